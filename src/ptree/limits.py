@@ -1,0 +1,15 @@
+"""Sizes past which ptree refuses, instead of running out of time or memory."""
+
+MAX_ROWS = 30_000_000
+"""Rows in a table; also rows and fragments of rows at one depth of a tree. Sums are exact up to 2**25 terms."""
+
+MAX_CELLS = 400_000_000
+"""Rows x features in a table; also rows and fragments x features at one depth of a tree."""
+
+MAX_CLASSES = 10_000
+
+MAX_NODES = 5_000_000
+"""Nodes in a tree, empty leaves included."""
+
+MAX_SUBSET_VALUES = 20
+"""Values at a node whose subsets are all tried (rule 3.4): half a million subsets."""

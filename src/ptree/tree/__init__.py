@@ -1,0 +1,29 @@
+"""What a tree is: its features and classes, its tests, its three kinds of node, and the ways through it."""
+
+from ptree.tree.nodes import DiscreteSplit, Leaf, Split, ThresholdSplit, Tree
+from ptree.tree.schema import Continuous, Discrete, Feature, Schema, Value
+from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
+from ptree.tree.traverse import Path, depth, fold, leaves, size, subtrees, walk
+
+__all__ = [
+    "Continuous",
+    "Discrete",
+    "DiscreteSplit",
+    "DiscreteTest",
+    "Feature",
+    "Leaf",
+    "Path",
+    "Schema",
+    "Split",
+    "Test",
+    "ThresholdSplit",
+    "ThresholdTest",
+    "Tree",
+    "Value",
+    "depth",
+    "fold",
+    "leaves",
+    "size",
+    "subtrees",
+    "walk",
+]

@@ -1,0 +1,200 @@
+"""The three kinds of node. Every node is a complete tree."""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from itertools import zip_longest
+from math import fsum
+from operator import attrgetter
+from typing import Generic, TypeAlias, TypeVar, cast
+
+from attrs import frozen
+
+from ptree.errors import PtreeError
+from ptree.recursion import preorder
+from ptree.ties import first_heaviest
+from ptree.tree.schema import L, L_co, Schema
+from ptree.tree.tests import DiscreteTest, Groups, Test, ThresholdTest
+
+R = TypeVar("R")
+
+Counts: TypeAlias = tuple[float, ...]
+"""Weight in each class, in the order of `schema.classes`. Empty if the tree came without counts (rule 14.4)."""
+
+
+class _Node:
+    """What all nodes share. The methods that attrs would write recurse, and fail on a deep tree; these do not."""
+
+    __slots__ = ("__weakref__",)
+    counts: Counts
+
+    @property
+    def weight(self) -> float:
+        """The training weight that reached this node."""
+        return fsum(self.counts)
+
+    @property
+    def probabilities(self) -> tuple[float, ...]:
+        """Each class's share of the training weight here (rule 7.7)."""
+        return shares(self.counts)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _Node):
+            return NotImplemented
+        mine, theirs = _tree(self), _tree(other)
+        pairs = zip_longest(_records(mine), _records(theirs))
+        return mine is theirs or (mine.schema == theirs.schema and all(a == b for a, b in pairs))
+
+    def __hash__(self) -> int:
+        return derived(_tree(self), _hash)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return _from_records, (_tree(self).schema, list(_records(_tree(self))))
+
+    def __repr__(self) -> str:
+        pieces = preorder(cast("Tree[object] | str", self), _pieces_of_repr)
+        return "".join(piece for piece in pieces if isinstance(piece, str))
+
+
+@frozen(eq=False, repr=False, getstate_setstate=False)
+class Leaf(_Node, Generic[L_co]):
+    """An answer."""
+
+    label: L_co
+    counts: Counts
+    schema: Schema[L_co]
+    inherited: tuple[float, ...] | None = None
+    """The probabilities of an empty leaf, which are its parent's (rule 7.8)."""
+
+    @property
+    def children(self) -> tuple[()]:
+        return ()
+
+    @property
+    def probabilities(self) -> tuple[float, ...]:
+        """Each class's share of the training weight here or, for an empty leaf, at its parent."""
+        return self.inherited or shares(self.counts)
+
+    @cached_property
+    def _derived(self) -> dict[object, object]:
+        return {}
+
+
+@frozen(eq=False, repr=False, getstate_setstate=False)
+class DiscreteSplit(_Node, Generic[L_co]):
+    """A question about a discrete feature: `children[i]` takes the rows whose value is in `values[i]`."""
+
+    feature: str
+    values: Groups
+    children: "tuple[Tree[L_co], ...]"
+    counts: Counts
+    schema: Schema[L_co]
+    missing: int | None = None
+    """The child that takes a gap whole; by default a gap is divided among the children (rule 9.4)."""
+
+    @property
+    def test(self) -> DiscreteTest:
+        return DiscreteTest(self.feature, self.values, self.missing)
+
+    @cached_property
+    def _derived(self) -> dict[object, object]:
+        return {}
+
+
+@frozen(eq=False, repr=False, getstate_setstate=False)
+class ThresholdSplit(_Node, Generic[L_co]):
+    """A question about a continuous feature: `x <= threshold` goes to the first child, the rest to the second."""
+
+    feature: str
+    threshold: float
+    children: "tuple[Tree[L_co], ...]"
+    counts: Counts
+    schema: Schema[L_co]
+    missing: int | None = None
+    """The child that takes a gap whole; by default a gap is divided between the children (rule 9.4)."""
+
+    @property
+    def test(self) -> ThresholdTest:
+        return ThresholdTest(self.feature, self.threshold, self.missing)
+
+    @cached_property
+    def _derived(self) -> dict[object, object]:
+        return {}
+
+
+Split: TypeAlias = DiscreteSplit[L] | ThresholdSplit[L]
+Tree: TypeAlias = Leaf[L] | DiscreteSplit[L] | ThresholdSplit[L]
+
+
+def shares(counts: Counts) -> tuple[float, ...]:
+    """Counts as shares of their sum."""
+    total = fsum(counts)
+    if not total:
+        raise PtreeError("this node has no counts, so no probabilities; give the tree some with ptree.recount")
+    return tuple([count / total for count in counts])
+
+
+def leaf(counts: Counts, schema: Schema[L], parent: Counts = ()) -> Leaf[L]:
+    """The leaf for these counts (rule 7.7) or, if they are all 0, one that answers as its parent would (rule 7.8).
+
+    >>> schema = Schema((), ("no", "yes"))
+    >>> leaf((1, 3), schema).label, leaf((0, 0), schema, parent=(3, 1)).probabilities
+    ('yes', (0.75, 0.25))
+    """
+    if any(counts):
+        return Leaf(schema.classes[first_heaviest(counts)], counts, schema)
+    inherited = shares(parent)
+    return Leaf(schema.classes[first_heaviest(parent)], counts, schema, inherited)
+
+
+def split(test: Test, counts: Counts, schema: Schema[L], children: tuple[Tree[L], ...]) -> Split[L]:
+    """The node that asks this test."""
+    if isinstance(test, ThresholdTest):
+        return ThresholdSplit(test.feature, test.threshold, children, counts, schema, test.missing)
+    return DiscreteSplit(test.feature, test.values, children, counts, schema, test.missing)
+
+
+def derived(tree: Tree[L], compute: Callable[[Tree[L]], R]) -> R:
+    """`compute(tree)`, worked out once and kept with the tree. A tree never changes, so it cannot go stale."""
+    if compute not in tree._derived:
+        tree._derived[compute] = compute(tree)
+    return cast(R, tree._derived[compute])
+
+
+def _tree(node: _Node) -> Tree[object]:
+    return cast(Tree[object], node)
+
+
+def _records(tree: Tree[L]) -> Iterator[tuple[object, ...]]:
+    """A tree as a flat sequence: each node's class, its number of children and its own fields."""
+    for node in preorder(tree, attrgetter("children")):
+        if isinstance(node, Leaf):
+            yield Leaf, 0, node.label, node.counts, node.inherited
+        else:
+            asks = node.threshold if isinstance(node, ThresholdSplit) else node.values
+            yield type(node), len(node.children), node.feature, asks, node.counts, node.missing
+
+
+def _from_records(schema: Schema[L], records: list[tuple[Callable[..., Tree[L]], int, *tuple[object, ...]]]) -> Tree[L]:
+    built: list[Tree[L]] = []
+    for kind, width, *fields, counts, last in reversed(records):
+        if kind is not Leaf:
+            fields.append(tuple([built.pop() for _ in range(width)]))
+        built.append(kind(*fields, counts, schema, last))
+    return built[0]
+
+
+def _hash(tree: Tree[L]) -> int:
+    return hash((tree.schema, *map(hash, _records(tree))))
+
+
+def _pieces_of_repr(node: Tree[object] | str) -> list[Tree[object] | str]:
+    if isinstance(node, str):
+        return []
+    if isinstance(node, Leaf):
+        inherited = f", inherited={node.inherited}" if node.inherited else ""
+        return [f"Leaf(label={node.label!r}, counts={node.counts}{inherited})"]
+    asks = f"threshold={node.threshold!r}" if isinstance(node, ThresholdSplit) else f"values={node.values}"
+    missing = "" if node.missing is None else f", missing={node.missing}"
+    children = [piece for child in node.children for piece in (child, ", ")][:-1]
+    opening = f"{type(node).__name__}(feature={node.feature!r}, {asks}, children=("
+    return [opening, *children, f"), counts={node.counts}{missing})"]
