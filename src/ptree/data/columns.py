@@ -1,0 +1,160 @@
+"""Columns as they arrive, before anyone has decided which are continuous and which discrete."""
+
+from collections.abc import Sequence
+from decimal import Decimal
+from math import inf, isinf
+from numbers import Integral, Real
+from typing import TypeAlias
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from ptree.arrays import Floats, Indices
+from ptree.data.values import is_missing, is_number, plain
+from ptree.errors import PtreeError
+
+GAP = -1
+"""The code of a missing cell."""
+
+EXACT_INTEGERS = 2**53
+"""Past this, neighbouring integers share a float64."""
+
+
+@frozen(eq=False)
+class Numbers:
+    """A column of numbers, with NaN for a gap."""
+
+    name: str
+    cells: Floats
+    spelling: Sequence[str] | None = None
+    """The cells as a file wrote them, in case a tree knows them as codes: `01` is not `1`."""
+
+
+@frozen(eq=False)
+class Coded:
+    """Any other column: its distinct values, and each row's position among them or `GAP`."""
+
+    name: str
+    values: tuple[object, ...]
+    codes: Indices
+    ordered: bool = False
+    """The values are categories, in an order that their owner declared."""
+
+
+Column: TypeAlias = Numbers | Coded
+
+
+@frozen
+class Places:
+    """How error messages name a row: by its line if it came from a file, else by its index."""
+
+    source: str | None = None
+    lines: Sequence[int] | None = None
+
+    def error(self, column: str, row: int, problem: str) -> PtreeError:
+        where = f"row {row} (counting from 0)" if self.lines is None else f"line {self.lines[row]}"
+        return PtreeError(f"{self.source + ', ' if self.source else ''}{where}, column {column!r}: {problem}")
+
+
+def column(name: str, cells: Sequence[object] | NDArray[np.generic], places: Places) -> Column:
+    """Cells as `Numbers` if float64 holds them all exactly, else as `Coded`.
+
+    >>> column("x", [1, None, 2.5], Places()).cells
+    array([1. , nan, 2.5])
+    >>> column("x", ["b", None, "a", "b"], Places()).codes
+    array([ 0, -1,  1,  0])
+    """
+    if isinstance(cells, np.ndarray):
+        if holds_floats(cells):
+            return Numbers(name, cells.astype(np.float64, copy=False))
+    elif set(map(type, cells)) <= {float, int, np.float64, np.float32, np.int64, np.int32, type(None)}:
+        try:
+            numbers = np.array(cells, dtype=np.float64)
+        except OverflowError:
+            return coded(name, cells, places)
+        if not (np.abs(numbers) >= EXACT_INTEGERS).any():
+            return Numbers(name, numbers)
+    return coded(name, cells, places)
+
+
+def holds_floats(cells: NDArray[np.generic]) -> bool:
+    """Is this an array of numbers that float64 holds exactly?"""
+    if cells.dtype.kind in "iu":
+        return not cells.size or (int(cells.min()) >= -EXACT_INTEGERS and int(cells.max()) <= EXACT_INTEGERS)
+    return cells.dtype.kind == "f" and cells.dtype.itemsize <= 8
+
+
+def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Places) -> Coded:
+    """Cells as their distinct values and each row's code."""
+    if isinstance(cells, np.ndarray):
+        if cells.dtype.kind in "biuf":
+            distinct, codes = np.unique(cells, return_inverse=True)
+            return _without_gaps(name, distinct.tolist(), codes)
+        if cells.dtype.kind not in "OUT":
+            raise PtreeError(f"column {name!r} has the type {cells.dtype}; use numbers, text or booleans")
+    items: Sequence[object] = cells.tolist() if isinstance(cells, np.ndarray) else cells
+    _check_kinds(name, items, places)
+    positions = {cell: code for code, cell in enumerate(dict.fromkeys(items))}
+    return _without_gaps(name, list(positions), np.fromiter(map(positions.__getitem__, items), np.intp, len(items)))
+
+
+def _check_kinds(name: str, cells: Sequence[object], places: Places) -> None:
+    examples = dict(zip(map(type, cells), cells, strict=True))
+    for kind, cell in examples.items():
+        if plain(cell) is None and not is_missing(cell):
+            row = list(map(type, cells)).index(kind)
+            raise places.error(name, row, f"{cells[row]!r} is a {kind.__name__}; use numbers, text or booleans")
+    # True == 1, so a dictionary would merge them.
+    if {bool, np.bool_} & examples.keys() and any(map(is_number, examples.values())):
+        for row, cell in enumerate(cells):
+            if is_number(cell) and not is_missing(cell):
+                raise places.error(name, row, f"{cell!r} is a number, but other cells are booleans")
+
+
+def _without_gaps(name: str, values: list[object], codes: Indices) -> Coded:
+    known = [code for code, value in enumerate(values) if not is_missing(value)]
+    recode = np.full(len(values), GAP)
+    recode[known] = np.arange(len(known))
+    return Coded(name, tuple(values[code] for code in known), recode[codes])
+
+
+def as_coded(source: Column, places: Places) -> Coded:
+    """A column read as discrete."""
+    if isinstance(source, Coded):
+        return source
+    if source.spelling is None:
+        return coded(source.name, source.cells, places)
+    return coded(
+        source.name, np.where(np.isnan(source.cells), np.array(None), np.array(source.spelling, object)), places
+    )
+
+
+def as_numbers(source: Column, places: Places, advice: str = "") -> Floats:
+    """A column read as continuous: finite numbers, with NaN for a gap."""
+    if isinstance(source, Numbers):
+        if (infinite := np.isinf(source.cells)).any():
+            row = int(infinite.argmax())
+            raise places.error(source.name, row, _objection(source.cells[row].item()))
+        return source.cells
+    objections = [_objection(value) for value in source.values]
+    if (refused := np.array([*map(bool, objections), False])[source.codes]).any():
+        row = int(refused.argmax())
+        raise places.error(source.name, row, objections[source.codes[row]] + advice)
+    numbers = [np.nan if objection else value for value, objection in zip(source.values, objections, strict=True)]
+    return np.array([*numbers, np.nan], dtype=np.float64)[source.codes]
+
+
+def _objection(cell: object) -> str:
+    """Why a cell cannot be a continuous value; empty if it can."""
+    if not isinstance(cell, Real | Decimal | np.bool_):
+        return f"{cell!r} is not a number"
+    try:
+        number = float(cell)
+    except OverflowError:
+        number = inf
+    if isinf(number):
+        return f"{number} is not a finite number"
+    if isinstance(cell, Integral) and int(cell) != number:
+        return f"{cell} is too large for float64 to tell from its neighbours"
+    return ""

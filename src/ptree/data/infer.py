@@ -1,0 +1,193 @@
+"""Training data: the features, values and classes are inferred from the rows."""
+
+from collections.abc import Collection, Iterable, Sequence
+from enum import Enum
+from math import isinf
+from typing import TypeAlias, cast
+
+import numpy as np
+from attrs import evolve
+from numpy.typing import ArrayLike, NDArray
+
+from ptree.arrays import Floats, Indices, Mask
+from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, coded, column
+from ptree.data.labelled import Dataset
+from ptree.data.table import Rows, Table, table
+from ptree.data.values import as_value, is_number, matcher, plain, sort_key
+from ptree.errors import PtreeError
+from ptree.limits import MAX_CLASSES
+from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value, unknown
+
+Weights: TypeAlias = ArrayLike | Iterable[float]
+
+MAX_TOTAL_WEIGHT = 1e307
+"""Near the largest float, sums of the weights could overflow."""
+
+
+def dataset(
+    X: Rows,
+    y: Iterable[L],
+    weights: Weights | None = None,
+    names: Sequence[str] | None = None,
+    discrete: Collection[str | int] = (),
+    classes: Iterable[L] | None = None,
+) -> Dataset[L]:
+    """A table to grow a tree from.
+
+    Numbers are continuous. Text, booleans, categorical columns and those named or indexed in `discrete` are discrete.
+    `None` and NaN are missing. `names` names unnamed columns, or selects and orders named ones. Classes and values are
+    sorted, unless `classes` or a categorical type declares an order.
+
+    >>> data = dataset([["sunny", 85], ["rain", None]], ["no", "yes"], names=["outlook", "humidity"])
+    >>> data.schema.features
+    (Discrete(name='outlook', values=('rain', 'sunny')), Continuous(name='humidity'))
+    """
+    return from_table(_named(table(X, names), names), label_column(y), weights, discrete, classes)
+
+
+def from_table(
+    source: Table,
+    labels: Coded,
+    weights: Weights | None = None,
+    discrete: Collection[str | int] = (),
+    classes: Iterable[L] | None = None,
+) -> Dataset[L]:
+    """`dataset`, for columns that have been read already."""
+    row_weights = checked_weights(weights, source)
+    live = row_weights > 0  # the other rows add no value and no class (rule 1.2)
+    check_labels(labels, source)
+    class_list, targets = _classes(labels, classes, live, source.places)
+
+    declared = _declared_discrete(discrete, source.names)
+    features: list[Feature] = []
+    cells = np.empty((len(source.columns), source.size))
+    copied = source.matrix is not None and _transpose(source.matrix, cells)
+    for each, row in zip(source.columns, cells, strict=True):
+        if each.name in declared or _is_discrete(each):
+            values, codes = _distinct(as_coded(each, source.places), live, source.places)
+            features.append(Discrete(each.name, tuple(cast(Value, as_value(value)) for value in values)))
+            row[:] = np.where(codes == GAP, np.nan, codes)
+        else:
+            features.append(Continuous(each.name))
+            if not copied:
+                row[:] = as_numbers(each, source.places, "; if the column holds categories, declare it discrete")
+
+    spellings = {each.name: each.spelling for each in source.columns if isinstance(each, Numbers) and each.spelling}
+    schema = Schema(tuple(features), cast(tuple[L, ...], tuple(class_list)))
+    return Dataset(schema, cells, targets, row_weights, source.named, spellings, source.places)
+
+
+def label_column(y: Iterable[object]) -> Coded:
+    """The labels as a column."""
+    if isinstance(y, np.ndarray) and y.ndim != 1:
+        raise PtreeError(f"y must have one dimension; its shape is {y.shape}")
+    if isinstance(y, str | bytes) or not isinstance(y, Iterable):
+        raise PtreeError(f"y must be a sequence of labels, not a {type(y).__name__}")
+    return coded("y", cast(NDArray[np.generic], y) if type(y) is np.ndarray else list(y), Places())
+
+
+def check_labels(labels: Coded, source: Table) -> None:
+    """Every row needs a label."""
+    if len(labels.codes) != source.size:
+        raise PtreeError(f"there are {source.size} rows but {len(labels.codes)} labels")
+    if (gaps := labels.codes == GAP).any():
+        raise source.places.error(labels.name, int(gaps.argmax()), "the label is missing")
+
+
+def checked_weights(weights: Weights | None, source: Table) -> Floats:
+    """One finite weight, not negative, for each row (rule 1.1)."""
+    if not source.size:
+        raise PtreeError(f"{source.places.source or 'the table'} has no rows")
+    if weights is None:
+        return np.ones(source.size)
+    if not isinstance(weights, Iterable) or isinstance(weights, str | bytes) or getattr(weights, "ndim", 1) != 1:
+        raise PtreeError("weights must be a sequence of numbers, one for each row")
+    given = np.asarray(weights) if hasattr(weights, "__array__") else list(weights)
+    numbers = as_numbers(column("weights", given, source.places), source.places) + 0.0
+    if len(numbers) != source.size:
+        raise PtreeError(f"there are {source.size} rows but {len(numbers)} weights")
+    if not (valid := numbers >= 0).all():
+        row = int(valid.argmin())
+        raise source.places.error("weights", row, f"a weight must be 0 or more, not {numbers[row]}")
+    if not numbers.any():
+        raise PtreeError("all the weights are zero, so there are no rows")
+    if (numbers / MAX_TOTAL_WEIGHT).sum() > 1:
+        raise PtreeError(f"the weights come to more than {MAX_TOTAL_WEIGHT}; scale them down")
+    return numbers
+
+
+def _named(source: Table, names: Sequence[str] | None) -> Table:
+    if names is None or source.named or not source.size:
+        return source
+    if isinstance(names, str) or len(names) != len(source.columns):
+        raise PtreeError(f"there are {len(source.columns)} columns, so names must list {len(source.columns)} names")
+    columns = tuple(evolve(each, name=str(name)) for each, name in zip(source.columns, names, strict=True))
+    return evolve(source, columns=columns, named=True)
+
+
+def _declared_discrete(discrete: Collection[str | int], names: tuple[str, ...]) -> set[str]:
+    if isinstance(discrete, str) or not isinstance(discrete, Iterable):
+        raise PtreeError(f"discrete must list the columns, as in discrete=[{discrete!r}]")
+    declared = set()
+    for key in discrete:
+        if is_number(key) and key in range(-len(names), len(names)):
+            declared.add(names[int(key)])
+        elif isinstance(key, str) and key in names:
+            declared.add(key)
+        else:
+            raise unknown("column", key, names)
+    return declared
+
+
+def _is_discrete(source: Column) -> bool:
+    return isinstance(source, Coded) and (source.ordered or not any(map(is_number, source.values)))
+
+
+def _transpose(matrix: Floats, cells: Floats) -> bool:
+    """Copy a matrix in bands that fit the cache, and say whether it is free of infinities."""
+    band = max(16, 2**15 // max(1, matrix.shape[1]))
+    for start in range(0, len(matrix), band):
+        cells[:, start : start + band] = matrix[start : start + band].T
+    return not np.isinf(cells).any()
+
+
+def _distinct(source: Coded, live: Mask, places: Places) -> tuple[list[object], Indices]:
+    """The values that live rows have, in order, and each row's position among them."""
+    present = np.flatnonzero(np.bincount(source.codes[live] + 1)[1:]).tolist()
+    if not source.ordered:
+        present.sort(key=lambda code: sort_key(source.values[code]))
+    spelt: dict[str, object] = {}
+    for code in present:
+        value = source.values[code]
+        problem = ""
+        if isinstance(value, float | np.floating) and isinf(value):
+            problem = f"{value} is not a finite number"
+        elif (twin := spelt.setdefault(str(as_value(value)), value)) is not value:
+            problem = f"{value!r} and {twin!r} are different values that read the same; use one type"
+        if problem:
+            raise places.error(source.name, int((source.codes == code).argmax()), problem)
+    recode = np.full(len(source.values) + 1, GAP)
+    recode[present] = np.arange(len(present))
+    return [source.values[code] for code in present], recode[source.codes]
+
+
+def _classes(
+    labels: Coded, declared: Iterable[object] | None, live: Mask, places: Places
+) -> tuple[list[object], Indices]:
+    found, targets = _distinct(labels, live, places)
+    if len(found) > MAX_CLASSES:
+        raise PtreeError(
+            f"{labels.name!r} has {len(found):,} classes, past the limit of {MAX_CLASSES:,}; is it the target?"
+        )
+    classes = found if declared is None else list(declared)
+    if declared is not None:
+        if isinstance(declared, str) or len(coded("classes", classes, Places()).values) != len(classes):
+            raise PtreeError(f"classes must list each class once, but is {declared!r}")
+        positions = list(map(matcher(classes), found))
+        if None in positions:
+            stray = positions.index(None)
+            raise places.error(
+                labels.name, int((targets == stray).argmax()), f"{found[stray]!r} is not among {classes}"
+            )
+        targets = np.array([*positions, GAP])[targets]
+    return [label if isinstance(label, Enum) else plain(label) for label in classes], targets

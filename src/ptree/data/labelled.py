@@ -1,0 +1,132 @@
+"""The read-only column table that trees are grown from."""
+
+from collections.abc import Mapping, Sequence
+from typing import Generic
+
+import numpy as np
+from attrs import evolve, field, frozen
+
+from ptree.arrays import Floats, Indices, Mask
+from ptree.data.columns import GAP, Coded, Column, Numbers, Places
+from ptree.data.table import Table
+from ptree.errors import PtreeError
+from ptree.ties import at_least
+from ptree.tree.schema import Discrete, L_co, Schema, Value
+
+LEAST_TOTAL_FOR_COUNTS = 1.5
+"""Two or more weights that come to less than this were scaled; they are not numbers of cases (rule 11.1)."""
+
+
+@frozen(eq=False, repr=False)
+class Dataset(Generic[L_co]):
+    """Labelled, weighted rows. Make one with `ptree.dataset` or `ptree.read_csv`.
+
+    >>> import ptree
+    >>> data = ptree.dataset([["rain", 70], ["sunny", None]], ["yes", "no"], names=["outlook", "humidity"])
+    >>> data
+    <Dataset: 2 rows, 2 features, 2 classes>
+    >>> data.rows, data.labels
+    ((('rain', 70.0), ('sunny', None)), ('yes', 'no'))
+    """
+
+    schema: Schema[L_co]
+    cells: Floats
+    """Features x rows. A discrete value is its position among the feature's values, and a gap is NaN."""
+    targets: Indices
+    """Each row's position among the classes. A row of weight 0 whose class no other row has holds `GAP`."""
+    weights: Floats
+    named: bool = True
+    """Whether the features came with names. If not, they are matched to a tree's by position."""
+    spellings: Mapping[str, Sequence[str]] = field(factory=dict)
+    """Numbers as a file wrote them, in case a tree knows them as codes."""
+    places: Places = field(factory=Places)
+
+    def __attrs_post_init__(self) -> None:
+        for array in (self.cells, self.targets, self.weights):
+            array.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.weights)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Dataset):
+            return NotImplemented
+        pairs = (self.cells, other.cells), (self.targets, other.targets), (self.weights, other.weights)
+        return self.schema == other.schema and all(np.array_equal(a, b, equal_nan=True) for a, b in pairs)
+
+    def __hash__(self) -> int:
+        return hash((self.schema, len(self)))
+
+    def __reduce__(self) -> tuple[object, ...]:
+        # Through the constructor, so that the copy is read-only too.
+        return Dataset, (self.schema, self.cells, self.targets, self.weights, self.named, self.spellings, self.places)
+
+    def __repr__(self) -> str:
+        return f"<Dataset: {len(self)} rows, {len(self.schema.features)} features, {len(self.schema.classes)} classes>"
+
+    @property
+    def features(self) -> tuple[str, ...]:
+        """The names of the features."""
+        return self.schema.names
+
+    @property
+    def classes(self) -> tuple[L_co, ...]:
+        return self.schema.classes
+
+    @property
+    def labels(self) -> tuple[L_co | None, ...]:
+        """Each row's class; `None` only for a row of weight 0 whose class no other row has."""
+        return tuple(map((*self.classes, None).__getitem__, self.targets.tolist()))
+
+    @property
+    def rows(self) -> tuple[tuple[Value | None, ...], ...]:
+        """Each row's values, with `None` for a gap."""
+        columns = []
+        for feature, cells in zip(self.schema.features, self.cells.tolist(), strict=True):
+            values = feature.values if isinstance(feature, Discrete) else None
+            columns.append([None if x != x else x if values is None else values[int(x)] for x in cells])
+        return tuple(zip(*columns, strict=True)) if columns else ((),) * len(self)
+
+    @property
+    def table(self) -> Table:
+        """The features as plain columns again, to be read with another schema."""
+        columns: list[Column] = [
+            Coded(feature.name, feature.values, np.where(np.isnan(cells), GAP, cells).astype(np.intp), ordered=True)
+            if isinstance(feature, Discrete)
+            else Numbers(feature.name, cells, self.spellings.get(feature.name))
+            for feature, cells in zip(self.schema.features, self.cells, strict=True)
+        ]
+        return Table(tuple(columns), len(self), self.named, self.places)
+
+    def take(self, rows: Sequence[int] | Indices | Mask) -> "Dataset[L_co]":
+        """Some of the rows, by index or by mask, with the same features, values and classes.
+
+        >>> import ptree
+        >>> ptree.dataset([[1], [2], [3]], ["a", "b", "a"]).take([2, 0]).rows
+        ((3.0,), (1.0,))
+        """
+        try:
+            chosen = np.arange(len(self))[np.asarray(rows) if len(rows) else []]
+        except IndexError as error:
+            raise PtreeError(f"cannot take those rows from a table of {len(self)}: {error}") from None
+        if not self.weights[chosen].any():
+            raise PtreeError("no row of positive weight was taken")
+        lines = self.places.lines
+        return evolve(
+            self,
+            cells=self.cells.take(chosen, axis=1),
+            targets=self.targets[chosen],
+            weights=self.weights[chosen],
+            spellings={name: np.array(texts, object)[chosen].tolist() for name, texts in self.spellings.items()},
+            places=evolve(self.places, lines=None if lines is None else np.array(lines)[chosen].tolist()),
+        )
+
+
+def require_counts(data: Dataset[object], reader: str) -> None:
+    """Refuse weights that were scaled to sum to about 1, for a `reader` that takes them as counts (rule 11.1)."""
+    total = data.weights.sum()
+    if not at_least(total, LEAST_TOTAL_FOR_COUNTS) and np.count_nonzero(data.weights) > 1:
+        raise PtreeError(
+            f"{reader} reads weights as numbers of cases, but all the weights together come to {total:.3g}, which "
+            "would leave a single leaf; scale them so that a typical row weighs 1"
+        )

@@ -1,0 +1,91 @@
+"""Single cells: which are missing, how they sort, and when two of them mean the same."""
+
+from collections.abc import Callable, Sequence
+from decimal import Decimal
+from enum import Enum
+from numbers import Real
+
+import numpy as np
+
+from ptree.tree.schema import Value
+
+
+def is_missing(cell: object) -> bool:
+    """`None`, NaN, and the nulls of pandas and of masked arrays.
+
+    >>> [is_missing(cell) for cell in (None, float("nan"), "None", 0)]
+    [True, True, False, False]
+    """
+    if isinstance(cell, float | np.floating | Decimal):
+        return bool(cell != cell)
+    return cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant")
+
+
+def is_number(cell: object) -> bool:
+    """Booleans and Enum members are not numbers here, though Python can add them."""
+    return isinstance(cell, Real | Decimal) and not isinstance(cell, bool | Enum)
+
+
+def plain(cell: object) -> Value | None:
+    """A cell as JSON would hold it, or `None` if it cannot.
+
+    >>> plain(np.int64(3)), plain(Enum("Colour", {"RED": "red"}).RED), plain([1])
+    (3, 'red', None)
+    """
+    if isinstance(cell, Enum):
+        return cell.value if isinstance(cell.value, Value) else cell.name
+    if isinstance(cell, np.bool_ | np.str_ | np.integer):
+        return plain(cell.item())
+    if isinstance(cell, Value) and not isinstance(cell, np.floating):
+        return cell
+    return float(cell) if isinstance(cell, Real | Decimal) else None
+
+
+def as_value(cell: object) -> Value | None:
+    """A cell as a discrete value. 2.0 becomes 2, so that a column means the same with and without a NaN in it."""
+    value = plain(cell)
+    return int(value) if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53 else value
+
+
+def sort_key(cell: object) -> tuple[bool, Value | None]:
+    """Numbers by size, then text by code point."""
+    value = plain(cell)
+    return isinstance(value, str), value
+
+
+def matcher(known: Sequence[object]) -> Callable[[object], int | None]:
+    """A function that finds a cell among the `known` values or classes, across the line between text and numbers.
+
+    >>> matcher([0, 1])("1"), matcher(["1", "2", "3+"])(2.0), matcher(["false", "true"])("TRUE"), matcher(["1"])("01")
+    (1, 1, 1, None)
+    """
+    values = [plain(value) for value in known]
+    exact = {value: code for code, value in enumerate(values)}
+    meanings: dict[Value | None, int | None] = {}
+    for code, value in enumerate(values):
+        meaning = _meaning(value)
+        meanings[meaning] = None if meaning in meanings else code
+
+    def match(cell: object) -> int | None:
+        value = plain(cell)
+        if value in exact:
+            return exact[value]
+        meaning = _meaning(value)
+        code = meanings.get(meaning)
+        # Two texts that only read as the same number, such as "1.1" and "1.10", are different codes.
+        two_texts = code is not None and isinstance(value, str) and isinstance(values[code], str)
+        return None if two_texts and not isinstance(meaning, bool) else code
+
+    return match
+
+
+def _meaning(value: Value | None) -> Value | None:
+    """The number or truth value that a text spells, if any."""
+    if not isinstance(value, str):
+        return value
+    if value.lower() in ("true", "false"):
+        return value.lower() == "true"
+    try:
+        return int(value) if value.lstrip("+-").isdecimal() else float(value)
+    except ValueError:
+        return value
