@@ -1,0 +1,1 @@
+"""Array tricks, one to a module, each with its reason. None of them changes a tree."""

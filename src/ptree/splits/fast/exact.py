@@ -1,0 +1,79 @@
+"""Sums of weights with no rounding along the way (rule 1.3).
+
+A float sum depends on the order of its terms, and a small weight is lost beside a large one. So each weight is written
+in base 2**28. Its digits are whole numbers, small enough to be added, accumulated and subtracted exactly, and only a
+finished sum is rounded back to a float. Whole weights have one digit, and most others three.
+"""
+
+from math import frexp, ldexp
+from typing import TypeAlias
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from ptree.arrays import Floats, Indices
+
+BITS = 28
+"""Of float64's 53 bits, this leaves 25 for the number of terms."""
+
+POINT = 20
+"""One digit spans 2**-20 to 2**8, where most weights lie."""
+
+Sums: TypeAlias = NDArray[np.int64]
+"""Digit sums. The first axis is the digit's place, largest first."""
+
+
+@frozen(eq=False)
+class Digits:
+    """Weights, digit by digit.
+
+    >>> exact = digits(np.array([1e30, 0.1, 0.2]))
+    >>> whole, first = exact.tally(np.array([0, 0, 0]), 1), exact.tally(np.array([0, 1, 1]), 2)[:, :1]
+    >>> exact.rounded(whole - first).item() == 0.1 + 0.2
+    True
+    """
+
+    places: Floats | None
+    """Places x weights, or `None` if every weight is 1."""
+    units: tuple[float, ...]
+
+    def tally(self, keys: Indices, size: int, entries: Indices | None = None) -> Sums:
+        """Add up the weights by key. `keys[..., i]` is a key of weight `entries[i]`, or by default of weight `i`."""
+        if self.places is None:
+            return np.bincount(keys.ravel(), minlength=size)[None]
+        places = self.places if entries is None else self.places.take(entries, axis=1)
+        sums = [np.bincount(keys.ravel(), np.broadcast_to(place, keys.shape).ravel(), size) for place in places]
+        return np.array(sums, dtype=np.int64)
+
+    def rounded(self, sums: Sums | Floats) -> Floats:
+        """Digit sums as floats."""
+        total: Floats = sums[-1] * self.units[-1]
+        for place, unit in zip(sums[-2::-1], self.units[-2::-1], strict=True):
+            total += place * unit
+        return total
+
+
+def digits(weights: Floats) -> Digits:
+    """Write weights in base 2**28."""
+    if (weights == 1).all():
+        return Digits(None, (1.0,))
+    places: list[Floats] = []
+    units, rest = [], weights
+    while (largest := rest.max()) or not places:
+        top_bit = frexp(largest)[1] - 1
+        unit = ldexp(1, max((top_bit + POINT) // BITS * BITS - POINT, -1074))
+        places.append(np.floor(rest / unit))
+        units.append(unit)
+        rest = rest - places[-1] * unit
+    return Digits(np.array(places), tuple(units))
+
+
+def sums_by(keys: Indices, weights: Floats, size: int) -> Floats:
+    """The sum of the weights of each key, whatever their order.
+
+    >>> sums_by(np.array([0, 1, 0]), np.array([0.25, 1, 0.5]), 3)
+    array([0.75, 1.  , 0.  ])
+    """
+    exact = digits(weights)
+    return exact.rounded(exact.tally(keys, size))

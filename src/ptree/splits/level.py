@@ -1,0 +1,132 @@
+"""The `(rows, weights)` of a node, and of all the nodes at one depth."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import repeat
+from typing import Generic, NamedTuple
+
+import numpy as np
+from attrs import frozen
+
+from ptree.arrays import Floats, Indices
+from ptree.data.labelled import Dataset
+from ptree.splits.fast import exact, order
+from ptree.splits.fast.columns import Columns, plan
+from ptree.splits.fast.segments import offsets, owners, ranges
+from ptree.tree.nodes import Counts
+from ptree.tree.schema import L, L_co, Schema
+
+
+@frozen(eq=False, slots=False)
+class Level(Generic[L_co]):
+    """Nodes of one depth, end to end. An *entry* is one row at one node; a divided row has several."""
+
+    data: Dataset[L_co]
+    columns: Columns
+    rows: Indices
+    """By entry: its row in `data`."""
+    weights: Floats
+    """By entry: what is left of that row's weight. Always positive."""
+    sizes: Indices
+    """By node: its number of entries."""
+    depth: int = 0
+    nodes_above: int = 0
+    """The number of nodes that the tree has at lesser depths."""
+    lineage: order.Lineage | None = None
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    @cached_property
+    def starts(self) -> Indices:
+        """Node `i` has the entries from `starts[i]` up to `starts[i + 1]`."""
+        return offsets(self.sizes)
+
+    @cached_property
+    def node(self) -> Indices:
+        """By entry: its node."""
+        return owners(self.sizes)
+
+    @cached_property
+    def targets(self) -> Indices:
+        """By entry: its class."""
+        return self.data.targets.take(self.rows)
+
+    @cached_property
+    def digits(self) -> exact.Digits:
+        """The weights, ready to be added exactly."""
+        return exact.digits(self.weights)
+
+    @cached_property
+    def counts(self) -> Floats:
+        """Classes x nodes: the weight of each class."""
+        sums = self.digits.tally(self.targets * len(self) + self.node, len(self.data.classes) * len(self))
+        return self.digits.rounded(sums).reshape(len(self.data.classes), len(self))
+
+    @cached_property
+    def order(self) -> order.Order:
+        """The entries of each node sorted by each swept feature."""
+        if self.lineage is None:
+            return order.sort(self.data.cells, self.columns.swept, self.rows, self.node)
+        return order.inherit(self.lineage, self.node)
+
+    def select(self, nodes: Indices) -> "Level[L_co]":
+        """Only these nodes, which must be in rising order."""
+        if len(nodes) == len(self):
+            return self
+        sizes = self.sizes[nodes]
+        entries = ranges(self.starts[nodes], sizes)
+        lineage = self.lineage and self.lineage.select(entries)
+        above = self.nodes_above + len(self) - len(nodes)
+        return Level(
+            self.data, self.columns, self.rows[entries], self.weights[entries], sizes, self.depth, above, lineage
+        )
+
+    def nodes(self, parents: Sequence[Counts] | None = None) -> "list[Node[L_co]]":
+        """The nodes, one by one."""
+        fractions = self.weights / self.data.weights.take(self.rows)
+        sizes = np.bincount(self.node, fractions, len(self)).tolist()
+        counts = zip(*self.counts.tolist(), strict=True)
+        fields = zip(repeat(self), range(len(self)), counts, sizes, parents or repeat(()))
+        return list(map(tuple.__new__, repeat(Node), fields))  # Node(...) is twice as slow
+
+
+class Node(NamedTuple, Generic[L_co]):
+    """A node of a tree that is being grown: some rows, and what is left of each one's weight."""
+
+    level: Level[L_co]
+    position: int
+    counts: Counts
+    size: float
+    """Its number of rows, where a divided row counts its fraction (rule 7.2)."""
+    parent: Counts
+    """The counts of its parent."""
+
+    @property
+    def rows(self) -> Indices:
+        return self.level.rows[self.level.starts[self.position] : self.level.starts[self.position + 1]]
+
+    @property
+    def weights(self) -> Floats:
+        return self.level.weights[self.level.starts[self.position] : self.level.starts[self.position + 1]]
+
+    @property
+    def depth(self) -> int:
+        return self.level.depth
+
+    @property
+    def schema(self) -> Schema[L_co]:
+        return self.level.data.schema
+
+
+def root(data: Dataset[L]) -> Node[L]:
+    """The node that holds every row of positive weight (rule 1.2)."""
+    (rows,) = data.weights.nonzero()
+    return Level(data, plan(data), rows, data.weights[rows], np.array([len(rows)])).nodes()[0]
+
+
+def gather(nodes: Sequence[Node[L]]) -> tuple[Level[L], list[int]]:
+    """Some nodes of one level as a level of their own, and the position of each in it."""
+    positions = np.array([node.position for node in nodes])
+    rising = np.sort(positions)
+    return nodes[0].level.select(rising), rising.searchsorted(positions).tolist()

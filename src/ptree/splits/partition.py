@@ -1,0 +1,124 @@
+"""Dividing the rows of a node among the branches of its test (rule 6)."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Generic, NamedTuple
+
+import numpy as np
+
+from ptree.arrays import Floats, Indices
+from ptree.errors import PtreeError
+from ptree.limits import MAX_CELLS, MAX_NODES, MAX_ROWS
+from ptree.splits.fast.exact import sums_by
+from ptree.splits.fast.order import Lineage
+from ptree.splits.fast.segments import offsets, owners, ranges
+from ptree.splits.level import Level, Node
+from ptree.splits.routing import Routes, routes
+from ptree.tree.schema import L, L_co
+from ptree.tree.tests import NO_BRANCH, Test
+
+SMALLER_TREE = "set min_branch_weight or max_depth, or leave out columns that are ids or mostly gaps"
+
+
+class Choice(NamedTuple, Generic[L_co]):
+    """A test, and the node that it is to split."""
+
+    test: Test
+    level: Level[L_co]
+    position: int
+
+
+def partition(choices: Sequence[Choice[L]]) -> list[list[Node[L]]]:
+    """The children of some nodes of one level: for each node, one for each branch, empty ones included."""
+    level = choices[0].level
+    tests: list[Test | None] = [None] * len(level)
+    for test, _, position in choices:
+        tests[position] = test
+    ways = routes(tests, level.data.schema)
+    first_child = offsets(ways.width)
+    _check_nodes(level, int(first_child[-1]))
+    source, child, weights = enter_branches(level, ways)
+
+    # All first children come first, then all second ones: the layout in which they inherit their parent's order.
+    parent = owners(ways.width)
+    branch = np.arange(len(parent)) - first_child[parent]
+    layout = _stable_order(branch)
+    place = layout.argsort()
+    entries = _stable_order(place[child])
+    source, sizes = source[entries], np.bincount(child, minlength=len(parent))[layout]
+    lineage = Lineage(level.order, source, offsets(sizes)[offsets(np.bincount(branch))])
+    above = level.nodes_above + len(level)
+    below = Level(
+        level.data, level.columns, level.rows[source], weights[entries], sizes, level.depth + 1, above, lineage
+    )
+
+    counts = list(zip(*level.counts.tolist(), strict=True))
+    nodes = below.nodes([counts[i] for i in parent[layout].tolist()])
+    nodes = [nodes[i] for i in place.tolist()]
+    families = [nodes[start:end] for start, end in pairwise(first_child.tolist())]
+    return [families[choice.position] for choice in choices]
+
+
+def enter_branches(level: Level[L], ways: Routes) -> tuple[Indices, Indices, Floats]:
+    """Send each node's entries through its test; see `divide`. Nodes without a test send nothing."""
+    (entries,) = ways.width.repeat(level.sizes).nonzero()
+    node = level.node[entries]
+    cells = level.data.cells.take(ways.feature[node] * len(level.data) + level.rows[entries])
+    most = MAX_CELLS // max(1, len(level.data.features))
+    source, child, weights = divide(ways.width, node, ways.branches(node, cells), level.weights[entries], most=most)
+    return entries[source], child, weights
+
+
+def divide(
+    widths: Indices, node: Indices, branch: Indices, weights: Floats, shares: Floats | None = None, most: int = MAX_ROWS
+) -> tuple[Indices, Indices, Floats]:
+    """The entries of the children: the entry that each came from, its child, and its weight.
+
+    Node `i` has `widths[i]` children, numbered on from those of the nodes before it. An entry with a branch enters it
+    whole (rule 6.1). Any other enters every branch, with that child's share of its weight; the shares are by default
+    those of the known weight (rule 6.2).
+
+    >>> divide(np.array([2]), np.array([0, 0, 0]), np.array([0, 1, NO_BRANCH]), np.array([3.0, 1.0, 1.0]))
+    (array([0, 1, 2, 2]), array([0, 1, 0, 1]), array([3.  , 1.  , 0.75, 0.25]))
+    """
+    child = offsets(widths)[node] + branch
+    (gaps,) = (branch == NO_BRANCH).nonzero()
+    if not len(gaps):
+        return np.arange(len(node)), child, weights
+    (known,) = (branch != NO_BRANCH).nonzero()
+    if shares is None:
+        shares = branch_shares(widths, sums_by(child[known], weights[known], int(widths.sum())))
+
+    (takers,) = shares.nonzero()
+    taker_count = np.bincount(owners(widths)[takers], minlength=len(widths))
+    copies = taker_count[node[gaps]]
+    if len(known) + copies.sum() > min(most, MAX_ROWS):
+        raise PtreeError(f"dividing the rows with gaps makes over {min(most, MAX_ROWS):,} fragments; {SMALLER_TREE}")
+    divided, taker = gaps.repeat(copies), takers[ranges(offsets(taker_count)[node[gaps]], copies)]
+    fragments = weights[divided] * shares[taker]
+    left = fragments > 0  # a fragment can underflow
+    source = np.concatenate([known, divided[left]])
+    return source, np.concatenate([child[known], taker[left]]), np.concatenate([weights[known], fragments[left]])
+
+
+def branch_shares(widths: Indices, weights: Floats) -> Floats:
+    """Each child's share of the weight of its family; equal shares in a family that has none (rule 12.2).
+
+    >>> branch_shares(np.array([2, 2]), np.array([1.0, 3.0, 0.0, 0.0]))
+    array([0.25, 0.75, 0.5 , 0.5 ])
+    """
+    parent = owners(widths)
+    total = np.bincount(parent, weights, len(widths))[parent]
+    shares: Floats = np.divide(weights, total, out=1 / widths[parent], where=total > 0)
+    return shares
+
+
+def _stable_order(keys: Indices) -> Indices:
+    # NumPy sorts 16-bit keys by radix, in linear time.
+    return keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(kind="stable")
+
+
+def _check_nodes(level: Level[L], children: int) -> None:
+    most = min(MAX_NODES, MAX_CELLS // 8 // len(level.data.classes))
+    if level.nodes_above + len(level) + children > most:
+        raise PtreeError(f"the tree is growing past the limit of {most:,} nodes; {SMALLER_TREE}")
