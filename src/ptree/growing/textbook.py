@@ -1,0 +1,110 @@
+"""The textbook's dialect: the rules of the specification, under some `Options`."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from attrs import frozen
+
+from ptree.arrays import Floats, Indices, Mask
+from ptree.data.labelled import Dataset, require_counts
+from ptree.errors import PtreeError
+from ptree.growing.dialect import NO_ROWS, ONE_CLASS, TOO_DEEP, Dialect, Stop
+from ptree.growing.options import Options
+from ptree.splits import groupings, scoring, thresholds
+from ptree.splits.candidates import Candidates, join
+from ptree.splits.fast.screen import promising_cuts
+from ptree.splits.fast.segments import begins, first_by, largest_by
+from ptree.splits.impurity import impurity_of
+from ptree.splits.level import Level, Node
+from ptree.splits.tally import tallies
+from ptree.ties import TOLERANCE, at_least
+from ptree.tree.schema import L
+
+FEW_ROWS = Stop("7.2", "it holds no more than min_split_rows rows")
+
+
+@frozen
+class Textbook(Dialect):
+    """ID3, C4.5, CART and all between."""
+
+    options: Options
+
+    def prepare(self, data: Dataset[L]) -> Dataset[L]:
+        if self.options.min_branch_weight:
+            require_counts(data, "min_branch_weight")
+        return data
+
+    def stop(self, node: Node[object]) -> Stop | None:
+        classes_present = len(node.counts) - node.counts.count(0.0)
+        if classes_present < 2:
+            return ONE_CLASS if classes_present else NO_ROWS
+        if node.depth == self.options.max_depth:
+            return TOO_DEEP
+        return FEW_ROWS if at_least(self.options.min_split_rows, node.size) else None
+
+    def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
+        impurity, least = impurity_of(self.options.criterion), self.options.min_branch_weight
+        cuts = None
+        if tolerance is not None and isinstance(self.options.criterion, str):
+            cuts = promising_cuts(level, impurity, least, self._by_ratio, tolerance)
+
+        batches = []
+        for batch in self._enumerate(level, cuts):
+            gain = scoring.gain(batch, impurity)
+            wanted = scoring.has_two_branches(batch, least) if least else np.ones(len(batch), bool)
+            if tolerance is not None:
+                rivals = _pairs(batch) if self._by_ratio else batch.node
+                competing = wanted if self._by_ratio else wanted & scoring.has_two_classes(batch)
+                wanted = _near_best(rivals, gain, competing, tolerance + TOLERANCE)
+            batches.append(batch.scored(gain).where(wanted))
+        return join(level, batches)
+
+    def winners(self, level: Level[object], candidates: Candidates) -> Indices:
+        competing, score = scoring.has_two_classes(candidates), candidates.gain  # rules 7.5 and 5.1
+        if self._by_ratio:
+            competing, score = competing & self._eligible_offers(candidates), scoring.gain_ratio(candidates)
+        chosen = first_by(candidates.node, _near_best(candidates.node, score, competing))  # rule 8.3
+        return chosen[candidates.gain[chosen] >= self.options.min_gain - TOLERANCE]  # rule 7.6
+
+    def _eligible_offers(self, candidates: Candidates) -> Mask:
+        """Each feature's best candidate by gain (rule 5.2), if that gain is at least the average (rule 5.3)."""
+        pairs, eligible = _pairs(candidates), np.zeros(len(candidates), bool)
+        offers = first_by(pairs, _near_best(pairs, candidates.gain, ~eligible))
+        node, gain = candidates.node[offers], candidates.gain[offers]
+        average = np.bincount(node, gain)[node] / np.bincount(node)[node]
+        eligible[offers] = gain >= average - TOLERANCE if self.options.average_gain_filter else True
+        return eligible
+
+    def _enumerate(self, level: Level[object], cuts: Indices | None) -> Iterator[Candidates]:
+        options = self.options
+        for tally in tallies(level, cuts):
+            if not tally.discrete:
+                yield thresholds.cuts(tally)
+            elif options.discrete == "multiway":
+                yield groupings.multiway(tally)
+            elif options.discrete == "one_vs_rest":
+                yield groupings.one_vs_rest(tally)
+            else:
+                built_in, two_classes = isinstance(options.criterion, str), len(level.data.classes) == 2
+                yield from groupings.subsets(tally, built_in and two_classes and not options.min_branch_weight)
+
+    @property
+    def _by_ratio(self) -> bool:
+        return self.options.criterion == "gain_ratio"
+
+
+def dialect_of(options: Options | Dialect) -> Dialect:
+    """Options as the dialect that follows them."""
+    if not isinstance(options, Options | Dialect):
+        raise PtreeError(f"options must be ptree.ID3, ptree.C45, ptree.CART or ptree.Options(...), not {options!r}")
+    return Textbook(options) if isinstance(options, Options) else options
+
+
+def _pairs(candidates: Candidates) -> Indices:
+    """A number for each node and feature."""
+    return (begins(candidates.node) | begins(candidates.feature)).cumsum()
+
+
+def _near_best(rivals: Indices, score: Floats, competing: Mask, tolerance: float = TOLERANCE) -> Mask:
+    """Who competes and is tied with the best of their rivals (rule 8.1)."""
+    return competing & (score >= largest_by(rivals, np.where(competing, score, -np.inf)) - tolerance)

@@ -1,0 +1,17 @@
+"""Weka's J48, scikit-learn and rpart, as dialects of the one builder and the one audit."""
+
+from importlib import import_module
+
+from ptree.growing.dialect import Dialect
+from ptree.tree.schema import unknown
+
+MODULES = {"j48": "weka", "sklearn": "sklearn", "rpart": "rpart"}
+"""Each peer's name as an algorithm, and its module."""
+
+
+def dialect(algorithm: str, **options: object) -> Dialect:
+    """A peer's dialect by name, with the peer's own options."""
+    if algorithm not in MODULES:
+        raise unknown("peer", algorithm, tuple(MODULES))
+    result: Dialect = import_module(f"ptree.peers.{MODULES[algorithm]}").options(**options)
+    return result

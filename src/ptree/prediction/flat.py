@@ -1,0 +1,114 @@
+"""A tree as arrays, so that a whole table can go down it in a few NumPy calls a depth."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Generic, NamedTuple
+
+import numpy as np
+from attrs import frozen
+
+from ptree.arrays import Floats, Indices
+from ptree.errors import PtreeError
+from ptree.splits.fast.segments import blocks, offsets, ranges
+from ptree.splits.partition import branch_shares
+from ptree.splits.routing import Routes, routes
+from ptree.tree.nodes import Leaf, Tree, derived
+from ptree.tree.schema import L, L_co
+from ptree.tree.tests import NO_BRANCH
+
+NO_COUNTS = "a row must be divided at a split on {!r}, but the tree has no counts there; use ptree.recount"
+
+
+class Arrivals(NamedTuple):
+    """Rows, or fragments of rows, at nodes."""
+
+    row: Indices
+    node: Indices
+    share: Floats
+
+
+@frozen(eq=False, slots=False)
+class Flat(Generic[L_co]):
+    """The nodes of a tree, depth by depth, so that the children of each lie side by side."""
+
+    nodes: tuple[Tree[L_co], ...]
+    routes: Routes
+    first_child: Indices
+
+    @cached_property
+    def labels(self) -> Indices:
+        """The class of each leaf."""
+        positions = {label: c for c, label in enumerate(self.nodes[0].schema.classes)}
+        return np.array([positions[node.label] if isinstance(node, Leaf) else -1 for node in self.nodes])
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """Nodes x classes; zeros at the splits."""
+        zeros = (0.0,) * len(self.nodes[0].schema.classes)
+        return np.array([node.probabilities if isinstance(node, Leaf) else zeros for node in self.nodes])
+
+    @cached_property
+    def shares(self) -> Floats:
+        """Each node's share of the training weight of its family (rule 9.2); 0 if the family has none."""
+        weights = np.array([node.weight for node in self.nodes[1:]], np.float64)
+        return np.concatenate([[1], branch_shares(self.routes.width, weights) * (weights > 0)])
+
+    def descend(self, cells: Floats) -> Iterator[Arrivals]:
+        """Where the rows end up, in batches. `cells` is features x rows; a divided row arrives at several leaves."""
+        row_step, feature_step = (stride // cells.itemsize for stride in cells.strides[::-1])
+        if not (cells.flags.c_contiguous or cells.flags.f_contiguous):
+            cells, row_step, feature_step = np.ascontiguousarray(cells), 1, cells.shape[1]
+        flat, offset = cells.ravel(order="K"), self.routes.feature * feature_step
+
+        everyone = np.arange(cells.shape[1])
+        pending = [Arrivals(everyone, np.zeros_like(everyone), np.ones(len(everyone)))]
+        while pending:
+            row, node, share = pending.pop()
+            parts = list(blocks(len(row), 4))
+            if len(parts) != 1:  # fragments multiply, so memory is bounded by taking a part at a time
+                pending += [Arrivals(row[part], node[part], share[part]) for part in reversed(parts)]
+                continue
+            is_split = self.routes.width.take(node) > 0
+            if not is_split.all():
+                (done,), (going,) = (~is_split).nonzero(), is_split.nonzero()
+                yield Arrivals(row[done], node[done], share[done])
+                row, node, share = row[going], node[going], share[going]
+            branch = self.routes.branches(node, flat.take(offset.take(node) + row * row_step))
+            pending.append(self._step(Arrivals(row, node, share), branch))
+
+    def _step(self, at: Arrivals, branch: Indices) -> Arrivals:
+        child = self.first_child.take(at.node) + branch
+        is_gap = branch == NO_BRANCH
+        if not is_gap.any():
+            return Arrivals(at.row, child, at.share)
+        takers, first_taker, taker_count = self._takers
+        copies = np.where(is_gap, taker_count[at.node], 1)
+        if not copies.all():
+            split = self.nodes[at.node[copies.argmin()]]
+            raise PtreeError(NO_COUNTS.format(getattr(split, "feature", None)))
+        child, share, divided = child.repeat(copies), at.share.repeat(copies), is_gap.repeat(copies)
+        child[divided] = takers[ranges(first_taker[at.node[is_gap]], copies[is_gap])]
+        share[divided] *= self.shares[child[divided]]
+        return Arrivals(at.row.repeat(copies), child, share)
+
+    @cached_property
+    def _takers(self) -> tuple[Indices, Indices, Indices]:
+        """The nodes that take a share of a divided row; and by split, where its own start and how many they are."""
+        (takers,) = self.shares.nonzero()
+        first = takers.searchsorted(self.first_child)
+        return takers, first, takers.searchsorted(self.first_child + self.routes.width) - first
+
+
+def flat(tree: Tree[L]) -> Flat[L]:
+    """A tree's arrays, which are worked out once."""
+    if not hasattr(tree, "schema") or not hasattr(tree, "children"):
+        raise PtreeError(f"expected a tree, not a {type(tree).__name__}")
+    return derived(tree, _flatten)
+
+
+def _flatten(tree: Tree[L]) -> Flat[L]:
+    nodes = [tree]
+    for node in nodes:
+        nodes += node.children
+    ways = routes([None if isinstance(node, Leaf) else node.test for node in nodes], tree.schema)
+    return Flat(tuple(nodes), ways, offsets(ways.width)[:-1] + 1)
