@@ -1,20 +1,25 @@
 """All that differs between one tree learner and another, as a value to hand to the builder."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from ptree.arrays import Indices
+import numpy as np
+from attrs import field, frozen
+
+from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset
 from ptree.splits.candidates import Candidates
+from ptree.splits.impurity import Impurity, entropy
 from ptree.splits.level import Level, Node, gather
 from ptree.splits.partition import Choice
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import L
+from ptree.tree.traverse import Path
 
 
 class Stop(NamedTuple):
-    """Why a node is a leaf."""
+    """Why a node is a leaf, or why a test is not taken: a rule, and a clause that can follow "because"."""
 
     rule: str
     reason: str
@@ -23,10 +28,26 @@ class Stop(NamedTuple):
 NO_ROWS = Stop("7.8", "no row reaches it")
 ONE_CLASS = Stop("7.1", "its rows have one class")
 TOO_DEEP = Stop("7.3", "it is at the greatest depth allowed")
+NO_CANDIDATE = Stop("7.4", "no candidate competes")
+
+
+@frozen(eq=False)
+class Ruling:
+    """All that a learner might rightly do at the nodes of a level, however ties and rounding fall."""
+
+    may_win: Mask
+    """By candidate."""
+    may_stop: Mapping[Stop, Mask]
+    """By node, for each reason that allows a leaf. The first that applies is reported."""
+    obstacles: Mapping[Stop, Mask] = field(factory=dict)
+    """By candidate: why it cannot win whatever its score. Only for messages; the first that applies is reported."""
 
 
 class Dialect(ABC):
-    """When to stop, which candidates to weigh, and which to take. Their tests say where missing values go."""
+    """When to stop, which candidates to weigh, and which to take. Their tests say where missing values go.
+
+    Building needs only the methods down to `choose`. The rest are for `explain` and `audit`.
+    """
 
     __slots__ = ()
 
@@ -60,3 +81,49 @@ class Dialect(ABC):
         winners = self.winners(level, candidates)
         tests = dict(zip(candidates.node[winners].tolist(), candidates.tests(winners), strict=True))
         return [Choice(tests[position], level, position) if position in tests else None for position in positions]
+
+    @property
+    def score_name(self) -> str:
+        """What `scores` are called."""
+        return "gain"
+
+    @property
+    def impurity(self) -> Impurity:
+        """The impurity to show."""
+        return entropy
+
+    @property
+    def prunes(self) -> bool:
+        """Whether `finish` may cut splits. An audit then accepts early leaves, and the tree that `finish` gives."""
+        return False
+
+    def scores(self, candidates: Candidates) -> Floats:
+        """The figure by which features are compared."""
+        return candidates.gain
+
+    def ruling(self, level: Level[object], candidates: Candidates, tolerance: float) -> Ruling:
+        """By default the winner and those that tie with it may win, and a node without a winner is a leaf."""
+        score, winners = self.scores(candidates), self.winners(level, candidates)
+        best = np.full(len(level), np.inf)
+        best[candidates.node[winners]] = score[winners]
+        return Ruling(abs(score - best[candidates.node]) <= tolerance, {NO_CANDIDATE: np.isinf(best)})
+
+    def excuse(self, node: Node[object], stop: Stop) -> str | None:
+        """Why a split is accepted, with a note, in spite of this stop; if it is. It must still be a best split."""
+        return None
+
+    def unlisted(self, level: Level[object], taken: Candidates) -> Candidates | None:
+        """Those of a tree's own tests that are candidates though `candidates` may skip them, with their gains."""
+        return None
+
+    def objections(self, level: Level[object], taken: Candidates) -> Iterable[tuple[int, Stop]]:
+        """What is wrong with a tree's own tests, other than their scores: a node of the level, and why."""
+        return ()
+
+    def counts_agree(self, theirs: Floats, ours: Floats, tolerance: Floats) -> Mask:
+        """For each node, are a tree's counts right? Both are classes x nodes, and the tolerance is relative."""
+        return np.all(abs(theirs - ours) <= tolerance * np.maximum(theirs, ours), axis=0)
+
+    def review(self, tree: Tree[L], data: Dataset[L]) -> Iterable[tuple[Path, Stop]]:
+        """What is wrong with a tree whose every node passes, such as a split that `finish` would have cut."""
+        return ()
