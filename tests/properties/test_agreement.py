@@ -1,0 +1,74 @@
+"""`build` and prediction agree with the naive implementation."""
+
+import attrs
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import ptree
+from ptree.testing.strategies import datasets, options, rows, trees
+from tests import naive
+from tests.properties import agreement, sizes
+from tests.properties.tables import BUILT_IN, CUSTOM, FAMILIES
+from tests.support import assert_same_tree, difference, naive_case, naive_tree
+
+any_sizes = st.fixed_dictionaries({}, optional={name: st.sampled_from(v) for name, v in sizes.OTHER_SIZES.items()})
+
+
+@pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.__name__)
+def test_seeded_tables(family):
+    numbers = [number for number in range(300) if agreement.SCHEDULE[number % len(agreement.SCHEDULE)] is family]
+    outcomes = [agreement.compare(number) for number in numbers]
+    assert [outcome.problem for outcome in outcomes if outcome.problem] == []
+    assert sum(outcome.nodes > 1 for outcome in outcomes) > len(outcomes) / 2  # not mostly skipped, or single leaves
+
+
+@given(datasets(max_rows=14), options(criteria=BUILT_IN * 3 + CUSTOM), any_sizes)
+def test_drawn_tables(data, chosen, other_sizes):
+    expected = agreement.clear_result(naive.build, naive_case(data, chosen))
+    assume(expected)
+    with sizes.resized(other_sizes):
+        assert_same_tree(ptree.build(data, chosen), expected)
+
+
+@given(trees(), st.data())
+def test_predictions(tree, more):
+    X, document = more.draw(st.lists(rows(tree.schema), min_size=1, max_size=6)), naive_tree(tree)
+    assume(all(naive.clear(naive.predict, document, row) for row in X))
+    assert ptree.predict(tree, X) == [naive.predict(document, row) for row in X]
+    for row, probabilities in zip(X, ptree.predict_proba(tree, X).tolist(), strict=True):
+        assert probabilities == pytest.approx(naive.predict_proba(document, row), rel=1e-12, abs=0)
+
+
+def test_every_size_constant_is_listed():
+    found = sizes.constants() - sizes.NOT_SIZES
+    assert found == set(sizes.OTHER_SIZES), "list each constant of ptree.splits in tests/properties/sizes.py"
+
+
+def test_a_size_that_is_gone_is_noticed():
+    with pytest.raises(AssertionError, match="no longer has GONE"), sizes.resized({"GONE": 1}):
+        pass
+
+
+def test_a_wrong_builder_is_noticed(monkeypatch):
+    build = ptree.build
+    monkeypatch.setattr(ptree, "build", lambda data, chosen: build(data, attrs.evolve(chosen, max_depth=1)))
+    assert any(agreement.compare(number).problem for number in range(10))
+
+
+def test_the_comparison_sees_each_field():
+    tree = ptree.build(ptree.dataset([[1], [2]], ["a", "b"]))
+    first, second = tree.children
+    assert difference(tree, attrs.evolve(tree, counts=(1 + 1e-15, 1.0))) is None
+    assert "counts" in difference(tree, attrs.evolve(tree, counts=(1 + 1e-11, 1.0)))
+    assert "threshold" in difference(tree, attrs.evolve(tree, threshold=1.5 + 1e-15))
+    assert "missing" in difference(tree, attrs.evolve(tree, missing=0))
+    assert "label" in difference(tree, attrs.evolve(tree, children=(attrs.evolve(first, label="b"), second)))
+    assert "children" in difference(tree, attrs.evolve(tree, children=(first, second, second)))
+
+
+def test_the_command_reports_its_counts(capsys):
+    assert agreement.main(["5"]) == 0
+    report = capsys.readouterr().out
+    assert "5 tables compared" in report
+    assert "0 skipped" in report
