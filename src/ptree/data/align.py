@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
+from attrs import evolve
 
 from ptree.arrays import Floats, Indices
 from ptree.data.columns import GAP, Coded, as_coded, as_numbers
 from ptree.data.infer import Weights, check_labels, checked_weights
-from ptree.data.labelled import Dataset
+from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.table import Rows, Table, table
 from ptree.data.values import as_value, matcher, sort_key
 from ptree.errors import PtreeError
@@ -24,10 +25,9 @@ def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
     >>> aligned.schema.features[0].values, aligned.labels
     (('1', '3+', 2), (1, 0))
     """
-    if not isinstance(data, Dataset):
-        raise PtreeError(f"expected a Dataset, from ptree.dataset or ptree.read_csv, not a {type(data).__name__}")
+    require_dataset(data)
     if data.schema == schema:
-        return Dataset(schema, data.cells, data.targets, data.weights, data.named, data.spellings, data.places)
+        return cast(Dataset[L], evolve(data, schema=schema))
     return _labelled(data.table, Coded("y", data.classes, data.targets), data.weights, schema)
 
 
@@ -63,6 +63,7 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
     source = table(source, schema.names)
     if len(source.columns) != width:
         raise PtreeError(f"the rows have {len(source.columns)} cells, but the tree has {width} features")
+    source = source.renamed(schema.names)
     all_continuous = all(isinstance(feature, Continuous) for feature in schema.features)
     if all_continuous and source.matrix is not None and not np.isinf(source.matrix).any():
         return schema.features, source.matrix.T

@@ -2,16 +2,17 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from math import inf, isinf
-from numbers import Integral, Real
-from typing import TypeAlias
+from math import isinf
+from numbers import Real
+from typing import TypeAlias, cast
 
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices
-from ptree.data.values import is_missing, is_number, plain
+from ptree.data.ranks import ranks
+from ptree.data.values import as_float, is_missing, is_number, plain
 from ptree.errors import PtreeError
 
 GAP = -1
@@ -89,17 +90,19 @@ def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Plac
     """Cells as their distinct values and each row's code."""
     if isinstance(cells, np.ndarray):
         if cells.dtype.kind in "biuf":
-            distinct, codes = np.unique(cells, return_inverse=True)
-            return _without_gaps(name, distinct.tolist(), codes)
+            distinct, codes = ranks(cells)
+            return _without_gaps(name, distinct.tolist(), codes.astype(np.intp))
         if cells.dtype.kind not in "OUT":
             raise PtreeError(f"column {name!r} has the type {cells.dtype}; use numbers, text or booleans")
     items: Sequence[object] = cells.tolist() if isinstance(cells, np.ndarray) else cells
-    _check_kinds(name, items, places)
+    if "MaskedConstant" in _check_kinds(name, items, places):  # it cannot be hashed
+        items = [None if is_missing(cell) else cell for cell in items]
     positions = {cell: code for code, cell in enumerate(dict.fromkeys(items))}
     return _without_gaps(name, list(positions), np.fromiter(map(positions.__getitem__, items), np.intp, len(items)))
 
 
-def _check_kinds(name: str, cells: Sequence[object], places: Places) -> None:
+def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str]:
+    """The names of the cells' types, which must be usable together."""
     examples = dict(zip(map(type, cells), cells, strict=True))
     for kind, cell in examples.items():
         if plain(cell) is None and not is_missing(cell):
@@ -110,6 +113,7 @@ def _check_kinds(name: str, cells: Sequence[object], places: Places) -> None:
         for row, cell in enumerate(cells):
             if is_number(cell) and not is_missing(cell):
                 raise places.error(name, row, f"{cell!r} is a number, but other cells are booleans")
+    return [kind.__name__ for kind in examples]
 
 
 def _without_gaps(name: str, values: list[object], codes: Indices) -> Coded:
@@ -141,20 +145,24 @@ def as_numbers(source: Column, places: Places, advice: str = "") -> Floats:
     if (refused := np.array([*map(bool, objections), False])[source.codes]).any():
         row = int(refused.argmax())
         raise places.error(source.name, row, objections[source.codes[row]] + advice)
-    numbers = [np.nan if objection else value for value, objection in zip(source.values, objections, strict=True)]
-    return np.array([*numbers, np.nan], dtype=np.float64)[source.codes]
+    first_with: dict[float, object] = {}
+    numbers = np.full(len(source.values) + 1, np.nan)
+    for code, value in enumerate(source.values):
+        if not objections[code]:
+            numbers[code] = number = as_float(cast(Real, value))
+            if (twin := first_with.setdefault(number, value)) is not value:
+                row = int((source.codes == code).argmax())
+                raise places.error(source.name, row, f"float64 cannot tell {value!r} from {twin!r}")
+    return numbers[source.codes]
 
 
 def _objection(cell: object) -> str:
     """Why a cell cannot be a continuous value; empty if it can."""
     if not isinstance(cell, Real | Decimal | np.bool_):
         return f"{cell!r} is not a number"
-    try:
-        number = float(cell)
-    except OverflowError:
-        number = inf
+    number = as_float(cell)
     if isinf(number):
-        return f"{number} is not a finite number"
-    if isinstance(cell, Integral) and int(cell) != number:
+        return f"{number} is not a finite number" if number == cell else "the number is too large for float64"
+    if abs(number) >= EXACT_INTEGERS and plain(cell) != number:
         return f"{cell} is too large for float64 to tell from its neighbours"
     return ""

@@ -2,23 +2,23 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from enum import Enum
-from math import isinf
+from math import inf
 from typing import TypeAlias, cast
 
 import numpy as np
 from attrs import evolve
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, coded, column
 from ptree.data.labelled import Dataset
 from ptree.data.table import Rows, Table, table
-from ptree.data.values import as_value, is_number, matcher, plain, sort_key
+from ptree.data.values import as_value, in_order, is_number, matcher, plain, sort_key
 from ptree.errors import PtreeError
 from ptree.limits import MAX_CLASSES
 from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value, unknown
 
-Weights: TypeAlias = ArrayLike | Iterable[float]
+Weights: TypeAlias = Iterable[float | np.floating | np.integer]
 
 MAX_TOTAL_WEIGHT = 1e307
 """Near the largest float, sums of the weights could overflow."""
@@ -42,7 +42,7 @@ def dataset(
     >>> data.schema.features
     (Discrete(name='outlook', values=('rain', 'sunny')), Continuous(name='humidity'))
     """
-    return from_table(_named(table(X, names), names), label_column(y), weights, discrete, classes)
+    return from_table(_named(X, names), label_column(y), weights, discrete, classes)
 
 
 def from_table(
@@ -79,11 +79,11 @@ def from_table(
 
 def label_column(y: Iterable[object]) -> Coded:
     """The labels as a column."""
-    if isinstance(y, np.ndarray) and y.ndim != 1:
-        raise PtreeError(f"y must have one dimension; its shape is {y.shape}")
-    if isinstance(y, str | bytes) or not isinstance(y, Iterable):
-        raise PtreeError(f"y must be a sequence of labels, not a {type(y).__name__}")
-    return coded("y", cast(NDArray[np.generic], y) if type(y) is np.ndarray else list(y), Places())
+    return coded("y", _cells("y", y), Places())
+
+
+def _cells(name: str, items: Iterable[object]) -> Sequence[object] | NDArray[np.generic]:
+    return items if type(items) is np.ndarray and items.ndim == 1 else in_order(name, items)
 
 
 def check_labels(labels: Coded, source: Table) -> None:
@@ -100,9 +100,7 @@ def checked_weights(weights: Weights | None, source: Table) -> Floats:
         raise PtreeError(f"{source.places.source or 'the table'} has no rows")
     if weights is None:
         return np.ones(source.size)
-    if not isinstance(weights, Iterable) or isinstance(weights, str | bytes) or getattr(weights, "ndim", 1) != 1:
-        raise PtreeError("weights must be a sequence of numbers, one for each row")
-    given = np.asarray(weights) if hasattr(weights, "__array__") else list(weights)
+    given = _cells("weights", weights)
     numbers = as_numbers(column("weights", given, source.places), source.places) + 0.0
     if len(numbers) != source.size:
         raise PtreeError(f"there are {source.size} rows but {len(numbers)} weights")
@@ -116,13 +114,16 @@ def checked_weights(weights: Weights | None, source: Table) -> Floats:
     return numbers
 
 
-def _named(source: Table, names: Sequence[str] | None) -> Table:
-    if names is None or source.named or not source.size:
+def _named(rows: Rows, names: Sequence[str] | None) -> Table:
+    listed = None if names is None else [str(name) for name in in_order("names", names)]
+    if listed is not None and len(set(listed)) < len(listed):
+        raise PtreeError(f"names must list each column once, but is {listed}")
+    source = table(rows, listed)
+    if listed is None or source.named or not source.size:
         return source
-    if isinstance(names, str) or len(names) != len(source.columns):
+    if len(listed) != len(source.columns):
         raise PtreeError(f"there are {len(source.columns)} columns, so names must list {len(source.columns)} names")
-    columns = tuple(evolve(each, name=str(name)) for each, name in zip(source.columns, names, strict=True))
-    return evolve(source, columns=columns, named=True)
+    return evolve(source.renamed(listed), named=True)
 
 
 def _declared_discrete(discrete: Collection[str | int], names: tuple[str, ...]) -> set[str]:
@@ -151,7 +152,7 @@ def _transpose(matrix: Floats, cells: Floats) -> bool:
     return not np.isinf(cells).any()
 
 
-def _distinct(source: Coded, live: Mask, places: Places) -> tuple[list[object], Indices]:
+def _distinct(source: Coded, live: Mask | slice, places: Places) -> tuple[list[object], Indices]:
     """The values that live rows have, in order, and each row's position among them."""
     present = np.flatnonzero(np.bincount(source.codes[live] + 1)[1:]).tolist()
     if not source.ordered:
@@ -160,7 +161,7 @@ def _distinct(source: Coded, live: Mask, places: Places) -> tuple[list[object], 
     for code in present:
         value = source.values[code]
         problem = ""
-        if isinstance(value, float | np.floating) and isinf(value):
+        if plain(value) in (inf, -inf):
             problem = f"{value} is not a finite number"
         elif (twin := spelt.setdefault(str(as_value(value)), value)) is not value:
             problem = f"{value!r} and {twin!r} are different values that read the same; use one type"
@@ -179,9 +180,9 @@ def _classes(
         raise PtreeError(
             f"{labels.name!r} has {len(found):,} classes, past the limit of {MAX_CLASSES:,}; is it the target?"
         )
-    classes = found if declared is None else list(declared)
+    classes = found if declared is None else in_order("classes", declared)
     if declared is not None:
-        if isinstance(declared, str) or len(coded("classes", classes, Places()).values) != len(classes):
+        if len(_distinct(coded("classes", classes, Places()), slice(None), Places())[0]) != len(classes):
             raise PtreeError(f"classes must list each class once, but is {declared!r}")
         positions = list(map(matcher(classes), found))
         if None in positions:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Generic
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import astuple, evolve, field, frozen
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.columns import GAP, Coded, Column, Numbers, Places
@@ -31,7 +31,10 @@ class Dataset(Generic[L_co]):
 
     schema: Schema[L_co]
     cells: Floats
-    """Features x rows. A discrete value is its position among the feature's values, and a gap is NaN."""
+    """Features x rows. A discrete value is its position among the feature's values, and a gap is NaN.
+
+    So is a value that only rows of weight 0 have: they are as if absent (rule 1.2).
+    """
     targets: Indices
     """Each row's position among the classes. A row of weight 0 whose class no other row has holds `GAP`."""
     weights: Floats
@@ -40,6 +43,8 @@ class Dataset(Generic[L_co]):
     spellings: Mapping[str, Sequence[str]] = field(factory=dict)
     """Numbers as a file wrote them, in case a tree knows them as codes."""
     places: Places = field(factory=Places)
+    least_share: float = 0
+    """A gap enters only the branches with more than this share of the known weight. Only a peer's dialect sets it."""
 
     def __attrs_post_init__(self) -> None:
         for array in (self.cells, self.targets, self.weights):
@@ -59,7 +64,7 @@ class Dataset(Generic[L_co]):
 
     def __reduce__(self) -> tuple[object, ...]:
         # Through the constructor, so that the copy is read-only too.
-        return Dataset, (self.schema, self.cells, self.targets, self.weights, self.named, self.spellings, self.places)
+        return Dataset, astuple(self, recurse=False)
 
     def __repr__(self) -> str:
         return f"<Dataset: {len(self)} rows, {len(self.schema.features)} features, {len(self.schema.classes)} classes>"
@@ -106,9 +111,10 @@ class Dataset(Generic[L_co]):
         ((3.0,), (1.0,))
         """
         try:
+            (_,) = np.shape(rows)
             chosen = np.arange(len(self))[np.asarray(rows) if len(rows) else []]
-        except IndexError as error:
-            raise PtreeError(f"cannot take those rows from a table of {len(self)}: {error}") from None
+        except (IndexError, ValueError):
+            raise PtreeError(f"rows must be a list of indices below {len(self)}, or a mask of that length") from None
         if not self.weights[chosen].any():
             raise PtreeError("no row of positive weight was taken")
         lines = self.places.lines
@@ -120,6 +126,12 @@ class Dataset(Generic[L_co]):
             spellings={name: np.array(texts, object)[chosen].tolist() for name, texts in self.spellings.items()},
             places=evolve(self.places, lines=None if lines is None else np.array(lines)[chosen].tolist()),
         )
+
+
+def require_dataset(data: object) -> None:
+    """Refuse anything but a `Dataset`."""
+    if not isinstance(data, Dataset):
+        raise PtreeError(f"expected a Dataset, from ptree.dataset or ptree.read_csv, not a {type(data).__name__}")
 
 
 def require_counts(data: Dataset[object], reader: str) -> None:

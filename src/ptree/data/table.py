@@ -6,7 +6,7 @@ from operator import itemgetter
 from typing import Protocol, TypeAlias
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats
@@ -50,6 +50,12 @@ class Table:
     def names(self) -> tuple[str, ...]:
         return tuple(each.name for each in self.columns)
 
+    def renamed(self, names: Sequence[str]) -> "Table":
+        if tuple(names) == self.names:
+            return self
+        columns = tuple(evolve(each, name=name) for each, name in zip(self.columns, names, strict=True))
+        return evolve(self, columns=columns)
+
     def select(self, names: Sequence[str]) -> "Table":
         """These columns, in this order."""
         by_name = {each.name: each for each in self.columns}
@@ -83,7 +89,11 @@ def table(rows: Rows | Table, only: Sequence[str] | None = None) -> Table:
         from ptree.data.frames import from_frame  # narwhals is loaded only for those who bring a frame
 
         return from_frame(rows, only)
-    if isinstance(rows, str | bytes | Mapping) or not isinstance(rows, Iterable) or hasattr(rows, "toarray"):
+    if (
+        isinstance(rows, str | bytes | Mapping | set | frozenset)
+        or not isinstance(rows, Iterable)
+        or hasattr(rows, "toarray")
+    ):
         raise PtreeError(f"X must be a sequence of rows, a 2-D array or a data frame, not a {type(rows).__name__}")
     listed = list(rows)
     return _from_mappings(listed, only) if listed and isinstance(listed[0], Mapping) else _from_sequences(listed)
@@ -110,12 +120,18 @@ def _from_array(array: NDArray[np.generic], only: Sequence[str] | None) -> Table
 
 def _from_sequences(rows: list[Row]) -> Table:
     for index, row in enumerate(rows):
-        if not isinstance(row, list | tuple | np.ndarray | Sequence) or isinstance(row, str | bytes):
+        if type(row) not in (list, tuple) and not _is_sequence(row):
             raise PtreeError(f"row {index} (counting from 0) is {row!r}; each row must be a sequence of cells")
         if len(row) != len(rows[0]):
             raise PtreeError(f"row {index} (counting from 0) has {len(row)} cells, but the first has {len(rows[0])}")
     columns = (column(f"x{j}", cells, Places()) for j, cells in enumerate(zip(*rows, strict=True)))
     return Table(tuple(columns), len(rows), False)
+
+
+def _is_sequence(row: object) -> bool:
+    return (
+        row.ndim == 1 if isinstance(row, np.ndarray) else isinstance(row, Sequence) and not isinstance(row, str | bytes)
+    )
 
 
 def _from_mappings(rows: Sequence[Row], only: Sequence[str] | None) -> Table:

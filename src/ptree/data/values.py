@@ -1,13 +1,18 @@
 """Single cells: which are missing, how they sort, and when two of them mean the same."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum
+from math import inf
 from numbers import Real
+from typing import TypeVar
 
 import numpy as np
 
+from ptree.errors import PtreeError
 from ptree.tree.schema import Value
+
+T = TypeVar("T")
 
 
 def is_missing(cell: object) -> bool:
@@ -38,7 +43,30 @@ def plain(cell: object) -> Value | None:
         return plain(cell.item())
     if isinstance(cell, Value) and not isinstance(cell, np.floating):
         return cell
-    return float(cell) if isinstance(cell, Real | Decimal) else None
+    if not isinstance(cell, Real | Decimal):
+        return None
+    number = as_float(cell)
+    return int(cell) if 2**53 <= abs(number) < inf and number != cell else number  # type: ignore[call-overload]
+
+
+def as_float(number: Real | Decimal | np.bool_) -> float:
+    """The nearest float64, which may be infinite."""
+    try:
+        return float(number)
+    except OverflowError:
+        return inf
+
+
+def in_order(name: str, items: Iterable[T]) -> list[T]:
+    """An argument whose order matters, as a list. Sets have no order, and mappings and text only pass for lists."""
+    if isinstance(items, np.ndarray) and items.ndim == 1:
+        listed: list[T] = items.tolist()
+        return listed
+    unfit = isinstance(items, str | bytes | Mapping | set | frozenset) or getattr(items, "ndim", 1) != 1
+    if unfit or not isinstance(items, Iterable):
+        shape = f" of shape {items.shape}" if hasattr(items, "shape") else ""
+        raise PtreeError(f"{name} must be a list or another sequence, not a {type(items).__name__}{shape}")
+    return list(items)
 
 
 def as_value(cell: object) -> Value | None:

@@ -2,8 +2,7 @@
 
 from functools import partial
 
-from ptree.data.labelled import Dataset
-from ptree.errors import PtreeError
+from ptree.data.labelled import Dataset, require_dataset
 from ptree.growing.dialect import Dialect
 from ptree.growing.options import ID3, Options
 from ptree.growing.textbook import dialect_of
@@ -43,8 +42,7 @@ def build(data: Dataset[L], options: Options | Dialect = ID3) -> Tree[L]:
     >>> build(ptree.dataset([[1], [2], [4]], ["a", "a", "b"]), ptree.CART).test
     ThresholdTest(feature='x0', threshold=3.0, missing=None)
     """
-    if not isinstance(data, Dataset):
-        raise PtreeError(f"build needs a Dataset, from ptree.dataset or ptree.read_csv, not a {type(data).__name__}")
+    require_dataset(data)
     dialect = dialect_of(options)
     # mypy joins the three kinds of node into their private base class.
     return run(grow(root(dialect.prepare(data)), dialect))  # type: ignore[return-value, arg-type]

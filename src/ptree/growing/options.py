@@ -6,6 +6,7 @@ from typing import Literal
 
 from attrs import frozen
 
+from ptree.data.values import as_float
 from ptree.errors import PtreeError
 from ptree.splits.formulas import Criterion
 
@@ -40,7 +41,7 @@ class Options:
                 raise PtreeError(f"{name} must be {expected}, not {getattr(self, name)!r}")
 
         def is_amount(value: object, kind: type = Real) -> bool:
-            return isinstance(value, kind) and not isinstance(value, bool) and 0 <= value < inf  # type: ignore[operator]
+            return isinstance(value, kind) and not isinstance(value, bool) and 0 <= as_float(value) < inf  # type: ignore[arg-type]
 
         known = callable(self.criterion) or self.criterion in ("gain", "gain_ratio", "gini")
         require("criterion", known, "'gain', 'gain_ratio', 'gini' or an impurity function")
@@ -55,6 +56,8 @@ class Options:
         )
         for name in ("min_branch_weight", "min_gain", "min_split_rows"):
             require(name, is_amount(getattr(self, name)), "a finite number, 0 or more")
+            if type(getattr(self, name)) is not int:  # a float32 would drag comparisons down to its precision
+                object.__setattr__(self, name, float(getattr(self, name)))
 
 
 ID3 = Options()

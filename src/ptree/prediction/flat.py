@@ -12,7 +12,7 @@ from ptree.errors import PtreeError
 from ptree.splits.fast.segments import blocks, offsets, ranges
 from ptree.splits.partition import branch_shares
 from ptree.splits.routing import Routes, routes
-from ptree.tree.nodes import Leaf, Tree, derived
+from ptree.tree.nodes import Leaf, Tree, derived, require_tree
 from ptree.tree.schema import L, L_co
 from ptree.tree.tests import NO_BRANCH
 
@@ -101,8 +101,7 @@ class Flat(Generic[L_co]):
 
 def flat(tree: Tree[L]) -> Flat[L]:
     """A tree's arrays, which are worked out once."""
-    if not hasattr(tree, "schema") or not hasattr(tree, "children"):
-        raise PtreeError(f"expected a tree, not a {type(tree).__name__}")
+    require_tree(tree)
     return derived(tree, _flatten)
 
 

@@ -11,7 +11,7 @@ from ptree.data.table import Row
 from ptree.errors import PtreeError
 from ptree.prediction.flat import NO_COUNTS
 from ptree.ties import first_heaviest
-from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree
+from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, require_tree
 from ptree.tree.schema import Discrete, L, Schema, Value
 
 Cells = Sequence[Value | None]
@@ -26,6 +26,7 @@ def predict_one(tree: Tree[L], row: Row) -> L:
     >>> predict_one(tree, [1.2]), predict_one(tree, {"size": 7})
     ('low', 'high')
     """
+    require_tree(tree)
     reached = list(reach(tree, read_row(row, tree.schema)))
     if len(reached) == 1:
         return reached[0][0].label
@@ -39,6 +40,7 @@ def predict_proba_one(tree: Tree[L], row: Row) -> tuple[float, ...]:
     >>> predict_proba_one(ptree.build(ptree.dataset([[1], [2], [2], [2]], list("abbb"))), [None])
     (0.25, 0.75)
     """
+    require_tree(tree)
     return _blend(list(reach(tree, read_row(row, tree.schema))))
 
 

@@ -4,12 +4,15 @@ A *test* is a `ThresholdTest`, a `DiscreteTest`, or the name of a discrete featu
 the root unless `at` gives other `(rows, weights)`, such as one of the parts that `partition` returns.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ptree.data.labelled import Dataset
+from ptree.arrays import Floats
+from ptree.data.columns import Places, as_numbers, column
+from ptree.data.labelled import Dataset, require_dataset
+from ptree.data.values import in_order
 from ptree.errors import PtreeError
 from ptree.splits import impurity, scoring
 from ptree.splits import partition as dividing
@@ -18,7 +21,7 @@ from ptree.splits.fast.columns import plan
 from ptree.splits.level import Level, root
 from ptree.splits.thresholds import midpoint
 from ptree.tree.schema import Continuous, Discrete
-from ptree.tree.tests import Test, multiway
+from ptree.tree.tests import Test, checked, multiway
 
 
 class Part(NamedTuple):
@@ -118,9 +121,10 @@ def thresholds(data: Dataset[object], feature: str, at: At = None) -> tuple[floa
     >>> thresholds(ptree.dataset([[4], [1], [None], [2], [2]], list("ababa")), "x0")
     (1.5, 3.0)
     """
+    rows = _level(data, at).rows
     if not isinstance(data.schema[feature], Continuous):
         raise PtreeError(f"feature {feature!r} is discrete, so it has no thresholds")
-    cells = data.cells[data.schema.position(feature), _level(data, at).rows]
+    cells = data.cells[data.schema.position(feature), rows]
     values = np.unique(cells[~np.isnan(cells)]).tolist()
     return tuple(map(midpoint, values, values[1:]))
 
@@ -132,7 +136,8 @@ def partition(data: Dataset[object], test: Test | str, at: At = None) -> tuple[P
     >>> partition(ptree.dataset([["p"], ["q"], [None]], list("abb"), weights=[3, 1, 1]), "x0")
     (Part(rows=(0, 2), weights=(3.0, 0.75)), Part(rows=(1, 2), weights=(1.0, 0.25)))
     """
-    (nodes,) = dividing.partition([dividing.Choice(_test(data, test), _level(data, at), 0)])
+    level = _level(data, at)
+    (nodes,) = dividing.partition([dividing.Choice(_test(data, test), level, 0)])
     orders = [node.rows.argsort(kind="stable") for node in nodes]
     return tuple(
         Part(tuple(node.rows[order].tolist()), tuple(node.weights[order].tolist()))
@@ -141,33 +146,35 @@ def partition(data: Dataset[object], test: Test | str, at: At = None) -> tuple[P
 
 
 def _impurity(function: impurity.Impurity, counts: Iterable[float]) -> float:
-    weights = _weights(counts, "counts")
-    return abs(float(function(scoring.share(weights, weights.sum())[:, None])[0])) if weights.any() else 0.0
+    weights = _weights(counts.values() if isinstance(counts, Mapping) else counts, "counts")
+    if not weights.any():
+        return 0.0
+    weights /= weights.max()  # so that the sum cannot overflow
+    return abs(float(function(weights[:, None] / weights.sum())[0]))
 
 
-def _weights(numbers: Iterable[float], name: str) -> np.typing.NDArray[np.float64]:
-    try:
-        weights = np.fromiter(numbers, np.float64)
-    except (TypeError, ValueError):
-        raise PtreeError(f"{name} must be numbers, not {numbers!r}") from None
-    if not (np.isfinite(weights) & (weights >= 0)).all():
-        raise PtreeError(f"{name} must be finite and not negative, but are {weights.tolist()}")
+def _weights(numbers: Iterable[float], name: str) -> Floats:
+    weights = as_numbers(column(name, in_order(name, numbers), Places()), Places())
+    if not (weights >= 0).all():
+        raise PtreeError(f"{name} must be 0 or more, but are {weights.tolist()}")
     return weights
 
 
 def _level(data: Dataset[object], at: At) -> Level[object]:
+    require_dataset(data)
     if at is None:
         return root(data).level
-    rows, weights = np.array(at[0], np.intp), _weights(at[1], "weights")
-    if len(rows) != len(weights) or not ((rows >= 0) & (rows < len(data))).all():
+    indices, weights = _weights(at[0], "rows"), _weights(at[1], "weights")
+    if len(indices) != len(weights) or not np.isin(indices, np.arange(len(data))).all():
         raise PtreeError(f"a node needs one weight for each row, and rows from 0 to {len(data) - 1}")
+    rows = indices.astype(np.intp)
     live = (weights > 0) & (data.weights[rows] > 0)
     return Level(data, plan(data), rows[live], weights[live], np.array([live.sum()]))
 
 
 def _test(data: Dataset[object], test: Test | str) -> Test:
     if not isinstance(test, str):
-        return test
+        return checked(test)
     feature = data.schema[test]
     if not isinstance(feature, Discrete):
         raise PtreeError(f"feature {test!r} is continuous; give a threshold, as in ThresholdTest({test!r}, 0.5)")

@@ -60,7 +60,7 @@ class Vectorized:
 
 def impurity_of(criterion: str | ImpurityFunction) -> Impurity:
     """The impurity that a criterion stands for."""
-    if not isinstance(criterion, str):
+    if callable(criterion):
         return lambda shares: _call(criterion, shares)
     if criterion not in ("gain", "gain_ratio", "entropy", "gini"):
         raise PtreeError(f"criterion must be 'gain', 'gain_ratio', 'gini' or a function, not {criterion!r}")

@@ -65,12 +65,19 @@ def enter_branches(level: Level[L], ways: Routes) -> tuple[Indices, Indices, Flo
     node = level.node[entries]
     cells = level.data.cells.take(ways.feature[node] * len(level.data) + level.rows[entries])
     most = MAX_CELLS // max(1, len(level.data.features))
-    source, child, weights = divide(ways.width, node, ways.branches(node, cells), level.weights[entries], most=most)
+    branch, least_share = ways.branches(node, cells), level.data.least_share
+    source, child, weights = divide(ways.width, node, branch, level.weights[entries], None, most, least_share)
     return entries[source], child, weights
 
 
 def divide(
-    widths: Indices, node: Indices, branch: Indices, weights: Floats, shares: Floats | None = None, most: int = MAX_ROWS
+    widths: Indices,
+    node: Indices,
+    branch: Indices,
+    weights: Floats,
+    shares: Floats | None = None,
+    most: int = MAX_ROWS,
+    least_share: float = 0,
 ) -> tuple[Indices, Indices, Floats]:
     """The entries of the children: the entry that each came from, its child, and its weight.
 
@@ -89,7 +96,7 @@ def divide(
     if shares is None:
         shares = branch_shares(widths, sums_by(child[known], weights[known], int(widths.sum())))
 
-    (takers,) = shares.nonzero()
+    (takers,) = (shares > least_share).nonzero()
     taker_count = np.bincount(owners(widths)[takers], minlength=len(widths))
     copies = taker_count[node[gaps]]
     if len(known) + copies.sum() > min(most, MAX_ROWS):

@@ -153,6 +153,12 @@ def split(test: Test, counts: Counts, schema: Schema[L], children: tuple[Tree[L]
     return DiscreteSplit(test.feature, test.values, children, counts, schema, test.missing)
 
 
+def require_tree(tree: object) -> None:
+    """Refuse anything but a tree."""
+    if not isinstance(tree, _Node):
+        raise PtreeError(f"expected a tree, not a {type(tree).__name__}")
+
+
 def derived(tree: Tree[L], compute: Callable[[Tree[L]], R]) -> R:
     """`compute(tree)`, worked out once and kept with the tree. A tree never changes, so it cannot go stale."""
     if compute not in tree._derived:

@@ -1,9 +1,12 @@
 """The two questions that a node can ask of a row."""
 
+from math import isfinite
+from numbers import Real
 from typing import TypeAlias
 
 from attrs import frozen
 
+from ptree.errors import PtreeError
 from ptree.tree.schema import Discrete, Value
 
 Groups: TypeAlias = tuple[tuple[Value, ...] | None, ...]
@@ -43,6 +46,24 @@ class DiscreteTest:
 Test: TypeAlias = ThresholdTest | DiscreteTest
 
 NO_BRANCH = -1
+
+
+def checked(test: Test) -> Test:
+    """A caller's test, if it makes sense."""
+    if isinstance(test, ThresholdTest):
+        if not isinstance(test.threshold, Real) or not isfinite(test.threshold):
+            raise PtreeError(f"a threshold must be a finite number, not {test.threshold!r}")
+    elif isinstance(test, DiscreteTest):
+        if not isinstance(test.values, tuple) or not all(isinstance(group, tuple | None) for group in test.values):
+            raise PtreeError(f"values must be a tuple with a tuple or None for each branch, not {test.values!r}")
+        listed = [value for group in test.values for value in ((None,) if group is None else group)]
+        if len(test.values) < 2 or len(set(listed)) < len(listed):
+            raise PtreeError(f"values must have two or more branches and no value twice, but is {test.values!r}")
+    else:
+        raise PtreeError(f"expected a ThresholdTest, a DiscreteTest or the name of a feature, not {test!r}")
+    if test.missing not in (None, *range(test.width)):
+        raise PtreeError(f"missing must be one of the {test.width} branches, not {test.missing!r}")
+    return test
 
 
 def multiway(feature: Discrete) -> DiscreteTest:
