@@ -7,7 +7,7 @@ from numbers import Real
 from typing import TypeAlias, cast
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices
@@ -121,6 +121,14 @@ def _without_gaps(name: str, values: list[object], codes: Indices) -> Coded:
     recode = np.full(len(values), GAP)
     recode[known] = np.arange(len(known))
     return Coded(name, tuple(values[code] for code in known), recode[codes])
+
+
+def take_rows(source: Column, rows: Indices) -> Column:
+    """Some rows of a column."""
+    if isinstance(source, Coded):
+        return evolve(source, codes=source.codes[rows])
+    spelling = source.spelling
+    return Numbers(source.name, source.cells[rows], spelling and list(map(spelling.__getitem__, rows.tolist())))
 
 
 def as_coded(source: Column, places: Places) -> Coded:

@@ -60,21 +60,26 @@ def from_table(
 
     declared = _declared_discrete(discrete, source.names)
     features: list[Feature] = []
+    originals: dict[str, Column] = {}
     cells = np.empty((len(source.columns), source.size))
     copied = source.matrix is not None and _transpose(source.matrix, cells)
     for each, row in zip(source.columns, cells, strict=True):
         if each.name in declared or _is_discrete(each):
-            values, codes = _distinct(as_coded(each, source.places), live, source.places)
+            given = as_coded(each, source.places)
+            values, codes = _distinct(given, live, source.places)
+            if not live.all():
+                originals[each.name] = given
             features.append(Discrete(each.name, tuple(cast(Value, as_value(value)) for value in values)))
             row[:] = np.where(codes == GAP, np.nan, codes)
         else:
             features.append(Continuous(each.name))
             if not copied:
                 row[:] = as_numbers(each, source.places, "; if the column holds categories, declare it discrete")
+            if isinstance(each, Numbers) and each.spelling:
+                originals[each.name] = evolve(each, cells=row)
 
-    spellings = {each.name: each.spelling for each in source.columns if isinstance(each, Numbers) and each.spelling}
     schema = Schema(tuple(features), cast(tuple[L, ...], tuple(class_list)))
-    return Dataset(schema, cells, targets, row_weights, source.named, spellings, source.places)
+    return Dataset(schema, cells, targets, row_weights, source.named, originals, source.places)
 
 
 def label_column(y: Iterable[object]) -> Coded:

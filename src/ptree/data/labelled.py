@@ -7,7 +7,7 @@ import numpy as np
 from attrs import astuple, evolve, field, frozen
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.columns import GAP, Coded, Column, Numbers, Places
+from ptree.data.columns import GAP, Coded, Column, Numbers, Places, take_rows
 from ptree.data.table import Table
 from ptree.errors import PtreeError
 from ptree.ties import at_least
@@ -31,17 +31,15 @@ class Dataset(Generic[L_co]):
 
     schema: Schema[L_co]
     cells: Floats
-    """Features x rows. A discrete value is its position among the feature's values, and a gap is NaN.
-
-    So is a value that only rows of weight 0 have: they are as if absent (rule 1.2).
-    """
+    """Features x rows. A discrete value is its position among the feature's values, and a gap is NaN."""
     targets: Indices
     """Each row's position among the classes. A row of weight 0 whose class no other row has holds `GAP`."""
     weights: Floats
     named: bool = True
     """Whether the features came with names. If not, they are matched to a tree's by position."""
-    spellings: Mapping[str, Sequence[str]] = field(factory=dict)
-    """Numbers as a file wrote them, in case a tree knows them as codes."""
+    originals: Mapping[str, Column] = field(factory=dict)
+    """Columns that a tree may read more from than `cells` holds: numbers as a file spelt them, which it may know as
+    codes, and values that only rows of weight 0 have."""
     places: Places = field(factory=Places)
     least_share: float = 0
     """A gap enters only the branches with more than this share of the known weight. Only a peer's dialect sets it."""
@@ -98,9 +96,10 @@ class Dataset(Generic[L_co]):
         columns: list[Column] = [
             Coded(feature.name, feature.values, np.where(np.isnan(cells), GAP, cells).astype(np.intp), ordered=True)
             if isinstance(feature, Discrete)
-            else Numbers(feature.name, cells, self.spellings.get(feature.name))
+            else Numbers(feature.name, cells)
             for feature, cells in zip(self.schema.features, self.cells, strict=True)
         ]
+        columns = [self.originals.get(each.name, each) for each in columns]
         return Table(tuple(columns), len(self), self.named, self.places)
 
     def take(self, rows: Sequence[int] | Indices | Mask) -> "Dataset[L_co]":
@@ -123,7 +122,7 @@ class Dataset(Generic[L_co]):
             cells=self.cells.take(chosen, axis=1),
             targets=self.targets[chosen],
             weights=self.weights[chosen],
-            spellings={name: np.array(texts, object)[chosen].tolist() for name, texts in self.spellings.items()},
+            originals={name: take_rows(each, chosen) for name, each in self.originals.items()},
             places=evolve(self.places, lines=None if lines is None else np.array(lines)[chosen].tolist()),
         )
 

@@ -46,7 +46,7 @@ def plain(cell: object) -> Value | None:
     if not isinstance(cell, Real | Decimal):
         return None
     number = as_float(cell)
-    return int(cell) if 2**53 <= abs(number) < inf and number != cell else number  # type: ignore[call-overload]
+    return int(cell) if 2**53 <= abs(number) < inf and number != cell else number  # type: ignore[arg-type]
 
 
 def as_float(number: Real | Decimal | np.bool_) -> float:
