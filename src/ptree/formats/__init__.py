@@ -1,3 +1,6 @@
-"""To be filled."""
+"""Trees as text, as JSON and as pictures."""
 
-__all__: list[str] = []
+from ptree.formats.json_tree import from_json, to_json
+from ptree.formats.text import to_text
+
+__all__ = ["from_json", "to_json", "to_text"]

@@ -1,0 +1,202 @@
+"""The flat list of nodes in a stored tree (rule 14): writing it, and reading it with every check."""
+
+from collections.abc import Mapping, Sequence
+from math import isclose
+from typing import Generic
+
+from attrs import frozen
+
+from ptree import limits
+from ptree.errors import PtreeError
+from ptree.formats.json_fields import (
+    LARGEST,
+    as_list,
+    as_number,
+    as_object,
+    as_position,
+    as_text,
+    as_value,
+    brief,
+    distinct,
+    required,
+    wrong,
+)
+from ptree.formats.json_schema import identity, stored
+from ptree.tree.nodes import Counts, Leaf, ThresholdSplit, Tree, shares, split
+from ptree.tree.schema import Discrete, L, Schema, Value
+from ptree.tree.tests import DiscreteTest, Groups, Test, ThresholdTest
+
+PROBABILITY_SLACK = 1e-6
+"""How far from 1 stored probabilities may sum: another implementation may hold them as float32."""
+
+
+def write_nodes(tree: Tree[object]) -> list[dict[str, object]]:
+    """The nodes, depth-first (rule 14.1)."""
+    entries: list[dict[str, object]] = []
+    pending: list[tuple[Tree[object], list[int]]] = [(tree, [])]
+    while pending:
+        node, siblings = pending.pop()
+        siblings.append(len(entries))
+        children: list[int] = []  # each child adds its own position when its turn comes
+        entries.append(_entry(node, children))
+        pending += [(child, children) for child in reversed(node.children)]
+    return entries
+
+
+def _entry(node: Tree[object], children: list[int]) -> dict[str, object]:
+    entry: dict[str, object]
+    if isinstance(node, Leaf):
+        entry = {"kind": "leaf", "label": stored(node.label)}
+    elif isinstance(node, ThresholdSplit):
+        threshold = min(max(float(node.threshold), -LARGEST), LARGEST) + 0.0  # rules 14.2 and 2.2: no infinity, no -0
+        entry = {"kind": "threshold", "feature": node.feature, "threshold": threshold, "children": children}
+    else:
+        groups = [None if group is None else [stored(value) for value in group] for group in node.values]
+        entry = {"kind": "discrete", "feature": node.feature, "values": groups, "children": children}
+    if not isinstance(node, Leaf) and node.missing is not None:
+        entry["missing"] = int(node.missing)
+    if node.counts:
+        entry["counts"] = _weights(node.counts)
+    if isinstance(node, Leaf) and node.inherited:
+        entry["probabilities"] = _weights(node.inherited)
+    return entry
+
+
+def _weights(weights: Counts) -> list[float]:
+    return [int(weight) if weight.is_integer() and weight <= 2**53 else weight for weight in map(float, weights)]
+
+
+@frozen
+class _Fork:
+    """A split that has been read, and waits for its children."""
+
+    test: Test
+    counts: Counts
+    children: list[int]
+
+
+def read_nodes(found: object, schema: Schema[L]) -> Tree[L]:
+    """The tree that a list of nodes describes. They are read from the root down, then joined from the leaves up."""
+    entries = as_list(found, '"nodes"')
+    if not 0 < len(entries) <= limits.MAX_NODES:
+        raise PtreeError(f"there must be from 1 to {limits.MAX_NODES:,} nodes, not {len(entries):,}")
+    reader = _Reader(schema, {identity(stored(label)): label for label in schema.classes}, len(entries))
+    parents: dict[int, int | None] = {0: None}
+    forks: dict[int, _Fork] = {}
+    built: dict[int, Tree[L]] = {}
+    pending: list[tuple[int, Counts | None]] = [(0, None)]
+    while pending:
+        position, above = pending.pop()
+        try:
+            node = reader.node(as_object(entries[position], "it"), above)
+            if isinstance(node, Leaf):
+                built[position] = node
+                continue
+            _adopt(node.children, position, parents)
+        except PtreeError as error:
+            raise PtreeError(f"node {position}: {error}") from None
+        forks[position] = node
+        nearest = node.counts if any(node.counts) or above is None else above
+        pending += [(child, nearest) for child in reversed(node.children)]
+    if len(parents) < len(entries):
+        lost = next(position for position in range(len(entries)) if position not in parents)
+        raise PtreeError(f"node {lost}: it cannot be reached from the root, node 0")
+    for position, fork in reversed(forks.items()):
+        built[position] = split(fork.test, fork.counts, schema, tuple(map(built.pop, fork.children)))
+    return built[0]
+
+
+def _adopt(children: list[int], parent: int, parents: dict[int, int | None]) -> None:
+    """Give each child its one parent (rule 14.1). A cycle or a shared node would need a second."""
+    for child in children:
+        if child in parents:
+            role = "the root" if parents[child] is None else f"already a child of node {parents[child]}"
+            raise PtreeError(f"its child {child} is {role}; a tree has no cycles and no shared nodes")
+        parents[child] = parent
+
+
+@frozen
+class _Reader(Generic[L]):
+    schema: Schema[L]
+    labels: dict[tuple[bool, Value | None], L]
+    size: int
+
+    def node(self, entry: Mapping[str, object], above: Counts | None) -> Leaf[L] | _Fork:
+        """One node. `above` is the counts of the nearest node above it that is not empty, or `None` at the root."""
+        kind = as_text(required(entry, "kind"), '"kind"')
+        if kind not in ("leaf", "threshold", "discrete"):
+            raise wrong('"kind"', '"leaf", "threshold" or "discrete"', kind)
+        counts = self._per_class(entry, "counts")
+        if above is not None and bool(counts) != bool(above):
+            raise PtreeError('"counts" must be given for every node or for none')
+        if kind == "leaf":
+            return self._leaf(entry, counts, above or ())
+        children = [
+            as_position(each, "a child", self.size) for each in as_list(required(entry, "children"), '"children"')
+        ]
+        test = self._test(entry, kind, len(children))
+        if test.width != len(children):
+            raise PtreeError(
+                f'"children" must list one node for each of its {test.width} branches, not {len(children)}'
+            )
+        return _Fork(test, counts, children)
+
+    def _leaf(self, entry: Mapping[str, object], counts: Counts, above: Counts) -> Leaf[L]:
+        label = as_value(required(entry, "label"), '"label"')
+        if identity(label) not in self.labels:
+            raise PtreeError(f"its label {brief(label)} is not among the classes")
+        if as_list(entry.get("children") or (), '"children"'):
+            raise PtreeError("a leaf cannot have children")
+        inherited = None
+        if not any(counts):  # rule 14.5
+            inherited = self._per_class(entry, "probabilities") or (shares(above) if any(above) else None)
+            if inherited and not isclose(sum(inherited), 1, abs_tol=PROBABILITY_SLACK):
+                raise PtreeError(f'"probabilities" must sum to 1, not {sum(inherited)}')
+        return Leaf(self.labels[identity(label)], counts, self.schema, inherited)
+
+    def _test(self, entry: Mapping[str, object], kind: str, width: int) -> Test:
+        feature = self.schema[as_text(required(entry, "feature"), '"feature"')]
+        if isinstance(feature, Discrete) != (kind == "discrete"):
+            raise PtreeError(
+                f"a {kind} split cannot test the {type(feature).__name__.lower()} feature {feature.name!r}"
+            )
+        if not width:
+            raise PtreeError("a split must have children")
+        missing = None if entry.get("missing") is None else as_position(entry["missing"], '"missing"', width)
+        if isinstance(feature, Discrete):
+            return DiscreteTest(feature.name, _groups(as_list(required(entry, "values"), '"values"'), feature), missing)
+        return ThresholdTest(feature.name, as_number(required(entry, "threshold"), '"threshold"'), missing)
+
+    def _per_class(self, entry: Mapping[str, object], key: str) -> Counts:
+        if entry.get(key) is None:
+            return ()
+        found = as_list(entry[key], f'"{key}"')
+        if len(found) != len(self.labels):
+            raise PtreeError(
+                f'"{key}" must have one number for each of the {len(self.labels)} classes, not {len(found)}'
+            )
+        weights = tuple([as_number(weight, f'each of "{key}"') for weight in found])
+        if min(weights) < 0:
+            raise wrong(f'each of "{key}"', "at least 0", min(weights))
+        if sum(weights) > LARGEST / 2:
+            raise PtreeError(f'"{key}" are too large to add up')
+        return weights
+
+
+def _groups(found: Sequence[object], feature: Discrete) -> Groups:
+    """The values of each branch (rule 14.3)."""
+    groups = [
+        None if group is None else tuple([_known(value, feature) for value in as_list(group, 'each of "values"')])
+        for group in found
+    ]
+    if groups.count(None) > 1:
+        raise PtreeError('only one of "values" can be null')
+    distinct([value for group in groups for value in group or ()], "the value")
+    return tuple(groups)
+
+
+def _known(found: object, feature: Discrete) -> Value:
+    value = as_value(found, "a value")
+    if value not in feature.codes or identity(own := feature.values[feature.codes[value]]) != identity(value):
+        raise PtreeError(f"feature {feature.name!r} has no value {brief(value)}")
+    return own

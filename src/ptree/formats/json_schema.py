@@ -1,0 +1,85 @@
+"""Features and classes as plain data: the head of a stored tree (rule 14), and of a conformance case."""
+
+from collections.abc import Iterable
+from enum import Enum
+from typing import cast
+
+from ptree import limits
+from ptree.data.values import plain
+from ptree.errors import PtreeError
+from ptree.formats.json_fields import as_list, as_object, as_text, as_value, brief, distinct, required, wrong
+from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value
+
+
+def schema_to_document(schema: Schema[object]) -> dict[str, object]:
+    """The `features` and `classes` of a document. An Enum member is written as its value, or else as its name.
+
+    >>> schema_to_document(Schema((Continuous("x"),), ("a", "b")))
+    {'features': [{'name': 'x', 'kind': 'continuous'}], 'classes': ['a', 'b']}
+    """
+    features = [
+        {"name": feature.name, "kind": "discrete", "values": [stored(value) for value in feature.values]}
+        if isinstance(feature, Discrete)
+        else {"name": feature.name, "kind": "continuous"}
+        for feature in schema.features
+    ]
+    return {"features": features, "classes": list(distinct([stored(label) for label in schema.classes], "the class"))}
+
+
+def stored(value: object) -> Value:
+    """A class or a discrete value as JSON holds it."""
+    simple = plain(value)
+    return as_value(value if simple is None else simple, "a class or value to be stored")
+
+
+def schema_from_document(document: object) -> Schema[Value]:
+    """The checked `features` and `classes` of a document.
+
+    >>> schema_from_document({"features": [{"name": "x", "kind": "continuous"}], "classes": [0, 1]})
+    Schema(features=(Continuous(name='x'),), classes=(0, 1))
+    """
+    head = as_object(document, "the document")
+    features = []
+    for position, entry in enumerate(as_list(required(head, "features"), '"features"')):
+        try:
+            features.append(_feature(entry))
+        except PtreeError as error:
+            raise PtreeError(f"feature {position}: {error}") from None
+    distinct([feature.name for feature in features], "the feature")
+    classes = as_list(required(head, "classes"), '"classes"')
+    if not 0 < len(classes) <= limits.MAX_CLASSES:
+        raise PtreeError(f"there must be from 1 to {limits.MAX_CLASSES:,} classes, not {len(classes):,}")
+    return Schema(tuple(features), distinct([as_value(label, "a class") for label in classes], "the class"))
+
+
+def _feature(found: object) -> Feature:
+    entry = as_object(found, "it")
+    name, kind = as_text(required(entry, "name"), '"name"'), as_text(required(entry, "kind"), '"kind"')
+    if kind == "continuous":
+        return Continuous(name)
+    if kind != "discrete":
+        raise wrong('"kind"', '"continuous" or "discrete"', kind)
+    values = [as_value(value, "a value") for value in as_list(required(entry, "values"), '"values"')]
+    return Discrete(name, distinct(values, "the value"))
+
+
+def identity(value: Value | None) -> tuple[bool, Value | None]:
+    """What makes two values the same: 1 and 1.0 are one value, but `true` is another."""
+    return isinstance(value, bool), value
+
+
+def restore_classes(found: tuple[Value, ...], classes: type[L] | Iterable[L]) -> tuple[L, ...]:
+    """The caller's own labels for the stored classes, in the stored order."""
+    labels: Iterable[L]
+    if isinstance(classes, type) and not issubclass(classes, Enum):
+        labels = [cast(L, label) for label in found if type(label) is classes]
+        described = f"of type {classes.__name__}"
+    elif isinstance(classes, Iterable) and not isinstance(classes, str | bytes):
+        labels, described = classes, "among the given classes"
+    else:
+        raise wrong("classes", "a type or a collection of labels", classes)
+    own = {identity(plain(label)): label for label in labels}
+    for label in found:
+        if identity(label) not in own:
+            raise PtreeError(f"the tree's class {brief(label)} is not {described}")
+    return tuple(own[identity(label)] for label in found)

@@ -1,0 +1,83 @@
+"""A tree as text: one line a branch."""
+
+from collections.abc import Iterator
+from math import fsum
+from typing import NamedTuple
+
+from ptree.formats.checks import check_max_depth, check_tree
+from ptree.formats.wording import describe_branch, show, show_weight
+from ptree.recursion import preorder
+from ptree.tree.nodes import Leaf, Tree
+from ptree.tree.traverse import leaves
+
+MAX_INDENT = 24
+"""Below this depth a line gives its depth as a number. Indenting on would make a deep tree's text quadratic in size."""
+
+
+class _Line(NamedTuple):
+    node: Tree[object]
+    depth: int
+    start: str
+    """The margin and the condition that leads to the node."""
+    margin: str
+    """The margin of the lines below it."""
+
+
+def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
+    """The tree for people to read, with no line break at the end. Its tests are exact; its weights are rounded.
+
+    A leaf gives its label, its training weight and how much of that is of other classes. Splits at `max_depth` are
+    summed up in one line.
+
+    >>> import ptree
+    >>> tree = ptree.build(ptree.dataset([[1], [2], [3], [3], [3]], list("abaab"), names=["size"]))
+    >>> print(to_text(tree))
+    size <= 1.5: a (1)
+    size > 1.5
+    ├─ size <= 2.5: b (1)
+    └─ size > 2.5: a (3, 1 wrong)
+    >>> print(to_text(tree, max_depth=1))
+    size <= 1.5: a (1)
+    size > 1.5: ... 2 leaves (4)
+    """
+    check_tree(tree)
+    check_max_depth(max_depth)
+
+    def ends_here(line: _Line) -> bool:
+        return isinstance(line.node, Leaf) or line.depth == max_depth
+
+    root = _Line(tree, 0, "", "")
+    if ends_here(root):
+        return _outcome(tree)
+    _, *lines = preorder(root, lambda line: [] if ends_here(line) else list(_branches(line)))
+    return "\n".join(f"{line.start}: {_outcome(line.node)}" if ends_here(line) else line.start for line in lines)
+
+
+def _branches(parent: _Line) -> Iterator[_Line]:
+    node, depth = parent.node, parent.depth + 1
+    assert not isinstance(node, Leaf)
+    test = node.test
+    for branch, child in enumerate(node.children):
+        if depth == 1:
+            joint, rail = "", ""
+        elif depth > MAX_INDENT:
+            joint, rail = f"[{depth}] ", ""
+        else:
+            joint, rail = ("└─ ", "   ") if branch == test.width - 1 else ("├─ ", "│  ")
+        yield _Line(
+            child, depth, parent.margin + joint + describe_branch(test, branch, node.schema), parent.margin + rail
+        )
+
+
+def _outcome(node: Tree[object]) -> str:
+    classes = node.schema.classes
+    answer = show(node.label, classes) if isinstance(node, Leaf) else f"... {len(leaves(node))} leaves"
+    if not node.counts:
+        return answer
+    if not node.weight:
+        return f"{answer} (empty)"
+    if isinstance(node, Leaf):
+        wrong = fsum(count for label, count in zip(classes, node.counts, strict=True) if label != node.label)
+        if wrong:
+            return f"{answer} ({show_weight(node.weight)}, {show_weight(wrong)} wrong)"
+    return f"{answer} ({show_weight(node.weight)})"

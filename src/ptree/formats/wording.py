@@ -1,0 +1,111 @@
+"""How names, values, numbers and tests are written for people. Whatever a user's text holds, it stays text."""
+
+import json
+import re
+import sys
+from collections.abc import Container, Iterable
+from typing import cast
+
+from ptree.data.values import plain
+from ptree.tree.schema import Discrete, Schema, Value
+from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
+
+_READS_AS_SYNTAX = re.compile(r'["\\,{}=<>│├└]|:( |$)|^[ \[]|[ !]$|^$|^\.\.\.| (or|in|is|not)( |$)')
+_NUMBER_OR_BOOLEAN = re.compile(r"true|false|-?(0|[1-9][0-9]{0,400})(\.[0-9]+)?(e[-+][0-9]+)?")
+
+
+def printable(text: str) -> str:
+    r"""Text on one line, with control characters and invisible ones escaped as JSON would escape them.
+
+    >>> print(printable("好\n\x1b[2J"))
+    好\n\u001b[2J
+    """
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else json.dumps(character)[1:-1] for character in text)
+
+
+def show(value: object, among: Container[object] = ()) -> str:
+    """A name, value or label: bare where that cannot be misread, and otherwise as a JSON string.
+
+    `among` holds its fellow values or classes. Text is also quoted if a number or boolean there is spelt the same.
+
+    >>> print(show("O'Neil"), show("1,5"), show(""), show(True), show("1"), show("1", among=[1, "1"]))
+    O'Neil "1,5" "" true 1 "1"
+    """
+    if (simple := plain(value)) is None:
+        simple = str(value)
+    if not isinstance(simple, str):
+        return json.dumps(simple)
+    has_twin = _NUMBER_OR_BOOLEAN.fullmatch(simple) and json.loads(simple) in among
+    if has_twin or not simple.isprintable() or _READS_AS_SYNTAX.search(simple):
+        return printable(json.dumps(simple, ensure_ascii=False))
+    return simple
+
+
+def show_number(number: float) -> str:
+    """The shortest spelling that reads back as the very same float. Any rounding would misroute some row.
+
+    >>> show_number(75.0), show_number(0.3815), show_number(0.1 + 0.2), show_number(4e-8)
+    ('75', '0.3815', '0.30000000000000004', '4e-08')
+    """
+    return repr(float(number)).removesuffix(".0")
+
+
+def show_weight(weight: float) -> str:
+    """A weight, rounded for reading. One that is not 0 never shows as 0.
+
+    >>> show_weight(12345.0), show_weight(44 / 13), show_weight(7 / 15), show_weight(1e-9)
+    ('12345', '3.38', '0.467', '1e-09')
+    """
+    return f"{weight:.2f}".rstrip("0").rstrip(".") if 1 <= weight < 1e15 else f"{weight:.3g}"
+
+
+def show_values(values: Iterable[Value], feature: Discrete) -> str:
+    """Some of a feature's values, as a set.
+
+    >>> show_values(["rain", "sun, mostly"], Discrete("outlook", ("rain", "sun, mostly")))
+    '{rain, "sun, mostly"}'
+    """
+    return "{" + ", ".join(show(value, feature.codes) for value in values) + "}"
+
+
+def describe_branch(test: Test, branch: int, schema: Schema[object]) -> str:
+    """The condition under which a row takes one branch of a test.
+
+    >>> schema = Schema((Discrete("outlook", ("overcast", "rain", "sunny")),), ("no", "yes"))
+    >>> [describe_branch(DiscreteTest("outlook", (("rain",), None)), branch, schema) for branch in (0, 1)]
+    ['outlook = rain', 'outlook != rain']
+    >>> describe_branch(ThresholdTest("humidity", 82.5, missing=1), 1, schema)
+    'humidity > 82.5 or missing'
+    """
+    return f"{show(test.feature)} {describe_answer(test, branch, schema)}"
+
+
+def describe_answer(test: Test, branch: int, schema: Schema[object]) -> str:
+    """`describe_branch` without the feature's name."""
+    takes_gaps = test.missing == branch
+    if isinstance(test, ThresholdTest):
+        if test.missing == 1 and test.threshold >= sys.float_info.max:  # no number is greater
+            return "is missing" if takes_gaps else "is known"
+        answer = f"{'>' if branch else '<='} {show_number(test.threshold)}"
+    else:
+        feature = cast(Discrete, schema[test.feature])
+        values, negated = _values_to_list(test, branch, feature)
+        if not values and not negated and takes_gaps:
+            return "is missing"
+        if len(values) == 1:
+            answer = f"{'!=' if negated else '='} {show(values[0], feature.codes)}"
+        else:
+            answer = f"{'not in' if negated else 'in'} {show_values(values, feature)}"
+    return f"{answer} or missing" if takes_gaps else answer
+
+
+def _values_to_list(test: DiscreteTest, branch: int, feature: Discrete) -> tuple[tuple[Value, ...], bool]:
+    """The values that a branch takes or, if that is shorter, those that it does not; and which of the two it is."""
+    if (group := test.values[branch]) is not None:
+        return group, False
+    named = dict.fromkeys(value for other in test.values for value in other or ())
+    if 2 * len(named) < len(feature.values):
+        return tuple(named), True
+    return tuple(value for value in feature.values if value not in named), False
