@@ -1,0 +1,46 @@
+"""Reading what a user hands to scikit-learn's or rpart's `options` and `load`."""
+
+from collections.abc import Mapping, Sequence
+from math import inf
+from numbers import Integral
+from typing import TypeVar, cast
+
+from ptree.data.values import is_number, matcher
+from ptree.errors import PtreeError
+
+T = TypeVar("T")
+
+
+def require(options: object, name: str, valid: bool, expected: str) -> None:
+    if not valid:
+        raise PtreeError(f"{name} must be {expected}, not {getattr(options, name)!r}")
+
+
+def is_whole(value: object, least: float, most: float = inf) -> bool:
+    return isinstance(value, Integral) and is_within(value, least, most)
+
+
+def is_within(value: object, least: float = -inf, most: float = inf) -> bool:
+    """Is this a finite number between the limits, or on one?"""
+    number = cast(float, value)
+    return is_number(value) and least <= number <= most and abs(number) < inf
+
+
+def refuse_others(peer: str, given: Mapping[str, object], idle: Sequence[str], fixed: Mapping[str, object]) -> None:
+    """Refuse options by name, but for those that change nothing and those that are left at their fixed default."""
+    for name, value in given.items():
+        if name in fixed and not (type(value) is type(fixed[name]) and value == fixed[name]):
+            raise PtreeError(f"{peer}'s {name}={value!r} is not supported, only {name}={fixed[name]!r}")
+        if name not in fixed and name not in idle:
+            raise PtreeError(f"{name} is not a supported option of {peer}")
+
+
+def spelled_as(theirs: Sequence[object], ours: Sequence[T]) -> tuple[T, ...]:
+    """A peer's classes or values in its own order, each replaced by the one of ours that means the same, if any.
+
+    >>> spelled_as(["2", "1", "3+"], [1, 2])
+    (2, 1, '3+')
+    """
+    find = matcher(theirs)
+    matches = {find(value): value for value in ours}
+    return tuple(matches.get(position, cast(T, value)) for position, value in enumerate(theirs))

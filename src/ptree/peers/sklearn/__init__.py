@@ -1,0 +1,50 @@
+"""scikit-learn's `DecisionTreeClassifier`: its `options`, for `build`, `explain` and `audit`, and `load` for a model.
+
+Nothing here imports scikit-learn.
+"""
+
+from collections.abc import Mapping
+from typing import Literal
+
+from ptree.peers.inputs import refuse_others
+from ptree.peers.sklearn.dialect import ScikitLearn
+from ptree.peers.sklearn.fitted import load
+from ptree.tree.schema import L
+
+__all__ = ["ScikitLearn", "load", "options"]
+
+
+def options(
+    *,
+    criterion: Literal["gini", "entropy", "log_loss"] = "gini",
+    max_depth: int | None = None,
+    min_samples_split: float = 2,
+    min_samples_leaf: float = 1,
+    min_weight_fraction_leaf: float = 0.0,
+    min_impurity_decrease: float = 0.0,
+    class_weight: Mapping[L, float] | Literal["balanced"] | None = None,
+    ccp_alpha: float = 0.0,
+    **others: object,
+) -> ScikitLearn:
+    """The dialect of a `DecisionTreeClassifier` with these parameters; `options(**model.get_params())` works.
+
+    `random_state` only settles ties, so it is ignored: `build` takes the first feature, and `audit` accepts any.
+    `splitter`, `max_features`, `max_leaf_nodes` and `monotonic_cst` are refused unless they have their defaults.
+
+    >>> import ptree
+    >>> data = ptree.dataset([[1], [2], [3], [4], [5]], ["a", "b", "b", "b", "b"])
+    >>> ptree.build(data, options(min_samples_leaf=2)).test
+    ThresholdTest(feature='x0', threshold=2.5000001192092896, missing=1)
+    """
+    fixed = {"splitter": "best", "max_features": None, "max_leaf_nodes": None, "monotonic_cst": None}
+    refuse_others("scikit-learn", others, ["random_state"], fixed)
+    return ScikitLearn(
+        criterion=criterion,
+        max_depth=max_depth,
+        min_samples_split=min_samples_split,
+        min_samples_leaf=min_samples_leaf,
+        min_weight_fraction_leaf=min_weight_fraction_leaf,
+        min_impurity_decrease=min_impurity_decrease,
+        class_weight=tuple(class_weight.items()) if isinstance(class_weight, Mapping) else class_weight,
+        ccp_alpha=ccp_alpha,
+    )
