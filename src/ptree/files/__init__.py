@@ -1,3 +1,5 @@
-"""To be filled."""
+"""People's files: from CSV as spreadsheets save it and people type it, to a table or one clear message."""
 
-__all__: list[str] = []
+from ptree.files.csv_table import read_csv, read_rows
+
+__all__ = ["read_csv", "read_rows"]

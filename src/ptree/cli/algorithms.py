@@ -1,0 +1,83 @@
+"""The flags that choose an algorithm: a preset, any field of `Options`, or a peer with its own options."""
+
+import json
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+
+from attrs import evolve, fields
+
+from ptree import peers
+from ptree.errors import PtreeError
+from ptree.growing import C45, CART, ID3, Dialect, Options
+
+PRESETS = {"id3": ID3, "c45": C45, "cart": CART}
+
+
+def add_algorithm_arguments(parser: ArgumentParser, with_peers: bool = True) -> None:
+    """`--algorithm`, which is `None` if it is not given, and a flag for each field of `Options`."""
+    add = parser.add_argument_group("algorithm", "A flag changes one setting of id3, c45 or cart.").add_argument
+    about = "id3 (the default): gain, multiway; c45: gain ratio, multiway; cart: Gini, one value against the rest"
+    if with_peers:
+        about += "; the others grow and prune as Weka's J48, scikit-learn and rpart do"
+    add("-a", "--algorithm", type=str.lower, choices=[*PRESETS, *(peers.MODULES if with_peers else ())], help=about)
+    add("--criterion", type=_word, choices=["gain", "gain_ratio", "gini"], help="how a split is scored")
+    add(
+        "--discrete-split",
+        type=_word,
+        choices=["multiway", "one_vs_rest", "subset"],
+        help="how a discrete feature is split (Options.discrete)",
+    )
+    add(
+        "--average-gain-filter",
+        action=BooleanOptionalAction,
+        help="under gain ratio, only features of at least average gain compete (on in c45)",
+    )
+    add("--max-depth", type=int, metavar="N", help="the root is at depth 0 (default: no limit)")
+    add("--min-branch-weight", type=float, metavar="W", help="a split needs two branches this heavy (default: 0)")
+    add("--min-gain", type=float, metavar="G", help="a split needs at least this gain (default: 0)")
+    add("--min-split-rows", type=float, metavar="N", help="a node with no more rows than this is a leaf (default: 1)")
+    if with_peers:
+        add(
+            "--peer-option",
+            action="append",
+            metavar="NAME=VALUE",
+            help="an option of j48, sklearn or rpart, by the peer's own name, as in minsplit=10; repeat it for more",
+        )
+
+
+def read_algorithm(arguments: Namespace) -> Options | Dialect:
+    """What the flags of `add_algorithm_arguments` ask for. A flag that would have no effect is refused."""
+    name = arguments.algorithm or "id3"
+    flags = {each.name: "discrete_split" if each.name == "discrete" else each.name for each in fields(Options)}
+    given = {key: value for key, flag in flags.items() if (value := getattr(arguments, flag)) is not None}
+    peer_options = getattr(arguments, "peer_option", None) or []
+    if name not in PRESETS:
+        if given:
+            flag = flags[next(iter(given))].replace("_", "-")
+            raise PtreeError(f"--{flag} does not apply to {name}; give its own options with --peer-option NAME=VALUE")
+        return peers.dialect(name, **dict(map(_peer_option, peer_options)))
+    if peer_options:
+        raise PtreeError(f"--peer-option needs --algorithm {', '.join(peers.MODULES)}, not {name}")
+    options = evolve(PRESETS[name], **given)
+    if arguments.average_gain_filter and options.criterion != "gain_ratio":
+        raise PtreeError("--average-gain-filter applies only to --criterion gain_ratio")
+    return options
+
+
+def _word(text: str) -> str:
+    return text.lower().replace("-", "_")
+
+
+def _peer_option(text: str) -> tuple[str, object]:
+    """A name and a value: JSON, or true, false and none as any language spells them, or else text."""
+    name, equals, value = text.partition("=")
+    if not name or not equals or name == "algorithm":
+        raise PtreeError(f"--peer-option takes NAME=VALUE, with one of the peer's option names, not {text!r}")
+    constants = {"true": True, "false": False, "none": None, "null": None}
+    if value.lower() in constants:
+        return name, constants[value.lower()]
+    for parse in (int, float, json.loads):
+        try:
+            return name, parse(value)
+        except (ValueError, RecursionError):
+            continue
+    return name, value

@@ -1,0 +1,224 @@
+"""`read_csv` and `read_rows`."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple, overload
+
+import numpy as np
+from attrs import evolve
+
+from ptree.arrays import Floats
+from ptree.data.align import from_table_like
+from ptree.data.infer import from_table
+from ptree.data.labelled import Dataset
+from ptree.data.table import Table
+from ptree.errors import PtreeError
+from ptree.files.cells import Reader, Spelling
+from ptree.files.numbers import MARKS, Mark
+from ptree.files.roles import check_header, listed, roles_like, training_roles
+from ptree.files.sheet import read_sheet
+from ptree.files.spelling import tidy
+from ptree.files.text import Source
+from ptree.tree.nodes import Tree
+from ptree.tree.schema import Discrete, L, Schema
+
+
+@overload
+def read_csv(
+    path: Source,
+    target: str | None = None,
+    *,
+    features: Iterable[str] | None = None,
+    ignore: Iterable[str] = (),
+    classes: Iterable[str] | None = None,
+    discrete: Iterable[str] = (),
+    weights: str | None = None,
+    like: None = None,
+    missing: Iterable[str] | None = None,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: Mark | None = None,
+    header: int | None = None,
+    spelling: Spelling | None = None,
+) -> Dataset[str]: ...
+@overload
+def read_csv(
+    path: Source,
+    target: str | None = None,
+    *,
+    weights: str | None = None,
+    like: Tree[L] | Dataset[L],
+    missing: Iterable[str] | None = None,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: Mark | None = None,
+    header: int | None = None,
+    spelling: Spelling | None = None,
+) -> Dataset[L]: ...
+def read_csv(
+    path: Source,
+    target: str | None = None,
+    *,
+    features: Iterable[str] | None = None,
+    ignore: Iterable[str] = (),
+    classes: Iterable[str] | None = None,
+    discrete: Iterable[str] = (),
+    weights: str | None = None,
+    like: Tree[object] | Dataset[object] | None = None,
+    missing: Iterable[str] | None = None,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: Mark | None = None,
+    header: int | None = None,
+    spelling: Spelling | None = None,
+) -> Dataset[object]:
+    r"""A labelled table from a CSV file, given as a path or an open file.
+
+    The target is text. Another column is continuous if its known cells are numbers, and discrete if they are mostly
+    words. What could be read in two ways is a `PtreeError` that names the line and the argument that settles it.
+
+    - `target`: the column of labels; by default the last.
+    - `features` selects and orders the features, and `ignore` leaves columns out. `classes` orders the classes.
+    - `discrete`: columns that hold categories, whatever they look like.
+    - `weights`: the column of row weights.
+    - `like`: a tree, or its training data, whose features and classes the file is read with. Columns are matched by
+      name, and the others are ignored.
+    - `missing`: the cells that mark a gap, in place of `?`, `NA`, `NaN` and `nan`. An empty cell always does.
+    - `separator` and `decimal`: by default, those that the file shows.
+    - `header`: the line that names the columns, or 0 if none does; by default the first that is not a title.
+    - `spelling`: whether `Yes` and `yes` are one value (`"loose"`) or two (`"exact"`).
+
+    >>> from io import StringIO
+    >>> data = read_csv(StringIO("outlook;humidity;play\nsunny;85,5;no\nrain;?;yes\n"))
+    >>> data.rows, data.labels
+    ((('sunny', 85.5), ('rain', None)), ('no', 'yes'))
+    """
+    choices = Choices(
+        target,
+        None if features is None else listed(features, "features"),
+        listed(ignore, "ignore"),
+        None if classes is None else listed(classes, "classes"),
+        listed(discrete, "discrete"),
+        weights,
+    )
+    if like is not None and (choices.features is not None or choices.classes or choices.ignore or choices.discrete):
+        raise PtreeError(
+            "with like=, the tree settles the features and classes: drop features, ignore, classes, discrete"
+        )
+    schema = None if like is None else _schema_of(like)
+    reader = open_csv(path, missing, encoding, separator, decimal, header, spelling)
+    if schema is not None:
+        return data_like(reader, schema, target, weights)
+    if header is None and target is None and features is None:  # else the user has seen the names
+        check_header(reader)
+    return training_data(reader, choices)
+
+
+def read_rows(
+    path: Source,
+    like: Tree[object] | Dataset[object],
+    *,
+    missing: Iterable[str] | None = None,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: Mark | None = None,
+    header: int | None = None,
+    spelling: Spelling | None = None,
+) -> Table:
+    r"""Rows to predict, from a CSV file that needs no labels. The arguments are those of `read_csv`.
+
+    >>> import io, ptree
+    >>> tree = ptree.build(ptree.dataset([[60], [90]], ["yes", "no"], names=["humidity"]))
+    >>> ptree.predict(tree, read_rows(io.StringIO("day,humidity\nMon,95\nTue,65\n"), like=tree))
+    ['no', 'yes']
+    """
+    schema = _schema_of(like)
+    return rows_like(open_csv(path, missing, encoding, separator, decimal, header, spelling), schema)
+
+
+class Choices(NamedTuple):
+    """What the user said about the columns of a training file."""
+
+    target: str | None
+    features: Sequence[str] | None
+    ignore: Sequence[str]
+    classes: Sequence[str] | None
+    discrete: Sequence[str]
+    weights: str | None
+
+
+def open_csv(
+    path: Source,
+    missing: Iterable[str] | None = None,
+    encoding: str = "utf-8",
+    separator: str | None = None,
+    decimal: Mark | None = None,
+    header: int | None = None,
+    spelling: Spelling | None = None,
+) -> Reader:
+    """A file's columns, ready to be read as numbers or categories."""
+    if decimal not in (None, *MARKS):
+        raise PtreeError(f"decimal must be '.' or ',', not {decimal!r}")
+    if spelling not in (None, "exact", "loose"):
+        raise PtreeError(f"spelling must be 'exact' or 'loose', not {spelling!r}")
+    markers = None if missing is None else frozenset(map(tidy, listed(missing, "missing")))
+    return Reader(read_sheet(path, encoding, separator, header), markers, decimal, spelling)
+
+
+def training_data(reader: Reader, choices: Choices) -> Dataset[str]:
+    """The features and classes are inferred from the file."""
+    sheet = reader.sheet
+    roles = training_roles(sheet, choices.target, choices.weights, choices.features, choices.ignore)
+    declared = set(map(sheet.position, choices.discrete))
+    columns = tuple(reader.categories(j, declared=True) if j in declared else reader.feature(j) for j in roles.features)
+    if choices.classes is None:
+        labels = reader.categories(roles.target, declared=roles.target in declared)
+    else:
+        labels = reader.known_categories(roles.target, choices.classes)
+    source = Table(columns, sheet.size, True, sheet.places)
+    return from_table(source, labels, _weights(reader, roles.weights), classes=choices.classes)
+
+
+def data_like(reader: Reader, schema: Schema[L], target: str | None, weights: str | None) -> Dataset[L]:
+    """The features and classes are a tree's."""
+    reader = _named_by_position(reader, schema)
+    roles = roles_like(reader.sheet, schema.names, schema.classes, target, weights)
+    labels = reader.known_categories(roles.target, schema.classes, labels=True)
+    return from_table_like(rows_like(reader, schema), labels, schema, _weights(reader, roles.weights))
+
+
+def rows_like(reader: Reader, schema: Schema[object]) -> Table:
+    """The columns of a tree's features."""
+    reader = _named_by_position(reader, schema)
+    columns = []
+    for feature in schema.features:
+        j = reader.sheet.position(feature.name)
+        column = reader.known_categories(j, feature.values) if isinstance(feature, Discrete) else reader.numbers(j)
+        columns.append(evolve(column, name=feature.name))
+    return Table(tuple(columns), reader.sheet.size, True, reader.sheet.places)
+
+
+def _named_by_position(reader: Reader, schema: Schema[object]) -> Reader:
+    """A file without a header has the tree's features first, unless they are its own `x0`, `x1`, ..."""
+    sheet = reader.sheet
+    if sheet.header_line or set(schema.names) <= set(sheet.names):
+        return reader
+    names = (*schema.names, *sheet.names[len(schema.names) :])[: len(sheet.names)]
+    return evolve(reader, sheet=evolve(sheet, names=names))
+
+
+def _weights(reader: Reader, j: int | None) -> Floats | None:
+    if j is None:
+        return None
+    column = reader.numbers(j)
+    if not (valid := column.cells >= 0).all():
+        row = int(valid.argmin())
+        problem = "the weight is missing" if np.isnan(column.cells[row]) else "a weight must be 0 or more"
+        raise reader.sheet.places.error(column.name, row, problem)
+    return column.cells
+
+
+def _schema_of(like: Tree[object] | Dataset[object]) -> Schema[object]:
+    schema = getattr(like, "schema", None)
+    if not isinstance(schema, Schema):
+        raise PtreeError(f"like must be a tree or a Dataset, not a {type(like).__name__}")
+    return schema

@@ -1,0 +1,123 @@
+"""The records of a CSV file, its separator, and the line that its header is on."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple, TypeAlias
+
+from ptree.errors import PtreeError
+
+Record: TypeAlias = tuple[int, list[str]]
+"""The line that a row starts on, and its cells."""
+
+SEPARATORS = ",;\t|"
+
+MAX_LINE = 4_000_000
+"""Characters in a line."""
+
+_SAMPLE = 60
+"""The layout is judged by this many rows."""
+
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*[\r\n]', re.IGNORECASE)
+
+
+class Layout(NamedTuple):
+    separator: str
+    first_line: int
+    """The line of the header, or of the first row where there is no header."""
+
+
+def records(text: str, name: str, separator: str, first_line: int = 1) -> Iterator[Record]:
+    """The rows from `first_line` on, empty ones included."""
+
+    def lines() -> Iterator[str]:
+        for match in islice(_LINE.finditer(text), min(first_line - 1, len(text)), None):
+            if match.end() - match.start() > MAX_LINE:
+                raise PtreeError(f"{name}, line {line}: it is past the limit of {MAX_LINE:,} characters in a line")
+            yield match[0]
+
+    line = first_line
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
+    try:
+        for cells in reader:
+            yield line, cells
+            line = first_line + reader.line_num
+    except csv.Error as error:
+        problem = "a quote opens a cell here but does not close it"
+        if "field limit" in str(error):
+            problem = f"a cell is past the limit of {csv.field_size_limit():,} characters, or a quote is not closed"
+        raise PtreeError(
+            f'{name}, line {line}: {problem}; a quoted cell ends with " right before the separator, '
+            'and a quote inside it is written ""'
+        ) from None
+
+
+def filled(cells: list[str]) -> int:
+    """How many cells there are, up to the last that holds anything."""
+    count = len(cells)
+    while count and not cells[count - 1].strip():
+        count -= 1
+    return count
+
+
+def find_layout(text: str, name: str, separator: str | None, header: int | None) -> Layout:
+    r"""The separator under which the first rows make a table, and where that table starts.
+
+    >>> find_layout("Melons, 2016\n\ndensity;good\n0,697;yes\n0,774;no\n", "melons.csv", None, None)
+    Layout(separator=';', first_line=3)
+    """
+    start = header or 1
+    if start == 1 and (declared := _DECLARATION.match(text)):  # Excel's own way to name the separator
+        separator, start = separator or declared[1], 2
+    trials = [_trial(text, name, each, start, header is None) for each in separator or SEPARATORS]
+    best = max(trials, key=lambda trial: trial.merit)
+    rivals = [trial.layout.separator for trial in trials if trial.merit == best.merit]
+    if len(rivals) > 1 and best.merit.is_table:
+        raise PtreeError(
+            f"{name}, line {best.layout.first_line}: the columns could be separated by {rivals[0]!r} or by "
+            f"{rivals[1]!r}; say which with --separator"
+        )
+    return best.layout
+
+
+class _Merit(NamedTuple):
+    is_table: bool
+    well_quoted: bool
+    rows_that_fit: float
+
+
+class _Trial(NamedTuple):
+    layout: Layout
+    merit: _Merit
+
+
+def _trial(text: str, name: str, separator: str, start: int, titles: bool) -> _Trial:
+    sample: list[Record] = []
+    well_quoted = False
+    with suppress(PtreeError):  # reading the whole file reports it, if this is the separator
+        sample.extend(islice((row for row in records(text, name, separator, start) if filled(row[1])), _SAMPLE))
+        well_quoted = True
+    widths = Counter(len(cells) for _, cells in sample)
+    usual = max(widths, key=lambda width: (widths[width], width), default=0)
+    first = next((i for i, (_, cells) in enumerate(sample) if not (titles and _is_title(cells, usual))), None)
+    if first is None or len(sample[first][1]) < 2:
+        return _Trial(Layout(separator, start), _Merit(False, False, 0))
+    line, names = sample[first]
+    if first and _is_one_column(sample[first:]):
+        return _Trial(Layout(separator, start), _Merit(False, False, 0))
+    fit = sum(filled(cells) <= len(names) and len(cells) >= filled(names) for _, cells in sample[first:])
+    return _Trial(Layout(separator, line), _Merit(True, well_quoted, fit / len(sample)))
+
+
+def _is_title(cells: list[str], usual_width: int) -> bool:
+    """One cell alone on its line, or a comment that is not as wide as the table."""
+    return filled(cells) == 1 or (cells[0].startswith("#") and len(cells) != usual_width)
+
+
+def _is_one_column(rows: list[Record]) -> bool:
+    """Under what seems a title, most rows have no separator: the title is the header of a single column."""
+    return 2 * sum(len(cells) == 1 for _, cells in rows) > len(rows)

@@ -1,0 +1,38 @@
+"""The ways that people spell one name or value."""
+
+import re
+from collections.abc import Iterable
+from unicodedata import normalize
+
+_INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
+_WHOLE = re.compile(r"(-?[0-9]+)[.,]0+")
+
+
+def tidy(cell: str) -> str:
+    """A cell without what nobody can see: the space around it, and how its accents and line breaks are stored."""
+    if cell.isascii() and "\r" not in cell:
+        return cell.strip()
+    return normalize("NFC", cell).strip().strip(_INVISIBLE).strip().replace("\r\n", "\n")
+
+
+def loosely(text: str) -> str:
+    """What is left of a text when letter case, spacing, character width and a closing `.0` do not count.
+
+    >>> loosely("New  YORK"), loosely("2.0"), loosely("02")
+    ('new york', '2', '02')
+    """
+    folded = " ".join(normalize("NFKC", tidy(text)).casefold().split())
+    return whole[1] if (whole := _WHOLE.fullmatch(folded)) else folded
+
+
+def respeller(known: Iterable[str]) -> dict[str, str]:
+    """The known texts by their loose form, less those that share one."""
+    spellings: dict[str, list[str]] = {}
+    for text in known:
+        spellings.setdefault(loosely(text), []).append(text)
+    return {form: texts[0] for form, texts in spellings.items() if len(texts) == 1}
+
+
+def shown(cell: str) -> str:
+    """A cell as a message quotes it."""
+    return repr(cell if len(cell) <= 60 else cell[:57] + "...")
