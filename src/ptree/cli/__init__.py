@@ -49,9 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _run(words: list[str]) -> int:
     if words[:1] == ["--version"]:
-        from importlib.metadata import version
-
-        print("ptree", version("ptree-reference"))
+        print("ptree", _version())
         return 0
     try:
         arguments = _parser(words).parse_args(words or ["--help"])
@@ -59,6 +57,15 @@ def _run(words: list[str]) -> int:
         return 0
     code: int = arguments.run_command(arguments)
     return code
+
+
+def _version() -> str:
+    from importlib.metadata import PackageNotFoundError, version  # slow to import
+
+    try:
+        return version("ptree-reference")
+    except PackageNotFoundError:
+        return "(from a source folder, not installed)"
 
 
 class _Parser(ArgumentParser):

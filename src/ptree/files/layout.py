@@ -85,9 +85,15 @@ def find_layout(text: str, name: str, separator: str | None, header: int | None)
 
 
 class _Merit(NamedTuple):
-    is_table: bool
-    well_quoted: bool
-    rows_that_fit: float
+    """What speaks for a separator, the weightiest first."""
+
+    is_table: bool = False
+    most_rows_fit: bool = False
+    well_quoted: bool = False
+    plausible_title: bool = False
+    """Under a comma, `a;b` above `1,5;2,5` seems a title, but then the header holds a semicolon."""
+    rows_that_fit: float = 0
+    no_title: bool = False
 
 
 class _Trial(NamedTuple):
@@ -104,13 +110,13 @@ def _trial(text: str, name: str, separator: str, start: int, titles: bool) -> _T
     widths = Counter(len(cells) for _, cells in sample)
     usual = max(widths, key=lambda width: (widths[width], width), default=0)
     first = next((i for i, (_, cells) in enumerate(sample) if not (titles and _is_title(cells, usual))), None)
-    if first is None or len(sample[first][1]) < 2:
-        return _Trial(Layout(separator, start), _Merit(False, False, 0))
-    line, names = sample[first]
-    if first and _is_one_column(sample[first:]):
-        return _Trial(Layout(separator, start), _Merit(False, False, 0))
-    fit = sum(filled(cells) <= len(names) and len(cells) >= filled(names) for _, cells in sample[first:])
-    return _Trial(Layout(separator, line), _Merit(True, well_quoted, fit / len(sample)))
+    if first is None or len(sample[first][1]) < 2 or (first and _is_one_column(sample[first:])):
+        return _Trial(Layout(separator, start), _Merit())
+    (line, names), rows = sample[first], sample[first + 1 :]
+    fits = [filled(cells) <= len(names) and len(cells) >= filled(names) for _, cells in rows] or [True]
+    share = sum(fits) / len(fits)
+    plausible = not first or not any(other in "".join(names) for other in SEPARATORS if other != ",")
+    return _Trial(Layout(separator, line), _Merit(True, share > 0.5, well_quoted, plausible, share, not first))
 
 
 def _is_title(cells: list[str], usual_width: int) -> bool:
