@@ -54,6 +54,12 @@ class _Node:
         pieces = preorder(cast("Tree[object] | str", self), _pieces_of_repr)
         return "".join(piece for piece in pieces if isinstance(piece, str))
 
+    def _repr_svg_(self) -> str:
+        """How a notebook shows the tree. The import waits until then, because formats are built on nodes."""
+        from ptree.formats.pictures.svg import for_notebook
+
+        return for_notebook(_tree(self))
+
 
 @frozen(eq=False, repr=False, getstate_setstate=False)
 class Leaf(_Node, Generic[L_co]):
