@@ -1,0 +1,148 @@
+"""From J48's printout to a tree. The printout rounds thresholds and counts; the training data has them exactly."""
+
+from bisect import bisect_left, bisect_right
+from decimal import ROUND_HALF_UP, Context, Decimal
+from functools import cached_property, partial
+from typing import Generic
+
+import numpy as np
+from attrs import evolve, frozen
+
+from ptree.arrays import Floats
+from ptree.data.labelled import Dataset, require_dataset
+from ptree.errors import PtreeError
+from ptree.growing.builder import build
+from ptree.peers.weka import settings, steps
+from ptree.peers.weka.dialect import J48
+from ptree.peers.weka.printout import Printed, misfit, parse, stated_flags
+from ptree.peers.weka.slack import SLACK
+from ptree.recursion import Fork, Recursion, ask, preorder, run
+from ptree.splits.level import Node, root
+from ptree.splits.partition import Choice, partition
+from ptree.splits.scoring import share
+from ptree.splits.thresholds import midpoint
+from ptree.tree.nodes import Leaf, ThresholdSplit, Tree, split
+from ptree.tree.schema import Discrete, L
+from ptree.tree.tests import Test, ThresholdTest, multiway
+from ptree.tree.traverse import subtrees
+
+ROUNDING = 0.005
+"""Weights are printed with two decimals."""
+
+OTHER_RUN = "was the tree trained on other rows, or with other options?"
+
+
+def load(printout: str, data: Dataset[L], options: J48 | None = None) -> Tree[L]:
+    """The tree that J48 printed, with exact thresholds and counts from the `data` that it was trained on.
+
+    A printout that does not fit the data is refused. `options` are those of the run; by default, those that the
+    printout states. They matter only where a printed threshold could stand for several numbers.
+
+    >>> import ptree
+    >>> data = ptree.dataset([[0.1], [1 / 3], [0.5], [0.6]], ["a", "a", "b", "b"])
+    >>> load("x0 <= 0.333333: a (2.0)\\nx0 > 0.333333: b (2.0)", data).threshold
+    0.3333333333333333
+    """
+    if not isinstance(printout, str):
+        raise PtreeError(f"load needs the text that J48 printed, not a {type(printout).__name__}")
+    if not isinstance(options, J48 | None):
+        raise PtreeError(f"options must come from ptree.peers.weka.options, not be {options!r}")
+    require_dataset(data)
+    dialect = options or settings.options(stated_flags(printout))
+    loader = _Loader(parse(printout, data.schema), dialect.prepare(data), dialect)
+    # mypy joins the three kinds of node into their private base class.
+    return run(loader.load(loader.top, root(loader.data)))  # type: ignore[return-value, arg-type]
+
+
+@frozen(eq=False, slots=False)
+class _Loader(Generic[L]):
+    top: Printed
+    data: Dataset[L]
+    dialect: J48
+
+    def load(self, printed: Printed, node: Node[L]) -> Recursion[Tree[L]]:
+        """The builder's recursion, with the printout making the choices."""
+        if not printed.test:
+            return _checked_leaf(printed, node)
+        if not any(node.counts):
+            raise misfit(printed.line, "no row of the data reaches this split")
+        position, shown, _ = printed.test
+        feature = node.schema.features[position]
+        if isinstance(feature, Discrete):
+            test: Test = multiway(feature)
+        else:
+            test = ThresholdTest(feature.name, self._threshold(printed, position, shown or 0.0, node))
+        parts = yield from ask(partition, Choice(test, node.level, node.position))
+        calls = [self.load(printed.children[branch], part) for branch, part in enumerate(parts)]
+        return Fork(calls, partial(split, test, node.counts, node.schema))
+
+    def _threshold(self, printed: Printed, feature: int, shown: float, node: Node[L]) -> float:
+        """The number behind six decimals. It is a training value, and nearly always only one prints that way."""
+        values, midpoints = self._rising[feature], self.dialect.do_not_make_split_point_actual_value
+        matches = values[bisect_left(values, shown, key=_as_printed) : bisect_right(values, shown, key=_as_printed)]
+        if len(matches) == 1 and not midpoints:
+            return float(matches[0])
+        if (len(matches) or midpoints) and printed.line in self._refitted:
+            return self._refitted[printed.line]
+
+        cells = self.data.cells[feature, node.rows]
+        if midpoints:
+            middle = _midpoint_around(shown, cells)
+            matches = np.array([middle] if _as_printed(middle) == shown else [])
+        if not len(matches):
+            problem = f"no threshold that J48 could take for {self.data.features[feature]!r} prints as {shown}"
+            raise misfit(printed.children[0].line, f"{problem}; {OTHER_RUN}")
+        # Of those that send the printed weight to the first branch, take the last that is not above the midpoint.
+        order = cells.argsort()[: np.count_nonzero(~np.isnan(cells))]
+        running = np.append(0, node.weights[order].cumsum())
+        first_weight = share(running[cells[order].searchsorted(matches, side="right")], running[-1]) * sum(node.counts)
+        miss = abs(first_weight - printed.children[0].weight)
+        matches = matches[miss == miss.min()]
+        return float(matches[matches.searchsorted(_midpoint_around(matches[-1], cells), side="right") - 1])
+
+    @cached_property
+    def _rising(self) -> list[Floats]:
+        """Each feature's distinct values."""
+        return [np.unique(cells[~np.isnan(cells)]) + 0.0 for cells in self.data.cells]
+
+    @cached_property
+    def _refitted(self) -> dict[int, float]:
+        """The thresholds of our own J48 tree, by the line that leads to each, if it prints the same tests.
+
+        A raised subtree has more rows than it was grown on, so only growing it again shows where its midpoints were.
+        """
+        ours = subtrees(self.dialect.finish(build(self.data, self.dialect), self.data))
+        theirs = preorder(self.top, lambda printed: [printed.children[i] for i in range(len(printed.children))])
+        thresholds = {}
+        for node, printed in zip(ours, theirs, strict=True):
+            shown = _as_printed(node.threshold) if isinstance(node, ThresholdSplit) else None
+            test = None if isinstance(node, Leaf) else (node.schema.position(node.feature), shown)
+            if test != (printed.test and printed.test[:2]):
+                return {}
+            if isinstance(node, ThresholdSplit):
+                thresholds[printed.line] = node.threshold
+        return thresholds
+
+
+def _checked_leaf(printed: Printed, node: Node[L]) -> Leaf[L]:
+    """The leaf for a node's rows, with the printed label, if that and the printed figures are theirs."""
+    assert printed.answer
+    label, weight, errors = printed.answer
+    ours = steps.labelled_leaf(node.counts, node.schema, node.parent or node.counts)
+    voters = node.counts if ours.inherited is None else node.parent
+    spare = SLACK * (1 + sum(node.parent))  # J48 prints the fragments that it drops, too
+    miss = max(abs(weight - ours.weight), abs(errors - steps.errors(node.counts)))
+    if miss > ROUNDING + spare or voters[label] < max(voters) - spare:
+        found = f"{ours.label!r} ({ours.weight:.2f}/{steps.errors(node.counts):.2f})"
+        raise misfit(printed.line, f"the data gives this leaf {found}; {OTHER_RUN}")
+    return evolve(ours, label=node.schema.classes[label])
+
+
+def _as_printed(number: float) -> float:
+    return float(Decimal(number).quantize(Decimal("0.000001"), ROUND_HALF_UP, Context(prec=400)))
+
+
+def _midpoint_around(threshold: float, cells: Floats) -> float:
+    """Between the cells next to a threshold; if it has them on one side only, the threshold itself."""
+    below, above = cells[cells <= threshold], cells[cells > threshold]
+    return midpoint(float(below.max()), float(above.min())) if len(below) and len(above) else threshold

@@ -1,0 +1,67 @@
+"""What J48 does to a tree once it is grown."""
+
+from functools import partial
+
+import numpy as np
+
+from ptree.data.labelled import Dataset
+from ptree.peers.weka.slack import exceeds, majority
+from ptree.pruning.error_based import prune_by_estimates
+from ptree.pruning.outline import with_children
+from ptree.recursion import Fork, descend
+from ptree.tree.nodes import Counts, Leaf, Tree, leaf, shares
+from ptree.tree.schema import L, Schema
+from ptree.tree.traverse import fold
+
+LEAST_SAVING = 1e-3
+"""A subtree must save more training errors than this, or it is collapsed."""
+
+
+def collapse(tree: Tree[L]) -> Tree[L]:
+    """Make a leaf of each subtree that gets no more training weight right than that leaf would.
+
+    >>> import ptree
+    >>> collapse(ptree.build(ptree.dataset([[1], [2], [2], [2]], ["a", "a", "a", "b"])))
+    Leaf(label='a', counts=(3.0, 1.0))
+    """
+
+    def collapsed(node: Tree[L], below: tuple[tuple[Tree[L], float], ...]) -> tuple[Tree[L], float]:
+        """The node, and the errors of the leaves that it had before any were collapsed."""
+        if isinstance(node, Leaf):
+            return node, errors(node.counts)
+        children, errors_below = zip(*below, strict=True)
+        if sum(errors_below) >= errors(node.counts) - LEAST_SAVING:
+            return leaf(node.counts, node.schema), sum(errors_below)
+        return with_children(node, children), sum(errors_below)
+
+    return fold(tree, collapsed)[0]
+
+
+def prune(tree: Tree[L], data: Dataset[L], confidence_factor: float, subtree_raising: bool) -> Tree[L]:
+    """Error-based pruning (rule 12), with J48's slack in every comparison and its confidence factor in float32."""
+    confidence = float(np.float32(confidence_factor))
+    return prune_by_estimates(tree, data, confidence, subtree_raising, lambda a, b: ~exceeds(b, a))
+
+
+def relabel(tree: Tree[L]) -> Tree[L]:
+    """Give every leaf the answer that J48 would."""
+
+    def relabelled(node: Tree[L], parent: Counts) -> Tree[L] | Fork[tuple[Tree[L], Counts], Tree[L]]:
+        if isinstance(node, Leaf):
+            return labelled_leaf(node.counts, node.schema, parent)
+        return Fork([(child, node.counts) for child in node.children], partial(with_children, node))
+
+    # mypy joins the three kinds of node into their private base class.
+    return descend((tree, tree.counts), lambda calls: [relabelled(*call) for call in calls])  # type: ignore[return-value, misc]
+
+
+def labelled_leaf(counts: Counts, schema: Schema[L], parent: Counts) -> Leaf[L]:
+    """Rules 7.7 and 7.8 with J48's slack: a leaf that weighs no more than that counts as empty."""
+    if exceeds(sum(counts), 0):
+        return Leaf(schema.classes[majority(counts)], counts, schema)
+    return Leaf(schema.classes[majority(parent)], counts, schema, shares(parent))
+
+
+def errors(counts: Counts) -> float:
+    """The weight outside the majority class."""
+    return sum(counts) - counts[majority(counts)]
