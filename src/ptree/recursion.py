@@ -31,18 +31,23 @@ def descend(root: S, expand: Callable[[list[S]], Sequence[R | Fork[S, R]]]) -> R
     depths = []
     calls = [root]
     while calls:
-        depths.append(expand(calls))
-        calls = [call for outcome in depths[-1] if isinstance(outcome, Fork) for call in outcome.calls]
+        # Only the joins are kept. The calls are let go as soon as they are made, with all that they hold.
+        outcomes, calls = list(expand(calls)), []
+        forks, ends, joins = [], [], []
+        for position, outcome in enumerate(outcomes):
+            if isinstance(outcome, Fork):
+                calls += outcome.calls
+                forks.append(position)
+                ends.append(len(calls))
+                joins.append(outcome.join)
+                outcomes[position] = None  # type: ignore[assignment]
+        depths.append((cast(list[R], outcomes), forks, ends, joins))
 
     below: tuple[R, ...] = ()
     while depths:
-        results, end = [], 0
-        for outcome in depths.pop():
-            if isinstance(outcome, Fork):
-                start, end = end, end + len(outcome.calls)
-                results.append(outcome.join(below[start:end]))
-            else:
-                results.append(outcome)
+        results, forks, ends, joins = depths.pop()
+        for position, start, end, join in zip(forks, [0, *ends], ends, joins, strict=False):
+            results[position] = join(below[start:end])
         below = tuple(results)
     return below[0]
 

@@ -8,6 +8,8 @@ from ptree.arrays import Floats, Indices, Mask
 TOLERANCE = 1e-12
 """Absolute for scores (rule 8.1), relative for weights (rule 8.2)."""
 
+_TIED = 1 - TOLERANCE
+
 
 @overload
 def at_least(weight: float, other: float) -> bool: ...
@@ -21,7 +23,7 @@ def at_least(weight: Floats | float, other: Floats | float) -> Mask | bool:
     >>> 0.3 >= 0.1 + 0.2, at_least(0.3, 0.1 + 0.2)
     (False, True)
     """
-    return weight >= other * (1 - TOLERANCE)
+    return weight >= other * _TIED
 
 
 def first_heaviest(weights: Sequence[float]) -> int:
@@ -30,9 +32,9 @@ def first_heaviest(weights: Sequence[float]) -> int:
     >>> first_heaviest([0.1, 0.3, 0.1 + 0.2])
     1
     """
-    largest = max(weights)
+    bar = max(weights) * _TIED
     for position, weight in enumerate(weights):
-        if at_least(weight, largest):
+        if weight >= bar:
             return position
     raise AssertionError("the largest weight ties with itself")
 

@@ -10,7 +10,13 @@ import ptree.splits
 OTHER_SIZES = {
     "BLOCK": (1, 8, 64),
     "MOST_COUNTED": (1, 8),
+    "ROWS_PER_VALUE": (1, 2),
     "FEW_BRANCHES": (0, 2),
+    "FEW_CLASSES": (0,),
+    "FEW_COUNTERS": (0,),
+    "FEW_CUTS": (0,),
+    "FEW_KEYS": (0,),
+    "SHORT": (0,),
 }
 """Each constant that must not change a tree, and the values to try besides its own."""
 
@@ -27,8 +33,9 @@ def constants():
 
 
 def random_sizes(rng):
-    """Other values for about half of the constants."""
-    return {name: rng.choice(values) for name, values in OTHER_SIZES.items() if rng.random() < 0.5}
+    """Other values for about half of the constants. The screens, which small tables skip, are mostly turned on."""
+    chances = {"FEW_COUNTERS": 0.9, "FEW_CUTS": 0.9}
+    return {name: rng.choice(values) for name, values in OTHER_SIZES.items() if rng.random() < chances.get(name, 0.5)}
 
 
 @contextmanager

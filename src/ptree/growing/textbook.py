@@ -12,7 +12,7 @@ from ptree.growing.dialect import NO_ROWS, ONE_CLASS, TOO_DEEP, Dialect, Stop
 from ptree.growing.options import Options
 from ptree.splits import groupings, scoring, thresholds
 from ptree.splits.candidates import Candidates, join
-from ptree.splits.fast.screen import promising_cuts
+from ptree.splits.fast.bins import Screen
 from ptree.splits.fast.segments import begins, first_by, largest_by
 from ptree.splits.impurity import impurity_of
 from ptree.splits.level import Level, Node
@@ -44,12 +44,12 @@ class Textbook(Dialect):
 
     def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
         impurity, least = impurity_of(self.options.criterion), self.options.min_branch_weight
-        cuts = None
+        screen = None
         if tolerance is not None and isinstance(self.options.criterion, str):
-            cuts = promising_cuts(level, impurity, least, self._by_ratio, tolerance)
+            screen = Screen(impurity, self.options.discrete, least, self._by_ratio, tolerance)
 
         batches = []
-        for batch in self._enumerate(level, cuts):
+        for batch in self._enumerate(level, screen):
             gain = scoring.gain(batch, impurity)
             wanted = scoring.has_two_branches(batch, least) if least else np.ones(len(batch), bool)
             if tolerance is not None:
@@ -75,9 +75,9 @@ class Textbook(Dialect):
         eligible[offers] = gain >= average - TOLERANCE if self.options.average_gain_filter else True
         return eligible
 
-    def _enumerate(self, level: Level[object], cuts: Indices | None) -> Iterator[Candidates]:
+    def _enumerate(self, level: Level[object], screen: Screen | None) -> Iterator[Candidates]:
         options = self.options
-        for tally in tallies(level, cuts):
+        for tally in tallies(level, screen):
             if not tally.discrete:
                 yield thresholds.cuts(tally)
             elif options.discrete == "multiway":

@@ -11,6 +11,7 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.splits.fast.exact import sums_by
 from ptree.splits.fast.segments import offsets, owners
 from ptree.splits.level import Level
+from ptree.splits.partition import level_branches
 from ptree.splits.routing import routes
 from ptree.splits.tally import Tally
 from ptree.tree.tests import NO_BRANCH, Test
@@ -129,20 +130,19 @@ def measure(level: Level[object], tests: Sequence[Test | None]) -> Candidates:
     """Any given tests, one or `None` for each node, as candidates. Empty branches are kept."""
     ways, classes = routes(tests, level.data.schema), len(level.data.classes)
     (node,) = ways.width.nonzero()
-    (entries,) = ways.width.repeat(level.sizes).nonzero()
-    at = level.node[entries]
-    cells = level.data.cells.take(ways.feature[at] * len(level.data) + level.rows[entries])
-    branch, candidate = ways.branches(at, cells), node.searchsorted(at)
+    entries, at, cells, branch = level_branches(level, ways)
+    candidate = owners(level.sizes[node])
+    targets, weights = level.targets[entries], level.weights[entries]
     first_branch, is_known = offsets(ways.width), branch != NO_BRANCH
 
     def weigh(keys: Indices, size: int, wanted: Mask) -> tuple[Floats, Indices]:
-        chosen = entries[wanted]
-        weights = sums_by(level.targets[chosen] * size + keys[wanted], level.weights[chosen], classes * size)
-        return weights.reshape(classes, size), np.bincount(keys[wanted], minlength=size)
+        (chosen,) = wanted.nonzero()
+        sums = sums_by(targets[chosen] * size + keys[chosen], weights[chosen], classes * size)
+        return sums.reshape(classes, size), np.bincount(keys[chosen], minlength=size)
 
     below, above = np.full((2, len(node)), np.nan)
     for side, extreme, limit in (0, np.fmax, below), (1, np.fmin, above):
-        on_side = (branch == side) & ~np.isnan(ways.threshold[at])
+        (on_side,) = ((branch == side) & ~np.isnan(ways.threshold)[at]).nonzero()
         extreme.at(limit, candidate[on_side], cells[on_side])
     return Candidates(
         node,

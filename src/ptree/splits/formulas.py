@@ -17,7 +17,7 @@ from ptree.errors import PtreeError
 from ptree.splits import impurity, scoring
 from ptree.splits import partition as dividing
 from ptree.splits.candidates import Candidates, measure
-from ptree.splits.fast.columns import plan
+from ptree.splits.fast.columns import Columns
 from ptree.splits.level import Level, root
 from ptree.splits.thresholds import midpoint
 from ptree.tree.schema import Continuous, Discrete
@@ -169,7 +169,7 @@ def _level(data: Dataset[object], at: At) -> Level[object]:
         raise PtreeError(f"a node needs one weight for each row, and rows from 0 to {len(data) - 1}")
     rows = indices.astype(np.intp)
     live = (weights > 0) & (data.weights[rows] > 0)
-    return Level(data, plan(data), rows[live], weights[live], np.array([live.sum()]))
+    return Level(data, Columns(data), rows[live], weights[live], np.array([live.sum()]))
 
 
 def _test(data: Dataset[object], test: Test | str) -> Test:

@@ -35,9 +35,15 @@ def one_vs_rest(tally: Tally) -> Candidates:
     rest = np.add.reduceat(tally.sums, starts, axis=2).take(pair, axis=2) - tally.sums
     rest_rows = np.add.reduceat(tally.rows, starts)[pair] - tally.rows
 
+    features, feature_of, codes = tally.level.data.schema.features, tally.feature[pair], tally.low
+
+    @cache
+    def test_of(position: int, code: float) -> DiscreteTest:
+        feature = cast(Discrete, features[position])
+        return DiscreteTest(feature.name, ((feature.values[int(code)],), None))
+
     def test(i: int) -> DiscreteTest:
-        feature = _feature(tally, pair.item(i))
-        return DiscreteTest(feature.name, ((feature.values[int(tally.low[i])],), None))
+        return test_of(feature_of.item(i), codes.item(i))
 
     return from_tally(tally, pair, test, two_branches(rounded(tally.sums), rounded(rest), (tally.rows, rest_rows)))
 

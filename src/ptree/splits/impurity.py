@@ -7,10 +7,11 @@ each column.
 from collections.abc import Callable
 from math import isfinite
 from numbers import Real
-from typing import TypeAlias
+from typing import TypeAlias, TypeVar
 
 import numpy as np
 from attrs import frozen
+from numpy.typing import NDArray
 
 from ptree.arrays import Floats
 from ptree.errors import PtreeError
@@ -20,14 +21,16 @@ Impurity: TypeAlias = Callable[[Floats], Floats]
 ImpurityFunction: TypeAlias = Callable[[Floats], float | np.floating | Floats]
 """A caller's criterion: from the class shares of one set of rows, as a 1-D array, to a number."""
 
-SMALLEST = 5e-324
+F = TypeVar("F", bound=np.floating)
 
 
-def information(share: Floats) -> Floats:
+def information(share: NDArray[F]) -> NDArray[F]:
     """-p log2 p, which is 0 at p = 0."""
-    bits: Floats = np.log2(share + SMALLEST)
+    bits: NDArray[F] = share + np.finfo(share.dtype).tiny
+    np.log2(bits, out=bits)
     bits *= share
-    return np.negative(bits, out=bits)
+    np.negative(bits, out=bits)
+    return bits
 
 
 def entropy(shares: Floats) -> Floats:

@@ -11,7 +11,7 @@ from attrs import frozen
 from ptree.arrays import Floats, Indices
 from ptree.data.labelled import Dataset
 from ptree.splits.fast import exact, order
-from ptree.splits.fast.columns import Columns, plan
+from ptree.splits.fast.columns import Columns
 from ptree.splits.fast.segments import offsets, owners, ranges
 from ptree.tree.nodes import Counts
 from ptree.tree.schema import L, L_co, Schema
@@ -33,6 +33,8 @@ class Level(Generic[L_co]):
     nodes_above: int = 0
     """The number of nodes that the tree has at lesser depths."""
     lineage: order.Lineage | None = None
+    whole: bool = False
+    """Whether it is known that no row has been divided."""
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -66,9 +68,11 @@ class Level(Generic[L_co]):
     @cached_property
     def order(self) -> order.Order:
         """The entries of each node sorted by each swept feature."""
-        if self.lineage is None:
-            return order.sort(self.data.cells, self.columns.swept, self.rows, self.node)
-        return order.inherit(self.lineage, self.node)
+        if self.lineage:
+            return order.inherit(self.lineage, self.node)
+        if len(self) == 1 and np.array_equal(self.rows, np.arange(len(self.data))):
+            return self.columns.swept.order
+        return order.resort(self.columns.swept.order, self.rows, self.node)
 
     def select(self, nodes: Indices) -> "Level[L_co]":
         """Only these nodes, which must be in rising order."""
@@ -78,16 +82,17 @@ class Level(Generic[L_co]):
         entries = ranges(self.starts[nodes], sizes)
         lineage = self.lineage and self.lineage.select(entries)
         above = self.nodes_above + len(self) - len(nodes)
-        return Level(
-            self.data, self.columns, self.rows[entries], self.weights[entries], sizes, self.depth, above, lineage
-        )
+        rows, weights = self.rows.take(entries), self.weights.take(entries)
+        return Level(self.data, self.columns, rows, weights, sizes, self.depth, above, lineage, self.whole)
 
     def nodes(self, parents: Sequence[Counts] | None = None) -> "list[Node[L_co]]":
         """The nodes, one by one."""
-        fractions = self.weights / self.data.weights.take(self.rows)
-        sizes = np.bincount(self.node, fractions, len(self)).tolist()
+        sizes = self.sizes
+        if not self.whole:
+            sizes = np.bincount(self.node, self.weights / self.data.weights.take(self.rows), len(self))
         counts = zip(*self.counts.tolist(), strict=True)
-        fields = zip(repeat(self), range(len(self)), counts, sizes, parents or repeat(()))
+        shared = repeat(self.depth), repeat(self.data.schema)
+        fields = zip(repeat(self), range(len(self)), counts, sizes.tolist(), parents or repeat(()), *shared)
         return list(map(tuple.__new__, repeat(Node), fields))  # Node(...) is twice as slow
 
 
@@ -101,6 +106,8 @@ class Node(NamedTuple, Generic[L_co]):
     """Its number of rows, where a divided row counts its fraction (rule 7.2)."""
     parent: Counts
     """The counts of its parent."""
+    depth: int
+    schema: Schema[L_co]
 
     @property
     def rows(self) -> Indices:
@@ -110,23 +117,16 @@ class Node(NamedTuple, Generic[L_co]):
     def weights(self) -> Floats:
         return self.level.weights[self.level.starts[self.position] : self.level.starts[self.position + 1]]
 
-    @property
-    def depth(self) -> int:
-        return self.level.depth
-
-    @property
-    def schema(self) -> Schema[L_co]:
-        return self.level.data.schema
-
 
 def root(data: Dataset[L]) -> Node[L]:
     """The node that holds every row of positive weight (rule 1.2)."""
     (rows,) = data.weights.nonzero()
-    return Level(data, plan(data), rows, data.weights[rows], np.array([len(rows)])).nodes()[0]
+    return Level(data, Columns(data), rows, data.weights[rows], np.array([len(rows)]), whole=True).nodes()[0]
 
 
 def gather(nodes: Sequence[Node[L]]) -> tuple[Level[L], list[int]]:
     """Some nodes of one level as a level of their own, and the position of each in it."""
     positions = np.array([node.position for node in nodes])
-    rising = np.sort(positions)
-    return nodes[0].level.select(rising), rising.searchsorted(positions).tolist()
+    wanted = np.zeros(len(nodes[0].level), bool)
+    wanted[positions] = True
+    return nodes[0].level.select(wanted.nonzero()[0]), (wanted.cumsum()[positions] - 1).tolist()

@@ -1,7 +1,6 @@
 """Dividing the rows of a node among the branches of its test (rule 6)."""
 
 from collections.abc import Sequence
-from itertools import pairwise
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -12,6 +11,7 @@ from ptree.limits import MAX_CELLS, MAX_NODES, MAX_ROWS
 from ptree.splits.fast.exact import sums_by
 from ptree.splits.fast.order import Lineage
 from ptree.splits.fast.segments import offsets, owners, ranges
+from ptree.splits.fast.sorting import by_key
 from ptree.splits.level import Level, Node
 from ptree.splits.routing import Routes, routes
 from ptree.tree.schema import L, L_co
@@ -38,36 +38,49 @@ def partition(choices: Sequence[Choice[L]]) -> list[list[Node[L]]]:
     first_child = offsets(ways.width)
     _check_nodes(level, int(first_child[-1]))
     source, child, weights = enter_branches(level, ways)
+    divided = bool((source[1:] == source[:-1]).any()) or not np.array_equal(weights, level.weights.take(source))
 
     # All first children come first, then all second ones: the layout in which they inherit their parent's order.
-    parent = owners(ways.width)
+    parent, widest = owners(ways.width), int(ways.width.max())
     branch = np.arange(len(parent)) - first_child[parent]
-    layout = _stable_order(branch)
-    place = layout.argsort()
-    entries = _stable_order(place[child])
-    source, sizes = source[entries], np.bincount(child, minlength=len(parent))[layout]
-    lineage = Lineage(level.order, source, offsets(sizes)[offsets(np.bincount(branch))])
-    above = level.nodes_above + len(level)
+    layout, entries = by_key(branch[None], widest)[0], by_key(branch.take(child)[None], widest)[0]
+    source, sizes = source.take(entries), np.bincount(child, minlength=len(parent))[layout]
+    lineage = Lineage(level.order, source, offsets(sizes)[offsets(np.bincount(branch))], divided)
     below = Level(
-        level.data, level.columns, level.rows[source], weights[entries], sizes, level.depth + 1, above, lineage
+        level.data,
+        level.columns,
+        level.rows.take(source),
+        weights.take(entries),
+        sizes,
+        level.depth + 1,
+        level.nodes_above + len(level),
+        lineage,
+        level.whole and not divided,
     )
 
     counts = list(zip(*level.counts.tolist(), strict=True))
-    nodes = below.nodes([counts[i] for i in parent[layout].tolist()])
-    nodes = [nodes[i] for i in place.tolist()]
-    families = [nodes[start:end] for start, end in pairwise(first_child.tolist())]
-    return [families[choice.position] for choice in choices]
+    nodes = below.nodes(list(map(counts.__getitem__, parent[layout].tolist())))
+    nodes = list(map(nodes.__getitem__, layout.argsort(kind="stable").tolist()))
+    first = first_child.tolist()
+    return [nodes[first[position] : first[position + 1]] for _, _, position in choices]
 
 
 def enter_branches(level: Level[L], ways: Routes) -> tuple[Indices, Indices, Floats]:
     """Send each node's entries through its test; see `divide`. Nodes without a test send nothing."""
-    (entries,) = ways.width.repeat(level.sizes).nonzero()
-    node = level.node[entries]
-    cells = level.data.cells.take(ways.feature[node] * len(level.data) + level.rows[entries])
+    entries, node, _, branch = level_branches(level, ways)
     most = MAX_CELLS // max(1, len(level.data.features))
-    branch, least_share = ways.branches(node, cells), level.data.least_share
-    source, child, weights = divide(ways.width, node, branch, level.weights[entries], None, most, least_share)
-    return entries[source], child, weights
+    source, child, weights = divide(
+        ways.width, node, branch, level.weights[entries], None, most, level.data.least_share
+    )
+    return source if isinstance(entries, slice) else entries[source], child, weights
+
+
+def level_branches(level: Level[L], ways: Routes) -> tuple[Indices | slice, Indices, Floats, Indices]:
+    """The entries of the nodes that have a test, and for each its node, its tested cell and its branch."""
+    entries = slice(None) if ways.width.all() else ways.width.repeat(level.sizes).nonzero()[0]
+    node = level.node[entries]
+    cells = level.data.cells.take((ways.feature * len(level.data)).take(node) + level.rows[entries])
+    return entries, node, cells, ways.branches(node, cells)
 
 
 def divide(
@@ -88,7 +101,7 @@ def divide(
     >>> divide(np.array([2]), np.array([0, 0, 0]), np.array([0, 1, NO_BRANCH]), np.array([3.0, 1.0, 1.0]))
     (array([0, 1, 2, 2]), array([0, 1, 0, 1]), array([3.  , 1.  , 0.75, 0.25]))
     """
-    child = offsets(widths)[node] + branch
+    child = offsets(widths).take(node) + branch
     (gaps,) = (branch == NO_BRANCH).nonzero()
     if not len(gaps):
         return np.arange(len(node)), child, weights
@@ -101,11 +114,14 @@ def divide(
     copies = taker_count[node[gaps]]
     if len(known) + copies.sum() > min(most, MAX_ROWS):
         raise PtreeError(f"dividing the rows with gaps makes over {min(most, MAX_ROWS):,} fragments; {SMALLER_TREE}")
-    divided, taker = gaps.repeat(copies), takers[ranges(offsets(taker_count)[node[gaps]], copies)]
-    fragments = weights[divided] * shares[taker]
-    left = fragments > 0  # a fragment can underflow
-    source = np.concatenate([known, divided[left]])
-    return source, np.concatenate([child[known], taker[left]]), np.concatenate([weights[known], fragments[left]])
+    each = np.ones(len(node), np.intp)
+    each[gaps] = copies
+    source, places = owners(each), ranges(offsets(each)[gaps], copies)
+    child, weights = child.take(source), weights.take(source)
+    child[places] = takers[ranges(offsets(taker_count)[node[gaps]], copies)]
+    weights[places] *= shares[child[places]]
+    left = slice(None) if weights.all() else weights > 0  # a fragment can underflow
+    return source[left], child[left], weights[left]
 
 
 def branch_shares(widths: Indices, weights: Floats) -> Floats:
@@ -118,11 +134,6 @@ def branch_shares(widths: Indices, weights: Floats) -> Floats:
     total = np.bincount(parent, weights, len(widths))[parent]
     shares: Floats = np.divide(weights, total, out=1 / widths[parent], where=total > 0)
     return shares
-
-
-def _stable_order(keys: Indices) -> Indices:
-    # NumPy sorts 16-bit keys by radix, in linear time.
-    return keys.astype(np.min_scalar_type(keys.max(initial=0))).argsort(kind="stable")
 
 
 def _check_nodes(level: Level[L], children: int) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.splits.candidates import Candidates
-from ptree.splits.impurity import SMALLEST, Impurity, information
+from ptree.splits.impurity import Impurity, information
 from ptree.ties import at_least
 
 
@@ -68,7 +68,7 @@ def has_two_classes(candidates: Candidates) -> Mask:
 
 def share(part: Floats, whole: Floats) -> Floats:
     """part / whole, and 0 where the whole is 0."""
-    return part / np.maximum(whole, SMALLEST)
+    return part / np.where(whole > 0, whole, 1)
 
 
 def _entropy_by(owner: Indices, weights: Floats, size: int) -> Floats:

@@ -1,14 +1,17 @@
 """All that scoring needs to know about a feature at a node: the weight of each class at each value."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from itertools import chain
 
 import numpy as np
 from attrs import frozen
 
 from ptree.arrays import Floats, Indices
+from ptree.splits.fast.bins import Bins, Screen
+from ptree.splits.fast.counting import count
 from ptree.splits.fast.exact import Sums
-from ptree.splits.fast.segments import BLOCK, begins, blocks, offsets, owners, ranges, uneven_blocks
+from ptree.splits.fast.segments import BLOCK, begins, ranges
+from ptree.splits.fast.sweeping import sweep
 from ptree.splits.level import Level
 
 
@@ -36,99 +39,18 @@ class Tally:
     rows: Indices
 
 
-class Bins(NamedTuple):
-    """A tally in the making: bins in order of pair and value, with a last one of NaN for a pair's gaps."""
-
-    node: Indices
-    feature: Indices
-    low: Floats
-    high: Floats
-    sums: Sums
-    rows: Indices
-
-
-def tallies(level: Level[object], cuts: Indices | None = None) -> Iterator[Tally]:
-    """Every feature at every node where it has two known values, a block at a time.
-
-    `cuts`, if given, are the only places at which to part the swept continuous features: positions in `level.order`.
-    """
-    columns = level.columns
+def tallies(level: Level[object], screen: Screen | None = None) -> Iterator[Tally]:
+    """Every feature at every node where it has two known values, a block at a time; or what a screen leaves of them."""
     for discrete in (False, True):
-        (counted,) = (columns.discrete[columns.counted] == discrete).nonzero()
-        (swept,) = (columns.discrete[columns.swept] == discrete).nonzero()
+        counted = (count(level, group, screen) for group in level.columns.counted if group.discrete == discrete)
         pending: list[Bins] = []
-        for source in _count(level, counted), _sweep(level, swept, None if discrete else cuts):
-            for bins in source:
-                pending.append(bins)
-                if sum(each.sums.size for each in pending) >= BLOCK:
-                    yield from _finish(level, discrete, pending)
-                    pending = []
+        for bins in chain(*counted, sweep(level, discrete, screen)):
+            pending.append(bins)
+            if sum(each.sums.size for each in pending) >= BLOCK:
+                yield from _finish(level, discrete, pending)
+                pending = []
         if pending:
             yield from _finish(level, discrete, pending)
-
-
-def _count(level: Level[object], counted: Indices) -> Iterator[Bins]:
-    """Bins for features of few values: one counter for each node, class and value."""
-    if not len(counted):
-        return
-    columns, classes = level.columns, len(level.data.classes)
-    ranks = columns.values.shape[1]
-    for block in blocks(len(counted), len(level.rows)):
-        chosen = counted[block]
-        size = len(chosen) * len(level) * ranks
-        keys = columns.codes[chosen].take(level.rows, axis=1) + (level.targets * size + level.node * ranks)
-        keys += np.arange(0, size, len(level) * ranks)[:, None]
-        sums, rows = _weigh(level, keys, classes, size)
-        (present,) = rows.nonzero()
-        pair, rank = np.divmod(present, ranks)
-        column, node = np.divmod(pair, len(level))
-        values = columns.values[chosen[column], rank]
-        yield Bins(node, columns.counted[chosen][column], values, values, sums.take(present, axis=2), rows[present])
-
-
-def _sweep(level: Level[object], swept: Indices, cuts: Indices | None) -> Iterator[Bins]:
-    """Bins for sorted features: runs of neighbouring entries."""
-    if not len(swept):
-        return
-    length = len(level.rows)
-    if cuts is None:
-        columns, nodes = swept.repeat(len(level)), np.tile(np.arange(len(level)), len(swept))
-    else:
-        cut_column, cut_entry = np.divmod(cuts, length)
-        cut_node = level.node[cut_entry]
-        first = begins(cut_column * len(level) + cut_node)
-        columns, nodes = cut_column[first], cut_node[first]
-
-    for block in uneven_blocks(level.sizes[nodes]):
-        node, feature, sizes = nodes[block], level.columns.swept[columns[block]], level.sizes[nodes[block]]
-        places = ranges(columns[block] * length + level.starts[node], sizes)
-        if not len(places):
-            continue
-        entries = level.order.take(places).astype(np.intp)
-        values = level.data.cells.take((feature * len(level.data)).repeat(sizes) + level.rows.take(entries))
-        gap = np.isnan(values)
-        opens = np.zeros(len(places), bool)
-        if cuts is None:
-            opens[1:] = values[1:] > values[:-1]
-        else:
-            opens[places.searchsorted(cuts[slice(*cuts.searchsorted(places[[0, -1]]))]) + 1] = True
-        opens[1:] |= gap[1:] != gap[:-1]
-        bounds = offsets(sizes)
-        opens[bounds[:-1][sizes > 0]] = True
-
-        (starts,) = opens.nonzero()
-        rows = np.diff(starts, append=len(places))
-        classes, size = len(level.data.classes), len(starts)
-        sums = level.digits.tally(level.targets.take(entries) * size + owners(rows), classes * size, entries)
-        pair = bounds.searchsorted(starts, side="right") - 1
-        low, high = values[starts], values[starts + rows - 1]
-        yield Bins(node[pair], feature[pair], low, high, sums.reshape(-1, classes, size), rows)
-
-
-def _weigh(level: Level[object], keys: Indices, classes: int, size: int) -> tuple[Sums, Indices]:
-    sums = level.digits.tally(keys, classes * size).reshape(-1, classes, size)
-    rows = sums[0] if level.digits.places is None else np.bincount(keys.ravel(), minlength=classes * size)
-    return sums, rows.reshape(classes, size).sum(axis=0)
 
 
 def _finish(level: Level[object], discrete: bool, pending: list[Bins]) -> Iterator[Tally]:
@@ -136,7 +58,7 @@ def _finish(level: Level[object], discrete: bool, pending: list[Bins]) -> Iterat
     bins = pending[0] if len(pending) == 1 else Bins(*(np.concatenate(f, axis=-1) for f in zip(*pending, strict=True)))
     first = begins(bins.feature * len(level) + bins.node)
     (starts,) = first.nonzero()
-    ends = np.append(starts[1:], len(first))
+    ends = np.concatenate([starts[1:], [len(first)]])[: len(starts)]
     has_gap = np.isnan(bins.low[ends - 1])
     sizes = ends - starts - has_gap
     (kept,) = (sizes > 1).nonzero()

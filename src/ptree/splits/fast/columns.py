@@ -4,56 +4,115 @@ A column with few values is *counted*: its rows are tallied by value at each nod
 *swept*: it is sorted once, kept sorted through the partitions, and read from low to high.
 """
 
+from functools import cached_property
+
 import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
+from toolz import groupby
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset
+from ptree.data.ranks import ranks, sample
+from ptree.splits.fast.order import Order
 from ptree.splits.fast.segments import blocks
+from ptree.splits.fast.sorting import by_value
 from ptree.tree.schema import Discrete
 
-MOST_COUNTED = 64
-"""Values x classes. Past this, the tallies of small nodes are mostly zeros, and sweeping is quicker."""
+MOST_COUNTED = 256
+"""Values x classes. Past this, the counters of small nodes are nearly all zeros, and sweeping is quicker."""
+
+ROWS_PER_VALUE = 64
+"""With fewer rows than this for each value, a continuous column is swept however few its values."""
 
 
 @frozen(eq=False)
-class Columns:
-    """The features of a table, by how they are searched."""
+class Counted:
+    """Columns of one kind with about as many values. There is a *slot* for each class, rank of value and column."""
 
+    features: Indices
+    discrete: bool
+    values: Floats
+    """Ranks x columns: the value of each rank. If there are `gaps`, they have the last."""
+    gaps: bool
+    slots: NDArray[np.unsignedinteger]
+    """Down each row's column, the slots of its cells. Lowest values are left out, to be counted by subtraction: in
+    one-hot and other sparse tables they are most of the cells. A slot of rank 0 is padding."""
+
+
+@frozen(eq=False)
+class Swept:
+    """Columns in sorted order."""
+
+    features: Indices
+    order: Order
     discrete: Mask
-    """By feature, as are `gaps` and `repeats`."""
     gaps: Mask
     repeats: Mask
-    swept: Indices
-    counted: Indices
-    codes: NDArray[np.uint8]
-    """Counted features x rows: the rank of each row's value. Gaps come last."""
-    values: Floats
-    """Counted features x ranks: the value of each rank, and NaN after them."""
+    """Whether a column has gaps or equal values, so that a cut cannot fall after every entry."""
+    ranks: NDArray[np.int32]
+    """For the columns with `repeats` only: each row's rank, from 1. A gap has 0."""
 
 
-def plan(data: Dataset[object]) -> Columns:
-    """Decide how to search each column."""
-    width, height = data.cells.shape
-    discrete = np.array([isinstance(feature, Discrete) for feature in data.schema.features], bool)
-    gaps, repeats, is_counted = np.zeros((3, width), bool)
-    most = max(2, MOST_COUNTED // len(data.classes))
-    values = np.full((width, most + 1), np.nan)
-    for block in blocks(width, height):
-        ordered = np.sort(data.cells[block], axis=1)
-        first = ~np.isnan(ordered)
-        gaps[block] = ~first[:, -1]
-        first[:, 1:] &= ordered[:, 1:] != ordered[:, :-1]
-        distinct = np.count_nonzero(first, axis=1)
-        repeats[block] = distinct < height
-        is_counted[block] = distinct <= np.where(discrete[block], most, min(most, height // 64))
-        for j in is_counted[block].nonzero()[0]:
-            values[block][j, : distinct[j]] = ordered[j, first[j]]
+@frozen(eq=False, slots=False)
+class Columns:
+    """The features of a table, ready to be searched. Nothing is worked out until it is needed."""
 
-    (counted,), (swept,) = is_counted.nonzero(), (~is_counted).nonzero()
-    codes = np.empty((len(counted), height), np.uint8)
-    for row, feature in zip(codes, counted, strict=True):
-        row[:] = values[feature].searchsorted(data.cells[feature])
-    used = int(codes.max(initial=0)) + 1
-    return Columns(discrete, gaps, repeats, swept, counted, codes, values[counted, :used])
+    data: Dataset[object]
+
+    @cached_property
+    def discrete(self) -> Mask:
+        return np.array([isinstance(feature, Discrete) for feature in self.data.schema.features], bool)
+
+    @cached_property
+    def counted(self) -> tuple[Counted, ...]:
+        most = max(2, MOST_COUNTED // len(self.data.classes))
+        limits = np.where(self.discrete, most, min(most, len(self.data) // ROWS_PER_VALUE))
+        some = np.sort(sample(self.data.cells), axis=1)
+        hopeful = np.flatnonzero((some[:, 1:] > some[:, :-1]).sum(axis=1) < limits)
+        ranked = [(j, *ranks(self.data.cells[j])) for j in hopeful.tolist()]
+        few = [column for column in ranked if len(column[1]) <= limits[column[0]]]
+        alike = groupby(lambda column: (self.discrete[column[0]], self._size_class(len(column[1]))), few)
+        return tuple(self._count_together(group) for group in alike.values())
+
+    @cached_property
+    def swept(self) -> Swept:
+        is_swept = np.ones(len(self.discrete), bool)
+        for group in self.counted:
+            is_swept[group.features] = False
+        (features,) = is_swept.nonzero()
+        height = len(self.data)
+        order = np.empty((len(features), height), np.int32)
+        gaps, repeats = np.zeros((2, len(features)), bool)
+        ranked = [np.empty((0, height), np.int32)]
+        for block in blocks(*order.shape):
+            order[block], values = by_value(self.data.cells[features[block]])
+            rises = np.ones(values.shape, bool)
+            rises[:, 1:] = values[:, 1:] > values[:, :-1]
+            gaps[block], repeats[block] = np.isnan(values[:, -1]), ~rises.all(axis=1)
+            if (tied := repeats[block]).any():
+                ranked.append(np.empty((tied.sum(), height), np.int32))
+                in_order = rises[tied].cumsum(axis=1, dtype=np.int32) * ~np.isnan(values[tied])
+                np.put_along_axis(ranked[-1], order[block][tied], in_order, axis=1)
+        return Swept(features, order, self.discrete[features], gaps, repeats, np.concatenate(ranked))
+
+    def _size_class(self, values: int) -> int:
+        """A group is as wide as its widest column, which matters only if there are many nodes."""
+        return (values - 1).bit_length() // 2 if len(self.data) > ROWS_PER_VALUE**2 else 0
+
+    def _count_together(self, group: list[tuple[int, Floats, NDArray[np.integer]]]) -> Counted:
+        known = [values[~np.isnan(values)] for _, values, _ in group]
+        gaps = any(np.isnan(values[-1]) for _, values, _ in group)
+        table = np.full((max(2, *map(len, known)) + gaps, len(group)), np.nan)
+        kind = np.min_scalar_type(len(self.data.classes) * table.size)
+        slots = np.zeros((len(group), len(self.data)), kind)
+        filled = np.zeros(len(self.data), np.intp)
+        for column, (_, _, codes) in enumerate(group):
+            table[: len(known[column]), column] = known[column]
+            slot_of = (np.append(np.arange(len(known[column])), len(table) - 1) * len(group) + column).astype(kind)
+            (rows,) = ((codes > 0) | (not len(known[column]))).nonzero()
+            slots.ravel()[filled[rows] * len(filled) + rows] = slot_of.take(codes[rows])
+            filled[rows] += 1
+        slots = slots[: max(1, filled.max())] + (self.data.targets.clip(0) * table.size).astype(kind)
+        features = np.array([feature for feature, _, _ in group])
+        return Counted(features, bool(self.discrete[features[0]]), table, gaps, slots)

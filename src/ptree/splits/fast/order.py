@@ -7,13 +7,13 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from ptree.arrays import Floats, Indices
+from ptree.arrays import Indices
 from ptree.splits.fast.segments import blocks
 
 Order: TypeAlias = NDArray[np.int32]
 """Swept features x entries: the entries of each node in turn, by rising value, gaps last. Narrow, to save memory."""
 
-FEW_BRANCHES = 8
+FEW_BRANCHES = 12
 """Up to here, one pass over the parent's order for each branch is quicker than sorting."""
 
 
@@ -27,40 +27,46 @@ class Lineage:
     """Each entry's entry at the depth above."""
     bounds: Indices
     """Where the entries of each branch start, and where the last end."""
+    divided: bool
+    """Whether two entries may have one source."""
 
     def select(self, entries: Indices) -> "Lineage":
-        return Lineage(self.order, self.source[entries], entries.searchsorted(self.bounds))
+        return Lineage(self.order, self.source.take(entries), entries.searchsorted(self.bounds), self.divided)
 
 
-def sort(cells: Floats, features: Indices, rows: Indices, node: Indices) -> Order:
-    """The order of nodes that have no parent to inherit it from."""
-    order = np.empty((len(features), len(rows)), np.int32)
-    for block in blocks(*order.shape):
-        values = cells[features[block]].take(rows, axis=1)
-        values[np.isnan(values)] = np.inf  # NaN would send NumPy to a slower sort
-        order[block] = values.argsort(axis=1) if not node.any() else np.lexsort(np.broadcast_arrays(values, node))
+def resort(above: Order, source: Indices, node: Indices) -> Order:
+    """The order of any entries, from that of their sources."""
+    order = np.empty((len(above), len(source)), np.int32)
+    rank = np.empty(above.shape[1], np.intp)
+    for column, parent in zip(order, above, strict=True):
+        rank[parent] = np.arange(len(parent))
+        column[:] = (node * len(parent) + rank[source]).argsort(kind="stable")
     return order
 
 
 def inherit(lineage: Lineage, node: Indices) -> Order:
     """The order of one depth, from that of the depth above."""
     above, source = lineage.order, lineage.source
-    order = np.empty((len(above), len(source)), np.int32)
-    if len(lineage.bounds) > FEW_BRANCHES + 1:
-        rank = np.empty(above.shape[1], np.intp)
-        for column, parent in zip(order, above, strict=True):
-            rank[parent] = np.arange(len(parent))
-            column[:] = (node * len(parent) + rank[source]).argsort()
-        return order
+    branches = [(start, end) for start, end in pairwise(lineage.bounds.tolist()) if start < end]
+    if len(branches) > FEW_BRANCHES or not len(above):
+        return resort(above, source, node)
 
-    branches = []
-    for start, end in pairwise(lineage.bounds.tolist()):
+    # One map from the old entries to their heirs serves all the branches, unless a divided entry has several.
+    maps = []
+    for group in [[branch] for branch in branches] if lineage.divided else [branches]:
+        start, end = group[0][0], group[-1][1]
         heir = np.full(above.shape[1], -1, np.int32)
-        heir[source[start:end]] = np.arange(start, end)
-        branches.append((slice(start, end), heir))
+        heir[source[start:end]] = np.arange(start, end, dtype=np.int32)
+        maps.append((heir, group))
+
+    order = np.empty((len(above), len(source)), np.int32)
     for block in blocks(*above.shape):
         parent = above[block].astype(np.intp)
-        for part, heir in branches:
+        for heir, group in maps:
             heirs = heir.take(parent).ravel()
-            order[block, part] = heirs.compress(heirs >= 0).reshape(len(parent), -1)
+            for start, end in group:
+                wanted = heirs >= start
+                if end < group[-1][1]:
+                    wanted &= heirs < end
+                order[block, start:end] = heirs.take(wanted.nonzero()[0]).reshape(len(parent), -1)
     return order

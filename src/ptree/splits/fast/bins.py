@@ -1,0 +1,34 @@
+"""What counting and sweeping have in common: what they are asked for, and what they give."""
+
+from typing import NamedTuple
+
+from ptree.arrays import Floats, Indices
+from ptree.splits.fast.exact import Sums
+from ptree.splits.impurity import Impurity
+
+
+class Screen(NamedTuple):
+    """Which candidates can win, so that a quick estimate of their gains can rule out the rest.
+
+    An estimate rules out only what is further from the best than its own error could explain, and all that is left is
+    scored exactly. So a screen never changes a tree.
+    """
+
+    impurity: Impurity
+    """Entropy or Gini."""
+    discrete: str
+    least_weight: float
+    each_feature: bool
+    """Keep the best of each feature at a node, not only the best of all."""
+    tolerance: float
+
+
+class Bins(NamedTuple):
+    """A tally in the making: bins by pair and rising value, with a last one of NaN for a pair's gaps."""
+
+    node: Indices
+    feature: Indices
+    low: Floats
+    high: Floats
+    sums: Sums
+    rows: Indices
