@@ -25,7 +25,7 @@ _encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
 
 
 def to_json(tree: Tree[object]) -> str:
-    """The tree as strict JSON, one node a line, with no line break at the end. Equal trees give equal text.
+    """The tree as strict JSON, one node a line, with no line break at the end. One tree always gives one text.
 
     >>> import ptree
     >>> print(to_json(ptree.build(ptree.dataset([[1], [2]], ["a", "b"]))))

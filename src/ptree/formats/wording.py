@@ -4,6 +4,7 @@ import json
 import re
 import sys
 from collections.abc import Container, Iterable
+from enum import Enum
 from typing import cast
 
 from ptree.data.values import plain
@@ -33,6 +34,8 @@ def show(value: object, among: Container[object] = ()) -> str:
     >>> print(show("O'Neil"), show("1,5"), show(""), show(True), show("1"), show("1", among=[1, "1"]))
     O'Neil "1,5" "" true 1 "1"
     """
+    if isinstance(value, Enum) and not isinstance(value.value, str):
+        value = value.name  # it says more than a serial number
     if (simple := plain(value)) is None:
         simple = str(value)
     if not isinstance(simple, str):

@@ -1,0 +1,156 @@
+"""The text of a tree, and a reader of it that routes rows by the printed tests alone."""
+
+import enum
+import json
+import math
+import re
+import sys
+
+import attrs
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import ptree
+from ptree.formats.wording import describe_branch, show
+from ptree.testing import strategies
+from tests.formats.samples import ODD_TEXTS, stored_tree, tree_saying, without_counts
+from tests.support import chain
+
+WORD = r'"(?:[^"\\]|\\.)*"|[^"]+?'
+LINE = re.compile(rf"([│├└─ ]*)({WORD}) (<=|>|=|!=|in|not in) (\{{.*\}}|{WORD})(?:: ({WORD}) \([^()]*\))?")
+
+
+def unquoted(word):
+    return json.loads(word) if word.startswith('"') else word
+
+
+def holds(value, sign, printed):
+    if sign in ("<=", ">"):
+        return (value <= float(printed)) == (sign == "<=")
+    listed = printed[1:-1].split(", ") if sign.endswith("in") else [unquoted(printed)]
+    return (value in listed) == (sign in ("=", "in"))
+
+
+def follow(text, row):
+    """The label that a reader of the text gives a complete row, or None if no branch takes it."""
+    depth = 0
+    for line in text.splitlines():
+        margin, name, sign, printed, label = LINE.fullmatch(line).groups()
+        if len(margin) < 3 * depth:
+            break
+        if len(margin) == 3 * depth and holds(row[unquoted(name)], sign, printed):
+            if label:
+                return unquoted(label)
+            depth += 1
+    return None
+
+
+def test_figure_4_8():
+    assert ptree.to_text(ptree.build(ptree.textbook.load("watermelon-3.0"))).splitlines() == [
+        "纹理 = 模糊: 否 (3)",
+        "纹理 = 清晰",
+        "├─ 密度 <= 0.3815: 否 (2)",
+        "└─ 密度 > 0.3815: 是 (7)",
+        "纹理 = 稍糊",
+        "├─ 触感 = 硬滑: 否 (4)",
+        "└─ 触感 = 软粘: 是 (1)",
+    ]
+
+
+def test_empty_leaves_missing_branches_and_fractions():
+    assert ptree.to_text(stored_tree()).splitlines() == [
+        "纹理 = 模糊: no (empty)",
+        "纹理 = 清晰",
+        "├─ humidity <= 0.30000000000000004: yes (1)",
+        "└─ humidity > 0.30000000000000004 or missing: no (3.5, 0.5 wrong)",
+        "纹理 = 稍糊",
+        "├─ grade = 2.5: yes (0.5)",
+        "└─ grade != 2.5: no (3)",
+    ]
+
+
+@given(strategies.datasets(gaps=False, min_rows=4), strategies.options(limits=False))
+def test_printed_tests_route_rows_as_the_tree_does(data, options):
+    tree = ptree.build(data, options)
+    text = ptree.to_text(tree)
+    if isinstance(tree, ptree.Leaf):
+        assert text.startswith(f"{tree.label} (")
+        return
+    splits = [node for node in ptree.subtrees(tree) if isinstance(node, ptree.ThresholdSplit)]
+    edges = [{node.feature: x} for node in splits for x in (node.threshold, math.nextafter(node.threshold, math.inf))]
+    rows = [dict(zip(tree.schema.names, row, strict=True)) for row, w in zip(data.rows, data.weights, strict=True) if w]
+    for row in rows:
+        assert follow(text, row) == ptree.predict_one(tree, row)
+        for edge in edges:  # off the training rows, a subset split may have no branch for a value
+            assert follow(text, row | edge) in (None, ptree.predict_one(tree, row | edge))
+
+
+@pytest.mark.parametrize(("a", "b"), [(42.3, 42.4), (0.001, 0.003), (0.3, 0.1 + 0.2), (2e-8, 6e-8), (1e308, 1.7e308)])
+def test_the_printed_threshold_is_the_trees_own(a, b):
+    tree = ptree.build(ptree.dataset([[a], [b]], ["a", "b"]))
+    for x in (a, b, 42.35, tree.threshold, math.nextafter(tree.threshold, math.inf)):
+        assert follow(ptree.to_text(tree), {"x0": x}) == ptree.predict_one(tree, [x])
+
+
+@pytest.mark.parametrize("text", ODD_TEXTS, ids=ascii)
+def test_odd_text_stays_text(text):
+    printed = ptree.to_text(tree_saying(text))
+    assert [line.isprintable() for line in printed.splitlines()] == [True, True]
+    assert [follow(printed, {text: value}) for value in (text, "other")] == [text, "other"]
+
+
+@given(st.text('ao r:in=!<>"(){},\\\n1[│') | st.text())
+def test_any_text_can_be_read_back(text):
+    assert follow(ptree.to_text(tree_saying(text)), {text: text}) == text
+
+
+def test_text_is_told_from_the_number_or_boolean_it_spells():
+    values = (1, "1", 2.5, "2.5", False, "false", "7")
+    assert [show(value, values) for value in values] == ["1", '"1"', "2.5", '"2.5"', "false", '"false"', "7"]
+
+
+def test_a_numbered_enum_shows_its_name():
+    assert show(enum.IntEnum("Rank", ["LOW"]).LOW) == "LOW"
+
+
+@pytest.mark.parametrize(
+    ("test", "expected"),
+    [
+        (ptree.DiscreteTest("c", (("p", "q"), None)), ["c in {p, q}", "c not in {p, q}"]),
+        (ptree.DiscreteTest("c", (tuple("pqrs"), None), missing=0), ["c in {p, q, r, s} or missing", "c = t"]),
+        (ptree.DiscreteTest("c", (tuple("pqrst"), None), missing=1), ["c in {p, q, r, s, t}", "c is missing"]),
+        (ptree.ThresholdTest("x", sys.float_info.max, missing=1), ["x is known", "x is missing"]),
+        (ptree.ThresholdTest("x", 75.0, missing=0), ["x <= 75 or missing", "x > 75"]),
+    ],
+)
+def test_branches_in_words(test, expected):
+    schema = ptree.Schema((ptree.Discrete("c", tuple("pqrst")), ptree.Continuous("x")), ("a",))
+    assert [describe_branch(test, branch, schema) for branch in (0, 1)] == expected
+
+
+def test_a_tree_without_counts_and_a_single_leaf():
+    assert ptree.to_text(without_counts()) == "x <= 1.5: a\nx > 1.5: b"
+    assert ptree.to_text(attrs.evolve(without_counts().children[0], counts=(3, 1))) == "a (4, 1 wrong)"
+
+
+def test_max_depth():
+    assert ptree.to_text(stored_tree(), max_depth=0) == "... 5 leaves (8)"
+    assert ptree.to_text(stored_tree(), max_depth=1).splitlines()[1] == "纹理 = 清晰: ... 2 leaves (4.5)"
+    assert ptree.to_text(stored_tree(), max_depth=2) == ptree.to_text(stored_tree())
+
+
+@pytest.mark.parametrize("write", [ptree.to_text, ptree.to_svg, ptree.to_dot])
+def test_bad_arguments(write):
+    for max_depth in (-1, 1.5, "2", True):
+        with pytest.raises(ptree.PtreeError, match="max_depth"):
+            write(stored_tree(), max_depth=max_depth)
+    with pytest.raises(ptree.PtreeError, match="expected a tree, not str"):
+        write("tree.json")
+
+
+def test_lines_stop_growing_in_a_deep_tree():
+    lines = ptree.to_text(chain(3000)).splitlines()
+    assert len(lines) == 6000
+    assert max(map(len, lines)) < 100
+    assert lines[-1].strip() == "[3000] x > 2999.5: a (1)"
