@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ptree
+import ptree.textbook
 from ptree.formats.wording import describe_branch, show
 from ptree.testing import strategies
 from tests.formats.samples import ODD_TEXTS, stored_tree, tree_saying, without_counts

@@ -8,7 +8,8 @@ _EMS = {
     **dict.fromkeys("ijlI.,:;'| /\\", 0.34),
     **dict.fromkeys('frt!()[]-"', 0.44),
     **dict.fromkeys("<=>+#~^&w≤≥≠∈∉", 0.87),
-    **dict.fromkeys("mMW@%…", 1.0),
+    **dict.fromkeys("mMW@%…жшщюф", 1.0),
+    **dict.fromkeys("ЖШЩЮŒÆ", 1.2),
 }
 
 

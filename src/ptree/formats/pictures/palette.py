@@ -19,7 +19,7 @@ PAPER = "#ffffff"
 INK = "#1c2430"
 FAINT_INK = "#566170"
 OUTLINE = "#8894a3"
-EDGE = "#c3cbd5"
+EDGE = "#b4becb"
 
 
 @frozen
