@@ -120,7 +120,7 @@ class Draft(Generic[L]):
                 going, branch = self._route(node, width, entries)
             yield Visit(node, top, adds, width, divides, entries)
 
-            source, child, weight = divide(width, going.at, branch, going.weight)
+            source, child, weight = divide(width, going.at, branch, going.weight, least_share=self.data.least_share)
             parent = owners(width)
             visited = ~adds[parent]
             visited[child] = True

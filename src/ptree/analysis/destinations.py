@@ -1,0 +1,70 @@
+"""The leaves that rows reach. A leaf is named by its position in `leaves(tree)`, which is also that of its rule."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ptree.arrays import Floats, Indices
+from ptree.data.align import cells_for
+from ptree.data.labelled import Dataset
+from ptree.data.table import Rows, Table
+from ptree.prediction.flat import Arrivals, Flat, flat
+from ptree.recursion import preorder
+from ptree.splits.fast.segments import blocks, first_by, largest_by
+from ptree.ties import at_least
+from ptree.tree.nodes import Tree
+
+
+class LeafShares(NamedTuple):
+    """A sparse matrix of rows x leaves, in order of row and then of leaf. The shares of a row add up to 1."""
+
+    row: Indices
+    leaf: Indices
+    share: Floats
+
+
+def leaf_indices(tree: Tree[object], X: Rows | Table | Dataset[object]) -> Indices:
+    """The leaf that each row reaches. A divided row gets the one with its largest share, or the first of those tied.
+
+    >>> import ptree
+    >>> tree = ptree.build(ptree.dataset([[1], [2], [2], [2]], list("abbb")))
+    >>> leaf_indices(tree, [[0], [5], [None]]).tolist()
+    [0, 1, 1]
+    """
+    found = [np.empty(0, np.intp)]
+    for row, leaf, share in _shares_by_block(tree, X):
+        found.append(leaf[first_by(row, at_least(share, largest_by(row - row[0], share)))])
+    return np.concatenate(found)
+
+
+def leaf_shares(tree: Tree[object], X: Rows | Table | Dataset[object]) -> LeafShares:
+    """Every leaf that each row reaches, and the row's share there (rule 9.2).
+
+    >>> import ptree
+    >>> tree = ptree.build(ptree.dataset([[1], [2], [2], [2]], list("abbb")))
+    >>> [part.tolist() for part in leaf_shares(tree, [[0], [None]])]
+    [[0, 1, 1], [0, 0, 1], [1.0, 0.25, 0.75]]
+    """
+    none = LeafShares(np.empty(0, np.intp), np.empty(0, np.intp), np.empty(0))
+    return LeafShares._make(map(np.concatenate, zip(none, *_shares_by_block(tree, X), strict=True)))
+
+
+def arrivals_by_block(arrays: Flat[object], cells: Floats, room: int) -> Iterator[Arrivals]:
+    """All the arrivals of a few rows at a time, since fragments multiply. More `room` a row makes smaller blocks."""
+    for block in blocks(cells.shape[1], room):
+        row, node, share = map(np.concatenate, zip(*arrays.descend(cells[:, block]), strict=True))
+        yield Arrivals._make((row + block.start, node, share))
+
+
+def _shares_by_block(tree: Tree[object], X: Rows | Table | Dataset[object]) -> Iterator[LeafShares]:
+    arrays = flat(tree)
+    first, width = arrays.first_child.tolist(), arrays.routes.width.tolist()
+    leaves = [
+        node for node in preorder(0, lambda node: range(first[node], first[node] + width[node])) if not width[node]
+    ]
+    position = np.zeros(len(width), np.intp)
+    position[leaves] = np.arange(len(leaves))
+    for row, node, share in arrivals_by_block(arrays, cells_for(X, tree.schema), room=16):
+        order = (row * len(leaves) + position[node]).argsort()
+        yield LeafShares(row[order], position[node[order]], share[order])

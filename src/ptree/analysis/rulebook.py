@@ -1,0 +1,153 @@
+"""A tree as rules: one for each leaf, with at most one condition on each feature."""
+
+import sys
+from collections.abc import Mapping
+from math import inf
+from typing import Generic, TypeAlias, cast
+
+from attrs import field, frozen
+from toolz import assoc, groupby
+
+from ptree.data.table import Row
+from ptree.formats.text import to_text
+from ptree.formats.wording import describe_branch, show, show_number
+from ptree.prediction.one import read_row
+from ptree.recursion import preorder
+from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, require_tree
+from ptree.tree.schema import Discrete, L, L_co, Schema, Value
+from ptree.tree.tests import NO_BRANCH, DiscreteTest, branch_of_each_value
+
+
+@frozen
+class Interval:
+    """`low < feature <= high`. A side with no limit is infinite."""
+
+    feature: str
+    low: float
+    high: float
+    missing: bool = False
+    """Whether a gap meets the condition too, as it can where splits have a `missing` branch (rule 9.4)."""
+
+    def holds(self, value: Value | None) -> bool:
+        return self.missing if value is None else self.low < cast(float, value) <= self.high
+
+    def __and__(self, other: "Interval") -> "Interval":
+        low, high = max(self.low, other.low), min(self.high, other.high)
+        return Interval(self.feature, low, high, self.missing and other.missing)
+
+    def __str__(self) -> str:
+        name, largest = show(self.feature), sys.float_info.max
+        if self.missing and self.low >= min(self.high, largest):
+            return f"{name} is missing"
+        if self.high >= largest:
+            text = f"{name} is known" if self.low == -inf else f"{name} > {show_number(self.low)}"
+        else:
+            lower = "" if self.low == -inf else f"{show_number(self.low)} < "
+            text = f"{lower}{name} <= {show_number(self.high)}"
+        return f"{text} or missing" if self.missing else text
+
+
+@frozen
+class OneOf:
+    """The feature has one of these values."""
+
+    feature: str
+    values: tuple[Value, ...]
+    missing: bool
+    """Whether a gap, or a value that training never saw, meets the condition too (rule 9.4)."""
+    domain: Discrete = field(repr=False)
+
+    def holds(self, value: Value | None) -> bool:
+        return self.missing if value is None else value in self.values
+
+    def __and__(self, other: "OneOf") -> "OneOf":
+        values = tuple(filter(set(self.values).__contains__, other.values))
+        return OneOf(self.feature, values, self.missing and other.missing, self.domain)
+
+    def __str__(self) -> str:
+        group: tuple[Value, ...] | None = self.values
+        others: tuple[Value, ...] | None = None
+        if len(self.domain.values) > len(self.values) > len(self.domain.values) / 2:  # shorter to say what it is not
+            group, others = None, tuple(sorted(set(self.domain.values) - set(self.values), key=self.domain.code))
+        test = DiscreteTest(self.feature, (group, others), 0 if self.missing else None)
+        return describe_branch(test, 0, Schema((self.domain,), ()))
+
+
+Condition: TypeAlias = Interval | OneOf
+
+
+@frozen
+class Rule(Generic[L_co]):
+    """A row that meets all the conditions goes, whole, to the leaf."""
+
+    conditions: tuple[Condition, ...]
+    """In the order in which the tree first asks about each feature."""
+    leaf: Leaf[L_co]
+
+    @property
+    def label(self) -> L_co:
+        return self.leaf.label
+
+    def matches(self, row: Row) -> bool:
+        """Does a row meet the conditions? One that the tree divides (rule 9.2) matches no rule; ask `why` about it."""
+        schema = self.leaf.schema
+        cells = read_row(row, schema)
+        return all(each.holds(cells[schema.position(each.feature)]) for each in self.conditions)
+
+    def __str__(self) -> str:
+        if not self.conditions:
+            return f"always {to_text(self.leaf)}"
+        texts = (f"({each})" if each.missing and len(self.conditions) > 1 else str(each) for each in self.conditions)
+        return f"if {' and '.join(texts)} then {to_text(self.leaf)}"
+
+
+class Rules(tuple[Rule[L_co], ...]):
+    """A tuple of rules, which prints one to a line."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return "\n".join(map(str, self))
+
+
+def rules(tree: Tree[L]) -> Rules[L]:
+    """One rule for each leaf, in the order of `leaves(tree)`. The tests on one feature are merged.
+
+    >>> import ptree
+    >>> print(rules(ptree.build(ptree.dataset([[1], [2], [3]], ["a", "b", "a"], names=["size"]))))
+    if size <= 1.5 then a (1)
+    if 1.5 < size <= 2.5 then b (1)
+    if size > 2.5 then a (1)
+    """
+    require_tree(tree)
+    start: _Way[L] = tree, {}
+    ways = preorder(start, _ways_on)
+    return Rules(Rule(tuple(met.values()), node) for node, met in ways if isinstance(node, Leaf))
+
+
+_Way: TypeAlias = tuple[Tree[L], Mapping[str, Condition]]
+"""A node, and the conditions on the way to it, by feature."""
+
+
+def _ways_on(way: _Way[L]) -> list[_Way[L]]:
+    node, met = way
+    if isinstance(node, Leaf):
+        return []
+    conditions = _conditions(node)
+    if before := met.get(node.feature):
+        conditions = [before & each for each in conditions]  # type: ignore[operator]  # one feature, so one kind
+    return [(child, assoc(met, node.feature, each)) for child, each in zip(node.children, conditions, strict=True)]
+
+
+def _conditions(node: Split[L]) -> list[Condition]:
+    """What a row must meet to take each branch whole."""
+    if isinstance(node, ThresholdSplit):
+        sides = (-inf, node.threshold), (node.threshold, inf)
+        return [Interval(node.feature, *side, branch == node.missing) for branch, side in enumerate(sides)]
+    domain = cast(Discrete, node.schema[node.feature])
+    taken = (node.missing if branch == NO_BRANCH else branch for branch in branch_of_each_value(node.values, domain))
+    groups = groupby(dict(zip(domain.values, taken, strict=True)).__getitem__, domain.values)
+    return [
+        OneOf(node.feature, tuple(groups.get(branch, ())), branch == node.missing, domain)
+        for branch in range(len(node.children))
+    ]

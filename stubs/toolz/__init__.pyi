@@ -1,0 +1,13 @@
+"""Types for the parts of toolz that ptree uses. toolz ships none."""
+
+from collections.abc import Callable, Hashable, Iterable, Mapping
+from typing import TypeVar
+
+_K = TypeVar("_K", bound=Hashable)
+_V = TypeVar("_V")
+_R = TypeVar("_R")
+
+def assoc(d: Mapping[_K, _V], key: _K, value: _V) -> dict[_K, _V]: ...
+def groupby(key: Callable[[_V], _K], seq: Iterable[_V]) -> dict[_K, list[_V]]: ...
+def merge_with(func: Callable[[list[_V]], _R], *dicts: Mapping[_K, _V]) -> dict[_K, _R]: ...
+def valmap(func: Callable[[_V], _R], d: Mapping[_K, _V]) -> dict[_K, _R]: ...

@@ -1,0 +1,124 @@
+"""Evaluation and cross-validation, against scikit-learn's metrics and against doing it the long way."""
+
+import math
+from collections import Counter
+
+import numpy as np
+import pytest
+from sklearn.metrics import accuracy_score, confusion_matrix
+
+import ptree
+from ptree.analysis.alpha_scores import correct_by_alpha
+from tests import naive
+from tests.pruning.cases import OPTIONS, case, table
+from tests.support import naive_tree
+
+LINE = ptree.dataset([[x] for x in range(12)], list("aaaaaaaabbbb"))
+
+
+def afresh(data, mask):
+    """Some rows as a table of their own, which knows nothing of the others."""
+    rows, labels = np.array(data.rows, object)[mask].tolist(), np.array(data.labels)[mask].tolist()
+    return ptree.dataset(rows, labels, data.weights[mask], discrete=[1, 3], classes=data.classes)
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_evaluate_agrees_with_scikit_learn(seed):
+    tree, _, data = case(seed)
+    predicted = [naive.predict(naive_tree(tree), row) for row in data.rows]
+    result = ptree.evaluate(tree, data)
+    assert result.accuracy == pytest.approx(accuracy_score(data.labels, predicted, sample_weight=data.weights))
+    expected = confusion_matrix(data.labels, predicted, labels=result.classes, sample_weight=data.weights)
+    assert np.array(result.confusion) == pytest.approx(expected)
+
+
+def test_the_confusion_table_lines_up_and_lists_foreign_classes():
+    tree = ptree.build(ptree.dataset([[1], [2]], ["好瓜", "e\u0301"]))
+    data = ptree.dataset([[1], [2], [2], [9]], ["好瓜", "好瓜", "\x1b", "absent"], [2.5, 1, 1, 0])
+    assert str(ptree.evaluate(tree, data)).splitlines() == [
+        "accuracy 55.6% (2.5 of 4.5)",
+        "",
+        'actual \\ predicted  e\u0301  好瓜  "\\u001b"',
+        "e\u0301                   0     0         0",
+        "好瓜                1   2.5         0",
+        '"\\u001b"            1     0         0',
+    ]
+
+
+def test_many_classes_print_as_a_list():
+    data = ptree.dataset([[str(i)] for i in range(100)], range(100))
+    assert len(str(ptree.evaluate(ptree.build(data), data))) < 100 * 40
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_scores_by_alpha_equal_pruning_with_each(seed):
+    tree, _, data = case(seed, rows=80)
+    cost = ["error", "gini"][seed % 2]
+    steps = np.array([step.alpha for step in ptree.cost_complexity_path(tree, cost)])
+    alphas = np.sort([*steps, *(steps * 0.9), 5])
+    expected = [ptree.evaluate(ptree.prune_cost_complexity(tree, alpha, cost), data).correct for alpha in alphas]
+    assert correct_by_alpha(tree, data, alphas, cost) == pytest.approx(expected, abs=1e-11)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_choose_alpha_the_long_way(seed):
+    data, options = table(np.random.default_rng(seed), 60, 0.1, [1, 2], 3), OPTIONS[seed % 4]
+    folds, full = np.arange(60) % 3, ptree.build(data, options)
+    steps = [alpha for alpha, _ in naive.cost_complexity_path(naive_tree(full))]
+    alphas = [*(math.sqrt(a * b) for a, b in zip(steps, steps[1:], strict=False)), math.inf]  # noqa: RUF007
+    grown = [(ptree.build(afresh(data, folds != k), options), data.take(folds == k)) for k in range(3)]
+    right = [sum(ptree.evaluate(ptree.prune_cost_complexity(t, a), held).correct for t, held in grown) for a in alphas]
+    accuracies = np.array(right) / data.weights.sum()
+
+    choice = ptree.choose_alpha(data, options, folds=folds)
+    assert [trial.accuracy for trial in choice.trials] == pytest.approx(accuracies)
+    assert [trial.alpha for trial in choice.trials] == pytest.approx([*alphas[:-1], steps[-1]])
+    assert choice.alpha == choice.trials[max(i for i, each in enumerate(right) if each == max(right))].alpha
+    assert choice.tree == ptree.prune_cost_complexity(full, choice.alpha)
+
+    rows = data.weights.sum() ** 2 / (data.weights**2).sum()
+    floor = accuracies.max() - math.sqrt(accuracies.max() * (1 - accuracies.max()) / rows)
+    cautious = ptree.choose_alpha(data, options, folds=folds, one_standard_error=True)
+    assert cautious.alpha == choice.trials[(accuracies >= floor).nonzero()[0][-1]].alpha
+
+
+def test_a_value_that_only_held_out_rows_have_is_new_to_the_tree():
+    # Were "r" known, it would be one of the "other values", and get b. As a new value it is blended, and gets a.
+    data = ptree.dataset([["p"], ["p"], ["q"], ["r"]], list("aaba"))
+    assert ptree.cross_validate(data, ptree.CART, folds=["x", "x", "x", "y"]).folds[1].accuracy == 1
+
+
+def test_seeded_folds_are_stratified_repeatable_and_cover_each_row_once():
+    def held_out(seed):
+        seen = []
+        ptree.cross_validate(LINE, lambda rest: seen.append(rest) or ptree.build(rest), folds=4, seed=seed)
+        assert all(Counter(rest.labels) == {"a": 6, "b": 3} for rest in seen)
+        return [sorted(set(LINE.rows) - set(rest.rows)) for rest in seen]
+
+    assert sorted(row for fold in held_out(1) for row in fold) == list(LINE.rows)
+    assert held_out(1) == held_out(1) != held_out(2)
+
+
+def test_rows_of_weight_zero_change_no_fold():
+    padded = ptree.dataset([[99], *LINE.rows], ["c", *LINE.labels], [0] + [1] * 12)
+    assert ptree.cross_validate(padded, folds=12, seed=3) == ptree.cross_validate(LINE, folds=12, seed=3)
+
+
+@pytest.mark.parametrize("function", [ptree.cross_validate, ptree.choose_alpha])
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({}, "needs a seed"),
+        ({"seed": 1.5}, "needs a seed"),
+        ({"folds": 1, "seed": 0}, "from 2 to the number of rows"),
+        ({"folds": 13, "seed": 0}, "from 2 to the number of rows"),
+        ({"folds": 2.5, "seed": 0}, "whole number"),
+        ({"folds": [0, 1]}, "each of the 12 rows"),
+        ({"folds": [0] * 12}, "two folds"),
+        ({"folds": [0, 1] * 6, "seed": 0}, "leave it out"),
+        ({"folds": [0, None] * 6}, "row 1 .* no fold"),
+    ],
+)
+def test_bad_folds_are_refused(function, arguments, message):
+    with pytest.raises(ptree.PtreeError, match=message):
+        function(LINE, **arguments)
