@@ -3,17 +3,27 @@
 import csv
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from importlib import import_module
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
 
 from ptree import textbook
 from ptree.data.labelled import Dataset
+from ptree.files.arff import read_arff, read_arff_rows
 from ptree.errors import PtreeError
-from ptree.files.csv_table import read_csv
+from ptree.files.csv_table import open_csv, read_csv, rows_like
+from ptree.formats import from_json
+from ptree.data.table import Table
+from ptree.cli.output import note
+from ptree.cli.progress import progress
 from ptree.files.text import Source, name_of, read_text
 from ptree.tree.nodes import Tree
 
 FILE_HELP = "a CSV or .arff file, - for standard input, or a table that ships with ptree, such as textbook:weather"
+TREE_HELP = "a tree in JSON, as ptree build --format json writes it, or - for standard input"
 
+_CSV_FLAGS = ("weights", "separator", "decimal", "header", "spelling", "keep")
+_LABEL_FLAGS = ("target", "weights", "drop_unlabelled")
 _TRAINING_FLAGS = ("features", "ignore", "classes", "discrete")
 _TEXT_FLAGS = ("missing", "encoding", "separator", "decimal", "header", "spelling")
 
@@ -28,6 +38,7 @@ def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: 
         default = "the last" if training else "the one that holds the tree's classes"
         add("-t", "--target", type=_text, metavar="COLUMN", help=f"the column of labels (default: {default})")
         add("--weights", type=_text, metavar="COLUMN", help="the column of row weights (default: each row weighs 1)")
+        add("--drop-unlabelled", action="store_true", default=None, help="leave out the rows whose label is missing")
     lists = {
         "--features": ("COLUMNS", "use only these columns, in this order; the first wins a tie"),
         "--ignore": ("COLUMNS", "leave these columns out, such as a row number"),
@@ -45,12 +56,32 @@ def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: 
     add("--spelling", choices=["loose", "exact"], help="Yes and yes are one value (loose) or two (exact)")
 
 
-def read_data(arguments: Namespace, like: Tree[object] | None = None, path: str | None = None) -> Dataset[object]:
+def read_data(arguments: Namespace, like: Tree[object] | Dataset[object] | None = None, path: str | None = None) -> Dataset[object]:
     """The table in FILE, or at `path`: for training, or with the features and classes of the tree it is `like`."""
     path = arguments.file if path is None else path
-    given = given_flags(arguments, ("target", "weights", *_TEXT_FLAGS, *(_TRAINING_FLAGS if like is None else ())))
-    data: Dataset[object] = read_csv(source(path), like=like, **given)  # type: ignore[call-overload]
-    return data
+    given = given_flags(arguments, (*_LABEL_FLAGS, *_TEXT_FLAGS, *(_TRAINING_FLAGS if like is None else ())))
+    if misplaced := {"multiway", "one_vs_rest", "one-vs-rest", "subset"}.intersection(given.get("discrete", ())):
+        note(f"--discrete names columns; for the kind of split, use --discrete-split {misplaced.pop()}")
+    with progress("reading"):
+        return (read_arff if _is_arff(path, arguments) else read_csv)(source(path), like=like, **given)
+
+
+def read_unlabelled(
+    arguments: Namespace, like: Tree[object], keep: Sequence[str]
+) -> tuple[Table, list[tuple[str, Sequence[str]]]]:
+    """The rows in FILE, to be predicted; and the name and cells of each column to `keep`."""
+    given = given_flags(arguments, _TEXT_FLAGS)
+    with progress("reading"):
+        if _is_arff(arguments.file, arguments):
+            return read_arff_rows(arguments.file, like, **given), []
+        reader = open_csv(source(arguments.file), **given)
+        rows, sheet = rows_like(reader, like.schema), reader.sheet
+    if sheet.empty_rows and not keep:
+        note(
+            f"{sheet.places.source}, line {sheet.empty_rows[0]}: empty rows get no answer, so later answers are not "
+            "level with their rows; --keep COLUMN puts each beside its id"
+        )
+    return rows, [(sheet.names[j], sheet.columns[j]) for j in map(sheet.position, keep)]
 
 
 def read_tree(path: str) -> Tree[object]:
@@ -58,10 +89,23 @@ def read_tree(path: str) -> Tree[object]:
     origin = source(path)
     text = read_text(origin)
     try:
-        tree: Tree[object] = import_module("ptree.formats").from_json(text)
+        tree: Tree[object] = from_json(text)
     except PtreeError as error:
         raise PtreeError(f"{name_of(origin)}: {error}") from None
     return tree
+
+
+def check_paths(inputs: Sequence[str | None], output: str | None) -> None:
+    """Refuse, before any work is done, to read standard input twice or to write where that would fail or lose data."""
+    if list(inputs).count("-") > 1:
+        raise PtreeError("only one file can come from standard input")
+    if output is None or output == "-":
+        return
+    path = Path(output)
+    if path.is_dir() or not path.parent.is_dir():
+        raise PtreeError(f"cannot write {output}: " + ("it is a folder" if path.is_dir() else "there is no such folder"))
+    if path.is_file() and any(each and Path(each).is_file() and path.samefile(each) for each in inputs):
+        raise PtreeError(f"--output {output} would overwrite an input; choose another name")
 
 
 def source(path: str) -> Source:
@@ -73,7 +117,8 @@ def source(path: str) -> Source:
     return textbook.open_table(path.removeprefix("textbook:")) if path.startswith("textbook:") else path
 
 
-def given_flags(arguments: Namespace, names: tuple[str, ...]) -> dict[str, object]:
+def given_flags(arguments: Namespace, names: tuple[str, ...]) -> dict[str, Any]:
+    """Those of the flags that were given, as keyword arguments."""
     return {name: value for name in names if (value := getattr(arguments, name, None)) is not None}
 
 
@@ -85,6 +130,14 @@ def text_list(argument: str) -> list[str]:
         raise ArgumentTypeError(
             f'write a list as a,b,c, or as a,"b,c" if an item has a comma, not {argument!r}'
         ) from None
+
+
+def _is_arff(path: str, arguments: Namespace) -> bool:
+    if not path.lower().endswith(".arff"):
+        return False
+    if unusable := given_flags(arguments, _CSV_FLAGS):
+        raise PtreeError(f"--{next(iter(unusable))} applies only to CSV files, and {path} is ARFF")
+    return True
 
 
 def _text(argument: str) -> str:

@@ -2,21 +2,22 @@
 
 import os
 import sys
-from argparse import ArgumentParser
+from argparse import _ActionsContainer
 from contextlib import suppress
 from pathlib import Path
 
 from ptree.errors import PtreeError
+from ptree.formats.wording import printable
 
 
-def add_output_argument(parser: ArgumentParser) -> None:
+def add_output_argument(parser: _ActionsContainer) -> None:
     """`--output`, for `write_output`."""
     parser.add_argument("-o", "--output", metavar="PATH", help="write the result here, not to standard output")
 
 
 def note(message: str) -> None:
     """Say something on standard error. A control character from a file is shown, never obeyed."""
-    text = "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in message)
+    text = "\n".join(map(printable, message.split("\n")))
     if sys.stderr is not None:
         with suppress(OSError):
             print(f"ptree: {text}", file=sys.stderr, flush=True)

@@ -1,0 +1,65 @@
+"""What is legal in a table but probably not meant. These go to standard error, and change no result."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from ptree.arrays import Floats
+from ptree.data.columns import Coded
+from ptree.data.labelled import Dataset
+from ptree.data.table import Table
+from ptree.data.values import matcher
+from ptree.files.spelling import shown
+from ptree.tree.schema import Discrete, Feature, Schema
+
+_FEW_ROWS = 10
+"""In fewer rows than this, all-different values are no sign of anything."""
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no\.?)$)|[a-z]I[Dd]$|编号|序号")
+
+
+def about_training(data: Dataset[object]) -> Iterator[str]:
+    """Columns that look like ids, and a target that looks like one."""
+    for feature, cells in zip(data.schema.features, data.cells, strict=True):
+        if _looks_like_id(feature, cells[~np.isnan(cells)]):
+            yield (
+                f"column {shown(feature.name)} looks like an id: nearly every row has its own value, so a split on it "
+                "fits these rows and no others; leave it out with --ignore"
+            )
+    if len(data.classes) >= _FEW_ROWS and 2 * len(data.classes) > len(data):
+        yield f"the target has {len(data.classes):,} classes in {len(data):,} rows; is it the right column? See --target"
+
+
+def _looks_like_id(feature: Feature, known: Floats) -> bool:
+    if len(known) < _FEW_ROWS:
+        return False
+    if isinstance(feature, Discrete):
+        return len(feature.values) >= 0.9 * len(known)
+    if (known != np.floor(known)).any():
+        return False
+    counts_up = bool((known[1:] == known[:-1] + 1).all())
+    return counts_up or (bool(_ID_NAME.search(feature.name)) and len(np.unique(known)) == len(known))
+
+
+def about_rows(rows: Table, schema: Schema[object]) -> Iterator[str]:
+    """Values that a tree never saw."""
+    for column in rows.columns:
+        feature = schema[column.name]
+        if isinstance(column, Coded) and isinstance(feature, Discrete):
+            match = matcher(feature.values)
+            present = (column.values[code] for code in np.unique(column.codes[column.codes >= 0]))
+            if unseen := [value for value in present if match(value) is None]:
+                yield f"column {shown(column.name)}: the tree never saw {_some(unseen)}; such cells count as missing"
+
+
+def about_labelled(data: Dataset[object], schema: Schema[object]) -> Iterator[str]:
+    """Values and classes that a tree never saw, in data that was read with it."""
+    yield from about_rows(data.table, schema)
+    if unseen := data.classes[len(schema.classes) :]:
+        yield f"the tree has no class {_some(unseen)}; such rows count as wrong"
+
+
+def _some(values: Sequence[object]) -> str:
+    more = f" and {len(values) - 3:,} more" if len(values) > 3 else ""
+    return ", ".join(shown(str(value)) for value in values[:3]) + more
