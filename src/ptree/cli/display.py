@@ -6,9 +6,9 @@ from functools import partial
 from pathlib import Path
 
 from ptree.analysis import rules
-from ptree.formats import to_dot, to_json, to_svg, to_text
 from ptree.cli.output import add_output_argument
 from ptree.errors import PtreeError
+from ptree.formats import to_dot, to_json, to_svg, to_text
 from ptree.tree.nodes import Tree
 
 _WRITERS: dict[str, Callable[..., str]] = {

@@ -8,15 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from ptree import textbook
-from ptree.data.labelled import Dataset
-from ptree.files.arff import read_arff, read_arff_rows
-from ptree.errors import PtreeError
-from ptree.files.csv_table import open_csv, read_csv, rows_like
-from ptree.formats import from_json
-from ptree.data.table import Table
 from ptree.cli.output import note
 from ptree.cli.progress import progress
+from ptree.data.labelled import Dataset
+from ptree.data.table import Table
+from ptree.errors import PtreeError
+from ptree.files.arff import read_arff, read_arff_rows
+from ptree.files.csv_table import open_csv, read_csv, rows_like
 from ptree.files.text import Source, name_of, read_text
+from ptree.formats import from_json
 from ptree.tree.nodes import Tree
 
 FILE_HELP = "a CSV or .arff file, - for standard input, or a table that ships with ptree, such as textbook:weather"
@@ -56,7 +56,9 @@ def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: 
     add("--spelling", choices=["loose", "exact"], help="Yes and yes are one value (loose) or two (exact)")
 
 
-def read_data(arguments: Namespace, like: Tree[object] | Dataset[object] | None = None, path: str | None = None) -> Dataset[object]:
+def read_data(
+    arguments: Namespace, like: Tree[object] | Dataset[object] | None = None, path: str | None = None
+) -> Dataset[object]:
     """The table in FILE, or at `path`: for training, or with the features and classes of the tree it is `like`."""
     path = arguments.file if path is None else path
     given = given_flags(arguments, (*_LABEL_FLAGS, *_TEXT_FLAGS, *(_TRAINING_FLAGS if like is None else ())))
@@ -103,7 +105,9 @@ def check_paths(inputs: Sequence[str | None], output: str | None) -> None:
         return
     path = Path(output)
     if path.is_dir() or not path.parent.is_dir():
-        raise PtreeError(f"cannot write {output}: " + ("it is a folder" if path.is_dir() else "there is no such folder"))
+        raise PtreeError(
+            f"cannot write {output}: " + ("it is a folder" if path.is_dir() else "there is no such folder")
+        )
     if path.is_file() and any(each and Path(each).is_file() and path.samefile(each) for each in inputs):
         raise PtreeError(f"--output {output} would overwrite an input; choose another name")
 

@@ -5,10 +5,9 @@ from math import inf, nan
 
 import ptree
 from ptree.cli.inputs import given_flags
-from ptree.cli.output import note
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.growing import Dialect, Options
+from ptree.growing import Dialect
 from ptree.tree.nodes import Tree
 
 _CROSS_VALIDATION = ("folds", "seed", "one_standard_error")

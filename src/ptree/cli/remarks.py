@@ -28,7 +28,7 @@ def about_training(data: Dataset[object]) -> Iterator[str]:
                 "fits these rows and no others; leave it out with --ignore"
             )
     if len(data.classes) >= _FEW_ROWS and 2 * len(data.classes) > len(data):
-        yield f"the target has {len(data.classes):,} classes in {len(data):,} rows; is it the right column? See --target"
+        yield f"the target has {len(data.classes):,} classes in {len(data):,} rows; is --target the right column?"
 
 
 def _looks_like_id(feature: Feature, known: Floats) -> bool:

@@ -8,6 +8,7 @@ from attrs import evolve
 
 from ptree.arrays import Floats
 from ptree.data.align import from_table_like
+from ptree.data.columns import GAP
 from ptree.data.infer import from_table
 from ptree.data.labelled import Dataset
 from ptree.data.table import Table
@@ -32,6 +33,7 @@ def read_csv(
     classes: Iterable[str] | None = None,
     discrete: Iterable[str] = (),
     weights: str | None = None,
+    drop_unlabelled: bool = False,
     like: None = None,
     missing: Iterable[str] | None = None,
     encoding: str = "utf-8",
@@ -46,6 +48,7 @@ def read_csv(
     target: str | None = None,
     *,
     weights: str | None = None,
+    drop_unlabelled: bool = False,
     like: Tree[L] | Dataset[L],
     missing: Iterable[str] | None = None,
     encoding: str = "utf-8",
@@ -63,6 +66,7 @@ def read_csv(
     classes: Iterable[str] | None = None,
     discrete: Iterable[str] = (),
     weights: str | None = None,
+    drop_unlabelled: bool = False,
     like: Tree[object] | Dataset[object] | None = None,
     missing: Iterable[str] | None = None,
     encoding: str = "utf-8",
@@ -80,6 +84,7 @@ def read_csv(
     - `features` selects and orders the features, and `ignore` leaves columns out. `classes` orders the classes.
     - `discrete`: columns that hold categories, whatever they look like.
     - `weights`: the column of row weights.
+    - `drop_unlabelled`: leave out the rows whose label is missing, which are otherwise refused.
     - `like`: a tree, or its training data, whose features and classes the file is read with. Columns are matched by
       name, and the others are ignored.
     - `missing`: the cells that mark a gap, in place of `?`, `NA`, `NaN` and `nan`. An empty cell always does.
@@ -99,6 +104,7 @@ def read_csv(
         None if classes is None else listed(classes, "classes"),
         listed(discrete, "discrete"),
         weights,
+        drop_unlabelled,
     )
     if like is not None and (choices.features is not None or choices.classes or choices.ignore or choices.discrete):
         raise PtreeError(
@@ -107,7 +113,7 @@ def read_csv(
     schema = None if like is None else _schema_of(like)
     reader = open_csv(path, missing, encoding, separator, decimal, header, spelling)
     if schema is not None:
-        return data_like(reader, schema, target, weights)
+        return data_like(reader, schema, choices)
     if header is None and target is None and features is None:  # else the user has seen the names
         check_header(reader)
     return training_data(reader, choices)
@@ -136,7 +142,7 @@ def read_rows(
 
 
 class Choices(NamedTuple):
-    """What the user said about the columns of a training file."""
+    """What the user said about the columns."""
 
     target: str | None
     features: Sequence[str] | None
@@ -144,6 +150,7 @@ class Choices(NamedTuple):
     classes: Sequence[str] | None
     discrete: Sequence[str]
     weights: str | None
+    drop_unlabelled: bool
 
 
 def open_csv(
@@ -166,8 +173,9 @@ def open_csv(
 
 def training_data(reader: Reader, choices: Choices) -> Dataset[str]:
     """The features and classes are inferred from the file."""
+    roles = training_roles(reader.sheet, choices.target, choices.weights, choices.features, choices.ignore)
+    reader = _labelled_rows(reader, roles.target, choices.classes or (), choices.drop_unlabelled)
     sheet = reader.sheet
-    roles = training_roles(sheet, choices.target, choices.weights, choices.features, choices.ignore)
     declared = set(map(sheet.position, choices.discrete))
     columns = tuple(reader.categories(j, declared=True) if j in declared else reader.feature(j) for j in roles.features)
     if choices.classes is None:
@@ -178,10 +186,11 @@ def training_data(reader: Reader, choices: Choices) -> Dataset[str]:
     return from_table(source, labels, _weights(reader, roles.weights), classes=choices.classes)
 
 
-def data_like(reader: Reader, schema: Schema[L], target: str | None, weights: str | None) -> Dataset[L]:
+def data_like(reader: Reader, schema: Schema[L], choices: Choices) -> Dataset[L]:
     """The features and classes are a tree's."""
     reader = _named_by_position(reader, schema)
-    roles = roles_like(reader.sheet, schema.names, schema.classes, target, weights)
+    roles = roles_like(reader.sheet, schema.names, schema.classes, choices.target, choices.weights)
+    reader = _labelled_rows(reader, roles.target, schema.classes, choices.drop_unlabelled)
     labels = reader.known_categories(roles.target, schema.classes, labels=True)
     return from_table_like(rows_like(reader, schema), labels, schema, _weights(reader, roles.weights))
 
@@ -195,6 +204,17 @@ def rows_like(reader: Reader, schema: Schema[object]) -> Table:
         column = reader.known_categories(j, feature.values) if isinstance(feature, Discrete) else reader.numbers(j)
         columns.append(evolve(column, name=feature.name))
     return Table(tuple(columns), reader.sheet.size, True, reader.sheet.places)
+
+
+def _labelled_rows(reader: Reader, target: int, classes: Sequence[object], drop_others: bool) -> Reader:
+    sheet = reader.sheet
+    labelled = reader.known_categories(target, classes).codes != GAP
+    if labelled.all():
+        return reader
+    if not drop_others or not labelled.any():
+        advice = "fill it in, or leave such rows out with --drop-unlabelled" if labelled.any() else "so are all the others"
+        raise sheet.places.error(sheet.names[target], int(labelled.argmin()), f"the label is missing; {advice}")
+    return evolve(reader, sheet=sheet.take(labelled.tolist()))
 
 
 def _named_by_position(reader: Reader, schema: Schema[object]) -> Reader:

@@ -3,11 +3,11 @@
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import chain
+from itertools import chain, compress
 from typing import overload
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from ptree.data.columns import Places
@@ -75,6 +75,12 @@ class Sheet:
     @property
     def size(self) -> int:
         return self.columns[0].size
+
+    def take(self, wanted: Sequence[bool]) -> "Sheet":
+        """Some of the rows."""
+        lines = list(compress(self.places.lines or (), wanted))
+        columns = tuple(Texts("\0".join(compress(texts.unpack(), wanted)), len(lines)) for texts in self.columns)
+        return evolve(self, columns=columns, places=evolve(self.places, lines=lines))
 
     def error(self, problem: str) -> PtreeError:
         """An error about the header."""
