@@ -212,7 +212,9 @@ def _labelled_rows(reader: Reader, target: int, classes: Sequence[object], drop_
     if labelled.all():
         return reader
     if not drop_others or not labelled.any():
-        advice = "fill it in, or leave such rows out with --drop-unlabelled" if labelled.any() else "so are all the others"
+        advice = (
+            "fill it in, or leave such rows out with --drop-unlabelled" if labelled.any() else "so are all the others"
+        )
         raise sheet.places.error(sheet.names[target], int(labelled.argmin()), f"the label is missing; {advice}")
     return evolve(reader, sheet=sheet.take(labelled.tolist()))
 
