@@ -119,8 +119,8 @@ class Reader:
                 raise self._error(
                     j,
                     cell,
-                    f"{shown(cell)} could be a value or mark a missing one; list the markers with --missing, as in "
-                    f"--missing {cell!r}, or --missing '' if only empty cells are missing",
+                    f"{shown(cell)} could be a value or mark a missing one; pass {_with_marker(cell)} if it is a "
+                    "marker, or --missing '?,NA,NaN' if it is a value",
                 )
 
     def _counts(self, j: int) -> Counter[str]:
@@ -221,4 +221,9 @@ def _not_a_number(cell: str, mark: Mark) -> str:
         return f"{shown(cell)} is not a number when the decimal mark is {mark!r}; correct it, or change --decimal"
     if seems := disguise(cell) or (unit(cell) and "a number with a unit"):
         return f"{shown(cell)} looks like {seems}; write it as a bare number, or leave the column out"
-    return f"{shown(cell)} is not a number; correct it, or list it with --missing if it marks a missing value"
+    return f"{shown(cell)} is not a number; correct it, or pass {_with_marker(cell)} if it marks a missing value"
+
+
+def _with_marker(cell: str) -> str:
+    """The flag that adds a marker. It repeats the usual ones, which it would otherwise replace."""
+    return f"--missing '{cell},?,NA,NaN'" if len(cell) < 20 and not set(cell) & set("'\",") else "--missing"

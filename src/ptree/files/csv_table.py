@@ -15,7 +15,7 @@ from ptree.data.table import Table
 from ptree.errors import PtreeError
 from ptree.files.cells import Reader, Spelling
 from ptree.files.numbers import MARKS, Mark
-from ptree.files.roles import check_header, listed, roles_like, training_roles
+from ptree.files.roles import check_header, check_last_row, listed, roles_like, training_roles
 from ptree.files.sheet import read_sheet
 from ptree.files.spelling import tidy
 from ptree.files.text import Source
@@ -174,15 +174,15 @@ def open_csv(
 def training_data(reader: Reader, choices: Choices) -> Dataset[str]:
     """The features and classes are inferred from the file."""
     roles = training_roles(reader.sheet, choices.target, choices.weights, choices.features, choices.ignore)
+    declared = set(map(reader.sheet.position, choices.discrete))
+    check_last_row(reader.sheet, declared)
     reader = _labelled_rows(reader, roles.target, choices.classes or (), choices.drop_unlabelled)
-    sheet = reader.sheet
-    declared = set(map(sheet.position, choices.discrete))
     columns = tuple(reader.categories(j, declared=True) if j in declared else reader.feature(j) for j in roles.features)
     if choices.classes is None:
         labels = reader.categories(roles.target, declared=roles.target in declared)
     else:
         labels = reader.known_categories(roles.target, choices.classes)
-    source = Table(columns, sheet.size, True, sheet.places)
+    source = Table(columns, reader.sheet.size, True, reader.sheet.places)
     return from_table(source, labels, _weights(reader, roles.weights), classes=choices.classes)
 
 

@@ -92,7 +92,8 @@ def disguise(cell: str) -> str:
 
 def unit(cell: str) -> str:
     """The `kg` of `12 kg`, or nothing."""
-    return match[1] if (match := _MEASURE.fullmatch(cell.translate(_TO_ASCII))) else ""
+    match = _MEASURE.fullmatch(cell.translate(_TO_ASCII))
+    return match[1] if match and match[1] not in ("st", "nd", "rd", "th") else ""
 
 
 def plain_numbers(texts: Texts, mark: Mark, markers: frozenset[str]) -> Floats | None:

@@ -1,6 +1,6 @@
 """Which columns of a sheet are the features, the target and the weights."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
 from ptree.data.values import matcher
@@ -8,7 +8,9 @@ from ptree.errors import PtreeError
 from ptree.files.cells import Reader
 from ptree.files.numbers import is_number
 from ptree.files.sheet import Sheet
-from ptree.files.spelling import loosely, shown
+from ptree.files.spelling import loosely, shown, tidy
+
+_TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计"})
 
 
 class Roles(NamedTuple):
@@ -79,12 +81,25 @@ def check_header(reader: Reader) -> None:
 
     alike = list(map(is_like_its_column, range(len(sheet.names))))
     # Years and positions are fair names, and so is `spam` over a column of `spam` and `ham`.
-    fractions = any(is_number(name) and not name.isdecimal() for name in sheet.names)
-    if (2 * sum(alike) > len(alike) and alike[-1]) or (2 * sum(alike) >= len(alike) and fractions):
+    numbers = [(len(name), name) for name in sheet.names if is_number(name)]
+    counting = len(numbers) > 1 and all(name.isdecimal() for _, name in numbers) and numbers == sorted(set(numbers))
+    if (2 * sum(alike) > len(alike) and alike[-1]) or (2 * sum(alike) >= len(alike) and numbers and not counting):
         raise sheet.error(
             "this line looks like a row, not like the names of the columns; add a header, or pass --header 0 if "
             f"there is none or --header {sheet.header_line} if this is it"
         )
+
+
+def check_last_row(sheet: Sheet, declared: Container[int]) -> None:
+    """Refuse the row of totals that ends many spreadsheets."""
+    for j, texts in enumerate(sheet.columns):
+        if cell := tidy(texts.packed.rpartition("\0")[2]):
+            if loosely(cell).rstrip(":") in _TOTALS and j not in declared and texts.index(cell) == sheet.size - 1 > 1:
+                problem = (
+                    "seems to start a row of totals; remove it, or pass --discrete with this column if it is a value"
+                )
+                raise sheet.places.error(sheet.names[j], sheet.size - 1, f"{shown(cell)} {problem}")
+            return
 
 
 def _holds_classes(sheet: Sheet, j: int, classes: Sequence[object]) -> bool:

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterable
 from unicodedata import normalize
 
-_INVISIBLE = "\ufeff\u200b\u200e\u200f\u2060"
+_INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
 _WHOLE = re.compile(r"(-?[0-9]+)[.,]0+")
 
 
 def tidy(cell: str) -> str:
-    """A cell without what nobody can see: the space around it, and how its accents and line breaks are stored."""
+    """A cell without what nobody can see: the space around it, and how its accents, spaces and line breaks are stored."""
     if cell.isascii() and "\r" not in cell:
         return cell.strip()
-    return normalize("NFC", cell).strip().strip(_INVISIBLE).strip().replace("\r\n", "\n")
+    return normalize("NFC", cell).translate(_INVISIBLE).strip().replace("\r\n", "\n")
 
 
 def loosely(text: str) -> str:
