@@ -12,7 +12,7 @@ from ptree.analysis.display import percent
 from ptree.analysis.evaluation import Evaluation, evaluate, pooled
 from ptree.arrays import Indices
 from ptree.data.columns import GAP, coded
-from ptree.data.labelled import Dataset
+from ptree.data.labelled import Dataset, require_dataset
 from ptree.errors import PtreeError
 from ptree.growing import ID3, Dialect, Options, build
 from ptree.tree.nodes import Tree
@@ -71,8 +71,7 @@ def cross_validate(
 
 def hold_out(data: Dataset[L], folds: Folds, seed: int | None) -> Iterator[tuple[Dataset[L], Dataset[L]]]:
     """For each fold, the other rows and its own. Bad arguments are refused at once, not at the first fold."""
-    if not isinstance(data, Dataset):
-        raise PtreeError(f"expected a Dataset, from ptree.dataset or ptree.read_csv, not a {type(data).__name__}")
+    require_dataset(data)
     (rows,) = data.weights.nonzero()  # the others are as if absent (rule 1.2)
     fold = (
         _dealt(data.targets[rows], int(folds), seed) if isinstance(folds, Integral) else _named(data, folds, seed)[rows]

@@ -5,7 +5,7 @@ from numbers import Real
 
 import numpy as np
 
-from ptree.data.labelled import Dataset, require_counts
+from ptree.data.labelled import Dataset, require_counts, require_dataset
 from ptree.errors import PtreeError
 from ptree.pruning.estimates import estimates
 from ptree.pruning.outline import require_tree_counts
@@ -37,19 +37,24 @@ def prune_error_based(
     if not isinstance(subtree_raising, bool | np.bool_):
         raise PtreeError(f"subtree_raising must be True or False, not {subtree_raising!r}")
     require_tree_counts(tree)
-    if isinstance(data, Dataset):  # anything else is refused when it is read
-        require_counts(data, "error-based pruning")
+    require_dataset(data)
+    require_counts(data, "error-based pruning")
     return prune_by_estimates(tree, data, float(confidence), subtree_raising, at_least)
 
 
 def prune_by_estimates(
-    tree: Tree[L], data: Dataset[object], confidence: float, subtree_raising: bool, at_least: AtLeast
+    tree: Tree[L],
+    data: Dataset[object],
+    confidence: float,
+    subtree_raising: bool,
+    at_least: AtLeast,
+    z: float | None = None,
 ) -> Tree[L]:
     """Rules 12.3 and 12.4, with `at_least` deciding every tie: of estimates, of heaviest children and of labels.
 
     Each round takes all the splits whose children are pruned.
     """
-    estimate = partial(estimates, confidence=confidence)
+    estimate = partial(estimates, confidence=confidence, z=z)
     work = Surgery(tree, data, estimate)
     while len(splits := work.ready()):
         as_leaf = estimate(work.counts[splits])  # L

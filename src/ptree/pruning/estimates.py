@@ -9,15 +9,17 @@ from ptree.arrays import Floats
 from ptree.pruning.outline import errors
 
 
-def estimates(counts: Floats, confidence: float) -> Floats:
+def estimates(counts: Floats, confidence: float, z: float | None = None) -> Floats:
     """The estimate of a leaf with each row of counts: its errors, and as many more as chance could have hidden.
+
+    `z` is for a peer that has its own normal quantile.
 
     >>> estimates(np.array([[6.0, 0.0], [15.0, 1.0], [9.0, 5.0], [0.0, 0.0]]), 0.25).round(6)
     array([1.237797, 2.475715, 6.76112 , 0.      ])
     """
     n, e = counts.sum(axis=1), errors(counts)
     none = -n * np.expm1(log(confidence) / np.maximum(n, 1e-300))  # N (1 - CF^(1/N)), with no cancellation
-    some = _extra_errors(n, np.maximum(e, 1), -NormalDist().inv_cdf(confidence))
+    some = _extra_errors(n, np.maximum(e, 1), -NormalDist().inv_cdf(confidence) if z is None else z)
     return e + np.where(e < 1, none + np.minimum(e, 1) * (some - none), some)
 
 
