@@ -46,7 +46,7 @@ def compare(number):
     if expected is None:
         return Outcome(family.__name__, 0)
     data = data.take(np.tile(np.arange(len(data)), repeats))
-    for sizes in [{}] if repeats > 1 else [{}, random_sizes(rng)]:
+    for sizes in [{}] if repeats > 1 else [{}, random_sizes(rng), random_sizes(rng)]:
         with resized(sizes), warnings.catch_warnings(action="error", category=RuntimeWarning):
             try:
                 problem = difference(ptree.build(data, options), expected)

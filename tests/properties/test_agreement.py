@@ -1,14 +1,17 @@
 """`build` and prediction agree with the naive implementation."""
 
+import random
+
 import attrs
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import ptree
+from ptree.splits.impurity import impurity_of
 from ptree.testing.strategies import datasets, options, rows, trees
 from tests import naive
-from tests.properties import agreement, sizes
+from tests.properties import agreement, sizes, tables
 from tests.properties.tables import BUILT_IN, CUSTOM, FAMILIES
 from tests.support import assert_same_tree, difference, naive_case, naive_tree
 
@@ -38,6 +41,18 @@ def test_predictions(tree, more):
     assert ptree.predict(tree, X) == [naive.predict(document, row) for row in X]
     for row, probabilities in zip(X, ptree.predict_proba(tree, X).tolist(), strict=True):
         assert probabilities == pytest.approx(naive.predict_proba(document, row), rel=1e-12, abs=0)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_shortcuts_change_no_tree_too_large_for_the_naive_implementation(seed):
+    """An impurity function is never screened: every candidate is scored in full."""
+    rng = random.Random(seed)
+    pools = [tables.fractions(rng, 2000), *tables.any_pools(rng, 6, 8, rng.choice([6, 2000]))]
+    size, classes, gaps = rng.randint(600, 2000), rng.choice([2, 3, 9]), rng.choice([0, 0, 0.05])
+    data = tables.table(rng, size, pools, classes, tables.any_weights(rng), gaps)
+    chosen = tables.random_options(rng, data, criterion=rng.choice(["gain", "gini"]), max_depth=5 if gaps else 12)
+    impurity = ptree.Vectorized(lambda shares: impurity_of(chosen.criterion)(shares.T))
+    assert_same_tree(ptree.build(data, chosen), ptree.build(data, attrs.evolve(chosen, criterion=impurity)))
 
 
 def test_every_size_constant_is_listed():

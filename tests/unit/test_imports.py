@@ -1,0 +1,82 @@
+"""Imports point one way, the core needs three libraries, and the naive implementation shares nothing with it."""
+
+import ast
+import subprocess
+import sys
+from graphlib import TopologicalSorter
+from pathlib import Path
+
+import ptree
+
+SOURCE = Path(ptree.__file__).parent
+CORE = [
+    {"arrays", "errors", "limits", "recursion", "ties"},
+    {"tree"},
+    {"data"},
+    {"splits"},
+    {"growing", "prediction", "pruning"},
+]
+"""From the bottom up. Every other package lies above these, and the command line above all."""
+
+FRAMES = SOURCE / "data" / "frames.py"
+"""It is loaded only for a caller who brings a data frame."""
+
+
+def imports(file):
+    """The full name of everything that a file imports, at any depth of its code."""
+    pending = [ast.parse(file.read_text(encoding="utf-8"))]
+    for node in pending:
+        # The one exception: a notebook looks for a tree's picture on the tree itself.
+        if getattr(node, "name", None) != "_repr_svg_":
+            pending += ast.iter_child_nodes(node)
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            yield from (f"{'.' * node.level}{node.module or ''}.{alias.name}" for alias in node.names)
+
+
+def package(file):
+    return file.relative_to(SOURCE).parts[0].removesuffix(".py")
+
+
+def layer(name):
+    return next((height for height, names in enumerate(CORE) if name in names), len(CORE) + (name == "cli"))
+
+
+FILES = [file for file in SOURCE.rglob("*.py") if package(file) not in ("__init__", "__main__")]
+EDGES = [(file, name.split(".")[1]) for file in FILES for name in imports(file) if name.startswith("ptree.")]
+
+
+def test_no_module_imports_from_a_higher_layer():
+    assert set().union(*CORE) <= set(map(package, FILES))
+    assert [(str(file), target) for file, target in EDGES if layer(target) > layer(package(file))] == []
+
+
+def test_no_two_packages_depend_on_each_other():
+    graph = TopologicalSorter()
+    for file, target in EDGES:
+        if target != package(file):
+            graph.add(package(file), target)
+    order = list(graph.static_order())  # raises on a cycle
+    assert order.index("tree") < order.index("growing")
+
+
+def test_the_core_imports_only_attrs_numpy_and_toolz():
+    core = [file for file in FILES if layer(package(file)) < len(CORE) and file != FRAMES]
+    libraries = {name.split(".")[0] for file in core for name in imports(file) if name != "ptree"}
+    assert libraries - sys.stdlib_module_names <= {"ptree", "attrs", "numpy", "toolz"}
+    assert not any("ptree" in imports(file) for file in core)
+
+
+def test_importing_ptree_loads_nothing_optional():
+    code = "import sys, ptree; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
+    assert "ptree.growing" in loaded
+    assert not {"arff", "hypothesis", "narwhals", "pandas", "polars", "pyarrow", "scipy", "sklearn"} & set(loaded)
+
+
+def test_the_naive_implementation_needs_only_the_standard_library():
+    files = [file for file in (Path(__file__).parents[1] / "naive").glob("*.py") if not file.name.startswith("test_")]
+    libraries = {name.split(".")[0] for file in files for name in imports(file) if not name.startswith(".")}
+    assert "fractions" in libraries
+    assert libraries <= sys.stdlib_module_names
