@@ -65,7 +65,9 @@ def test_exports_agree_with_predict(grow):
     tree = grow([42.3, 42.4], "ab")
     # In float64 the midpoint is 42.349999999999994, so a printed 42.35 would send the query the other way.
     assert ptree.predict(tree, [[42.35]]) == ["b"]
-    assert printed_threshold(ptree.to_text(tree)) == tree.threshold < 42.35
+    assert [rule.label for rule in ptree.rules(tree) if rule.matches([42.35])] == ["b"]
+    for text in ptree.to_text(tree), str(ptree.rules(tree)):
+        assert printed_threshold(text) == tree.threshold < 42.35
 
 
 def test_a_printed_threshold_still_separates(grow):
@@ -133,6 +135,7 @@ def test_every_operation_works_on_a_deep_tree():
     assert len({tree, *copies}) == 1
     texts = repr(tree), ptree.to_text(tree), ptree.to_dot(tree, max_depth=3000), ptree.to_svg(tree, max_depth=3000)
     assert ["2998.5" in text for text in texts] == [True] * 4
+    assert len(ptree.rules(tree)) == 3000
 
     assert ptree.size(ptree.prune_reduced_error(tree, data)) == 5999
     assert ptree.size(ptree.pre_prune(tree, data)) == 3  # the second split gets no more rows right
@@ -159,7 +162,7 @@ def test_text_stays_text_in_every_format(text):
     tree, harmless = grown(text), grown("word")
     assert json.loads(ptree.to_json(tree))["features"][0] == {"name": text, "kind": "discrete", "values": [text, "~"]}
     assert ptree.from_json(ptree.to_json(tree)) == tree
-    assert len(ptree.to_text(tree).splitlines()) == 2
+    assert len(ptree.to_text(tree).splitlines()) == len(str(ptree.rules(tree)).splitlines()) == 2
     assert text in ptree.to_text(tree) or json.dumps(text) in ptree.to_text(tree)
     assert tags(tree) == tags(harmless)
     assert statements(tree) == statements(harmless)

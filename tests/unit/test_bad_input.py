@@ -1,5 +1,6 @@
 """Bad input gets a `PtreeError` that names the place. Each case lists the pieces that its message must hold."""
 
+import json
 from decimal import Decimal
 
 import attrs
@@ -10,6 +11,7 @@ import ptree
 from ptree import DiscreteTest, Options, ThresholdTest
 from ptree.data.align import align
 from tests.golden.figures import words
+from tests.support import naive_tree
 
 INF, NAN = float("inf"), float("nan")
 DATA = words("p1+ p3- q1-")
@@ -189,3 +191,19 @@ def test_data_given_with_a_tree(data, pieces):
 )
 def test_formulas(function, arguments, pieces):
     assert_refused(pieces, function, *arguments)
+
+
+@pytest.mark.parametrize(
+    ("changes", "pieces"),
+    [
+        ({"children": [0, 3]}, "node 1|0"),  # a cycle
+        ({"children": [2, 99]}, "node 1|99"),
+        ({"feature": "C"}, "node 1|'C'"),
+        ({"threshold": NAN}, "node 1|threshold"),
+        ({"counts": [1]}, "node 1|counts"),
+    ],
+)
+def test_a_damaged_tree_file(changes, pieces):
+    document = naive_tree(TREE)
+    document["nodes"][1] |= changes
+    assert_refused(pieces, ptree.from_json, json.dumps(document))
