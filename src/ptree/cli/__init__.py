@@ -22,6 +22,9 @@ CLOSED_PIPE = 141
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit code."""
     words = list(sys.argv[1:] if argv is None else argv)
+    if sys.stdout is None:
+        note("error: standard output is closed")
+        return BAD_INPUT
     if isinstance(sys.stdout, TextIOWrapper):
         # What goes to a file or a pipe is UTF-8 in any locale; a terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")
@@ -99,4 +102,7 @@ def _parser(words: list[str]) -> ArgumentParser:
 
 def _discard_output() -> None:
     """Python flushes standard output as it exits, which would fail once more."""
-    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -5,7 +5,8 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from io import StringIO
+from itertools import chain, islice
 from typing import NamedTuple, TypeAlias
 
 from ptree.errors import PtreeError
@@ -21,7 +22,8 @@ MAX_LINE = 4_000_000
 _SAMPLE = 60
 """The layout is judged by this many rows."""
 
-_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_BLOCK = 2**16
+_LINE_BREAK = re.compile(r"\r\n?|\n")
 _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*[\r\n]', re.IGNORECASE)
 
 
@@ -33,15 +35,9 @@ class Layout(NamedTuple):
 
 def records(text: str, name: str, separator: str, first_line: int = 1) -> Iterator[Record]:
     """The rows from `first_line` on, empty ones included."""
-
-    def lines() -> Iterator[str]:
-        for match in islice(_LINE.finditer(text), min(first_line - 1, len(text)), None):
-            if match.end() - match.start() > MAX_LINE:
-                raise PtreeError(f"{name}, line {line}: it is past the limit of {MAX_LINE:,} characters in a line")
-            yield match[0]
-
+    lines = islice(chain.from_iterable(_blocks(text, name)), min(first_line - 1, len(text)), None)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = first_line
-    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
             yield line, cells
@@ -54,6 +50,18 @@ def records(text: str, name: str, separator: str, first_line: int = 1) -> Iterat
             f'{name}, line {line}: {problem}; a quoted cell ends with " right before the separator, '
             'and a quote inside it is written ""'
         ) from None
+
+
+def _blocks(text: str, name: str) -> Iterator[StringIO]:
+    """Whole lines, some at a time: one `StringIO` for all would take four bytes a character."""
+    start = 0
+    while start < len(text):
+        end = match.end() if (match := _LINE_BREAK.search(text, start + _BLOCK)) else len(text)
+        if end - start > MAX_LINE + _BLOCK:
+            line = text.count("\n", 0, end - 1) + 1
+            raise PtreeError(f"{name}, line {line}: it is past the limit of {MAX_LINE:,} characters in a line")
+        yield StringIO(text[start:end], newline="")
+        start = end
 
 
 def filled(cells: list[str]) -> int:

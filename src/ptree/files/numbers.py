@@ -99,20 +99,23 @@ def unit(cell: str) -> str:
 def plain_numbers(texts: Texts, mark: Mark, markers: frozenset[str]) -> Floats | None:
     """The quick way for the usual column: nothing but bare numbers with this mark, and markers. Else `None`."""
     cells = texts.unpack()
-    known = np.ones(len(cells), np.bool_)
-    packed = texts.packed
-    if " " in packed or not markers.isdisjoint(cells):
-        known = ~np.fromiter(map(markers.__contains__, map(str.strip, cells)), np.bool_, len(cells))
-        cells = list(compress(cells, known.tolist()))
-        packed = "\0".join(cells)
-    # Of texts made of these characters, `float` takes just those that `standard` does.
+    numeric_marker = any(standard(marker, mark) for marker in markers)
+    if not numeric_marker and (whole := _floats(texts.packed, cells, mark)) is not None:
+        return whole
+    known = ~np.fromiter(map(markers.__contains__, map(str.strip, cells)), np.bool_, len(cells))
+    cells = list(compress(cells, known.tolist()))
+    if (found := _floats("\0".join(cells), cells, mark)) is None:
+        return None
+    numbers = np.full(len(known), np.nan)
+    numbers[known] = found
+    return numbers
+
+
+def _floats(packed: str, cells: list[str], mark: Mark) -> Floats | None:
+    # Of the texts made of these characters, `float` takes only those that `standard` does.
     if not packed.isascii() or packed.encode().translate(None, f"0123456789+-eE \0{mark}".encode()):
         return None
-    if mark == "," and cells:
-        cells = packed.replace(",", ".").split("\0")
-    numbers = np.full(len(known), np.nan)
     try:
-        numbers[known] = np.fromiter(map(float, cells), np.float64, len(cells))
+        return np.array(packed.replace(",", ".").split("\0") if mark == "," and cells else cells, np.float64)
     except ValueError:
         return None
-    return numbers

@@ -9,7 +9,7 @@ _WHOLE = re.compile(r"(-?[0-9]+)[.,]0+")
 
 
 def tidy(cell: str) -> str:
-    """A cell without what nobody can see: the space around it, and how its accents, spaces and line breaks are stored."""
+    """A cell less what nobody sees: the space around it, and how its accents, spaces and line breaks are stored."""
     if cell.isascii() and "\r" not in cell:
         return cell.strip()
     return normalize("NFC", cell).translate(_INVISIBLE).strip().replace("\r\n", "\n")
