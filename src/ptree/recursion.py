@@ -28,27 +28,28 @@ def descend(root: S, expand: Callable[[list[S]], Sequence[R | Fork[S, R]]]) -> R
     >>> descend(10, lambda ns: [n if n < 2 else Fork([n - 1, n - 2], sum) for n in ns])
     55
     """
-    depths = []
+    # Calls and joins are let go as soon as they are made, and with them the rows that they hold.
+    depths: list[tuple[list[object], list[int]]] = []
     calls = [root]
     while calls:
-        # Only the joins are kept. The calls are let go as soon as they are made, with all that they hold.
-        outcomes, calls = list(expand(calls)), []
-        forks, ends, joins = [], [], []
+        outcomes: list[object] = list(expand(calls))
+        forks: list[int] = []
+        calls = []
         for position, outcome in enumerate(outcomes):
             if isinstance(outcome, Fork):
+                outcomes[position] = outcome.join
+                forks += position, len(calls)
                 calls += outcome.calls
-                forks.append(position)
-                ends.append(len(calls))
-                joins.append(outcome.join)
-                outcomes[position] = None  # type: ignore[assignment]
-        depths.append((cast(list[R], outcomes), forks, ends, joins))
+        depths.append((outcomes, forks))
 
     below: tuple[R, ...] = ()
     while depths:
-        results, forks, ends, joins = depths.pop()
-        for position, start, end, join in zip(forks, [0, *ends], ends, joins, strict=False):
-            results[position] = join(below[start:end])
-        below = tuple(results)
+        outcomes, forks = depths.pop()
+        end = len(below)
+        while forks:
+            start, position = forks.pop(), forks.pop()
+            outcomes[position], end = outcomes[position](below[start:end]), start  # type: ignore[operator]
+        below = cast(tuple[R, ...], tuple(outcomes))
     return below[0]
 
 
@@ -93,19 +94,23 @@ def run(call: Recursion[R]) -> R:
 
 
 def _together(calls: list[Asking[R]]) -> list[R]:
-    """Run calls side by side, answering their questions in batches."""
-    results: list[R | None] = [None] * len(calls)
-    ready: list[tuple[Sequence[int], Sequence[object]]] = [(range(len(calls)), [None] * len(calls))]
+    """Run calls side by side, answering their questions in batches. Each is replaced by its result."""
+    ready: list[tuple[Sequence[int], list[object]]] = [(range(len(calls)), [None] * len(calls))]
     while ready:
+        positions, answers = ready.pop()
+        answers.reverse()  # popped one by one, so that each is freed once used
         waiting: dict[Answerer, tuple[list[int], list[object]]] = {}
-        for position, answer in zip(*ready.pop(), strict=True):
+        for position in positions:
             try:
-                answerer, question = calls[position].send(answer)
+                answerer, question = calls[position].send(answers.pop())
             except StopIteration as finished:
-                results[position] = finished.value
+                calls[position] = finished.value
             else:
                 askers, questions = waiting.get(answerer) or waiting.setdefault(answerer, ([], []))
                 askers.append(position)
                 questions.append(question)
-        ready += [(askers, answerer(questions)) for answerer, (askers, questions) in waiting.items()]
-    return cast(list[R], results)
+        while waiting:
+            answerer, (askers, questions) = waiting.popitem()
+            ready.append((askers, list(answerer(questions))))
+            questions.clear()
+    return cast(list[R], calls)

@@ -19,9 +19,11 @@ def grow(node: Node[L], dialect: Dialect) -> Recursion[Tree[L]]:
     Read `yield from ask(f, x)` as `f(x)`, and `Fork(calls, join)` as `join(calls)`. Written so, depth is no limit, and
     the nodes of one depth share their array work.
     """
-    # Stop: there are no rows, or one class, or a limit is met.
-    if dialect.stop(node):
+    # Stop: a branch without rows answers as its parent would; a node of one class, or at a limit, for itself.
+    if not node.size:
         return leaf(node.counts, node.schema, node.parent)
+    if dialect.stop(node):
+        return leaf(node.counts, node.schema)
 
     # Choose the best test, if any tells the rows apart.
     choice = yield from ask(dialect.choose, node)

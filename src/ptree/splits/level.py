@@ -35,6 +35,8 @@ class Level(Generic[L_co]):
     lineage: order.Lineage | None = None
     whole: bool = False
     """Whether it is known that no row has been divided."""
+    parents: Floats | None = None
+    """Classes x nodes: the counts of each node's parent."""
 
     def __len__(self) -> int:
         return len(self.sizes)
@@ -82,17 +84,18 @@ class Level(Generic[L_co]):
         entries = ranges(self.starts[nodes], sizes)
         lineage = self.lineage and self.lineage.select(entries)
         above = self.nodes_above + len(self) - len(nodes)
+        parents = None if self.parents is None else self.parents.take(nodes, axis=1)
         rows, weights = self.rows.take(entries), self.weights.take(entries)
-        return Level(self.data, self.columns, rows, weights, sizes, self.depth, above, lineage, self.whole)
+        return Level(self.data, self.columns, rows, weights, sizes, self.depth, above, lineage, self.whole, parents)
 
-    def nodes(self, parents: Sequence[Counts] | None = None) -> "list[Node[L_co]]":
+    def nodes(self) -> "list[Node[L_co]]":
         """The nodes, one by one."""
         sizes = self.sizes
         if not self.whole:
             sizes = np.bincount(self.node, self.weights / self.data.weights.take(self.rows), len(self))
         counts = zip(*self.counts.tolist(), strict=True)
         shared = repeat(self.depth), repeat(self.data.schema)
-        fields = zip(repeat(self), range(len(self)), counts, sizes.tolist(), parents or repeat(()), *shared)
+        fields = zip(repeat(self), range(len(self)), counts, sizes.tolist(), *shared)
         return list(map(tuple.__new__, repeat(Node), fields))  # Node(...) is twice as slow
 
 
@@ -104,10 +107,13 @@ class Node(NamedTuple, Generic[L_co]):
     counts: Counts
     size: float
     """Its number of rows, where a divided row counts its fraction (rule 7.2)."""
-    parent: Counts
-    """The counts of its parent."""
     depth: int
     schema: Schema[L_co]
+
+    @property
+    def parent(self) -> Counts:
+        """The counts of its parent; none for the root."""
+        return () if self.level.parents is None else tuple(self.level.parents[:, self.position].tolist())
 
     @property
     def rows(self) -> Indices:

@@ -56,11 +56,13 @@ def partition(choices: Sequence[Choice[L]]) -> list[list[Node[L]]]:
         level.nodes_above + len(level),
         lineage,
         level.whole and not divided,
+        level.counts.take(parent[layout], axis=1),
     )
 
-    counts = list(zip(*level.counts.tolist(), strict=True))
-    nodes = below.nodes(list(map(counts.__getitem__, parent[layout].tolist())))
-    nodes = list(map(nodes.__getitem__, layout.argsort(kind="stable").tolist()))
+    nodes = below.nodes()
+    place = np.empty_like(layout)
+    place[layout] = np.arange(len(layout))
+    nodes = list(map(nodes.__getitem__, place.tolist()))
     first = first_child.tolist()
     return [nodes[first[position] : first[position + 1]] for _, _, position in choices]
 

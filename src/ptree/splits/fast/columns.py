@@ -28,7 +28,7 @@ ROWS_PER_VALUE = 64
 
 @frozen(eq=False)
 class Counted:
-    """Columns of one kind with about as many values. There is a *slot* for each class, rank of value and column."""
+    """Columns of one kind with about as many values. There is a *slot* for each rank of value and column."""
 
     features: Indices
     discrete: bool
@@ -36,7 +36,7 @@ class Counted:
     """Ranks x columns: the value of each rank. If there are `gaps`, they have the last."""
     gaps: bool
     slots: NDArray[np.unsignedinteger]
-    """Down each row's column, the slots of its cells. Lowest values are left out, to be counted by subtraction: in
+    """For each row, the slots of its cells. Lowest values are left out, to be counted by subtraction: in
     one-hot and other sparse tables they are most of the cells. A slot of rank 0 is padding."""
 
 
@@ -104,7 +104,7 @@ class Columns:
         known = [values[~np.isnan(values)] for _, values, _ in group]
         gaps = any(np.isnan(values[-1]) for _, values, _ in group)
         table = np.full((max(2, *map(len, known)) + gaps, len(group)), np.nan)
-        kind = np.min_scalar_type(len(self.data.classes) * table.size)
+        kind = np.min_scalar_type(table.size)
         slots = np.zeros((len(group), len(self.data)), kind)
         filled = np.zeros(len(self.data), np.intp)
         for column, (_, _, codes) in enumerate(group):
@@ -113,6 +113,6 @@ class Columns:
             (rows,) = ((codes > 0) | (not len(known[column]))).nonzero()
             slots.ravel()[filled[rows] * len(filled) + rows] = slot_of.take(codes[rows])
             filled[rows] += 1
-        slots = slots[: max(1, filled.max())] + (self.data.targets.clip(0) * table.size).astype(kind)
+        slots = slots[: max(1, filled.max())].T.copy()
         features = np.array([feature for feature, _, _ in group])
         return Counted(features, bool(self.discrete[features[0]]), table, gaps, slots)

@@ -38,12 +38,14 @@ class Digits:
     """Places x weights, or `None` if every weight is 1."""
     units: tuple[float, ...]
 
-    def tally(self, keys: Indices, size: int, entries: Indices | slice = slice(None)) -> Sums:
-        """Add up the weights by key. `keys[..., i]` is a key of weight `entries[i]`, or by default of weight `i`."""
+    def tally(self, keys: Indices, size: int, entries: Indices | None = None) -> Sums:
+        """Add up the weights by key. `keys[i]` is the key, or row of keys, of weight `entries[i]`, or by default of weight `i`."""
         if self.places is None:
             return np.bincount(keys.ravel(), minlength=size)[None]
-        places = self.places[:, entries] if isinstance(entries, slice) else self.places.take(entries, axis=1)
-        sums = [np.bincount(keys.ravel(), np.broadcast_to(place, keys.shape).ravel(), size) for place in places]
+        places = self.places if entries is None else self.places.take(entries, axis=1)
+        sums = [
+            np.bincount(keys.ravel(), place.repeat(keys.shape[1]) if keys.ndim > 1 else place, size) for place in places
+        ]
         return np.array(sums, dtype=np.int64)
 
     def rounded(self, sums: Sums | Floats) -> Floats:
