@@ -1,5 +1,6 @@
 """Exact ID3, C4.5 and CART decision trees, as pure functions over immutable values."""
 
+from ptree import textbook as textbook
 from ptree.analysis import *  # noqa: F403
 from ptree.data import *  # noqa: F403
 from ptree.errors import PtreeError as PtreeError

@@ -64,8 +64,7 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
     if len(source.columns) != width:
         raise PtreeError(f"the rows have {len(source.columns)} cells, but the tree has {width} features")
     source = source.renamed(schema.names)
-    all_continuous = all(isinstance(feature, Continuous) for feature in schema.features)
-    if all_continuous and source.matrix is not None and not np.isinf(source.matrix).any():
+    if schema.all_continuous and source.matrix is not None and not np.isinf(source.matrix).any():
         return schema.features, source.matrix.T
 
     features = list(schema.features)

@@ -46,8 +46,10 @@ def predict_positions(arrays: Flat[L], cells: Floats) -> Indices:
     blended = None
     for row, leaf, share in arrays.descend(cells):
         whole = share == 1
-        positions[row[whole]] = arrays.labels[leaf[whole]]  # rule 9.1
-        if not whole.all():
+        if whole.all():
+            positions[row] = arrays.labels.take(leaf)  # rule 9.1
+        else:
+            positions[row[whole]] = arrays.labels[leaf[whole]]
             blended = np.zeros((len(positions), arrays.probabilities.shape[1])) if blended is None else blended
             _blend(arrays, Arrivals(row[~whole], leaf[~whole], share[~whole]), blended)
     if blended is not None:

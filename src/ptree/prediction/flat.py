@@ -9,7 +9,7 @@ from attrs import frozen
 
 from ptree.arrays import Floats, Indices
 from ptree.errors import PtreeError
-from ptree.splits.fast.segments import blocks, offsets, ranges
+from ptree.splits.fast.segments import offsets, ranges
 from ptree.splits.partition import branch_shares
 from ptree.splits.routing import Routes, routes
 from ptree.tree.nodes import Leaf, Tree, derived, require_tree
@@ -18,6 +18,12 @@ from ptree.tree.tests import NO_BRANCH
 
 NO_COUNTS = "a row must be divided at a split on {!r}, but the tree has no counts there; use ptree.recount"
 
+BATCH = 2**14
+"""Rows to send down together: few enough that their cells stay in the processor's cache."""
+
+STRIDE = 4
+"""Steps to take before setting aside the rows that have arrived."""
+
 
 class Arrivals(NamedTuple):
     """Rows, or fragments of rows, at nodes."""
@@ -25,6 +31,9 @@ class Arrivals(NamedTuple):
     row: Indices
     node: Indices
     share: Floats
+
+    def take(self, chosen: Indices | slice) -> "Arrivals":
+        return Arrivals(self.row[chosen], self.node[chosen], self.share[chosen])
 
 
 @frozen(eq=False, slots=False)
@@ -63,24 +72,32 @@ class Flat(Generic[L_co]):
         everyone = np.arange(cells.shape[1])
         pending = [Arrivals(everyone, np.zeros_like(everyone), np.ones(len(everyone)))]
         while pending:
-            row, node, share = pending.pop()
-            parts = list(blocks(len(row), 4))
-            if len(parts) != 1:  # fragments multiply, so memory is bounded by taking a part at a time
-                pending += [Arrivals(row[part], node[part], share[part]) for part in reversed(parts)]
+            at = pending.pop()
+            if len(at.row) > BATCH:  # this also bounds memory, as fragments multiply
+                pending += [at.take(slice(start, start + BATCH)) for start in reversed(range(0, len(at.row), BATCH))]
                 continue
-            is_split = self.routes.width.take(node) > 0
-            if not is_split.all():
-                (done,), (going,) = (~is_split).nonzero(), is_split.nonzero()
-                yield Arrivals(row[done], node[done], share[done])
-                row, node, share = row[going], node[going], share[going]
-            branch = self.routes.branches(node, flat.take(offset.take(node) + row * row_step))
-            pending.append(self._step(Arrivals(row, node, share), branch))
+            row_start = at.row * row_step
+            for _ in range(STRIDE if len(self.nodes) > 1 else 0):
+                branch = self.routes.branches(at.node, flat.take(offset.take(at.node) + row_start))
+                if branch.min(initial=0) == NO_BRANCH:
+                    at = self._divide(at, branch)
+                    break
+                at = Arrivals(at.row, self._onward.take(at.node) + branch, at.share)
+            is_split = self.routes.width.take(at.node) > 0
+            (done,), (going,) = (~is_split).nonzero(), is_split.nonzero()
+            if len(done):
+                yield at.take(done)
+            if len(going):
+                pending.append(at.take(going))
 
-    def _step(self, at: Arrivals, branch: Indices) -> Arrivals:
-        child = self.first_child.take(at.node) + branch
-        is_gap = branch == NO_BRANCH
-        if not is_gap.any():
-            return Arrivals(at.row, child, at.share)
+    @cached_property
+    def _onward(self) -> Indices:
+        """Each node's first child. A leaf is its own, so rows can wait there."""
+        return np.where(self.routes.width > 0, self.first_child, np.arange(len(self.nodes)))
+
+    def _divide(self, at: Arrivals, branch: Indices) -> Arrivals:
+        """One step down, where some rows take every branch."""
+        child, is_gap = self._onward.take(at.node) + branch, branch == NO_BRANCH
         takers, first_taker, taker_count = self._takers
         copies = np.where(is_gap, taker_count[at.node], 1)
         if not copies.all():

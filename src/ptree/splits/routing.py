@@ -37,14 +37,15 @@ class Routes:
             branch += self.table.take(np.fmin(np.fmax(cells + shift, low), high).astype(np.intp))
             lost |= (cells >= value_count) | (branch == NO_BRANCH)  # a value never seen, or in no group
         (at,) = lost.nonzero()
-        branch[at] = self.missing[tests[at]]
+        if len(at):
+            branch[at] = self.missing[tests[at]]
         return branch
 
 
 def routes(tests: Sequence[Test | None], schema: Schema[object]) -> Routes:
-    """Tests as arrays. `None` stands for a leaf."""
+    """Tests as arrays. `None` stands for a leaf, where every cell takes branch 0."""
     size, features, positions = len(tests), schema.features, schema.positions
-    feature, width, threshold, missing = [0] * size, [0] * size, [np.nan] * size, [NO_BRANCH] * size
+    feature, width, threshold, missing = [0] * size, [0] * size, [np.nan] * size, [0] * size
     kind, kinds = [0] * size, dict[tuple[str, object], int]()
     windows, table = [(np.inf, 0.0, 0.0, 0.0)], [0]  # all that a threshold finds in the table is 0
     for i, test in enumerate(tests):
@@ -59,8 +60,7 @@ def routes(tests: Sequence[Test | None], schema: Schema[object]) -> Routes:
             width[i], kind[i] = len(test.values), kinds.setdefault((test.feature, test.values), len(windows))
             if kind[i] == len(windows):
                 windows.append(_add_to(table, test, schema))
-        if test.missing is not None:
-            missing[i] = test.missing
+        missing[i] = NO_BRANCH if test.missing is None else test.missing
     by_test = np.array([feature, width, missing], np.intp)
     window = np.array(windows).T.take(np.array(kind, np.intp), axis=1)
     return Routes(by_test[0], by_test[1], np.array(threshold, np.float64), by_test[2], window, np.array(table, np.intp))

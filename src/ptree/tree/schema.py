@@ -63,6 +63,10 @@ class Schema(Generic[L_co]):
     def positions(self) -> dict[str, int]:
         return {name: position for position, name in enumerate(self.names)}
 
+    @cached_property
+    def all_continuous(self) -> bool:
+        return all(isinstance(feature, Continuous) for feature in self.features)
+
     def position(self, name: str) -> int:
         if name not in self.positions:
             raise unknown("feature", name, self.names)

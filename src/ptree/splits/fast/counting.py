@@ -50,7 +50,7 @@ def count(level: Level[object], group: Counted, screen: Screen | None) -> Iterat
 
 
 def _alike(level: Level[object], group: Counted) -> Iterator[tuple[Indices, Indices]]:
-    """Nodes with about as many classes present, and for each node the classes to count: those, and others to fill up."""
+    """Nodes with about as many classes present, and for each the classes to count: those, and others to fill up."""
     classes = len(level.data.classes)
     if classes <= 2 or len(level) * classes * group.values.size <= MANY_COUNTERS:
         yield np.arange(len(level)), np.arange(classes)[None].repeat(len(level), axis=0)

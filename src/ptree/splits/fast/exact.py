@@ -39,7 +39,7 @@ class Digits:
     units: tuple[float, ...]
 
     def tally(self, keys: Indices, size: int, entries: Indices | None = None) -> Sums:
-        """Add up the weights by key. `keys[i]` is the key, or row of keys, of weight `entries[i]`, or by default of weight `i`."""
+        """Add up the weights, or those of `entries`, by key. Each has one key, or a row of keys."""
         if self.places is None:
             return np.bincount(keys.ravel(), minlength=size)[None]
         places = self.places if entries is None else self.places.take(entries, axis=1)
