@@ -115,6 +115,12 @@ def small(rng):
     return Problem(data, random_options(rng, data, **endless))
 
 
+def tied_weights(rng):
+    """Leaves and branches of a few rows, where 0.1 + 0.7 meets 0.8 and only rule 8.2 makes them equal."""
+    data = table(rng, 21, [rng.choice([words, whole_numbers])(rng, 7)], 2, [0.1, 0.7, 0.8], 0)
+    return Problem(data, random_options(rng, data, min_branch_weight=rng.choice([0, 0.8, 1.6]), min_gain=0))
+
+
 def many_classes(rng):
     data = table(rng, rng.randint(10, 24), any_pools(rng, 3, 5, 16), rng.randint(5, 12), any_weights(rng), 0)
     if rng.random() < 0.5:
@@ -154,5 +160,5 @@ def huge(rng):
     return Problem(data, random_options(rng, data, min_split_rows=0, max_depth=3), repeats=rng.choice([256, 4096]))
 
 
-FAMILIES = {small: 86, many_classes: 6, many_branches: 3, many_values: 2, large: 2, huge: 1}
-"""How many of each hundred tables. The naive implementation is slow on all but the first."""
+FAMILIES = {small: 76, tied_weights: 10, many_classes: 6, many_branches: 3, many_values: 2, large: 2, huge: 1}
+"""How many of each hundred tables. The naive implementation is slow on all but the first two."""
