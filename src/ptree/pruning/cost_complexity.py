@@ -29,6 +29,8 @@ def prune_cost_complexity(tree: Tree[L], alpha: float, cost: Cost = "error") -> 
     """
     if not isinstance(alpha, Real) or isinstance(alpha, bool) or not alpha >= 0:
         raise PtreeError(f"alpha must be a number, 0 or more, not {alpha!r}")
+    if isinstance(alpha, np.floating):
+        alpha = float(alpha)  # or a float32 would round each link that it is compared with
     shape = outline(tree)
     costs, leaves = as_leaves(shape, cost)  # of each subtree as it is pruned so far
     cuts = [False] * len(shape.nodes)

@@ -91,7 +91,7 @@ class Draft(Generic[L]):
 
     def hold(self, nodes: Indices, entries: Entries) -> None:
         """Make these entries the rows of these nodes."""
-        _, rows, weights = entries.take(entries.at.argsort())
+        _, rows, weights = entries.take(entries.at.astype(np.min_scalar_type(len(nodes))).argsort(kind="stable"))
         bounds = offsets(np.bincount(entries.at, minlength=len(nodes))).tolist()
         for node, start, end in zip(nodes.tolist(), bounds, bounds[1:], strict=False):
             self.held[node] = rows[start:end], weights[start:end]

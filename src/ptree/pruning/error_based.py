@@ -59,13 +59,14 @@ def prune_by_estimates(
     while len(splits := work.ready()):
         as_leaf = estimate(work.counts[splits])  # L
         as_it_is = work.estimates[splits]  # T
-        cut = at_least(as_it_is + ALLOWANCE, as_leaf)
-        lift = np.zeros_like(cut)
-        if subtree_raising:
-            trial = work.try_raising(splits, work.heaviest_children(splits, at_least), as_leaf)
-            cut &= at_least(trial.estimates + ALLOWANCE, as_leaf)  # B
-            lift = ~cut & at_least(as_it_is + ALLOWANCE, trial.estimates)
-            work.lift(trial, lift)  # these come round again
-        work.cut(splits[cut], as_leaf[cut])
-        work.settle(splits[~lift])
+        trial = work.try_raising(splits, as_leaf, at_least) if subtree_raising else None
+        raised = trial.estimates if trial else np.full(len(splits), np.inf)  # B
+
+        cut = at_least(np.minimum(as_it_is, raised) + ALLOWANCE, as_leaf)
+        lift = ~cut & at_least(as_it_is + ALLOWANCE, raised)
+
+        final = work.unshaken(splits, cut | lift)
+        work.cut(splits[cut & final], as_leaf[cut & final])
+        if trial:
+            work.lift(trial, lift & final)  # these are then pruned again
     return counted(work.draft, at_least)

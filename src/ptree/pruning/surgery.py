@@ -1,6 +1,6 @@
 """The bookkeeping of error-based pruning: which splits are ready to be judged, and how to cut or raise them."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -9,9 +9,15 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset
 from ptree.pruning.draft import Draft, Entries, Visit, joined
 from ptree.pruning.recounting import AtLeast
-from ptree.splits.fast.segments import offsets, owners
+from ptree.splits.fast.segments import BLOCK, offsets, owners
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import L
+
+FEW_ENTRIES = 200
+"""With fewer entries than this for each depth, a trial costs more in array calls than in arithmetic."""
+
+MOST_LOOKAHEAD = 5
+"""A wrong guess wastes the trials above it, in time and in memory."""
 
 
 class Change(NamedTuple):
@@ -21,6 +27,7 @@ class Change(NamedTuple):
     """All depths in one, with the entries of only those nodes that hold their rows."""
     counts: Floats
     estimates: Floats
+    depth: int
 
 
 class Trial(NamedTuple):
@@ -44,27 +51,52 @@ class Surgery(Generic[L]):
         self.parent = np.concatenate([[0], owners(self.draft.width)])
         self.settled = np.zeros(size, bool)
         self.maybe_ready: list[Indices] = []
-        self._apply(self._change(self.draft.send_all()), np.ones(1, bool))
+        self.lookahead = 0
+        for depths in _in_blocks(self.draft.send_all()):
+            self._apply(self._change(depths), np.ones(1, bool))
 
     def ready(self) -> Indices:
-        """The splits still to be judged whose children are pruned, with their counts and estimates made fresh."""
-        splits = np.unique(np.concatenate(self.maybe_ready))
-        splits, self.maybe_ready = splits[~self.settled[splits]], []
-        children, starts = self._families(splits)
-        self.counts[splits] = np.add.reduceat(self.counts[children], starts)
-        self.estimates[splits] = np.add.reduceat(self.estimates[children], starts)
-        ready: Indices = splits[np.logical_and.reduceat(self.settled[children], starts)]
-        return ready
+        """The splits to judge next, children before parents, with their counts and estimates made fresh.
 
-    def heaviest_children(self, splits: Indices, at_least: AtLeast) -> Indices:
+        They are those whose children are pruned and, up to `lookahead` steps higher, those whose children would be if
+        all of these were kept. `unshaken` finds out whether that guess held.
+        """
+        layers: list[Indices] = []
+        while len(layers) <= self.lookahead and self.maybe_ready:
+            splits = np.unique(np.concatenate(self.maybe_ready))
+            splits, self.maybe_ready = splits[~self.settled[splits]], []
+            children, starts = self._families(splits)
+            self.counts[splits] = np.add.reduceat(self.counts[children], starts)
+            self.estimates[splits] = np.add.reduceat(self.estimates[children], starts)
+            layers.append(splits[np.logical_and.reduceat(self.settled[children], starts)])
+            if len(layers[-1]):
+                self.settled[layers[-1]] = True
+                self.maybe_ready.append(self.parent[layers[-1]])
+        return np.concatenate(layers)
+
+    def unshaken(self, splits: Indices, changing: Mask) -> Mask:
+        """Which of the splits that were ready have nothing changing below them. The others will be ready again."""
+        shaken = set()
+        for split, parent, changes in zip(
+            splits.tolist(), self.parent[splits].tolist(), changing.tolist(), strict=True
+        ):
+            if split and (changes or split in shaken):
+                shaken.add(parent)
+        holds = np.array([split not in shaken for split in splits.tolist()])
+        self.settled[splits] = holds
+        self.maybe_ready.append(splits[~holds])
+        return holds
+
+    def _heaviest_children(self, splits: Indices, at_least: AtLeast) -> Indices:
         """The heaviest child of each split; the last, if some are tied (rule 12.3)."""
         children, starts = self._families(splits)
         weights = self.counts[children].sum(axis=1)
         tied = at_least(weights, np.maximum.reduceat(weights, starts).repeat(self.draft.width[splits]))
         return np.maximum.reduceat(children * tied, starts)
 
-    def try_raising(self, splits: Indices, children: Indices, as_leaves: Floats) -> Trial:
-        """Recount one child of each split on all the split's rows, on the side."""
+    def try_raising(self, splits: Indices, as_leaves: Floats, at_least: AtLeast) -> Trial:
+        """Recount the heaviest child of each split on all the split's rows, on the side."""
+        children = self._heaviest_children(splits, at_least)
         draft, estimates = self.draft, as_leaves.copy()  # raising a leaf is the same as cutting
         (tried,) = draft.width[children].nonzero()
         if not len(tried):
@@ -80,6 +112,8 @@ class Surgery(Generic[L]):
         change = self._change(draft.send(tops, adds, draft.rows_of(sources, np.concatenate([at[siblings], afresh]))))
 
         visit = change.visit
+        cheap = len(visit.entries.at) < FEW_ENTRIES * change.depth * len(tops)
+        self.lookahead = min(change.depth // 2, MOST_LOOKAHEAD) if cheap else 0
         growth = (change.estimates - self.estimates[visit.node]) * (visit.width == 0)
         estimates[tried] = self.estimates[tops] + np.bincount(visit.top, growth, len(tops))
         return Trial(splits, children, estimates, tried, change)
@@ -97,7 +131,7 @@ class Surgery(Generic[L]):
             if child in draft.held:
                 draft.held[split] = draft.held.pop(child)
         self.parent[self._families(splits)[0]] = splits.repeat(draft.width[splits])
-        self.settled[children] = True  # they are out of the tree
+        self.settled[splits], self.settled[children] = False, True  # the children are out of the tree
         self.maybe_ready.append(splits)
 
     def cut(self, splits: Indices, estimates: Floats) -> None:
@@ -108,11 +142,6 @@ class Surgery(Generic[L]):
             for child in self._families(splits)[0].tolist():
                 draft.held.pop(child, None)
             draft.width[splits], draft.divides[splits], self.estimates[splits] = 0, False, estimates
-
-    def settle(self, nodes: Indices) -> None:
-        """These nodes are pruned."""
-        self.settled[nodes] = True
-        self.maybe_ready.append(self.parent[nodes])
 
     def _families(self, splits: Indices) -> tuple[Indices, Indices]:
         """The children of some splits, and where those of each start."""
@@ -131,7 +160,7 @@ class Surgery(Generic[L]):
         visit = Visit._make([*map(np.concatenate, zip(*by_node, strict=True)), entries])
         at_leaves = entries.take((visit.width == 0).take(entries.at).nonzero()[0])
         counts = self.draft.count(at_leaves, seen) + self.counts[visit.node] * visit.adds[:, None]
-        return Change(visit, counts, self.estimate(counts))
+        return Change(visit, counts, self.estimate(counts), len(by_node))
 
     def _apply(self, change: Change, tops: Mask) -> None:
         draft, visit = self.draft, change.visit
@@ -150,3 +179,16 @@ class Surgery(Generic[L]):
         self.counts[nodes], self.estimates[nodes] = change.counts[chosen], change.estimates[chosen]
         self.settled[nodes] = is_leaf[chosen]
         self.maybe_ready.append(nodes)
+
+
+def _in_blocks(depths: Iterable[Visit]) -> Iterator[list[Visit]]:
+    """A few depths at a time, so that the entries of them all are never copied at once."""
+    block: list[Visit] = []
+    entries = 0
+    for visit in depths:
+        if entries >= BLOCK:
+            yield block
+            block, entries = [], 0
+        block.append(visit)
+        entries += len(visit.entries.at)
+    yield block
