@@ -1,0 +1,47 @@
+"""Large tables against YDF's CART, the fastest peer, and pruned C4.5 against Weka's J48."""
+
+from functools import partial
+from statistics import median
+
+import attrs
+import ydf
+
+import ptree
+import ptree.peers.weka
+from benchmarks.build import ours
+from benchmarks.tables import mixed, numbers
+from benchmarks.timing import duration, heading, row, side_by_side
+from tests.peers.weka.runner import real_j48
+
+
+def ydf_cart(table, sorting):
+    columns = {f"x{j}": cells for j, cells in enumerate(table.X.T)} | {"y": table.y}
+    settings = {"max_depth": -1, "min_examples": 1, "validation_ratio": 0.0, "sorting_strategy": sorting}
+    return ydf.CartLearner(label="y", num_threads=1, **settings).train(columns, verbose=0)
+
+
+def as_dataset(table):
+    return ptree.dataset(table.X, table.y, discrete=table.discrete)
+
+
+def pruned_c45(table):
+    data = as_dataset(table)
+    return ptree.prune_error_based(ptree.build(data, attrs.evolve(ptree.C45, min_branch_weight=2)), data)
+
+
+def main():
+    heading("YDF, entropy", "Table", "YDF, sorting in each node", "YDF, presorted", "ptree", "Ratio to the faster")
+    for rows in 100_000, 300_000:
+        table = numbers(rows)
+        jobs = [partial(ydf_cart, table, sorting) for sorting in ("IN_NODE", "PRESORT")]
+        *peer, own = side_by_side(*jobs, partial(ours, table, "entropy"))
+        row(f"numbers, {rows:,} x 20", *map(duration, peer), duration(own), f"{min(peer) / own:.2f}x")
+
+    heading("J48, with pruning", "Table", "J48", "ptree's C4.5", "Ratio", "`peers.weka.fit`", "Ratio")
+    with real_j48() as j48:
+        for rows in 20_000, 100_000:
+            table = mixed(rows)
+            peer = median(j48(as_dataset(table), repeats=3).seconds)
+            times = side_by_side(partial(pruned_c45, table), lambda t=table: ptree.peers.weka.fit(as_dataset(t)))
+            cells = [cell for own in times for cell in (duration(own), f"{peer / own:.2f}x")]
+            row(f"mixed, 5% gaps, {rows:,} x 20", duration(peer), *cells)

@@ -1,0 +1,86 @@
+"""The tables of the benchmark suite. Generated ones are seeded, and made only when asked for."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from sklearn import datasets
+
+
+class Table(NamedTuple):
+    X: np.ndarray
+    y: np.ndarray
+    weights: np.ndarray | None = None
+    discrete: tuple[int, ...] = ()
+
+
+def numbers(rows, columns=20, classes=2, noise=0.01, seed=0):
+    informative = min(columns, 10)
+    X, y = datasets.make_classification(
+        rows, columns, n_informative=informative, n_redundant=0, n_classes=classes, flip_y=noise, random_state=seed
+    )
+    return Table(X, y)
+
+
+def weighted(rows):
+    return numbers(rows, seed=1)._replace(weights=np.random.default_rng(1).uniform(0.2, 3, rows))
+
+
+def rounded(rows, columns, step, classes=2):
+    table = numbers(rows, columns, classes, seed=2)
+    return table._replace(X=np.round(table.X / step))
+
+
+def one_hot(rows, columns, values):
+    codes = categories(rows, columns, values)
+    return Table((codes.X[:, :, None] == np.arange(values)).reshape(rows, -1).astype(float), codes.y)
+
+
+def categories(rows, columns, values):
+    rng = np.random.default_rng(3)
+    X = rng.integers(values, size=(rows, columns))
+    effects = rng.normal(size=(columns, values)) * 0.8 ** np.arange(columns)[:, None]
+    y = effects[np.arange(columns), X].sum(axis=1) + rng.normal(0, 0.3, rows)
+    return Table(X.astype(float), (y > np.median(y)).astype(int), discrete=tuple(range(columns)))
+
+
+def with_gaps(table, share):
+    return table._replace(X=np.where(np.random.default_rng(4).random(table.X.shape) < share, np.nan, table.X))
+
+
+def mixed(rows, gaps=0.05):
+    """Ten columns of numbers and ten of five categories."""
+    X, y, *_ = numbers(rows, noise=0.05, seed=5)
+    X[:, 10:] = np.random.default_rng(5).permutation(5)[np.digitize(X[:, 10:], [-1.5, -0.5, 0.5, 1.5])]
+    return with_gaps(Table(X, y, discrete=tuple(range(10, 20))), gaps)
+
+
+def real(load):
+    return Table(*load(return_X_y=True))
+
+
+def two_decimals(rows):
+    X, y = datasets.make_friedman1(rows, 10, noise=1, random_state=6)
+    return Table(X.round(2), np.digitize(y, np.quantile(y, [0.2, 0.4, 0.6, 0.8])))
+
+
+SUITE: dict[str, Callable[[], Table]] = {
+    "iris, 150 x 4": lambda: real(datasets.load_iris),
+    "wine, 178 x 13": lambda: real(datasets.load_wine),
+    "breast cancer, 569 x 30": lambda: real(datasets.load_breast_cancer),
+    "digits, 1,797 x 64, 10 classes": lambda: real(datasets.load_digits),
+    "numbers, 5,000 x 20": lambda: numbers(5_000),
+    "numbers, 20,000 x 20": lambda: numbers(20_000),
+    "numbers, 100,000 x 20": lambda: numbers(100_000),
+    "narrow, 50,000 x 4": lambda: numbers(50_000, 4),
+    "wide, 5,000 x 300": lambda: numbers(5_000, 300),
+    "10 classes, 30,000 x 20": lambda: numbers(30_000, classes=10),
+    "float weights, 30,000 x 20": lambda: weighted(30_000),
+    "noisy labels, 30,000 x 20": lambda: numbers(30_000, noise=0.5),
+    "two decimals, 5 classes, 30,000 x 10": lambda: two_decimals(30_000),
+    "few values, 50,000 x 20": lambda: rounded(50_000, 20, 1.5),
+    "few values, 10 classes, 20,000 x 50": lambda: rounded(20_000, 50, 1, classes=10),
+    "one-hot, 30,000 x 100": lambda: one_hot(30_000, 10, 10),
+    "categories, 50,000 x 12": lambda: categories(50_000, 12, 6),
+    "5% gaps, 30,000 x 20": lambda: with_gaps(numbers(30_000), 0.05),
+}
