@@ -154,6 +154,11 @@ def test_labels_cannot_become_formulas(run):
     assert set(header) == set(labels.values())
 
 
+def test_a_list_may_start_with_a_minus_sign(run):
+    tree = built(run, "build d.csv --classes -1,-2 --missing -,?", d_csv="x,y\n1,-1\n-,-1\n2,-2\n")
+    assert tree.schema == ptree.Schema((ptree.Continuous("x"),), ("-1", "-2"))
+
+
 def test_arff(run):
     assert run("build w.arff -o tree.json", w_arff=ARFF).code == 0
     assert run("predict tree.json n.arff", n_arff=ARFF + "weak,?\n").out == "prediction\nyes\nno\nyes\n"

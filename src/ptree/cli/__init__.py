@@ -1,6 +1,7 @@
 """The `ptree` command. Exit 0 is success, 1 a failed check, and 2 bad input, which gets one message."""
 
 import os
+import re
 import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
@@ -95,6 +96,7 @@ def _parser(words: list[str]) -> ArgumentParser:
             formatter_class=RawDescriptionHelpFormatter,
             allow_abbrev=False,
         )
+        command._negative_number_matcher = re.compile(r"-[0-9.,]")  # in `--classes -1,1`, a value and not a flag
         module.add_arguments(command)
         command.set_defaults(run_command=module.run)
     return parser

@@ -24,7 +24,7 @@ def about_training(data: Dataset[object]) -> Iterator[str]:
     for feature, cells in zip(data.schema.features, data.cells, strict=True):
         if _looks_like_id(feature, cells[~np.isnan(cells)]):
             yield (
-                f"column {shown(feature.name)} looks like an id: nearly every row has its own value, so a split on it "
+                f"column {shown(feature.name)} looks like an id: few rows share a value, so a split on it "
                 "fits these rows and no others; leave it out with --ignore"
             )
     if len(data.classes) >= _FEW_ROWS and 2 * len(data.classes) > len(data):
@@ -35,7 +35,7 @@ def _looks_like_id(feature: Feature, known: Floats) -> bool:
     if len(known) < _FEW_ROWS:
         return False
     if isinstance(feature, Discrete):
-        return len(feature.values) >= 0.9 * len(known)
+        return len(feature.values) >= max(_FEW_ROWS, len(known) / 2)
     if (known != np.floor(known)).any():
         return False
     counts_up = bool((known[1:] == known[:-1] + 1).all())

@@ -120,7 +120,7 @@ class Reader:
                     j,
                     cell,
                     f"{shown(cell)} could be a value or mark a missing one; pass {_with_marker(cell)} if it is a "
-                    "marker, or --missing '?,NA,NaN' if it is a value",
+                    "marker, or --missing '?,NA,NaN,nan' if it is a value",
                 )
 
     def _counts(self, j: int) -> Counter[str]:
@@ -219,11 +219,11 @@ def _are_quantities(counts: Counter[str], words: list[str]) -> bool:
 def _not_a_number(cell: str, mark: Mark) -> str:
     if is_number(cell):
         return f"{shown(cell)} is not a number when the decimal mark is {mark!r}; correct it, or change --decimal"
-    if seems := disguise(cell) or (unit(cell) and "a number with a unit"):
-        return f"{shown(cell)} looks like {seems}; write it as a bare number, or leave the column out"
+    if seems := disguise(cell) or (unit(cell) and "a number with a unit or a suffix"):
+        return f"{shown(cell)} looks like {seems}; write it as a bare number, or leave the column out of the features"
     return f"{shown(cell)} is not a number; correct it, or pass {_with_marker(cell)} if it marks a missing value"
 
 
 def _with_marker(cell: str) -> str:
     """The flag that adds a marker. It repeats the usual ones, which it would otherwise replace."""
-    return f"--missing '{cell},?,NA,NaN'" if len(cell) < 20 and not set(cell) & set("'\",") else "--missing"
+    return f"--missing '?,NA,NaN,nan,{cell}'" if len(cell) < 20 and not set(cell) & set("'\",") else "--missing"

@@ -96,10 +96,10 @@ class _Merit(NamedTuple):
     """What speaks for a separator, the weightiest first."""
 
     is_table: bool = False
-    most_rows_fit: bool = False
-    well_quoted: bool = False
     plausible_title: bool = False
     """Under a comma, `a;b` above `1,5;2,5` seems a title, but then the header holds a semicolon."""
+    most_rows_fit: bool = False
+    well_quoted: bool = False
     rows_that_fit: float = 0
     no_title: bool = False
 
@@ -124,7 +124,7 @@ def _trial(text: str, name: str, separator: str, start: int, titles: bool) -> _T
     fits = [filled(cells) <= len(names) and len(cells) >= filled(names) for _, cells in rows] or [True]
     share = sum(fits) / len(fits)
     plausible = not first or not any(other in "".join(names) for other in SEPARATORS if other != ",")
-    return _Trial(Layout(separator, line), _Merit(True, share > 0.5, well_quoted, plausible, share, not first))
+    return _Trial(Layout(separator, line), _Merit(True, plausible, share > 0.5, well_quoted, share, not first))
 
 
 def _is_title(cells: list[str], usual_width: int) -> bool:

@@ -16,13 +16,15 @@ def tidy(cell: str) -> str:
 
 
 def loosely(text: str) -> str:
-    """What is left of a text when letter case, spacing, character width and a closing `.0` do not count.
+    """What is left of a text when letter case, spacing, character width and a closing `.0` or full stop do not count.
 
-    >>> loosely("New  YORK"), loosely("2.0"), loosely("02")
+    >>> loosely("New  YORK."), loosely("2.0"), loosely("02")
     ('new york', '2', '02')
     """
     folded = " ".join(normalize("NFKC", tidy(text)).casefold().split())
-    return whole[1] if (whole := _WHOLE.fullmatch(folded)) else folded
+    if whole := _WHOLE.fullmatch(folded):
+        return whole[1]
+    return folded.removesuffix(".") or folded
 
 
 def respeller(known: Iterable[str]) -> dict[str, str]:
