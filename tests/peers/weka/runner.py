@@ -33,6 +33,7 @@ def real_j48():
     if not (JARS / "weka.jar").exists() or not EXAMPLES.exists():
         raise RuntimeError("Weka is not installed; run .ci/install-weka")
     command = ["java", "-Xss64m", "-XX:+UseSerialGC", "--add-opens", "java.base/java.lang=ALL-UNNAMED"]
+    command.append("-Dcom.github.fommil.netlib.ARPACK=com.github.fommil.netlib.F2jARPACK")  # else Weka warns
     command += ["-cp", f"{JARS}/*", Path(__file__).with_name("J48Driver.java")]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "utf-8"}
     with (

@@ -1,5 +1,6 @@
 """J48 as a value for the one builder: when it stops, what it weighs and what it takes."""
 
+from collections.abc import Iterable
 from functools import cache
 from numbers import Integral, Real
 
@@ -9,19 +10,26 @@ from attrs import evolve, fields, frozen
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset, require_counts
 from ptree.errors import PtreeError
-from ptree.growing.dialect import NO_ROWS, ONE_CLASS, Dialect, Stop
+from ptree.growing.dialect import NO_ROWS, ONE_CLASS, Dialect, Ruling, Stop
 from ptree.peers.weka import scoring, steps
+from ptree.peers.weka.review import wrongly_pruned
 from ptree.peers.weka.slack import SLACK, exceeds, scan
 from ptree.splits import groupings, thresholds
 from ptree.splits.candidates import Candidates, join
-from ptree.splits.fast.segments import begins
+from ptree.splits.fast.segments import begins, largest_by
 from ptree.splits.level import Level, Node
 from ptree.splits.tally import tallies
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Discrete, L
 from ptree.tree.tests import ThresholdTest
+from ptree.tree.traverse import Path
 
 TOO_LIGHT = Stop("J48 -M", "it weighs less than twice min_num_obj")
+NO_WINNER = Stop("J48", "no candidate with enough weight in two branches has a gain that competes")
+NO_GAIN = Stop("J48", "it has no gain, after any MDL correction")
+NOT_OFFERED = Stop("5.2", "another cut of its feature has more gain")
+NO_AVERAGE = Stop("J48", "only features with many values have a candidate")
+BELOW_AVERAGE = Stop("5.3", "its gain is below the average")
 
 MANY_VALUES = 0.3
 """A discrete feature with this many values per training row is left out of the average gain. It can still win."""
@@ -109,6 +117,43 @@ class J48(Dialect):
         if not self.unpruned:
             tree = steps.prune(tree, self.prepare(data), self.confidence_factor, self.subtree_raising)
         return steps.relabel(tree)
+
+    @property
+    def score_name(self) -> str:
+        return "gain ratio"
+
+    @property
+    def prunes(self) -> bool:
+        return self.collapse_tree or not self.unpruned
+
+    def scores(self, candidates: Candidates) -> Floats:
+        return scoring.gain_ratio(candidates)
+
+    def ruling(self, level: Level[object], candidates: Candidates, tolerance: float) -> Ruling:
+        """J48's own choice may win, and so may what another resolution of its ties would have chosen."""
+        tolerance += SLACK
+        pairs, ratio, gain = _pairs(candidates), self.scores(candidates), candidates.gain
+        average = self._average_gain(level, candidates.take(self._offers(candidates)))[candidates.node]
+        obstacles = {
+            NO_GAIN: ~exceeds(gain, 0) | ~exceeds(ratio, 0),
+            NOT_OFFERED: gain < largest_by(pairs, gain) - tolerance,
+            NO_AVERAGE: np.isinf(average),
+            BELOW_AVERAGE: gain < average - AVERAGE_ALLOWANCE,
+        }
+        competes = ~np.any(list(obstacles.values()), axis=0)
+        # Of its tied cuts, each rival may have offered the one with the lowest ratio.
+        lowest = -largest_by(pairs, np.where(competes, -ratio, -np.inf))
+        may_win = competes & (ratio >= largest_by(candidates.node, np.where(competes, lowest, 0)) - tolerance)
+        winners = self.winners(level, candidates)
+        may_win[winners] = True
+        return Ruling(may_win, {NO_WINNER: ~np.isin(np.arange(len(level)), candidates.node[winners])}, obstacles)
+
+    def counts_agree(self, theirs: Floats, ours: Floats, tolerance: Floats) -> Mask:
+        agree: Mask = np.all(abs(theirs - ours) <= SLACK + tolerance * ours, axis=0)
+        return agree
+
+    def review(self, tree: Tree[L], data: Dataset[L]) -> Iterable[tuple[Path, Stop]]:
+        return wrongly_pruned(tree, data, self) if self.prunes else ()
 
     def _mdl_cost(self, candidates: Candidates) -> Floats:
         """The bits that it takes to name one of a feature's candidates, per unit of weight."""

@@ -36,7 +36,8 @@ def load(printout: str, data: Dataset[L], options: J48 | None = None) -> Tree[L]
     """The tree that J48 printed, with exact thresholds and counts from the `data` that it was trained on.
 
     A printout that does not fit the data is refused. `options` are those of the run; by default, those that the
-    printout states. They matter only where a printed threshold could stand for several numbers.
+    printout states. They matter only where a printed threshold could stand for several numbers. If they are not
+    known, such a threshold in a raised subtree may come out as another training value that prints the same.
 
     >>> import ptree
     >>> data = ptree.dataset([[0.1], [1 / 3], [0.5], [0.6]], ["a", "a", "b", "b"])
@@ -97,7 +98,7 @@ class _Loader(Generic[L]):
         running = np.append(0, node.weights[order].cumsum())
         first_weight = share(running[cells[order].searchsorted(matches, side="right")], running[-1]) * sum(node.counts)
         miss = abs(first_weight - printed.children[0].weight)
-        matches = matches[miss == miss.min()]
+        matches = matches[miss <= max(miss.min(), ROUNDING * printed.children[0].leaves)]
         return float(matches[matches.searchsorted(_midpoint_around(matches[-1], cells), side="right") - 1])
 
     @cached_property
@@ -139,6 +140,8 @@ def _checked_leaf(printed: Printed, node: Node[L]) -> Leaf[L]:
 
 
 def _as_printed(number: float) -> float:
+    if abs(number) == 5e-7:  # a hair under a half, but Java rounds it up
+        return 2 * number
     return float(Decimal(number).quantize(Decimal("0.000001"), ROUND_HALF_UP, Context(prec=400)))
 
 

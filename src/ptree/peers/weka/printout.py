@@ -46,6 +46,7 @@ class Printed:
     children: "dict[int, Printed]" = field(factory=dict, repr=False)
     weight: float = 0
     """The sum of the printed weights of its leaves."""
+    leaves: int = 1
 
 
 def misfit(line: int, problem: str) -> PtreeError:
@@ -90,25 +91,28 @@ def parse(printout: str, schema: Schema[object]) -> Printed:
         nodes.append(child)
 
     for node in reversed(nodes):
-        node.weight = node.answer.weight if node.answer else sum(child.weight for child in node.children.values())
         if node.test:
+            node.weight = sum(child.weight for child in node.children.values())
+            node.leaves = sum(child.leaves for child in node.children.values())
             feature = schema.features[node.test.feature]
             if len(node.children) != (width := len(feature.values) if isinstance(feature, Discrete) else 2):
                 first = min(child.line for child in node.children.values())
                 raise misfit(first, f"a test of {feature.name!r} needs {width} branches, not {len(node.children)}")
-        elif not node.answer:
+        elif node.answer:
+            node.weight = node.answer.weight
+        else:
             raise misfit(node.line, "the branch has neither a class nor branches of its own")
     return nodes[0]
 
 
 def _tree_lines(printout: str) -> list[tuple[int, str]]:
-    lines = list(enumerate((line.rstrip() for line in printout.split("\n")), start=1))
+    lines = list(enumerate((line.rstrip("\r") for line in printout.split("\n")), start=1))
     titles = [number for number, line in lines if _TITLE.fullmatch(line.strip())]
     if len(titles) > 1:
         raise misfit(titles[1], "a second tree starts here; give one at a time")
     lines = lines[titles[0] if titles else 0 :]
     end = next((i for i, (_, line) in enumerate(lines) if line.startswith("Number of Leaves  :")), len(lines))
-    return [(number, line) for number, line in lines[:end] if line.strip("-")]
+    return [(number, line) for number, line in lines[:end] if line.strip("- \t")]
 
 
 def _reader(schema: Schema[object]) -> Callable[[str], Iterator[tuple[Branch | None, Answer | None]]]:

@@ -1,6 +1,7 @@
 """What J48 does to a tree once it is grown."""
 
 from functools import partial
+from statistics import NormalDist
 
 import numpy as np
 
@@ -39,8 +40,9 @@ def collapse(tree: Tree[L]) -> Tree[L]:
 
 def prune(tree: Tree[L], data: Dataset[L], confidence_factor: float, subtree_raising: bool) -> Tree[L]:
     """Error-based pruning (rule 12), with J48's slack in every comparison and its confidence factor in float32."""
-    confidence = float(np.float32(confidence_factor))
-    return prune_by_estimates(tree, data, confidence, subtree_raising, lambda a, b: ~exceeds(b, a))
+    confidence = np.float32(confidence_factor)
+    z = NormalDist().inv_cdf(float(np.float32(1) - confidence))
+    return prune_by_estimates(tree, data, float(confidence), subtree_raising, lambda a, b: ~exceeds(b, a), z)
 
 
 def relabel(tree: Tree[L]) -> Tree[L]:

@@ -1,0 +1,64 @@
+"""Whether a tree was collapsed and pruned as J48 would have, given the tests that it chose."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import cast
+
+from ptree.data.labelled import Dataset
+from ptree.growing.builder import grow
+from ptree.growing.dialect import Dialect, Stop
+from ptree.recursion import Fork, Recursion, ask, preorder, run
+from ptree.splits.level import Node, root
+from ptree.splits.partition import Choice, partition
+from ptree.tree.nodes import Leaf, Tree, split
+from ptree.tree.schema import L
+from ptree.tree.traverse import Path
+
+KEPT = Stop("J48", "J48 keeps a split here, after collapsing and pruning")
+CUT = Stop("J48", "J48 makes a leaf here, by collapsing or pruning")
+RAISED = Stop("J48", "J48 raises the heaviest child into this split's place")
+
+
+def wrongly_pruned(tree: Tree[L], data: Dataset[L], dialect: Dialect) -> Iterator[tuple[Path, Stop]]:
+    """Grow the tree's leaves on, finish the result, and say where that is not the tree.
+
+    A tree with nothing left to grow passes as it is: it is what `build` gives, before the dialect's later steps.
+    """
+    whole = _grown_on(tree, dialect.prepare(data), dialect)
+    if any(_differences(tree, whole)):
+        yield from _differences(tree, dialect.finish(whole, data))
+
+
+def _grown_on(tree: Tree[L], data: Dataset[L], dialect: Dialect) -> Tree[L]:
+    def follow(given: Tree[L], node: Node[L]) -> Recursion[Tree[L]]:
+        if isinstance(given, Leaf) or not any(node.counts):
+            return (yield from ask(grow_each, node))
+        parts = yield from ask(partition, Choice(given.test, node.level, node.position))
+        return Fork(list(map(follow, given.children, parts)), partial(split, given.test, node.counts, node.schema))
+
+    def grow_each(nodes: Sequence[Node[L]]) -> Sequence[Tree[L]]:
+        return cast(Sequence[Tree[L]], run(_side_by_side([grow(node, dialect) for node in nodes])))
+
+    # mypy joins the three kinds of node into their private base class.
+    return run(follow(tree, root(data)))  # type: ignore[return-value, arg-type]
+
+
+def _side_by_side(calls: Sequence[Recursion[object]]) -> Recursion[object]:
+    """Several calls as one, so that they share their array work."""
+    yield from ()
+    return Fork[Recursion[object], object](calls, tuple)
+
+
+def _differences(theirs: Tree[L], ours: Tree[L]) -> Iterator[tuple[Path, Stop]]:
+    def fault(a: Tree[L], b: Tree[L]) -> Stop | None:
+        if isinstance(a, Leaf):
+            return None if isinstance(b, Leaf) else KEPT
+        return CUT if isinstance(b, Leaf) else RAISED if a.test != b.test else None
+
+    def below(visit: tuple[Path, Tree[L], Tree[L]]) -> list[tuple[Path, Tree[L], Tree[L]]]:
+        path, a, b = visit
+        pairs = () if fault(a, b) else zip(a.children, b.children, strict=True)
+        return [((*path, branch), *pair) for branch, pair in enumerate(pairs)]
+
+    top: Path = ()
+    return ((path, stop) for path, a, b in preorder((top, theirs, ours), below) if (stop := fault(a, b)))
