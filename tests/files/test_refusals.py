@@ -161,6 +161,6 @@ def test_other_limits(monkeypatch):
     assert_refused("x,y\n1," + "a" * 200_000, ["line 2", "limit"])
     assert_refused("x," * sheet.MAX_COLUMNS + "y\n", ["line 1", "limit"])
     monkeypatch.setattr(table, "MAX_ROWS", 2)
-    assert_refused(column(1, 2, 3), ["limit of 2 rows"])
+    assert_refused(column(1, 2, 3), ["the file: 3 rows", "limit of 2 rows"])
     monkeypatch.setattr(text, "MAX_FILE_BYTES", 10)
     assert_refused(column(1, 2), ["limit of 10 bytes"])

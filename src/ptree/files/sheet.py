@@ -133,6 +133,10 @@ def read_sheet(source: Source, encoding: str, separator: str | None, header: int
         raise PtreeError(f"{name} is empty" + (f" from line {header} on" if header else ""))
     if len(first) > MAX_COLUMNS:
         raise PtreeError(f"{name}, line {line}: {len(first):,} columns is past the limit of {MAX_COLUMNS:,}")
+    try:
+        check_size(max(text.count("\n"), text.count("\r")) - line, len(first))  # by lines, to refuse before parsing
+    except PtreeError as error:
+        raise PtreeError(f"{name}: {error}") from None
     if header == 0:
         rows, line = chain([(line, first)], rows), 0
     columns, lines, empty_rows = _columns(rows, first, line, name, separator)
@@ -162,7 +166,6 @@ def _columns(
     batch: list[list[str]] = []
 
     def pack() -> None:
-        check_size(len(lines), width)
         for piece, cells in zip(pieces, zip(*batch, strict=True), strict=False):
             piece.append("\0".join(cells))
         batch.clear()
