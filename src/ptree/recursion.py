@@ -6,12 +6,15 @@ array work done (`ask`), it is done for all of them at once: a few NumPy calls a
 """
 
 from collections.abc import Callable, Generator, Iterator, Sequence
+from itertools import repeat
 from typing import Generic, TypeAlias, TypeVar, cast
 
 from attrs import define
 
 S = TypeVar("S")
 R = TypeVar("R")
+
+MOST_LOAD = 2**18
 
 
 @define
@@ -20,37 +23,42 @@ class Fork(Generic[S, R]):
 
     calls: Sequence[S]
     join: Callable[[tuple[R, ...]], R]
+    load: float = 0
+    """How much memory the calls will take. Past `MOST_LOAD`, a depth is finished a part at a time."""
 
 
 def descend(root: S, expand: Callable[[list[S]], Sequence[R | Fork[S, R]]]) -> R:
-    """Unfold from the root, with `expand` taking all the calls of one depth, then fold the results back up.
+    """Unfold from the root, with `expand` taking the calls of one depth together, then fold the results back up.
 
     >>> descend(10, lambda ns: [n if n < 2 else Fork([n - 1, n - 2], sum) for n in ns])
     55
     """
-    # Calls and joins are let go as soon as they are made, and with them the rows that they hold.
-    depths: list[tuple[list[object], list[int]]] = []
-    calls = [root]
-    while calls:
-        outcomes: list[object] = list(expand(calls))
-        forks: list[int] = []
-        calls = []
-        for position, outcome in enumerate(outcomes):
+    # Each call has a slot, which holds its join until its result is known. The calls themselves are not kept.
+    slots: list[object] = [None]
+    forks: list[int] = []
+    batches = [(0, [root])]
+    while batches:
+        first, calls = batches.pop()
+        below, load = (len(slots), list[S]()), 0.0
+        for slot, outcome in enumerate(expand(calls), first):
             if isinstance(outcome, Fork):
-                outcomes[position] = outcome.join
-                forks += position, len(calls)
-                calls += outcome.calls
-        depths.append((outcomes, forks))
+                if load > MOST_LOAD:
+                    batches.append(below)
+                    below, load = (len(slots), []), 0
+                slots[slot], load = outcome.join, load + outcome.load
+                forks += slot, len(slots)
+                slots += repeat(None, len(outcome.calls))
+                below[1].extend(outcome.calls)
+            else:
+                slots[slot] = outcome
+        if below[1]:
+            batches.append(below)
 
-    below: tuple[R, ...] = ()
-    while depths:
-        outcomes, forks = depths.pop()
-        end = len(below)
-        while forks:
-            start, position = forks.pop(), forks.pop()
-            outcomes[position], end = outcomes[position](below[start:end]), start  # type: ignore[operator]
-        below = cast(tuple[R, ...], tuple(outcomes))
-    return below[0]
+    while forks:
+        start, slot = forks.pop(), forks.pop()
+        slots[slot] = slots[slot](tuple(slots[start:]))  # type: ignore[operator]
+        del slots[start:]
+    return cast(R, slots[0])
 
 
 def preorder(root: S, children: Callable[[S], Sequence[S]]) -> Iterator[S]:

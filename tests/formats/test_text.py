@@ -146,7 +146,7 @@ def test_bad_arguments(write):
     for max_depth in (-1, 1.5, "2", True):
         with pytest.raises(ptree.PtreeError, match="max_depth"):
             write(stored_tree(), max_depth=max_depth)
-    with pytest.raises(ptree.PtreeError, match="expected a tree, not str"):
+    with pytest.raises(ptree.PtreeError, match="expected a tree, not a str"):
         write("tree.json")
 
 

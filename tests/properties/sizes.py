@@ -5,6 +5,7 @@ import pkgutil
 from contextlib import ExitStack, contextmanager
 from unittest import mock
 
+import ptree.recursion
 import ptree.splits
 
 OTHER_SIZES = {
@@ -18,6 +19,7 @@ OTHER_SIZES = {
     "MANY_COUNTERS": (0,),
     "FEW_KEYS": (0,),
     "SHORT": (0,),
+    "MOST_LOAD": (0, 4),
 }
 """Each constant that must not change a tree, and the values to try besides its own."""
 
@@ -25,6 +27,7 @@ NOT_SIZES = {"ALWAYS_ENUMERATED", "BITS", "POINT", "NO_BRANCH", "GAP"}
 """The other whole-number constants, apart from the limits: they belong to the specification or to a number format."""
 
 MODULES = [importlib.import_module(each.name) for each in pkgutil.walk_packages(ptree.splits.__path__, "ptree.splits.")]
+MODULES.append(ptree.recursion)
 
 
 def constants():

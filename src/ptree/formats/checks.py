@@ -3,12 +3,6 @@
 from numbers import Integral
 
 from ptree.errors import PtreeError
-from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit
-
-
-def check_tree(tree: object) -> None:
-    if not isinstance(tree, Leaf | DiscreteSplit | ThresholdSplit):
-        raise PtreeError(f"expected a tree, not {type(tree).__name__}")
 
 
 def check_max_depth(max_depth: object) -> None:

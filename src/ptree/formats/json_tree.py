@@ -6,14 +6,13 @@ from typing import cast, overload
 
 from ptree import limits
 from ptree.errors import PtreeError
-from ptree.formats.checks import check_tree
 from ptree.formats.json_fields import as_object, brief, distinct, required, wrong
 from ptree.formats.json_nodes import read_nodes, write_nodes
 from ptree.formats.json_schema import restore_classes
 from ptree.formats.json_schema import schema_from_document as schema_from_document
 from ptree.formats.json_schema import schema_to_document as schema_to_document
 from ptree.formats.wording import printable
-from ptree.tree.nodes import Tree
+from ptree.tree.nodes import Tree, require_tree
 from ptree.tree.schema import L, Schema, Value
 
 FORMAT = "ptree-tree/1"
@@ -56,7 +55,7 @@ def _line(value: object) -> str:
 
 def to_document(tree: Tree[object]) -> dict[str, object]:
     """What `json.loads(to_json(tree))` gives."""
-    check_tree(tree)
+    require_tree(tree)
     return {"format": FORMAT, **schema_to_document(tree.schema), "nodes": write_nodes(tree)}
 
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from math import fsum
 from typing import NamedTuple
 
-from ptree.formats.checks import check_max_depth, check_tree
+from ptree.formats.checks import check_max_depth
 from ptree.formats.wording import describe_branch, show, show_weight
 from ptree.recursion import preorder
-from ptree.tree.nodes import Leaf, Tree
+from ptree.tree.nodes import Leaf, Tree, require_tree
 from ptree.tree.traverse import leaves
 
 MAX_INDENT = 24
@@ -40,7 +40,7 @@ def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
     size <= 1.5: a (1)
     size > 1.5: ... 2 leaves (4)
     """
-    check_tree(tree)
+    require_tree(tree)
     check_max_depth(max_depth)
 
     def ends_here(line: _Line) -> bool:

@@ -33,8 +33,9 @@ def grow(node: Node[L], dialect: Dialect) -> Recursion[Tree[L]]:
     # Partition the rows among its branches. A row with a gap enters each with a share of its weight.
     parts = yield from ask(partition, choice)
 
-    # Recurse.
-    return Fork([grow(part, dialect) for part in parts], partial(split, choice.test, node.counts, node.schema))
+    # Recurse, and hang the subtrees under the test.
+    subtrees = [grow(part, dialect) for part in parts]
+    return Fork(subtrees, partial(split, choice.test, node.counts, node.schema), node.fragments)
 
 
 def build(data: Dataset[L], options: Options | Dialect = ID3) -> Tree[L]:

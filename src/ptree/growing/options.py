@@ -43,7 +43,7 @@ class Options:
         def is_amount(value: object, kind: type = Real) -> bool:
             return isinstance(value, kind) and not isinstance(value, bool) and 0 <= as_float(value) < inf  # type: ignore[arg-type]
 
-        known = callable(self.criterion) or self.criterion in ("gain", "gain_ratio", "gini")
+        known = callable(self.criterion) or str(self.criterion) in ("gain", "gain_ratio", "gini")
         require("criterion", known, "'gain', 'gain_ratio', 'gini' or an impurity function")
         require(
             "discrete", self.discrete in ("multiway", "one_vs_rest", "subset"), "'multiway', 'one_vs_rest' or 'subset'"

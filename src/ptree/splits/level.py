@@ -31,7 +31,7 @@ class Level(Generic[L_co]):
     """By node: its number of entries."""
     depth: int = 0
     nodes_above: int = 0
-    """The number of nodes that the tree has at lesser depths."""
+    """The number of nodes that the tree is known to have besides these."""
     lineage: order.Lineage | None = None
     whole: bool = False
     """Whether it is known that no row has been divided."""
@@ -95,7 +95,7 @@ class Level(Generic[L_co]):
             sizes = np.bincount(self.node, self.weights / self.data.weights.take(self.rows), len(self))
         counts = zip(*self.counts.tolist(), strict=True)
         shared = repeat(self.depth), repeat(self.data.schema)
-        fields = zip(repeat(self), range(len(self)), counts, sizes.tolist(), *shared)
+        fields = zip(repeat(self), range(len(self)), counts, sizes.tolist(), (self.sizes - sizes).tolist(), *shared)
         return list(map(tuple.__new__, repeat(Node), fields))  # Node(...) is twice as slow
 
 
@@ -107,6 +107,8 @@ class Node(NamedTuple, Generic[L_co]):
     counts: Counts
     size: float
     """Its number of rows, where a divided row counts its fraction (rule 7.2)."""
+    fragments: float
+    """How many more entries it has than that. Where many cells are missing, these are what fills the memory."""
     depth: int
     schema: Schema[L_co]
 

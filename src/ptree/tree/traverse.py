@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import TypeAlias, TypeVar
 
 from ptree.recursion import Fork, descend, preorder
-from ptree.tree.nodes import Leaf, Tree
+from ptree.tree.nodes import Leaf, Tree, require_tree
 from ptree.tree.schema import L
 
 R = TypeVar("R")
@@ -27,6 +27,7 @@ def fold(tree: Tree[L], combine: Callable[[Tree[L], tuple[R, ...]], R]) -> R:
     def expand(nodes: list[Tree[L]]) -> list[R | Fork[Tree[L], R]]:
         return [Fork(node.children, partial(combine, node)) if node.children else combine(node, ()) for node in nodes]
 
+    require_tree(tree)
     return descend(tree, expand)
 
 
@@ -37,6 +38,7 @@ def subtrees(tree: Tree[L]) -> Iterator[Tree[L]]:
     >>> [node.weight for node in subtrees(ptree.build(ptree.dataset([[1], [2], [3]], ["a", "b", "a"])))]
     [3.0, 1.0, 2.0, 1.0, 1.0]
     """
+    require_tree(tree)
     return preorder(tree, attrgetter("children"))
 
 
@@ -52,6 +54,7 @@ def walk(tree: Tree[L]) -> Iterator[tuple[Path, Tree[L]]]:
         path, node = visit
         return [((*path, branch), child) for branch, child in enumerate(node.children)]
 
+    require_tree(tree)
     return preorder(((), tree), below)
 
 

@@ -5,10 +5,10 @@ from typing import Literal, NamedTuple
 
 from attrs import frozen
 
-from ptree.formats.checks import check_max_depth, check_tree
+from ptree.formats.checks import check_max_depth
 from ptree.formats.pictures.palette import OUTLINE, Palette, palette_of
 from ptree.formats.wording import describe_answer, show, show_weight
-from ptree.tree.nodes import Leaf, Split, Tree
+from ptree.tree.nodes import Leaf, Split, Tree, require_tree
 from ptree.tree.traverse import leaves
 
 MOST_ENDS = 64
@@ -61,7 +61,7 @@ class _Branch(NamedTuple):
 
 def sketch(tree: Tree[object], max_depth: int | None, most_ends: int = MOST_ENDS) -> Sketch:
     """The boxes down to `max_depth` or, without one, down to the last depth that has room for all its branches."""
-    check_tree(tree)
+    require_tree(tree)
     check_max_depth(max_depth)
     palette = palette_of(tree)
     boxes: list[Box] = []
