@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset
@@ -97,6 +97,11 @@ class Dialect(ABC):
         """Whether `finish` may cut splits. An audit then accepts early leaves, and the tree that `finish` gives."""
         return False
 
+    @property
+    def follows_tree_order(self) -> bool:
+        """Whether the candidates depend on the order of values and classes, so that a tree's own order must be used."""
+        return False
+
     def scores(self, candidates: Candidates) -> Floats:
         """The figure by which features are compared."""
         return candidates.gain
@@ -116,14 +121,27 @@ class Dialect(ABC):
         """Those of a tree's own tests that are candidates though `candidates` may skip them, with their gains."""
         return None
 
+    def refusal(self, node: Node[object], taken: Candidates) -> Stop:
+        """Why the one test in `taken`, which divides the rows of this node, is not among its candidates."""
+        return Stop("A8", "these options rule it out")
+
     def objections(self, level: Level[object], taken: Candidates) -> Iterable[tuple[int, Stop]]:
-        """What is wrong with a tree's own tests, other than their scores: a node of the level, and why."""
+        """What is wrong with a tree's own tests, even if they divide the rows well: a node of the level, and why."""
         return ()
 
-    def counts_agree(self, theirs: Floats, ours: Floats, tolerance: Floats) -> Mask:
+    def counts_agree(self, theirs: Floats, ours: Floats, tolerance: float) -> Mask:
         """For each node, are a tree's counts right? Both are classes x nodes, and the tolerance is relative."""
-        return np.all(abs(theirs - ours) <= tolerance * np.maximum(theirs, ours), axis=0)
+        agree: Mask = np.logical_and.reduce(abs(theirs - ours) <= tolerance * ours)
+        return agree
 
     def review(self, tree: Tree[L], data: Dataset[L]) -> Iterable[tuple[Path, Stop]]:
         """What is wrong with a tree whose every node passes, such as a split that `finish` would have cut."""
         return ()
+
+    def variations(self, tree: Tree[object]) -> Iterable[Mapping[str, object]]:
+        """Changes to try on a tree that fails, in case it was grown with other options. Each is for `vary`."""
+        return ()
+
+    def vary(self, changes: Mapping[str, object]) -> "Dialect":
+        """This dialect with some options changed."""
+        return evolve(self, **changes)  # type: ignore[misc]  # dialects are attrs classes

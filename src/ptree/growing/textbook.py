@@ -1,20 +1,22 @@
 """The textbook's dialect: the rules of the specification, under some `Options`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset, require_counts
 from ptree.errors import PtreeError
-from ptree.growing.dialect import NO_ROWS, ONE_CLASS, TOO_DEEP, Dialect, Stop
+from ptree.growing import readings
+from ptree.growing.dialect import NO_ROWS, ONE_CLASS, TOO_DEEP, Dialect, Ruling, Stop
 from ptree.growing.options import Options
+from ptree.growing.rivals import average_gain, near_best, pairs_of
 from ptree.splits import groupings, scoring, thresholds
 from ptree.splits.candidates import Candidates, join
 from ptree.splits.fast.bins import Screen
-from ptree.splits.fast.segments import begins, first_by, largest_by
-from ptree.splits.impurity import impurity_of
+from ptree.splits.fast.segments import first_by
+from ptree.splits.impurity import Impurity, impurity_of
 from ptree.splits.level import Level, Node
 from ptree.splits.tally import tallies
 from ptree.ties import TOLERANCE, at_least
@@ -53,25 +55,27 @@ class Textbook(Dialect):
             gain = scoring.gain(batch, impurity)
             wanted = scoring.has_two_branches(batch, least) if least else np.ones(len(batch), bool)
             if tolerance is not None:
-                rivals = _pairs(batch) if self._by_ratio else batch.node
+                rivals = pairs_of(batch) if self._by_ratio else batch.node
                 competing = wanted if self._by_ratio else wanted & scoring.has_two_classes(batch)
-                wanted = _near_best(rivals, gain, competing, tolerance + TOLERANCE)
+                wanted = near_best(rivals, gain, competing, tolerance + TOLERANCE)
             batches.append(batch.scored(gain).where(wanted))
         return join(level, batches)
 
+    def scores(self, candidates: Candidates) -> Floats:
+        return scoring.gain_ratio(candidates) if self._by_ratio else candidates.gain
+
     def winners(self, level: Level[object], candidates: Candidates) -> Indices:
-        competing, score = scoring.has_two_classes(candidates), candidates.gain  # rules 7.5 and 5.1
+        competing, score = scoring.has_two_classes(candidates), self.scores(candidates)  # rules 7.5 and 5.1
         if self._by_ratio:
-            competing, score = competing & self._eligible_offers(candidates), scoring.gain_ratio(candidates)
-        chosen = first_by(candidates.node, _near_best(candidates.node, score, competing))  # rule 8.3
+            competing = competing & self._eligible_offers(candidates)
+        chosen = first_by(candidates.node, near_best(candidates.node, score, competing))  # rule 8.3
         return chosen[candidates.gain[chosen] >= self.options.min_gain - TOLERANCE]  # rule 7.6
 
     def _eligible_offers(self, candidates: Candidates) -> Mask:
         """Each feature's best candidate by gain (rule 5.2), if that gain is at least the average (rule 5.3)."""
-        pairs, eligible = _pairs(candidates), np.zeros(len(candidates), bool)
-        offers = first_by(pairs, _near_best(pairs, candidates.gain, ~eligible))
-        node, gain = candidates.node[offers], candidates.gain[offers]
-        average = np.bincount(node, gain)[node] / np.bincount(node)[node]
+        pairs, eligible = pairs_of(candidates), np.zeros(len(candidates), bool)
+        offers = first_by(pairs, near_best(pairs, candidates.gain, ~eligible))
+        gain, average = candidates.gain[offers], average_gain(candidates, offers)[offers]
         eligible[offers] = gain >= average - TOLERANCE if self.options.average_gain_filter else True
         return eligible
 
@@ -92,19 +96,35 @@ class Textbook(Dialect):
     def _by_ratio(self) -> bool:
         return self.options.criterion == "gain_ratio"
 
+    # The rest is for `explain` and `audit`; see `readings`.
+
+    @property
+    def score_name(self) -> str:
+        return "gain ratio" if self._by_ratio else "gain"
+
+    @property
+    def impurity(self) -> Impurity:
+        return impurity_of(self.options.criterion)
+
+    def ruling(self, level: Level[object], candidates: Candidates, tolerance: float) -> Ruling:
+        return readings.ruling(self.options, level, candidates, self.scores(candidates), tolerance)
+
+    def excuse(self, node: Node[object], stop: Stop) -> str | None:
+        return "only min_split_rows would stop it" if stop == FEW_ROWS else None
+
+    def unlisted(self, level: Level[object], taken: Candidates) -> Candidates | None:
+        subsets = readings.subsets_among(self.options, level, taken)
+        return subsets.scored(scoring.gain(subsets, self.impurity))
+
+    def refusal(self, node: Node[object], taken: Candidates) -> Stop:
+        return readings.refusal(self.options, node, taken)
+
+    def vary(self, changes: Mapping[str, object]) -> Dialect:
+        return Textbook(evolve(self.options, **changes))  # type: ignore[arg-type]
+
 
 def dialect_of(options: Options | Dialect) -> Dialect:
     """Options as the dialect that follows them."""
     if not isinstance(options, Options | Dialect):
         raise PtreeError(f"options must be ptree.ID3, ptree.C45, ptree.CART or ptree.Options(...), not {options!r}")
     return Textbook(options) if isinstance(options, Options) else options
-
-
-def _pairs(candidates: Candidates) -> Indices:
-    """A number for each node and feature."""
-    return (begins(candidates.node) | begins(candidates.feature)).cumsum()
-
-
-def _near_best(rivals: Indices, score: Floats, competing: Mask, tolerance: float = TOLERANCE) -> Mask:
-    """Who competes and is tied with the best of their rivals (rule 8.1)."""
-    return competing & (score >= largest_by(rivals, np.where(competing, score, -np.inf)) - tolerance)

@@ -1,0 +1,152 @@
+"""Is a tree from anywhere one of the right trees for the data and options? The rules are in docs/oracle.md."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from math import inf
+from numbers import Real
+from operator import attrgetter
+
+from attrs import asdict, field, frozen
+
+from ptree.data.labelled import Dataset, require_dataset
+from ptree.errors import PtreeError
+from ptree.formats.wording import printable
+from ptree.growing.dialect import Dialect, Stop
+from ptree.growing.options import ID3, Options
+from ptree.growing.textbook import dialect_of
+from ptree.oracle import words
+from ptree.oracle.diagnosis import Cause, Trial
+from ptree.oracle.findings import Finding, Note, Reading
+from ptree.oracle.judging import Judge, Remark
+from ptree.oracle.leeway import Seen
+from ptree.oracle.reading import AnyTree, K, as_tree, together
+from ptree.oracle.verdict import verdict
+from ptree.ties import TOLERANCE
+from ptree.tree.traverse import size
+
+MOST_SHOWN = 20
+
+
+@frozen(repr=False)
+class Audit:
+    """The result of `audit`. It is true if the tree passes, and `str` gives the whole report."""
+
+    findings: tuple[Finding, ...]
+    """The faults, in the order in which the tree is printed."""
+    notes: tuple[Note, ...]
+    """The accepted readings that the tree follows."""
+    _trial: Trial = field(eq=False)
+
+    @property
+    def ok(self) -> bool:
+        return not self.findings
+
+    @cached_property
+    def causes(self) -> tuple[Cause, ...]:
+        """The known mistakes that would give this tree. Worked out when first asked for, as is `passes_under`."""
+        return () if self.ok else self._trial.causes()
+
+    @cached_property
+    def passes_under(self) -> tuple[Mapping[str, object], ...]:
+        """Changes to the options, or to the arguments of `audit`, with any one of which the tree would pass."""
+        return () if self.ok else self._trial.alternatives()
+
+    def to_text(self, limit: int | None = MOST_SHOWN) -> str:
+        """The report, with at most `limit` findings."""
+        nodes, shown = words.counted(size(self._trial.tree), "node"), self.findings[:limit]
+        if self.ok:
+            own = self._trial.judge.canonical
+            lines = [f"PASS: this is {'the canonical tree' if own else 'one of the right trees'} ({nodes})"]
+        else:
+            lines = [f"FAIL: {words.counted(len(self.findings), 'finding')} in {nodes}", *(f"  {f}" for f in shown)]
+            lines += [f"  ... and {len(self.findings) - len(shown):,} more"] * (len(shown) < len(self.findings))
+        sections = {
+            "Likely cause:": map(str, self.causes),
+            "It would pass with:": map(_as_arguments, self.passes_under),
+            "Accepted readings:": map(str, self.notes),
+        }
+        for title, entries in sections.items():
+            if listed := [f"  {entry}" for entry in entries]:
+                lines += [title, *listed]
+        return "\n".join(lines)
+
+    def to_document(self) -> dict[str, object]:
+        """The report as plain data, ready for `json.dumps`."""
+        return {
+            "ok": self.ok,
+            "findings": [words.as_plain(asdict(each) | {"audit_rule": each.audit_rule}) for each in self.findings],
+            "notes": [words.as_plain(asdict(each)) for each in self.notes],
+            "causes": [asdict(each) for each in self.causes],
+            "passes_under": words.as_plain(self.passes_under),
+        }
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        first = f"; the first is {self.findings[0]}" if self.findings else ""
+        return f"<Audit: {'ok' if self.ok else words.counted(len(self.findings), 'finding')}{first}>"
+
+
+def audit(
+    tree: AnyTree[K],
+    data: Dataset[object],
+    options: Options | Dialect = ID3,
+    canonical: bool = False,
+    allow_early_leaves: bool = False,
+    tolerance: float = TOLERANCE,
+) -> Audit:
+    """Judge a tree, its JSON, or a tutorial's nested dictionary, on the data that it was grown from.
+
+    Every right reading passes, such as any resolution of a tie. `canonical` demands ptree's own tree,
+    `allow_early_leaves` is for pruned trees, and a `tolerance` of 1e-6 suits a learner that works in float32.
+
+    >>> import ptree
+    >>> data = ptree.dataset([["p", "p"], ["q", "p"], ["q", "q"]], ["+", "+", "-"], names=["A", "B"])
+    >>> audit({"B": {"p": "+", "q": "-"}}, data, ptree.ID3).ok
+    True
+    >>> print(audit({"A": {"p": "+", "q": {"B": {"p": "+", "q": "-"}}}}, data, ptree.ID3).findings[0])
+    at the root: A has gain 0.251629, but B has 0.918296 (rules 5.1, A7)
+    """
+    require_dataset(data)
+    judge = Judge(dialect_of(options), bool(canonical), bool(allow_early_leaves), checked_tolerance(tolerance))
+    given = as_tree(tree, data)
+    read, table = together(given, data, judge.dialect.follows_tree_order)
+    listed = tuple(name for name in given.schema.names if name in table.schema.positions)
+    return Audit(*_gathered(verdict(judge, read, table)), Trial(read, table, judge, listed))
+
+
+def _gathered(remarks: Iterable[Remark]) -> tuple[tuple[Finding, ...], tuple[Note, ...]]:
+    """The findings in the order of the tree, and one note for each reading."""
+    findings: list[Finding] = []
+    first: dict[tuple[Reading, Stop | None], Seen] = {}
+    times: Counter[tuple[Reading, Stop | None]] = Counter()
+    for remark in remarks:
+        if isinstance(remark, Finding):
+            findings.append(remark)
+        else:
+            first.setdefault((remark.reading, remark.because), remark)
+            times[remark.reading, remark.because] += 1
+
+    def note(seen: Seen) -> Note:
+        rule, _, what = seen.reading.value
+        where, because = words.place(seen.visit.trail, seen.visit.node.schema), seen.because
+        message = f"{what}, because {because.reason}" if because else what
+        return Note(seen.reading.name.lower(), seen.visit.path, where, rule, message, times[seen.reading, because])
+
+    notes = sorted(first.values(), key=lambda seen: list(Reading).index(seen.reading))
+    return tuple(sorted(findings, key=attrgetter("path"))), tuple(map(note, notes))
+
+
+def checked_tolerance(tolerance: object) -> float:
+    if not isinstance(tolerance, Real) or isinstance(tolerance, bool) or not TOLERANCE <= float(tolerance) < inf:
+        raise PtreeError(f"tolerance must be a finite number, {TOLERANCE} or more, not {tolerance!r}")
+    return float(tolerance)
+
+
+def _as_arguments(changes: Mapping[str, object]) -> str:
+    return printable(", ".join(f"{name}={value!r}" for name, value in changes.items()))

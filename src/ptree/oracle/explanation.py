@@ -1,0 +1,168 @@
+"""A worked solution as frozen data, and as tables to lay beside the book's."""
+
+import re
+from collections.abc import Callable, Sequence
+from math import fsum
+
+from attrs import asdict, frozen
+
+from ptree.analysis.display import aligned
+from ptree.formats.wording import show, show_weight
+from ptree.growing.dialect import Stop
+from ptree.oracle import words
+from ptree.tree.nodes import Counts
+from ptree.tree.schema import Schema
+from ptree.tree.tests import Test
+from ptree.tree.traverse import Path
+
+MOST_BRANCHES = 6
+"""Branches shown in one cell of a table."""
+
+_MARKDOWN = re.compile(r"[\\`*\[\]|~$&#@]|(?<!\w)_|_(?!\w)|__|<(?!= )|:(?=\S)|(?<=www)\.")
+
+
+@frozen
+class Branch:
+    """The known rows that take one branch of a candidate."""
+
+    counts: Counts
+    impurity: float
+
+
+@frozen
+class Candidate:
+    """One way to split a node, with the figures of rules 4 and 5."""
+
+    test: Test
+    branches: tuple[Branch, ...]
+    """Those that have known rows, in order."""
+    known_share: float
+    known_impurity: float
+    remainder: float
+    """Under Gini, the Gini index."""
+    gain: float
+    intrinsic_value: float
+    score: float
+    """What features are compared by: the gain, or the gain ratio."""
+    taken: bool
+    """Whether this is the tree's split."""
+    may_win: bool
+    """Whether some resolution of ties lets it win."""
+    obstacle: Stop | None
+    """Why it does not compete, if it does not."""
+
+    @property
+    def gain_ratio(self) -> float:
+        return self.gain / self.intrinsic_value
+
+
+@frozen
+class Step:
+    """One node."""
+
+    path: Path
+    where: str
+    counts: Counts
+    impurity: float
+    candidates: tuple[Candidate, ...]
+    """In tie order. A node that stops before any are weighed has none."""
+    omitted: tuple[tuple[str, int], ...]
+    """Each feature with more candidates than are listed, and how many more."""
+    rule: str
+    decision: str
+    """Which split was chosen and why, or why this is a leaf."""
+
+    @property
+    def weight(self) -> float:
+        return fsum(self.counts)
+
+
+@frozen(repr=False)
+class Explanation:
+    """The result of `explain`: a step for each node, in the order in which the tree is printed."""
+
+    steps: tuple[Step, ...]
+    schema: Schema[object]
+    impurity_name: str
+    score_name: str
+
+    def to_text(self) -> str:
+        """A table for each node, in aligned columns."""
+        return self._write(lambda title: title, str, lambda rows: aligned(rows), "\n")
+
+    def to_markdown(self) -> str:
+        """The same tables in Markdown."""
+        return self._write(lambda title: f"### {_escaped(title)}", _escaped, _markdown_table, "\n\n")
+
+    def to_document(self) -> dict[str, object]:
+        """The steps as plain data, ready for `json.dumps`."""
+        names = {"classes": self.schema.classes, "impurity": self.impurity_name, "score": self.score_name}
+        return {
+            name: words.as_plain(value) for name, value in (names | {"steps": list(map(asdict, self.steps))}).items()
+        }
+
+    def __str__(self) -> str:
+        return self.to_text()
+
+    def __repr__(self) -> str:
+        return f"<Explanation: {words.counted(len(self.steps), 'node')}>"
+
+    def _repr_markdown_(self) -> str:
+        return self.to_markdown()
+
+    def _write(
+        self,
+        title: Callable[[str], str],
+        line: Callable[[str], str],
+        table: Callable[[Sequence[Sequence[str]]], str],
+        gap: str,
+    ) -> str:
+        def parts(step: Step) -> list[str]:
+            about = f"Weight {step.weight:.6g} ({words.by_class(step.counts, self.schema)})"
+            about += f", {self.impurity_name} {words.figure(step.impurity)}" * bool(step.weight)
+            more = ", ".join(f"{count:,} more for {show(feature)}" for feature, count in step.omitted)
+            return [
+                title(f"At {step.where}"),
+                line(about),
+                *([table(self._rows(step.candidates))] if step.candidates else []),
+                *[line(f"Not listed, none with more gain: {more}.")] * bool(more),
+                line(step.decision),
+            ]
+
+        return "\n\n".join(gap.join(parts(step)) for step in self.steps)
+
+    def _rows(self, candidates: Sequence[Candidate]) -> list[list[str]]:
+        """A row of titles, then one for each candidate. Columns that would say nothing are left out."""
+        impurity, figures = self.impurity_name, {}
+        if any(each.known_share < 1 for each in candidates):
+            figures |= {"known share": "known_share", f"known {impurity}": "known_impurity"}
+        figures |= {"Gini index" if impurity == "Gini" else "remainder": "remainder", "gain": "gain"}
+        if self.score_name == "gain ratio":
+            figures["intrinsic value"] = "intrinsic_value"
+        figures.setdefault(self.score_name, "score")
+        rows = [["candidate", f"branches: weight ({impurity})", *figures, ""]]
+        for each in candidates:
+            numbers = [words.figure(getattr(each, name)) for name in figures.values()]
+            rows.append([words.name(each.test, self.schema), _branches(each.branches), *numbers, _status(each)])
+        return rows
+
+
+def _branches(branches: Sequence[Branch]) -> str:
+    shown = [f"{show_weight(fsum(each.counts))} ({each.impurity:.3f})" for each in branches[:MOST_BRANCHES]]
+    return ", ".join(shown + ["..."] * (len(branches) > MOST_BRANCHES))
+
+
+def _status(candidate: Candidate) -> str:
+    if candidate.taken or candidate.may_win:
+        return "chosen" if candidate.taken else "best"
+    return f"out by {candidate.obstacle.rule}" if candidate.obstacle else ""
+
+
+def _escaped(text: str) -> str:
+    return _MARKDOWN.sub(lambda found: "".join(f"\\{character}" for character in found[0]), text)
+
+
+def _markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    header, *body = ([_escaped(cell) for cell in row] for row in rows)
+    rule = ["---", "---", *["---:"] * (len(header) - 3), "---"]
+    return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))
