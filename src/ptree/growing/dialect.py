@@ -129,7 +129,7 @@ class Dialect(ABC):
         """What is wrong with a tree's own tests, even if they divide the rows well: a node of the level, and why."""
         return ()
 
-    def counts_agree(self, theirs: Floats, ours: Floats, tolerance: float) -> Mask:
+    def counts_agree(self, theirs: Floats, ours: Floats, tolerance: Floats) -> Mask:
         """For each node, are a tree's counts right? Both are classes x nodes, and the tolerance is relative."""
         agree: Mask = np.logical_and.reduce(abs(theirs - ours) <= tolerance * ours)
         return agree

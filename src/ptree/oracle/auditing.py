@@ -62,8 +62,8 @@ class Audit:
             lines = [f"FAIL: {words.counted(len(self.findings), 'finding')} in {nodes}", *(f"  {f}" for f in shown)]
             lines += [f"  ... and {len(self.findings) - len(shown):,} more"] * (len(shown) < len(self.findings))
         sections = {
-            "Likely cause:": map(str, self.causes),
             "It would pass with:": map(_as_arguments, self.passes_under),
+            "Likely cause:": map(str, self.causes),
             "Accepted readings:": map(str, self.notes),
         }
         for title, entries in sections.items():

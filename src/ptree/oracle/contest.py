@@ -142,7 +142,7 @@ def _first_rows(candidates: Candidates) -> Indices:
     """The number of rows in each candidate's first branch."""
     first = np.full(len(candidates), len(candidates.owner))
     np.minimum.at(first, candidates.owner, np.arange(len(candidates.owner)))
-    return candidates.branch_rows[first]
+    return candidates.branch_rows.take(first)
 
 
 def _groups(test: DiscreteTest, present: frozenset[Value | None]) -> set[frozenset[Value | None]]:

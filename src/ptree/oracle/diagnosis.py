@@ -116,7 +116,7 @@ class Trial:
 
     def _other_options(self, options: Options) -> Iterator[Mapping[str, object]]:
         weight, gain = self._least_split(Textbook(options))
-        trials: list[dict[str, object]] = [
+        trials: list[Mapping[str, object]] = [
             {"criterion": "gain"},
             {"criterion": "gini"},
             {"criterion": "gain_ratio", "average_gain_filter": True},

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from itertools import islice
+from math import inf
 from numbers import Integral
 from operator import attrgetter
 
@@ -59,10 +59,10 @@ def explain(
     dialect = dialect_of(options)
     read, table = together(tree, data, dialect.follows_tree_order)
     prepared, steps, rows = dialect.prepare(table), list[Step](), 0
-    for stage in islice(follow(read, prepared, dialect), None if max_depth is None else max_depth + 1):
+    for stage in follow(read, prepared, dialect, max_depth=inf if max_depth is None else max_depth):
         steps += (found := list(_steps(stage, dialect, all_candidates, MOST_ROWS - rows)))
         rows += sum(len(step.candidates) for step in found)
-    impurity = {entropy: "entropy", gini: "Gini"}.get(dialect.impurity, "impurity")
+    impurity = "entropy" if dialect.impurity is entropy else "Gini" if dialect.impurity is gini else "impurity"
     return Explanation(tuple(sorted(steps, key=attrgetter("path"))), prepared.schema, impurity, dialect.score_name)
 
 

@@ -133,7 +133,7 @@ class Explanation:
 
     def _rows(self, candidates: Sequence[Candidate]) -> list[list[str]]:
         """A row of titles, then one for each candidate. Columns that would say nothing are left out."""
-        impurity, figures = self.impurity_name, {}
+        impurity, figures = self.impurity_name, dict[str, str]()
         if any(each.known_share < 1 for each in candidates):
             figures |= {"known share": "known_share", f"known {impurity}": "known_impurity"}
         figures |= {"Gini index" if impurity == "Gini" else "remainder": "remainder", "gain": "gain"}

@@ -68,7 +68,7 @@ def of_split(visit: Visit, test: Test, rivals: Contest, i: int) -> Iterator[Find
 
 def _divides(rivals: Contest, i: int) -> bool:
     taken = rivals.taken
-    return np.count_nonzero(taken.branch_rows[taken.node[taken.owner] == i]) > 1
+    return int(np.count_nonzero(taken.branch_rows[taken.node[taken.owner] == i])) > 1
 
 
 def _not_a_candidate(visit: Visit, test: Test, rivals: Contest, i: int) -> Finding:

@@ -1,6 +1,7 @@
 """Sending the data down a given tree, one depth at a time, with the builder's own partition."""
 
 from collections.abc import Callable, Iterator, Sequence
+from math import inf
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -15,6 +16,9 @@ from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.schema import Discrete, Value
 from ptree.tree.tests import DiscreteTest, Test
 from ptree.tree.traverse import Path
+
+MOST_FRAGMENTS = 2**19
+"""A depth with more fragments of rows than this is finished a part at a time, to bound the memory."""
 
 Partition: TypeAlias = Callable[[Sequence[Choice[object]]], list[list[Node[object]]]]
 
@@ -36,7 +40,7 @@ class Visit(NamedTuple):
 
 
 class Stage(NamedTuple):
-    """One depth of the tree. The *open* nodes are those with rows that either the tree or the dialect might split."""
+    """Nodes of one depth. The *open* ones are those with rows that either the tree or the dialect might split."""
 
     visits: list[Visit]
     open: list[Visit]
@@ -48,32 +52,38 @@ class Stage(NamedTuple):
 
 
 def follow(
-    tree: Tree[object], data: Dataset[object], dialect: Dialect, divide: Partition = partition
+    tree: Tree[object], data: Dataset[object], dialect: Dialect, divide: Partition = partition, max_depth: float = inf
 ) -> Iterator[Stage]:
-    """Every node that rows reach, and its empty children. Both must have one schema."""
+    """Every node that rows reach, and its empty children, parents first. The tree and data must have one schema."""
     top = root(data)
-    visits = [Visit(tree, top, dialect.stop(top), (), None)]
-    while visits:
-        opened = [visit for visit in visits if not visit.stop or (visit.tree.children and any(visit.node.counts))]
-        if not opened:
-            yield Stage(visits, [], visits[0].node.level, [], [])
-            return
-        opened.sort(key=lambda visit: visit.node.position)
-        level, _ = gather([visit.node for visit in opened])
-        own = [_test_of(visit) for visit in opened]
-        present = present_values(level, own)
-        tests = [
-            completed(test, values) if test and values else test for test, values in zip(own, present, strict=True)
-        ]
-        yield Stage(visits, opened, level, tests, present)
+    pending = [[Visit(tree, top, dialect.stop(top), (), None)]]
+    while pending:
+        visits = pending.pop()
+        if len(visits) > 1 and sum(visit.node.fragments for visit in visits) > MOST_FRAGMENTS:
+            pending += [visits[len(visits) // 2 :], visits[: len(visits) // 2]]
+            continue
+        yield (stage := _stage(visits))
+        choices = [Choice(test, stage.level, position) for position, test in enumerate(stage.tests) if test]
+        if choices and stage.level.depth < max_depth:
+            children = [
+                Visit(child, node, dialect.stop(node), (*parent.path, branch), (parent.trail, choice.test, branch))
+                for choice, nodes in zip(choices, divide(choices), strict=True)
+                for parent in [stage.open[choice.position]]
+                for branch, (child, node) in enumerate(zip(parent.tree.children, nodes, strict=False))
+            ]
+            pending.append(children)
 
-        choices = [Choice(test, level, position) for position, test in enumerate(tests) if test]
-        visits = [
-            Visit(child, node, dialect.stop(node), (*parent.path, branch), (parent.trail, choice.test, branch))
-            for choice, nodes in zip(choices, divide(choices) if choices else (), strict=True)
-            for parent in [opened[choice.position]]
-            for branch, (child, node) in enumerate(zip(parent.tree.children, nodes, strict=False))
-        ]
+
+def _stage(visits: list[Visit]) -> Stage:
+    opened = [visit for visit in visits if not visit.stop or (visit.tree.children and any(visit.node.counts))]
+    if not opened:
+        return Stage(visits, [], visits[0].node.level, [], [])
+    opened.sort(key=lambda visit: visit.node.position)
+    level, _ = gather([visit.node for visit in opened])
+    own = [_test_of(visit) for visit in opened]
+    present = present_values(level, own)
+    tests = [completed(test, values) if test and values else test for test, values in zip(own, present, strict=True)]
+    return Stage(visits, opened, level, tests, present)
 
 
 def present_values(level: Level[object], tests: Sequence[Test | None]) -> list[Present]:

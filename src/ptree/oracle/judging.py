@@ -133,7 +133,7 @@ class Judge:
             return []
         if any(len(each) != len(ours[0]) for each in theirs):
             raise PtreeError(f"each node's counts must be empty or have one weight for each of {len(ours[0])} classes")
-        tolerance = max(self.tolerance, COUNT_TOLERANCE)
+        tolerance = np.full(len(ours), max(self.tolerance, COUNT_TOLERANCE))
         return list(self.dialect.counts_agree(np.array(theirs, float).T, np.array(ours).T, tolerance).tolist())
 
     def _strictly(self, remark: Remark) -> Remark:

@@ -59,6 +59,15 @@ class Miscounts(Textbook):
 
 
 @frozen
+class TakesTheFirst(Miscounts):
+    """For a score under which so much ties that, with ties left free, it would fit right trees by chance."""
+
+    def ruling(self, level: Level[object], candidates: Candidates, tolerance: float) -> Ruling:
+        first = np.isin(np.arange(len(candidates)), self.winners(level, candidates))
+        return evolve(Textbook.ruling(self, level, candidates, tolerance), may_win=first)
+
+
+@frozen
 class Misreads(Textbook):
     """Changes the table before it starts."""
 
@@ -126,11 +135,12 @@ def mistakes(options: Options) -> Iterator[Mistake]:
     yield Mistake("last_cut_skipped", "each feature's last cut is never tried", wrong(sees=_before_the_last))
     yield Mistake("float32", "values are rounded to float32, which merges close ones", Misreads(options, _as_float32))
 
-    yield Mistake("one_side_only", "only the first branch's impurity is counted", wrong(gain=_first_branch_only))
+    about = "only the first branch's impurity is counted"
+    yield Mistake("one_side_only", about, TakesTheFirst(options, gain=_first_branch_only))
     about = "the worst split is taken, as when Σp² is minimised in place of 1 − Σp²"
     yield Mistake("worst_split", about, wrong(gain=lambda each, impurity: 64 - scoring.gain(each, impurity)))
     about = "the first candidate always wins, as when entropy is taken over the column names"
-    yield Mistake("scores_ignored", about, Miscounts(evolve(options, criterion="gain"), gain=_by_position))
+    yield Mistake("scores_ignored", about, TakesTheFirst(evolve(options, criterion="gain"), gain=_all_alike))
     yield Mistake("constant_feature", "a feature with one value at the node is scored", ScoresConstants(options))
     if options.criterion == "gain_ratio":
         about = "the missing weight is left out of the intrinsic value"
@@ -167,8 +177,8 @@ def _first_branch_only(each: Candidates, impurity: Impurity) -> Floats:
     return gain
 
 
-def _by_position(each: Candidates, impurity: Impurity) -> Floats:
-    return 1 / (1 + np.arange(len(each)) - each.node.searchsorted(each.node))
+def _all_alike(each: Candidates, impurity: Impurity) -> Floats:
+    return np.ones(len(each))
 
 
 def _known_intrinsic_value(each: Candidates) -> Floats:
@@ -223,9 +233,9 @@ def _divide(fragment: Fragment, choices: Sequence[Choice[object]]) -> list[list[
     weights = fragment(level.data.weights[rows], here, weights / here)
     kept: Indices = weights.nonzero()[0][child[weights > 0].argsort(kind="stable")]
     sizes = np.bincount(child[kept], minlength=int(ways.width.sum()))
-    below = Level(level.data, level.columns, rows[kept], weights[kept], sizes, level.depth + 1)
-    parents = [tuple(counts) for counts in level.counts.T.repeat(ways.width, axis=0).tolist()]
-    nodes = iter(below.nodes(parents))
+    parents = level.counts.repeat(ways.width, axis=1)
+    below = Level(level.data, level.columns, rows[kept], weights[kept], sizes, level.depth + 1, parents=parents)
+    nodes = iter(below.nodes())
     return [[next(nodes) for _ in range(choice.test.width)] for choice in choices]
 
 

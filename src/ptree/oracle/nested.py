@@ -28,8 +28,8 @@ _OPPOSITES = {"<=": ">", "<": ">="}
 def from_nested(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling | None = None) -> Tree[L]:
     """Read `{feature: {answer: subtree}}` as a tree without counts, with the features and classes of the data.
 
-    An answer is a value, a tuple of values, `"!=value"` for all other values, or one of a pair of comparisons: `"<=0.5"`
-    and `">0.5"`, or `"<0.5"` and `">=0.5"`. A feature may be given by its column number.
+    An answer is a value, a tuple of values, `"!=value"` for all other values, or one of a pair of comparisons:
+    `"<=0.5"` and `">0.5"`, or `"<0.5"` and `">=0.5"`. A feature may be given by its column number.
 
     >>> import ptree
     >>> data = ptree.dataset([[3.1], [3.6]], ["否", "是"], names=["绩点"])
@@ -72,7 +72,8 @@ def from_nested(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling
         test, children = questions[id(node)]
         return Fork(children, partial(split, test, (), schema))
 
-    return cast(Tree[L], descend(nested, lambda nodes: list(map(build, nodes))))
+    # mypy joins the three kinds of node into their private base class.
+    return descend(nested, lambda nodes: list(map(build, nodes)))  # type: ignore[return-value, arg-type]
 
 
 class _Reader:
