@@ -18,6 +18,9 @@ CORE = [
 ]
 """From the bottom up. Every other package lies above these, and the command line above all."""
 
+CHECKERS_ONLY = {"typing_extensions"}
+"""Imported under TYPE_CHECKING. The install tests run without it."""
+
 FRAMES = SOURCE / "data" / "frames.py"
 """It is loaded only for a caller who brings a data frame."""
 
@@ -64,7 +67,7 @@ def test_no_two_packages_depend_on_each_other():
 def test_the_core_imports_only_attrs_numpy_and_toolz():
     core = [file for file in FILES if layer(package(file)) < len(CORE) and file != FRAMES]
     libraries = {name.split(".")[0] for file in core for name in imports(file) if name != "ptree"}
-    assert libraries - sys.stdlib_module_names <= {"ptree", "attrs", "numpy", "toolz"}
+    assert libraries - sys.stdlib_module_names <= {"ptree", "attrs", "numpy", "toolz"} | CHECKERS_ONLY
     assert not any("ptree" in imports(file) for file in core)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Indices
-from ptree.data.columns import GAP, Coded, as_coded, as_numbers
+from ptree.data.columns import GAP, Coded, Places, as_coded, as_numbers
 from ptree.data.infer import Weights, check_labels, checked_weights
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.table import Rows, Table, table
@@ -47,7 +47,7 @@ def cells_for(rows: Rows | Table | Dataset[object], schema: Schema[object]) -> F
 
 def _labelled(source: Table, labels: Coded, weights: Floats, schema: Schema[L]) -> Dataset[L]:
     features, cells = _encode(source, schema)
-    unseen, targets = _recode(labels, schema.classes)
+    unseen, targets = _recode(labels, schema.classes, source.places)
     if not (targets[weights > 0] < len(schema.classes)).any():
         raise PtreeError(
             f"no label matches a class of the tree: it has {list(schema.classes[:8])}, the data {unseen[:8]}"
@@ -73,15 +73,15 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
         if isinstance(feature, Continuous):
             cells[j] = as_numbers(each, source.places)
         else:
-            unseen, codes = _recode(as_coded(each, source.places), feature.values)
+            unseen, codes = _recode(as_coded(each, source.places), feature.values, source.places)
             features[j] = Discrete(feature.name, (*feature.values, *(cast(Value, as_value(v)) for v in unseen)))
             cells[j] = np.where(codes == GAP, np.nan, codes)
     return tuple(features), cells
 
 
-def _recode(source: Coded, known: Sequence[object]) -> tuple[list[object], Indices]:
+def _recode(source: Coded, known: Sequence[object], places: Places) -> tuple[list[object], Indices]:
     """The values that are not among the `known`, and each row's position in the known followed by those."""
-    codes = list(map(matcher(known), source.values))
+    codes = list(map(matcher(known, places.loosely), source.values))
     unseen = sorted((i for i, code in enumerate(codes) if code is None), key=lambda i: sort_key(source.values[i]))
     for code, i in enumerate(unseen, start=len(known)):
         codes[i] = code

@@ -1,6 +1,6 @@
 """Columns as they arrive, before anyone has decided which are continuous and which discrete."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from math import isinf
 from numbers import Real
@@ -22,6 +22,10 @@ EXACT_INTEGERS = 2**53
 """Past this, neighbouring integers share a float64."""
 
 
+class UnusableType(PtreeError, TypeError):
+    """A column holds something other than numbers, text and booleans."""
+
+
 @frozen(eq=False)
 class Numbers:
     """A column of numbers, with NaN for a gap."""
@@ -40,7 +44,7 @@ class Coded:
     values: tuple[object, ...]
     codes: Indices
     ordered: bool = False
-    """The values are categories, in an order that their owner declared."""
+    """The values are categories, even if they are numbers, and are in their final order."""
 
 
 Column: TypeAlias = Numbers | Coded
@@ -52,6 +56,8 @@ class Places:
 
     source: str | None = None
     lines: Sequence[int] | None = None
+    loosely: Callable[[str], str] | None = None
+    """For a file that people may have typed: what is left of a text when its spelling does not count."""
 
     def error(self, column: str, row: int, problem: str) -> PtreeError:
         where = f"row {row} (counting from 0)" if self.lines is None else f"line {self.lines[row]}"
@@ -93,7 +99,7 @@ def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Plac
             distinct, codes = ranks(cells)
             return _without_gaps(name, distinct.tolist(), codes.astype(np.intp))
         if cells.dtype.kind not in "OUT":
-            raise PtreeError(f"column {name!r} has the type {cells.dtype}; use numbers, text or booleans")
+            raise UnusableType(f"column {name!r} has the type {cells.dtype}; use numbers, text or booleans")
     items: Sequence[object] = cells.tolist() if isinstance(cells, np.ndarray) else cells
     if "MaskedConstant" in _check_kinds(name, items, places):  # it cannot be hashed
         items = [None if is_missing(cell) else cell for cell in items]
@@ -107,7 +113,8 @@ def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str
     for kind, cell in examples.items():
         if plain(cell) is None and not is_missing(cell):
             row = list(map(type, cells)).index(kind)
-            raise places.error(name, row, f"{cells[row]!r} is a {kind.__name__}; use numbers, text or booleans")
+            problem = f"{cells[row]!r} is a {kind.__name__}; use numbers, text or booleans"
+            raise UnusableType(*places.error(name, row, problem).args)
     # True == 1, so a dictionary would merge them.
     if {bool, np.bool_} & examples.keys() and any(map(is_number, examples.values())):
         for row, cell in enumerate(cells):

@@ -1,15 +1,103 @@
-"""pandas, polars and Arrow tables."""
+"""pandas, polars and Arrow tables and their columns. The cells stay in arrays: only distinct values become objects."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import Any, TypeAlias
 
 import narwhals as nw
+import numpy as np
+from attrs import evolve
+from narwhals import dependencies as libraries
 
-from ptree.data.columns import Places, column
-from ptree.data.table import Table
+from ptree.data.columns import EXACT_INTEGERS, GAP, Coded, Column, Numbers, Places, UnusableType, coded, column
+from ptree.data.values import is_missing, plain, sort_key
+from ptree.errors import PtreeError
+
+Native: TypeAlias = Any
+"""A table or a column of one of the libraries, none of which we import."""
 
 
-def from_frame(native: object, only: Sequence[str] | None) -> Table:
-    """A frame's columns, or `only` those named."""
-    frame = nw.from_native(native, eager_only=True)  # type: ignore[call-overload]
-    whole = Table(tuple(column(name, frame[name].to_list(), Places()) for name in frame.columns), len(frame), True)
-    return whole if only is None else whole.select(only)
+def open_frame(frame: Native) -> tuple[list[str], int, Callable[[int], Native]]:
+    """The names of a table's columns, its number of rows, and a function that gives the column at a position."""
+    # narwhals refuses a table in which two columns share a name, even if neither is wanted.
+    if libraries.is_pandas_like_dataframe(frame):
+        return list(map(str, frame.columns)), len(frame), lambda j: frame.iloc[:, j]
+    if hasattr(frame, "column_names") and hasattr(frame, "column"):
+        return frame.column_names, len(frame), frame.column
+    wrapped = nw.from_native(frame, pass_through=True)
+    if isinstance(wrapped, nw.LazyFrame):
+        raise PtreeError("X is a lazy frame, whose rows have no fixed order yet; collect it first")
+    if not isinstance(wrapped, nw.DataFrame):
+        raise PtreeError(f"X is a {type(frame).__name__}, not a pandas, polars or Arrow table")
+    return list(map(str, wrapped.columns)), len(wrapped), lambda j: wrapped[:, j].to_native()
+
+
+def from_series(name: str, native: Native, as_codes: bool) -> Column:
+    """A column of a table. With `as_codes`, numbers are read as labels are: as distinct values of their own type."""
+    if type(native).__module__.startswith("pyarrow") and not libraries.is_pyarrow_chunked_array(native):
+        native = libraries.get_pyarrow().chunked_array([native])
+    series = nw.from_native(native, series_only=True, pass_through=True)
+    if not isinstance(series, nw.Series) or series.dtype in (nw.Object, nw.Unknown, nw.Decimal):
+        cells = series.to_list() if isinstance(series, nw.Series) else list(native)
+        return (coded if as_codes else column)(name, cells, Places())
+    dtype = series.dtype
+    if dtype in (nw.Categorical, nw.Enum):
+        return _categories(name, series)
+    if dtype.is_float() or (dtype.is_integer() and not as_codes and _fits_floats(series)):
+        numbers = series.cast(nw.Float64).to_numpy()
+        return coded(name, numbers, Places()) if as_codes else Numbers(name, numbers)
+    if dtype.is_integer() or dtype in (nw.Boolean, nw.String):
+        return _factorized(name, series)
+    raise UnusableType(f"column {name!r} has the type {dtype}; use numbers, text or booleans, or leave it out")
+
+
+def _fits_floats(series: nw.Series[Native]) -> bool:
+    return all(is_missing(end) or abs(int(end)) <= EXACT_INTEGERS for end in (series.min(), series.max()))
+
+
+def _factorized(name: str, series: nw.Series[Native]) -> Coded:
+    if series.implementation.is_pandas_like():
+        positions, distinct = series.to_native().factorize()
+        return Coded(name, tuple(distinct.tolist()), np.asarray(positions, np.intp))
+    if series.implementation.is_pyarrow() and series.dtype == nw.String:
+        series = series.cast(nw.String)  # Arrow can do little with string views
+    known = series.drop_nulls()
+    values = known.unique(maintain_order=True).to_list()
+    codes = np.full(len(series), GAP)
+    if values:
+        numbered = known.replace_strict(values, list(range(len(values))), return_dtype=nw.Int64)
+        codes[~series.is_null().to_numpy()] = numbered.to_numpy()
+    return Coded(name, tuple(values), codes)
+
+
+def _categories(name: str, series: nw.Series[Native]) -> Coded:
+    """A categorical column: discrete even if it holds numbers, and with only the values that some row has."""
+    declared = _declared_order(name, series)
+    if series.implementation.is_pyarrow():  # each chunk has a dictionary of its own
+        chunks = series.to_native()
+        found = from_series(name, chunks.cast(chunks.type.value_type), as_codes=True)
+    else:
+        found = _factorized(name, series)
+    assert isinstance(found, Coded)
+    values = [str(value) if type(value).__name__ == "Interval" else value for value in found.values]  # pandas.cut
+    for value in values:
+        if plain(value) is None:
+            raise UnusableType(f"column {name!r} has the category {value!r}; use numbers, text or booleans")
+    rank = {value: position for position, value in enumerate(declared)}
+    order = sorted(range(len(values)), key=lambda code: (rank.get(found.values[code], 0), sort_key(values[code])))
+    codes = np.append(np.argsort(order), GAP)[found.codes]
+    return evolve(found, values=tuple(values[code] for code in order), codes=codes, ordered=True)
+
+
+def _declared_order(name: str, series: nw.Series[Native]) -> Sequence[object]:
+    """The categories, if the type says that their order means something. In other types it may be that of the rows."""
+    if isinstance(series.dtype, nw.Enum):  # also pandas' ordered categoricals
+        return series.dtype.categories
+    native = series.to_native()
+    if hasattr(getattr(native, "dtype", None), "pyarrow_dtype"):  # Arrow inside pandas
+        native = native.array.__arrow_array__()
+    if not libraries.is_pyarrow_chunked_array(native) or not native.type.ordered:
+        return ()
+    orders = {tuple(chunk.dictionary.to_pylist()) for chunk in native.chunks if len(chunk.dictionary)}
+    if len(orders) > 1:
+        raise PtreeError(f"column {name!r} is ordered, but its chunks list different categories; give them one list")
+    return next(iter(orders), ())

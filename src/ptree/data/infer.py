@@ -1,19 +1,18 @@
 """Training data: the features, values and classes are inferred from the rows."""
 
-from collections.abc import Collection, Iterable, Sequence
-from enum import Enum
+from collections.abc import Collection, Iterable
 from math import inf
 from typing import TypeAlias, cast
 
 import numpy as np
 from attrs import evolve
-from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, coded, column
+from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, coded
 from ptree.data.labelled import Dataset
-from ptree.data.table import Rows, Table, table
-from ptree.data.values import as_value, in_order, is_number, matcher, plain, sort_key
+from ptree.data.named import read_column
+from ptree.data.table import Table
+from ptree.data.values import as_label, as_value, in_order, is_number, matcher, plain, sort_key
 from ptree.errors import PtreeError
 from ptree.limits import MAX_CLASSES
 from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value, unknown
@@ -24,27 +23,6 @@ MAX_TOTAL_WEIGHT = 1e307
 """Near the largest float, sums of the weights could overflow."""
 
 
-def dataset(
-    X: Rows,
-    y: Iterable[L],
-    weights: Weights | None = None,
-    names: Sequence[str] | None = None,
-    discrete: Collection[str | int] = (),
-    classes: Iterable[L] | None = None,
-) -> Dataset[L]:
-    """A table to grow a tree from.
-
-    Numbers are continuous. Text, booleans, categorical columns and those named or indexed in `discrete` are discrete.
-    `None` and NaN are missing. `names` names unnamed columns, or selects and orders named ones. Classes and values are
-    sorted, unless `classes` or a categorical type declares an order.
-
-    >>> data = dataset([["sunny", 85], ["rain", None]], ["no", "yes"], names=["outlook", "humidity"])
-    >>> data.schema.features
-    (Discrete(name='outlook', values=('rain', 'sunny')), Continuous(name='humidity'))
-    """
-    return from_table(_named(X, names), label_column(y), weights, discrete, classes)
-
-
 def from_table(
     source: Table,
     labels: Coded,
@@ -52,7 +30,7 @@ def from_table(
     discrete: Collection[str | int] = (),
     classes: Iterable[L] | None = None,
 ) -> Dataset[L]:
-    """`dataset`, for columns that have been read already."""
+    """`ptree.dataset`, for columns that have been read already."""
     row_weights = checked_weights(weights, source)
     live = row_weights > 0  # the other rows add no value and no class (rule 1.2)
     check_labels(labels, source)
@@ -82,15 +60,6 @@ def from_table(
     return Dataset(schema, cells, targets, row_weights, source.named, originals, source.places)
 
 
-def label_column(y: Iterable[object]) -> Coded:
-    """The labels as a column."""
-    return coded("y", _cells("y", y), Places())
-
-
-def _cells(name: str, items: Iterable[object]) -> Sequence[object] | NDArray[np.generic]:
-    return items if type(items) is np.ndarray and items.ndim == 1 else in_order(name, items)
-
-
 def check_labels(labels: Coded, source: Table) -> None:
     """Every row needs a label."""
     if len(labels.codes) != source.size:
@@ -105,8 +74,7 @@ def checked_weights(weights: Weights | None, source: Table) -> Floats:
         raise PtreeError(f"{source.places.source or 'the table'} has no rows")
     if weights is None:
         return np.ones(source.size)
-    given = _cells("weights", weights)
-    numbers = as_numbers(column("weights", given, source.places), source.places) + 0.0
+    numbers = as_numbers(read_column("weights", weights), source.places) + 0.0
     if len(numbers) != source.size:
         raise PtreeError(f"there are {source.size} rows but {len(numbers)} weights")
     if not (valid := numbers >= 0).all():
@@ -119,27 +87,20 @@ def checked_weights(weights: Weights | None, source: Table) -> Floats:
     return numbers
 
 
-def _named(rows: Rows, names: Sequence[str] | None) -> Table:
-    listed = None if names is None else [str(name) for name in in_order("names", names)]
-    if listed is not None and len(set(listed)) < len(listed):
-        raise PtreeError(f"names must list each column once, but is {listed}")
-    source = table(rows, listed)
-    if listed is None or source.named or not source.size:
-        return source
-    if len(listed) != len(source.columns):
-        raise PtreeError(f"there are {len(source.columns)} columns, so names must list {len(source.columns)} names")
-    return evolve(source.renamed(listed), named=True)
-
-
 def _declared_discrete(discrete: Collection[str | int], names: tuple[str, ...]) -> set[str]:
     if isinstance(discrete, str) or not isinstance(discrete, Iterable):
         raise PtreeError(f"discrete must list the columns, as in discrete=[{discrete!r}]")
     declared = set()
     for key in discrete:
         if is_number(key) and key in range(-len(names), len(names)):
+            if str(key) in names and names[int(key)] != str(key):
+                raise PtreeError(
+                    f"in discrete, {key} could be a column's name or its position; "
+                    f"write {str(key)!r} or {names[int(key)]!r}"
+                )
             declared.add(names[int(key)])
-        elif isinstance(key, str) and key in names:
-            declared.add(key)
+        elif (isinstance(key, str) or is_number(key)) and str(key) in names:
+            declared.add(str(key))
         else:
             raise unknown("column", key, names)
     return declared
@@ -196,4 +157,4 @@ def _classes(
                 labels.name, int((targets == stray).argmax()), f"{found[stray]!r} is not among {classes}"
             )
         targets = np.array([*positions, GAP])[targets]
-    return [label if isinstance(label, Enum) else plain(label) for label in classes], targets
+    return list(map(as_label, classes)), targets

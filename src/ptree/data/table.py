@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from operator import itemgetter
-from typing import Protocol, TypeAlias
+from typing import Protocol, TypeAlias, cast
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -11,6 +10,7 @@ from numpy.typing import NDArray
 
 from ptree.arrays import Floats
 from ptree.data.columns import Column, Numbers, Places, column, holds_floats
+from ptree.data.named import Named, is_frame, named, read_column
 from ptree.errors import PtreeError
 from ptree.limits import MAX_CELLS, MAX_ROWS
 from ptree.tree.schema import unknown
@@ -25,7 +25,13 @@ class Frame(Protocol):
     def shape(self) -> tuple[int, int]: ...
 
 
-Row: TypeAlias = Sequence[object] | Mapping[str, object] | NDArray[np.generic]
+class FrameRow(Protocol):
+    """A row of a pandas table."""
+
+    def to_dict(self) -> object: ...
+
+
+Row: TypeAlias = Sequence[object] | Mapping[str, object] | NDArray[np.generic] | FrameRow
 Rows: TypeAlias = Sequence[Row] | NDArray[np.generic] | Frame
 
 
@@ -83,25 +89,36 @@ def table(rows: Rows | Table, only: Sequence[str] | None = None) -> Table:
     """
     if isinstance(rows, Table):
         return rows.select(only) if rows.named and only is not None else rows
-    if isinstance(rows, np.ndarray):
-        return _from_array(rows, only)
-    if hasattr(rows, "columns"):
-        from ptree.data.frames import from_frame  # narwhals is loaded only for those who bring a frame
+    given = opened(rows, whole=only is None)
+    return read(given, only) if isinstance(given, Named) else given
 
-        return from_frame(rows, only)
+
+def opened(rows: Rows, whole: bool) -> Named | Table:
+    """`X` as columns to choose from, if they have names, or else as a table."""
+    if isinstance(rows, np.ndarray):
+        return named(rows, whole) or _from_array(rows)
+    if is_frame(rows) and (columns := named(rows, whole)):
+        return columns
     if (
         isinstance(rows, str | bytes | Mapping | set | frozenset)
         or not isinstance(rows, Iterable)
         or hasattr(rows, "toarray")
     ):
         raise PtreeError(f"X must be a sequence of rows, a 2-D array or a data frame, not a {type(rows).__name__}")
-    listed = list(rows)
-    return _from_mappings(listed, only) if listed and isinstance(listed[0], Mapping) else _from_sequences(listed)
+    listed: list[object] = list(rows)
+    if listed and hasattr(listed[0], "to_dict") and not isinstance(listed[0], Mapping | Sequence):
+        listed = [row.to_dict() if hasattr(row, "to_dict") else row for row in listed]
+    return named(listed, whole) or _from_sequences(cast(list[Sequence[object]], listed))
 
 
-def _from_array(array: NDArray[np.generic], only: Sequence[str] | None) -> Table:
-    if array.dtype.names and array.ndim == 1:
-        return _from_mappings([dict(zip(array.dtype.names, row, strict=True)) for row in array.tolist()], only)
+def read(columns: Named, only: Sequence[str] | None) -> Table:
+    """Named columns as a table: all of them, or `only` these."""
+    names = columns.names if only is None else only
+    check_size(columns.size, len(names))
+    return Table(tuple(read_column(name, columns[name]) for name in names), columns.size, True)
+
+
+def _from_array(array: NDArray[np.generic]) -> Table:
     if array.ndim != 2:
         raise PtreeError(f"X must have two dimensions, rows and columns; its shape is {array.shape}")
     size, width = array.shape
@@ -118,7 +135,7 @@ def _from_array(array: NDArray[np.generic], only: Sequence[str] | None) -> Table
     return Table(tuple(columns), size, False)
 
 
-def _from_sequences(rows: list[Row]) -> Table:
+def _from_sequences(rows: list[Sequence[object]]) -> Table:
     for index, row in enumerate(rows):
         if type(row) not in (list, tuple) and not _is_sequence(row):
             raise PtreeError(f"row {index} (counting from 0) is {row!r}; each row must be a sequence of cells")
@@ -132,21 +149,3 @@ def _is_sequence(row: object) -> bool:
     return (
         row.ndim == 1 if isinstance(row, np.ndarray) else isinstance(row, Sequence) and not isinstance(row, str | bytes)
     )
-
-
-def _from_mappings(rows: Sequence[Row], only: Sequence[str] | None) -> Table:
-    mappings = [row for row in rows if isinstance(row, dict | Mapping)]
-    if len(mappings) < len(rows):
-        raise PtreeError("some rows are mappings and some are not")
-    keys = {str(key): key for key in mappings[0]} if mappings else {}
-    wanted = {name: keys.get(name, name) for name in (keys if only is None else only)}
-    needed = set(wanted.values())
-    for index, row in enumerate(mappings):
-        if not row.keys() >= needed:
-            absent = next(key for key in wanted.values() if key not in row)
-            raise PtreeError(f"row {index} (counting from 0): {unknown('column', absent, tuple(map(str, row)))}")
-        if only is None and len(row) > len(needed):
-            extra = next(key for key in row if key not in needed)
-            raise PtreeError(f"row {index} (counting from 0) has the column {extra!r}, but the first row does not")
-    columns = (column(name, list(map(itemgetter(key), mappings)), Places()) for name, key in wanted.items())
-    return Table(tuple(columns), len(rows), True)

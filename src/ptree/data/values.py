@@ -75,17 +75,26 @@ def as_value(cell: object) -> Value | None:
     return int(value) if isinstance(value, float) and value.is_integer() and abs(value) <= 2**53 else value
 
 
+def as_label(cell: object) -> object:
+    """A cell as a class: a plain Python value, or a member of an Enum."""
+    return cell if isinstance(cell, Enum) else plain(cell)
+
+
 def sort_key(cell: object) -> tuple[bool, Value | None]:
     """Numbers by size, then text by code point."""
     value = plain(cell)
     return isinstance(value, str), value
 
 
-def matcher(known: Sequence[object]) -> Callable[[object], int | None]:
+def matcher(known: Sequence[object], loosely: Callable[[str], str] | None = None) -> Callable[[object], int | None]:
     """A function that finds a cell among the `known` values or classes, across the line between text and numbers.
+
+    As a last resort texts are compared `loosely`, unless that would confuse two of the known ones.
 
     >>> matcher([0, 1])("1"), matcher(["1", "2", "3+"])(2.0), matcher(["false", "true"])("TRUE"), matcher(["1"])("01")
     (1, 1, 1, None)
+    >>> matcher(["no", "yes"], str.lower)("YES"), matcher(["a", "A", "yes"], str.lower)("YES")
+    (1, None)
     """
     values = [plain(value) for value in known]
     exact = {value: code for code, value in enumerate(values)}
@@ -93,6 +102,8 @@ def matcher(known: Sequence[object]) -> Callable[[object], int | None]:
     for code, value in enumerate(values):
         meaning = _meaning(value)
         meanings[meaning] = None if meaning in meanings else code
+    texts = {value: code for value, code in exact.items() if isinstance(value, str)}
+    forms = {loosely(text): code for text, code in texts.items()} if loosely else {}
 
     def match(cell: object) -> int | None:
         value = plain(cell)
@@ -102,7 +113,9 @@ def matcher(known: Sequence[object]) -> Callable[[object], int | None]:
         code = meanings.get(meaning)
         # Two texts that only read as the same number, such as "1.1" and "1.10", are different codes.
         two_texts = code is not None and isinstance(value, str) and isinstance(values[code], str)
-        return None if two_texts and not isinstance(meaning, bool) else code
+        if code is not None and (not two_texts or isinstance(meaning, bool)):
+            return code
+        return forms.get(loosely(value)) if loosely and isinstance(value, str) and len(forms) == len(texts) else None
 
     return match
 

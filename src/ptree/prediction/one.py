@@ -96,7 +96,7 @@ def read_row(row: Row, schema: Schema[object]) -> Cells:
         if isinstance(given, dict | Mapping):
             given = [given.get(name, ...) for name in schema.names]
         elif hasattr(given, "to_dict"):  # a row of a pandas frame
-            return read_row(given.to_dict(), schema)
+            return read_row(cast(Row, given.to_dict()), schema)
     if isinstance(given, (list, tuple)) and (cells := _read_plain(given, schema)):
         return cells
     # Anything less plain is read as a table of one row, which also words the errors.
