@@ -1,0 +1,147 @@
+import os
+import pickle
+import subprocess
+import sys
+from enum import Enum
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from attrs import evolve
+from sklearn.base import clone
+from sklearn.compose import make_column_transformer
+from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.tree import DecisionTreeClassifier
+
+import ptree
+from ptree.estimator import TreeClassifier
+from tests.embedding.penguins import PATH
+
+FRAME = pd.read_csv(PATH)
+X, Y = FRAME.drop(columns="species"), FRAME["species"]
+DATA = ptree.dataset(X, Y)
+
+CHECKS = """
+from sklearn.utils.estimator_checks import check_estimator
+from ptree.estimator import TreeClassifier
+
+results = check_estimator(TreeClassifier(), on_fail=None)
+assert len(results) > 50
+for each in results:
+    if each["status"] != "passed":
+        print(each["check_name"], each["status"], repr(each["exception"]))
+"""
+
+
+def test_every_check_of_scikit_learn_passes_and_none_is_skipped():
+    # One check is skipped unless SciPy finds this variable when it is first imported.
+    environment = os.environ | {"SCIPY_ARRAY_API": "1"}
+    done = subprocess.run([sys.executable, "-c", CHECKS], env=environment, capture_output=True, text=True)
+    assert (done.returncode, done.stdout) == (0, ""), done.stderr
+
+
+@pytest.mark.parametrize(
+    "rows", [X, X.convert_dtypes(), pl.read_csv(PATH, null_values="NA").drop("species"), X.to_dict("records")]
+)
+def test_text_and_gaps_are_taken_as_they_are(rows):
+    model, tree = TreeClassifier().fit(rows, Y), ptree.build(DATA, ptree.CART)
+    assert model.tree_ == tree == pickle.loads(pickle.dumps(model)).tree_
+    assert model.feature_names_in_.tolist() == list(X)
+    assert model.predict(X[X.columns[::-1]]).tolist() == ptree.predict(tree, X)
+    assert model.apply(X).tolist() == ptree.leaf_indices(tree, X).tolist()
+
+
+def test_numbers_beside_text_in_a_list_stay_numbers():
+    model = TreeClassifier().fit([["p", 1], ["p", 3]], [0, 1])
+    assert model.tree_.threshold == 2
+    assert not hasattr(model, "feature_names_in_")
+
+
+def test_the_settings_reach_the_library():
+    model = TreeClassifier("c45", discrete_split="subset", max_depth=3, min_branch_weight=4, discrete=["year"])
+    weights = np.arange(len(X)) % 3
+    options = evolve(ptree.C45, discrete="subset", max_depth=3, min_branch_weight=4)
+    assert model.fit(X, Y, weights).tree_ == ptree.build(ptree.dataset(X, Y, weights, discrete=["year"]), options)
+
+
+def test_the_pruners():
+    def pruned(**settings):
+        return TreeClassifier(**settings).fit(X, Y).tree_
+
+    whole = ptree.build(DATA, ptree.CART)
+    assert pruned(prune="error-based", confidence=0.1) == ptree.prune_error_based(whole, DATA, 0.1) != whole
+    assert pruned(prune="cost-complexity", alpha=0.02) == ptree.prune_cost_complexity(whole, 0.02) != whole
+    chosen = ptree.choose_alpha(DATA, ptree.CART, folds=3, seed=4).tree
+    assert pruned(prune="cost-complexity", folds=3, random_state=4) == chosen
+
+
+@pytest.mark.parametrize("prune", ["pre", "reduced-error"])
+def test_validation_rows_are_kept_out_of_growing(prune):
+    generator = np.random.default_rng(0)
+    noise, labels = generator.random((300, 3)), generator.integers(2, size=300)
+    tree = TreeClassifier(prune=prune).fit(noise, labels).tree_
+    assert tree.weight == 200
+    assert ptree.size(tree) < ptree.size(TreeClassifier().fit(noise[:200], labels[:200]).tree_) * 0.75
+
+
+@pytest.mark.parametrize(
+    ("settings", "text"),
+    [({"prune": "all"}, "prune"), ({"algorithm": "j48"}, "algorithm"), ({"alpha": 0.1}, "cost-complexity")],
+)
+def test_bad_settings_are_refused_by_fit(settings, text):
+    with pytest.raises(ptree.PtreeError, match=text):
+        clone(TreeClassifier(**settings)).fit(X, Y)
+
+
+def test_bad_labels_are_refused():
+    with pytest.raises(ptree.PtreeError, match="different indexes"):
+        TreeClassifier().fit(X, Y[::-1])
+    with pytest.raises(ptree.PtreeError, match="row 1"):
+        TreeClassifier().fit([[0], [1]], ["a", float("nan")])
+    with pytest.raises(ptree.PtreeError, match="mixes"):
+        TreeClassifier().fit([[0], [1]], ["a", 1])
+
+
+def test_labels_of_a_text_enum_keep_their_text():
+    labels = list(Enum("Answer", {"NO": "no", "YES": "yes"}, type=str))
+    assert TreeClassifier().fit([[0], [1]], labels).predict([[0], [1]]).tolist() == ["no", "yes"]
+
+
+def test_importances_are_those_of_scikit_learn():
+    rows = np.random.default_rng(0).integers(1000, size=(400, 4))
+    labels = rows[:, 0] + rows[:, 2] / 2 > 700
+    ours, theirs = (each(max_depth=2).fit(rows, labels) for each in (TreeClassifier, DecisionTreeClassifier))
+    assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_)
+
+
+def test_classes_are_sorted_and_stay_without_weight():
+    labels = pd.Series(pd.Categorical(["low", "high", "mid"], ["low", "mid", "high"], ordered=True))
+    model = TreeClassifier().fit([[0], [1], [2]], labels, [1, 1, 0])
+    assert model.classes_.tolist() == ["high", "low", "mid"]
+    assert model.predict_proba([[0], [2]]).tolist() == [[0, 1, 0], [1, 0, 0]]
+
+
+def test_in_a_pipeline():
+    scale = make_column_transformer((StandardScaler(), ["body_mass_g"]), remainder="passthrough")
+    for steps in scale, clone(scale).set_output(transform="pandas"):
+        assert cross_val_score(make_pipeline(steps, TreeClassifier()), X, Y, cv=3, error_score="raise").mean() > 0.9
+
+
+def test_in_a_parallel_grid_search():
+    grid = {"max_depth": [0, 3], "prune": [None, "error-based"]}
+    search = GridSearchCV(TreeClassifier(), grid, cv=3, n_jobs=2, error_score="raise").fit(X, Y)
+    assert search.best_params_["max_depth"] == 3
+    assert search.best_score_ > 0.9
+
+
+def test_in_ensembles():
+    bag = BaggingClassifier(TreeClassifier(), 8, max_features=5, random_state=0).fit(X[::2], Y[::2])
+    assert len({each.tree_ for each in bag.estimators_}) == 8
+    assert bag.score(X[1::2], Y[1::2]) > 0.9
+    numbers = X.select_dtypes("number").dropna()
+    stump, labels = TreeClassifier(max_depth=1), Y[numbers.index]
+    assert AdaBoostClassifier(stump, n_estimators=10).fit(numbers, labels).score(numbers, labels) > 0.9
