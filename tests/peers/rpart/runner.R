@@ -26,7 +26,8 @@ for (i in seq_along(jobs)) {
   started <- Sys.time()
   fit <- rpart::rpart(.class ~ ., train, method = "class", parms = list(split = job$split), control = control)
   fitted <- Sys.time()
-  answers <- predict(fit, test, type = "matrix")
+  # type = "matrix" fails on a single row, and type = "prob" if the last class has no rows.
+  answers <- predict(fit, test[c(1, seq_len(nrow(test))), , drop = FALSE], type = "matrix")[-1, , drop = FALSE]
   seconds <- as.numeric(c(fitted, Sys.time())) - as.numeric(c(started, fitted))
 
   seen <- ncol(answers) / 2 - 1

@@ -56,7 +56,7 @@ def probes(rng, X, model):
 def compare(X, y, weights, parameters, rng):
     """Asserts that ptree agrees with the model in every way, and returns some counts."""
     model = fit(X, y, weights, **parameters)
-    data = ptree.dataset(X, y, weights, classes=np.unique(y).tolist())
+    data = ptree.dataset(X, y, weights)
     tree, options = sklearn.load(model, data), sklearn.options(**model.get_params())
 
     rows, copy = probes(rng, X, model), ptree.from_json(ptree.to_json(tree))
@@ -90,8 +90,11 @@ def shape(tree):
 def compare_generated(seed):
     rng = np.random.default_rng(seed)
     X, y, weights = tables.numeric_table(rng)
+    parameters = settings(rng, y)
+    if parameters.get("class_weight") == "balanced" and set(y) != set(y[weights > 0]):  # refused
+        del parameters["class_weight"]
     try:
-        return compare(X, y, weights, settings(rng, y), rng)
+        return compare(X, y, weights, parameters, rng)
     except Exception as error:
         error.add_note(f"on generated table {seed}")
         raise

@@ -43,5 +43,5 @@ def options(
         minsplit = 3 * minbucket if minbucket is not None and is_whole(minbucket, 0) else 20
     if minbucket is None:
         minbucket = round(minsplit / 3) if is_whole(minsplit, 0) else 0
-    names = (ordered,) if isinstance(ordered, str) else tuple(ordered)
+    names = tuple(ordered) if isinstance(ordered, Iterable) and not isinstance(ordered, str) else (ordered,)
     return Rpart(split=split, minsplit=minsplit, minbucket=minbucket, cp=cp, maxdepth=maxdepth, ordered=names)

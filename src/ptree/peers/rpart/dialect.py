@@ -52,6 +52,7 @@ class Rpart(Dialect):
             require(self, name, is_whole(getattr(self, name), 0), "a whole number, 0 or more")
         require(self, "cp", is_within(self.cp), "a finite number")
         require(self, "maxdepth", is_whole(self.maxdepth, 1, complexity.MAX_DEPTH), "a whole number from 1 to 30")
+        require(self, "ordered", all(isinstance(name, str) for name in self.ordered), "a list of feature names")
 
     @property
     def impurity(self) -> Impurity:
@@ -64,6 +65,11 @@ class Rpart(Dialect):
     @property
     def prunes(self) -> bool:
         return self.cp >= 0
+
+    @property
+    def follows_tree_order(self) -> bool:
+        """R's order of levels and classes decides which subsets are tried, and only the exported tree knows it."""
+        return True
 
     def prepare(self, data: Dataset[L]) -> Dataset[L]:
         require_plain(data)

@@ -47,7 +47,7 @@ def weighted(data: Dataset[L], class_weight: ClassWeight) -> Dataset[L]:
 def _balanced(data: Dataset[object]) -> Floats:
     """Rows over classes times the rows of the class, where every row counts 1, even one of weight 0."""
     if (data.targets == GAP).any():
-        raise PtreeError("class_weight='balanced' counts rows of weight 0 too, so list all their classes in `classes`")
+        raise PtreeError("class_weight='balanced' is not supported when a class has only rows of weight 0; drop them")
     rows = np.bincount(data.targets)
     factors: Floats = len(data) / (np.count_nonzero(rows) * np.maximum(rows, 1))
     return factors
