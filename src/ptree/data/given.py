@@ -50,12 +50,12 @@ def dataset(
 @overload
 def dataset(
     X: Rows,
-    y: Typed[L],
+    y: "Typed[Item]",
     weights: Weights | str | None = None,
     names: Sequence[str] | None = None,
     discrete: Collection[str | int] = (),
-    classes: Iterable[L] | None = None,
-) -> Dataset[L]: ...
+    classes: Iterable["Item"] | None = None,
+) -> "Dataset[Item]": ...
 def dataset(
     X: Rows,
     y: object,

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from ptree.data.columns import GAP, Coded, Places
 from ptree.data.values import as_label, plain
 from ptree.errors import PtreeError
-from ptree.tree.schema import L, L_co
+from ptree.tree.schema import L_co
 
 if TYPE_CHECKING:
     from typing_extensions import TypeVar  # type checkers bring their own
 
     Item = TypeVar("Item", default=object)
-    """The Python type of a NumPy scalar: `int` for `np.int64`."""
+    """The type of a label as it comes back: `int` for `np.int64`."""
 
 
 class Listed(Protocol[L_co]):
@@ -44,14 +44,17 @@ class Objects(Protocol):
     def dtype(self) -> np.dtype[np.object_]: ...
 
 
-Untyped: TypeAlias = Series | Objects | Sequence[Decimal | Fraction]
+Opaque: TypeAlias = Series | Objects
+"""Given one of these with `Any` in its type, mypy tries every overload of `dataset`, and answers `Any` if they differ.
+So each of the three kinds of label below admits them, and leaves `Item` at `object`."""
+
+Untyped: TypeAlias = Opaque | NDArray[np.longdouble] | Sequence[Decimal | Fraction]
 """Labels whose static type does not say what they will be."""
 
-# mypy tries every overload on an array of unknown type. `Objects` makes this one answer `object` too, and not `Any`.
-Scalars: TypeAlias = "Objects | NDArray[np.generic[Item]] | Listed[np.generic[Item]] | Iterator[np.generic[Item]]"
+Scalars: TypeAlias = "Opaque | NDArray[np.generic[Item]] | Listed[np.generic[Item]] | Iterator[np.generic[Item]]"
 """Labels that are NumPy's scalars, and come back as Python's."""
 
-Typed: TypeAlias = Listed[L] | Iterator[L]
+Typed: TypeAlias = "Opaque | Listed[Item] | Iterator[Item]"
 """Labels that come back as they are."""
 
 

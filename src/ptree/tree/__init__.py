@@ -1,6 +1,6 @@
 """What a tree is: its features and classes, its tests, its three kinds of node, and the ways through it."""
 
-from ptree.tree.nodes import DiscreteSplit, Leaf, Split, ThresholdSplit, Tree
+from ptree.tree.nodes import DiscreteSplit, Leaf, Split, ThresholdSplit, Tree, leaf
 from ptree.tree.schema import Continuous, Discrete, Feature, Schema, Value
 from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
 from ptree.tree.traverse import Path, depth, fold, leaves, size, subtrees, walk
@@ -22,6 +22,7 @@ __all__ = [
     "Value",
     "depth",
     "fold",
+    "leaf",
     "leaves",
     "size",
     "subtrees",
