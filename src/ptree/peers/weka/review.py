@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast
 
 from ptree.data.labelled import Dataset
-from ptree.growing.builder import grow
+from ptree.growing.builder import build, grow
 from ptree.growing.dialect import Dialect, Stop
 from ptree.recursion import Fork, Recursion, ask, preorder, run
 from ptree.splits.level import Node, root
@@ -24,6 +24,8 @@ def wrongly_pruned(tree: Tree[L], data: Dataset[L], dialect: Dialect) -> Iterato
 
     A tree with nothing left to grow passes as it is: it is what `build` gives, before the dialect's later steps.
     """
+    if not any(_differences(tree, dialect.finish(build(data, dialect), data))):
+        return  # J48's own tree, whose raised subtrees would grow on differently
     whole = _grown_on(tree, dialect.prepare(data), dialect)
     if any(_differences(tree, whole)):
         yield from _differences(tree, dialect.finish(whole, data))
