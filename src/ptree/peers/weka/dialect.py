@@ -13,7 +13,7 @@ from ptree.errors import PtreeError
 from ptree.growing.dialect import NO_ROWS, ONE_CLASS, Dialect, Ruling, Stop
 from ptree.peers.weka import scoring, steps
 from ptree.peers.weka.review import wrongly_pruned
-from ptree.peers.weka.slack import SLACK, exceeds, scan
+from ptree.peers.weka.slack import SLACK, exceeds, majority, scan
 from ptree.splits import groupings, thresholds
 from ptree.splits.candidates import Candidates, join
 from ptree.splits.fast.segments import begins, largest_by
@@ -147,6 +147,9 @@ class J48(Dialect):
         winners = self.winners(level, candidates)
         may_win[winners] = True
         return Ruling(may_win, {NO_WINNER: ~np.isin(np.arange(len(level)), candidates.node[winners])}, obstacles)
+
+    def label(self, node: Node[object]) -> int:
+        return majority(node.counts if exceeds(sum(node.counts), 0) else node.parent)
 
     def counts_agree(self, theirs: Floats, ours: Floats, tolerance: Floats) -> Mask:
         agree: Mask = np.all(abs(theirs - ours) <= SLACK + tolerance * ours, axis=0)
