@@ -11,12 +11,13 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset, require_counts
 from ptree.errors import PtreeError
 from ptree.growing.dialect import NO_ROWS, ONE_CLASS, Dialect, Ruling, Stop
+from ptree.growing.rivals import pairs_of
 from ptree.peers.weka import scoring, steps
 from ptree.peers.weka.review import wrongly_pruned
 from ptree.peers.weka.slack import SLACK, exceeds, majority, scan
 from ptree.splits import groupings, thresholds
 from ptree.splits.candidates import Candidates, join
-from ptree.splits.fast.segments import begins, largest_by
+from ptree.splits.fast.segments import largest_by
 from ptree.splits.level import Level, Node
 from ptree.splits.tally import tallies
 from ptree.tree.nodes import Tree
@@ -132,7 +133,7 @@ class J48(Dialect):
     def ruling(self, level: Level[object], candidates: Candidates, tolerance: float) -> Ruling:
         """J48's own choice may win, and so may what another resolution of its ties would have chosen."""
         tolerance += SLACK
-        pairs, ratio, gain = _pairs(candidates), self.scores(candidates), candidates.gain
+        pairs, ratio, gain = pairs_of(candidates), self.scores(candidates), candidates.gain
         average = self._average_gain(level, candidates.take(self._offers(candidates)))[candidates.node]
         obstacles = {
             NO_GAIN: ~exceeds(gain, 0) | ~exceeds(ratio, 0),
@@ -160,14 +161,14 @@ class J48(Dialect):
 
     def _mdl_cost(self, candidates: Candidates) -> Floats:
         """The bits that it takes to name one of a feature's candidates, per unit of weight."""
-        pairs = _pairs(candidates)
+        pairs = pairs_of(candidates)
         cost: Floats = np.log2(np.bincount(pairs)[pairs]) / scoring.weight(candidates) * self.use_mdl_correction
         return cost
 
     def _offers(self, candidates: Candidates) -> Indices:
         """Each discrete feature's candidate, and each continuous feature's best cut if that has any gain left."""
         offered = np.isnan(candidates.below)
-        best = scan(_pairs(candidates), candidates.gain + self._mdl_cost(candidates))
+        best = scan(pairs_of(candidates), candidates.gain + self._mdl_cost(candidates))
         offered[best] |= exceeds(candidates.gain[best], 0)
         return offered.nonzero()[0]
 
@@ -185,11 +186,6 @@ class J48(Dialect):
             number += (averaged & (values > 1)).sum()
             number -= np.bincount(offers.node, counted & (values[offers.feature] > 0), len(level))
         return np.where(number > 0, total / np.maximum(number, 1), np.inf)
-
-
-def _pairs(candidates: Candidates) -> Indices:
-    """A number for each node and feature."""
-    return (begins(candidates.node) | begins(candidates.feature)).cumsum()
 
 
 def _lowered(candidates: Candidates, data: Dataset[object]) -> Candidates:
