@@ -113,7 +113,7 @@ def audit(
     at the root: A has gain 0.251629, but B has 0.918296 (rules 5.1, A7)
     """
     require_dataset(data)
-    judge = Judge(dialect_of(options), bool(canonical), bool(allow_early_leaves), checked_tolerance(tolerance))
+    judge = Judge(dialect_of(options), bool(canonical), bool(allow_early_leaves), tolerance)
     given = as_tree(tree, data)
     read, table = together(given, data, judge.dialect.follows_tree_order)
     listed = tuple(name for name in given.schema.names if name in table.schema.positions)
@@ -140,12 +140,6 @@ def _gathered(remarks: Iterable[Remark]) -> tuple[tuple[Finding, ...], tuple[Not
 
     notes = sorted(first.values(), key=lambda seen: list(Reading).index(seen.reading))
     return tuple(sorted(findings, key=attrgetter("path"))), tuple(map(note, notes))
-
-
-def checked_tolerance(tolerance: object) -> float:
-    if not isinstance(tolerance, Real) or isinstance(tolerance, bool) or not TOLERANCE <= float(tolerance) < inf:
-        raise PtreeError(f"tolerance must be a finite number, {TOLERANCE} or more, not {tolerance!r}")
-    return float(tolerance)
 
 
 def _as_arguments(changes: Mapping[str, object]) -> str:

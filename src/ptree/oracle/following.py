@@ -62,7 +62,7 @@ def follow(
         if len(visits) > 1 and sum(visit.node.fragments for visit in visits) > MOST_FRAGMENTS:
             pending += [visits[len(visits) // 2 :], visits[: len(visits) // 2]]
             continue
-        yield (stage := _stage(visits))
+        yield (stage := stage_of(visits))
         choices = [Choice(test, stage.level, position) for position, test in enumerate(stage.tests) if test]
         if choices and stage.level.depth < max_depth:
             children = [
@@ -74,7 +74,8 @@ def follow(
             pending.append(children)
 
 
-def _stage(visits: list[Visit]) -> Stage:
+def stage_of(visits: list[Visit]) -> Stage:
+    """Some nodes of one level, ready to be judged."""
     opened = [visit for visit in visits if not visit.stop or (visit.tree.children and any(visit.node.counts))]
     if not opened:
         return Stage(visits, [], visits[0].node.level, [], [])

@@ -1,6 +1,7 @@
 """The checks of an audit, a depth at a time. They follow the tree's own choices, so one fault hides no other."""
 
 from collections.abc import Iterator
+from numbers import Real
 from typing import TypeAlias, cast
 
 import numpy as np
@@ -36,13 +37,18 @@ class Judge:
     tolerance: float = TOLERANCE
     divide: Partition = partition
 
+    def __attrs_post_init__(self) -> None:
+        given: object = self.tolerance
+        if not isinstance(given, Real) or not TOLERANCE <= float(given) < 1:
+            raise PtreeError(f"tolerance must be a number from {TOLERANCE} up to 1, not {given!r}")
+
     def remarks(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
         """All that there is to say, from the root down. The data must have been prepared by the dialect."""
         for stage in follow(tree, data, self.dialect, self.divide):
-            for remarks in self._choices(stage), self._labels(stage), self._counts(stage):
+            for remarks in self.choices(stage), self.labels(stage), self.counts(stage):
                 yield from map(self._strictly, remarks) if self.canonical else remarks
 
-    def _choices(self, stage: Stage) -> Iterator[Remark]:
+    def choices(self, stage: Stage) -> Iterator[Remark]:
         """Whether each node should be a split, and whether its test is a best one."""
         judged = [True] * len(stage.open)
         for visit in stage.visits:
@@ -98,7 +104,7 @@ class Judge:
             message = f"this leaf should be split: {test} has {self.dialect.score_name} {words.figure(score)}"
             yield faults.finding("should_split", visit, "7", message, best=score)
 
-    def _labels(self, stage: Stage) -> Iterator[Remark]:
+    def labels(self, stage: Stage) -> Iterator[Remark]:
         """A label is a heaviest class: of the leaf's rows or, if it has none, of its parent's."""
         for visit in stage.visits:
             leaf, node = visit.tree, visit.node
@@ -118,7 +124,8 @@ class Judge:
                 message = f"this empty leaf's probabilities are {theirs}, but its parent's are {ours}"
                 yield faults.finding("wrong_counts", visit, "7.8", message, leaf.inherited, shares(counts))
 
-    def _counts(self, stage: Stage) -> Iterator[Remark]:
+    def counts(self, stage: Stage) -> Iterator[Remark]:
+        """Counts, where the tree has any, are the weights of the rows that come (rule A4)."""
         counted = [visit for visit in stage.visits if visit.tree.counts]
         yield from (Seen(Reading.NO_COUNTS, visit) for visit in stage.visits if not visit.tree.counts)
         unequal = [visit for visit in counted if visit.tree.counts != visit.node.counts]

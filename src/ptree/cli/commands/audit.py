@@ -1,0 +1,44 @@
+"""Judge whether a tree from any program is one of the right trees for a table.
+
+Any resolution of a tie passes, and so does any threshold that parts the same rows. Exits with 1 if the tree is wrong,
+and says where, by which rule, and what would explain it.
+
+examples:
+  ptree audit tree.json training.csv --algorithm c45
+  ptree audit nested.txt textbook:watermelon-2.0
+"""
+
+import json
+from argparse import ArgumentParser, Namespace
+from typing import cast
+
+from ptree.cli import arguments as shared
+from ptree.cli.judged import ANY_TREE_HELP, add_columns_argument, read_any
+from ptree.data.labelled import Dataset
+from ptree.oracle import audit
+from ptree.ties import TOLERANCE
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s TREE FILE [options]"
+    parser.add_argument("tree", metavar="TREE", help=ANY_TREE_HELP)
+    parser.add_argument("--canonical", action="store_true", help="demand ptree's own tree, ties and all")
+    parser.add_argument("--allow-early-leaves", action="store_true", help="accept leaves where growth would go on")
+    about = "scores so near are tied (default: 1e-12; try 1e-6 for a learner in float32)"
+    parser.add_argument("--tolerance", type=float, default=TOLERANCE, metavar="NUMBER", help=about)
+    add_columns_argument(parser)
+    parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="json lists every finding")
+    shared.add_output_argument(parser)
+    shared.add_algorithm_arguments(parser)
+    shared.add_file_arguments(parser)
+
+
+def run(arguments: Namespace) -> int:
+    shared.check_paths([arguments.tree, arguments.file], arguments.output)
+    options = shared.read_algorithm(arguments)
+    (tree,), data = read_any([arguments.tree], arguments)
+    strictness = arguments.canonical, arguments.allow_early_leaves, arguments.tolerance
+    report = audit(tree, cast(Dataset[object], data), options, *strictness)
+    text = json.dumps(report.to_document(), ensure_ascii=False) if arguments.format == "json" else str(report)
+    shared.write_output(text, arguments.output)
+    return 0 if report.ok else 1

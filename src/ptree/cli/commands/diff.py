@@ -1,0 +1,37 @@
+"""Show where two trees part and, given their training table, whether that is a tie and which rows it affects.
+
+Exits with 1 if they differ.
+
+example:
+  ptree diff mine.json theirs.json training.csv --algorithm cart
+"""
+
+import json
+from argparse import ArgumentParser, Namespace
+
+from ptree.cli import arguments as shared
+from ptree.cli.judged import ANY_TREE_HELP, add_columns_argument, read_any
+from ptree.oracle import diff
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "%(prog)s TREE OTHER [FILE] [options]"
+    parser.add_argument("tree", metavar="TREE", help=ANY_TREE_HELP)
+    parser.add_argument("other", metavar="OTHER", help="the tree to compare it with")
+    add_columns_argument(parser)
+    parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="(default: text)")
+    shared.add_output_argument(parser)
+    shared.add_algorithm_arguments(parser)
+    shared.add_file_arguments(parser)
+    (file,) = (action for action in parser._actions if action.dest == "file")
+    file.required = False
+
+
+def run(arguments: Namespace) -> int:
+    shared.check_paths([arguments.tree, arguments.other, arguments.file], arguments.output)
+    options = shared.read_algorithm(arguments)
+    (tree, other), data = read_any([arguments.tree, arguments.other], arguments)
+    found = diff(tree, other, data, options)
+    text = json.dumps(found.to_document(), ensure_ascii=False) if arguments.format == "json" else str(found)
+    shared.write_output(text, arguments.output)
+    return 0 if found.same else 1

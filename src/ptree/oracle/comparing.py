@@ -1,0 +1,187 @@
+"""Walking two trees side by side to find where they part."""
+
+from collections.abc import Iterator
+from functools import partial
+from math import isclose
+from operator import attrgetter, ne
+from typing import NamedTuple, TypeVar, cast
+
+import numpy as np
+from attrs import evolve
+
+from ptree.arrays import Mask
+from ptree.data.labelled import Dataset
+from ptree.errors import PtreeError
+from ptree.formats.wording import show
+from ptree.growing.dialect import Dialect
+from ptree.growing.options import ID3, Options
+from ptree.growing.textbook import dialect_of
+from ptree.oracle import faults, words
+from ptree.oracle.differences import Diff, Difference, Kind
+from ptree.oracle.findings import Finding
+from ptree.oracle.following import Trail, Visit, follow, stage_of
+from ptree.oracle.judging import COUNT_TOLERANCE, Judge
+from ptree.oracle.reading import AnyTree, K, as_tree, together, translated, widened
+from ptree.prediction import predict
+from ptree.splits.routing import routes
+from ptree.ties import TOLERANCE
+from ptree.tree.nodes import DiscreteSplit, Leaf, Split, Tree
+from ptree.tree.schema import Discrete, Schema
+from ptree.tree.tests import NO_BRANCH, branch_of_each_value
+from ptree.tree.traverse import Path
+
+J = TypeVar("J")
+
+
+class _Pair(NamedTuple):
+    """Two nodes that the same rows reach."""
+
+    first: Tree[object]
+    second: Tree[object]
+    trail: Trail = None
+    counts_differ: bool = False
+    """They do so above, where it has been reported."""
+
+
+def diff(
+    tree: AnyTree[K],
+    other: AnyTree[J],
+    data: Dataset[object] | None = None,
+    options: Options | Dialect = ID3,
+    tolerance: float = TOLERANCE,
+) -> Diff:
+    """Where two trees part. The order of branches, features and classes does not count.
+
+    Given the training data and the options, it also says whether each place is a tie, and which rows it affects.
+
+    >>> import ptree
+    >>> data = ptree.dataset([["p", "p"], ["q", "q"]], ["+", "-"], names=["A", "B"])
+    >>> print(diff(ptree.build(data), {"B": {"p": "+", "q": "-"}}, data))
+    at the root: the first has a split on A, the second a split on B
+      a tie: both are right
+      the labels differ for 0 of 2 rows
+    """
+    judge = Judge(dialect_of(options), tolerance=tolerance)
+    first, second, table = _under_one_schema(tree, other, data, judge.dialect.follows_tree_order)
+    waiting, found = {Path(): _Pair(first, second)}, list[Difference]()
+    if table is not None:
+        changed = _changed_rows(first, second, table)
+        for stage in follow(first, judge.dialect.prepare(table), judge.dialect):
+            for visit in (visit for visit in stage.visits if visit.path in waiting):
+                pair = waiting.pop(visit.path)
+                found += [_judged(each, pair, visit, judge, changed) for each in _compare(visit.path, pair, visit, waiting)]
+    while waiting:
+        found += _compare(*waiting.popitem(), None, waiting)
+    return Diff(tuple(sorted(found, key=attrgetter("path"))))
+
+
+def _under_one_schema(
+    tree: AnyTree[K], other: AnyTree[J], data: Dataset[object] | None, tree_order: bool
+) -> tuple[Tree[object], Tree[object], Dataset[object] | None]:
+    if data is None:
+        first, second = as_tree(tree, None), as_tree(other, None)
+        more = tuple(each for each in second.schema.features if each.name not in first.schema.positions)
+        schema = evolve(first.schema, features=first.schema.features + more)
+    else:
+        first, data = together(tree, data, tree_order)
+        second, data = together(other, data)
+        schema = data.schema
+    for feature in (*first.schema.features, *second.schema.features):
+        if type(feature) is not type(schema[feature.name]):
+            raise PtreeError(f"feature {feature.name!r} is continuous in one tree and discrete in the other")
+    if first.schema != second.schema:
+        schema = widened(widened(schema, first), second)
+        first, second = translated(first, schema), translated(second, schema)
+    return first, second, data
+
+
+def _compare(path: Path, pair: _Pair, visit: Visit | None, waiting: dict[Path, _Pair]) -> Iterator[Difference]:
+    """The differences at one pair of nodes. The pairs of children that still correspond are added to `waiting`."""
+    first, second, trail, counts_differ = pair
+    schema = first.schema
+
+    def difference(kind: Kind, texts: tuple[str, str]) -> Difference:
+        return Difference(kind, path, words.place(trail, schema), *texts)
+
+    if not counts_differ and not all(map(partial(isclose, rel_tol=COUNT_TOLERANCE), first.counts, second.counts)):
+        counts_differ, (these, those) = True, faults.lists_apart(first.counts, second.counts, schema)
+        yield difference("counts", (f"the counts {these}", those))
+    if isinstance(first, Leaf) or isinstance(second, Leaf):
+        if not (isinstance(first, Leaf) and isinstance(second, Leaf)):
+            yield difference("leaf", (_describe(first), _describe(second)))
+        elif first.label != second.label:
+            yield difference("label", (_describe(first), _describe(second)))
+        return
+
+    partners, unshared = _by_test(first, second)
+    kind: Kind = "branches"
+    if not partners and visit and (partners := _by_rows(first, second, visit)):
+        kind = "same_rows"
+    if not partners:
+        yield difference("split", (_describe(first, second), _describe(second, first)))
+    elif unshared:
+        yield difference(kind, (words.in_full(first.test, schema), words.in_full(second.test, schema)))
+    for i, j in partners.items():
+        waiting[*path, i] = _Pair(first.children[i], second.children[j], (trail, first.test, i), counts_differ)
+
+
+def _by_test(first: Split[object], second: Split[object]) -> tuple[dict[int, int], bool]:
+    """The branches that take the same values, if no value is treated in two ways; and whether any are left over."""
+    if first.test == second.test:
+        return {i: i for i in range(len(first.children))}, False
+    if first.feature != second.feature or not (isinstance(first, DiscreteSplit) and isinstance(second, DiscreteSplit)):
+        return {}, True
+    feature = cast(Discrete, first.schema[first.feature])
+    mine, theirs = ([*branch_of_each_value(each.values, feature), _gap_branch(each)] for each in (first, second))
+    ways = set(zip(mine, theirs, strict=True)) - {(NO_BRANCH, NO_BRANCH)}
+    partners = {i: j for i, j in ways if NO_BRANCH not in (i, j)}
+    others, partnered = ways - set(partners.items()), set(partners.values())
+    if len(partnered) < len(partners) or any(i in partners or j in partnered for i, j in others):
+        return {}, True
+    return partners, bool(others)
+
+
+def _gap_branch(split: Split[object]) -> int:
+    return NO_BRANCH if split.missing is None else split.missing
+
+
+def _by_rows(first: Split[object], second: Split[object], visit: Visit) -> dict[int, int]:
+    """The branches that take the same rows, if the two tests are of one feature and divide the rows alike."""
+    if first.feature != second.feature:
+        return {}
+    data = visit.node.level.data
+    cells = data.cells[data.schema.position(first.feature), visit.node.rows]
+    tests = routes([first.test, second.test], data.schema)
+    mine, theirs = (tests.branches(np.full(len(cells), i), cells) for i in (0, 1))
+    ways = set(zip(*np.unique([mine, theirs], axis=1).tolist(), strict=True)) - {(NO_BRANCH, NO_BRANCH)}
+    one_to_one = len(ways) == len({i for i, _ in ways} - {NO_BRANCH}) == len({j for _, j in ways} - {NO_BRANCH})
+    return dict(ways) if one_to_one else {}
+
+
+def _describe(node: Tree[object], beside: Split[object] | None = None) -> str:
+    if isinstance(node, Leaf):
+        return f"the leaf {show(node.label, node.schema.classes)}"
+    name = words.in_full if beside and beside.feature == node.feature else words.name
+    return f"a split on {name(node.test, node.schema)}"
+
+
+def _changed_rows(first: Tree[object], second: Tree[object], data: Dataset[object]) -> Mask | None:
+    try:
+        return np.fromiter(map(ne, predict(first, data), predict(second, data)), bool)
+    except PtreeError:  # a tree without counts cannot blend
+        return None
+
+
+def _judged(difference: Difference, pair: _Pair, visit: Visit, judge: Judge, changed: Mask | None) -> Difference:
+    """The difference, with what an audit says of each side and the rows that it affects."""
+    objections = []
+    for side, node in ("first", pair.first), ("second", pair.second):
+        stage = stage_of([visit._replace(tree=node)])
+        checks = judge.counts(stage) if difference.kind == "counts" else (*judge.choices(stage), *judge.labels(stage))
+        objections += [f"in the {side}, {each.message} (rule {each.rule})" for each in checks if isinstance(each, Finding)]
+    verdict = "\n  ".join(objections) or ("a tie: both are right" if difference.kind in ("split", "label") else "both are right")
+    difference = evolve(difference, tie=not objections, verdict=verdict)
+    if difference.kind in ("split", "leaf", "label"):
+        rows = np.sort(visit.node.rows)
+        return evolve(difference, rows=tuple(rows.tolist()), changed=None if changed is None else tuple(rows[changed[rows]].tolist()))
+    return difference
