@@ -67,7 +67,8 @@ def _note_other_columns(arguments: Namespace, tree: Tree[object]) -> None:
     if arguments.file != "-" and not arguments.file.lower().endswith(".arff"):
         flags = given_flags(arguments, ("missing", "encoding", "separator", "decimal", "header", "spelling"))
         names = open_csv(source(arguments.file), **flags).sheet.names
-        others = [name for name in names if name not in tree.schema.positions and name != arguments.weights]
-        if len(others) > 1:
+        given = arguments.weights, arguments.target
+        others = [name for name in names if name not in tree.schema.positions and name not in given]
+        if len(others) > (arguments.target is None):  # else that one holds the labels
             listed = ", ".join(map(show, others[:8])) + ", ..." * (len(others) > 8)
-            note(f"the tree does not list {listed} as features, so they do not compete; see --all-columns")
+            note(f"only the tree's own features compete, not {listed}; see --all-columns")

@@ -13,6 +13,7 @@ from ptree.splits.candidates import Candidates
 from ptree.splits.impurity import Impurity, entropy
 from ptree.splits.level import Level, Node, gather
 from ptree.splits.partition import Choice
+from ptree.ties import first_heaviest
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import L
 from ptree.tree.traverse import Path
@@ -112,6 +113,10 @@ class Dialect(ABC):
         best = np.full(len(level), np.inf)
         best[candidates.node[winners]] = score[winners]
         return Ruling(abs(score - best[candidates.node]) <= tolerance, {NO_CANDIDATE: np.isinf(best)})
+
+    def label(self, node: Node[object]) -> int:
+        """The position of the class that a leaf here has (rules 7.7 and 7.8)."""
+        return first_heaviest(node.counts if any(node.counts) else node.parent)
 
     def excuse(self, node: Node[object], stop: Stop) -> str | None:
         """Why a split is accepted, with a note, in spite of this stop; if it is. It must still be a best split."""

@@ -2,11 +2,23 @@
 
 from ptree.oracle.auditing import Audit, audit
 from ptree.oracle.comparing import diff
-from ptree.oracle.differences import Diff, Difference
 from ptree.oracle.diagnosis import Cause
+from ptree.oracle.differences import Diff, Difference
 from ptree.oracle.explaining import explain
 from ptree.oracle.explanation import Explanation
 from ptree.oracle.findings import Finding, Note
 from ptree.oracle.nested import from_nested
 
-__all__ = ["Audit", "Cause", "Diff", "Difference", "Explanation", "Finding", "Note", "audit", "diff", "explain", "from_nested"]
+__all__ = [
+    "Audit",
+    "Cause",
+    "Diff",
+    "Difference",
+    "Explanation",
+    "Finding",
+    "Note",
+    "audit",
+    "diff",
+    "explain",
+    "from_nested",
+]

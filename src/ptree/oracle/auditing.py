@@ -3,14 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from functools import cached_property
-from math import inf
-from numbers import Real
 from operator import attrgetter
 
 from attrs import asdict, field, frozen
 
 from ptree.data.labelled import Dataset, require_dataset
-from ptree.errors import PtreeError
 from ptree.formats.wording import printable
 from ptree.growing.dialect import Dialect, Stop
 from ptree.growing.options import ID3, Options

@@ -26,7 +26,7 @@ from ptree.prediction import predict
 from ptree.splits.routing import routes
 from ptree.ties import TOLERANCE
 from ptree.tree.nodes import DiscreteSplit, Leaf, Split, Tree
-from ptree.tree.schema import Discrete, Schema
+from ptree.tree.schema import Discrete
 from ptree.tree.tests import NO_BRANCH, branch_of_each_value
 from ptree.tree.traverse import Path
 
@@ -69,7 +69,9 @@ def diff(
         for stage in follow(first, judge.dialect.prepare(table), judge.dialect):
             for visit in (visit for visit in stage.visits if visit.path in waiting):
                 pair = waiting.pop(visit.path)
-                found += [_judged(each, pair, visit, judge, changed) for each in _compare(visit.path, pair, visit, waiting)]
+                found += [
+                    _judged(each, pair, visit, judge, changed) for each in _compare(visit.path, pair, visit, waiting)
+                ]
     while waiting:
         found += _compare(*waiting.popitem(), None, waiting)
     return Diff(tuple(sorted(found, key=attrgetter("path"))))
@@ -178,10 +180,18 @@ def _judged(difference: Difference, pair: _Pair, visit: Visit, judge: Judge, cha
     for side, node in ("first", pair.first), ("second", pair.second):
         stage = stage_of([visit._replace(tree=node)])
         checks = judge.counts(stage) if difference.kind == "counts" else (*judge.choices(stage), *judge.labels(stage))
-        objections += [f"in the {side}, {each.message} (rule {each.rule})" for each in checks if isinstance(each, Finding)]
-    verdict = "\n  ".join(objections) or ("a tie: both are right" if difference.kind in ("split", "label") else "both are right")
+        objections += [
+            f"in the {side}, {each.message} (rule {each.rule})" for each in checks if isinstance(each, Finding)
+        ]
+    verdict = "\n  ".join(objections) or (
+        "a tie: both are right" if difference.kind in ("split", "label") else "both are right"
+    )
     difference = evolve(difference, tie=not objections, verdict=verdict)
     if difference.kind in ("split", "leaf", "label"):
         rows = np.sort(visit.node.rows)
-        return evolve(difference, rows=tuple(rows.tolist()), changed=None if changed is None else tuple(rows[changed[rows]].tolist()))
+        return evolve(
+            difference,
+            rows=tuple(rows.tolist()),
+            changed=None if changed is None else tuple(rows[changed[rows]].tolist()),
+        )
     return difference

@@ -38,7 +38,9 @@ class Difference:
         if self.rows and self.changed is not None:
             listed = [*map(str, self.changed[:MOST_ROWS_SHOWN]), *["..."] * (len(self.changed) > MOST_ROWS_SHOWN)]
             which = f": {', '.join(listed)} (counting from 0)" if listed else ""
-            lines.append(f"the labels differ for {len(self.changed):,} of {words.counted(len(self.rows), 'row')}{which}")
+            lines.append(
+                f"the labels differ for {len(self.changed):,} of {words.counted(len(self.rows), 'row')}{which}"
+            )
         return "\n  ".join(lines)
 
 

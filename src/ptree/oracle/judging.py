@@ -16,7 +16,7 @@ from ptree.oracle.findings import Finding, Reading
 from ptree.oracle.following import Partition, Stage, Visit, follow
 from ptree.oracle.leeway import Seen, readings
 from ptree.splits.partition import partition
-from ptree.ties import TOLERANCE, first_heaviest
+from ptree.ties import TOLERANCE
 from ptree.tree.nodes import DiscreteSplit, Leaf, Tree, shares
 from ptree.tree.tests import DiscreteTest, Test
 
@@ -112,10 +112,10 @@ class Judge:
                 continue
             schema, empty = node.schema, not any(node.counts)
             counts = node.parent if empty else node.counts
-            right = first_heaviest(counts)
+            right = self.dialect.label(node)
             if leaf.label != schema.classes[right]:
                 own = counts[schema.classes.index(leaf.label)] if leaf.label in schema.classes else 0
-                if own >= counts[right] * (1 - self.tolerance):
+                if own and own >= max(counts) * (1 - self.tolerance):
                     yield Seen(Reading.LABEL_TIE, visit)
                 else:
                     yield faults.wrong_label(visit, leaf.label, schema.classes[right], counts, empty)

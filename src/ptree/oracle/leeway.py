@@ -29,7 +29,7 @@ def readings(visit: Visit, test: Test, present: Present, rivals: Contest, i: int
     elif theirs != winner:
         yield Seen(Reading.TIE, visit, tests=(test, rivals.test(winner)))
     ours = rivals.test(theirs)
-    if test == ours:
+    if test == ours or test.width > len(visit.tree.children):  # a missing branch is a finding of its own
         return
     found = []
     if isinstance(test, ThresholdTest):

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ptree.analysis.editing import subtree
 from ptree.data.labelled import Dataset
 from ptree.growing.builder import build
 from ptree.growing.dialect import Dialect
@@ -33,6 +34,8 @@ def verdict(judge: Judge, tree: Tree[object], data: Dataset[object]) -> Iterator
         yield remark
     if not failed and type(dialect).review is not Dialect.review:
         for path, stop in dialect.review(tree if tree.counts else recount(tree, prepared), data):
+            if judge.allow_early_leaves and isinstance(subtree(tree, path), Leaf):
+                continue
             where = words.place(_trail(tree, path), tree.schema)
             yield Finding("objection", path, where, stop.rule, f"this node is wrong, because {stop.reason}")
 
