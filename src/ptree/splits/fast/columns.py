@@ -19,8 +19,8 @@ from ptree.splits.fast.segments import blocks
 from ptree.splits.fast.sorting import by_value
 from ptree.tree.schema import Discrete
 
-MOST_COUNTED = 256
-"""Values x classes. Past this, the counters of small nodes are nearly all zeros, and sweeping is quicker."""
+MOST_COUNTED = 64
+"""With more values, or fewer if there are dozens of classes, nearly all counters are 0, and sweeping is quicker."""
 
 ROWS_PER_VALUE = 64
 """With fewer rows than this for each value, a continuous column is swept however few its values."""
@@ -66,7 +66,7 @@ class Columns:
 
     @cached_property
     def counted(self) -> tuple[Counted, ...]:
-        most = max(2, MOST_COUNTED // len(self.data.classes))
+        most = max(2, MOST_COUNTED // (1 + len(self.data.classes) // 32))
         limits = np.where(self.discrete, most, min(most, len(self.data) // ROWS_PER_VALUE))
         some = np.sort(sample(self.data.cells), axis=1)
         hopeful = np.flatnonzero((some[:, 1:] > some[:, :-1]).sum(axis=1) < limits)

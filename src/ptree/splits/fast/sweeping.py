@@ -6,7 +6,7 @@ import numpy as np
 
 from ptree.arrays import Floats, Indices
 from ptree.splits.fast.bins import Bins, Screen
-from ptree.splits.fast.screen import promising_cuts
+from ptree.splits.fast.screen_cuts import promising_cuts
 from ptree.splits.fast.segments import begins, offsets, owners, ranges, uneven_blocks
 from ptree.splits.level import Level
 
