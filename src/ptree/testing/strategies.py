@@ -19,9 +19,6 @@ from string import ascii_lowercase
 from sys import float_info
 from typing import TypeAlias, TypeVar
 
-from hypothesis import strategies as st
-from hypothesis.strategies import DrawFn, SearchStrategy
-
 from ptree.data import Dataset, dataset
 from ptree.data.align import align
 from ptree.errors import PtreeError
@@ -29,6 +26,13 @@ from ptree.growing import Options, build
 from ptree.splits.formulas import Criterion
 from ptree.tree import Discrete, Feature, Schema, Tree, Value
 from ptree.tree.schema import L
+
+try:
+    from hypothesis import strategies as st
+    from hypothesis.strategies import DrawFn, SearchStrategy
+except ModuleNotFoundError as error:
+    advice = "ptree's strategies need Hypothesis, the `testing` extra; in ptree's folder run: pip install '.[testing]'"
+    raise ModuleNotFoundError(advice, name=error.name) from None
 
 __all__ = ["datasets", "datasets_like", "numbers", "options", "rows", "trees"]
 

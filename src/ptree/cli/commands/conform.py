@@ -1,0 +1,168 @@
+"""Test a tree learner, written in any language.
+
+    ptree conform --algorithm id3 -- python adapter.py
+
+COMMAND reads one JSON case a line and writes one JSON answer a line. It gets the vectors, then seeded generated cases.
+Each failure is shrunk to a smallest table, and printed with the reason and a command that replays it. Without
+--algorithm the cases mix all options, and the learner should follow them or skip. See docs/test-your-implementation.md.
+"""
+
+import shlex
+import signal
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from time import monotonic
+
+from attrs import fields
+
+from ptree.cli.arguments import add_algorithm_arguments, note, read_algorithm, write_output
+from ptree.conformance.cases import TASKS
+from ptree.conformance.judging import Standard
+from ptree.conformance.known import read_known
+from ptree.conformance.learners.program import Program
+from ptree.conformance.needs import Need, Offer
+from ptree.conformance.reporting import files, text
+from ptree.conformance.results import Result
+from ptree.conformance.running import Budget, Progress, Run
+from ptree.conformance.selection import GENERATED, Selection
+from ptree.conformance.wire import from_document
+from ptree.errors import PtreeError
+from ptree.files.text import read_text
+from ptree.formats.json_tree import parse
+from ptree.growing import Options
+from ptree.ties import TOLERANCE
+
+SWITCHES: dict[Need, tuple[str, str]] = {
+    "gaps": ("--no-gaps", "no missing or unseen values"),
+    "weights": ("--no-weights", "every row weighs 1"),
+    "continuous": ("--only-discrete", "no continuous features"),
+    "discrete": ("--only-continuous", "no discrete features"),
+    "limits": ("--preset-options", "the options never vary: no max_depth or other limit, unless given here"),
+    "many_classes": ("--two-classes", "no more than two classes"),
+    "extremes": ("--no-extremes", "no huge, tiny or very close numbers, and only plain words as values and classes"),
+}
+ALGORITHM_FLAGS = ("algorithm", "discrete_split", "peer_option", *(each.name for each in fields(Options)))
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.usage = "ptree conform [options] -- COMMAND [ARGUMENT ...]"
+    parser.add_argument("command", nargs="+", metavar="COMMAND", help="the adapter, with its arguments")
+    add_algorithm_arguments(parser)
+
+    add = parser.add_argument_group("what the learner offers").add_argument
+    for need, (flag, about) in SWITCHES.items():
+        add(flag, action="append_const", const=need, dest="without", help=about)
+    add("--task", action="append", choices=TASKS, metavar="TASK", help=f"send only these of {', '.join(TASKS)}")
+
+    add = parser.add_argument_group("cases").add_argument
+    add("--seed", type=int, default=0, metavar="N", help="another seed generates other cases (default: 0)")
+    add("--generated", type=int, default=GENERATED, metavar="N", help="how many to generate (default: %(default)s)")
+    add("--deep", action="store_true", help="add a table of 3,000 rows whose tree is as deep")
+    add("--only", action="append", metavar="ID", help="run only the cases with this id, in which * is anything")
+    add("--exclude", action="append", metavar="ID", help="leave out the cases with this id, in which * is anything")
+    add("--case", metavar="JSON", help="run just this case, as a replay does")
+
+    add = parser.add_argument_group("judging").add_argument
+    add("--canonical", action="store_true", help="demand the specification's own ties, thresholds and branches")
+    add("--tolerance", type=float, default=TOLERANCE, metavar="T", help="scores this near are tied; 1e-6 suits float32")
+    add("--known-failures", metavar="PATH", help="vectors that may fail, as lines of: ID [until YYYY-MM-DD] reason")
+    add("--timeout", type=float, default=Budget().timeout, metavar="SECONDS", help="for one answer (default: 5)")
+    add("--max-failures", type=int, metavar="N", help="stop after so many (default: when breakdowns cost two timeouts)")
+    add("--shrink-seconds", type=float, default=Budget().shrink_seconds, metavar="S", help="for all (default: 8)")
+
+    add = parser.add_argument_group("reports").add_argument
+    add("--json", metavar="PATH", help="write a JSON report; - puts it on standard output, in place of the text")
+    add("--junit", metavar="PATH", help="write a JUnit XML report; - likewise")
+    add("-q", "--quiet", action="store_true", help="show no progress")
+
+
+def run(arguments: Namespace) -> int:
+    selection, path = _selection(arguments), arguments.known_failures
+    known = read_known(read_text(path).splitlines(), path) if path else ()
+    standard = Standard(arguments.canonical, arguments.tolerance)
+    budget = Budget(
+        timeout=arguments.timeout, shrink_seconds=arguments.shrink_seconds, max_failures=arguments.max_failures
+    )
+    reports = {
+        path: write for path, write in ((arguments.json, files.to_json), (arguments.junit, files.to_junit)) if path
+    }
+    if arguments.json and arguments.json == arguments.junit:
+        raise PtreeError("--json and --junit need different paths")
+    for path in reports:
+        if not Path(path).parent.is_dir() or Path(path).is_dir():
+            raise PtreeError(f"cannot write {path}: it must be a file in a folder that exists")
+
+    with _exit_on_signals(), Program(arguments.command) as program, _progress(arguments.quiet) as progress:
+        report = Run(program, selection, standard, budget, known, progress).report()
+    if program.noise:
+        note(f"ignored {program.noise:,} lines of standard output that were not answers; log to standard error")
+
+    replay = partial(_replay, arguments)
+    if "-" not in reports:
+        write_output(text.to_text(report, replay, {need: flag for need, (flag, _) in SWITCHES.items()}))
+    for path, write in reports.items():
+        write_output(write(report, replay), path)
+    return 0 if report.ok else 1
+
+
+def _selection(arguments: Namespace) -> Selection:
+    is_chosen = any(getattr(arguments, name, None) is not None for name in ALGORITHM_FLAGS)
+    algorithm = read_algorithm(arguments) if is_chosen else None
+    return Selection(
+        offer=Offer(algorithm, tuple(arguments.task or TASKS), frozenset(arguments.without or ())),
+        seed=arguments.seed,
+        count=arguments.generated,
+        deep=arguments.deep,
+        only=tuple(arguments.only or ()),
+        exclude=tuple(arguments.exclude or ()),
+        single=None if arguments.case is None else from_document(parse(arguments.case)),
+    )
+
+
+def _replay(arguments: Namespace, result: Result) -> str:
+    words = ["--canonical"] * arguments.canonical
+    words += ["--tolerance", str(arguments.tolerance)] * (arguments.tolerance != TOLERANCE)
+    words += ["--timeout", str(arguments.timeout)] * (arguments.timeout != Budget().timeout)
+    if case := text.inline(result) or arguments.case:
+        words += ["--case", case]
+    else:  # the same offer generates the same case
+        for name in (*ALGORITHM_FLAGS, "task", "seed", "generated", "deep"):
+            flag, given = name.replace("_", "-"), getattr(arguments, name, None)
+            for value in given if isinstance(given, list) else [given] * (given is not None):
+                if value is not False or name != "deep":
+                    words.append(f"--{'no-' * (not value)}{flag}" if isinstance(value, bool) else f"--{flag}={value}")
+        words += [*(SWITCHES[need][0] for need in arguments.without or ()), "--only", result.trial.case.id]
+    return shlex.join(["ptree", "conform", *words, "--", *arguments.command])
+
+
+@contextmanager
+def _exit_on_signals() -> Iterator[None]:
+    """So that the adapter is gone before ptree is."""
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
+
+
+@contextmanager
+def _progress(quiet: bool) -> Iterator[Progress]:
+    """A terminal gets one line that is redrawn, and a log a line every two seconds."""
+    redraws, due = not quiet and sys.stderr.isatty(), 0.0
+
+    def show(doing: str, done: int, total: int) -> None:
+        nonlocal due
+        if not quiet and monotonic() >= due:
+            due = monotonic() + (0.1 if redraws else 2)
+            line = f"ptree: {done} of {total} {doing}"
+            print(f"\r{line}\x1b[K" if redraws else line, end="" if redraws else "\n", file=sys.stderr, flush=True)
+
+    try:
+        yield show
+    finally:
+        if redraws:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

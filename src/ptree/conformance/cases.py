@@ -1,0 +1,113 @@
+"""One question for a learner."""
+
+from collections.abc import Sequence
+from math import nan
+from typing import Literal, TypeAlias, get_args
+
+import numpy as np
+from attrs import evolve, frozen
+
+from ptree.data.columns import GAP
+from ptree.data.infer import checked_weights
+from ptree.data.labelled import Dataset
+from ptree.data.table import Table
+from ptree.growing import ID3, Dialect, Options
+from ptree.tree import Discrete, Feature, Schema, Test, Tree, Value
+
+Task: TypeAlias = Literal[
+    "build",
+    "scores",
+    "partition",
+    "predict",
+    "pre_prune",
+    "prune_reduced_error",
+    "prune_error_based",
+    "prune_cost_complexity",
+    "cost_complexity_path",
+]
+TASKS: tuple[Task, ...] = get_args(Task)
+
+LIMITS = ("max_depth", "min_branch_weight", "min_gain", "min_split_rows")
+"""The options that only stop growth. The others make the algorithm."""
+
+Cells: TypeAlias = tuple[Value | None, ...]
+
+
+@frozen
+class Row:
+    cells: Cells
+    label: Value
+    weight: float = 1
+
+
+@frozen(cache_hash=True)
+class Case:
+    """Each task uses some of the fields, as docs/protocol.md lists them."""
+
+    id: str
+    task: Task
+    schema: Schema[Value]
+    rows: tuple[Row, ...] = ()
+    options: Options | Dialect = ID3
+    queries: tuple[Cells, ...] = ()
+    test: Test | None = None
+    given: Tree[Value] | None = None
+    """The tree to prune or to predict with."""
+    confidence: float = 0.25
+    subtree_raising: bool = True
+    alpha: float = 0
+    cost: Literal["error", "entropy", "gini"] = "error"
+    optional: bool = False
+    """A learner may refuse this input."""
+
+    @property
+    def tree(self) -> Tree[Value]:
+        assert self.given is not None
+        return self.given
+
+    @property
+    def data(self) -> Dataset[Value]:
+        """The rows, with just the case's features and classes; what only validation rows have follows those."""
+        live = [row for row in self.rows if row.weight]
+        classes = tuple(dict.fromkeys([*self.schema.classes, *(row.label for row in live)]))
+        features = tuple(
+            evolve(each, values=tuple(dict.fromkeys([*each.values, *known(live, j)])))
+            if isinstance(each, Discrete)
+            else each
+            for j, each in enumerate(self.schema.features)
+        )
+        cells = [[_code(each, row.cells[j]) for row in self.rows] for j, each in enumerate(features)]
+        return Dataset(
+            Schema(features, classes),
+            np.array(cells, np.float64).reshape(len(features), len(self.rows)),
+            np.array([classes.index(row.label) if row.label in classes else GAP for row in self.rows], np.intp),
+            checked_weights(np.array([row.weight for row in self.rows], np.float64), Table((), len(self.rows), True)),
+        )
+
+
+def known(rows: Sequence[Row], column: int) -> list[Value]:
+    """The cells of a column that are not gaps."""
+    return [cell for row in rows if (cell := row.cells[column]) is not None]
+
+
+def fitted(case: Case) -> Case:
+    """A case of training rows, with only the values and classes that its rows of positive weight have."""
+    live = [row for row in case.rows if row.weight]
+    features = tuple(
+        evolve(each, values=tuple(sorted(set(known(live, j))))) if isinstance(each, Discrete) else each
+        for j, each in enumerate(case.schema.features)
+    )
+    classes = tuple(label for label in case.schema.classes if any(row.label == label for row in live))
+
+    def fits(cells: Cells) -> bool:
+        pairs = zip(features, cells, strict=True)
+        return all(cell is None or not isinstance(each, Discrete) or cell in each.codes for each, cell in pairs)
+
+    rows = tuple(row for row in case.rows if row.weight or (row.label in classes and fits(row.cells)))
+    return evolve(case, schema=Schema(features, classes), rows=rows, queries=tuple(filter(fits, case.queries)))
+
+
+def _code(feature: Feature, cell: Value | None) -> Value:
+    if cell is None:
+        return nan
+    return feature.codes.get(cell, nan) if isinstance(feature, Discrete) else cell

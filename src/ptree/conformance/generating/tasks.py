@@ -1,0 +1,68 @@
+"""A table to build from, made into a case of any task."""
+
+from collections.abc import Sequence
+from math import nextafter
+
+from attrs import evolve
+
+from ptree.conformance.cases import Case, Cells, Row, Task, known
+from ptree.conformance.generating.survey import levels
+from ptree.conformance.generating.tables import Draw
+from ptree.growing import Options, build
+from ptree.pruning import cost_complexity_path
+from ptree.tree import Discrete, ThresholdSplit, Tree, Value, subtrees
+
+UNSEEN = "unseen"
+
+
+def as_task(draw: Draw, case: Case, task: Task) -> Case | None:
+    """`None` if the table does not lend itself to the task."""
+    random, case = draw.random, evolve(case, task=task)
+    if task == "build":
+        asked = isinstance(case.options, Options) and len(case.rows) <= 30 and draw.chance(0.3)
+        return evolve(case, queries=_queries(draw, case, build(case.data, case.options), 4)) if asked else case
+    if task in ("scores", "partition"):
+        _, candidates, _ = next(levels(case))
+        return evolve(case, test=random.choice(candidates.tests())) if candidates else None
+
+    tree = build(case.data, case.options)
+    if not tree.children:
+        return None
+    case, training = evolve(case, given=tree, rows=()), case.rows
+    if task == "predict":
+        return evolve(case, queries=_queries(draw, evolve(case, rows=training), tree, 8, unseen=True))
+    if task == "prune_error_based":
+        confidence = random.choice([0.25, 0.25, 0.05, 0.1, 0.4, 0.5])
+        return evolve(case, rows=training, confidence=confidence, subtree_raising=draw.chance(0.75))
+    if task in ("pre_prune", "prune_reduced_error"):
+        fresh = _queries(draw, evolve(case, rows=training), tree, random.choice([0, 2, 6]), unseen=True)
+        rows = [Row(cells, random.choice(case.schema.classes), random.choice(training).weight) for cells in fresh]
+        return evolve(
+            case, rows=(*rows, *random.choices([row for row in training if row.weight], k=random.choice([1, 1, 3, 8])))
+        )
+    case = evolve(case, cost=random.choice(["error", "error", "gini", "entropy"]))
+    alpha = round(random.choice(cost_complexity_path(tree, case.cost)).alpha, 15)
+    return (
+        evolve(case, alpha=max(0, alpha - random.choice([0, 0, 1e-8, 0.01])))
+        if task == "prune_cost_complexity"
+        else case
+    )
+
+
+def _queries(draw: Draw, case: Case, tree: Tree[Value], count: int, unseen: bool = False) -> tuple[Cells, ...]:
+    """New rows, made of training values, the tree's own thresholds and the floats just above them, and gaps."""
+    live = [row for row in case.rows if row.weight]
+    pools: list[Sequence[Value | None]] = []
+    for j, feature in enumerate(case.schema.features):
+        cuts = [
+            node.threshold
+            for node in subtrees(tree)
+            if isinstance(node, ThresholdSplit) and node.feature == feature.name
+        ]
+        pool: list[Value | None] = [*dict.fromkeys(known(live, j)), *cuts, *cuts]
+        if draw.chance(0.3, "extremes"):
+            pool += [nextafter(cut, 1.7e308) for cut in cuts]
+        if draw.chance(0.6, "gaps") or not pool:
+            pool += [None, *[UNSEEN] * 2 * (unseen and isinstance(feature, Discrete))]
+        pools.append(pool)
+    return tuple(tuple(map(draw.random.choice, pools)) for _ in range(count))

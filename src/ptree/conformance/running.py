@@ -1,0 +1,123 @@
+"""A run: put each case to the learner, then shrink those that it failed."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from math import inf
+from time import monotonic
+from typing import TypeAlias
+
+from attrs import evolve, frozen
+
+from ptree.conformance.cases import Case
+from ptree.conformance.generating import is_usable
+from ptree.conformance.judging import Standard, judge
+from ptree.conformance.known import Known
+from ptree.conformance.learners import Learner
+from ptree.conformance.needs import Offer, needs
+from ptree.conformance.results import Report, Result, Trial, symptom
+from ptree.conformance.selection import Selection
+from ptree.conformance.shrinking import shrink, size
+from ptree.conformance.verdicts import Verdict
+from ptree.errors import PtreeError
+
+Progress: TypeAlias = Callable[[str, int, int], None]
+"""Takes what is being done, how many of those are done, and how many there are."""
+
+
+@frozen(kw_only=True)
+class Budget:
+    timeout: float = 5
+    """Seconds for one answer."""
+    shrink_seconds: float = 8
+    max_failures: int | None = None
+    """By default there is no limit, but the run stops when breakdowns have cost as long as two timeouts."""
+
+    def __attrs_post_init__(self) -> None:
+        if not 0 < self.timeout <= 1e6 or not 0 <= self.shrink_seconds < inf:
+            raise PtreeError("the timeout must be above 0 and at most 1e6 seconds, and the time to shrink 0 or more")
+        if self.max_failures is not None and self.max_failures < 1:
+            raise PtreeError(f"the most failures must be 1 or more, not {self.max_failures}")
+
+
+@frozen
+class Run:
+    learner: Learner
+    selection: Selection
+    standard: Standard = Standard()  # noqa: RUF009  # frozen
+    budget: Budget = Budget()
+    known: tuple[Known, ...] = ()
+    progress: Progress = lambda doing, done, total: None
+
+    def report(self) -> Report:
+        today = date.today()
+        results, stopped = self._try_all([entry for entry in self.known if not entry.is_overdue(today)])
+        return Report(tuple(self._shrink_all(results)), tuple(self._expired(results, today)), stopped)
+
+    def _try(self, case: Case, timeout: float) -> Trial:
+        started = monotonic()
+        answer = self.learner.ask(case, timeout)
+        seconds, verdict = monotonic() - started, judge(case, answer, self.standard)
+        kept = answer if verdict.outcome == "wrong" and not isinstance(answer, Verdict) else None
+        return Trial(case, verdict, kept and {"tree": kept.get("tree")}, seconds)
+
+    def _try_all(self, known: Sequence[Known]) -> tuple[list[Result], str | None]:
+        results: list[Result] = []
+        makers, failures, lost = self.selection.makers(), 0, 0.0
+        for done, make in enumerate(makers):
+            self.progress("cases", done, len(makers))
+            if failures == self.budget.max_failures:
+                return results, f"{len(makers) - done} cases were not run, as the most failures allowed was reached"
+            if self.budget.max_failures is None and lost >= 2 * self.budget.timeout:
+                return results, f"{len(makers) - done} cases were not run, as breakdowns had cost {lost:.0f} s"
+            if case := make():
+                trial = self._try(case, self.budget.timeout)
+                excuse = next((entry for entry in known if trial.verdict.failed and entry.covers(case.id)), None)
+                results.append(result := Result(trial, excuse))
+                failures += result.failed
+                lost += trial.seconds * (result.failed and trial.verdict.outcome != "wrong")
+        return results, None
+
+    def _expired(self, results: Sequence[Result], today: date) -> Iterator[tuple[Known, str]]:
+        for entry in self.known:
+            verdicts = [each.trial.verdict for each in results if entry.covers(each.trial.case.id)]
+            if entry.is_overdue(today):
+                yield entry, f"its date, {entry.until}, has passed"
+            elif any(each.outcome == "passed" for each in verdicts) and not any(each.failed for each in verdicts):
+                yield entry, "it passes now"
+
+    def _shrink_all(self, results: list[Result]) -> list[Result]:
+        """Smallest first, and each symptom in turn, so that all of them get some of the time."""
+        deadline, turns = monotonic() + self.budget.shrink_seconds, Counter[object]()
+        queue: list[tuple[int, int, int]] = []
+        for i in sorted(
+            (i for i, each in enumerate(results) if each.failed), key=lambda i: size(results[i].trial.case)
+        ):
+            turns[key := symptom(results[i].trial)] += 1
+            queue.append((turns[key], len(queue), i))
+        answered = [each.trial.seconds for each in results if each.trial.verdict.outcome in ("passed", "wrong")]
+        # A hang is recognised sooner on a smaller table, or shrinking one would take minutes.
+        timeout = min(self.budget.timeout, max(0.25, 3 * max(answered, default=inf)))
+        seen: dict[Case, Trial | None] = {}
+        for done, (*_, i) in enumerate(sorted(queue)):
+            self.progress("failures shrunk", done, len(queue))
+            if monotonic() < deadline and not self.selection.single:
+                results[i] = evolve(results[i], shrunk=self._shrink(results[i].trial, timeout, deadline, seen))
+        return results
+
+    def _shrink(self, trial: Trial, timeout: float, deadline: float, seen: dict[Case, Trial | None]) -> Trial:
+        start, offer = evolve(trial.case, id="shrunk"), self.selection.offer
+        allowed = needs(start)
+
+        def fails(case: Case) -> bool:
+            if case not in seen:
+                seen[case] = self._try(case, timeout) if _is_fair(case, offer) else None
+            found = seen[case]
+            return found is not None and found.verdict.outcome == trial.verdict.outcome and needs(case) <= allowed
+
+        smallest = shrink(start, fails, lambda: monotonic() < deadline)
+        return trial if smallest is start else seen[smallest] or trial
+
+
+def _is_fair(case: Case, offer: Offer) -> bool:
+    return offer.admits(case) and is_usable(case)

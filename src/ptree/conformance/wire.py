@@ -1,0 +1,164 @@
+"""Cases as the JSON of docs/protocol.md."""
+
+import json
+from collections.abc import Mapping, Sequence
+from typing import Literal, NotRequired, TypedDict, cast
+
+from attrs import AttrsInstance, asdict, evolve, fields_dict
+
+from ptree import peers
+from ptree.conformance.cases import TASKS, Case, Cells, Row, Task
+from ptree.errors import PtreeError
+from ptree.formats import json_tree
+from ptree.formats.json_fields import as_list, as_number, as_object, as_text, as_value, required, wrong
+from ptree.formats.json_nodes import read_nodes, write_nodes
+from ptree.growing import Dialect, Options
+from ptree.tree import Continuous, Leaf, Schema, Test, Value
+from ptree.tree.nodes import split
+from ptree.tree.schema import unknown
+
+TABLE = ("rows", "labels", "weights")
+KEYS: dict[Task, tuple[str, ...]] = {
+    "build": ("options", *TABLE, "queries"),
+    "scores": ("options", *TABLE, "test"),
+    "partition": (*TABLE, "test"),
+    "predict": ("tree", "queries"),
+    "pre_prune": ("tree", *TABLE),
+    "prune_reduced_error": ("tree", *TABLE),
+    "prune_error_based": ("tree", *TABLE, "confidence", "subtree_raising"),
+    "prune_cost_complexity": ("tree", "alpha", "cost"),
+    "cost_complexity_path": ("tree", "cost"),
+}
+"""What each task's case has, besides its id, task, features and classes."""
+
+SETTINGS = ("confidence", "subtree_raising", "alpha", "cost")
+
+
+class FeatureDocument(TypedDict):
+    name: str
+    kind: Literal["discrete", "continuous"]
+    values: NotRequired[list[Value]]
+
+
+class CaseDocument(TypedDict):
+    """A case as a learner gets it. It has only the keys that docs/protocol.md lists for its task."""
+
+    id: str
+    task: Task
+    features: list[FeatureDocument]
+    classes: list[Value]
+    options: dict[str, Value | None]
+    rows: list[list[Value | None]]
+    labels: list[Value]
+    weights: list[float]
+    queries: list[list[Value | None]]
+    algorithm: NotRequired[str]
+    test: NotRequired[dict[str, object]]
+    tree: NotRequired[dict[str, object]]
+    confidence: NotRequired[float]
+    subtree_raising: NotRequired[bool]
+    alpha: NotRequired[float]
+    cost: NotRequired[str]
+
+
+def to_line(case: Case) -> str:
+    return json.dumps(to_document(case), allow_nan=False)
+
+
+def to_document(case: Case) -> dict[str, object]:
+    everything = {
+        "options": options_to_document(case.options),
+        "rows": [row.cells for row in case.rows],
+        "labels": [row.label for row in case.rows],
+        "weights": [row.weight for row in case.rows],
+        "queries": case.queries,
+        "test": case.test and _write_test(case.test, case.schema),
+        "tree": case.given and json_tree.to_document(case.given),
+    } | {name: getattr(case, name) for name in SETTINGS}
+    peer = {"algorithm": peer_name(case.options)} if isinstance(case.options, Dialect) else {}
+    header = {"id": case.id, "task": case.task, **peer, **json_tree.schema_to_document(case.schema)}
+    return header | {key: everything[key] for key in KEYS[case.task]}
+
+
+def options_to_document(options: Options | Dialect) -> dict[str, object]:
+    return asdict(cast(AttrsInstance, options))
+
+
+def peer_name(dialect: Dialect) -> str:
+    for name, module in peers.MODULES.items():
+        if type(dialect).__module__.startswith(f"{peers.__name__}.{module}"):
+            return name
+    raise PtreeError(f"a {type(dialect).__name__} cannot be sent to a learner; give Options or a peer's dialect")
+
+
+def from_document(document: object) -> Case:
+    """A case, or a vector without its results."""
+    entry = as_object(document, "a case")
+    task, schema = as_text(required(entry, "task"), '"task"'), json_tree.schema_from_document(entry)
+    if task not in TASKS:
+        raise unknown("task", task, TASKS)
+    found = {key: required(entry, key) for key in KEYS[task] if key != "queries"}
+    case = Case(as_text(required(entry, "id"), '"id"'), task, schema, optional=entry.get("optional") is True)
+    if "rows" in found:
+        case = evolve(case, rows=_read_rows(found, schema))
+    if "options" in found:
+        case = evolve(case, options=_read_options(as_object(found["options"], '"options"'), entry.get("algorithm")))
+    if "test" in found:
+        case = evolve(case, test=_read_test(as_object(found["test"], '"test"'), schema))
+    if "tree" in found:
+        case = evolve(case, given=read_nodes(required(as_object(found["tree"], '"tree"'), "nodes"), schema))
+    queries = tuple(_read_cells(cells, schema) for cells in as_list(entry.get("queries", ()), '"queries"'))
+    settings = {name: as_value(found[name], f'"{name}"') for name in SETTINGS if name in found}
+    return evolve(case, queries=queries, **settings)  # type: ignore[arg-type]  # the pruners check them
+
+
+def _read_rows(found: Mapping[str, object], schema: Schema[Value]) -> tuple[Row, ...]:
+    columns = [as_list(found[key], f'"{key}"') for key in TABLE]
+    if len(set(map(len, columns))) > 1:
+        raise PtreeError('"rows", "labels" and "weights" must have one length')
+    return tuple(
+        Row(_read_cells(cells, schema), as_value(label, "a label"), _read_number(weight, "a weight"))
+        for cells, label, weight in zip(*columns, strict=True)
+    )
+
+
+def _read_cells(found: object, schema: Schema[Value]) -> Cells:
+    cells = as_list(found, "a row")
+    if len(cells) != len(schema.features):
+        raise wrong("the length of a row", str(len(schema.features)), len(cells))
+    return tuple(
+        None if cell is None else (_read_number if isinstance(each, Continuous) else as_value)(cell, "a cell")
+        for each, cell in zip(schema.features, cells, strict=True)
+    )
+
+
+def _read_number(found: object, what: str) -> float:
+    """A whole number stays as it was written, so that the case that is sent is the one in the file."""
+    as_number(found, what)
+    return cast(float, found)
+
+
+def _read_options(found: Mapping[str, object], algorithm: object) -> Options | Dialect:
+    if algorithm is not None:
+        return peers.dialect(as_text(algorithm, '"algorithm"'), **{key: _frozen(value) for key, value in found.items()})
+    for name in found.keys() - fields_dict(Options).keys():
+        raise unknown("option", name, tuple(fields_dict(Options)))
+    return Options(**found)  # type: ignore[arg-type]  # Options checks them
+
+
+def _frozen(value: object) -> object:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+
+
+def _write_test(test: Test, schema: Schema[Value]) -> dict[str, object]:
+    stump = split(test, (), schema, (Leaf(schema.classes[0], (), schema),) * test.width)
+    return {key: value for key, value in write_nodes(stump)[0].items() if key != "children"}
+
+
+def _read_test(found: Mapping[str, object], schema: Schema[Value]) -> Test:
+    width = len(as_list(found["values"], '"values"')) if "values" in found else 2
+    leaves: Sequence[object] = [{"kind": "leaf", "label": schema.classes[0]}] * width
+    stump = read_nodes([{**found, "children": list(range(1, width + 1))}, *leaves], schema)
+    if isinstance(stump, Leaf):
+        raise PtreeError('"test" must be a split')
+    return stump.test

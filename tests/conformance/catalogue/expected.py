@@ -1,0 +1,80 @@
+"""What the naive implementation makes of a vector: its expected results, and its tied alternatives."""
+
+from fractions import Fraction
+
+from ptree.conformance.needs import needs
+from ptree.conformance.wire import from_document
+from tests import naive
+from tests.naive import growing, nodes, prediction, splits, table, ties
+
+
+def completed(vector):
+    assert naive.clear(expected, vector), f"{vector['id']} is near the edge of the tolerance"
+    results = expected(vector)
+    return vector | {"needs": sorted(needs(from_document(vector))), "expected": results, "tied": tied(vector, results)}
+
+
+def expected(case):
+    match case["task"]:
+        case "build":
+            tree = naive.build(case)
+            return {"tree": tree} | (predictions(tree, case["queries"]) if case["queries"] else {})
+        case "scores":
+            figures = naive.scores(case, case["test"])
+            unused = ("intrinsic_value", "gain_ratio") if case["options"]["criterion"] == "gini" else ()
+            # The last of 50 digits can leave 1e-50 where the exact figure is 0.
+            return {"scores": {name: x if x > 1e-40 else 0.0 for name, x in figures.items() if name not in unused}}
+        case "partition":
+            parts = map(dict, naive.partition(case, case["test"]))
+            return {"branches": [[part.get(row, 0.0) for row in range(len(case["rows"]))] for part in parts]}
+        case "predict":
+            return predictions(case["tree"], case["queries"])
+        case "pre_prune" | "prune_reduced_error":
+            return {"tree": getattr(naive, case["task"])(case["tree"], case)}
+        case "prune_error_based":
+            return {"tree": naive.prune_error_based(case["tree"], case, case["confidence"], case["subtree_raising"])}
+        case "prune_cost_complexity":
+            return {"tree": naive.prune_cost_complexity(case["tree"], case["alpha"], case["cost"])}
+        case "cost_complexity_path":
+            return {"alphas": [float(alpha) for alpha, _ in naive.cost_complexity_path(case["tree"], case["cost"])]}
+
+
+def predictions(tree, queries):
+    return {
+        "labels": [naive.predict(tree, row) for row in queries],
+        "probabilities": [naive.predict_proba(tree, row) for row in queries],
+    }
+
+
+def tied(case, results):
+    found = []
+    if "tree" in results:
+        schema, root = nodes.read(results["tree"])
+        rivals = rival_tests(case, schema, root, table.rows_of(case)) if case["task"] == "build" else None
+        for position, node in enumerate(nodes.walk(root)):
+            if node.children:
+                found.append({"node": position, "tests": next(rivals) if rivals else []})
+            else:
+                found.append({"node": position, "labels": rival_labels(case, node.probabilities, node.label)})
+    for position, label in enumerate(results.get("labels", ())):
+        blend = prediction.blend(
+            prediction.leaves_reached(results.get("tree") or case["tree"], case["queries"][position])
+        )
+        found.append({"query": position, "labels": rival_labels(case, blend, label)})
+    return [each for each in found if each.get("tests") or each.get("labels")]
+
+
+def rival_tests(case, schema, node, rows):
+    """For each split, depth-first, the other tests that could have won there."""
+    if node.children:
+        options = growing.options_of(case)
+        winners = splits.possible_winners(schema, rows, options)
+        yield [each.test for each in winners if each.test != node.test and growing.gains_enough(each, options)]
+        for child, branch in zip(node.children, table.divide(schema, node.test, rows), strict=True):
+            yield from rival_tests(case, schema, child, branch)
+
+
+def rival_labels(case, probabilities, label):
+    return [
+        case["classes"][k] for k in ties.heaviest(list(map(Fraction, probabilities))) if case["classes"][k] != label
+    ]

@@ -1,0 +1,142 @@
+"""`ptree conform`, as a user runs it."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+from ptree.cli import main
+
+HERE = Path(__file__).parent
+EXAMPLE = [sys.executable, str(HERE.parents[1] / "examples/adapter.py")]
+TUTORIAL = ["--algorithm", "id3", "--only-discrete", "--no-gaps", "--no-weights", "--preset-options"]
+
+
+def learner(*fault):
+    return [sys.executable, str(HERE / "learner.py"), *fault]
+
+
+def replying(**answer):
+    script = (
+        "import json, sys\nfor line in sys.stdin: print(json.dumps({'id': json.loads(line)['id']} | %r), flush=True)"
+    )
+    return [sys.executable, "-c", script % answer]
+
+
+@pytest.fixture
+def conform(capsys):
+    def run(*flags, command):
+        code = main(["conform", *map(str, flags), "--", *command])
+        return code, *capsys.readouterr()
+
+    return run
+
+
+def test_the_example_adapter_passes_on_what_it_offers_and_its_readings_are_told(conform):
+    code, out, err = conform(*TUTORIAL, "--generated", 100, command=EXAMPLE)
+    assert code == 0
+    assert int(out.split("PASS: ")[1].split()[0]) > 80
+    assert "Accepted in" in out
+    assert "0 of" in err
+
+
+def test_a_learner_that_is_asked_too_much_is_told_the_switch(conform):
+    flags = [flag for flag in TUTORIAL if flag != "--no-weights"]
+    code, out, _ = conform(*flags, "--generated", 100, "--shrink-seconds", 0, command=EXAMPLE)
+    assert code == 1
+    assert "add --no-weights" in out
+    assert "--no-gaps" not in out
+
+
+def test_a_failure_is_shrunk_explained_and_replayed(conform):
+    command = learner("last cut skipped")
+    code, out, _ = conform("--only", "generated/outer-cuts/*", "--max-failures", 1, command=command)
+    assert code == 1
+    assert all(words in out for words in ("WRONG", "rows to 4", "Your tree:", "A right tree:", "gain"))
+    (replay,) = (shlex.split(line) for line in out.splitlines() if line.startswith("  ptree conform"))
+    assert replay[-3:] == command
+    assert main(replay[1:]) == 1
+    assert main(replay[1:-1]) == 0  # without the fault
+
+
+def test_a_case_too_large_for_a_command_line_is_replayed_by_its_id(conform, capsys):
+    flags = "--algorithm", "c45", "--no-average-gain-filter", "--no-gaps", "--seed", 3, "--only", "generated/long/*"
+    _, out, _ = conform(*flags, "--shrink-seconds", 0, "--json", "-", command=replying(error="no"))
+    failure = next(each for each in json.loads(out)["cases"] if "--only" in each["replay"])
+    words = shlex.split(failure["replay"])
+    assert main([words[1], "--json", "-", "--shrink-seconds=0", *words[2:]]) == 1
+    assert [each["smallest"] for each in json.loads(capsys.readouterr().out)["cases"]] == [failure["smallest"]]
+
+
+def test_skipping_everything_is_no_pass(conform, tmp_path):
+    code, out, _ = conform("--only", "predict/*", "--junit", tmp_path / "junit.xml", command=replying(skip="no"))
+    assert code == 1
+    assert "No case passed" in out
+    assert ElementTree.parse(tmp_path / "junit.xml").find("testsuite").get("failures") == "1"
+
+
+def test_a_run_gives_up_on_an_adapter_that_always_hangs(conform):
+    code, out, _ = conform("--timeout", 0.1, "--shrink-seconds", 0, command=["sleep", "60"])
+    assert code == 1
+    assert "TIMED OUT" in out
+    assert "Stopped early" in out
+
+
+def test_reports_hold_every_case_and_a_learners_text_stays_text(conform, tmp_path):
+    nasty = "<b>&]]>\x00\x1b[2J\ud800"
+    flags = "--only", "build/one-cut/*", "--json", tmp_path / "report.json", "--junit", tmp_path / "junit.xml"
+    code, out, _ = conform(*flags, command=replying(error=nasty))
+    assert code == 1
+    assert "\x1b" not in out
+    report = json.loads((tmp_path / "report.json").read_text())
+    assert (report["ok"], report["counts"]["crashed"]) == (False, 3)
+    assert {(each["message"], len(each["smallest"]["case"]["rows"])) for each in report["cases"]} == {(nasty, 1)}
+    errors = ElementTree.parse(tmp_path / "junit.xml").findall("testsuite/testcase/error")
+    assert [error.get("message") for error in errors] == [r"<b>&]]>\u0000\u001b[2J\ud800"] * 3
+
+
+@pytest.mark.parametrize(
+    ("fault", "line", "code", "words"),
+    [
+        (["last cut skipped"], "build/last-cut/* we stop one early", 0, "3 known to fail"),
+        (["last cut skipped"], "build/last-cut/* until 2999-01-01 soon", 0, "3 known to fail"),
+        (["last cut skipped"], "build/last-cut/* until 2020-01-01 soon", 1, "its date, 2020-01-01, has passed"),
+        (["last cut skipped"], "build/last-cut/id3", 1, "2 wrong, 1 known to fail"),
+        ([], "build/last-cut/* we stop one early", 1, "it passes now"),
+        ([], "# a comment\nbuild/xor/id3 not in this run", 0, "PASS"),
+        ([], "build/lats-cut/id3", 2, "line 1: no vector has the id"),
+        ([], "generated/*", 2, "only vectors"),
+        ([], "\nbuild/xor/id3 until 2020-13-01", 2, "line 2"),
+    ],
+)
+def test_known_failures_expire(conform, tmp_path, fault, line, code, words):
+    (tmp_path / "known.txt").write_text(line)
+    flags = "--only", "build/*-cut/*", "--known-failures", tmp_path / "known.txt", "--shrink-seconds", 0
+    found, out, err = conform(*flags, command=learner(*fault))
+    assert found == code
+    assert words in out + err
+
+
+@pytest.mark.parametrize(
+    ("flags", "command", "words"),
+    [
+        ([], ["no-such-program"], "cannot run"),
+        ([], ["python adapter.py"], "an argument of its own"),
+        ([], [], "COMMAND"),
+        (["--only-discrete", "--only-continuous"], EXAMPLE, "discrete or continuous"),
+        (["--only", "nothing"], EXAMPLE, "no case"),
+        (["--timeout", "nan"], EXAMPLE, "timeout"),
+        (["--tolerance", "-1"], EXAMPLE, "tolerance"),
+        (["--generated", "-1"], EXAMPLE, "generated"),
+        (["--case", "{"], EXAMPLE, "JSON"),
+        (["--case", '{"id": "x", "task": "build", "features": [], "classes": ["a"]}'], EXAMPLE, "options"),
+        (["--json", "no/such/folder/report.json"], EXAMPLE, "cannot write"),
+    ],
+)
+def test_bad_input_gets_one_message(conform, flags, command, words):
+    code, out, err = conform(*flags, command=command)
+    assert (code, out) == (2, "")
+    assert words in err

@@ -1,0 +1,106 @@
+"""The proof: every faulty learner is caught, with a small table, and the faultless one is not."""
+
+from functools import cache, partial
+
+import pytest
+
+from ptree.conformance.judging import Standard, judge
+from ptree.conformance.learners.function import Function
+from ptree.conformance.running import Budget, Run
+from ptree.conformance.selection import Selection
+from ptree.conformance.vectors import vector_cases
+
+from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, UNLISTED, answer
+
+LISTED = (*MISTAKES.values(), *HARD_INPUTS)
+
+NEEDS_A_LARGE_TABLE = {
+    "values past the eighth ignored",
+    "at most 32 cuts",
+    "hidden depth limit",
+    "only the first 100 rows are scored",
+}
+
+VECTOR_OF_MISTAKE = {
+    1: "build/gap-shares-by-weight/id3",
+    2: "build/gap-keeps-its-fraction/id3",
+    3: "build/gap-shares-exact/id3",
+    4: "build/gap-class-shares/id3",
+    5: "build/repeated-values/id3",
+    6: "build/small-midpoint/id3",
+    7: "build/no-best-column/id3",
+    8: "build/empty-branch/id3",
+    9: "build/query-at-the-threshold/id3",
+    10: "build/second-column-best/cart",
+    11: "build/second-column-best/cart",
+    12: "build/second-column-best/id3",
+    13: "build/average-gain-filter/c45",
+    14: "build/constant-column/cart",
+    15: "prune_reduced_error/textbook/row-11",
+    16: "build/tie-in-another-order/id3",
+}
+
+
+def learner(fault):
+    return Function(partial(answer, fault=fault))
+
+
+@cache
+def default_cases():
+    """Those of the default run that this learner answers, each with the faultless answer."""
+    cases = filter(None, (make() for make in Selection().makers()))
+    return [(case, right) for case in cases if "skip" not in (right := learner(None).ask(case, 60))]
+
+
+def failures(fault, prefix):
+    """Only answers that differ from the faultless one need judging, which is what takes the time."""
+    standard = Standard(canonical=fault in ONLY_CANONICAL)
+    for case, right in default_cases():
+        if case.id.startswith(prefix):
+            given = learner(fault).ask(case, 60)
+            if any(right.get(key) != value for key, value in given.items()) and judge(case, given, standard).failed:
+                yield case.id
+
+
+def smallest_table(fault, name):
+    standard = Standard(canonical=fault in ONLY_CANONICAL)
+    report = Run(learner(fault), Selection(only=(name,)), standard, Budget(timeout=60, shrink_seconds=60)).report()
+    assert not report.ok
+    return report.failures[0][0].smallest.case.rows
+
+
+def test_the_faultless_learner_passes_canonically():
+    verdicts = {case.id: judge(case, right, Standard(canonical=True)) for case, right in default_cases()}
+    assert len(verdicts) > 700
+    assert {name: verdict for name, verdict in verdicts.items() if verdict.outcome != "passed"} == {}
+
+
+@pytest.mark.parametrize("fault", [*LISTED, *UNLISTED])
+def test_generated_cases_alone_catch_the_fault_and_shrink_it(fault):
+    sizes = []
+    for name in failures(fault, "generated/"):
+        sizes.append(0 if fault in NEEDS_A_LARGE_TABLE else len(smallest_table(fault, name)))
+        if sizes[-1] <= 8:
+            return
+    pytest.fail(f"the smallest tables have {sizes} rows")
+
+
+@pytest.mark.parametrize("fault", LISTED)
+def test_the_vectors_alone_catch_a_listed_fault(fault):
+    assert next(failures(fault, ("build/", "predict/", "prune_reduced_error/")), None)
+
+
+@pytest.mark.parametrize(("number", "name"), VECTOR_OF_MISTAKE.items())
+def test_a_mistake_fails_the_vector_that_was_written_for_it(number, name):
+    (case,) = (case for case in vector_cases() if case.id == name)
+    assert judge(case, learner(MISTAKES[number]).ask(case, 60), Standard(canonical=True)).failed
+
+
+@pytest.mark.parametrize("fault", sorted(ONLY_CANONICAL))
+def test_another_reading_of_the_literature_is_no_false_alarm(fault):
+    answers = ((case, learner(fault).ask(case, 60), right) for case, right in default_cases()[::4])
+    verdicts = [
+        judge(case, given, Standard()) for case, given, right in answers if given.get("tree") != right.get("tree")
+    ]
+    assert verdicts
+    assert [verdict for verdict in verdicts if verdict.outcome != "passed"] == []
