@@ -102,6 +102,8 @@ STUMP = [
         ("build/one-cut/id3", {"tree": {"A": {"<=4": "+", ">4": "-"}}}, "wrong"),
         ("build/one-cut/id3", {"tree": {"Z": {"<=1": "+", ">1": "-"}}}, "malformed"),
         ("build/one-cut/id3", {"tree": {"nodes": [STUMP[0] | {"children": [0, 0]}]}}, "malformed"),
+        ("build/one-cut/id3", {"tree": {"A": {"1": "+", "4": "-"}}}, "malformed"),
+        ("build/numbers-as-categories/id3", {"tree": {"A": {"<=1": "+", ">1": "-"}}}, "malformed"),
         ("build/one-cut/id3", {"tree": None}, "malformed"),
         ("build/one-cut/id3", {"tree": {}}, "malformed"),
         ("build/query-at-the-threshold/id3", {"tree": {"A": {"<=1": "+", ">1": "-"}}, "labels": list("-+-")}, "passed"),

@@ -41,8 +41,10 @@ def _columns_of_all_sorts(draw: Draw) -> Case:
             return random.sample([pool[0], *[pool[1]] * (len(labels) - 1)], len(labels))
         if kind == "idle" and draw.chance(0.6, "gaps"):  # known in one class only (rule 7.5)
             return [random.choice(pool) if label == "a" else None for label in labels]
+        if kind == "even" and draw.chance(0.7, "gaps"):
+            return random.choices([*pool, *pool, None], k=len(labels))
         return [pool[0]] * len(labels) if kind == "idle" else random.choices(pool, k=len(labels))
 
-    kinds = ["fine", "lopsided", *random.choices(["idle", "idle", "fine", "even"], k=random.randint(0, 2))]
+    kinds = ["fine", "lopsided", *random.choices(["idle", "idle", "fine", "even", "even"], k=random.randint(0, 2))]
     columns = map(column, random.sample(kinds, len(kinds)))
     return draw.case([Row(cells, label) for cells, label in zip(zip(*columns, strict=True), labels, strict=True)])

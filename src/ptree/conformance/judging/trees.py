@@ -11,6 +11,7 @@ from ptree.conformance.judging.standard import Standard
 from ptree.conformance.learners import Answer
 from ptree.conformance.reference import right_tree
 from ptree.conformance.verdicts import Verdict
+from ptree.errors import PtreeError
 from ptree.formats.json_fields import required
 from ptree.formats.json_nodes import read_nodes
 from ptree.formats.json_schema import schema_from_document, schema_to_document
@@ -38,6 +39,10 @@ def read_tree(case: Case, answer: Answer) -> Tree[Value]:
         own = schema_from_document(schema_to_document(case.schema) | {"classes": classes})
         found = read_nodes(found["nodes"], own)
     tree = found if isinstance(found, Leaf | DiscreteSplit | ThresholdSplit) else from_nested(found, case.schema)
+    for node in (node for node in subtrees(tree) if not isinstance(node, Leaf)):
+        if isinstance(node, DiscreteSplit) != isinstance(feature := case.schema[node.feature], Discrete):
+            way = "by a threshold" if isinstance(feature, Discrete) else "by its values"
+            raise PtreeError(f"the {type(feature).__name__.lower()} feature {node.feature!r} cannot be split {way}")
     return cast(Tree[Value], tree if tree.schema == case.schema else translated(tree, widened(case.schema, tree)))
 
 
