@@ -145,3 +145,8 @@ def test_in_ensembles():
     numbers = X.select_dtypes("number").dropna()
     stump, labels = TreeClassifier(max_depth=1), Y[numbers.index]
     assert AdaBoostClassifier(stump, n_estimators=10).fit(numbers, labels).score(numbers, labels) > 0.9
+
+
+def test_bagging_keeps_the_positions_in_discrete():
+    bag = BaggingClassifier(TreeClassifier(discrete=[6]), 3, random_state=0).fit(X, Y)
+    assert {each.tree_.schema["x6"] for each in bag.estimators_} == {ptree.Discrete("x6", (2007, 2008, 2009))}

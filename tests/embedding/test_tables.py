@@ -107,7 +107,8 @@ UNORDERED = {
 @pytest.mark.parametrize("cells", ["qrp", "rpq"])
 def test_a_dictionary_in_the_order_of_the_rows_declares_nothing(make, cells):
     table = make(list(cells))
-    assert ptree.dataset(table, table["c"]).schema == ptree.Schema((ptree.Discrete("c", tuple("pqr")),), tuple("pqr"))
+    data = ptree.dataset(table, table["c"], names=["c"])
+    assert data.schema == ptree.Schema((ptree.Discrete("c", tuple("pqr")),), tuple("pqr"))
 
 
 def test_ordered_chunks_must_agree():
@@ -240,6 +241,21 @@ def test_the_target_and_the_weights_are_no_features(make):
         ptree.dataset(table, "label")
     with refused("did you mean 'label'"):
         ptree.dataset(table, "lable", label_type=str)
+
+
+@pytest.mark.parametrize("make", [pd.DataFrame, pl.DataFrame])
+def test_a_target_left_among_the_features_is_refused(make):
+    table = make({"x": [1, 2], "label": [5, 6]})
+    with refused("y is also a feature, column 'label'"):
+        ptree.dataset(table, table["label"])
+    assert ptree.dataset(table, table["x"] > 1).features == ("x", "label")
+
+
+@LIBRARIES
+def test_a_table_is_not_one_row(make):
+    table = make({"x": [1]})
+    with refused("ptree.predict takes a table"):
+        ptree.predict_one(ptree.build(ptree.dataset(table, ["a"])), table)
 
 
 class Colour(Enum):

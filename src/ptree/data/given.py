@@ -3,8 +3,10 @@
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, cast, overload
 
+import numpy as np
 from attrs import evolve
 
+from ptree.data.columns import Coded
 from ptree.data.infer import Weights, from_table
 from ptree.data.labelled import Dataset
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
@@ -101,6 +103,8 @@ def dataset(
     if "y" in roles and label_type is None:
         raise PtreeError(f"state the type of the labels in column {roles['y']!r}, as in label_type=str")
     labels = read_codes(roles.get("y", "y"), y)
+    if isinstance(columns, Named) and listed is None and (name := str(getattr(y, "name", None))) in source.names:
+        _refuse_copy(labels, read_codes(name, columns[name]))
     if label_type is not None:
         labels = stated(labels, label_type)
         if classes is not None:
@@ -115,6 +119,15 @@ def _features(columns: Named, listed: list[str] | None, roles: dict[str, str]) -
         if name in (listed or ()):
             raise PtreeError(f"column {name!r} is {role}, so it cannot be among the features in names")
     return [name for name in columns.names if name not in roles.values()] if listed is None else listed
+
+
+def _refuse_copy(labels: Coded, namesake: Coded) -> None:
+    """With `dataset(frame, frame["label"])`, the tree would only read the answer off."""
+    if labels.values == namesake.values and np.array_equal(labels.codes, namesake.codes):
+        raise PtreeError(
+            f"y is also a feature, column {namesake.name!r} of X; drop it from X, or pass y={namesake.name!r} "
+            "with a label_type"
+        )
 
 
 def _renamed(source: Table, names: list[str] | None) -> Table:

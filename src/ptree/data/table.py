@@ -106,6 +106,8 @@ def opened(rows: Rows, whole: bool) -> Named | Table:
     ):
         raise PtreeError(f"X must be a sequence of rows, a 2-D array or a data frame, not a {type(rows).__name__}")
     listed: list[object] = list(rows)
+    if listed and is_frame(listed[0]) and len(getattr(listed[0], "shape", ())) == 2:
+        raise PtreeError("a row must be a sequence or a mapping, not a table; ptree.predict takes a table whole")
     if listed and hasattr(listed[0], "to_dict") and not isinstance(listed[0], Mapping | Sequence):
         listed = [row.to_dict() if hasattr(row, "to_dict") else row for row in listed]
     return named(listed, whole) or _from_sequences(cast(list[Sequence[object]], listed))

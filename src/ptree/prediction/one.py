@@ -95,7 +95,7 @@ def read_row(row: Row, schema: Schema[object]) -> Cells:
     if type(given) is not list and type(given) is not tuple:
         if isinstance(given, dict | Mapping):
             given = [given.get(name, ...) for name in schema.names]
-        elif hasattr(given, "to_dict"):  # a row of a pandas frame
+        elif hasattr(given, "to_dict") and getattr(given, "ndim", None) == 1:  # a row of a pandas frame
             return read_row(cast(Row, given.to_dict()), schema)
     if isinstance(given, (list, tuple)) and (cells := _read_plain(given, schema)):
         return cells

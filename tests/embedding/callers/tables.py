@@ -16,12 +16,12 @@ pandas, polars = pd.DataFrame(columns), pl.DataFrame(columns)
 
 assert_type(ptree.dataset(pandas, "label", label_type=str), Dataset[str])
 assert_type(ptree.dataset(polars, "label", "x", label_type=str), Dataset[str])
-assert_type(ptree.dataset(pandas, pandas["x"], pandas["x"], label_type=int), Dataset[int])
-assert_type(ptree.dataset(polars, polars["x"], polars["x"], label_type=int), Dataset[int])
+assert_type(ptree.dataset(pandas[["label"]], pandas["x"], pandas["x"], label_type=int), Dataset[int])
+assert_type(ptree.dataset(polars.drop("x"), polars["x"], polars["x"], label_type=int), Dataset[int])
 
-from_pandas = ptree.dataset(pandas, pandas["label"])
+from_pandas = ptree.dataset(pandas[["x"]], pandas["label"])
 assert_type(from_pandas, Dataset[object])
-from_polars = ptree.dataset(polars, polars["label"])
+from_polars = ptree.dataset(polars.drop("label"), polars["label"])
 assert_type(from_polars, Dataset[object])
 
 tree = ptree.build(ptree.dataset(pandas[["x"]], ["a", "b"]))
