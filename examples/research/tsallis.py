@@ -17,7 +17,8 @@ def tsallis(q: float) -> ptree.Vectorized:
 
 
 if __name__ == "__main__":
-    data = ptree.textbook.load("watermelon-2.0")
+    points = np.random.default_rng(0).normal(size=(300, 3))
+    data = ptree.dataset(points, points.argmax(axis=1), label_type=int)
     for q in 0.5, 2, 8:
         tree = ptree.build(data, ptree.Options(criterion=tsallis(q)))
         print(f"q = {q}: {ptree.size(tree)} nodes, depth {ptree.depth(tree)}")
