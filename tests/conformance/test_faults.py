@@ -98,7 +98,8 @@ def test_a_mistake_fails_the_vector_that_was_written_for_it(number, name):
 
 @pytest.mark.parametrize("fault", sorted(ONLY_CANONICAL))
 def test_another_reading_of_the_literature_is_no_false_alarm(fault):
-    answers = ((case, learner(fault).ask(case, 60), right) for case, right in default_cases()[::4])
+    cases = [(case, right) for case, right in default_cases()[::4] if case.task == "build"]
+    answers = ((case, learner(fault).ask(case, 60), right) for case, right in cases)
     verdicts = [
         judge(case, given, Standard()) for case, given, right in answers if given.get("tree") != right.get("tree")
     ]

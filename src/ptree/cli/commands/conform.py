@@ -14,12 +14,11 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 from time import monotonic
 
 from attrs import fields
 
-from ptree.cli.arguments import add_algorithm_arguments, note, read_algorithm, write_output
+from ptree.cli.arguments import add_algorithm_arguments, check_paths, note, read_algorithm, write_output
 from ptree.conformance.cases import TASKS
 from ptree.conformance.judging import Standard
 from ptree.conformance.known import read_known
@@ -93,8 +92,7 @@ def run(arguments: Namespace) -> int:
     if arguments.json and arguments.json == arguments.junit:
         raise PtreeError("--json and --junit need different paths")
     for path in reports:
-        if not Path(path).parent.is_dir() or Path(path).is_dir():
-            raise PtreeError(f"cannot write {path}: it must be a file in a folder that exists")
+        check_paths([arguments.known_failures, *(word for word in arguments.command if word != "-")], path)
 
     with _exit_on_signals(), Program(arguments.command) as program, _progress(arguments.quiet) as progress:
         report = Run(program, selection, standard, budget, known, progress).report()
