@@ -156,6 +156,7 @@ def test_the_grown_tree_and_other_ties_pass_the_audit():
 def test_labels_tie_within_j48s_slack():
     data = ptree.dataset([[0], [0]], ["a", "b"], [1, 1.0000005])
     assert weka.fit(data).label == "a"
+    assert ptree.audit(weka.fit(data), data, weka.options()).ok
 
 
 def test_explain_shows_j48s_own_figures():

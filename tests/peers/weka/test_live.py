@@ -85,6 +85,7 @@ def test_the_smallest_tables_that_show_each_rule(compare):
         ([[0, 0], [0, 1], [1, 0], [1, 1]], "abba", None),
         ([["p"], ["q"]], "ab", None),
         ([["p", 0], ["q", 0]], "ab", None),
+        ([[0], [0]], "ab", [1, 1.0000005]),
     ]
     sets = [ptree.dataset(rows, list(labels), weights) for rows, labels, weights in cases]
     every = "", "-U -M 1", "-U -O -M 1", "-U -O -J -M 1"
