@@ -36,7 +36,7 @@ def from_series(name: str, native: Native, as_codes: bool) -> Column:
     if type(native).__module__.startswith("pyarrow") and not libraries.is_pyarrow_chunked_array(native):
         native = libraries.get_pyarrow().chunked_array([native])
     series = nw.from_native(native, series_only=True, pass_through=True)
-    if not isinstance(series, nw.Series) or series.dtype in (nw.Object, nw.Unknown, nw.Decimal):
+    if not isinstance(series, nw.Series) or _holds_objects(series):
         cells = series.to_list() if isinstance(series, nw.Series) else list(native)
         return (coded if as_codes else column)(name, cells, Places())
     dtype = series.dtype
@@ -48,6 +48,13 @@ def from_series(name: str, native: Native, as_codes: bool) -> Column:
     if dtype.is_integer() or dtype in (nw.Boolean, nw.String):
         return _factorized(name, series)
     raise UnusableType(f"column {name!r} has the type {dtype}; use numbers, text or booleans, or leave it out")
+
+
+def _holds_objects(series: nw.Series[Native]) -> bool:
+    """narwhals takes pandas' objects for text if the first few are, and pandas 2 ends a Python text at a NUL."""
+    own = getattr(series.to_native(), "dtype", None)
+    in_python = str(own) == "object" or getattr(own, "storage", None) == "python"
+    return in_python or series.dtype in (nw.Object, nw.Unknown, nw.Decimal)
 
 
 def _fits_floats(series: nw.Series[Native]) -> bool:
