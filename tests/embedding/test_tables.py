@@ -1,19 +1,20 @@
 """pandas, polars and Arrow tables are read as the same rows in lists are."""
 
 import datetime
+import io
+import pickle
 from collections import defaultdict
 from decimal import Decimal
 from enum import Enum, IntEnum
+from functools import partial
 
 import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
-from attrs import evolve
 
 import ptree
-from ptree.data.columns import Places
 
 COLUMNS = {
     "text": ["b", None, "a", "b", "", "é", "a", "b"],
@@ -138,11 +139,14 @@ def test_large_integers_are_never_merged(table):
     assert ptree.dataset(table, list("abc"), discrete=["id"]).rows == ((2**53,), (2**53 + 1,), (None,))
 
 
-@LIBRARIES
+@pytest.mark.parametrize("make", [pd.DataFrame, partial(pd.DataFrame, dtype="string[python]"), pl.DataFrame, pa.table])
 def test_texts_that_differ_after_a_nul_stay_apart(make):
     assert ptree.dataset(make({"c": ["a\0b", "a\0c"]}), [0, 1]).rows == (("a\0b",), ("a\0c",))
-    frame = pd.DataFrame({"c": pd.array(["a\0b", "a\0c"], "string[python]")})
-    assert ptree.dataset(frame, [0, 1]).rows == (("a\0b",), ("a\0c",))
+
+
+def test_objects_are_checked_past_the_first_rows():
+    with refused(r"row 501 .*other cells are booleans"):
+        ptree.dataset(pd.DataFrame({"c": ["a"] * 500 + [True, 1]}), [0] * 502)
 
 
 @LIBRARIES
@@ -290,8 +294,15 @@ def test_an_enum_is_read_from_its_values():
     assert ptree.dataset([[1], [2]], ["red", Colour.RED], label_type=Colour).classes == (Colour.RED,)
 
 
-def test_only_a_typed_file_is_matched_loosely():
-    tree = ptree.build(ptree.dataset([["p"], ["q"], ["q"]], ["no", "yes", "yes"]))
-    data = ptree.dataset([["P"], ["q"]], ["no", "YES"])
-    assert ptree.evaluate(tree, data).accuracy == 0
-    assert ptree.evaluate(tree, evolve(data, places=Places(loosely=str.lower))).accuracy == 1
+def test_only_a_file_is_matched_loosely():
+    def accuracy(data, values="pqq"):
+        tree = ptree.build(ptree.dataset([[value] for value in values], ["no", "yes", "yes"], names=["c"]))
+        return ptree.evaluate(tree, data).accuracy
+
+    def file(**arguments):
+        return ptree.read_csv(io.StringIO("c,label\nP,no\nq,YES\n"), "label", **arguments)
+
+    assert accuracy(file()) == accuracy(pickle.loads(pickle.dumps(file().take([1, 0])))) == 1
+    assert accuracy(file(spelling="exact")) == 0
+    assert accuracy(ptree.dataset([["P"], ["q"]], ["no", "YES"])) == 0
+    assert accuracy(file(), values="pqQ") == 0.5  # to this tree, case matters

@@ -17,7 +17,7 @@ from ptree.files.cells import Reader, Spelling
 from ptree.files.numbers import MARKS, Mark
 from ptree.files.roles import check_header, check_last_row, listed, roles_like, training_roles
 from ptree.files.sheet import read_sheet
-from ptree.files.spelling import tidy
+from ptree.files.spelling import loosely, tidy
 from ptree.files.text import Source
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Discrete, L, Schema
@@ -168,7 +168,10 @@ def open_csv(
     if spelling not in (None, "exact", "loose"):
         raise PtreeError(f"spelling must be 'exact' or 'loose', not {spelling!r}")
     markers = None if missing is None else frozenset(map(tidy, listed(missing, "missing")))
-    return Reader(read_sheet(path, encoding, separator, header), markers, decimal, spelling)
+    sheet = read_sheet(path, encoding, separator, header)
+    if spelling != "exact":  # for when the table meets a tree later
+        sheet = evolve(sheet, places=evolve(sheet.places, loosely=loosely))
+    return Reader(sheet, markers, decimal, spelling)
 
 
 def training_data(reader: Reader, choices: Choices) -> Dataset[str]:
