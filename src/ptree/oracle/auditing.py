@@ -47,7 +47,7 @@ class Audit:
     @cached_property
     def passes_under(self) -> tuple[Mapping[str, object], ...]:
         """Changes to the options, or to the arguments of `audit`, with any one of which the tree would pass."""
-        return () if self.ok else self._trial.alternatives()
+        return () if self.ok else self._trial.alternatives(self.findings)
 
     def to_text(self, limit: int | None = MOST_SHOWN) -> str:
         """The report, with at most `limit` findings."""

@@ -43,6 +43,7 @@ _HARMLESS = {
     Reading.EMPTY_BRANCH: Cause("no_empty_branches", "branches are made only for the values at the node"),
     Reading.TIE: Cause("ties_unsettled", "ties between splits are left to rounding, to chance or to another order"),
 }
+_WHATEVER_THE_OPTIONS = "wrong_label", "wrong_counts", "missing_branch"
 _CLASS_COLUMN = Cause("splits_on_class", 'it splits on the class, as when "no best column" is stored as index -1')
 
 
@@ -74,9 +75,11 @@ class Trial:
                     found.append(Cause(name, description))
         return tuple(dict.fromkeys(found + [_CLASS_COLUMN] * self._splits_on_class()))
 
-    def alternatives(self) -> tuple[dict[str, object], ...]:
+    def alternatives(self, findings: Iterable[Finding]) -> tuple[dict[str, object], ...]:
         """Each change that lets the tree pass or, if none does, each pair of changes (rule A17)."""
         changes = [dict(change) for change in self._changes()]
+        if isinstance(self.judge.dialect, Textbook) and any(each.kind in _WHATEVER_THE_OPTIONS for each in findings):
+            changes = [change for change in changes if "tolerance" in change]
         for size in 1, 2:
             sets = [group for group in combinations(changes, size) if sum(map(len, group)) == len(_merged(group))]
             if found := tuple(merged for merged in map(_merged, sets) if self._passes_with(merged)):

@@ -54,6 +54,12 @@ class Miscounts(Textbook):
         by_ratio = self.options.criterion == "gain_ratio"
         return scoring.share(candidates.gain, self.divisor(candidates)) if by_ratio else candidates.gain
 
+    def ruling(self, level: Level[object], candidates: Candidates, tolerance: float) -> Ruling:
+        """A wrong formula can give a barred feature some gain, and few programs know rule 7.5."""
+        unbarred = evolve(candidates, known=np.ones_like(candidates.known))
+        right, also = (Textbook.ruling(self, level, each, tolerance) for each in (candidates, unbarred))
+        return evolve(right, may_win=right.may_win | also.may_win)
+
     def unlisted(self, level: Level[object], taken: Candidates) -> Candidates | None:
         return None
 
@@ -85,7 +91,7 @@ class Misplaces(Textbook):
     """From the right test and the value above its cut."""
 
     def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
-        every = Textbook.candidates(self, level)
+        every = Textbook.candidates(self, level, tolerance or 0)
         tests = [
             evolve(test, threshold=self.place(test, above)) if isinstance(test, ThresholdTest) else test
             for test, above in zip(every.tests(), every.above.tolist(), strict=True)
@@ -194,7 +200,8 @@ def _before_the_last(each: Candidates) -> Mask:
 
 
 def _survives_rounding(each: Candidates) -> Mask:
-    rounded = np.array([round(a / 2 + b / 2, 3) for a, b in zip(each.below.tolist(), each.above.tolist(), strict=True)])
+    fraction, whole = np.modf(each.below / 2 + each.above / 2)
+    rounded = whole + fraction.round(3)
     return ~((rounded < each.below) | (rounded >= each.above))
 
 

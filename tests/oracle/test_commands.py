@@ -1,0 +1,61 @@
+import json
+
+import pytest
+
+from ptree.cli import main
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "t.csv").write_text("A,B,y\np,p,yes\nq,p,yes\nq,q,no\n")
+    (tmp_path / "right.py").write_text("{'B': {'p': 'yes', 'q': 'no'}}\n")
+    (tmp_path / "wrong.json").write_text('{"A": {"p": "yes", "q": {"B": {"p": "yes", "q": "no"}}}}')
+    (tmp_path / "bad.txt").write_text("{'B': open('x')}")
+    main(["build", "t.csv", "-o", "own.json"])
+    main(["build", "t.csv", "--features", "A", "-o", "poor.json"])
+    capsys.readouterr()
+    return lambda line: (main(line.split()), *capsys.readouterr())
+
+
+def test_audit(run):
+    assert run("audit own.json t.csv --canonical") == (0, "PASS: this is the canonical tree (3 nodes)\n", "")
+    assert run("audit right.py t.csv")[0] == 0
+    code, out, _ = run("audit wrong.json t.csv --algorithm cart --format json")
+    assert (code, [each["kind"] for each in json.loads(out)["findings"]]) == (1, ["not_best"])
+
+
+def test_columns_that_the_tree_does_not_list_are_named(run):
+    code, _, err = run("audit poor.json t.csv --target y")
+    assert (code, err) == (0, "ptree: only the tree's own features compete, not B; see --all-columns\n")
+    assert run("audit poor.json t.csv --all-columns")[0] == 1
+
+
+def test_explain(run):
+    assert "Split on B: it has the highest gain (rule 5.1)." in run("explain t.csv")[1]
+    assert "although B should win" in run("explain t.csv --tree wrong.json -f markdown")[1]
+    assert len(json.loads(run("explain t.csv --display-depth 0 -f json")[1])["steps"]) == 1
+
+
+def test_diff(run):
+    assert run("diff own.json right.py t.csv") == (0, "the trees are the same\n", "")
+    assert run("diff own.json poor.json")[:2] == (
+        1,
+        "at the root: the first has a split on B, the second a split on A\n",
+    )
+    assert json.loads(run("diff own.json wrong.json t.csv -f json")[1])["differences"][0]["tie"] is False
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("audit bad.txt t.csv", "nor is it a Python literal"),
+        ("audit own.json t.csv --tolerance nan", "tolerance must be"),
+        ("diff own.json right.py", "right.py is a nested dictionary, which can be read only with a FILE"),
+        ("explain t.csv --display-depth -1", "--display-depth must be 0 or more"),
+    ],
+)
+def test_bad_input(run, line, message):
+    code, out, err = run(line)
+    assert (code, out) == (2, "")
+    assert message in err

@@ -1,0 +1,117 @@
+"""Likely causes and other options. Each wrong tree is written by hand, as the mistaken program would grow it."""
+
+import attrs
+import pytest
+
+import ptree
+from ptree import C45, CART, ID3, Options, audit
+from ptree.oracle.mistakes import mistakes
+from ptree.splits.candidates import measure
+from ptree.splits.level import root
+from ptree.tree.tests import multiway
+from tests.oracle.tables import table
+
+MELONS = ptree.textbook.load("watermelon-3.0")
+STUMP = Options(max_depth=1)
+BY_A = {"A": {"p": "+", "q": {"B": {"p": "+", "q": "-"}}}}
+
+
+def causes(tree, data, options, **strictness):
+    report = audit(tree, table(data) if isinstance(data, str) else data, options, **strictness)
+    assert not report.ok
+    return [cause.name for cause in report.causes]
+
+
+def cut(threshold, low="+", high="-"):
+    return {"A": {f"<={threshold}": low, f">{threshold}": high}}
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "options", "tree"),
+    [
+        (
+            "row_counts",
+            "ppp+ qpp- ?qp+ ?qq-",
+            Options(max_depth=2),
+            {"A": {"p": {"C": {"p": "+", "q": "-"}}, "q": {"C": {"p": "-", "q": "-"}}}},
+        ),
+        (
+            "weights_reset",
+            "pp+ pp+ q?- ?p- ?q+",
+            ID3,
+            {"A": {"p": {"B": {"p": "+", "q": "+"}}, "q": {"B": {"p": "-", "q": "+"}}}},
+        ),
+        ("shares_of_whole_node", "pp+ pp+ p?- qq+", STUMP, {"B": {"p": "+", "q": "+"}}),
+        ("no_known_share", "pp+ ?p+ ?p+ qq- ?q- ?q- ?q+", STUMP, {"A": {"p": "+", "q": "-"}}),
+        ("weights_ignored", table("p+ p+ p-", weights=[1, 1, 5]), ID3, "+"),
+        ("rounded_thresholds", ptree.dataset([[0.001], [0.002]], list("+-"), names=["A"]), ID3, "+"),
+        ("strict_comparison", "1+ 1+ 3-", STUMP, cut(3, "+", "+")),
+        ("last_cut_skipped", "1+ 2+ 3-", STUMP, cut(1.5, "+", "+")),
+        ("float32", ptree.dataset([[1700000000], [1700000060]], list("+-"), names=["A"]), ID3, "+"),
+        ("splits_on_class", "p+ p-", ID3, {"A": {"+": "+", "-": "-"}}),
+        ("one_side_only", "pp+ qp+ qq-", CART, BY_A),
+        ("worst_split", "pp+ qp+ qq-", CART, BY_A),
+        ("scores_ignored", "pp+ qp+ qq-", ID3, BY_A),
+        ("no_average_filter", "pp+ pp- pq+ qr-", attrs.evolve(C45, max_depth=1), {"A": {"p": "+", "q": "-"}}),
+        ("constant_feature", "pp+ pq-", C45, {"A": {"p": {"B": {"p": "+", "q": "-"}}}}),
+    ],
+)
+def test_a_known_mistake_is_named(name, data, options, tree):
+    assert name in causes(tree, data, options)
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high"),
+    [("rounded_shares", [0, 1.999], [2, 2.001]), ("gaps_dropped", [0, 1], [2, 0]), ("gaps_copied", [0, 4], [2, 3])],
+)
+def test_wrong_fragments_are_told_apart_by_their_counts(name, low, high):
+    data = table("q+ q+ p- ?- ?- ?-")
+    leaves = tuple(ptree.Leaf("+-"[counts[0] < counts[1]], tuple(counts), data.schema) for counts in (low, high))
+    assert causes(attrs.evolve(ptree.build(data), children=leaves), data, ID3) == [name]
+
+
+def test_mistakes_that_only_canonical_minds():
+    assert causes({"A": {"p": "+", "q": "-"}}, table("p+ q- r-").take([0, 1]), ID3, canonical=True) == [
+        "no_empty_branches"
+    ]
+    assert causes({"A": {"<2": "+", ">=2": "-"}}, "1+ 3-", ID3, canonical=True) == ["less_than_caption"]
+
+
+def test_the_mistaken_gain_is_the_one_seen_in_tutorials():
+    data = ptree.textbook.load("watermelon-2.0a")
+    (dialect,) = (each.dialect for each in mistakes(ID3) if each.name == "shares_of_whole_node")
+    colour = measure(root(data).level, [multiway(data.schema["色泽"])])
+    assert dialect.gain(colour, dialect.impurity) == pytest.approx([0.298753], abs=1e-6)
+
+
+def test_no_mistake_is_blamed_unless_it_gives_the_whole_tree():
+    report = audit(ptree.build(MELONS, C45), MELONS, ID3)
+    assert report.causes == ()
+    assert causes({"A": {"p": "-", "q": {"B": {"p": "+", "q": "-"}}}}, "pp+ qp+ qq-", CART) == []
+
+
+def test_mistakes_in_gain_ratio():
+    stump = Options(criterion="gain_ratio", max_depth=1)
+    # Of the cuts of 1+ 2+ 3+ 4- 5+ 6+ 7- 8+ 9-, 8.5 has the best ratio and 3.5 the best gain.
+    assert "cut_by_ratio" in causes(cut(8.5), "1+ 2+ 3+ 4- 5+ 6+ 7- 8+ 9-", stump)
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"criterion": "gain_ratio", "average_gain_filter": True},
+        {"discrete": "one_vs_rest"},
+        {"max_depth": 2},
+        {"min_branch_weight": 2},
+        {"min_branch_weight": 4},
+        {"criterion": "gini", "discrete": "one_vs_rest"},
+    ],
+)
+def test_other_options_are_found(changes):
+    from sklearn.datasets import load_wine
+
+    X, y = load_wine(return_X_y=True)
+    data = ptree.dataset([[*row[:3], "pqrs"[int(row[6]) % 4]] for row in X[::2].tolist()], y[::2])
+    report = audit(ptree.build(data, Options(**changes)), data, ID3)
+    assert changes in report.passes_under
+    assert ", ".join(f"{name}={value!r}" for name, value in changes.items()) in str(report)
