@@ -26,6 +26,9 @@ def test_keys_and_labels_are_read_with_the_data():
     nested = {"a": {1: {1: {0: 0, 1: 1}}, 0: 0}}
     assert audit(nested, data, canonical=True).ok
     assert audit(json.dumps(nested), data, canonical=True).ok
+    assert (
+        audit(nested, data).notes[0].message == "the numbers of a, b are read as discrete values, as the tree has them"
+    )
 
 
 def test_a_value_that_looks_like_a_comparison_is_a_value():

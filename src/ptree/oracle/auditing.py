@@ -1,14 +1,14 @@
 """Is a tree from anywhere one of the right trees for the data and options? The rules are in docs/oracle.md."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import attrgetter
 
 from attrs import asdict, field, frozen
 
 from ptree.data.labelled import Dataset, require_dataset
-from ptree.formats.wording import printable
+from ptree.formats.wording import printable, show
 from ptree.growing.dialect import Dialect, Stop
 from ptree.growing.options import ID3, Options
 from ptree.growing.textbook import dialect_of
@@ -20,6 +20,7 @@ from ptree.oracle.leeway import Seen
 from ptree.oracle.reading import AnyTree, K, as_tree, together
 from ptree.oracle.verdict import verdict
 from ptree.ties import TOLERANCE
+from ptree.tree.schema import Continuous, Discrete
 from ptree.tree.traverse import size
 
 MOST_SHOWN = 20
@@ -114,7 +115,16 @@ def audit(
     given = as_tree(tree, data)
     read, table = together(given, data, judge.dialect.follows_tree_order)
     listed = tuple(name for name in given.schema.names if name in table.schema.positions)
-    return Audit(*_gathered(verdict(judge, read, table)), Trial(read, table, judge, listed))
+    findings, notes = _gathered(verdict(judge, read, table))
+    return Audit(findings, (*_kinds_changed(data, table), *notes), Trial(read, table, judge, listed))
+
+
+def _kinds_changed(given: Dataset[object], read: Dataset[object]) -> Iterator[Note]:
+    """A tree may take numbers for codes, but that changes what is right, so it is never done silently (rule A6)."""
+    pairs = zip(given.schema.features, read.schema.features, strict=True)
+    if names := [show(new.name) for old, new in pairs if isinstance(old, Continuous) and isinstance(new, Discrete)]:
+        message = f"the numbers of {', '.join(names)} are read as discrete values, as the tree has them"
+        yield Note("discrete_numbers", (), "the root", "A6", message, 1)
 
 
 def _gathered(remarks: Iterable[Remark]) -> tuple[tuple[Finding, ...], tuple[Note, ...]]:
