@@ -97,6 +97,11 @@ def test_an_ordered_type_orders_the_values_and_classes_that_are_there(make):
     assert data.labels == ("mid", "high", "low", "low")
 
 
+@pytest.mark.parametrize("wrap", [pd.Categorical, pd.CategoricalIndex])
+def test_ordered_labels_need_not_be_a_series(wrap):
+    assert ptree.dataset([[1], [2]], wrap(pd.cut([2, 1], 2, labels=["low", "high"]))).classes == ("low", "high")
+
+
 UNORDERED = {
     "pandas": lambda cells: pa.table({"c": pa.array(cells).dictionary_encode()}).to_pandas(),
     "polars": lambda cells: pl.DataFrame({"c": cells}, {"c": pl.Categorical}),
@@ -256,8 +261,10 @@ def test_a_target_left_among_the_features_is_refused(make):
 
 
 @LIBRARIES
-def test_a_table_is_not_one_row(make):
+def test_a_table_is_neither_a_row_nor_a_column(make):
     table = make({"x": [1]})
+    with refused("y must be one column"):
+        ptree.dataset([[1]], table)
     with refused("ptree.predict takes a table"):
         ptree.predict_one(ptree.build(ptree.dataset(table, ["a"])), table)
 

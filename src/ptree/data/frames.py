@@ -33,9 +33,7 @@ def open_frame(frame: Native) -> tuple[list[str], int, Callable[[int], Native]]:
 
 def from_series(name: str, native: Native, as_codes: bool) -> Column:
     """A column of a table. With `as_codes`, numbers are read as labels are: as distinct values of their own type."""
-    if type(native).__module__.startswith("pyarrow") and not libraries.is_pyarrow_chunked_array(native):
-        native = libraries.get_pyarrow().chunked_array([native])
-    series = nw.from_native(native, series_only=True, pass_through=True)
+    series = nw.from_native(_as_series(native), series_only=True, pass_through=True)
     if not isinstance(series, nw.Series) or _holds_objects(series):
         cells = series.to_list() if isinstance(series, nw.Series) else list(native)
         return (coded if as_codes else column)(name, cells, Places())
@@ -48,6 +46,15 @@ def from_series(name: str, native: Native, as_codes: bool) -> Column:
     if dtype.is_integer() or dtype in (nw.Boolean, nw.String):
         return _factorized(name, series)
     raise UnusableType(f"column {name!r} has the type {dtype}; use numbers, text or booleans, or leave it out")
+
+
+def _as_series(native: Native) -> Native:
+    """narwhals knows neither the libraries' bare arrays, such as the result of `pandas.cut`, nor pandas' indexes."""
+    if (pandas := libraries.get_pandas()) and isinstance(native, pandas.Index | pandas.api.extensions.ExtensionArray):
+        return pandas.Series(native)
+    if (arrow := libraries.get_pyarrow()) and isinstance(native, arrow.Array):
+        return arrow.chunked_array([native])
+    return native
 
 
 def _holds_objects(series: nw.Series[Native]) -> bool:

@@ -94,12 +94,14 @@ def dataset(
     if isinstance(columns, Named):
         source = read(columns, _features(columns, listed, roles))
         y, weights = (columns[each] if isinstance(each, str) else each for each in (y, weights))  # type: ignore[assignment]
-    elif roles:
+    elif roles and columns.size:
         role, name = roles.popitem()
         raise PtreeError(f"{role} must be a list or another sequence, not the str {name!r}: X has no named columns")
     else:
         source = _renamed(columns, listed)
 
+    if not source.size:
+        raise PtreeError("the table has no rows")
     if "y" in roles and label_type is None:
         raise PtreeError(f"state the type of the labels in column {roles['y']!r}, as in label_type=str")
     labels = read_codes(roles.get("y", "y"), y)

@@ -67,7 +67,9 @@ def read_codes(name: str, cells: object) -> Coded:
 
 
 def _read(name: str, cells: object, as_codes: bool) -> Column:
-    if hasattr(cells, "to_numpy") and getattr(cells, "ndim", 1) == 1 and not is_frame(cells):
+    if len(shape := getattr(cells, "shape", ())) > 1:
+        raise PtreeError(f"{name} must be one column, not a {type(cells).__name__} of shape {shape}")
+    if hasattr(cells, "to_numpy"):
         from ptree.data.frames import from_series
 
         return from_series(name, cells, as_codes)
