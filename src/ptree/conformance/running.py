@@ -10,11 +10,11 @@ from typing import TypeAlias
 from attrs import evolve, frozen
 
 from ptree.conformance.cases import Case
-from ptree.conformance.generating import is_usable
+from ptree.conformance.generating import is_usable, is_valid
 from ptree.conformance.judging import Standard, judge
 from ptree.conformance.known import Known
 from ptree.conformance.learners import Learner
-from ptree.conformance.needs import Offer, needs
+from ptree.conformance.needs import needs
 from ptree.conformance.results import Report, Result, Trial, symptom
 from ptree.conformance.selection import Selection
 from ptree.conformance.shrinking import shrink, size
@@ -107,17 +107,19 @@ class Run:
 
     def _shrink(self, trial: Trial, timeout: float, deadline: float, seen: dict[Case, Trial | None]) -> Trial:
         start, offer = evolve(trial.case, id="shrunk"), self.selection.offer
-        allowed = needs(start)
+        allowed, outcome = needs(start), trial.verdict.outcome
 
         def fails(case: Case) -> bool:
+            if not needs(case) <= allowed:
+                return False
             if case not in seen:
-                seen[case] = self._try(case, timeout) if _is_fair(case, offer) else None
-            found = seen[case]
-            return found is not None and found.verdict.outcome == trial.verdict.outcome and needs(case) <= allowed
+                tried = self._try(case, timeout) if offer.admits(case) and is_valid(case) else None
+                # Few of them fail, so only those are checked for being clear of the tolerance's edge.
+                seen[case] = tried if tried and tried.verdict.failed and is_usable(case) else None
+            return (found := seen[case]) is not None and found.verdict.outcome == outcome
 
         smallest = shrink(start, fails, lambda: monotonic() < deadline)
-        return trial if smallest is start else seen[smallest] or trial
-
-
-def _is_fair(case: Case, offer: Offer) -> bool:
-    return offer.admits(case) and is_usable(case)
+        found = None if smallest is start else seen[smallest]
+        if found and outcome == "timed out":  # the short timeout may have caught a mere delay
+            found = self._try(smallest, min(4 * timeout, self.budget.timeout))
+        return found if found and found.verdict.outcome == outcome else trial

@@ -17,7 +17,8 @@ from ptree.conformance.needs import Need, Offer
 from ptree.conformance.reference import reference
 from ptree.conformance.wire import KEYS
 from ptree.errors import PtreeError
-from ptree.growing import ID3, Dialect
+from ptree.growing import ID3, Dialect, Options
+from ptree.growing.textbook import dialect_of
 
 ATTEMPTS = 20
 """Tables to draw for one case before giving it up: some are not clear, and some a peer does not take."""
@@ -98,9 +99,18 @@ def _make(name: str, family: Family, offer: Offer) -> Case | None:
     return None
 
 
-def is_usable(case: Case) -> bool:
-    """Does the case have a right answer, and one that no rounding decides?"""
+def is_valid(case: Case) -> bool:
+    """Does the case have a right answer?"""
     try:
-        return is_clear(case) if case.task == "build" else bool(reference(case))
+        if case.task == "build" and isinstance(case.options, Options):
+            dialect_of(case.options).prepare(case.data)
+        else:
+            reference(case)
     except PtreeError:
         return False
+    return True
+
+
+def is_usable(case: Case) -> bool:
+    """Does it have one that no rounding decides? A peer's audit knows that peer's own rounding."""
+    return is_valid(case) and (case.task != "build" or isinstance(case.options, Dialect) or is_clear(case))

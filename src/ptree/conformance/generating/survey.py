@@ -7,8 +7,7 @@ import numpy as np
 
 from ptree.arrays import Floats, Indices
 from ptree.conformance.cases import Case
-from ptree.errors import PtreeError
-from ptree.growing import Options, build
+from ptree.growing import Options
 from ptree.growing.textbook import dialect_of
 from ptree.splits import scoring
 from ptree.splits.candidates import Candidates
@@ -40,17 +39,13 @@ def levels(case: Case) -> Iterator[tuple[list[Node[Value]], Candidates | None, I
 
 
 def is_clear(case: Case) -> bool:
-    """Is the case valid, with a tree that no rounding decides?"""
+    """Does no rounding decide the case's tree?"""
     options = case.options
-    try:
-        if not isinstance(options, Options):  # a peer's audit knows that peer's own rounding
-            return bool(build(case.data, options))
-        return all(
-            _nodes_are_clear(nodes, options) and (not candidates or _scores_are_clear(candidates, options))
-            for nodes, candidates, _ in levels(case)
-        )
-    except PtreeError:
-        return False
+    assert isinstance(options, Options)
+    return all(
+        _nodes_are_clear(nodes, options) and (not candidates or _scores_are_clear(candidates, options))
+        for nodes, candidates, _ in levels(case)
+    )
 
 
 def _nodes_are_clear(nodes: list[Node[Value]], options: Options) -> bool:
