@@ -68,6 +68,13 @@ def test_a_plain_learner_gets_many_cases_and_only_what_it_offers(algorithm, kind
         assert ptree.Options(**document["options"]) == algorithm
 
 
+def test_the_deep_case_is_sent_only_on_request():
+    (make,) = Selection(deep=True, only=("generated/deep/*",)).makers()
+    assert len(make().rows) == 3000
+    with pytest.raises(ptree.PtreeError, match="no case"):
+        Selection(only=("generated/deep/*",)).makers()
+
+
 def test_a_limit_that_the_caller_sets_is_in_every_case():
     offer = Offer(evolve(ptree.C45, min_branch_weight=2), ("build",))
     sent = list(filter(None, (make() for make in Selection(offer=offer, count=30).makers())))

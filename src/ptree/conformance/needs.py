@@ -97,7 +97,8 @@ class Offer:
         if case.task not in self.tasks or not all(map(self.has, needs(case) - {"limits"})):
             return False
         if isinstance(self.algorithm, Dialect) or isinstance(case.options, Dialect):
-            return type(case.options) is type(self.algorithm)
+            # rpart refuses a table of one class, and scikit-learn merges classes that read alike.
+            return type(case.options) is type(self.algorithm) and len(case.schema.classes) > 1 and not case.optional
         if "options" in KEYS[case.task] and not self._follows(case.options):
             return False
         nodes = subtrees(case.given) if case.given else ()

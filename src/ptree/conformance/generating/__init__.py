@@ -94,7 +94,8 @@ def _make(name: str, family: Family, offer: Offer) -> Case | None:
             case = as_task(draw, table, family.task) if len(table.schema.classes) > 1 else None
         except PtreeError:
             continue
-        if case and offer.admits(case) and is_usable(case):
+        # The deep table's winners lead by far, but among its thousands of losers some are always near each other.
+        if case and offer.admits(case) and (family.name == "deep" or is_usable(case)):
             return evolve(case, id=name, options=case.options if "options" in KEYS[case.task] else ID3)
     return None
 

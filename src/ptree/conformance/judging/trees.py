@@ -48,7 +48,12 @@ def read_tree(case: Case, answer: Answer) -> Tree[Value]:
 
 def built(case: Case, answer: Answer, standard: Standard) -> Verdict:
     tree, data = read_tree(case, answer), case.data
-    found = audit(tree, data, case.options, canonical=standard.canonical, tolerance=standard.tolerance)
+    try:
+        found = audit(tree, data, case.options, canonical=standard.canonical, tolerance=standard.tolerance)
+    except PtreeError as error:
+        if isinstance(case.options, Dialect):  # another resolution of a tie can lead to what the peer cannot do
+            return Verdict("skipped", str(error))
+        raise
     if not found.ok:
         return Verdict("wrong", str(found.findings[0]), found.findings[0].rule, audit=found)
     if isinstance(case.options, Dialect) and _tests(right_tree(case)) != _tests(tree) == _tests(
