@@ -113,5 +113,7 @@ def _is_lacking(report: Report, need: Need) -> bool:
     for each in report.results if report.failures else ():
         if each.trial.case.task == "build" and each.trial.verdict.outcome != "skipped":
             outcomes.get(needs(each.trial.case) & optional, []).append(each.failed)
-    asked, plain = (sum(failed) / max(1, len(failed)) for failed in outcomes.values())
+    if min(map(len, outcomes.values())) < 2:
+        return False
+    asked, plain = (sum(failed) / len(failed) for failed in outcomes.values())
     return asked > (0.2 if need in ("gaps", "weights", "limits", "extremes") else 0.7) and asked > 2 * plain
