@@ -1,5 +1,6 @@
 // Growing ID3, C4.5 and CART trees: rules 2 to 8. Each candidate is scored from scratch, which is
-// slow and easy to check. A `setup` is {features, classes, options}, as in a `build` case.
+// easy to check, and too slow for `--deep`.
+// A `setup` is {features, classes, options}, as in a `build` case.
 
 const {
   TIE, atLeast, sum, max, weigh, shares, entropy, gini, count, leaf, emptyLeaf, route, divide,
@@ -108,16 +109,36 @@ function figures(test, rows, { classes, options }) {
   const { known, gaps } = route(test, rows);
   const branches = known.filter((branch) => branch.length > 0);
   const weights = branches.map(weigh);
-  const impurityOf = (some) =>
-    (options.criterion === "gini" ? gini : entropy)(shares(count(some, classes.length)));
+  const sizes = shares(weights);
+  const mixOf = (some) => shares(count(some, classes.length));
+  const [whole, mixes] = [mixOf(branches.flat()), branches.map(mixOf)];
+  const impurityOf = options.criterion === "gini" ? gini : entropy;
 
   const known_share = sum(weights) / weigh(rows);
-  const impurity = impurityOf(branches.flat());
-  const remainder = sum(shares(weights), (share, i) => share * impurityOf(branches[i]));
+  const impurity = impurityOf(whole);
+  const remainder = sum(sizes, (size, v) => size * impurityOf(mixes[v]));
   const gain = known_share * (impurity - remainder);
-  const intrinsic_value = entropy(shares([...weights, weigh(gaps)]));
-  const gain_ratio = gain / intrinsic_value;
+  const intrinsic_value = splitEntropy(shares([...weights, weigh(gaps)]));
+  const gain_ratio = (known_share * information(sizes, mixes, whole)) / intrinsic_value;
   return { known_share, impurity, remainder, gain, intrinsic_value, gain_ratio };
+}
+
+// Where one branch has nearly all the weight, the gain ratio divides one tiny number by another
+// (rule 5.2). So both are worked out below without subtracting nearly equal numbers.
+
+/** log₂(q / p), given q − p to full precision. */
+const logRatio = (q, p, excess) =>
+  Math.abs(excess) < p / 2 ? Math.log1p(excess / p) / Math.LN2 : Math.log2(q) - Math.log2(p);
+
+/** The entropy of the shares, taking 1 − p as the sum of the others. */
+const splitEntropy = (ps) =>
+  sum(ps, (p, v) => (p > 0 ? -p * logRatio(p, 1, -sum(ps, (o, u) => (u === v ? 0 : o))) : 0));
+
+/** Entropy less remainder, as the mean divergence of the branches' class shares from the whole. */
+function information(sizes, mixes, whole) {
+  const excess = (q, y) => sum(sizes, (size, u) => size * (q - mixes[u][y]));
+  const term = (q, y) => (q > 0 ? q * logRatio(q, whole[y], excess(q, y)) : 0);
+  return sum(sizes, (size, v) => size * sum(mixes[v], term));
 }
 
 module.exports = { figures, grow };

@@ -78,7 +78,9 @@ function errorBased(tree, trainingRows, confidence, raising) {
     const weights = pruned.children.map((child) => sum(child.counts));
     const last = weights.findLastIndex((weight) => atLeast(weight, max(weights)));
     const raised = recount(pruned.children[last], rows);
-    const [L, T, B] = [estimate(cut(node)), estimate(pruned), raising ? estimate(raised) : Infinity];
+    const L = estimate(cut(node));
+    const T = estimate(pruned);
+    const B = raising ? estimate(raised) : Infinity;
     if (atLeast(Math.min(T, B) + 0.1, L)) return cut(node);
     return atLeast(T + 0.1, B) ? prune(raised, rows) : pruned;
   }
