@@ -98,7 +98,8 @@ def join(level: Level[object], batches: Sequence[Candidates]) -> Candidates:
         firsts = offsets(np.array([len(batch) for batch in batches]))
         owner = np.concatenate([batch.owner + first for batch, first in zip(batches, firsts[:-1], strict=True)])
         whole = Candidates(owner=owner, **fields)
-    return whole.take((whole.node * len(level.data.features) + whole.feature).argsort(kind="stable"))
+    keys = whole.node * len(level.data.features) + whole.feature
+    return whole if (keys[1:] >= keys[:-1]).all() else whole.take(keys.argsort(kind="stable"))
 
 
 def from_tally(

@@ -86,7 +86,9 @@ class Level(Generic[L_co]):
         above = self.nodes_above + len(self) - len(nodes)
         parents = None if self.parents is None else self.parents.take(nodes, axis=1)
         rows, weights = self.rows.take(entries), self.weights.take(entries)
-        return Level(self.data, self.columns, rows, weights, sizes, self.depth, above, lineage, self.whole, parents)
+        chosen = Level(self.data, self.columns, rows, weights, sizes, self.depth, above, lineage, self.whole, parents)
+        vars(chosen)["counts"] = self.counts.take(nodes, axis=1)  # no need to add them up again
+        return chosen
 
     def nodes(self) -> "list[Node[L_co]]":
         """The nodes, one by one."""
@@ -137,4 +139,6 @@ def gather(nodes: Sequence[Node[L]]) -> tuple[Level[L], list[int]]:
     positions = np.array([node.position for node in nodes])
     wanted = np.zeros(len(nodes[0].level), bool)
     wanted[positions] = True
-    return nodes[0].level.select(wanted.nonzero()[0]), (wanted.cumsum()[positions] - 1).tolist()
+    return nodes[0].level.select(wanted.nonzero()[0]), (
+        np.add.accumulate(wanted, dtype=np.intp)[positions] - 1
+    ).tolist()

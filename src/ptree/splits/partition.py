@@ -38,7 +38,7 @@ def partition(choices: Sequence[Choice[L]]) -> list[list[Node[L]]]:
     first_child = offsets(ways.width)
     _check_nodes(level, int(first_child[-1]))
     source, child, weights = enter_branches(level, ways)
-    divided = bool((source[1:] == source[:-1]).any()) or not np.array_equal(weights, level.weights.take(source))
+    divided = not _are_whole(level, source, weights)
 
     # All first children come first, then all second ones: the layout in which they inherit their parent's order.
     parent, widest = owners(ways.width), int(ways.width.max())
@@ -136,6 +136,10 @@ def branch_shares(widths: Indices, weights: Floats) -> Floats:
     total = np.bincount(parent, weights, len(widths))[parent]
     shares: Floats = np.divide(weights, total, out=1 / widths[parent], where=total > 0)
     return shares
+
+
+def _are_whole(level: Level[L], source: Indices, weights: Floats) -> bool:
+    return bool((source[1:] > source[:-1]).all() and (weights == level.weights.take(source)).all())
 
 
 def _check_nodes(level: Level[L], children: int) -> None:

@@ -33,8 +33,9 @@ class Routes:
         branch = (cells > self.threshold.take(tests)).astype(np.intp)
         lost = np.isnan(cells)
         if len(self.table) > 1:
-            value_count, shift, low, high = self.window.take(tests, axis=1)
-            branch += self.table.take(np.fmin(np.fmax(cells + shift, low), high).astype(np.intp))
+            value_count, place, low, high = self.window.take(tests, axis=0).T
+            place = np.fmax(cells + place, low)
+            branch += self.table.take(np.minimum(place, high, out=place).astype(np.intp))
             lost |= (cells >= value_count) | (branch == NO_BRANCH)  # a value never seen, or in no group
         (at,) = lost.nonzero()
         if len(at):
@@ -62,7 +63,7 @@ def routes(tests: Sequence[Test | None], schema: Schema[object]) -> Routes:
                 windows.append(_add_to(table, test, schema))
         missing[i] = NO_BRANCH if test.missing is None else test.missing
     by_test = np.array([feature, width, missing], np.intp)
-    window = np.array(windows).T.take(np.array(kind, np.intp), axis=1)
+    window = np.array(windows).take(kind, axis=0) if kinds else np.empty((0, 4))
     return Routes(by_test[0], by_test[1], np.array(threshold, np.float64), by_test[2], window, np.array(table, np.intp))
 
 

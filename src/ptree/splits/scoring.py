@@ -68,7 +68,7 @@ def has_two_classes(candidates: Candidates) -> Mask:
 
 def share(part: Floats, whole: Floats) -> Floats:
     """part / whole, and 0 where the whole is 0."""
-    return part / np.where(whole > 0, whole, 1)
+    return part / (whole + (whole == 0))
 
 
 def _entropy_by(owner: Indices, weights: Floats, size: int) -> Floats:

@@ -70,7 +70,7 @@ class Columns:
         limits = np.where(self.discrete, most, min(most, len(self.data) // ROWS_PER_VALUE))
         some = np.sort(sample(self.data.cells), axis=1)
         hopeful = np.flatnonzero((some[:, 1:] > some[:, :-1]).sum(axis=1) < limits)
-        ranked = [(j, *ranks(self.data.cells[j])) for j in hopeful.tolist()]
+        ranked = [(j, *self._ranks(j)) for j in hopeful.tolist()]
         few = [column for column in ranked if len(column[1]) <= limits[column[0]]]
         alike = groupby(lambda column: (self.discrete[column[0]], self._size_class(len(column[1]))), few)
         return tuple(self._count_together(group) for group in alike.values())
@@ -96,6 +96,13 @@ class Columns:
                 np.put_along_axis(ranked[-1], order[block][tied], in_order, axis=1)
         return Swept(features, order, self.discrete[features], gaps, repeats, np.concatenate(ranked))
 
+    def _ranks(self, position: int) -> tuple[Floats, NDArray[np.integer]]:
+        feature, cells = self.data.schema.features[position], self.data.cells[position]
+        if not isinstance(feature, Discrete) or len(feature.values) > MOST_COUNTED:
+            return ranks(cells)
+        codes = np.fmin(cells, len(feature.values)).astype(np.uint8)  # they are ranks already; gaps come last
+        return np.append(np.arange(len(feature.values)), np.nan)[: codes.max() + 1], codes
+
     def _size_class(self, values: int) -> int:
         """A group is as wide as its widest column, which matters only if there are many nodes."""
         return (values - 1).bit_length() // 2 if len(self.data) > ROWS_PER_VALUE**2 else 0
@@ -106,13 +113,14 @@ class Columns:
         table = np.full((max(2, *map(len, known)) + gaps, len(group)), np.nan)
         kind = np.min_scalar_type(table.size)
         slots = np.zeros((len(group), len(self.data)), kind)
-        filled = np.zeros(len(self.data), np.intp)
+        free = np.arange(len(self.data))  # where in `slots` each row's next slot goes
         for column, (_, _, codes) in enumerate(group):
             table[: len(known[column]), column] = known[column]
             slot_of = (np.append(np.arange(len(known[column])), len(table) - 1) * len(group) + column).astype(kind)
             (rows,) = ((codes > 0) | (not len(known[column]))).nonzero()
-            slots.ravel()[filled[rows] * len(filled) + rows] = slot_of.take(codes[rows])
-            filled[rows] += 1
-        slots = slots[: max(1, filled.max())].T.copy()
+            places = free.take(rows)
+            slots.ravel()[places] = slot_of.take(codes.take(rows))
+            free[rows] = places + len(free)
+        slots = slots[: max(1, free.max() // len(free))].T.copy()
         features = np.array([feature for feature, _, _ in group])
         return Counted(features, bool(self.discrete[features[0]]), table, gaps, slots)

@@ -48,13 +48,12 @@ def _bins(level: Level[object], group: Counted, nodes: Indices, classes: Indices
     if screen and counters[0].size > FEW_COUNTERS:
         wanted = promising_columns(level, group, nodes, counters[:digits], totals[:digits], screen)
 
-    (pairs,) = wanted.ravel().nonzero()
-    node = pairs // len(group.features)
-    kept = counters.reshape(*counters.shape[:3], -1).take(pairs, axis=3)
+    node, column = wanted.nonzero()
+    kept = counters[:, :, :, node, column].copy()  # digits x ranks x classes x pairs
     kept[:, 0] = totals.take(node, axis=2) - kept[:, 1:].sum(axis=1)
     rows = kept[-1].sum(axis=1)
     pair, rank = (rows.T > 0).nonzero()
-    node, column = node[pair], (pairs - node * len(group.features))[pair]
+    node, column = node[pair], column[pair]
 
     sums = np.zeros((digits, len(level.data.classes), len(pair)), np.int64)
     sums[:, classes.take(node, axis=1), np.arange(len(pair))] = kept[:digits, rank, :, pair].transpose(1, 2, 0)
@@ -74,19 +73,18 @@ def _counters(level: Level[object], group: Counted, nodes: Indices, classes: Ind
             return sums
         return np.concatenate([sums, np.bincount(keys.ravel(), minlength=size)[None]])
 
-    sizes, (ranks, columns) = level.sizes[nodes], group.values.shape
+    sizes, (ranks, columns), width = level.sizes[nodes], group.values.shape, group.slots.shape[1]
     entries = ranges(level.starts[nodes], sizes)
     place = np.zeros((len(level.data.classes), len(nodes)), np.intp)
     place[classes, np.arange(len(nodes))] = np.arange(classes.size).reshape(classes.shape)
     class_and_node = place.take(level.targets.take(entries) * len(nodes) + owners(sizes))
-    key_of_slot = np.arange(ranks)[:, None] * (classes.size * columns) + np.arange(columns)
 
     sums = np.zeros((), np.int64)
-    for part in blocks(len(entries), group.slots.shape[1] // 3):
-        keys = key_of_slot.take(group.slots.take(level.rows.take(entries[part]), axis=0))
-        keys += (class_and_node[part] * columns)[:, None]
+    for part in blocks(len(entries), width // 3):
+        keys = (class_and_node[part] * (ranks * columns)).repeat(width).reshape(-1, width)
+        keys += group.slots.take(level.rows.take(entries[part]), axis=0)
         more = add_up(keys, ranks * classes.size * columns, entries[part])
         sums = more + sums if part.start else more
     totals = add_up(class_and_node, classes.size, entries).reshape(-1, *classes.shape)
-    shape = len(totals), ranks, *classes.shape, columns
-    return sums.reshape(shape) if len(entries) else np.zeros(shape, np.int64), totals
+    shape = len(totals), *classes.shape, ranks, columns
+    return (sums.reshape(shape) if len(entries) else np.zeros(shape, np.int64)).transpose(0, 3, 1, 2, 4), totals

@@ -50,9 +50,11 @@ class Digits:
 
     def rounded(self, sums: Sums | Floats) -> Floats:
         """Digit sums as floats."""
-        total: Floats = sums[-1] * self.units[-1]
-        for place, unit in zip(sums[-2::-1], self.units[-2::-1], strict=True):
-            total += place * unit
+        total: Floats = sums[-1].astype(np.float64)
+        if self.places is not None:
+            total *= self.units[-1]
+            for place in reversed(range(len(sums) - 1)):
+                total += sums[place] * self.units[place]
         return total
 
 

@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from ptree.arrays import Indices, Mask
+from ptree.arrays import Floats, Indices, Mask
 from ptree.splits.fast.bins import Screen
 from ptree.splits.fast.columns import Counted
 from ptree.splits.fast.exact import Sums
@@ -29,9 +29,9 @@ def promising_columns(
 
     weight = level.counts[:, nodes].sum(axis=0)[:, None]
     if level.digits.places is None:
-        by_rank, whole, unit = counters[0].astype(np.float32), totals[0, :, :, None].astype(np.float32), weight
+        by_rank, whole, unit = _rough(counters[0]), _rough(totals[0, :, :, None]), weight
     else:  # as shares, which float32 can hold however large or small the weights
-        by_rank, whole = ((level.digits.rounded(s) / weight).astype(np.float32) for s in (counters, totals[..., None]))
+        by_rank, whole = (_rough(level.digits.rounded(s) / weight) for s in (counters, totals[..., None]))
         unit = np.ones_like(weight)
     if group.gaps:
         by_rank, whole = by_rank[:-1], np.maximum(whole - by_rank[-1], 0)
@@ -56,10 +56,18 @@ def promising_columns(
         sure = np.minimum(side_weight, other_weight) >= least if screen.least_weight else None
 
     before = _cost(whole[None], screen.impurity)[0]
-    best_of_column = before[0] - left_over.min(axis=0)
+    least_left = left_over.min(axis=0)
+    best_of_column = before[0] - least_left
     best = best_of_column if sure is None else ((before - left_over) * sure).max(axis=0)
     wanted: Mask = best_of_column >= best.max(axis=1, keepdims=True) - (MARGIN + screen.tolerance) * unit
+    if screen.first_is_enough(level) and not group.gaps:
+        perfect = (least_left < 0.5) & (weight * MARGIN < 0.5)
+        wanted[:, 1:] &= ~np.logical_or.accumulate(perfect[:, :-1], axis=1)
     return wanted
+
+
+def _rough(weights: Sums | Floats) -> Rough:
+    return weights.astype(np.float32, order="C")
 
 
 def _cost(weights: Rough, impurity: Impurity) -> tuple[Rough, Rough]:

@@ -28,9 +28,15 @@ def promising_cuts(level: Level[object], columns: Indices, screen: Screen) -> In
         nodes.append(level.node[entry])
         gains.append(gain.take(found))
 
-    cuts = np.concatenate(places)
+    cuts, node, gain = np.concatenate(places), np.concatenate(nodes), np.concatenate(gains)
     if not screen.each_feature:
-        cuts = cuts[np.concatenate(gains) >= best[np.concatenate(nodes)] - margin]
+        wanted = gain >= best[node] - margin
+        if screen.first_is_enough(level) and not level.columns.swept.gaps.any():
+            perfect = gain > (screen.impurity(level.counts / level.sizes) - 1 / level.sizes + margin)[node]
+            last = np.full(len(level), level.order.size)
+            np.minimum.at(last, node[perfect], cuts[perfect])
+            wanted &= cuts <= last[node]
+        cuts = cuts[wanted]
     return np.sort(cuts, kind="stable")  # a merge: they are in a few sorted runs
 
 

@@ -18,7 +18,7 @@ def offsets(sizes: Indices) -> Indices:
     array([0, 2, 2, 5])
     """
     result = np.zeros(len(sizes) + 1, np.intp)
-    sizes.cumsum(out=result[1:])
+    np.add.accumulate(sizes, out=result[1:])
     return result
 
 
@@ -47,7 +47,8 @@ def begins(keys: Indices) -> Mask:
     >>> begins(np.array([4, 4, 7]))
     array([ True, False,  True])
     """
-    result = np.ones(len(keys), bool)
+    result = np.empty(len(keys), bool)
+    result[:1] = True
     np.not_equal(keys[1:], keys[:-1], out=result[1:])
     return result
 
@@ -81,5 +82,6 @@ def blocks(count: int, width: int) -> Iterator[slice]:
 
 def uneven_blocks(sizes: Indices) -> Iterator[slice]:
     """Slices of lists of these sizes, each about a `BLOCK` in all."""
-    (starts,) = begins(offsets(sizes)[:-1] // BLOCK).nonzero()
-    return (slice(start, end) for start, end in pairwise([*starts.tolist(), len(sizes)]))
+    bounds = offsets(sizes)
+    starts = begins(bounds[:-1] // BLOCK).nonzero()[0].tolist() if bounds[-1] > BLOCK else [0][: len(sizes)]
+    return (slice(start, end) for start, end in pairwise([*starts, len(sizes)]))
