@@ -35,7 +35,7 @@ def grow(node: Node[L], dialect: Dialect) -> Recursion[Tree[L]]:
 
     # Recurse, and hang the subtrees under the test.
     subtrees = [grow(part, dialect) for part in parts]
-    return Fork(subtrees, partial(split, choice.test, node.counts, node.schema), node.fragments)
+    return Fork(subtrees, partial(split, choice.test, node.counts, node.schema), node.entries)
 
 
 def build(data: Dataset[L], options: Options | Dialect = ID3) -> Tree[L]:

@@ -64,7 +64,8 @@ class Dialect(ABC):
     def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
         """The candidates of nodes that have rows, with their gains, in tie order.
 
-        Given a `tolerance`, those that could not win even if scores so far apart were tied may be left out.
+        Given a `tolerance`, those that could not win even if scores so far apart were tied may be left out. With
+        a tolerance of 0, which is the builder's, so may those that could only lose a tie.
         """
 
     @abstractmethod

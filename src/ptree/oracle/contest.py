@@ -12,6 +12,7 @@ from ptree.growing.dialect import Dialect, Ruling, Stop
 from ptree.oracle.following import Present
 from ptree.splits.candidates import Candidates, join, measure
 from ptree.splits.level import Level
+from ptree.ties import TOLERANCE
 from ptree.tree.schema import Value
 from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
 
@@ -71,7 +72,10 @@ def contest(
     complete: bool,
 ) -> Contest:
     """Weigh the candidates: all of them if `complete`, else only those that might win."""
-    candidates, taken = dialect.candidates(level, None if complete else tolerance), measure(level, tests)
+    candidates, taken = (
+        dialect.candidates(level, None if complete else max(tolerance, TOLERANCE)),
+        measure(level, tests),
+    )
     if complete:
         candidates = _with_unlisted(dialect, level, candidates, taken, tests, present)
     ruling, winners = dialect.ruling(level, candidates, tolerance), dialect.winners(level, candidates)

@@ -59,7 +59,7 @@ def follow(
     pending = [[Visit(tree, top, dialect.stop(top), (), None)]]
     while pending:
         visits = pending.pop()
-        if len(visits) > 1 and sum(visit.node.fragments for visit in visits) > MOST_FRAGMENTS:
+        if len(visits) > 1 and sum(visit.node.entries for visit in visits) > MOST_FRAGMENTS:
             pending += [visits[len(visits) // 2 :], visits[: len(visits) // 2]]
             continue
         yield (stage := stage_of(visits))

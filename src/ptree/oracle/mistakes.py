@@ -21,6 +21,7 @@ from ptree.splits.impurity import Impurity
 from ptree.splits.level import Level, Node
 from ptree.splits.partition import Choice, enter_branches, partition
 from ptree.splits.routing import routes
+from ptree.ties import TOLERANCE
 from ptree.tree.schema import L
 from ptree.tree.tests import Test, ThresholdTest
 
@@ -91,7 +92,7 @@ class Misplaces(Textbook):
     """From the right test and the value above its cut."""
 
     def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
-        every = Textbook.candidates(self, level, tolerance or 0)
+        every = Textbook.candidates(self, level, tolerance or TOLERANCE)
         tests = [
             evolve(test, threshold=self.place(test, above)) if isinstance(test, ThresholdTest) else test
             for test, above in zip(every.tests(), every.above.tolist(), strict=True)

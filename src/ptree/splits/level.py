@@ -54,7 +54,7 @@ class Level(Generic[L_co]):
     @cached_property
     def targets(self) -> Indices:
         """By entry: its class."""
-        return self.data.targets.take(self.rows)
+        return self.columns.targets.take(self.rows).astype(np.intp)
 
     @cached_property
     def digits(self) -> exact.Digits:
@@ -97,7 +97,7 @@ class Level(Generic[L_co]):
             sizes = np.bincount(self.node, self.weights / self.data.weights.take(self.rows), len(self))
         counts = zip(*self.counts.tolist(), strict=True)
         shared = repeat(self.depth), repeat(self.data.schema)
-        fields = zip(repeat(self), range(len(self)), counts, sizes.tolist(), (self.sizes - sizes).tolist(), *shared)
+        fields = zip(repeat(self), range(len(self)), counts, sizes.tolist(), self.sizes.tolist(), *shared)
         return list(map(tuple.__new__, repeat(Node), fields))  # Node(...) is twice as slow
 
 
@@ -109,8 +109,8 @@ class Node(NamedTuple, Generic[L_co]):
     counts: Counts
     size: float
     """Its number of rows, where a divided row counts its fraction (rule 7.2)."""
-    fragments: float
-    """How many more entries it has than that. Where many cells are missing, these are what fills the memory."""
+    entries: int
+    """Its number of rows, whole or divided."""
     depth: int
     schema: Schema[L_co]
 

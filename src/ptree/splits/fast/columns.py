@@ -65,6 +65,11 @@ class Columns:
         return np.array([isinstance(feature, Discrete) for feature in self.data.schema.features], bool)
 
     @cached_property
+    def targets(self) -> NDArray[np.integer]:
+        """Each row's class, narrow enough to stay in the processor's cache."""
+        return self.data.targets.astype(np.min_scalar_type(len(self.data.classes)))
+
+    @cached_property
     def counted(self) -> tuple[Counted, ...]:
         most = max(2, MOST_COUNTED // (1 + len(self.data.classes) // 32))
         limits = np.where(self.discrete, most, min(most, len(self.data) // ROWS_PER_VALUE))

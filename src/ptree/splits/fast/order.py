@@ -61,12 +61,16 @@ def inherit(lineage: Lineage, node: Indices) -> Order:
 
     order = np.empty((len(above), len(source)), np.int32)
     for block in blocks(*above.shape):
-        parent = above[block].astype(np.intp)
-        for heir, group in maps:
-            heirs = heir.take(parent).ravel()
-            for start, end in group:
-                wanted = heirs >= start
-                if end < group[-1][1]:
-                    wanted &= heirs < end
-                order[block, start:end] = heirs.take(wanted.nonzero()[0]).reshape(len(parent), -1)
+        filled = {start: start for start, _ in branches}
+        for part in blocks(above.shape[1], 1):  # several only if one column is longer than a block
+            parent = above[block, part].astype(np.intp)
+            for heir, group in maps:
+                heirs = heir.take(parent).ravel()
+                for start, end in group:
+                    wanted = heirs >= start
+                    if end < group[-1][1]:
+                        wanted &= heirs < end
+                    taken = heirs.take(wanted.nonzero()[0]).reshape(len(parent), -1)
+                    order[block, filled[start] : filled[start] + taken.shape[1]] = taken
+                    filled[start] += taken.shape[1]
     return order
