@@ -27,6 +27,8 @@ test-install: .venv/test.ok .venv/lint.ok
 
 test-long: .venv/test.ok
 	$(BIN)/pytest -n auto --hypothesis-profile=long
+	$(BIN)/python -m tests.properties.agreement 101500 --jobs 2
+	$(BIN)/python -m tests.oracle.generated 10000
 
 benchmark: .venv/test.ok .venv/benchmark.ok
 	$(BIN)/python -m benchmarks

@@ -68,7 +68,8 @@ def has_two_classes(candidates: Candidates) -> Mask:
 
 def share(part: Floats, whole: Floats) -> Floats:
     """part / whole, and 0 where the whole is 0."""
-    return part / (whole + (whole == 0))
+    shares: Floats = part / (whole + (whole == 0))
+    return shares
 
 
 def _entropy_by(owner: Indices, weights: Floats, size: int) -> Floats:
