@@ -7,7 +7,6 @@ import attrs
 import ydf
 
 import ptree
-import ptree.peers.weka
 from benchmarks.build import ours
 from benchmarks.tables import mixed, numbers
 from benchmarks.timing import duration, heading, row, side_by_side

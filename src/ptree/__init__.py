@@ -1,25 +1,193 @@
 """Exact ID3, C4.5 and CART decision trees, as pure functions over immutable values."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from ptree import textbook as textbook
-from ptree.analysis import *  # noqa: F403
-from ptree.data import *  # noqa: F403
-from ptree.errors import PtreeError as PtreeError
-from ptree.files import *  # noqa: F403
-from ptree.formats import *  # noqa: F403
-from ptree.growing import *  # noqa: F403
-from ptree.oracle import *  # noqa: F403
-from ptree.prediction import *  # noqa: F403
-from ptree.pruning import *  # noqa: F403
-from ptree.splits.formulas import Part as Part
-from ptree.splits.formulas import class_counts as class_counts
-from ptree.splits.formulas import entropy as entropy
-from ptree.splits.formulas import gain as gain
-from ptree.splits.formulas import gain_ratio as gain_ratio
-from ptree.splits.formulas import gini as gini
-from ptree.splits.formulas import gini_index as gini_index
-from ptree.splits.formulas import intrinsic_value as intrinsic_value
-from ptree.splits.formulas import known_share as known_share
-from ptree.splits.formulas import partition as partition
-from ptree.splits.formulas import thresholds as thresholds
-from ptree.splits.impurity import Vectorized as Vectorized
-from ptree.tree import *  # noqa: F403
+from ptree.analysis import (
+    AlphaChoice,
+    AlphaTrial,
+    CrossValidation,
+    Evaluation,
+    Interval,
+    LeafShares,
+    OneOf,
+    Reasons,
+    Rule,
+    Rules,
+    Turn,
+    choose_alpha,
+    cross_validate,
+    evaluate,
+    importances,
+    leaf_indices,
+    leaf_shares,
+    replace,
+    rules,
+    subtree,
+    why,
+)
+from ptree.data import Dataset, dataset
+from ptree.errors import PtreeError
+from ptree.files import read_arff, read_arff_rows, read_csv, read_rows
+from ptree.formats import from_json, to_dot, to_json, to_svg, to_text
+from ptree.growing import C45, CART, ID3, Dialect, Options, build
+from ptree.oracle import Audit, Cause, Diff, Difference, Explanation, Finding, Note, audit, diff, explain, from_nested
+from ptree.prediction import predict, predict_one, predict_proba, predict_proba_one
+from ptree.pruning import (
+    AlphaStep,
+    Cost,
+    cost_complexity_path,
+    pre_prune,
+    prune_cost_complexity,
+    prune_error_based,
+    prune_reduced_error,
+    recount,
+)
+from ptree.splits.formulas import (
+    Part,
+    class_counts,
+    entropy,
+    gain,
+    gain_ratio,
+    gini,
+    gini_index,
+    intrinsic_value,
+    known_share,
+    partition,
+    thresholds,
+)
+from ptree.splits.impurity import Vectorized
+from ptree.tree import (
+    Continuous,
+    Discrete,
+    DiscreteSplit,
+    DiscreteTest,
+    Feature,
+    Leaf,
+    Path,
+    Schema,
+    Split,
+    Test,
+    ThresholdSplit,
+    ThresholdTest,
+    Tree,
+    Value,
+    depth,
+    fold,
+    leaf,
+    leaves,
+    size,
+    subtrees,
+    walk,
+)
+
+__all__ = [
+    "C45",
+    "CART",
+    "ID3",
+    "AlphaChoice",
+    "AlphaStep",
+    "AlphaTrial",
+    "Audit",
+    "Cause",
+    "Continuous",
+    "Cost",
+    "CrossValidation",
+    "Dataset",
+    "Dialect",
+    "Diff",
+    "Difference",
+    "Discrete",
+    "DiscreteSplit",
+    "DiscreteTest",
+    "Evaluation",
+    "Explanation",
+    "Feature",
+    "Finding",
+    "Interval",
+    "Leaf",
+    "LeafShares",
+    "Note",
+    "OneOf",
+    "Options",
+    "Part",
+    "Path",
+    "PtreeError",
+    "Reasons",
+    "Rule",
+    "Rules",
+    "Schema",
+    "Split",
+    "Test",
+    "ThresholdSplit",
+    "ThresholdTest",
+    "Tree",
+    "Turn",
+    "Value",
+    "Vectorized",
+    "audit",
+    "build",
+    "choose_alpha",
+    "class_counts",
+    "cost_complexity_path",
+    "cross_validate",
+    "dataset",
+    "depth",
+    "diff",
+    "entropy",
+    "evaluate",
+    "explain",
+    "fold",
+    "from_json",
+    "from_nested",
+    "gain",
+    "gain_ratio",
+    "gini",
+    "gini_index",
+    "importances",
+    "intrinsic_value",
+    "known_share",
+    "leaf",
+    "leaf_indices",
+    "leaf_shares",
+    "leaves",
+    "partition",
+    "pre_prune",
+    "predict",
+    "predict_one",
+    "predict_proba",
+    "predict_proba_one",
+    "prune_cost_complexity",
+    "prune_error_based",
+    "prune_reduced_error",
+    "read_arff",
+    "read_arff_rows",
+    "read_csv",
+    "read_rows",
+    "recount",
+    "replace",
+    "rules",
+    "size",
+    "subtree",
+    "subtrees",
+    "thresholds",
+    "to_dot",
+    "to_json",
+    "to_svg",
+    "to_text",
+    "walk",
+    "why",
+]
+
+if TYPE_CHECKING:
+    from ptree import estimator as estimator
+    from ptree import peers as peers
+    from ptree import testing as testing
+else:
+
+    def __getattr__(name: str) -> object:
+        """Load on first use the parts that few programs need."""
+        if name not in ("estimator", "peers", "testing"):
+            raise AttributeError(f"module 'ptree' has no attribute {name!r}")
+        return import_module(f"ptree.{name}")

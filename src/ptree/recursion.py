@@ -7,6 +7,7 @@ array work done (`ask`), it is done for all of them at once: a few NumPy calls a
 
 from collections.abc import Callable, Generator, Iterator, Sequence
 from itertools import repeat
+from math import inf
 from typing import Generic, TypeAlias, TypeVar, cast
 
 from attrs import define
@@ -15,6 +16,7 @@ S = TypeVar("S")
 R = TypeVar("R")
 
 MOST_LOAD = 2**18
+"""Past this load, a depth is finished a part at a time. That bounds memory, and keeps the arrays in cache."""
 
 
 @define
@@ -24,7 +26,7 @@ class Fork(Generic[S, R]):
     calls: Sequence[S]
     join: Callable[[tuple[R, ...]], R]
     load: float = 0
-    """How much memory the calls will take. Past `MOST_LOAD`, a depth is finished a part at a time."""
+    """How many rows the calls share between them."""
 
 
 def descend(root: S, expand: Callable[[list[S]], Sequence[R | Fork[S, R]]]) -> R:
@@ -33,27 +35,27 @@ def descend(root: S, expand: Callable[[list[S]], Sequence[R | Fork[S, R]]]) -> R
     >>> descend(10, lambda ns: [n if n < 2 else Fork([n - 1, n - 2], sum) for n in ns])
     55
     """
-    # Each call has a slot, which holds its join until its result is known. The calls themselves are not kept.
+    # Each call has a slot, for its result or, until that is known, its join. The calls themselves are not kept.
     slots: list[object] = [None]
-    forks: list[int] = []
-    batches = [(0, [root])]
+    forks: list[int] = []  # for each: its own slot, then that of its first call
+    batches = [(0, [root])]  # for each: its first slot, and its calls
     while batches:
         first, calls = batches.pop()
-        below, load = (len(slots), list[S]()), 0.0
+        load = inf
         for slot, outcome in enumerate(expand(calls), first):
-            if isinstance(outcome, Fork):
-                if load > MOST_LOAD:
-                    batches.append(below)
-                    below, load = (len(slots), []), 0
-                slots[slot], load = outcome.join, load + outcome.load
-                forks += slot, len(slots)
-                slots += repeat(None, len(outcome.calls))
-                below[1].extend(outcome.calls)
-            else:
+            if not isinstance(outcome, Fork):
                 slots[slot] = outcome
-        if below[1]:
-            batches.append(below)
+                continue
+            if load > MOST_LOAD:
+                next_calls, load = list[S](), 0
+                batches.append((len(slots), next_calls))
+            next_calls += outcome.calls
+            load += outcome.load
+            slots[slot] = outcome.join
+            forks += slot, len(slots)
+            slots += repeat(None, len(outcome.calls))
 
+    # The latest fork owns the last slots, and they are all filled.
     while forks:
         start, slot = forks.pop(), forks.pop()
         slots[slot] = slots[slot](tuple(slots[start:]))  # type: ignore[operator]

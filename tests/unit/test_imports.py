@@ -83,3 +83,11 @@ def test_the_naive_implementation_needs_only_the_standard_library():
     libraries = {name.split(".")[0] for file in files for name in imports(file) if not name.startswith(".")}
     assert "fractions" in libraries
     assert libraries <= sys.stdlib_module_names
+
+
+def test_the_rarer_parts_load_on_first_use():
+    code = (
+        "import ptree, sys; assert 'ptree.peers' not in sys.modules; print(ptree.peers.weka.fit, ptree.testing.Report)"
+    )
+    assert "function fit" in subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert not hasattr(ptree, "pears")

@@ -1,6 +1,7 @@
 """Weka's J48, scikit-learn and rpart, as dialects of the one builder and the one audit."""
 
 from importlib import import_module
+from typing import TYPE_CHECKING
 
 from ptree.growing.dialect import Dialect
 from ptree.tree.schema import unknown
@@ -15,3 +16,16 @@ def dialect(algorithm: str, **options: object) -> Dialect:
         raise unknown("peer", algorithm, tuple(MODULES))
     result: Dialect = import_module(f"ptree.peers.{MODULES[algorithm]}").options(**options)
     return result
+
+
+if TYPE_CHECKING:
+    from ptree.peers import rpart as rpart
+    from ptree.peers import sklearn as sklearn
+    from ptree.peers import weka as weka
+else:
+
+    def __getattr__(name: str) -> object:
+        """Load each peer on first use."""
+        if name not in MODULES.values():
+            raise AttributeError(f"module 'ptree.peers' has no attribute {name!r}")
+        return import_module(f"ptree.peers.{name}")

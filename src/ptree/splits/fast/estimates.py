@@ -12,7 +12,7 @@ cannot blur the small one after it. Sums over many nodes wrap around, which does
 from abc import ABC, abstractmethod
 from functools import cached_property
 from math import log2
-from typing import NamedTuple, TypeAlias
+from typing import Generic, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +21,8 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.splits.fast.sorting import by_key
 from ptree.splits.impurity import Impurity, gini, information
 from ptree.splits.level import Level
+
+T = TypeVar("T")
 
 Fixed: TypeAlias = NDArray[np.signedinteger]
 Gains: TypeAlias = NDArray[np.floating]
@@ -82,22 +84,6 @@ class Estimator(ABC):
     def common_sides(self) -> Sides:
         return self._sides(self.fixed[None], self.level.sizes)
 
-    @cached_property
-    def class_sizes(self) -> Indices:
-        """The length of each run of one class at one node, when entries are put in order of class."""
-        sizes = np.bincount(self.level.targets * len(self.level) + self.level.node)
-        return sizes[sizes > 0]
-
-    @cached_property
-    def targets(self) -> NDArray[np.integer]:
-        return self.level.targets.astype(np.min_scalar_type(self.classes))
-
-    def _by_class(self, order: Indices) -> Indices:
-        return by_key(self.targets.take(order), self.classes)
-
-    def _class_sides(self, order: Indices, known: Mask | None, by_class: Indices) -> Sides:
-        return self._sides(self._weights(order, known).take(by_class), self.class_sizes)
-
     def _weights(self, order: Indices, known: Mask | None) -> Fixed:
         weights = self.fixed.take(order)
         return weights if known is None else np.multiply(weights, known, out=weights)
@@ -109,11 +95,38 @@ class Estimator(ABC):
         return Sides(*sides)
 
 
-class Entropy(Estimator):
+class Stepwise(Estimator, Generic[T]):
+    """An estimator that works out its steps class by class."""
+
+    def __init__(self, level: Level[object]) -> None:
+        super().__init__(level)
+        self.targets = level.targets.astype(np.min_scalar_type(self.classes))
+        sizes = np.bincount(level.targets * len(level) + level.node)
+        self.class_sizes: Indices = sizes[sizes > 0]
+        """The length of each run of one class at one node, when entries are put in order of class."""
+        self.common: T | None = None
+
+    @abstractmethod
+    def _terms(self, node: Sides, each_class: Sides) -> T: ...
+
+    def _by_class(self, order: Indices, known: Mask | None, sides: Sides) -> tuple[Indices, T]:
+        """Where the entries of each class lie in the order, and the terms, which are worked out once if they can be."""
+        by_class = by_key(self.targets.take(order), self.classes)
+
+        def terms(columns: slice) -> T:
+            weights = self._weights(order[columns], known).take(by_class[columns])
+            return self._terms(sides, self._sides(weights, self.class_sizes))
+
+        if not self.equal or known is not None:
+            return by_class, terms(slice(None))
+        self.common = self.common or terms(slice(1))
+        return by_class, self.common
+
+
+class Entropy(Stepwise[tuple[Gains, Fixed]]):
     """Gain is the information in the side that a row takes, less that which is left once its class is known."""
 
     precision = np.float32
-    common: tuple[Gains, Fixed] | None = None
 
     @property
     def margin(self) -> float:
@@ -121,12 +134,7 @@ class Entropy(Estimator):
         return 4e-6 * (log2(self.classes) + 2) + 4 * self.classes / BIT
 
     def gains(self, order: Indices, known: Mask | None, sides: Sides) -> Gains:
-        by_class = self._by_class(order)
-        if self.equal and known is None:
-            self.common = self.common or self._terms(sides, self._class_sides(order[:1], None, by_class[:1]))
-            in_all, steps = self.common
-        else:
-            in_all, steps = self._terms(sides, self._class_sides(order, known, by_class))
+        by_class, (in_all, steps) = self._by_class(order, known, sides)
         # A class's term is 0 before its first row and after its last, so the running sum starts each node afresh.
         gains = _in_column_order(steps, by_class).cumsum(axis=1, dtype=np.int32).astype(np.float32)
         gains *= -1 / BIT
@@ -141,21 +149,15 @@ class Entropy(Estimator):
         return of_side(node, self.level.sizes), _steps(terms)
 
 
-class Gini(Estimator):
+class Gini(Stepwise[tuple[Fixed, Fixed, Gains, Gains, Gains]]):
     """Gain is Σ share² / the side's share on each side, less the same for the known rows together."""
 
-    common: tuple[Fixed, Fixed, Gains, Gains, Gains] | None = None
-
     def gains(self, order: Indices, known: Mask | None, sides: Sides) -> Gains:
-        by_class, sizes = self._by_class(order), self.level.sizes
-        if self.equal and known is None:
-            self.common = self.common or self._terms(sides, self._class_sides(order[:1], None, by_class[:1]))
-            left_steps, right_steps, *per_share = self.common
-        else:
-            left_steps, right_steps, *per_share = self._terms(sides, self._class_sides(order, known, by_class))
+        by_class, (left_steps, right_steps, per_left, per_right, per_whole) = self._by_class(order, known, sides)
+        sizes = self.level.sizes
         left, _, whole = _running(_in_column_order(left_steps, by_class), sizes)
         _, right, _ = _running(_in_column_order(right_steps, by_class), sizes)
-        gains: Gains = left * per_share[0] + right * per_share[1] - (whole * per_share[2]).repeat(sizes, axis=1)
+        gains: Gains = left * per_left + right * per_right - (whole * per_whole).repeat(sizes, axis=1)
         return gains
 
     def _terms(self, node: Sides, each_class: Sides) -> tuple[Fixed, Fixed, Gains, Gains, Gains]:
