@@ -139,6 +139,7 @@ def test_the_split_of_a_pure_node_is_a_note_only_under_inexact_weights():
         {"max_features": "sqrt"},
         {"max_leaf_nodes": 5},
         {"monotonic_cst": np.array([1, 0])},
+        {"categorical_features": [0]},
         {"min_gain": 0},
         {"criterion": "gain"},
         {"max_depth": 0},

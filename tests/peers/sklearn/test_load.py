@@ -78,3 +78,11 @@ def test_refusals(model, data, message):
 def test_options_need_no_scikit_learn():
     script = "import sys, ptree.peers; ptree.peers.dialect('sklearn', max_depth=2); sys.exit('sklearn' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_model_that_splits_on_categories_is_refused():
+    X, y = [[0], [1], [2]], ["a", "b", "a"]
+    model = DecisionTreeClassifier().fit(X, y)
+    model.categorical_features = [0]  # a parameter from 1.10 on
+    with pytest.raises(ptree.PtreeError, match="categorical_features"):
+        ptree.peers.sklearn.load(model, ptree.dataset(X, y))

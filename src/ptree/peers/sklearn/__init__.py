@@ -29,14 +29,16 @@ def options(
     """The dialect of a `DecisionTreeClassifier` with these parameters; `options(**model.get_params())` works.
 
     `random_state` only settles ties, so it is ignored: `build` takes the first feature, and `audit` accepts any.
-    `splitter`, `max_features`, `max_leaf_nodes` and `monotonic_cst` are refused unless they have their defaults.
+    `splitter`, `max_features`, `max_leaf_nodes`, `monotonic_cst` and `categorical_features` (new in 1.10) are refused
+    unless they have their defaults.
 
     >>> import ptree
     >>> data = ptree.dataset([[1], [2], [3], [4], [5]], ["a", "b", "b", "b", "b"])
     >>> ptree.build(data, options(min_samples_leaf=2)).test
     ThresholdTest(feature='x0', threshold=2.5000001192092896, missing=1)
     """
-    fixed = {"splitter": "best", "max_features": None, "max_leaf_nodes": None, "monotonic_cst": None}
+    unset = dict.fromkeys(["max_features", "max_leaf_nodes", "monotonic_cst", "categorical_features"])
+    fixed = {"splitter": "best", **unset}
     refuse_others("scikit-learn", others, ["random_state"], fixed)
     return ScikitLearn(
         criterion=criterion,

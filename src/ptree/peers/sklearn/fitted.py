@@ -78,6 +78,8 @@ def _checked(model: object) -> _Model:
     fitted = cast(_Model, model)
     if fitted.n_outputs_ != 1:
         raise PtreeError(f"the model has {fitted.n_outputs_} outputs; multi-output trees are not supported")
+    if getattr(model, "categorical_features", None) is not None:
+        raise PtreeError("the model has categorical_features; its splits on categories are not supported")
     return fitted
 
 
