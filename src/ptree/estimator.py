@@ -217,5 +217,8 @@ def _labels(y: Labels) -> NDArray[np.generic]:
         raise PtreeError("y mixes text with numbers; use one type")
     values = [plain(label) if isinstance(label, str) else label for label in found.values]  # NumPy garbles a str Enum
     labels: NDArray[np.generic] = np.array(values)[found.codes]
-    check_classification_targets(labels)
+    try:
+        check_classification_targets(labels)
+    except ValueError as error:
+        raise PtreeError(f"{error} Labels must be text, whole numbers or booleans.") from None
     return labels

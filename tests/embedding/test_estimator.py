@@ -150,3 +150,8 @@ def test_in_ensembles():
 def test_bagging_keeps_the_positions_in_discrete():
     bag = BaggingClassifier(TreeClassifier(discrete=[6]), 3, random_state=0).fit(X, Y)
     assert {each.tree_.schema["x6"] for each in bag.estimators_} == {ptree.Discrete("x6", (2007, 2008, 2009))}
+
+
+def test_labels_that_scikit_learn_cannot_use_are_a_ptree_error():
+    with pytest.raises(ptree.PtreeError, match="Labels must be text"):
+        TreeClassifier().fit([[1], [2]], [0.5, 1.5])

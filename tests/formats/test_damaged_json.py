@@ -118,6 +118,16 @@ def test_limits(monkeypatch, module, limit, size):
         ptree.from_json(STORED)
 
 
+def test_too_many_nodes_are_refused_before_parsing(monkeypatch):
+    monkeypatch.setattr(limits, "MAX_NODES", 7)
+    with pytest.raises(ptree.PtreeError, match="limit of 7 nodes"):
+        ptree.from_json(STORED + "this is never reached")
+
+
+def test_a_byte_order_mark_is_no_damage():
+    assert ptree.from_json("\ufeff" + STORED) == ptree.from_json(STORED.encode("utf-8-sig")) == ptree.from_json(STORED)
+
+
 def paths_in(value, path=()):
     steps = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
     return [each for step, inner in steps for each in [(*path, step), *paths_in(inner, (*path, step))]]

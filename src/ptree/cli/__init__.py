@@ -11,6 +11,7 @@ from pkgutil import iter_modules
 from typing import NoReturn
 
 from ptree.cli import commands
+from ptree.cli.inputs import settle_discrete
 from ptree.cli.output import note
 from ptree.errors import PtreeError
 
@@ -59,6 +60,7 @@ def _run(words: list[str]) -> int:
         arguments = _parser(words).parse_args(words or ["--help"])
     except SystemExit:  # argparse has printed the help
         return 0
+    settle_discrete(arguments)
     code: int = arguments.run_command(arguments)
     return code
 

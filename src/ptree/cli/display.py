@@ -38,7 +38,10 @@ def add_display_arguments(parser: ArgumentParser) -> None:
 
 def read_display(arguments: Namespace) -> Callable[[Tree[object]], str]:
     """The function that writes a tree as the flags ask."""
-    name = arguments.format or _BY_SUFFIX.get(Path(arguments.output or "").suffix.lower(), "text")
+    suffix = Path(arguments.output or "").suffix.lower()
+    if suffix in (".png", ".pdf", ".jpg", ".jpeg"):
+        raise PtreeError(f"ptree does not write {suffix} files; use .svg, or pipe --format dot into Graphviz's dot")
+    name = arguments.format or _BY_SUFFIX.get(suffix, "text")
     write = _WRITERS[name]
     if arguments.display_depth is None:
         return write

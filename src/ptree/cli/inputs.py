@@ -12,16 +12,20 @@ from ptree.cli.output import note
 from ptree.cli.progress import progress
 from ptree.data.labelled import Dataset
 from ptree.data.table import Table
+from ptree.data.values import matcher
 from ptree.errors import PtreeError
 from ptree.files.arff import read_arff, read_arff_rows
 from ptree.files.csv_table import open_csv, read_csv, rows_like
+from ptree.files.spelling import loosely
 from ptree.files.text import Source, name_of, read_text
 from ptree.formats import from_json
 from ptree.tree.nodes import Tree
+from ptree.tree.schema import Continuous, Schema
 
 FILE_HELP = "a CSV or .arff file, - for standard input, or a table that ships with ptree, such as textbook:weather"
 TREE_HELP = "a tree in JSON, as ptree build --format json writes it, or - for standard input"
 
+_AS_BUILT = "not needed; if given, it must agree with the tree"
 _CSV_FLAGS = ("weights", "separator", "decimal", "header", "spelling", "keep")
 _LABEL_FLAGS = ("target", "weights", "drop_unlabelled")
 _TRAINING_FLAGS = ("features", "ignore", "classes", "discrete")
@@ -39,15 +43,18 @@ def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: 
         add("-t", "--target", type=_text, metavar="COLUMN", help=f"the column of labels (default: {default})")
         add("--weights", type=_text, metavar="COLUMN", help="the column of row weights (default: each row weighs 1)")
         add("--drop-unlabelled", action="store_true", default=None, help="leave out the rows whose label is missing")
+    else:
+        add("-t", "--target", type=_text, metavar="COLUMN", help="the column of labels, if any; it is not read")
     lists = {
         "--features": ("COLUMNS", "use only these columns, in this order; the first wins a tie"),
         "--ignore": ("COLUMNS", "leave these columns out, such as a row number"),
         "--classes": ("LABELS", "the order of the classes (default: sorted); the first wins a tie"),
         "--discrete": ("COLUMNS", "these columns hold categories, whatever they look like"),
     }
-    for flag, (metavar, about) in lists.items() if training else ():
-        add(flag, type=text_list, action="extend", metavar=metavar, help=about)
+    for flag, (metavar, about) in lists.items():
+        add(flag, type=text_list, action="extend", metavar=metavar, help=about if training else _AS_BUILT)
     about = "the cells that mark a gap, beside empty ones (default: ?,NA,NaN,nan)"
+    about += "" if training else "; a saved tree does not remember them"
     add("--missing", type=text_list, action="extend", metavar="MARKERS", help=about)
     add("--encoding", metavar="NAME", help="such as gbk, cp1252 or utf-16 (default: utf-8)")
     add("--separator", type=_separator, metavar="CHARACTER", help="or tab or space (default: , ; | or tab, as found)")
@@ -62,10 +69,38 @@ def read_data(
     """The table in FILE, or at `path`: for training, or with the features and classes of the tree it is `like`."""
     path = arguments.file if path is None else path
     given = given_flags(arguments, (*_LABEL_FLAGS, *_TEXT_FLAGS, *(_TRAINING_FLAGS if like is None else ())))
-    if misplaced := {"multiway", "one_vs_rest", "one-vs-rest", "subset"}.intersection(given.get("discrete", ())):
-        note(f"--discrete names columns; for the kind of split, use --discrete-split {misplaced.pop()}")
     with progress("reading"):
-        return (read_arff if _is_arff(path, arguments) else read_csv)(source(path), like=like, **given)
+        data = (read_arff if _is_arff(path, arguments) else read_csv)(source(path), like=like, **given)
+    if (word := getattr(arguments, "kind_or_column", None)) and loosely(word) in map(loosely, data.schema.names):
+        raise PtreeError(
+            f"--discrete {word} could name the column or the kind of split; give the kind with --discrete-split"
+        )
+    return data
+
+
+def settle_discrete(arguments: Namespace) -> None:
+    """`Options` and `read_csv` each have a `discrete`. The flag is the first's if its value is a kind of split."""
+    words = getattr(arguments, "discrete", None) or []
+    kinds = [word for word in words if word.replace("-", "_") in ("multiway", "one_vs_rest", "subset")]
+    if len(kinds) == 1 and hasattr(arguments, "discrete_split") and arguments.discrete_split is None:
+        arguments.kind_or_column, arguments.discrete_split = kinds[0], kinds[0].replace("-", "_")
+        arguments.discrete = [word for word in words if word not in kinds] or None
+
+
+def check_flags_against(schema: Schema[object], arguments: Namespace) -> None:
+    """The flags that a tree was built with may be given again with it, but cannot change how it reads a file."""
+    features = {loosely(feature.name): feature for feature in schema.features}
+    chosen, ignored, classes, discrete = (getattr(arguments, flag) or [] for flag in _TRAINING_FLAGS)
+    match = matcher(schema.classes, loosely)
+    conflicts = {
+        "features": chosen and set(map(loosely, chosen)) != set(features),
+        "ignore": any(loosely(name) in features for name in ignored),
+        "classes": classes and list(map(match, classes)) != list(range(len(schema.classes))),
+        "discrete": any(isinstance(features.get(loosely(name)), Continuous) for name in discrete),
+        "target": arguments.target in schema.names,
+    }
+    if flag := next(filter(conflicts.get, conflicts), None):
+        raise PtreeError(f"--{flag} disagrees with the tree, whose features and classes FILE is read with; drop it")
 
 
 def read_unlabelled(
@@ -77,7 +112,7 @@ def read_unlabelled(
         if _is_arff(arguments.file, arguments):
             return read_arff_rows(arguments.file, like, **given), []
         reader = open_csv(source(arguments.file), **given)
-        rows, sheet = rows_like(reader, like.schema), reader.sheet
+        rows, sheet = rows_like(reader, like.schema, [arguments.target, *keep]), reader.sheet
     if sheet.empty_rows and not keep:
         note(
             f"{sheet.places.source}, line {sheet.empty_rows[0]}: empty rows get no answer, so later answers are not "

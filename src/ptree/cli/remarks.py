@@ -20,15 +20,27 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no\.?)$)|[a-z]I[Dd]$|编号|�
 
 
 def about_training(data: Dataset[object]) -> Iterator[str]:
-    """Columns that look like ids, and a target that looks like one."""
+    """Columns that look like ids, values spelt nearly alike, and a target that looks like an id."""
     for feature, cells in zip(data.schema.features, data.cells, strict=True):
         if _looks_like_id(feature, cells[~np.isnan(cells)]):
             yield (
                 f"column {shown(feature.name)} looks like an id: few rows share a value, so a split on it "
                 "fits these rows and no others; leave it out with --ignore"
             )
+        if isinstance(feature, Discrete) and data.places.loosely:
+            yield from _twins(f"column {shown(feature.name)}", feature.values)
+    if data.places.loosely:  # else the user, or an ARFF header, has said that spelling is exact
+        yield from _twins("the target", data.classes)
     if len(data.classes) >= _FEW_ROWS and 2 * len(data.classes) > len(data):
         yield f"the target has {len(data.classes):,} classes in {len(data):,} rows; is --target the right column?"
+
+
+def _twins(place: str, values: Sequence[object]) -> Iterator[str]:
+    first: dict[str, str] = {}
+    for text in map(str, values):
+        if (twin := first.setdefault(text.casefold(), text)) != text:
+            yield f"{place}: {shown(twin)} and {shown(text)} are two values; --spelling loose would make them one"
+            return
 
 
 def _looks_like_id(feature: Feature, known: Floats) -> bool:

@@ -101,9 +101,12 @@ def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Plac
         if cells.dtype.kind not in "OUT":
             raise UnusableType(f"column {name!r} has the type {cells.dtype}; use numbers, text or booleans")
     items: Sequence[object] = cells.tolist() if isinstance(cells, np.ndarray) else cells
-    if "MaskedConstant" in _check_kinds(name, items, places):  # it cannot be hashed
+    if {"MaskedConstant", "Decimal"}.intersection(_check_kinds(name, items, places)):  # some gaps cannot be hashed
         items = [None if is_missing(cell) else cell for cell in items]
     positions = {cell: code for code, cell in enumerate(dict.fromkeys(items))}
+    for cell in positions:
+        if isinstance(cell, int) and isinf(as_float(cast(Real, cell))):  # it could be neither stored nor always printed
+            raise places.error(name, items.index(cell), "the number is too large for float64")
     return _without_gaps(name, list(positions), np.fromiter(map(positions.__getitem__, items), np.intp, len(items)))
 
 
@@ -119,7 +122,8 @@ def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str
     if {bool, np.bool_} & examples.keys() and any(map(is_number, examples.values())):
         for row, cell in enumerate(cells):
             if is_number(cell) and not is_missing(cell):
-                raise places.error(name, row, f"{cell!r} is a number, but other cells are booleans")
+                problem = _objection(cell) or f"{cell!r} is a number, but other cells are booleans"
+                raise places.error(name, row, problem)
     return [kind.__name__ for kind in examples]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from decimal import Decimal
 from enum import Enum
-from math import inf
+from math import inf, nan
 from numbers import Real
 from typing import TypeVar
 
@@ -21,7 +21,9 @@ def is_missing(cell: object) -> bool:
     >>> [is_missing(cell) for cell in (None, float("nan"), "None", 0)]
     [True, True, False, False]
     """
-    if isinstance(cell, float | np.floating | Decimal):
+    if isinstance(cell, Decimal):
+        return cell.is_nan()
+    if isinstance(cell, float | np.floating):
         return bool(cell != cell)
     return cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant")
 
@@ -55,6 +57,8 @@ def as_float(number: Real | Decimal | np.bool_) -> float:
         return float(number)
     except OverflowError:
         return inf
+    except ValueError:  # a signalling NaN
+        return nan
 
 
 def in_order(name: str, items: Iterable[T]) -> list[T]:
@@ -103,12 +107,17 @@ def matcher(known: Sequence[object], loosely: Callable[[str], str] | None = None
         meaning = _meaning(value)
         meanings[meaning] = None if meaning in meanings else code
     texts = {value: code for value, code in exact.items() if isinstance(value, str)}
+    members = [(code, member) for code, member in enumerate(known) if isinstance(member, Enum)]
+    # A file has an Enum member as its value, its name, or `Size.SMALL` as pandas writes it.
+    names = {name: code for code, member in members for name in (member.name, f"{type(member).__name__}.{member.name}")}
     forms = {loosely(text): code for text, code in texts.items()} if loosely else {}
 
     def match(cell: object) -> int | None:
         value = plain(cell)
         if value in exact:
             return exact[value]
+        if value in names:
+            return names[value]
         meaning = _meaning(value)
         code = meanings.get(meaning)
         # Two texts that only read as the same number, such as "1.1" and "1.10", are different codes.

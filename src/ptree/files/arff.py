@@ -87,7 +87,8 @@ def read_arff(
     if drop_unlabelled:
         sheet, labels = sheet.rows(labelled.tolist()), evolve(labels, codes=labels.codes[labelled])
     elif not labelled.all():
-        raise sheet.places.error(target, int(labelled.argmin()), "the label is missing; see drop_unlabelled")
+        problem = "the label is missing; fill it in, or leave such rows out with --drop-unlabelled"
+        raise sheet.places.error(target, int(labelled.argmin()), problem)
     if schema is not None:
         return from_table_like(_table_like(sheet, schema), labels, schema, sheet.weights)
 

@@ -25,7 +25,7 @@ from ptree.files.numbers import (
     unit,
 )
 from ptree.files.sheet import Sheet
-from ptree.files.spelling import loosely, respeller, shown, tidy
+from ptree.files.spelling import are_codes, differ_in_case, loosely, respeller, shown, tidy
 
 Spelling: TypeAlias = Literal["exact", "loose"]
 
@@ -39,6 +39,9 @@ _PERHAPS_MISSING = frozenset(
 
 _MANY_NUMBERS = 10
 """More distinct numbers than this are not codes, however often a word such as `unknown` stands between them."""
+
+_REPEATS = 3
+"""Values that each come this often, on average, are levels and not measurements."""
 
 
 @frozen(eq=False)
@@ -79,25 +82,29 @@ class Reader:
         return self._checked(j, np.array([values.get(cell, np.nan) for cell in column]))
 
     def categories(self, j: int, declared: bool = False) -> Coded:
-        """A discrete column of a training file. If the user `declared` it so, no value is taken for a marker."""
+        """A discrete column of a training file. If the user `declared` it so, its words are taken as written."""
         counts = self._counts(j)
         if not declared:
             self._refuse_other_markers(j, counts)
         usual: dict[str, str] = {}
-        if self.spelling != "exact":
-            for cell in sorted(counts, key=lambda cell: (-counts[cell], cell)):
-                if (twin := usual.setdefault(loosely(cell), cell)) != cell and self.spelling is None:
-                    raise self._error(
-                        j,
-                        cell,
-                        f"{shown(cell)} is nearly the {shown(twin)} of line {self._line(j, twin)}; spell them alike, "
-                        "or pass --spelling loose if they are one value or --spelling exact if they are two",
-                    )
-        return self._coded(j, self.markers, lambda cell: usual.get(loosely(cell), cell))
+        commonest_first = sorted(counts, key=lambda cell: (-counts[cell], cell))
+        twins = [(cell, twin) for cell in commonest_first if (twin := usual.setdefault(loosely(cell), cell)) != cell]
+        if declared and self.spelling is None:
+            twins = [pair for pair in twins if not differ_in_case(*pair)]
+        if twins and self.spelling is None and not are_codes(twins):
+            cell, twin = next((pair for pair in twins if not differ_in_case(*pair)), twins[0])
+            raise self._error(
+                j,
+                cell,
+                f"{shown(cell)} is nearly the {shown(twin)} of line {self._line(j, twin)}; spell them alike, "
+                "or pass --spelling loose if they are one value or --spelling exact if they are two",
+            )
+        respelt = dict(twins) if self.spelling == "loose" else {}
+        return self._coded(j, self.markers, lambda cell: respelt.get(cell, cell))
 
     def known_categories(self, j: int, known: Sequence[object], labels: bool = False) -> Coded:
         """A discrete column whose values are `known`. Cells are respelt as those are; the rest stay as they are."""
-        texts = [text for value in known if isinstance(text := plain(value), str)]
+        texts = {text for value in known if isinstance(text := plain(value), str)}
         # What training took for a value is a value here too.
         markers = self.markers.difference(texts) | {""} if self.missing is None else self.markers
         spellings = respeller(texts)
@@ -106,12 +113,22 @@ class Reader:
         match = matcher(known)
 
         def respell(cell: str) -> str:
-            return cell if match(cell) is not None else spellings.get(loosely(cell), cell)
+            if match(cell) is not None:
+                return cell
+            number = self._only_reading(cell)  # `1,5` is the value 1.5, though not the text "1.5"
+            if number and number not in texts and match(number) is not None:
+                return number
+            return spellings.get(loosely(cell), cell)
 
         column = self._coded(j, markers, respell)
         if labels:
             self._refuse_other_markers(j, (str(cell) for cell in column.values if match(cell) is None))
         return column
+
+    def _only_reading(self, cell: str) -> str | None:
+        """The number in a cell, unless that depends on a decimal mark which the user did not give."""
+        readings = {standard(cell, mark) for mark in ([self.decimal] if self.decimal else MARKS)} - {None}
+        return readings.pop() if len(readings) == 1 else None
 
     def _refuse_other_markers(self, j: int, cells: Iterable[str]) -> None:
         for cell in cells if self.missing is None else ():
@@ -205,6 +222,8 @@ class Reader:
 
 def _are_quantities(counts: Counter[str], words: list[str]) -> bool:
     """Is this a column of numbers with something wrong in it, sooner than one of words?"""
+    if len(words) == len(counts) <= min(_MANY_NUMBERS, counts.total() / _REPEATS) and not any(map(disguise, words)):
+        return False  # a few levels, such as `2WD` and `4WD`, or `36 months` and `60 months`
     units = Counter(filter(None, map(unit, words)))
     shared = {name for name, count in units.items() if count > 1 and 2 * count > len(words)}
     true_words = [word for word in words if not disguise(word) and unit(word) not in shared]

@@ -15,7 +15,15 @@ from ptree.data.table import Table
 from ptree.errors import PtreeError
 from ptree.files.cells import Reader, Spelling
 from ptree.files.numbers import MARKS, Mark
-from ptree.files.roles import check_header, check_last_row, listed, roles_like, training_roles
+from ptree.files.roles import (
+    check_first_row,
+    check_header,
+    check_last_row,
+    listed,
+    named_by_position,
+    roles_like,
+    training_roles,
+)
 from ptree.files.sheet import read_sheet
 from ptree.files.spelling import loosely, tidy
 from ptree.files.text import Source
@@ -116,6 +124,7 @@ def read_csv(
         return data_like(reader, schema, choices)
     if header is None and target is None and features is None:  # else the user has seen the names
         check_header(reader)
+        check_first_row(reader)
     return training_data(reader, choices)
 
 
@@ -191,16 +200,19 @@ def training_data(reader: Reader, choices: Choices) -> Dataset[str]:
 
 def data_like(reader: Reader, schema: Schema[L], choices: Choices) -> Dataset[L]:
     """The features and classes are a tree's."""
-    reader = _named_by_position(reader, schema)
+    reader = evolve(reader, sheet=named_by_position(reader.sheet, schema, (choices.target, choices.weights)))
     roles = roles_like(reader.sheet, schema.names, schema.classes, choices.target, choices.weights)
     reader = _labelled_rows(reader, roles.target, schema.classes, choices.drop_unlabelled)
     labels = reader.known_categories(roles.target, schema.classes, labels=True)
-    return from_table_like(rows_like(reader, schema), labels, schema, _weights(reader, roles.weights))
+    return from_table_like(_features_like(reader, schema), labels, schema, _weights(reader, roles.weights))
 
 
-def rows_like(reader: Reader, schema: Schema[object]) -> Table:
-    """The columns of a tree's features."""
-    reader = _named_by_position(reader, schema)
+def rows_like(reader: Reader, schema: Schema[object], others: Sequence[str | None] = ()) -> Table:
+    """The columns of a tree's features. The `others` are columns that the user has another use for."""
+    return _features_like(evolve(reader, sheet=named_by_position(reader.sheet, schema, others)), schema)
+
+
+def _features_like(reader: Reader, schema: Schema[object]) -> Table:
     columns = []
     for feature in schema.features:
         j = reader.sheet.position(feature.name)
@@ -220,15 +232,6 @@ def _labelled_rows(reader: Reader, target: int, classes: Sequence[object], drop_
         )
         raise sheet.places.error(sheet.names[target], int(labelled.argmin()), f"the label is missing; {advice}")
     return evolve(reader, sheet=sheet.take(labelled.tolist()))
-
-
-def _named_by_position(reader: Reader, schema: Schema[object]) -> Reader:
-    """A file without a header has the tree's features first, unless they are its own `x0`, `x1`, ..."""
-    sheet = reader.sheet
-    if sheet.header_line or set(schema.names) <= set(sheet.names):
-        return reader
-    names = (*schema.names, *sheet.names[len(schema.names) :])[: len(sheet.names)]
-    return evolve(reader, sheet=evolve(sheet, names=names))
 
 
 def _weights(reader: Reader, j: int | None) -> Floats | None:

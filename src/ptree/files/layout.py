@@ -35,6 +35,7 @@ class Layout(NamedTuple):
 
 def records(text: str, name: str, separator: str, first_line: int = 1) -> Iterator[Record]:
     """The rows from `first_line` on, empty ones included."""
+    text = _without_space_around_quotes(text, separator)
     lines = islice(chain.from_iterable(_blocks(text, name)), min(first_line - 1, len(text)), None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = first_line
@@ -50,6 +51,15 @@ def records(text: str, name: str, separator: str, first_line: int = 1) -> Iterat
             f'{name}, line {line}: {problem}; a quoted cell ends with " right before the separator, '
             'and a quote inside it is written ""'
         ) from None
+
+
+def _without_space_around_quotes(text: str, separator: str) -> str:
+    """`csv` takes only spaces before a quoted cell, and nothing after it."""
+    gap = " \t\u00a0\u3000".replace(separator, "")
+    if '"' not in text or not any(f'"{each}' in text or (each != " " and f'{each}"' in text) for each in gap):
+        return text
+    within = rf"[^{re.escape(separator)}\r\n]"
+    return re.sub(rf'(?<!{within})[{gap}]*+("(?:[^"]++|"")*+")[{gap}]*+(?!{within})', r"\1", text)
 
 
 def _blocks(text: str, name: str) -> Iterator[StringIO]:
@@ -118,7 +128,7 @@ def _trial(text: str, name: str, separator: str, start: int, titles: bool) -> _T
     widths = Counter(len(cells) for _, cells in sample)
     usual = max(widths, key=lambda width: (widths[width], width), default=0)
     first = next((i for i, (_, cells) in enumerate(sample) if not (titles and _is_title(cells, usual))), None)
-    if first is None or len(sample[first][1]) < 2 or (first and _is_one_column(sample[first:])):
+    if first is None or len(sample[first][1]) < 2 or (first and _is_one_column(sample[first:], separator)):
         return _Trial(Layout(separator, start), _Merit())
     (line, names), rows = sample[first], sample[first + 1 :]
     fits = [filled(cells) <= len(names) and len(cells) >= filled(names) for _, cells in rows] or [True]
@@ -132,6 +142,8 @@ def _is_title(cells: list[str], usual_width: int) -> bool:
     return filled(cells) == 1 or (cells[0].startswith("#") and len(cells) != usual_width)
 
 
-def _is_one_column(rows: list[Record]) -> bool:
-    """Under what seems a title, most rows have no separator: the title is the header of a single column."""
+def _is_one_column(rows: list[Record], separator: str) -> bool:
+    """Is what seems a title the header of a single column? Then most rows have no separator, or a decimal comma."""
+    if separator == "," and all(re.fullmatch(r"-?[0-9]+(,[0-9]+)?", ",".join(cells)) for _, cells in rows):
+        return True
     return 2 * sum(len(cells) == 1 for _, cells in rows) > len(rows)

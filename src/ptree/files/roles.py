@@ -3,12 +3,15 @@
 from collections.abc import Container, Iterable, Sequence
 from typing import NamedTuple
 
+from attrs import evolve
+
 from ptree.data.values import matcher
 from ptree.errors import PtreeError
-from ptree.files.cells import Reader
+from ptree.files.cells import MISSING, Reader
 from ptree.files.numbers import is_number
-from ptree.files.sheet import Sheet
+from ptree.files.sheet import Sheet, Texts
 from ptree.files.spelling import loosely, shown, tidy
+from ptree.tree.schema import Schema
 
 _TOTALS = frozenset({"total", "totals", "grand total", "sum", "summe", "gesamt", "合计", "总计"})
 
@@ -25,7 +28,11 @@ def listed(names: Iterable[str], argument: str) -> list[str]:
     """An argument that lists texts. One text alone would be read letter by letter."""
     items = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
     if isinstance(names, str) or not all(isinstance(item, str) for item in items):
+        if argument not in ("classes", "missing") and not isinstance(names, str):
+            raise PtreeError(f"{argument} must be a list of texts: the columns' names, as the header has them")
         raise PtreeError(f"{argument} must be a list of texts, as in {argument}={[str(item) for item in items[:3]]}")
+    if argument in ("features", "classes") and isinstance(names, set | frozenset):
+        raise PtreeError(f"{argument} must be a list, not a set: its order decides ties")
     return items
 
 
@@ -35,7 +42,7 @@ def training_roles(
     """By default the target is the last column, and the features are the others."""
     weight = None if weights is None else sheet.position(weights)
     ignored = {j for name in ignore for j in sheet.positions(name)}
-    rest = [j for j in range(len(sheet.names)) if j != weight and j not in ignored]
+    rest = [j for j in sheet.in_use if j != weight and j not in ignored]
     if len(rest) < 2 and features is None:
         raise sheet.error(
             f"a table needs a feature and a target, but the only columns are {[sheet.names[j] for j in rest]}; "
@@ -58,7 +65,7 @@ def roles_like(
     if target is not None:
         return _distinct(sheet, Roles(chosen, sheet.position(target), weight))
     taken = {*chosen, weight}
-    rest = [j for j, name in enumerate(sheet.names) if name and j not in taken]
+    rest = [j for j in sheet.in_use if sheet.names[j] and j not in taken]
     if not rest:
         raise sheet.error("there is no column of labels beside the tree's features")
     likely = rest if len(rest) == 1 else [j for j in rest if _holds_classes(sheet, j, classes)]
@@ -66,6 +73,30 @@ def roles_like(
         first, second = (shown(sheet.names[j]) for j in likely[:2])
         raise sheet.error(f"the labels could be in column {first} or {second}; say which with --target")
     return _distinct(sheet, Roles(chosen, (likely or rest)[-1], weight))
+
+
+def named_by_position(sheet: Sheet, schema: Schema[object], others: Container[str | None] = ()) -> Sheet:
+    """A file without a header has the tree's features first, unless they are its own `x0`, `x1`, ...
+
+    An id before the features would shift them all unseen. So what follows them must be the labels, or be among the
+    `others` that the user named.
+    """
+    if sheet.header_line:
+        return sheet
+    width = len(schema.names)
+    further = [j for j in sheet.in_use if j >= width]
+    expected = [sheet.names[j] in others or _may_be_labels(sheet, j, schema.classes) for j in further] or [True]
+    if set(schema.names) <= set(sheet.names):
+        fits = any(expected) or set(schema.names) != set(sheet.names[:width])
+    else:
+        fits = expected[0] and width <= len(sheet.names)
+        sheet = evolve(sheet, names=(*schema.names, *sheet.names[width:]))
+    if not fits:
+        raise sheet.error(
+            f"the rows have {len(sheet.columns)} cells, but the tree has {width} features; without a header, they "
+            "must come first and be followed by nothing, or by the labels"
+        )
+    return sheet
 
 
 def check_header(reader: Reader) -> None:
@@ -90,6 +121,23 @@ def check_header(reader: Reader) -> None:
         )
 
 
+def check_first_row(reader: Reader) -> None:
+    """Refuse a first row that reads like a header: in every column, a word that comes once above values that repeat."""
+    sheet = reader.sheet
+
+    def starts_with_a_name(texts: Texts) -> bool:
+        first, *rest = texts.first(2000)
+        repeats = len(rest) >= max(4, 2 * len(set(rest)))
+        return repeats and first not in reader.markers and not is_number(first) and first not in rest
+
+    if all(map(starts_with_a_name, sheet.columns)):
+        line = (sheet.places.lines or ())[0]
+        raise sheet.error(
+            f"this line could be a title, since line {line} looks like the names of the columns; "
+            f"pass --header {line} if it is, or --header {sheet.header_line} if it is the header"
+        )
+
+
 def check_last_row(sheet: Sheet, declared: Container[int]) -> None:
     """Refuse the row of totals that ends many spreadsheets."""
     for j, texts in enumerate(sheet.columns):
@@ -100,6 +148,10 @@ def check_last_row(sheet: Sheet, declared: Container[int]) -> None:
                 )
                 raise sheet.places.error(sheet.names[j], sheet.size - 1, f"{shown(cell)} {problem}")
             return
+
+
+def _may_be_labels(sheet: Sheet, j: int, classes: Sequence[object]) -> bool:
+    return set(sheet.columns[j].first(200)) <= MISSING or _holds_classes(sheet, j, classes)
 
 
 def _holds_classes(sheet: Sheet, j: int, classes: Sequence[object]) -> bool:

@@ -1,5 +1,6 @@
 """A CSV file as named columns of text, before anything is known about what they hold."""
 
+import re
 from array import array
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -21,6 +22,8 @@ from ptree.tree.schema import unknown
 MAX_COLUMNS = 100_000
 
 _CELLS_AT_ONCE = 50_000
+_UNDERLINE = re.compile(r"\s*+(:?-{3}[-+]*:?|={3,})?\s*")
+"""What people, Markdown and database shells put below a header."""
 
 
 @frozen(eq=False, repr=False)
@@ -37,6 +40,10 @@ class Texts(Sequence[str]):
     def first(self, count: int) -> list[str]:
         """The first cells, as a sample of the column."""
         return list(map(tidy, self.packed.split("\0", count)[:count]))
+
+    @property
+    def is_blank(self) -> bool:
+        return not self.packed.replace("\0", "").strip()
 
     def __len__(self) -> int:
         return self.size
@@ -70,11 +77,16 @@ class Sheet:
     header_line: int
     """0 if there is no header."""
     empty_rows: tuple[int, ...]
-    """The lines, above the last row, that have separators and nothing else."""
+    """The lines, above the last row, that could be rows of nothing but gaps."""
 
     @property
     def size(self) -> int:
         return self.columns[0].size
+
+    @property
+    def in_use(self) -> list[int]:
+        """The columns that have a name in the header, or anything in them."""
+        return [j for j, texts in enumerate(self.columns) if self.header_line or not texts.is_blank]
 
     def take(self, wanted: Sequence[bool]) -> "Sheet":
         """Some of the rows."""
@@ -143,11 +155,12 @@ def read_sheet(source: Source, encoding: str, separator: str | None, header: int
     if not lines:
         raise PtreeError(f"{name} has no rows below its header, on line {line}")
     names = [tidy(cell) if line else "" for cell in first]
-    kept = [j for j, texts in enumerate(columns) if names[j] or texts.packed.replace("\0", "").strip()]
+    # Without a header, a column is known by its position, so one that is all gaps must keep its place.
+    kept = [j for j, texts in enumerate(columns) if not line or names[j] or not texts.is_blank]
     if not kept:
         raise PtreeError(f"{name} is empty")
     return Sheet(
-        tuple(names[j] if line else f"x{position}" for position, j in enumerate(kept)),
+        tuple(names[j] if line else f"x{j}" for j in kept),
         tuple(columns[j] for j in kept),
         Places(name, lines),
         separator,
@@ -172,8 +185,10 @@ def _columns(
 
     for line, cells in rows:
         if not any(map(str.strip, cells)) and not (width == 1 and cells):  # in a single column, "" is a gap
-            if len(cells) > 1:
+            if len(cells) > 1 or width == 1:
                 empty_rows.append(line)
+            continue
+        if not lines and header_line and width > 1 and all(map(_UNDERLINE.fullmatch, cells)):
             continue
         if len(cells) != width:
             if len(cells) < needed or filled(cells) > width:
@@ -198,5 +213,7 @@ def _misfit(cells: list[str], width: int, header_line: int, separator: str) -> s
     count = f"it has {len(cells)} cell{'s' * (len(cells) != 1)} separated by {separator!r}, but {model} has {width}"
     if len(cells) < width:
         return f"{count}; leave a missing cell empty between its separators, and remove lines that are not rows"
+    if width == 1 and separator == ",":
+        return f"{count}; if that is a decimal comma, pass --separator ';'"
     advice = f"put quotes around a cell that holds {separator!r}"
     return f"{count}; {advice}, or, if line {header_line} is a title, give the header's line with --header"

@@ -1,11 +1,12 @@
 """The ways that people spell one name or value."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from unicodedata import normalize
 
 _INVISIBLE = str.maketrans("\u00a0\u202f", "  ", "\u00ad\u200b\u200e\u200f\u2060\ufeff")
 _WHOLE = re.compile(r"(-?[0-9]+)[.,]0+")
+_USUAL_SHORT_ANSWERS = frozenset({"y", "n", "no", "t", "f", "m", "ok"})
 
 
 def tidy(cell: str) -> str:
@@ -25,6 +26,21 @@ def loosely(text: str) -> str:
     if whole := _WHOLE.fullmatch(folded):
         return whole[1]
     return folded.removesuffix(".") or folded
+
+
+def are_codes(twins: Collection[tuple[str, str]]) -> bool:
+    """Are these pairs, which are spelt nearly alike, codes so short that their letter case must have a meaning?
+
+    >>> [are_codes([pair]) for pair in [("A", "a"), ("mW", "MW"), ("No", "no"), ("Red", "RED")]]
+    [True, True, False, False]
+    """
+    short = all(len(one) <= 2 and differ_in_case(one, other) for one, other in twins)
+    return short and not {one.lower() for one, _ in twins} <= _USUAL_SHORT_ANSWERS
+
+
+def differ_in_case(one: str, other: str) -> bool:
+    """And in nothing else."""
+    return one.casefold() == other.casefold()
 
 
 def respeller(known: Iterable[str]) -> dict[str, str]:

@@ -35,7 +35,7 @@ def read_text(source: Source, encoding: str = "utf-8") -> str:
         raise
     except OSError as error:
         raise PtreeError(f"cannot read {name}: {error.strerror or error}") from None
-    except LookupError:
+    except (LookupError, TypeError):
         raise PtreeError(f"there is no text encoding {encoding!r}; try utf-8, gbk, cp1252 or utf-16") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1

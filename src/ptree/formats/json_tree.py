@@ -109,6 +109,8 @@ def parse(text: str | bytes) -> object:
     if len(text) > MAX_CHARACTERS:
         raise PtreeError(f"the JSON is longer than the limit of {MAX_CHARACTERS:,} characters")
     try:
+        text = text.decode(json.detect_encoding(text)) if isinstance(text, bytes) else text.removeprefix("\ufeff")
+        _check_nodes(text)
         return json.loads(text, object_pairs_hook=_without_repeats)
     except PtreeError:
         raise
@@ -122,6 +124,16 @@ def parse(text: str | bytes) -> object:
         raise PtreeError("the JSON is nested too deeply; a stored tree is a flat list of nodes") from None
     except MemoryError:
         raise PtreeError("the JSON does not fit in memory") from None
+
+
+def _check_nodes(text: str) -> None:
+    """Refuse too many nodes before parsing them, which takes many times the memory of their text."""
+
+    def count(key: str) -> int:
+        return text.count(f'"{key}":') + text.count(f'"{key}" :')
+
+    if count("kind") - count("name") > limits.MAX_NODES:  # a feature has both keys, and a node only the first
+        raise PtreeError(f"the tree is past the limit of {limits.MAX_NODES:,} nodes")
 
 
 def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from math import fsum
 from operator import attrgetter
-from typing import Generic, TypeAlias, TypeVar, cast
+from typing import Generic, Protocol, TypeAlias, TypeVar, cast
 
 from attrs import frozen
 
@@ -19,6 +19,13 @@ R = TypeVar("R")
 
 Counts: TypeAlias = tuple[float, ...]
 """Weight in each class, in the order of `schema.classes`. Empty if the tree came without counts (rule 14.4)."""
+
+_NOTEBOOK_TEXT = 2000
+"""Characters."""
+
+
+class _Printer(Protocol):
+    def text(self, text: str, /) -> object: ...
 
 
 class _Node:
@@ -53,6 +60,12 @@ class _Node:
     def __repr__(self) -> str:
         pieces = preorder(cast("Tree[object] | str", self), _pieces_of_repr)
         return "".join(piece for piece in pieces if isinstance(piece, str))
+
+    def _repr_pretty_(self, printer: "_Printer", cycle: bool) -> None:
+        """The text that a notebook stores beside the picture: `repr`, cut short for a large tree."""
+        pieces = (piece for piece in preorder(cast("Tree[object] | str", self), _pieces_of_repr) if type(piece) is str)
+        text = "".join(islice(pieces, _NOTEBOOK_TEXT))
+        printer.text(text if len(text) <= _NOTEBOOK_TEXT else text[:_NOTEBOOK_TEXT] + "...")
 
     def _repr_svg_(self) -> str:
         """How a notebook shows the tree. The import waits until then, because formats are built on nodes."""

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 
 from ptree.analysis import evaluate
 from ptree.cli import remarks
-from ptree.cli.inputs import TREE_HELP, add_file_arguments, check_paths, read_data, read_tree
+from ptree.cli.inputs import TREE_HELP, add_file_arguments, check_flags_against, check_paths, read_data, read_tree
 from ptree.cli.output import add_output_argument, note, write_output
 
 
@@ -24,6 +24,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     check_paths([arguments.tree, arguments.file], arguments.output)
     tree = read_tree(arguments.tree)
+    check_flags_against(tree.schema, arguments)
     data = read_data(arguments, like=tree)
     for remark in remarks.about_labelled(data, tree.schema):
         note(remark)

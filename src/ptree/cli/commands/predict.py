@@ -16,7 +16,15 @@ from collections.abc import Iterable
 from functools import cache
 
 from ptree.cli import remarks
-from ptree.cli.inputs import TREE_HELP, add_file_arguments, check_paths, read_tree, read_unlabelled, text_list
+from ptree.cli.inputs import (
+    TREE_HELP,
+    add_file_arguments,
+    check_flags_against,
+    check_paths,
+    read_tree,
+    read_unlabelled,
+    text_list,
+)
 from ptree.cli.output import add_output_argument, note, write_output
 from ptree.data.values import plain
 from ptree.files.writing import as_cell
@@ -38,6 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     check_paths([arguments.tree, arguments.file], arguments.output)
     tree = read_tree(arguments.tree)
+    check_flags_against(tree.schema, arguments)
     rows, kept = read_unlabelled(arguments, tree, arguments.keep or [])
     for remark in remarks.about_rows(rows, tree.schema):
         note(remark)
