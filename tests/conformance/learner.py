@@ -93,6 +93,8 @@ UNLISTED = (
     "constant columns count in the mean",
     "last value never alone",
     "subsets of one value only",
+    "subsets by prefixes despite min_branch_weight",
+    "subsets by prefixes despite three classes",
     "last tie wins",
     "threshold at the lower value",
 )
@@ -224,13 +226,29 @@ class Learner:
             if 2 * size < len(present) or present[0] in group
         ]
 
+    def prefixes(self, j, known, present, found):
+        """Rule 3.4's shortcut: for two classes and no min_branch_weight, it changes no tree."""
+        two, free = len(self.classes) == 2, not self.options["min_branch_weight"]
+        taken = {
+            "subsets by prefixes despite min_branch_weight": two,
+            "subsets by prefixes despite three classes": free,
+            "subsets by prefixes without single values": two and free,
+        }
+        if not taken.get(self.fault) or self.options["discrete"] != "subset" or len(present) <= 8:
+            return found
+        counts = {value: self.counts(row for row in known if row[0][j] == value) for value in present}
+        order = sorted(present, key=lambda value: counts[value][0] / sum(counts[value]))
+        kept = [set(order[:size]) for size in range(1, len(order))]
+        kept += [{value} for value in present if "without single values" not in self.fault]
+        return [sides for sides in found if any(set(side) in kept for side in sides)]
+
     def tests(self, j, known):
         feature = self.features[j]
         if feature["kind"] == "continuous":
             found = self.thresholds(j, known)
             return [{"kind": "threshold", "feature": feature["name"], "threshold": t} for t in found]
         present = [value for value in feature["values"] if any(row[0][j] == value for row in known)]
-        found = self.groupings(feature["values"], present)
+        found = self.prefixes(j, known, present, self.groupings(feature["values"], present))
         return [{"kind": "discrete", "feature": feature["name"], "values": values} for values in found]
 
     def candidate(self, j, test, rows):

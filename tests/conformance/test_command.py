@@ -1,6 +1,7 @@
 """`ptree conform`, as a user runs it."""
 
 import json
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -75,6 +76,7 @@ def test_skipping_everything_is_no_pass(conform, tmp_path):
     code, out, _ = conform("--only", "predict/*", "--junit", tmp_path / "junit.xml", command=replying(skip="no"))
     assert code == 1
     assert "No case passed" in out
+    assert re.search(r"Skipped \d+ predict: no\n", out)
     assert ElementTree.parse(tmp_path / "junit.xml").find("testsuite").get("failures") == "1"
 
 
@@ -83,6 +85,26 @@ def test_a_run_gives_up_on_an_adapter_that_always_hangs(conform):
     assert code == 1
     assert "TIMED OUT" in out
     assert "Stopped early" in out
+
+
+def test_a_run_stops_at_once_if_the_adapter_cannot_load(conform):
+    code, out, _ = conform(command=[sys.executable, "-c", "import no_such_module"])
+    assert code == 1
+    assert all(words in out for words in ("no_such_module", "when it is sent no case", "0 passed, 1 crashed"))
+
+
+def test_a_crash_on_the_first_case_does_not_stop_the_run(conform):
+    _, out, _ = conform("--only", "build/one-cut/*", "--shrink-seconds", 0, command=["sh", "-c", "read case; exit 3"])
+    assert "0 passed, 3 crashed" in out
+
+
+def test_a_cause_is_likely_only_if_it_explains_several_tables(conform):
+    flags, command = ("--shrink-seconds", 0, "--only"), learner("no known-share factor")
+    _, out, _ = conform(*flags, "build/known-share/id3", command=command)
+    assert "Likely cause" not in out
+    assert all(words in out for words in ("yours may be another", "average_gain_filter: false", "docs/oracle.md"))
+    _, out, _ = conform(*flags, "generated/divided-rows/*", "--generated", 300, command=command)
+    assert re.search(r"Likely cause, .*known", out)
 
 
 def test_reports_hold_every_case_and_a_learners_text_stays_text(conform, tmp_path):
@@ -127,7 +149,9 @@ def test_known_failures_expire(conform, tmp_path, fault, line, code, words):
         ([], ["python adapter.py"], "an argument of its own"),
         ([], [], "COMMAND"),
         (["--only-discrete", "--only-continuous"], EXAMPLE, "discrete or continuous"),
-        (["--only", "nothing"], EXAMPLE, "no case"),
+        (["--only", "build/xor/*", "--only", "nothing"], EXAMPLE, "no case has the id 'nothing'"),
+        (["--only", "build/one-cut/*", "--only-discrete"], EXAMPLE, "that the learner offers"),
+        (["--only", "build/xor/*", "--exclude", "build/*"], EXAMPLE, "no case is left"),
         (["--timeout", "nan"], EXAMPLE, "timeout"),
         (["--tolerance", "-1"], EXAMPLE, "tolerance"),
         (["--generated", "-1"], EXAMPLE, "generated"),

@@ -17,6 +17,8 @@ LISTED = (*MISTAKES.values(), *HARD_INPUTS)
 NEEDS_A_LARGE_TABLE = {
     "values past the eighth ignored",
     "at most 32 cuts",
+    "subsets by prefixes despite min_branch_weight",
+    "subsets by prefixes despite three classes",
     "hidden depth limit",
     "only the first 100 rows are scored",
 }
@@ -94,6 +96,31 @@ def test_the_vectors_alone_catch_a_listed_fault(fault):
 def test_a_mistake_fails_the_vector_that_was_written_for_it(number, name):
     (case,) = (case for case in vector_cases() if case.id == name)
     assert judge(case, learner(MISTAKES[number]).ask(case, 60), Standard(canonical=True)).failed
+
+
+@pytest.mark.parametrize(
+    ("fault", "name"),
+    [
+        ("subsets by prefixes despite min_branch_weight", "build/subset-many-values-branch-weight"),
+        ("subsets by prefixes despite three classes", "build/subset-many-values-three-classes"),
+        ("subsets by prefixes without single values", "build/subset-many-values-single"),
+        ("min_gain tries the next candidate", "build/min-gain-no-second-try/c45"),
+    ],
+)
+def test_a_subtle_fault_fails_the_vector_that_was_written_for_it(fault, name):
+    (case,) = (case for case in vector_cases() if case.id == name)
+    assert judge(case, learner(fault).ask(case, 60), Standard(canonical="single" in name)).outcome == "wrong"
+
+
+def test_several_generated_cases_catch_a_second_try_at_min_gain():
+    assert len(list(failures("min_gain tries the next candidate", "generated/limits/"))) >= 3
+
+
+def test_the_first_failure_is_fully_shrunk_though_the_time_has_run_out():
+    selection, budget = Selection(only=("generated/outer-cuts/*",)), Budget(timeout=60, shrink_seconds=1e-9)
+    first, *others = Run(learner("last cut skipped"), selection, budget=budget).report().failures[0]
+    assert (len(first.smallest.case.rows), first.cut_short) == (4, False)
+    assert {each.shrunk for each in others} == {None}
 
 
 @pytest.mark.parametrize("fault", sorted(ONLY_CANONICAL))

@@ -142,6 +142,13 @@ def test_every_operation_works_on_a_deep_tree():
     assert ptree.size(ptree.prune_cost_complexity(tree, 0.5)) == 1
     assert ptree.size(ptree.prune_error_based(tree, data)) < 5999
 
+    assert ptree.audit(tree, data, canonical=True).ok
+    assert str(ptree.explain(tree, data)).count("Split on") == 2999
+    (difference,) = ptree.diff(
+        tree, ptree.replace(tree, (1,) * 2999, ptree.Leaf("a", (0.0, 1.0), tree.schema))
+    ).differences
+    assert (difference.kind, len(difference.path)) == ("label", 2999)
+
 
 @pytest.mark.parametrize("text", ["O'Neil", '"', "<b>", "1,5", "two\nlines"])
 def test_text_stays_text_in_every_format(text):

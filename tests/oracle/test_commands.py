@@ -1,3 +1,4 @@
+import io
 import json
 
 import pytest
@@ -25,10 +26,31 @@ def test_audit(run):
     assert (code, [each["kind"] for each in json.loads(out)["findings"]]) == (1, ["not_best"])
 
 
-def test_columns_that_the_tree_does_not_list_are_named(run):
-    code, _, err = run("audit poor.json t.csv --target y")
-    assert (code, err) == (0, "ptree: only the tree's own features compete, not B; see --all-columns\n")
-    assert run("audit poor.json t.csv --all-columns")[0] == 1
+@pytest.mark.parametrize("file", ["t.csv", "t.csv --target y", "labels_first.csv", "t.arff", "-"])
+def test_a_tree_cannot_pass_by_hiding_a_better_column(run, tmp_path, monkeypatch, file):
+    (tmp_path / "labels_first.csv").write_text("y,a,B\nyes,p,p\nyes,q,p\nno,q,q\n")
+    header = "@relation r\n@attribute A {p,q}\n@attribute B {p,q}\n@attribute y {no,yes}\n@data\n"
+    (tmp_path / "t.arff").write_text(header + "p,p,yes\nq,p,yes\nq,q,no\n")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO((tmp_path / "t.csv").read_bytes())))
+    code, out, err = run(f"audit poor.json {file}")
+    assert code == 1
+    assert "A has gain 0.251629, but B has 0.918296" in out
+    assert "It would pass with:\n  --features A\n" in out
+    assert "compete too: B;" in err
+
+
+def test_columns_can_be_left_out_on_purpose(run):
+    assert [run(f"audit poor.json t.csv {flag}")[::2] for flag in ("--features A", "--ignore B")] == [(0, "")] * 2
+
+
+def test_a_nested_dictionary_hides_no_column(run, tmp_path):
+    (tmp_path / "poor.py").write_text("{'A': {'p': 'yes', 'q': 'no'}}")
+    assert "but B has 0.918296" in run("audit poor.py t.csv")[1]
+
+
+def test_a_table_on_standard_input_is_read_like_the_tree(run, tmp_path, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO((tmp_path / "t.csv").read_bytes())))
+    assert run("audit own.json - --canonical")[::2] == (0, "")
 
 
 def test_explain(run):

@@ -6,6 +6,7 @@ import pytest
 import ptree
 from ptree import C45, CART, ID3, Options, audit
 from ptree.oracle.mistakes import mistakes
+from ptree.peers import rpart, sklearn
 from ptree.splits.candidates import measure
 from ptree.splits.level import root
 from ptree.tree.tests import multiway
@@ -115,3 +116,17 @@ def test_other_options_are_found(changes):
     report = audit(ptree.build(data, Options(**changes)), data, ID3)
     assert changes in report.passes_under
     assert ", ".join(f"{name}={value!r}" for name, value in changes.items()) in str(report)
+
+
+def test_gaps_left_out_of_the_intrinsic_value_are_named():
+    # A gains 2/3. Over H(2, 2) that is a ratio of 0.667, but over H(2, 2, 2) only 0.421. B has 0.459 / 0.918 = 0.5.
+    data, stump = "pp+ pp+ qq- qq- ?p+ ?p-", Options(criterion="gain_ratio", max_depth=1)
+    assert "intrinsic_value_of_known" in causes({"A": {"p": "+", "q": "-"}}, data, stump)
+
+
+def test_the_peers_suggest_their_own_options():
+    data = table("1+ 2+ 3+ 4- 5+ 6+ 7- 8+ 9-")
+    stump = ptree.build(data, sklearn.options(max_depth=1))
+    assert {"max_depth": 1} in audit(stump, data, sklearn.options()).passes_under
+    whole = ptree.build(data, rpart.options(minsplit=2, minbucket=1, cp=-1))
+    assert audit(whole, data, rpart.options(cp=-1)).passes_under == ({"minsplit": 2, "minbucket": 1},)

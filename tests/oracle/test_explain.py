@@ -55,12 +55,27 @@ def test_text_is_aligned_and_markdown_keeps_text_as_text():
     assert found.to_text().splitlines() == [
         "At the root",
         "Weight 4 (a 2, b 2), entropy 1.000000",
-        "candidate       branches: weight (entropy)  remainder      gain  intrinsic value  gain ratio",
-        "纹理                  3 (0.918), 1 (0.000)   0.688722  0.311278         0.811278    0.383689  out by 5.3",
-        "*b|        2 (1.000), 1 (0.000), 1 (0.000)   0.500000  0.500000         1.500000    0.333333      chosen",
+        "candidate                  branch: weight (entropy)  remainder      gain  intrinsic value  gain ratio",
+        "纹理                     p: 3 (0.918), q: 1 (0.000)   0.688722  0.311278         0.811278    0.383689  out by 5.3",  # noqa: E501
+        "*b|        p: 2 (1.000), q: 1 (0.000), r: 1 (0.000)   0.500000  0.500000         1.500000    0.333333      chosen",  # noqa: E501
         "Split on *b|: it has the highest gain ratio of those that compete (rule 5.3).",
     ]
-    assert found.to_markdown().splitlines()[7].startswith(r"| \*b\| | 2 (1.000), 1 (0.000), 1 (0.000) | 0.500000 |")
+    assert found.to_markdown().splitlines()[7].startswith(r"| \*b\| | p: 2 (1.000), q: 1 (0.000), r: 1 (0.000) |")
+
+
+def test_branches_are_labelled_with_the_values_that_are_present():
+    text = str(worked(table("pp+ pr- qp- qq- qq- qr-"), max_depth=1)).split("At A = p")[1]
+    assert "p: 1 (0.000), r: 1 (0.000)" in text
+    assert "<= t: 1 (0.000), > t: 2 (0.000)" in str(worked(table("1+ 2- 2-")))
+    assert "q: 1 (0.000), != q: 2 (0.500)" in str(worked(table("p+ q- r-"), ptree.CART))
+
+
+def test_a_rival_is_tied_only_if_another_may_win_too():
+    def marks(tree, words):
+        return [line.split()[-1] for line in str(explain(tree, table(words), max_depth=0)).splitlines()[3:5]]
+
+    assert marks({"A": {"p": "+", "q": "-"}}, "pp+ qq-") == ["chosen", "tied"]
+    assert marks({"A": {"p": "+", "q": "-"}}, "pp+ qp+ qq-") == ["chosen", "best"]
 
 
 @pytest.mark.parametrize(

@@ -1,23 +1,27 @@
 """The flags that choose an algorithm: a preset, any field of `Options`, or a peer with its own options."""
 
+import csv
 import json
+import shlex
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from collections.abc import Mapping
+from io import StringIO
 
 from attrs import evolve, fields
 
 from ptree import peers
 from ptree.errors import PtreeError
-from ptree.growing import C45, CART, ID3, Dialect, Options
+from ptree.growing import Dialect, Options
+from ptree.growing.options import PRESETS
 
-PRESETS = {"id3": ID3, "c45": C45, "cart": CART}
 
-
-def add_algorithm_arguments(parser: ArgumentParser, with_peers: bool = True) -> None:
+def add_algorithm_arguments(parser: ArgumentParser, with_peers: bool = True, default: str = "id3") -> None:
     """`--algorithm`, which is `None` if it is not given, and a flag for each field of `Options`."""
     add = parser.add_argument_group("algorithm", "A flag changes one setting of id3, c45 or cart.").add_argument
-    about = "id3 (the default): gain, multiway; c45: gain ratio, multiway; cart: Gini, one value against the rest"
+    about = "id3: gain, multiway; c45: gain ratio, multiway; cart: Gini, one value against the rest"
     if with_peers:
         about += "; the others grow and prune as Weka's J48, scikit-learn and rpart do"
+    about += f" (default: {default})"
     add("-a", "--algorithm", type=str.lower, choices=[*PRESETS, *(peers.MODULES if with_peers else ())], help=about)
     add("--criterion", type=_word, choices=["gain", "gain_ratio", "gini"], help="how a split is scored")
     add(
@@ -61,6 +65,29 @@ def read_algorithm(arguments: Namespace) -> Options | Dialect:
     if arguments.average_gain_filter and options.criterion != "gain_ratio":
         raise PtreeError("--average-gain-filter applies only to --criterion gain_ratio")
     return options
+
+
+def as_flags(changes: Mapping[str, object], of_peer: bool = False) -> str:
+    """Changes to the options, or to the arguments of `audit`, as one would type them.
+
+    >>> as_flags({"discrete": "subset", "average_gain_filter": False, "features": ("a", "b")})
+    '--discrete-split subset --no-average-gain-filter --features a,b'
+    >>> as_flags({"max_depth": 2, "canonical": False}, of_peer=True)
+    '--peer-option max_depth=2 no --canonical'
+    """
+
+    def flag(name: str, value: object) -> str:
+        word = "discrete-split" if name == "discrete" else name.replace("_", "-")
+        if name == "canonical":
+            return "no --canonical"
+        if isinstance(value, tuple):
+            csv.writer(line := StringIO(), lineterminator="").writerow(value)
+            return f"--{word} {shlex.quote(line.getvalue())}"
+        if of_peer and name not in ("allow_early_leaves", "tolerance"):
+            return f"--peer-option {name}={value}"
+        return f"--{'no-' * (not value)}{word}" if isinstance(value, bool) else f"--{word} {value}"
+
+    return " ".join(flag(name, value) for name, value in changes.items())
 
 
 def _word(text: str) -> str:

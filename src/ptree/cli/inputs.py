@@ -29,7 +29,7 @@ _AS_BUILT = "not needed; if given, it must agree with the tree"
 _CSV_FLAGS = ("weights", "separator", "decimal", "header", "spelling", "keep")
 _LABEL_FLAGS = ("target", "weights", "drop_unlabelled")
 _TRAINING_FLAGS = ("features", "ignore", "classes", "discrete")
-_TEXT_FLAGS = ("missing", "encoding", "separator", "decimal", "header", "spelling")
+TEXT_FLAGS = ("missing", "encoding", "separator", "decimal", "header", "spelling")
 
 
 def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: bool = True) -> None:
@@ -64,13 +64,19 @@ def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: 
 
 
 def read_data(
-    arguments: Namespace, like: Tree[object] | Dataset[object] | None = None, path: str | None = None
+    arguments: Namespace,
+    like: Tree[object] | Dataset[object] | None = None,
+    path: str | None = None,
+    origin: Source | None = None,
 ) -> Dataset[object]:
-    """The table in FILE, or at `path`: for training, or with the features and classes of the tree it is `like`."""
+    """The table in FILE, or at `path`: for training, or with the features and classes of the tree it is `like`.
+
+    `origin` stands in for a file that has been opened already.
+    """
     path = arguments.file if path is None else path
-    given = given_flags(arguments, (*_LABEL_FLAGS, *_TEXT_FLAGS, *(_TRAINING_FLAGS if like is None else ())))
+    given = given_flags(arguments, (*_LABEL_FLAGS, *TEXT_FLAGS, *(_TRAINING_FLAGS if like is None else ())))
     with progress("reading"):
-        data = (read_arff if _is_arff(path, arguments) else read_csv)(source(path), like=like, **given)
+        data = (read_arff if is_arff(path, arguments) else read_csv)(origin or source(path), like=like, **given)
     if (word := getattr(arguments, "kind_or_column", None)) and loosely(word) in map(loosely, data.schema.names):
         raise PtreeError(
             f"--discrete {word} could name the column or the kind of split; give the kind with --discrete-split"
@@ -107,9 +113,9 @@ def read_unlabelled(
     arguments: Namespace, like: Tree[object], keep: Sequence[str]
 ) -> tuple[Table, list[tuple[str, Sequence[str]]]]:
     """The rows in FILE, to be predicted; and the name and cells of each column to `keep`."""
-    given = given_flags(arguments, _TEXT_FLAGS)
+    given = given_flags(arguments, TEXT_FLAGS)
     with progress("reading"):
-        if _is_arff(arguments.file, arguments):
+        if is_arff(arguments.file, arguments):
             return read_arff_rows(arguments.file, like, **given), []
         reader = open_csv(source(arguments.file), **given)
         rows, sheet = rows_like(reader, like.schema, [arguments.target, *keep]), reader.sheet
@@ -171,7 +177,7 @@ def text_list(argument: str) -> list[str]:
         ) from None
 
 
-def _is_arff(path: str, arguments: Namespace) -> bool:
+def is_arff(path: str, arguments: Namespace) -> bool:
     if not path.lower().endswith(".arff"):
         return False
     if unusable := given_flags(arguments, _CSV_FLAGS):

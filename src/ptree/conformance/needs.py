@@ -9,15 +9,14 @@ from attrs import evolve, frozen
 from ptree.conformance.cases import LIMITS, TASKS, Case, Task
 from ptree.conformance.wire import KEYS, peer_name
 from ptree.errors import PtreeError
-from ptree.growing import C45, CART, ID3, Dialect, Options
+from ptree.growing import ID3, Dialect, Options
+from ptree.growing.options import PRESETS
 from ptree.tree import Continuous, Discrete, DiscreteSplit, DiscreteTest, Value, subtrees
 from ptree.tree.schema import unknown
 from ptree.tree.tests import NO_BRANCH, branch_of_each_value
 
 Need: TypeAlias = Literal["discrete", "continuous", "gaps", "weights", "many_classes", "limits", "extremes"]
 NEEDS: tuple[Need, ...] = get_args(Need)
-
-PRESETS = {"id3": ID3, "c45": C45, "cart": CART}
 
 PEER_LACKS: dict[str, tuple[Need, ...]] = {"sklearn": ("discrete",), "rpart": ("gaps", "weights")}
 

@@ -28,6 +28,8 @@ class Result:
     known: Known | None = None
     """The entry that excuses its failure."""
     shrunk: Trial | None = None
+    cut_short: bool = False
+    """The time to shrink it ran out."""
 
     @property
     def failed(self) -> bool:

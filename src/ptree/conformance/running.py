@@ -24,6 +24,9 @@ from ptree.errors import PtreeError
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Takes what is being done, how many of those are done, and how many there are."""
 
+OVERTIME = 60
+"""Seconds past the budget in which to finish shrinking the failure that is shown first."""
+
 
 @frozen(kw_only=True)
 class Budget:
@@ -74,8 +77,12 @@ class Run:
                 trial = self._try(case, self.budget.timeout)
                 excuse = next((entry for entry in known if trial.verdict.failed and entry.covers(case.id)), None)
                 results.append(result := Result(trial, excuse))
+                if trial.verdict.fatal:
+                    return results, "the adapter ends even when it is sent no case; try running it by itself"
                 failures += result.failed
                 lost += trial.seconds * (result.failed and trial.verdict.outcome != "wrong")
+        if not results:
+            raise PtreeError("no case is left to run: none of those chosen can be made from what the learner offers")
         return results, None
 
     def _expired(self, results: Sequence[Result], today: date) -> Iterator[tuple[Known, str]]:
@@ -88,6 +95,8 @@ class Run:
 
     def _shrink_all(self, results: list[Result]) -> list[Result]:
         """Smallest first, and each symptom in turn, so that all of them get some of the time."""
+        if self.selection.single or not self.budget.shrink_seconds or any(each.trial.verdict.fatal for each in results):
+            return results
         deadline, turns = monotonic() + self.budget.shrink_seconds, Counter[object]()
         queue: list[tuple[int, int, int]] = []
         for i in sorted(
@@ -101,11 +110,15 @@ class Run:
         seen: dict[Case, Trial | None] = {}
         for done, (*_, i) in enumerate(sorted(queue)):
             self.progress("failures shrunk", done, len(queue))
-            if monotonic() < deadline and not self.selection.single:
-                results[i] = evolve(results[i], shrunk=self._shrink(results[i].trial, timeout, deadline, seen))
+            if monotonic() < deadline:
+                results[i] = self._shrink(results[i], timeout, deadline, seen)
+        for first, *_ in Report(tuple(results)).failures[:1]:
+            if first.cut_short or first.shrunk is None:  # it can only get smaller, so it stays first
+                results[results.index(first)] = self._shrink(first, timeout, monotonic() + OVERTIME, seen)
         return results
 
-    def _shrink(self, trial: Trial, timeout: float, deadline: float, seen: dict[Case, Trial | None]) -> Trial:
+    def _shrink(self, result: Result, timeout: float, deadline: float, seen: dict[Case, Trial | None]) -> Result:
+        trial = result.smallest
         start, offer = evolve(trial.case, id="shrunk"), self.selection.offer
         allowed, outcome = needs(start), trial.verdict.outcome
 
@@ -119,7 +132,9 @@ class Run:
             return (found := seen[case]) is not None and found.verdict.outcome == outcome
 
         smallest = shrink(start, fails, lambda: monotonic() < deadline)
-        found = None if smallest is start else seen[smallest]
+        found, cut_short = None if smallest is start else seen[smallest], monotonic() >= deadline
         if found and outcome == "timed out":  # the short timeout may have caught a mere delay
             found = self._try(smallest, min(4 * timeout, self.budget.timeout))
-        return found if found and found.verdict.outcome == outcome else trial
+        return evolve(
+            result, shrunk=found if found and found.verdict.outcome == outcome else trial, cut_short=cut_short
+        )

@@ -9,10 +9,11 @@ from attrs import evolve, frozen
 
 from ptree.conformance.cases import Case
 from ptree.conformance.generating import generated, is_usable
-from ptree.conformance.needs import PRESETS, Offer
+from ptree.conformance.needs import Offer
 from ptree.conformance.vectors import vector_cases
 from ptree.errors import PtreeError
 from ptree.growing import ID3
+from ptree.growing.options import PRESETS
 
 Maker: TypeAlias = Callable[[], Case | None]
 """Cases are made only when their turn comes, so that a run starts at once."""
@@ -45,11 +46,16 @@ class Selection:
         if self.single:
             return [partial(evolve, self.single)]
         everything = (*self._vectors(), *generated(self.offer, self.seed, self.count, self.deep))
+        for pattern in self.only:
+            if not any(fnmatchcase(name, pattern) for name, _ in everything):
+                is_vector = any(fnmatchcase(case.id, pattern) for case in vector_cases())
+                why = " among those that the learner offers" if is_vector else "; `ptree vectors --list` has the ids"
+                raise PtreeError(f"no case has the id {pattern!r}{why}")
         chosen = [
             make for name, make in everything if _matches(name, self.only or ("*",)) > _matches(name, self.exclude)
         ]
         if not chosen:
-            raise PtreeError("no case is left to run; those that the learner does not offer cannot be chosen")
+            raise PtreeError("no case is left to run")
         return chosen
 
     def _vectors(self) -> Iterator[tuple[str, Maker]]:

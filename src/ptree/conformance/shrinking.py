@@ -13,7 +13,7 @@ from ptree.conformance.generating.tables import VALUES
 from ptree.errors import PtreeError
 from ptree.growing import ID3, Options
 from ptree.pruning import recount
-from ptree.pruning.outline import cut_where
+from ptree.pruning.outline import cut_where, outline
 from ptree.tree import Discrete, DiscreteTest, Leaf, Schema, Tree, Value, fold, subtrees
 
 T = TypeVar("T")
@@ -118,7 +118,7 @@ def _under(tree: Tree[Value], schema: Schema[Value]) -> Tree[Value]:
 
 
 def _smaller_tree(case: Case) -> Iterator[Case]:
-    nodes = list(subtrees(case.given)) if case.given else []
+    nodes = outline(case.given).nodes if case.given else ()
     yield from (evolve(case, given=node) for node in nodes[1:] if node.children)
     for cut in (i for i, node in enumerate(nodes) if node.children):
         yield evolve(case, given=cut_where(case.tree, [i == cut for i in range(len(nodes))]))

@@ -20,6 +20,8 @@ class Verdict:
     """The ways in which a right answer differs from the canonical one."""
     audit: Audit | None = field(default=None, eq=False, repr=False)
     """Of a wrong tree. It works out the likely cause only if it is printed."""
+    fatal: bool = False
+    """The adapter ends even if it is sent nothing, so no case is to blame and none can pass."""
 
     @property
     def failed(self) -> bool:

@@ -63,3 +63,5 @@ class Options:
 ID3 = Options()
 C45 = Options(criterion="gain_ratio", average_gain_filter=True)
 CART = Options(criterion="gini", discrete="one_vs_rest")
+
+PRESETS = {"id3": ID3, "c45": C45, "cart": CART}

@@ -1,7 +1,7 @@
 """Is a tree from anywhere one of the right trees for the data and options? The rules are in docs/oracle.md."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import attrgetter
 
@@ -24,6 +24,10 @@ from ptree.tree.schema import Continuous, Discrete
 from ptree.tree.traverse import size
 
 MOST_SHOWN = 20
+
+
+def _as_arguments(changes: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in changes.items())
 
 
 @frozen(repr=False)
@@ -50,8 +54,10 @@ class Audit:
         """Changes to the options, or to the arguments of `audit`, with any one of which the tree would pass."""
         return () if self.ok else self._trial.alternatives(self.findings)
 
-    def to_text(self, limit: int | None = MOST_SHOWN) -> str:
-        """The report, with at most `limit` findings."""
+    def to_text(
+        self, limit: int | None = MOST_SHOWN, spell: Callable[[Mapping[str, object]], str] = _as_arguments
+    ) -> str:
+        """The report, with at most `limit` findings. `spell` writes each of `passes_under`."""
         nodes, shown = words.counted(size(self._trial.tree), "node"), self.findings[:limit]
         if self.ok:
             own = self._trial.judge.canonical
@@ -59,15 +65,16 @@ class Audit:
         else:
             lines = [f"FAIL: {words.counted(len(self.findings), 'finding')} in {nodes}", *(f"  {f}" for f in shown)]
             lines += [f"  ... and {len(self.findings) - len(shown):,} more"] * (len(shown) < len(self.findings))
+        blame = "Likely cause:" if len(self.causes) == 1 else "Any of these mistakes would give this tree:"
         sections = {
-            "It would pass with:": map(_as_arguments, self.passes_under),
-            "Likely cause:": map(str, self.causes),
+            "It would pass with:": map(printable, map(spell, self.passes_under)),
+            blame: map(str, self.causes),
             "Accepted readings:": map(str, self.notes),
         }
         for title, entries in sections.items():
             if listed := [f"  {entry}" for entry in entries]:
                 lines += [title, *listed]
-        return "\n".join(lines)
+        return "\n".join(lines + [words.WHERE_RULES_ARE] * (not self.ok))
 
     def to_document(self) -> dict[str, object]:
         """The report as plain data, ready for `json.dumps`."""
@@ -147,7 +154,3 @@ def _gathered(remarks: Iterable[Remark]) -> tuple[tuple[Finding, ...], tuple[Not
 
     notes = sorted(first.values(), key=lambda seen: list(Reading).index(seen.reading))
     return tuple(sorted(findings, key=attrgetter("path"))), tuple(map(note, notes))
-
-
-def _as_arguments(changes: Mapping[str, object]) -> str:
-    return printable(", ".join(f"{name}={value!r}" for name, value in changes.items()))

@@ -23,8 +23,9 @@ from ptree.oracle.following import Stage, Visit, follow
 from ptree.oracle.reading import AnyTree, K, together
 from ptree.splits import scoring
 from ptree.splits.impurity import entropy, gini
+from ptree.splits.level import Node
 from ptree.ties import TOLERANCE
-from ptree.tree.nodes import Leaf
+from ptree.tree.nodes import Counts, Leaf
 from ptree.tree.tests import Test
 from ptree.tree.traverse import Path
 
@@ -74,7 +75,7 @@ def _steps(stage: Stage, dialect: Dialect, everything: bool, room: int) -> Itera
         if len(kept) > room:
             raise PtreeError(f"the explanation would list over {MOST_ROWS:,} candidates; give it a max_depth")
         listed, bounds = (
-            _candidates(rivals, kept),
+            _candidates(rivals, kept, stage.open),
             rivals.candidates.node[kept].searchsorted(range(len(stage.open) + 1)),
         )
         for i, visit in enumerate(stage.open):
@@ -106,12 +107,13 @@ def _best_few(rivals: Contest) -> Indices:
     return kept.nonzero()[0]
 
 
-def _candidates(rivals: Contest, kept: Indices) -> list[Candidate]:
+def _candidates(rivals: Contest, kept: Indices, visits: list[Visit]) -> list[Candidate]:
     each, impurity = rivals.candidates.take(kept), rivals.dialect.impurity
-    branches: list[list[Branch]] = [[] for _ in kept]
+    tests, branches = each.tests(), [list[tuple[Counts, float]]() for _ in kept]
     mixed = np.abs(scoring.branch_impurity(each, impurity)).tolist()
     for owner, counts, figure in zip(each.owner.tolist(), each.branches.T.tolist(), mixed, strict=True):
-        branches[owner] += [Branch(tuple(counts), figure)] * any(counts)
+        branches[owner].append((tuple(counts), figure))
+    nodes = [visits[i].node for i in each.node.tolist()]
     columns = (
         scoring.known_share(each),
         np.abs(scoring.known_impurity(each, impurity)),
@@ -122,9 +124,20 @@ def _candidates(rivals: Contest, kept: Indices) -> list[Candidate]:
     )
     taken, rows = set(rivals.theirs), zip(*(column.tolist() for column in columns), strict=True)
     return [
-        Candidate(test, tuple(parts), *figures, i in taken, bool(rivals.ruling.may_win[i]), rivals.obstacle(i))  # type: ignore[call-arg]
-        for i, test, parts, figures in zip(kept.tolist(), each.tests(), branches, rows, strict=True)
+        Candidate(test, parts, *figures, i in taken, bool(rivals.ruling.may_win[i]), rivals.obstacle(i))  # type: ignore[call-arg]
+        for i, test, parts, figures in zip(
+            kept.tolist(), tests, map(_placed, tests, branches, nodes), rows, strict=True
+        )
     ]
+
+
+def _placed(test: Test, parts: list[tuple[Counts, float]], node: Node[object]) -> tuple[Branch, ...]:
+    """The branches that have known rows. A multiway candidate has figures only for the values that are present."""
+    positions = list(range(test.width))
+    if len(parts) < test.width:
+        cells = node.level.data.cells[node.schema.position(test.feature), node.rows]
+        positions = np.unique(cells[~np.isnan(cells)]).astype(np.intp).tolist()
+    return tuple(Branch(at, *part) for at, part in zip(positions, parts, strict=True) if any(part[0]))
 
 
 def _left_out(rivals: Contest, i: int, listed: tuple[Candidate, ...], visit: Visit) -> tuple[tuple[str, int], ...]:

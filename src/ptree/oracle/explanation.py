@@ -7,12 +7,12 @@ from math import fsum
 from attrs import asdict, frozen
 
 from ptree.analysis.display import aligned
-from ptree.formats.wording import show, show_weight
+from ptree.formats.wording import describe_answer, show, show_number, show_weight
 from ptree.growing.dialect import Stop
 from ptree.oracle import words
 from ptree.tree.nodes import Counts
 from ptree.tree.schema import Schema
-from ptree.tree.tests import Test
+from ptree.tree.tests import Test, ThresholdTest
 from ptree.tree.traverse import Path
 
 MOST_BRANCHES = 6
@@ -25,6 +25,8 @@ _MARKDOWN = re.compile(r"[\\`*\[\]|~$&#@]|(?<!\w)_|_(?!\w)|__|<(?!= )|:(?=\S)|(?
 class Branch:
     """The known rows that take one branch of a candidate."""
 
+    position: int
+    """Among the branches of the candidate's test."""
     counts: Counts
     impurity: float
 
@@ -140,21 +142,31 @@ class Explanation:
         if self.score_name == "gain ratio":
             figures["intrinsic value"] = "intrinsic_value"
         figures.setdefault(self.score_name, "score")
-        rows = [["candidate", f"branches: weight ({impurity})", *figures, ""]]
+        rows = [["candidate", f"branch: weight ({impurity})", *figures, ""]]
+        is_tie = sum(each.may_win for each in candidates) > 1
         for each in candidates:
             numbers = [words.figure(getattr(each, name)) for name in figures.values()]
-            rows.append([words.name(each.test, self.schema), _branches(each.branches), *numbers, _status(each)])
+            rows.append(
+                [words.name(each.test, self.schema), _branches(each, self.schema), *numbers, _status(each, is_tie)]
+            )
         return rows
 
 
-def _branches(branches: Sequence[Branch]) -> str:
-    shown = [f"{show_weight(fsum(each.counts))} ({each.impurity:.3f})" for each in branches[:MOST_BRANCHES]]
-    return ", ".join(shown + ["..."] * (len(branches) > MOST_BRANCHES))
+def _branches(candidate: Candidate, schema: Schema[object]) -> str:
+    test, branches = candidate.test, candidate.branches
+
+    def shown(branch: Branch) -> str:
+        answer = describe_answer(test, branch.position, schema).removeprefix("= ")
+        if isinstance(test, ThresholdTest):  # the first column has the number
+            answer = answer.replace(show_number(test.threshold), "t", 1)
+        return f"{answer}: {show_weight(fsum(branch.counts))} ({branch.impurity:.3f})"
+
+    return ", ".join([*map(shown, branches[:MOST_BRANCHES]), *["..."] * (len(branches) > MOST_BRANCHES)])
 
 
-def _status(candidate: Candidate) -> str:
+def _status(candidate: Candidate, is_tie: bool) -> str:
     if candidate.taken or candidate.may_win:
-        return "chosen" if candidate.taken else "best"
+        return "chosen" if candidate.taken else "tied" if is_tie else "best"
     return f"out by {candidate.obstacle.rule}" if candidate.obstacle else ""
 
 

@@ -12,10 +12,11 @@ from ptree.oracle.following import Trail, Visit
 from ptree.oracle.judging import Judge, Remark
 from ptree.oracle.leeway import Seen
 from ptree.pruning import recount
+from ptree.recursion import preorder
 from ptree.splits.level import root
 from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.tests import Test
-from ptree.tree.traverse import Path, subtrees
+from ptree.tree.traverse import Path
 
 
 def verdict(judge: Judge, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
@@ -41,16 +42,20 @@ def verdict(judge: Judge, tree: Tree[object], data: Dataset[object]) -> Iterator
 
 
 def _is_pruned_so(judge: Judge, tree: Tree[object], data: Dataset[object], remarks: list[Remark]) -> bool:
-    """Does it have the tests of the learner's own pruned tree, with right labels and counts?"""
+    """Does it have the tests of the learner's own pruned tree, down to any early leaves, and right figures?"""
     faults = {each.kind for each in remarks if isinstance(each, Finding)}
     if faults & {"wrong_label", "wrong_counts", "not_canonical"}:
         return False
     own = judge.dialect.finish(build(data, judge.dialect), data)
-    return _tests(tree) == _tests(own)
+    pairs = preorder((tree, own), lambda pair: list(zip(pair[0].children, pair[1].children, strict=False)))
+    return all(
+        _test(theirs) == _test(ours) or (judge.allow_early_leaves and isinstance(theirs, Leaf))
+        for theirs, ours in pairs
+    )
 
 
-def _tests(tree: Tree[object]) -> list[Test | None]:
-    return [None if isinstance(node, Leaf) else node.test for node in subtrees(tree)]
+def _test(node: Tree[object]) -> Test | None:
+    return None if isinstance(node, Leaf) else node.test
 
 
 def _trail(tree: Tree[object], path: Path) -> Trail:

@@ -8,6 +8,8 @@ from ptree.oracle.following import Trail
 from ptree.tree.schema import Schema
 from ptree.tree.tests import Test, ThresholdTest
 
+WHERE_RULES_ARE = "Rules with an A are in docs/oracle.md, and plain numbers in docs/specification.md."
+
 MOST_STEPS = 8
 """A longer way to a node is written with only its last steps."""
 

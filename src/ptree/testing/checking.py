@@ -8,7 +8,7 @@ from ptree.conformance.cases import Task
 from ptree.conformance.judging import Standard
 from ptree.conformance.known import read_known
 from ptree.conformance.learners.function import Function
-from ptree.conformance.needs import NEEDS, PRESETS, Need, Offer
+from ptree.conformance.needs import NEEDS, Need, Offer
 from ptree.conformance.reporting import text
 from ptree.conformance.results import Report, Result
 from ptree.conformance.running import Budget, Run
@@ -17,6 +17,7 @@ from ptree.conformance.wire import CaseDocument, from_document
 from ptree.errors import PtreeError
 from ptree.formats.json_tree import parse
 from ptree.growing import Dialect, Options
+from ptree.growing.options import PRESETS
 from ptree.growing.textbook import dialect_of
 from ptree.ties import TOLERANCE
 from ptree.tree.schema import unknown

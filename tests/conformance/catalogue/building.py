@@ -94,6 +94,7 @@ ONE_ALGORITHM = [
     ("min-gain-met/cart", "7.6", "p+ q-", "min_gain is compared with the fall in Gini.", "Comparing it with the Gini index.", CART | {"min_gain": 0.5}),
     ("min-gain-not-ratio/c45", "7.6", "p+ q- s-", "min_gain is compared with the gain.", "Comparing it with the ratio.", C45 | {"min_gain": 0.75}),
     ("min-gain-no-second-try", "7.6", "prp+ qpp- rpp+ rrq-", "If the chosen split gains too little, no other is tried.", "Filtering by min_gain before choosing.", C45 | {"average_gain_filter": False, "min_gain": 0.4}),
+    ("min-gain-no-second-try/c45", "7.6", "ppq- qqp+ qqq- rpq+ sqq-", "The best ratio gains too little, and the offer that gains enough is not tried.", "Filtering by min_gain before choosing.", C45 | {"min_gain": 0.5}),
     ("two-heavy-branches/id3", "3.5", "p+ p+ q- q- r+", "Two branches of the minimum weight are enough.", "Demanding it of every branch.", ID3 | {"min_branch_weight": 2}),
     ("two-heavy-branches/c45", "3.5", "p+ p+ p+ q- r-", "One heavy branch is not enough.", "Adding the light branches together.", C45 | {"min_branch_weight": 2}),
     ("tie-in-another-order/id3", "8.1", "pq+ pr- pr- qp+ qp- rr+", "Scores tie whatever order their terms are added in.", "Comparing floats exactly.", ID3),
@@ -108,6 +109,9 @@ ONE_ALGORITHM = [
     ("subset-smaller-first", "3.3", "p+ q+ r+ s- t-", "The smaller group takes the first branch.", "Putting the first value first (wrong only canonically).", SUBSET),
     ("subset-three-classes", "3.4", "pa pb qc qc ra rb sc sa", "With three classes all subsets are tried.", "Sorting values by one class's share.", SUBSET),
     ("subset-many-values", "3.4", "p+ q- r+ s- t+ u- v+ w- x- x+ x-", "Nine values and two classes have a best subset among the prefixes.", "Giving up above eight values.", SUBSET),
+    ("subset-many-values-three-classes", "3.4", "pb qa rc sb tb ua vb wc xc", "With three classes, all subsets of nine values are tried too.", "Sorting many values by the first class's share.", SUBSET),
+    ("subset-many-values-branch-weight", "3.4", "p+ p- q- r+ s- t- u+ v+ w- x+", "Under a min_branch_weight, the best subset that is heavy enough need not be a prefix.", "Trying only the prefixes despite a min_branch_weight.", SUBSET | {"min_branch_weight": 5}),
+    ("subset-many-values-single", "3.4", "p+ p- q+*1.00000001 q- r+ r-*1.00000001 s+ s- t+ t- u+ u- v+ v- w+ w- x+ x-", "Among tied subsets the first single value wins, though it is no prefix.", "Trying the prefixes without the single values (wrong only canonically).", SUBSET),
     ("subset-by-ratio", "5.2", "pp+ qp+ rp- sq- sq-", "Under gain ratio a feature offers its best subset by gain.", "Ranking subsets by ratio.", C45 | {"discrete": "subset"}),
 ]
 

@@ -65,6 +65,7 @@ PATHS = [
     ("entropy", "13.1", CHAIN, "entropy", "The path by entropy.", "Natural logarithms."),
     ("no-negative-alpha", "13.3", "1+ 1+ 1- 1- 1- 2+ 2+ 2+ 2+ 2- 2- 2- 2- 2- 2-", "gini", "A split that saves nothing goes at alpha 0.", "A second alpha, slightly negative, from rounding."),
     ("tied-links", "13.3", "ppa ppa ppa pqb qpc qpc qpc qqd", "error", "Splits with tied links go in one step.", "Listing an alpha twice."),
+    ("empty-leaf", "13.1", "pp+ pq- qp- qp- qr-", "error", "Empty leaves are not counted in a link.", "Counting them, which gives a smaller alpha."),
     ("whole-subtree", "13.3", XOR, "error", "The weakest link can be the root.", "Cutting only splits whose children are leaves."),
 ]
 # fmt: on
@@ -82,6 +83,17 @@ def vectors():
     for name, rule, words, changes, purpose, catches in ERROR_BASED:
         settings = {"confidence": 0.25, "subtree_raising": True} | changes
         yield vector("prune_error_based", name, rule, purpose, catches, **grown(words), **rows_of(words), **settings)
+    yield vector(
+        "prune_error_based",
+        "no-row-known",
+        "12.2",
+        "Recounted on rows that all have a gap there, a split's branches take equal shares.",
+        "Dividing by a known weight of 0, or dropping the rows.",
+        **grown(TWO_LEVELS),
+        **rows_of("p?+ p?+ p?+ p?+ p?+ p?- q?- q?- q?- q?-"),
+        confidence=0.25,
+        subtree_raising=True,
+    )
     for name, rule, words, alpha, cost, purpose, catches in COST_COMPLEXITY:
         yield vector("prune_cost_complexity", name, rule, purpose, catches, **grown(words), alpha=alpha, cost=cost)
     for name, rule, words, cost, purpose, catches in PATHS:

@@ -10,6 +10,7 @@ import ptree
 from ptree import PtreeError
 from ptree.peers import weka
 from ptree.peers.weka.slack import scan
+from ptree.pruning.outline import cut_where, outline
 from tests.peers.weka import recorded
 from tests.peers.weka.agreement import assert_agrees
 
@@ -140,8 +141,32 @@ def test_other_wrong_trees_fail_the_audit():
         assert not ptree.audit(wrong, SURVEY, weka.options()).ok
 
 
-def test_the_grown_tree_and_other_ties_pass_the_audit():
-    assert ptree.audit(ptree.build(SURVEY, weka.options()), SURVEY, weka.options()).ok
+def test_the_grown_tree_passes_only_without_collapsing_and_pruning():
+    grown = ptree.build(SURVEY, weka.options())
+    report = ptree.audit(grown, SURVEY, weka.options())
+    assert {finding.kind for finding in report.findings} == {"objection"}
+    assert any(changes.get("unpruned") for changes in report.passes_under)
+    assert ptree.audit(grown, SURVEY, weka.options("-U -O")).ok
+
+
+@pytest.mark.parametrize("flags", ["", "-S"])
+def test_an_over_pruned_tree_passes_only_if_early_leaves_are_allowed(flags):
+    options, tree = weka.options(flags), weka.fit(SURVEY, flags)
+    nodes = outline(tree).nodes
+    for cut in (node for node in nodes if node.children):
+        smaller = cut_where(tree, [node is cut for node in nodes])
+        assert not ptree.audit(smaller, SURVEY, options).ok
+        assert ptree.audit(smaller, SURVEY, options, allow_early_leaves=True).ok
+
+
+def test_a_printed_value_with_a_line_break_is_refused():
+    data = ptree.dataset([["p"], ["p"], ["two\nlines"], ["two\nlines"]], list("aabb"), names=["A"])
+    with pytest.raises(ptree.PtreeError, match="has a line break"):
+        weka.load("A = p: a (2.0)\nA = two\nlines: b (2.0)", data)
+    assert weka.load(": a (4.0/2.0)", data).label == "a"
+
+
+def test_other_ties_pass_the_audit():
     rows, labels = [[*row, row[1]] for row in SURVEY.rows], SURVEY.labels
     data = ptree.dataset(rows, labels, names=[*SURVEY.features, "twin"])
     twin_first = ptree.dataset(

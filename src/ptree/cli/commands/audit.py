@@ -10,11 +10,14 @@ examples:
 
 import json
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from typing import cast
 
 from ptree.cli import arguments as shared
-from ptree.cli.judged import ANY_TREE_HELP, add_columns_argument, read_any
+from ptree.cli.algorithms import as_flags
+from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.data.labelled import Dataset
+from ptree.growing import Dialect
 from ptree.oracle import audit
 from ptree.ties import TOLERANCE
 
@@ -26,7 +29,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--allow-early-leaves", action="store_true", help="accept leaves where growth would go on")
     about = "scores so near are tied (default: 1e-12; try 1e-6 for a learner in float32)"
     parser.add_argument("--tolerance", type=float, default=TOLERANCE, metavar="NUMBER", help=about)
-    add_columns_argument(parser)
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="json lists every finding")
     shared.add_output_argument(parser)
     shared.add_algorithm_arguments(parser)
@@ -39,6 +41,9 @@ def run(arguments: Namespace) -> int:
     (tree,), data = read_any([arguments.tree], arguments)
     strictness = arguments.canonical, arguments.allow_early_leaves, arguments.tolerance
     report = audit(tree, cast(Dataset[object], data), options, *strictness)
-    text = json.dumps(report.to_document(), ensure_ascii=False) if arguments.format == "json" else str(report)
+    if arguments.format == "json":
+        text = json.dumps(report.to_document(), ensure_ascii=False)
+    else:
+        text = report.to_text(spell=partial(as_flags, of_peer=isinstance(options, Dialect)))
     shared.write_output(text, arguments.output)
     return 0 if report.ok else 1

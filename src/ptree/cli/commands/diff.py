@@ -10,7 +10,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from ptree.cli import arguments as shared
-from ptree.cli.judged import ANY_TREE_HELP, add_columns_argument, read_any
+from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.oracle import diff
 
 
@@ -18,7 +18,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s TREE OTHER [FILE] [options]"
     parser.add_argument("tree", metavar="TREE", help=ANY_TREE_HELP)
     parser.add_argument("other", metavar="OTHER", help="the tree to compare it with")
-    add_columns_argument(parser)
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="(default: text)")
     shared.add_output_argument(parser)
     shared.add_algorithm_arguments(parser)

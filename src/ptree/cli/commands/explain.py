@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from typing import cast
 
 from ptree.cli import arguments as shared
-from ptree.cli.judged import ANY_TREE_HELP, add_columns_argument, read_any
+from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing import build
@@ -20,7 +20,6 @@ from ptree.oracle import explain
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE [options]"
     parser.add_argument("--tree", metavar="TREE", help=f"follow this tree instead of ptree's own: {ANY_TREE_HELP}")
-    add_columns_argument(parser)
     parser.add_argument("--display-depth", type=int, metavar="N", help="explain to this depth; 0 is the root alone")
     parser.add_argument("--all-candidates", action="store_true", help="list every threshold, not only the best few")
     parser.add_argument("-f", "--format", choices=["text", "markdown", "json"], default="text", help="(default: text)")

@@ -9,9 +9,10 @@ from ptree.conformance.cases import LIMITS, Case
 from ptree.conformance.generating.offers import uneven_offers
 from ptree.conformance.generating.survey import levels
 from ptree.conformance.generating.tables import Draw
-from ptree.conformance.needs import PRESETS, Offer
+from ptree.conformance.needs import Offer
 from ptree.conformance.wire import peer_name
 from ptree.growing import ID3, Dialect, Options
+from ptree.growing.options import PRESETS
 
 PEER_OPTIONS: dict[str, dict[str, list[object]]] = {
     "j48": {"min_num_obj": [1, 1, 3], "unpruned": [True], "use_mdl_correction": [True, False]},
@@ -45,8 +46,8 @@ def at_a_limit(draw: Draw) -> Case:
     """Each limit is a figure that some node of the unlimited tree really has."""
     random = draw.random
     case = uneven_offers(draw) if draw.chance(0.35) else draw.table((4, 16), (1, 3), (2, 5), gaps=0.5, weights=0.5)
-    options = case.options
-    assert isinstance(options, Options)
+    assert isinstance(case.options, Options)
+    options = drawn = case.options
     figures: dict[str, list[float]] = {name: [] for name in LIMITS}
     for depth, (nodes, candidates, winners) in enumerate(levels(case)):
         if candidates and len(winners):
@@ -67,4 +68,15 @@ def at_a_limit(draw: Draw) -> Case:
         elif name == "min_branch_weight":
             figure = random.choice([figure, figure * (1 + 1e-7), int(figure) + 1, 2])
         options = evolve(options, **{name: figure})  # type: ignore[arg-type]
+    if "min_gain" in free and (gain := _gain_passed_over(case)) and draw.chance(0.8):
+        options = evolve(drawn, min_gain=gain)
     return evolve(case, options=options)
+
+
+def _gain_passed_over(case: Case) -> float | None:
+    """A `min_gain` that the root's chosen split misses and another meets, which must not be tried (rule 7.6)."""
+    _, candidates, winners = next(levels(case))
+    if not candidates or not len(winners):
+        return None
+    chosen, highest = candidates.gain.item(winners[0]), float(candidates.gain.max())
+    return round((chosen + highest) / 2, 6) if highest - chosen > 1e-3 else None

@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from ptree.conformance.cases import Case, Row, fitted
 from ptree.conformance.needs import Need, Offer
-from ptree.growing import Dialect, Options
+from ptree.growing import CART, Dialect, Options
 from ptree.tree import Continuous, Discrete, Schema, Value
 
 Range: TypeAlias = tuple[int, int]
@@ -162,8 +162,21 @@ def many_classes(draw: Draw) -> Case:
 
 
 def many_values(draw: Draw) -> Case:
+    if draw.offer.algorithm is None and draw.offer.has("limits") and draw.chance(0.5):
+        draw = evolve(draw, options=evolve(CART, discrete="subset"))
+    if isinstance(draw.options, Options) and draw.options.discrete == "subset" and draw.chance(0.7, "discrete"):
+        return _beyond_the_shortcut(draw, draw.options)
     subsets = not isinstance(draw.options, Options) or draw.options.discrete == "subset"
     return draw.table((20, 40), (1, 2), (9, 10 if subsets else 16), gaps=0.1, noise=draw.random.choice([0.2, 1]))
+
+
+def _beyond_the_shortcut(draw: Draw, options: Options) -> Case:
+    """Nine values, and a third class or a `min_branch_weight`: the best subset need not be one of rule 3.4's."""
+    is_limited = draw.chance(0.6, "limits") and not options.min_branch_weight
+    cells = [*VALUES[:9], *draw.random.choices(VALUES[:3], k=draw.random.choice([1, 3]))]
+    labels = "ab" if is_limited else draw.labels((3, 4))
+    case = draw.case([Row((cell,), draw.random.choice(labels)) for cell in cells])
+    return evolve(case, options=evolve(options, min_branch_weight=len(cells) // 2)) if is_limited else case
 
 
 def wide(draw: Draw) -> Case:

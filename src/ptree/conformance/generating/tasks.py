@@ -10,7 +10,7 @@ from ptree.conformance.generating.survey import levels
 from ptree.conformance.generating.tables import Draw
 from ptree.growing import Options, build
 from ptree.pruning import cost_complexity_path
-from ptree.tree import Discrete, ThresholdSplit, Tree, Value, subtrees
+from ptree.tree import Discrete, Leaf, ThresholdSplit, Tree, Value, subtrees
 
 UNSEEN = "unseen"
 
@@ -33,7 +33,8 @@ def as_task(draw: Draw, case: Case, task: Task) -> Case | None:
         return evolve(case, queries=_queries(draw, evolve(case, rows=training), tree, 8, unseen=True))
     if task == "prune_error_based":
         confidence = random.choice([0.25, 0.25, 0.05, 0.1, 0.4, 0.5])
-        return evolve(case, rows=training, confidence=confidence, subtree_raising=draw.chance(0.75))
+        case = evolve(case, rows=training, confidence=confidence, subtree_raising=draw.chance(0.75))
+        return _with_a_split_unknown(draw, case) if draw.chance(0.15, "gaps") else case
     if task in ("pre_prune", "prune_reduced_error"):
         fresh = _queries(draw, evolve(case, rows=training), tree, random.choice([0, 2, 6]), unseen=True)
         rows = [Row(cells, random.choice(case.schema.classes), random.choice(training).weight) for cells in fresh]
@@ -47,6 +48,13 @@ def as_task(draw: Draw, case: Case, task: Task) -> Case | None:
         if task == "prune_cost_complexity"
         else case
     )
+
+
+def _with_a_split_unknown(draw: Draw, case: Case) -> Case:
+    """No row knows the feature of one split (rule 12.2), which cannot happen on the tree's own training table."""
+    name = draw.random.choice([node.feature for node in subtrees(case.tree) if not isinstance(node, Leaf)])
+    j = case.schema.position(name)
+    return evolve(case, rows=tuple(evolve(row, cells=(*row.cells[:j], None, *row.cells[j + 1 :])) for row in case.rows))
 
 
 def _queries(draw: Draw, case: Case, tree: Tree[Value], count: int, unseen: bool = False) -> tuple[Cells, ...]:

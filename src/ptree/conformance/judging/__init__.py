@@ -13,7 +13,7 @@ __all__ = ["Standard", "judge"]
 def judge(case: Case, answer: Answer | Verdict, standard: Standard) -> Verdict:
     """`answer` is a verdict already if none came."""
     verdict = answer if isinstance(answer, Verdict) else _judge(case, answer, standard)
-    if case.optional and verdict.outcome == "crashed":
+    if case.optional and verdict.outcome == "crashed" and not verdict.fatal:
         return Verdict("skipped", "this input may be refused")
     return verdict
 

@@ -16,11 +16,11 @@ from ptree.formats.json_fields import required
 from ptree.formats.json_nodes import read_nodes
 from ptree.formats.json_schema import schema_from_document, schema_to_document
 from ptree.formats.wording import describe_branch, show
-from ptree.growing import Dialect, Options, build
+from ptree.growing import Dialect, Options
 from ptree.oracle import audit, from_nested
 from ptree.oracle.reading import translated, widened
 from ptree.pruning import recount
-from ptree.tree import Discrete, DiscreteSplit, Leaf, Test, ThresholdSplit, Tree, Value, subtrees
+from ptree.tree import Discrete, DiscreteSplit, Leaf, ThresholdSplit, Tree, Value, subtrees
 from ptree.tree.tests import NO_BRANCH, branch_of_each_value
 
 RULES = {
@@ -56,11 +56,6 @@ def built(case: Case, answer: Answer, standard: Standard) -> Verdict:
         raise
     if not found.ok:
         return Verdict("wrong", str(found.findings[0]), found.findings[0].rule, audit=found)
-    if isinstance(case.options, Dialect) and _tests(right_tree(case)) != _tests(tree) == _tests(
-        build(data, case.options)
-    ):
-        # An audit accepts the tree as it was grown, but the case asks for the one that the peer ends with.
-        return Verdict("wrong", "this is the tree before the pruning that the options ask for")
     if case.queries and any(answer.get(key) is not None for key in ("labels", "probabilities")):
         # Where an empty branch was left out, the literature does not say what its value predicts.
         whole_only = isinstance(case.options, Options) and case.options.discrete == "multiway" and _lacks_branches(tree)
@@ -68,10 +63,6 @@ def built(case: Case, answer: Answer, standard: Standard) -> Verdict:
         if verdict.failed:
             return evolve(verdict, message=f"the tree is right, but {verdict.message}")
     return Verdict("passed", readings=tuple(note.message for note in found.notes))
-
-
-def _tests(tree: Tree[Value]) -> list[Test | None]:
-    return [None if isinstance(node, Leaf) else node.test for node in subtrees(tree)]
 
 
 def _lacks_branches(tree: Tree[Value]) -> bool:

@@ -32,6 +32,7 @@ class Program:
         """How many lines of standard output were not answers."""
         self._process: Process | None = None
         self._startup: float | None = None
+        self._crashed = False
 
     def __enter__(self) -> Self:
         return self
@@ -56,7 +57,17 @@ class Program:
         outcome, message = self._diagnose(process, case, stray, timeout)
         log = f"; its standard error ends:\n{process.log}" if process.log else ""
         self._stop()
-        return Verdict(outcome, message + log)
+        fatal = False
+        if outcome == "crashed" and self._startup is None and not self._crashed:
+            self._crashed, fatal = True, self._ends_unasked(2 * (monotonic() - started) + GRACE)
+        return Verdict(outcome, message + log, fatal=fatal)
+
+    def _ends_unasked(self, seconds: float) -> bool:
+        """As a program does that cannot be loaded."""
+        self._process = Process(self.command)
+        status = self._process.wait(seconds)
+        self._stop()
+        return status is not None
 
     def _listen(self, process: Process, case: Case, deadline: float) -> tuple[Answer | None, bytes]:
         """The answer, if it comes in time, and the last line that was something else."""

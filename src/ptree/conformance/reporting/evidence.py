@@ -1,6 +1,7 @@
 """What is printed with a failure: the case, both trees, and the worked solution."""
 
-from collections.abc import Iterator
+import json
+from collections.abc import Iterator, Mapping
 from textwrap import indent
 
 from ptree.analysis.display import aligned
@@ -44,7 +45,16 @@ def _settings(case: Case) -> str:
         }
     if case.test:
         given["test"] = " | ".join(describe_branch(case.test, i, case.schema) for i in range(case.test.width))
-    return ", ".join(f"{name}: {value}" for name, value in given.items())
+    return as_settings(given)
+
+
+def as_settings(given: Mapping[str, object]) -> str:
+    """Spelled as in a case, whatever the learner's language.
+
+    >>> as_settings({"criterion": "gini", "average_gain_filter": False, "max_depth": None})
+    'criterion: gini, average_gain_filter: false, max_depth: null'
+    """
+    return ", ".join(f"{name}: {each if isinstance(each, str) else json.dumps(each)}" for name, each in given.items())
 
 
 def _table(case: Case) -> str:

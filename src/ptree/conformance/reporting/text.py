@@ -1,23 +1,27 @@
 """The report that people read."""
 
 import json
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from textwrap import indent
 from typing import TypeAlias
 
+from toolz import unique
+
 from ptree.conformance.needs import Need, needs
-from ptree.conformance.reporting.evidence import MOST_ROWS, evidence
+from ptree.conformance.reporting.evidence import as_settings, evidence
 from ptree.conformance.results import Report, Result, Trial
 from ptree.conformance.vectors import vector_documents
 from ptree.conformance.wire import to_document
 from ptree.formats.wording import printable
+from ptree.oracle.words import WHERE_RULES_ARE
 
 Replay: TypeAlias = Callable[[Result], str]
 """Gives the command, or the call, that runs a failure again."""
 
 MOST_SHOWN = 5
-WITNESSES = 6
+WITNESSES, WITNESS_ROWS = 6, 60
+"""A cause is tried on about so many other failures, of at most so many rows."""
 LONGEST_INLINE = 4000
 """A case whose JSON is longer is replayed by its id."""
 
@@ -48,6 +52,7 @@ def account(group: Sequence[Result], replay: Replay, worked: bool = True) -> str
     heading = f"{smallest.verdict.outcome.upper()}: {case.id}"
     if len(smallest.case.rows) < len(case.rows):
         heading += f", shrunk from {len(case.rows)} rows to {len(smallest.case.rows)}"
+    heading += " (the time to shrink it ran out)" * result.cut_short
     if vector := vector_documents().get(case.id):
         heading += f"\n  The vector shows: {vector['purpose']}"
     body = [smallest.verdict.message, *evidence(smallest, worked)]
@@ -68,16 +73,28 @@ def safe(text: str) -> str:
 
 
 def _diagnosis(trials: Sequence[Trial]) -> Iterator[str]:
-    """Many mistakes can explain one tiny table, so only those that explain several of the failures are named."""
-    small = (each.verdict.audit for each in trials if len(each.case.rows) <= MOST_ROWS)
-    audits = [audit for audit in small if audit is not None]
-    audits = audits[:: len(audits) // WITNESSES + 1]
-    for cause in audits[0].causes if audits else ():
-        if all(str(cause) in map(str, audit.causes) for audit in audits):
-            yield f"Likely cause: {cause}"
-    for changes in audits[0].passes_under if audits else ():
-        if all(changes in audit.passes_under for audit in audits):
-            yield "It would pass with: " + ", ".join(f"{name}={value!r}" for name, value in changes.items())
+    """Many mistakes give the same tree on a tiny table, so one must explain several tables to be called likely.
+
+    The trials are the smallest failure, that failure before it was shrunk, and others like it.
+    """
+    audits = [each.verdict.audit for each in unique(trials, key=_table_of) if len(each.case.rows) <= WITNESS_ROWS]
+    found = [audit for audit in audits if audit is not None]
+    found[2:] = found[2 :: len(found) // WITNESSES + 1]
+    if not found:
+        return
+    causes = [cause for cause in found[0].causes if all(cause in audit.causes for audit in found)]
+    if len(causes) == 1 and len(found) > 2:
+        yield f"Likely cause, as it gives your tree on all {len(found)} failing tables tried: {causes[0]}"
+    elif causes:
+        title = "Known mistakes that would give this tree, though yours may be another:"
+        yield "\n  ".join([title, *map(str, causes)])
+    for changes in found[0].passes_under:
+        if "allow_early_leaves" not in changes and all(changes in audit.passes_under for audit in found):
+            yield f"It would pass with {as_settings(changes)}"
+
+
+def _table_of(trial: Trial) -> Hashable:
+    return trial.case.rows, trial.case.options
 
 
 def _others(results: list[Result]) -> str:
@@ -89,12 +106,12 @@ def _listed(results: list[Result]) -> str:
 
 
 def _remarks(report: Report, switches: Mapping[Need, str]) -> Iterator[str]:
+    if report.counts["wrong"]:
+        yield WHERE_RULES_ARE
     readings = Counter(reading for each in report.results for reading in each.trial.verdict.readings)
     for reading, count in readings.most_common():
         yield f"Accepted in {count} of the cases: {reading}"
-    skips = Counter(each.trial.case.task for each in report.results if each.trial.verdict.outcome == "skipped")
-    if skips:
-        yield f"Skipped: {', '.join(f'{count} {task}' for task, count in skips.items())}"
+    yield from _skips(report)
     for entry, why in report.expired:
         yield f"The known failure {entry.pattern} has expired: {why}"
     for need, switch in switches.items():
@@ -103,7 +120,19 @@ def _remarks(report: Report, switches: Mapping[Need, str]) -> Iterator[str]:
     if report.stopped:
         yield f"Stopped early: {report.stopped}."
     if not report.counts["passed"] and not report.failures:
-        yield "No case passed, so nothing was shown."
+        yield "No case passed, and a run in which all are skipped is no pass."
+
+
+def _skips(report: Report) -> Iterator[str]:
+    """A line for each of the commonest reasons."""
+    tasks: defaultdict[str, Counter[str]] = defaultdict(Counter)
+    for trial in (each.trial for each in report.results if each.trial.verdict.outcome == "skipped"):
+        tasks[printable(trial.verdict.message)][trial.case.task] += 1
+    reasons = sorted(tasks, key=lambda reason: -tasks[reason].total())
+    for reason in reasons[:MOST_SHOWN]:
+        yield f"Skipped {', '.join(f'{count} {task}' for task, count in tasks[reason].items())}: {reason}"
+    if others := sum(tasks[reason].total() for reason in reasons[MOST_SHOWN:]):
+        yield f"Skipped {others} more for other reasons."
 
 
 def _is_lacking(report: Report, need: Need) -> bool:

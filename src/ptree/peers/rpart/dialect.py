@@ -1,6 +1,6 @@
 """rpart, with `method="class"` and its default priors and losses, as a dialect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import log
 from typing import Literal
 
@@ -23,7 +23,7 @@ from ptree.splits.level import Level, Node
 from ptree.ties import TOLERANCE
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Discrete, L
-from ptree.tree.traverse import Path
+from ptree.tree.traverse import Path, depth
 
 NEGLIGIBLE = 1e-10
 """rpart ignores an improvement of no more than this times the largest that it has met so far."""
@@ -127,6 +127,13 @@ class Rpart(Dialect):
     def review(self, tree: Tree[L], data: Dataset[L]) -> Iterator[tuple[Path, Stop]]:
         # Without the caps, so that a tree passes whether `cp` was given to rpart() or to prune().
         return ((path, WOULD_BE_CUT) for path in lost_splits(tree, complexity.prune_uncapped(tree, self.cp)))
+
+    def variations(self, tree: Tree[object]) -> Iterator[Mapping[str, object]]:
+        yield {"split": "information" if self.split == "gini" else "gini"}
+        trials = {"maxdepth": depth(tree), "cp": -1}
+        yield from ({name: value} for name, value in trials.items() if getattr(self, name) != value)
+        if (self.minsplit, self.minbucket) != (2, 1):
+            yield {"minsplit": 2, "minbucket": 1}
 
 
 def require_plain(data: Dataset[object]) -> None:

@@ -1,6 +1,6 @@
 """scikit-learn's `DecisionTreeClassifier`, with its best splitter, as a dialect."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import ceil
 from numbers import Integral
 from typing import Literal
@@ -26,7 +26,7 @@ from ptree.splits.level import Level, Node
 from ptree.ties import TOLERANCE
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import L
-from ptree.tree.traverse import Path
+from ptree.tree.traverse import Path, depth
 
 FEW_ROWS = Stop("min_samples_split", "it has fewer rows than min_samples_split")
 NO_ROOM = Stop("min_samples_leaf", "it has fewer rows than twice min_samples_leaf")
@@ -147,6 +147,11 @@ class ScikitLearn(Dialect):
         if self.ccp_alpha:
             yield from wrongly_kept(tree, self.ccp_alpha, self._cost)
             yield from wrongly_cut(tree, self.prepare(data), evolve(self, ccp_alpha=0), self.ccp_alpha, self._cost)
+
+    def variations(self, tree: Tree[object]) -> Iterator[Mapping[str, object]]:
+        yield {"criterion": "entropy" if self.criterion == "gini" else "gini"}
+        trials = {"max_depth": depth(tree), "min_samples_split": 2, "min_samples_leaf": 1, "ccp_alpha": 0.0}
+        yield from ({name: value} for name, value in trials.items() if getattr(self, name) != value)
 
     @property
     def _cost(self) -> Cost:

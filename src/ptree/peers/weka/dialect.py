@@ -1,6 +1,6 @@
 """J48 as a value for the one builder: when it stops, what it weighs and what it takes."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cache
 from numbers import Integral, Real
 
@@ -158,6 +158,11 @@ class J48(Dialect):
 
     def review(self, tree: Tree[L], data: Dataset[L]) -> Iterable[tuple[Path, Stop]]:
         return wrongly_pruned(tree, data, self) if self.prunes else ()
+
+    def variations(self, tree: Tree[object]) -> Iterable[Mapping[str, object]]:
+        for switch in "unpruned", "subtree_raising", "collapse_tree", "use_mdl_correction":
+            yield {switch: not getattr(self, switch)}
+        yield from ({"min_num_obj": least} for least in (1, 2) if least != self.min_num_obj)
 
     def _mdl_cost(self, candidates: Candidates) -> Floats:
         """The bits that it takes to name one of a feature's candidates, per unit of weight."""

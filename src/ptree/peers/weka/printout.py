@@ -65,6 +65,7 @@ def stated_flags(printout: str) -> str:
 
 def parse(printout: str, schema: Schema[object]) -> Printed:
     """The tree in a printout, which may be Weka's whole report, the model alone, or just the lines of its branches."""
+    _refuse_line_breaks(printout, schema)
     lines, read = _tree_lines(printout), _reader(schema)
     if not lines:
         raise PtreeError("the J48 printout holds no tree")
@@ -103,6 +104,14 @@ def parse(printout: str, schema: Schema[object]) -> Printed:
         else:
             raise misfit(node.line, "the branch has neither a class nor branches of its own")
     return nodes[0]
+
+
+def _refuse_line_breaks(printout: str, schema: Schema[object]) -> None:
+    """J48 prints them as they are, so a branch would run over several lines."""
+    values = [value for each in schema.features if isinstance(each, Discrete) for value in each.values]
+    for text in (*schema.names, *schema.classes, *values):
+        if isinstance(text, str) and "\n" in text and text in printout.replace("\r\n", "\n"):
+            raise PtreeError(f"the J48 printout cannot be read, because {text[:200]!r} has a line break; rename it")
 
 
 def _tree_lines(printout: str) -> list[tuple[int, str]]:

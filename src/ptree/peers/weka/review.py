@@ -20,15 +20,13 @@ RAISED = Stop("J48", "J48 raises the heaviest child into this split's place")
 
 
 def wrongly_pruned(tree: Tree[L], data: Dataset[L], dialect: Dialect) -> Iterator[tuple[Path, Stop]]:
-    """Grow the tree's leaves on, finish the result, and say where that is not the tree.
-
-    A tree with nothing left to grow passes as it is: it is what `build` gives, before the dialect's later steps.
-    """
-    if not any(_differences(tree, dialect.finish(build(data, dialect), data))):
+    """Grow the tree's leaves on, finish the result, and say where that is not the tree."""
+    from_own = list(_differences(tree, dialect.finish(build(data, dialect), data)))
+    if not from_own:
         return  # J48's own tree, whose raised subtrees would grow on differently
-    whole = _grown_on(tree, dialect.prepare(data), dialect)
-    if any(_differences(tree, whole)):
-        yield from _differences(tree, dialect.finish(whole, data))
+    found = list(_differences(tree, dialect.finish(_grown_on(tree, dialect.prepare(data), dialect), data)))
+    # For the same reason, J48's own tree with more splits cut has no other fault than that.
+    yield from from_own if found and all(stop is KEPT for _, stop in from_own) else found
 
 
 def _grown_on(tree: Tree[L], data: Dataset[L], dialect: Dialect) -> Tree[L]:
