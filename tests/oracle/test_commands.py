@@ -27,16 +27,19 @@ def test_audit(run):
 
 
 @pytest.mark.parametrize("file", ["t.csv", "t.csv --target y", "labels_first.csv", "t.arff", "-"])
-def test_a_tree_cannot_pass_by_hiding_a_better_column(run, tmp_path, monkeypatch, file):
+def test_columns_that_a_tree_does_not_list_are_named_or_compete(run, tmp_path, monkeypatch, file):
     (tmp_path / "labels_first.csv").write_text("y,a,B\nyes,p,p\nyes,q,p\nno,q,q\n")
     header = "@relation r\n@attribute A {p,q}\n@attribute B {p,q}\n@attribute y {no,yes}\n@data\n"
     (tmp_path / "t.arff").write_text(header + "p,p,yes\nq,p,yes\nq,q,no\n")
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO((tmp_path / "t.csv").read_bytes())))
-    code, out, err = run(f"audit poor.json {file}")
-    assert code == 1
+    code, out, err = run(f"audit poor.json {file} --all-columns")
+    assert (code, err) == (1, "")
     assert "A has gain 0.251629, but B has 0.918296" in out
     assert "It would pass with:\n  --features A\n" in out
-    assert "compete too: B;" in err
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO((tmp_path / "t.csv").read_bytes())))
+    code, out, err = run(f"audit poor.json {file}")
+    assert code == 0
+    assert "were left out: B; --all-columns" in err
 
 
 def test_columns_can_be_left_out_on_purpose(run):

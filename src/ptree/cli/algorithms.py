@@ -15,7 +15,9 @@ from ptree.growing import Dialect, Options
 from ptree.growing.options import PRESETS
 
 
-def add_algorithm_arguments(parser: ArgumentParser, with_peers: bool = True, default: str = "id3") -> None:
+def add_algorithm_arguments(
+    parser: ArgumentParser, with_peers: bool = True, default: str = "id3", reads_files: bool = True
+) -> None:
     """`--algorithm`, which is `None` if it is not given, and a flag for each field of `Options`."""
     add = parser.add_argument_group("algorithm", "A flag changes one setting of id3, c45 or cart.").add_argument
     about = "id3: gain, multiway; c45: gain ratio, multiway; cart: Gini, one value against the rest"
@@ -26,6 +28,7 @@ def add_algorithm_arguments(parser: ArgumentParser, with_peers: bool = True, def
     add("--criterion", type=_word, choices=["gain", "gain_ratio", "gini"], help="how a split is scored")
     add(
         "--discrete-split",
+        *([] if reads_files else ["--discrete"]),  # where a file is read, that flag also names columns
         type=_word,
         choices=["multiway", "one_vs_rest", "subset"],
         help="how a discrete feature is split (Options.discrete)",

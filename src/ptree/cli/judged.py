@@ -1,14 +1,14 @@
 """Reading a tree from anywhere, and the table to judge it on."""
 
 import ast
-from argparse import Namespace
+from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
 from functools import partial
 from io import StringIO
 
 from attrs import evolve
 
-from ptree.cli.inputs import TEXT_FLAGS, given_flags, is_arff, read_data, source
+from ptree.cli.inputs import TEXT_FLAGS, add_file_arguments, given_flags, is_arff, read_data, source
 from ptree.cli.output import note
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
@@ -24,6 +24,13 @@ from ptree.tree.nodes import Tree
 from ptree.tree.schema import Discrete, Schema
 
 ANY_TREE_HELP = "a tree in ptree's JSON, or a nested dictionary in JSON or as Python prints it; - for standard input"
+
+
+def add_table_arguments(parser: ArgumentParser) -> None:
+    """FILE and its flags, for `read_any`."""
+    add_file_arguments(parser)
+    about = "let the columns of FILE that the tree does not list compete too"
+    parser.add_argument("--all-columns", action="store_true", help=about)
 
 
 def read_any(paths: list[str], arguments: Namespace) -> tuple[list[Tree[object]], Dataset[object] | None]:
@@ -63,13 +70,15 @@ def _stored(path: str, parsed: object) -> Tree[object] | None:
 
 
 def _read_for(tree: Tree[object], arguments: Namespace) -> Dataset[object]:
-    """FILE, read like the tree. Its other columns compete too, or a tree could pass by hiding a better one."""
+    """FILE, read like the tree. Any other columns are named, or a tree could pass by hiding a better one."""
     origin, schema = _rereadable(arguments), tree.schema
     target, features = _columns(origin(), schema, arguments)
-    if not (others := features[len(schema.names) :]):
+    others = features[len(schema.names) :]
+    if others and not arguments.all_columns:
+        listed = ", ".join(map(show, others[:8])) + ", ..." * (len(others) > 8)
+        note(f"columns that the tree does not list were left out: {listed}; --all-columns lets them compete")
+    if not (others and arguments.all_columns):
         return read_data(arguments, tree, origin=origin())
-    listed = ", ".join(map(show, others[:8])) + ", ..." * (len(others) > 8)
-    note(f"columns that the tree does not list compete too: {listed}; leave them out with --ignore or --features")
     discrete = [name for name, each in zip(features, schema.features, strict=False) if isinstance(each, Discrete)]
     flags = {"target": target, "features": features, "discrete": discrete}
     data = read_data(Namespace(**vars(arguments) | flags), origin=origin())

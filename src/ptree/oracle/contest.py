@@ -12,7 +12,6 @@ from ptree.growing.dialect import Dialect, Ruling, Stop
 from ptree.oracle.following import Present
 from ptree.splits.candidates import Candidates, join, measure
 from ptree.splits.level import Level
-from ptree.ties import TOLERANCE
 from ptree.tree.schema import Value
 from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
 
@@ -73,7 +72,7 @@ def contest(
 ) -> Contest:
     """Weigh the candidates: all of them if `complete`, else only those that might win."""
     candidates, taken = (
-        dialect.candidates(level, None if complete else max(tolerance, TOLERANCE)),
+        dialect.candidates(level, None if complete else tolerance),
         measure(level, tests),
     )
     if complete:

@@ -15,7 +15,7 @@ from typing import cast
 
 from ptree.cli import arguments as shared
 from ptree.cli.algorithms import as_flags
-from ptree.cli.judged import ANY_TREE_HELP, read_any
+from ptree.cli.judged import ANY_TREE_HELP, add_table_arguments, read_any
 from ptree.data.labelled import Dataset
 from ptree.growing import Dialect
 from ptree.oracle import audit
@@ -32,7 +32,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="json lists every finding")
     shared.add_output_argument(parser)
     shared.add_algorithm_arguments(parser)
-    shared.add_file_arguments(parser)
+    add_table_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:

@@ -50,7 +50,7 @@ ALGORITHM_FLAGS = ("algorithm", "discrete_split", "peer_option", *(each.name for
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "ptree conform [options] -- COMMAND [ARGUMENT ...]"
     parser.add_argument("command", nargs="+", metavar="COMMAND", help="the adapter, with its arguments")
-    add_algorithm_arguments(parser, default="the cases mix all options; with only a flag below, id3")
+    add_algorithm_arguments(parser, default="the cases mix all options; with only a flag below, id3", reads_files=False)
 
     add = parser.add_argument_group("what the learner offers").add_argument
     for need, (flag, about) in SWITCHES.items():

@@ -10,7 +10,7 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from ptree.cli import arguments as shared
-from ptree.cli.judged import ANY_TREE_HELP, read_any
+from ptree.cli.judged import ANY_TREE_HELP, add_table_arguments, read_any
 from ptree.oracle import diff
 
 
@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="(default: text)")
     shared.add_output_argument(parser)
     shared.add_algorithm_arguments(parser)
-    shared.add_file_arguments(parser)
+    add_table_arguments(parser)
     (file,) = (action for action in parser._actions if action.dest == "file")
     file.required = False
 

@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from typing import cast
 
 from ptree.cli import arguments as shared
-from ptree.cli.judged import ANY_TREE_HELP, read_any
+from ptree.cli.judged import ANY_TREE_HELP, add_table_arguments, read_any
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing import build
@@ -25,7 +25,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-f", "--format", choices=["text", "markdown", "json"], default="text", help="(default: text)")
     shared.add_output_argument(parser)
     shared.add_algorithm_arguments(parser)
-    shared.add_file_arguments(parser)
+    add_table_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
