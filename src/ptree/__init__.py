@@ -1,6 +1,6 @@
 """Exact ID3, C4.5 and CART decision trees, as pure functions over immutable values."""
 
-from importlib import import_module
+import importlib
 from typing import TYPE_CHECKING
 
 from ptree import textbook as textbook
@@ -190,4 +190,4 @@ else:
         """Load on first use the parts that few programs need."""
         if name not in ("estimator", "peers", "testing"):
             raise AttributeError(f"module 'ptree' has no attribute {name!r}")
-        return import_module(f"ptree.{name}")
+        return importlib.import_module(f"ptree.{name}")
