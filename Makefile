@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint test-peers test-install test-long benchmark
+.PHONY: demo test lint test-peers test-install test-long mutation benchmark
 
 # The Palmer penguins (Gorman, Williams and Fraser; CC0): numbers, categories and gaps.
 demo: .venv/demo.ok
@@ -29,6 +29,12 @@ test-long: .venv/test.ok
 	$(BIN)/pytest -n auto --hypothesis-profile=long
 	$(BIN)/python -m tests.properties.agreement 101500 --jobs 2
 	$(BIN)/python -m tests.oracle.generated 10000
+
+# From scratch each time, so that no verdict is older than the code.
+mutation: .venv/test.ok .venv/mutation.ok
+	rm -rf mutants
+	$(BIN)/mutmut run
+	$(BIN)/python -m tests.mutation.report
 
 benchmark: .venv/test.ok .venv/benchmark.ok
 	$(BIN)/python -m benchmarks

@@ -1,0 +1,221 @@
+"""Corners of the audit's verdict. The rules are those of docs/oracle.md."""
+
+import attrs
+import numpy as np
+import pytest
+
+import ptree
+from ptree import C45, CART, ID3, Options, audit
+from ptree.growing import readings
+from ptree.growing.textbook import Textbook
+from ptree.oracle.following import follow
+from ptree.splits.level import root
+from tests.mutation.test_pruning_edges import refusal
+from tests.oracle.tables import edited, said, seen, table
+from tests.oracle.test_audit import XOR, XOR_TREE, cut
+
+SUBSET = Options(discrete="subset")
+
+
+def found(report):
+    return [(each.kind, each.path, each.rule, each.theirs, each.best) for each in report.findings]
+
+
+def ruling(options, text, gains, ratios=None, tolerance=0.125):
+    """The ruling on the root's candidates, if they had these figures."""
+    level = root(table(text)).level
+    candidates = Textbook(options).candidates(level).scored(np.array(gains, float))
+    return readings.ruling(options, level, candidates, np.array(ratios or gains, float), tolerance)
+
+
+def reasons(masks, position=0):
+    return [stop for stop, applies in masks.items() if applies[position]]
+
+
+@pytest.mark.parametrize(
+    ("min_gain", "gain", "tolerance", "may_win", "may_stop"),
+    [
+        (0, 0.125, 0.125, True, [readings.ZERO_GAIN]),
+        (0, 0.126, 0.125, True, []),
+        (0, -1e-12, 1e-12, True, [readings.ZERO_GAIN]),
+        (0, -2e-12, 1e-12, False, [readings.LOW_GAIN, readings.ZERO_GAIN]),
+        (0.5, 0.374, 0.125, False, [readings.LOW_GAIN]),
+        (0.5, 0.375, 0.125, True, [readings.LOW_GAIN]),
+        (0.5, 0.624, 0.125, True, [readings.LOW_GAIN]),
+        (0.5, 0.625, 0.125, True, []),
+        (0.5, 0.5 - 0.5e-12, 1e-12, True, []),
+    ],
+)
+def test_the_tolerance_blurs_zero_and_min_gain(min_gain, gain, tolerance, may_win, may_stop):
+    result = ruling(Options(min_gain=min_gain), "p+ q-", [gain], tolerance=tolerance)
+    assert (result.may_win.tolist(), reasons(result.may_stop)) == ([may_win], may_stop)
+
+
+@pytest.mark.parametrize(
+    ("gains", "ratios", "tolerance", "may_win", "obstacles"),
+    [
+        ([0.5, 0.75], [1, 0.5], 0.125, [True, True], []),  # rounding may put the first on either side of the average
+        ([0.5, 0.752], [1, 0.5], 0.125, [False, True], [readings.BELOW_AVERAGE]),
+        ([0.6, 0.5], [1, 0.5], 0.125, [True, True], []),
+        ([0.75, 0.5], [1, 0.5], 0.125, [True, False], []),
+        ([0, 2e-12], [1, 0.5], 1e-12, [True, False], []),
+    ],
+)
+def test_the_tolerance_blurs_the_average(gains, ratios, tolerance, may_win, obstacles):
+    result = ruling(C45, "pp+ qq-", gains, ratios, tolerance)
+    assert (result.may_win.tolist(), reasons(result.obstacles)) == (may_win, obstacles)
+
+
+def test_the_tolerance_blurs_offers_and_ratios():
+    options = Options(criterion="gain_ratio")
+    assert ruling(options, "pp+ qq-", [0.5, 0.625]).may_win.tolist() == [True, True]
+    assert ruling(options, "pp+ qq-", [0.5, 0.626]).may_win.tolist() == [False, True]
+    assert ruling(options, "1+ 2- 3+", [0.5, 0.625]).may_win.tolist() == [True, True]
+    assert ruling(options, "1+ 2- 3+", [0.5, 0.626]).may_win.tolist() == [False, True]
+    assert ruling(C45, "1+ 2- 3+", [0, 1e-12], tolerance=1e-12).may_win.tolist() == [True, True]
+
+
+def test_only_two_groups_of_values_with_divided_gaps_are_a_subset():
+    def rule(tree, text, options=SUBSET):
+        return audit(tree, table(text), options).findings[0].rule
+
+    assert rule({"A": {"p": "+", "q": "-", "r": "-"}}, "p+ q- r-") == "3.3"
+    assert rule(edited(ptree.build(table("p+ q- ?+")), 0, missing=0), "p+ q- ?+") == "6.2"
+    assert rule(edited(ptree.build(table("p+ q- r-")), 0, missing=0), "p+ q- r-") == "3.3"
+    assert rule({"A": {"p": "+", "q": "-", "r": "-"}}, "p+ q- r- ?-") == "3.3"
+
+
+def test_an_unlisted_subset_may_have_light_and_empty_branches():
+    rows = [[value] for value in "abcdefghij" * 2 + "k"]
+    data = ptree.dataset(rows, ["+"] * 10 + ["-"] * 11, names=["A"]).take(range(20))
+    assert audit({"A": {tuple("acf"): "+", tuple("bdeghij"): "+", "k": "+"}}, data, SUBSET)
+
+
+def test_findings_carry_their_figures():
+    assert found(audit("+", table("1+ 2-"))) == [("should_split", (), "7", None, 1)]
+    data = table("p+ p+ q- r-").take([0, 1, 2])
+    tree = ptree.build(data)
+    assert found(audit(edited(tree, 1, counts=[3, 0], label="-"), data)) == [
+        ("wrong_label", (0,), "7.7", "-", "+"),
+        ("wrong_counts", (0,), "6", (3, 0), (2, 0)),
+    ]
+    assert found(audit(edited(tree, 3, probabilities=[0.5, 0.5]), data)) == [
+        ("wrong_counts", (2,), "7.8", (0.5, 0.5), (2 / 3, 1 / 3))
+    ]
+
+
+def test_canonical_findings_carry_both_tests():
+    tests = ptree.ThresholdTest("A", 1.25), ptree.ThresholdTest("A", 1.5)
+    assert found(audit(cut(1.25), table("1+ 2-"), canonical=True)) == [("not_canonical", (), "2.2", *tests)]
+    report = audit("-", table("p+ p-"), canonical=True)
+    assert found(report) == [("not_canonical", (), "8.4", None, None)]
+    assert report.findings[0].message == "right, but not ptree's own tree: another of the tied classes is the label"
+
+
+def test_notes_say_why_a_split_is_optional():
+    def note(*arguments):
+        return audit(*arguments).notes[-1].message.partition(", because ")[2]
+
+    assert note(cut(1.5), table("1+ 2-"), Options(min_split_rows=2)) == "only min_split_rows would stop it"
+    assert note(cut(1.5, "+", "+"), table("1+ 2+ ?-"), Options(max_depth=1)) == "no candidate competes"
+
+
+def test_a_leaf_is_ptrees_own_where_only_the_tolerance_allows_a_split():
+    assert seen(audit("+", table("1+ 2+ ?-"))) == []
+
+
+def test_early_leaves():
+    assert seen(audit("+", table("1+ 2-"), allow_early_leaves=True, canonical=True)) == [("early_leaf", 1)]
+
+
+def test_labels_tie_within_the_tolerance():
+    assert seen(audit("-", table("p+ p-", [4, 3]), tolerance=0.25)) == [("label_tie", 1)]
+    assert not audit("-", table("p+ p-", [4, 2.9]), tolerance=0.25)
+    data = table("p+ p-")
+    assert not audit(attrs.evolve(ptree.build(data), label="z"), data)
+
+
+def test_counts_agree_up_to_the_tolerance():
+    data = table("p+ p-", [4, 2])
+    assert audit(edited(ptree.build(data), 0, counts=[5, 2]), data, tolerance=0.25)
+    assert not audit(edited(ptree.build(data), 0, counts=[5.1, 2]), data, tolerance=0.25)
+
+
+def test_trees_and_tolerances_that_make_no_sense():
+    data = table("1+ 2-")
+    tree = ptree.build(data)
+    assert "up to 1, not 1" in refusal(audit, tree, data, ID3, False, False, 1)
+    assert "for each of 2 classes" in refusal(audit, attrs.evolve(tree, counts=(1.0,)), data)
+    for changes in {"children": tree.children * 2}, {"missing": 2}, {"missing": -1}:
+        assert "children, which does not fit" in refusal(audit, attrs.evolve(tree, **changes), data)
+
+
+def grouped(data, *groups, missing=None):
+    """A split on A whose branches take these values, with the labels + and then -."""
+    values = tuple(group and tuple(group) for group in groups)
+    leaves = tuple(ptree.Leaf("-" if "q" in (group or "q") else "+", (), data.schema) for group in groups)
+    return ptree.DiscreteSplit("A", values, leaves, (), data.schema, missing)
+
+
+@pytest.mark.parametrize(
+    ("options", "groups", "missing", "notes"),
+    [
+        (SUBSET, ["p", "qr"], None, ["absent_values"]),
+        (SUBSET, ["q", "p"], None, ["branch_order"]),
+        (SUBSET, ["q", "p"], 0, ["branch_order"]),
+        (SUBSET, ["p", "q"], 0, ["gap_branch"]),
+        (CART, ["p", "q"], None, ["absent_values"]),
+        (CART, ["p", "qr"], None, []),
+        (CART, ["qr", "p"], None, ["branch_order"]),
+        (CART, ["pr", "q"], None, ["absent_values"]),
+        (ID3, ["qr", "p"], None, ["branch_order", "absent_values"]),
+        (ID3, ["pr", "q"], None, ["absent_values"]),
+        (ID3, ["p", "r", "q"], None, ["branch_order"]),
+        (ID3, ["p", None], None, ["absent_values"]),
+    ],
+)
+def test_other_ways_to_write_a_split(options, groups, missing, notes):
+    data = table("p+ q- r+").take([0, 1])
+    assert [kind for kind, _ in seen(audit(grouped(data, *groups, missing=missing), data, options))] == notes
+
+
+def test_a_missing_branch_takes_the_values_that_have_no_other():
+    data = table("p+ q- r-")
+    assert audit(grouped(data, "p", "q", missing=1), data, SUBSET)
+    assert not audit(grouped(data, "p", "q", missing=0), data, SUBSET)
+
+
+def test_a_missing_branch_is_one_finding_and_no_reading():
+    data = table("p+ q- r-")
+    report = audit(grouped(data, "p", "r"), data, canonical=True)
+    assert [each.kind for each in report.findings if each.path == ()] == ["missing_branch"]
+
+
+def test_each_node_of_a_depth_is_judged_by_its_own_candidates():
+    data = table("p1+ p2- p3- q1- q2- q3+")
+    tree = {"A": {"p": cut(2.5, "+", "-", "B"), "q": cut(1.5, "-", "-", "B")}}
+    assert [line for line in said(audit(tree, data, Options(max_depth=2))) if "at the root" not in line] == [
+        "at A = p: B <= 2.5 has gain 0.251629, but B <= 1.5 has 0.918296 (rules 5.1, A7)",
+        "at A = q: B <= 1.5 has gain 0.251629, but B <= 2.5 has 0.918296 (rules 5.1, A7)",
+    ]
+
+
+def test_a_stop_at_one_node_does_not_spare_the_next():
+    tree = {"A": {"p": cut(1.5, "+", "+", "B"), "q": "-"}}
+    kinds = [(each.kind, each.path) for each in audit(tree, table("p1+ p2+ p3+ p3+ q1- q2- q3- q3+")).findings]
+    assert kinds == [("should_be_leaf", (0,)), ("should_split", (1,))]
+
+
+@pytest.mark.parametrize(
+    ("most", "max_depth", "paths"),
+    [
+        (4, 1, [[()], [(0,), (1,)]]),
+        (3, 1, [[()], [(0,)], [(1,)]]),
+        (0, 2, [[()], [(0,)], [(0, 0)], [(0, 1)], [(1,)], [(1, 0)], [(1, 1)]]),
+    ],
+)
+def test_a_large_depth_is_followed_in_parts(most, max_depth, paths, monkeypatch):
+    monkeypatch.setattr("ptree.oracle.following.MOST_FRAGMENTS", most)
+    stages = follow(ptree.build(XOR), XOR, Textbook(ID3), max_depth=max_depth)
+    assert [[visit.path for visit in stage.visits] for stage in stages] == paths
+    assert audit(XOR_TREE, XOR)
