@@ -10,7 +10,6 @@ import sys
 import tomllib
 from collections import Counter, defaultdict
 from functools import cache
-from os.path import commonprefix
 from pathlib import Path
 
 RESULTS = Path("mutants/src/ptree")
@@ -29,13 +28,18 @@ def tokens(function):
     return re.findall(r"\s*(?:\w+|[<>=!]=|\S)", text.replace(function.name, "", 1))
 
 
+def shared(these, those):
+    """How many tokens two lists start with alike."""
+    return next((i for i, (a, b) in enumerate(zip(these, those, strict=False)) if a != b), min(len(these), len(those)))
+
+
 def change(path, mutant):
     """A mutant in a line, such as `ties.at_least: return weight« >= → >» other * _TIED`."""
     module, _, name = mutant.removeprefix("ptree.").rpartition(".")
     stem = name.rpartition("__mutmut_")[0]
     old, new = tokens(functions(path)[f"{stem}__mutmut_orig"]), tokens(functions(path)[name])
-    start = len(commonprefix([old, new]))
-    end = len(commonprefix([old[start:][::-1], new[start:][::-1]]))
+    start = shared(old, new)
+    end = shared(old[start:][::-1], new[start:][::-1])
     before = "".join(old[max(0, start - CONTEXT) : start]).rpartition(";")[2].lstrip()
     after = "".join(old[len(old) - end :][:CONTEXT]).partition(";")[0]
     was, now = ("".join(each[start : len(each) - end]).strip() for each in (old, new))
