@@ -45,8 +45,8 @@ def test_a_split_that_has_left_the_tree_is_not_judged(monkeypatch):
         return splits
 
     monkeypatch.setattr(surgery.Surgery, "ready", checked)
-    tree, data, _ = pruning_case(1, 90)
-    ptree.prune_error_based(tree, data)
+    tree, _, other = pruning_case(1, 90)
+    ptree.prune_error_based(tree, other, 0.5)
 
 
 def test_a_node_that_gets_no_entry_holds_no_row():
@@ -83,8 +83,3 @@ def test_costly_trials_are_not_made_on_a_guess(monkeypatch):
 def test_small_heaps_are_emptied_into_the_largest():
     large = [(-2.0, 2.0, 1), (-1.0, 1.0, 1)]
     assert alpha_path._merged([[(0.0, 0.0, 1)], large]) is large
-
-
-def test_a_row_without_weight_may_have_a_declared_foreign_class():
-    data = ptree.dataset([[1], [2], [3], [4], [5]], list("aabbz"), [1, 1, 1, 1, 0], names=["A"], classes=list("abz"))
-    assert ptree.recount(TREE, data) == TREE

@@ -127,7 +127,7 @@ def test_a_split_that_should_be_a_leaf_is_faulted_once():
 
 def test_a_barred_feature_may_be_written_in_other_ways():
     data = table("p+ q+ ?- r+").take([0, 1, 2])
-    tree = {"A": {("p", "r"): "+", "q": "+"}}
+    tree = ptree.DiscreteSplit("A", (("p", "r"), ("q",)), (ptree.Leaf("+", (), data.schema),) * 2, (), data.schema)
     assert seen(audit(tree, data, Options(max_depth=1))) == [("absent_values", 1), ("optional_split", 1)]
 
 

@@ -10,8 +10,9 @@ from ptree.splits import impurity, scoring, thresholds
 from ptree.splits.candidates import measure
 from ptree.splits.fast.bins import Screen
 from ptree.splits.level import root
-from ptree.splits.partition import Choice, _are_whole, branch_shares, partition
+from ptree.splits.partition import Choice, _are_whole, branch_shares, divide, partition
 from ptree.splits.tally import tallies
+from ptree.tree.tests import NO_BRANCH
 from tests.golden.figures import words
 from tests.mutation.test_building_edges import SUBSET, candidates, with_values
 from tests.mutation.test_pruning_edges import refusal
@@ -56,7 +57,14 @@ def test_a_family_without_weight_has_equal_shares():
 
 def test_impurities():
     assert ptree.gini([1, 3]) == 0.375
-    assert impurity.information(np.array([0, 0.5], np.float32)).tolist() == [0, 0.5]
+    bits = impurity.information(np.array([0, 0.5], np.float32))
+    assert (bits.tolist(), bits.dtype) == ([0, 0.5], np.float32)
+
+
+def test_a_gap_enters_the_branches_with_more_than_the_least_share():
+    entries = np.array([2]), np.array([0, 0, 0]), np.array([0, 1, NO_BRANCH]), np.ones(3)
+    assert divide(*entries)[2].tolist() == [1, 1, 0.5, 0.5]
+    assert divide(*entries, least_share=0.5)[2].tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("text", ["pa pb", "?a ?b"])

@@ -127,7 +127,7 @@ def test_a_recounted_leaf_keeps_the_schema():
 
 def test_a_foreign_class_is_refused_unless_its_row_has_no_weight():
     assert ptree.recount(TREE, words("1a 2a 3b 4b 5z", [1, 1, 1, 1, 0])) == TREE
-    assert refusal(ptree.recount, TREE, words("1a 2z", [1, 0.5])) == (
+    assert refusal(ptree.recount, TREE, words("1z 2z 3a", [0, 0.5, 1])) == (
         "row 1 (counting from 0), column 'y': the tree has no class 'z', so the row cannot be counted"
     )
 
