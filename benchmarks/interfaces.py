@@ -19,7 +19,8 @@ from ptree.estimator import TreeClassifier
 
 SIZES = (150, 5_000, 50_000)
 OPTIONS = attrs.evolve(ptree.C45, min_branch_weight=2)
-ADAPTER = Path(__file__).parents[1] / "examples" / "adapter.py"
+ADAPTER = Path(__file__).parents[1] / "examples" / "javascript" / "adapter.js"
+FLAGS = ("--algorithm", "c45", "--min-branch-weight", "2")
 
 
 def jobs(size, folder):
@@ -69,12 +70,9 @@ def jobs(size, folder):
         "`hash`": lambda: hash(fresh()),
         "`pickle.dumps`": lambda: pickle.dumps(tree),
         "`pickle.loads`": lambda: pickle.loads(pickled),
-        "`TreeClassifier.fit`, pandas": lambda: TreeClassifier(**attrs.asdict(OPTIONS)).fit(frames[0], labels),
+        "`TreeClassifier.fit`, pandas": lambda: TreeClassifier("c45", min_branch_weight=2).fit(frames[0], labels),
         "`ptree build`, start-up included": lambda: python("-m", "ptree", "build", path, *FLAGS),
     }
-
-
-FLAGS = ("--algorithm", "c45", "--min-branch-weight", "2")
 
 
 def python(*arguments):
@@ -93,6 +91,6 @@ def main():
         'python -c "import numpy"': ("-c", "import numpy"),
         'python -c "import ptree"': ("-c", "import ptree"),
         "ptree build textbook:weather": ("-m", "ptree", "build", "textbook:weather"),
-        "ptree conform -- python examples/adapter.py": ("-m", "ptree", "conform", "--", sys.executable, ADAPTER),
+        "ptree conform -- node examples/javascript/adapter.js": ("-m", "ptree", "conform", "--", "node", ADAPTER),
     }.items():
         row(f"`{name}`", duration(*side_by_side(lambda arguments=arguments: python(*arguments), least=1)))
