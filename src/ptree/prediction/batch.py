@@ -60,4 +60,4 @@ def predict_positions(arrays: Flat[L], cells: Floats) -> Indices:
 
 def _blend(arrays: Flat[L], arrivals: Arrivals, probabilities: Floats) -> None:
     for total, at_leaves in zip(probabilities.T, arrays.probabilities.T, strict=True):
-        np.add.at(total, arrivals.row, at_leaves[arrivals.node] * arrivals.share)
+        np.add.at(total, arrivals.row, at_leaves.take(arrivals.node) * arrivals.share)

@@ -32,8 +32,8 @@ class Arrivals(NamedTuple):
     node: Indices
     share: Floats
 
-    def take(self, chosen: Indices | slice) -> "Arrivals":
-        return Arrivals(self.row[chosen], self.node[chosen], self.share[chosen])
+    def take(self, chosen: Indices) -> "Arrivals":
+        return Arrivals(self.row.take(chosen), self.node.take(chosen), self.share.take(chosen))
 
 
 @frozen(eq=False, slots=False)
@@ -72,41 +72,37 @@ class Flat(Generic[L_co]):
         everyone = np.arange(cells.shape[1])
         pending = [Arrivals(everyone, np.zeros_like(everyone), np.ones(len(everyone)))]
         while pending:
-            at = pending.pop()
-            if len(at.row) > BATCH:  # this also bounds memory, as fragments multiply
-                pending += [at.take(slice(start, start + BATCH)) for start in reversed(range(0, len(at.row), BATCH))]
-                continue
-            row_start = at.row * row_step
+            row, node, share = _next_batch(pending)
+            row_start, fragments = row * row_step, []
             for _ in range(STRIDE if len(self.nodes) > 1 else 0):
-                branch = self.routes.branches(at.node, flat.take(offset.take(at.node) + row_start))
+                places = offset.take(node)
+                places += row_start
+                branch = self.routes.branches(node, flat.take(places))
                 if branch.min(initial=0) == NO_BRANCH:
-                    at = self._divide(at, branch)
-                    break
-                at = Arrivals(at.row, self._onward.take(at.node) + branch, at.share)
-            is_split = self.routes.width.take(at.node) > 0
-            (done,), (going,) = (~is_split).nonzero(), is_split.nonzero()
-            if len(done):
+                    (gaps,) = (branch == NO_BRANCH).nonzero()
+                    fragments.append(self._divide(Arrivals(row, node, share).take(gaps)))
+                    node[gaps], branch[gaps], share[gaps] = len(self.nodes) - 1, 0, 0  # nothing is left; park at a leaf
+                node = self._onward.take(node)
+                node += branch
+            at, is_split = Arrivals(row, node, share), self.routes.width.take(node) > 0
+            if len(done := (~is_split & (share > 0)).nonzero()[0]):
                 yield at.take(done)
-            if len(going):
-                pending.append(at.take(going))
+            pending += [each for each in (at.take(is_split.nonzero()[0]), *fragments) if len(each.row)]
 
     @cached_property
     def _onward(self) -> Indices:
         """Each node's first child. A leaf is its own, so rows can wait there."""
         return np.where(self.routes.width > 0, self.first_child, np.arange(len(self.nodes)))
 
-    def _divide(self, at: Arrivals, branch: Indices) -> Arrivals:
-        """One step down, where some rows take every branch."""
-        child, is_gap = self._onward.take(at.node) + branch, branch == NO_BRANCH
+    def _divide(self, at: Arrivals) -> Arrivals:
+        """One step down, for rows that take every branch."""
         takers, first_taker, taker_count = self._takers
-        copies = np.where(is_gap, taker_count[at.node], 1)
+        copies = taker_count[at.node]
         if not copies.all():
             split = self.nodes[at.node[copies.argmin()]]
             raise PtreeError(NO_COUNTS.format(getattr(split, "feature", None)))
-        child, share, divided = child.repeat(copies), at.share.repeat(copies), is_gap.repeat(copies)
-        child[divided] = takers[ranges(first_taker[at.node[is_gap]], copies[is_gap])]
-        share[divided] *= self.shares[child[divided]]
-        return Arrivals(at.row.repeat(copies), child, share)
+        child = takers[ranges(first_taker[at.node], copies)]
+        return Arrivals(at.row.repeat(copies), child, at.share.repeat(copies) * self.shares[child])
 
     @cached_property
     def _takers(self) -> tuple[Indices, Indices, Indices]:
@@ -114,6 +110,18 @@ class Flat(Generic[L_co]):
         (takers,) = self.shares.nonzero()
         first = takers.searchsorted(self.first_child)
         return takers, first, takers.searchsorted(self.first_child + self.routes.width) - first
+
+
+def _next_batch(pending: list[Arrivals]) -> Arrivals:
+    """Up to a `BATCH` of the latest to be put aside. Finishing those first bounds memory, as fragments multiply."""
+    parts, room = [], BATCH
+    while pending and room > BATCH // 2:
+        latest = pending.pop()
+        parts.append([column[:room] for column in latest])
+        if len(latest.row) > room:
+            pending.append(Arrivals._make(column[room:] for column in latest))
+        room -= len(latest.row)
+    return Arrivals._make(map(np.concatenate, zip(*parts, strict=True)))
 
 
 def flat(tree: Tree[L]) -> Flat[L]:
