@@ -62,10 +62,16 @@ class Level(Generic[L_co]):
         return exact.digits(self.weights)
 
     @cached_property
+    def sums(self) -> exact.Sums:
+        """Digits x classes x nodes: the exact weight of each class."""
+        classes = len(self.data.classes)
+        sums = self.digits.tally(self.targets * len(self) + self.node, classes * len(self))
+        return sums.reshape(len(sums), classes, len(self))
+
+    @cached_property
     def counts(self) -> Floats:
         """Classes x nodes: the weight of each class."""
-        sums = self.digits.tally(self.targets * len(self) + self.node, len(self.data.classes) * len(self))
-        return self.digits.rounded(sums).reshape(len(self.data.classes), len(self))
+        return self.digits.rounded(self.sums)
 
     @cached_property
     def order(self) -> order.Order:
@@ -87,7 +93,7 @@ class Level(Generic[L_co]):
         parents = None if self.parents is None else self.parents.take(nodes, axis=1)
         rows, weights = self.rows.take(entries), self.weights.take(entries)
         chosen = Level(self.data, self.columns, rows, weights, sizes, self.depth, above, lineage, self.whole, parents)
-        vars(chosen)["counts"] = self.counts.take(nodes, axis=1)  # no need to add them up again
+        vars(chosen).update(digits=self.digits.take(entries), sums=self.sums.take(nodes, axis=2))  # known already
         return chosen
 
     def nodes(self) -> "list[Node[L_co]]":

@@ -7,7 +7,7 @@ import numpy as np
 from ptree.arrays import Indices
 from ptree.splits.fast.bins import Bins, Screen
 from ptree.splits.fast.columns import Counted
-from ptree.splits.fast.exact import Sums
+from ptree.splits.fast.exact import ONES, Sums
 from ptree.splits.fast.screen_counters import promising_columns
 from ptree.splits.fast.segments import blocks, owners, ranges, uneven_blocks
 from ptree.splits.level import Level
@@ -71,7 +71,7 @@ def _counters(level: Level[object], group: Counted, nodes: Indices, classes: Ind
         sums = level.digits.tally(keys, size, entries)
         if level.digits.places is None:
             return sums
-        return np.concatenate([sums, np.bincount(keys.ravel(), minlength=size)[None]])
+        return np.concatenate([sums, ONES.tally(keys, size)])
 
     sizes, (ranks, columns), width = level.sizes[nodes], group.values.shape, group.slots.shape[1]
     entries = ranges(level.starts[nodes], sizes)

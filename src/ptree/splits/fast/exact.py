@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ptree.arrays import Floats, Indices
 
 BITS = 28
-"""Of float64's 53 bits, this leaves 25 for the number of terms."""
+"""A sum of up to 2**25 digits is still exact as a float."""
 
 POINT = 20
 """One digit spans 2**-20 to 2**8, where most weights lie."""
@@ -34,19 +34,23 @@ class Digits:
     True
     """
 
-    places: Floats | None
-    """Places x weights, or `None` if every weight is 1."""
+    places: tuple[Sums, ...] | None
+    """For each place, the digit of each weight; or `None` if every weight is 1."""
     units: tuple[float, ...]
 
     def tally(self, keys: Indices, size: int, entries: Indices | None = None) -> Sums:
         """Add up the weights, or those of `entries`, by key. Each has one key, or a row of keys."""
+        sums = np.zeros((len(self.units), size), np.int64)
         if self.places is None:
-            return np.bincount(keys.ravel(), minlength=size)[None]
-        places = self.places if entries is None else self.places.take(entries, axis=1)
-        sums = [
-            np.bincount(keys.ravel(), place.repeat(keys.shape[1]) if keys.ndim > 1 else place, size) for place in places
-        ]
-        return np.array(sums, dtype=np.int64)
+            np.add.at(sums[0], keys.ravel(), 1)  # quicker than bincount, which first checks the keys
+        for total, place in zip(sums, self.places or (), strict=False):
+            terms = place if entries is None else place.take(entries)
+            np.add.at(total, keys.ravel(), terms.repeat(keys.shape[1]) if keys.ndim > 1 else terms)
+        return sums
+
+    def take(self, entries: Indices) -> "Digits":
+        """The digits of some of the weights."""
+        return Digits(self.places and tuple(place.take(entries) for place in self.places), self.units)
 
     def rounded(self, sums: Sums | Floats) -> Floats:
         """Digit sums as floats."""
@@ -58,19 +62,25 @@ class Digits:
         return total
 
 
+ONES = Digits(None, (1.0,))
+"""Weights that are all 1."""
+
+
 def digits(weights: Floats) -> Digits:
     """Write weights in base 2**28."""
     if (weights == 1).all():
-        return Digits(None, (1.0,))
-    places: list[Floats] = []
+        return ONES
+    places: list[Sums] = []
     units, rest = [], weights
     while (largest := rest.max()) or not places:
         top_bit = frexp(largest)[1] - 1
         unit = ldexp(1, max((top_bit + POINT) // BITS * BITS - POINT, -1074))
-        places.append(np.floor(rest / unit))
+        digit = rest / unit
+        places.append(np.floor(digit, out=digit).astype(np.int64))
         units.append(unit)
-        rest = rest - places[-1] * unit
-    return Digits(np.array(places), tuple(units))
+        digit *= unit
+        rest = np.subtract(rest, digit, out=digit)
+    return Digits(tuple(places), tuple(units))
 
 
 def sums_by(keys: Indices, weights: Floats, size: int) -> Floats:

@@ -1,4 +1,4 @@
-"""Columns of many values are kept sorted, so a bin is a run of neighbouring entries."""
+"""Columns of many values are kept sorted, so a bin is a run of neighbouring *places*: flat positions in the order."""
 
 from collections.abc import Iterator
 
@@ -6,12 +6,16 @@ import numpy as np
 
 from ptree.arrays import Floats, Indices
 from ptree.splits.fast.bins import Bins, Screen
+from ptree.splits.fast.exact import Sums
 from ptree.splits.fast.screen_cuts import promising_cuts
-from ptree.splits.fast.segments import begins, offsets, owners, ranges, uneven_blocks
+from ptree.splits.fast.segments import begins, first_by, offsets, owners, ranges, uneven_blocks
 from ptree.splits.level import Level
 
 FEW_CUTS = 800
 """Screening no more cuts than this costs more than it saves."""
+
+FEW_ENTRIES = 4000
+"""With no more entries than this, subtracting costs more than it saves."""
 
 
 def sweep(level: Level[object], discrete: bool, screen: Screen | None) -> Iterator[Bins]:
@@ -34,27 +38,40 @@ def sweep(level: Level[object], discrete: bool, screen: Screen | None) -> Iterat
 
 
 def _bins(level: Level[object], column: Indices, node: Indices, cuts: Indices | None) -> Bins:
-    swept, sizes = level.columns.swept, level.sizes[node]
-    feature, bounds = swept.features[column], offsets(sizes)
-    places = ranges(column * len(level.rows) + level.starts[node], sizes)
-    entries = level.order.take(places).astype(np.intp)
+    feature, sizes = level.columns.swept.features[column], level.sizes[node]
+    firsts = column * len(level.rows) + level.starts[node]
 
-    def values(features: Indices, entries: Indices) -> Floats:
-        return level.data.cells.take(features * len(level.data) + level.rows.take(entries))
+    def values(features: Indices, places: Indices) -> Floats:
+        return level.data.cells.take(features * len(level.data) + level.rows.take(level.order.take(places)))
 
-    opens = np.zeros(len(places) + 1, bool)
-    if cuts is None or swept.gaps[column].any():
-        in_order = values(feature.repeat(sizes), entries)
-        opens[1:-1] = (in_order[1:] != in_order[:-1]) if cuts is None else np.isnan(in_order[1:])
-        opens[1:] &= ~np.isnan(in_order)  # the gaps are one bin
-    if cuts is not None:
-        opens[places.searchsorted(cuts[slice(*cuts.searchsorted(places[[0, -1]]))]) + 1] = True
-    opens[bounds] = True
+    if cuts is None:
+        places = ranges(firsts, sizes)
+        in_order = values(feature.repeat(sizes), places)
+        opens = np.empty(len(places), bool)
+        opens[1:] = (in_order[1:] != in_order[:-1]) & ~np.isnan(in_order[:-1])  # the gaps are one bin
+        opens[offsets(sizes)[:-1]] = True
+        starts = places[opens]
+    else:
+        inner = cuts[slice(*cuts.searchsorted([firsts[0], firsts[-1] + sizes[-1]]))]
+        starts = np.sort(np.concatenate([firsts, inner + 1]), kind="stable")
 
-    (edges,) = opens.nonzero()
-    rows, firsts = edges[1:] - edges[:-1], edges.searchsorted(bounds)
-    pair = owners(firsts[1:] - firsts[:-1])
+    bounds = np.concatenate([starts.searchsorted(firsts), [len(starts)]])
+    pair, ends = owners(bounds[1:] - bounds[:-1]), np.concatenate([starts[1:], [0]])
+    ends[bounds[1:] - 1] = firsts + sizes
+    rows, feature = ends - starts, feature[pair]
+    if cuts is None or sizes.sum() <= FEW_ENTRIES:
+        sums = _add_up(level, starts, rows)
+    else:  # most cuts lie near an end, so most entries are in one bin, which is what the others leave of the node
+        largest = first_by(pair, rows == np.maximum.reduceat(rows, bounds[:-1])[pair])
+        others = rows.copy()
+        others[largest] = 0
+        sums = _add_up(level, starts, others)
+        sums[:, :, largest] = level.sums.take(node, axis=2) - np.add.reduceat(sums, bounds[:-1], axis=2)
+    return Bins(node[pair], feature, values(feature, starts), values(feature, ends - 1), sums, rows)
+
+
+def _add_up(level: Level[object], starts: Indices, rows: Indices) -> Sums:
+    entries = level.order.take(ranges(starts, rows)).astype(np.intp)
     classes, size = len(level.data.classes), len(rows)
     sums = level.digits.tally(level.targets.take(entries) * size + owners(rows), classes * size, entries)
-    low, high = values(feature[pair], entries[edges[:-1]]), values(feature[pair], entries[edges[1:] - 1])
-    return Bins(node[pair], feature[pair], low, high, sums.reshape(-1, classes, size), rows)
+    return sums.reshape(-1, classes, size)
