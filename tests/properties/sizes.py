@@ -16,7 +16,6 @@ OTHER_SIZES = {
     "FEW_CLASSES": (0,),
     "FEW_COUNTERS": (0,),
     "FEW_CUTS": (0,),
-    "FEW_ENTRIES": (0,),
     "MANY_COUNTERS": (0,),
     "FEW_KEYS": (0,),
     "SHORT": (0,),

@@ -1,8 +1,8 @@
 """The `(rows, weights)` of a node, and of all the nodes at one depth."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import repeat, tee
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -101,7 +101,9 @@ class Level(Generic[L_co]):
         sizes = self.sizes
         if not self.whole:
             sizes = np.bincount(self.node, self.weights / self.data.weights.take(self.rows), len(self))
-        counts = zip(*self.counts.tolist(), strict=True)
+        counts: Iterator[Counts] = zip(*self.counts.tolist(), strict=True)
+        if self.digits.places is None:  # most small nodes have the same counts as another; fewer objects collect faster
+            counts = map(dict[Counts, Counts]().setdefault, *tee(counts))
         shared = repeat(self.depth), repeat(self.data.schema)
         fields = zip(repeat(self), range(len(self)), counts, sizes.tolist(), self.sizes.tolist(), *shared)
         return list(map(tuple.__new__, repeat(Node), fields))  # Node(...) is twice as slow

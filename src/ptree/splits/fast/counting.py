@@ -27,10 +27,15 @@ def count(level: Level[object], group: Counted, screen: Screen | None) -> Iterat
             yield _bins(level, group, nodes[block], classes[:, block], screen)
 
 
+def _skips_classes(level: Level[object], group: Counted) -> bool:
+    classes = len(level.data.classes)
+    return classes > 2 and len(level) * classes * group.values.size > MANY_COUNTERS
+
+
 def _alike(level: Level[object], group: Counted) -> Iterator[tuple[Indices, Indices]]:
     """Nodes with about as many classes present, and under each the classes to count: those, and others to fill up."""
     classes = len(level.data.classes)
-    if classes <= 2 or len(level) * classes * group.values.size <= MANY_COUNTERS:
+    if not _skips_classes(level, group):
         yield np.arange(len(level)), np.arange(classes)[:, None].repeat(len(level), axis=1)
         return
     absent = level.counts == 0
@@ -44,25 +49,29 @@ def _alike(level: Level[object], group: Counted) -> Iterator[tuple[Indices, Indi
 def _bins(level: Level[object], group: Counted, nodes: Indices, classes: Indices, screen: Screen | None) -> Bins:
     counters, totals = _counters(level, group, nodes, classes)
     digits = len(level.digits.units)
-    wanted = np.ones(counters.shape[-2:], bool)
+    wanted = np.ones((len(nodes), len(group.features)), bool)
     if screen and counters[0].size > FEW_COUNTERS:
-        wanted = promising_columns(level, group, nodes, counters[:digits], totals[:digits], screen)
+        by_rank = counters[:digits].transpose(0, 3, 1, 2, 4)
+        wanted = promising_columns(level, group, nodes, by_rank, totals[:digits], screen)
 
     node, column = wanted.nonzero()
-    kept = counters[:, :, :, node, column].copy()  # digits x ranks x classes x pairs
-    kept[:, 0] = totals.take(node, axis=2) - kept[:, 1:].sum(axis=1)
-    rows = kept[-1].sum(axis=1)
+    slots = node * group.values.size + column + np.arange(0, group.values.size, len(group.features))[:, None]
+    kept = counters.reshape(*totals.shape[:2], -1).take(slots, axis=2)  # digits x classes x ranks x pairs
+    kept[:, :, 0] = totals.take(node, axis=2) - kept[:, :, 1:].sum(axis=2)
+    rows = kept[-1].sum(axis=0)
     pair, rank = (rows.T > 0).nonzero()
-    node, column = node[pair], column[pair]
+    filled, node, column = rank * len(node) + pair, node[pair], column[pair]
 
-    sums = np.zeros((digits, len(level.data.classes), len(pair)), np.int64)
-    sums[:, classes.take(node, axis=1), np.arange(len(pair))] = kept[:digits, rank, :, pair].transpose(1, 2, 0)
+    sums = kept[:digits].reshape(digits, len(classes), rows.size).take(filled, axis=2)
+    if _skips_classes(level, group):
+        sums, counted = np.zeros((digits, len(level.data.classes), len(pair)), np.int64), sums
+        sums[:, classes.take(node, axis=1), np.arange(len(pair))] = counted
     values = group.values[rank, column]
-    return Bins(nodes[node], group.features[column], values, values, sums, rows[rank, pair])
+    return Bins(nodes[node], group.features[column], values, values, sums, rows.take(filled))
 
 
 def _counters(level: Level[object], group: Counted, nodes: Indices, classes: Indices) -> tuple[Sums, Sums]:
-    """Digits x ranks x classes x nodes x columns, with rubbish at rank 0; and digits x classes x nodes, the totals.
+    """Digits x classes x nodes x ranks x columns, with rubbish at rank 0; and digits x classes x nodes, the totals.
 
     Unless all weights are 1, a last digit counts the rows.
     """
@@ -87,4 +96,4 @@ def _counters(level: Level[object], group: Counted, nodes: Indices, classes: Ind
         sums = more + sums if part.start else more
     totals = add_up(class_and_node, classes.size, entries).reshape(-1, *classes.shape)
     shape = len(totals), *classes.shape, ranks, columns
-    return (sums.reshape(shape) if len(entries) else np.zeros(shape, np.int64)).transpose(0, 3, 1, 2, 4), totals
+    return sums.reshape(shape) if len(entries) else np.zeros(shape, np.int64), totals

@@ -22,7 +22,10 @@ MARGIN = 1e-3
 def promising_columns(
     level: Level[object], group: Counted, nodes: Indices, counters: Sums, totals: Sums, screen: Screen
 ) -> Mask:
-    """Nodes x columns: whether the column may have the node's best candidate. The arrays are as `counting` has them."""
+    """Nodes x columns: whether the column may have the node's best candidate.
+
+    `counters` is digits x ranks x classes x nodes x columns, and `totals` is digits x classes x nodes.
+    """
     kind = screen.discrete if group.discrete else "threshold"
     if screen.each_feature or kind == "subset":
         return np.ones(counters.shape[-2:], bool)

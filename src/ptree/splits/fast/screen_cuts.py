@@ -67,7 +67,9 @@ class _Estimates(NamedTuple):
     """Whether the node's gaps come next; `None` if there are none."""
 
 
-def _estimates(level: Level[object], columns: Indices, estimate: Estimator, least_weight: float) -> Iterator[_Estimates]:
+def _estimates(
+    level: Level[object], columns: Indices, estimate: Estimator, least_weight: float
+) -> Iterator[_Estimates]:
     swept = level.columns.swept
     inside = np.ones((1, len(level.rows)), bool)
     inside[0, level.starts[1:] - 1] = False  # the gain after a node's last entry is 0, so it sets no bar
