@@ -23,7 +23,8 @@ def theirs(table, criterion):
 
 
 def main():
-    heading("Building", "Table", "scikit-learn, entropy", "ptree", "Ratio", "scikit-learn, Gini", "ptree", "Ratio")
+    columns = "Entropy: scikit-learn", "ptree", "Ratio", "Gini: scikit-learn", "ptree", "Ratio"
+    heading("Building", "Table", *columns, "Gini nodes: scikit-learn", "ptree")
     ratios = []
     for name, make in SUITE.items():
         table, cells = make(), []
@@ -31,7 +32,7 @@ def main():
             peer, own = side_by_side(partial(theirs, table, criterion), partial(ours, table, criterion))
             cells += [duration(peer), duration(own), f"{peer / own:.2f}x"]
             ratios += [peer / own] * (peer >= BINDING)
-        row(name, *cells)
+        row(name, *cells, f"{theirs(table, 'gini').tree_.node_count:,}", f"{ptree.size(ours(table, 'gini')):,}")
     print(
         f"\nOver the {len(ratios)} cases that take scikit-learn 50 ms or more, the geometric mean is "
         f"{geometric_mean(ratios):.2f}x and the worst is {min(ratios):.2f}x."

@@ -84,7 +84,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         by_size = [jobs(size, folder) for size in SIZES]
         for name in by_size[0]:
-            row(name, *(duration(*side_by_side(each[name], seconds=0.3, least=1)) for each in by_size))
+            row(name, *(duration(*side_by_side(each[name], seconds=1, least=1)) for each in by_size))
 
     heading("Start-up", "Command", "Time")
     for name, arguments in {

@@ -13,9 +13,9 @@ from benchmarks.timing import duration, heading, row, side_by_side
 from tests.peers.weka.runner import real_j48
 
 
-def ydf_cart(table, sorting):
+def ydf_cart(table):
     columns = {f"x{j}": cells for j, cells in enumerate(table.X.T)} | {"y": table.y}
-    settings = {"max_depth": -1, "min_examples": 1, "validation_ratio": 0.0, "sorting_strategy": sorting}
+    settings = {"max_depth": -1, "min_examples": 1, "validation_ratio": 0.0}
     return ydf.CartLearner(label="y", num_threads=1, **settings).train(columns, verbose=0)
 
 
@@ -29,12 +29,11 @@ def pruned_c45(table):
 
 
 def main():
-    heading("YDF, entropy", "Table", "YDF, sorting in each node", "YDF, presorted", "ptree", "Ratio to the faster")
+    heading("YDF, entropy", "Table", "YDF", "ptree", "Ratio")
     for rows in 100_000, 300_000:
         table = numbers(rows)
-        jobs = [partial(ydf_cart, table, sorting) for sorting in ("IN_NODE", "PRESORT")]
-        *peer, own = side_by_side(*jobs, partial(ours, table, "entropy"))
-        row(f"numbers, {rows:,} x 20", *map(duration, peer), duration(own), f"{min(peer) / own:.2f}x")
+        peer, own = side_by_side(partial(ydf_cart, table), partial(ours, table, "entropy"))
+        row(f"numbers, {rows:,} x 20", duration(peer), duration(own), f"{peer / own:.2f}x")
 
     heading("J48, with pruning", "Table", "J48", "ptree's C4.5", "Ratio", "`peers.weka.fit`", "Ratio")
     with real_j48() as j48:

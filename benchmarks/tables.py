@@ -36,11 +36,11 @@ def one_hot(rows, columns, values):
     return Table((codes.X[:, :, None] == np.arange(values)).reshape(rows, -1).astype(float), codes.y)
 
 
-def categories(rows, columns, values):
+def categories(rows, columns, values, noise=0.3):
     rng = np.random.default_rng(3)
     X = rng.integers(values, size=(rows, columns))
     effects = rng.normal(size=(columns, values)) * 0.8 ** np.arange(columns)[:, None]
-    y = effects[np.arange(columns), X].sum(axis=1) + rng.normal(0, 0.3, rows)
+    y = effects[np.arange(columns), X].sum(axis=1) + rng.normal(0, noise, rows)
     return Table(X.astype(float), (y > np.median(y)).astype(int), discrete=tuple(range(columns)))
 
 
@@ -80,7 +80,11 @@ SUITE: dict[str, Callable[[], Table]] = {
     "two decimals, 5 classes, 30,000 x 10": lambda: two_decimals(30_000),
     "few values, 50,000 x 20": lambda: rounded(50_000, 20, 1.5),
     "few values, 10 classes, 20,000 x 50": lambda: rounded(20_000, 50, 1, classes=10),
+    "few values, 10 classes, 20,000 x 16": lambda: rounded(20_000, 16, 0.75, classes=10),
     "one-hot, 30,000 x 100": lambda: one_hot(30_000, 10, 10),
     "categories, 50,000 x 12": lambda: categories(50_000, 12, 6),
+    "noisy categories, 50,000 x 10": lambda: categories(50_000, 10, 4, noise=2),
+    "200 categories, 30,000 x 6": lambda: categories(30_000, 6, 200),
     "5% gaps, 30,000 x 20": lambda: with_gaps(numbers(30_000), 0.05),
+    "20% gaps, 10,000 x 20": lambda: with_gaps(numbers(10_000), 0.2),
 }
