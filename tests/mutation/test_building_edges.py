@@ -238,3 +238,15 @@ def test_the_limit_on_fragments(row, limit, enough, monkeypatch):
 def test_a_fragment_that_underflows_is_dropped():
     parts = ptree.partition(words("pa qb ?a", [0.25, 1e-200, 1e-200]), "A")
     assert parts == (((0, 2), (0.25, 1e-200)), ((1,), (1e-200,)))
+
+
+@pytest.mark.parametrize(("weight", "is_split"), [(2, True), (2 - 1.9e-12, True), (2 - 2.1e-12, False), (1.9, False)])
+def test_a_node_just_heavy_enough_for_two_branches(weight, is_split):
+    tree = ptree.build(words("1a 2b", [weight, weight]), Options(min_branch_weight=2))
+    assert bool(tree.children) == is_split
+
+
+def test_a_node_too_light_for_two_branches_is_not_weighed():
+    stop = Textbook(Options(min_branch_weight=3)).stop
+    assert stop(root(words("1a 2b", [3, 3 - 2e-11]))).rule == "3.5"
+    assert stop(root(words("1a 2b", [3, 3 - 1e-11]))) is None

@@ -150,6 +150,13 @@ def test_one_fault_hides_no_other():
             cut(1.5),
             "1+ 2- 3-",
             Options(min_branch_weight=2),
+            "this split should be a leaf, because it is too light for two branches of min_branch_weight "
+            "(rules 3.5, A10)",
+        ),
+        (
+            cut(1.5),
+            "1+ 2- 2- 2-",
+            Options(min_branch_weight=2),
             "A <= 1.5 is not a candidate, because fewer than two of its branches have min_branch_weight of known rows; "
             "this should be a leaf (rules 3.5, A8)",
         ),

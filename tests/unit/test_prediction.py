@@ -113,3 +113,17 @@ class TestDataGivenWithATree:
 
     def test_a_row_of_weight_zero_is_still_predicted(self, tree):
         assert ptree.predict(tree, words("q1- p1+", [0, 1])) == ["-", "+"]
+
+
+@pytest.mark.parametrize("batch", [1, 2, 7, 64])
+def test_a_deep_tree_with_gaps_in_batches_of_any_size(monkeypatch, batch):
+    rng = np.random.default_rng(0)
+    X = np.where(rng.random((160, 4)) < 0.2, np.nan, rng.integers(4, size=(160, 4)))
+    tree = ptree.build(ptree.dataset(X[:120], rng.integers(3, size=120), discrete=[0]), ptree.C45)
+    assert ptree.depth(tree) > 5
+    monkeypatch.setattr("ptree.prediction.flat.BATCH", batch)
+    rows = X[120:]
+    assert ptree.predict(tree, rows) == [ptree.predict_one(tree, row) for row in rows]
+    assert ptree.predict_proba(tree, rows) == pytest.approx(
+        np.array([ptree.predict_proba_one(tree, row) for row in rows])
+    )

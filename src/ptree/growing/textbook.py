@@ -1,6 +1,7 @@
 """The textbook's dialect: the rules of the specification, under some `Options`."""
 
 from collections.abc import Iterator, Mapping
+from math import fsum
 
 import numpy as np
 from attrs import evolve, frozen
@@ -23,6 +24,7 @@ from ptree.ties import TOLERANCE, at_least
 from ptree.tree.schema import L
 
 FEW_ROWS = Stop("7.2", "it holds no more than min_split_rows rows")
+TOO_LIGHT = Stop("3.5", "it is too light for two branches of min_branch_weight")
 
 
 @frozen
@@ -42,7 +44,10 @@ class Textbook(Dialect):
             return ONE_CLASS if classes_present else NO_ROWS
         if node.depth == self.options.max_depth:
             return TOO_DEEP
-        return FEW_ROWS if at_least(self.options.min_split_rows, node.size) else None
+        if at_least(self.options.min_split_rows, node.size):
+            return FEW_ROWS
+        # Rule 7.4, foreseen: no candidate could have two such branches, even by a tie.
+        return TOO_LIGHT if fsum(node.counts) < 2 * self.options.min_branch_weight * (1 - 2 * TOLERANCE) else None
 
     def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
         impurity, least = impurity_of(self.options.criterion), self.options.min_branch_weight
