@@ -3,9 +3,13 @@
 Where a function would call itself, it returns a `Fork`: the calls to make, and how to join their results. `descend`
 makes them one depth at a time. The calls of one depth are thus alive together, so when each of them needs the same
 array work done (`ask`), it is done for all of them at once: a few NumPy calls a depth instead of a few a node.
+
+Answers and outcomes are passed on one by one, and nothing is kept longer than it must be: in a tree of many small
+nodes, objects that pile up make Python's garbage collector run far more often.
 """
 
-from collections.abc import Callable, Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import repeat
 from math import inf
 from typing import Generic, TypeAlias, TypeVar, cast
@@ -29,38 +33,47 @@ class Fork(Generic[S, R]):
     """How many rows the calls share between them."""
 
 
-def descend(root: S, expand: Callable[[list[S]], Sequence[R | Fork[S, R]]]) -> R:
-    """Unfold from the root, with `expand` taking the calls of one depth together, then fold the results back up.
+def descend(root: S, visit: Callable[[S], R | Fork[S, R]]) -> R:
+    """Unfold from the root, a depth at a time, then fold the results back up.
 
-    >>> descend(10, lambda ns: [n if n < 2 else Fork([n - 1, n - 2], sum) for n in ns])
+    >>> descend(10, lambda n: n if n < 2 else Fork([n - 1, n - 2], sum))
     55
     """
-    # Each call has a slot, for its result or, until that is known, its join. The calls themselves are not kept.
-    slots: list[object] = [None]
-    forks: list[int] = []  # for each: its own slot, then that of its first call
-    batches = [(0, [root])]  # for each: its first slot, and its calls
+    return _unfold([root], lambda calls: enumerate(map(visit, calls)))[0]
+
+
+def _unfold(roots: list[S], expand: Callable[[list[S]], Iterable[tuple[int, R | Fork[S, R]]]]) -> list[R]:
+    """`expand` takes the calls of one depth, and gives the position and outcome of each, in any order."""
+    # Each call has a slot, for its result or, until that is known, its join.
+    slots: list[object] = [None] * len(roots)
+    given: list[object] = []  # the arguments of the joins that were partial calls, each of which is three objects
+    forks: list[int] = []  # for each: its own slot, that of its first call, and where its arguments start
+    batches = [(0, roots)]  # for each: its first slot, and its calls
     while batches:
         first, calls = batches.pop()
         load = inf
-        for slot, outcome in enumerate(expand(calls), first):
+        for position, outcome in expand(calls):
             if not isinstance(outcome, Fork):
-                slots[slot] = outcome
+                slots[first + position] = outcome
                 continue
             if load > MOST_LOAD:
                 next_calls, load = list[S](), 0
                 batches.append((len(slots), next_calls))
             next_calls += outcome.calls
             load += outcome.load
-            slots[slot] = outcome.join
-            forks += slot, len(slots)
-            slots += repeat(None, len(outcome.calls))
+            forks += first + position, len(slots), len(given)
+            slots += [None] * len(outcome.calls)
+            if type(join := outcome.join) is partial and not join.keywords:
+                given += join.args
+                join = join.func
+            slots[first + position] = join
 
-    # The latest fork owns the last slots, and they are all filled.
+    # The latest fork owns the last slots and arguments, and they are all filled.
     while forks:
-        start, slot = forks.pop(), forks.pop()
-        slots[slot] = slots[slot](tuple(slots[start:]))  # type: ignore[operator]
-        del slots[start:]
-    return cast(R, slots[0])
+        own, start, slot = forks.pop(), forks.pop(), forks.pop()
+        slots[slot] = slots[slot](*given[own:], tuple(slots[start:]))  # type: ignore[operator]
+        del slots[start:], given[own:]
+    return cast(list[R], slots)
 
 
 def preorder(root: S, children: Callable[[S], Sequence[S]]) -> Iterator[S]:
@@ -76,7 +89,7 @@ def preorder(root: S, children: Callable[[S], Sequence[S]]) -> Iterator[S]:
         stack += children(top)[::-1]
 
 
-Answerer: TypeAlias = Callable[[list[object]], Sequence[object]]
+Answerer: TypeAlias = Callable[[list[object]], Iterable[object]]
 Asking: TypeAlias = Generator[tuple[Answerer, object], object, R]
 """A computation that may `ask` questions on its way to a result."""
 
@@ -84,7 +97,7 @@ Recursion: TypeAlias = Asking[R | Fork["Recursion[R]", R]]
 """A call of a recursive function that asks questions."""
 
 
-def ask(answer_all: Callable[[list[S]], Sequence[R]], question: S) -> Asking[R]:
+def ask(answer_all: Callable[[list[S]], Iterable[R]], question: S) -> Asking[R]:
     """Wait for the other calls of this depth; `answer_all` then gets all their questions in one list."""
     return (yield answer_all, question)  # type: ignore[misc, return-value]  # `_together` pairs them up again
 
@@ -100,27 +113,32 @@ def run(call: Recursion[R]) -> R:
     >>> run(fibonacci(10))
     55
     """
-    return descend(call, cast("Callable[[list[Recursion[R]]], list[R]]", _together))
+    return run_all([call])[0]
 
 
-def _together(calls: list[Asking[R]]) -> list[R]:
-    """Run calls side by side, answering their questions in batches. Each is replaced by its result."""
-    ready: list[tuple[Sequence[int], list[object]]] = [(range(len(calls)), [None] * len(calls))]
+def run_all(calls: Iterable[Recursion[R]]) -> list[R]:
+    """The results of several calls, which ask their questions together."""
+    return _unfold(list(calls), _together)
+
+
+def _together(calls: list[Asking[R]]) -> Iterator[tuple[int, R]]:
+    """Run calls side by side, answering their questions in batches."""
+    running = dict(enumerate(calls))
+    calls.clear()
+    ready: list[tuple[Iterable[int], Iterable[object]]] = [(range(len(running)), repeat(None, len(running)))]
     while ready:
-        positions, answers = ready.pop()
-        answers.reverse()  # popped one by one, so that each is freed once used
         waiting: dict[Answerer, tuple[list[int], list[object]]] = {}
-        for position in positions:
+        for position, answer in zip(*ready.pop(), strict=True):
             try:
-                answerer, question = calls[position].send(answers.pop())
+                answerer, question = running[position].send(answer)
             except StopIteration as finished:
-                calls[position] = finished.value
+                del running[position]
+                yield position, finished.value
             else:
                 askers, questions = waiting.get(answerer) or waiting.setdefault(answerer, ([], []))
                 askers.append(position)
                 questions.append(question)
         while waiting:
             answerer, (askers, questions) = waiting.popitem()
-            ready.append((askers, list(answerer(questions))))
+            ready.append((askers, answerer(questions)))
             questions.clear()
-    return cast(list[R], calls)

@@ -19,7 +19,7 @@ from tests.mutation.test_pruning_edges import refusal
 
 
 def below(level, feature):
-    return partition([Choice(ptree.ThresholdTest(feature, 1.5), level, 0)])[0][0].level
+    return next(partition([Choice(ptree.ThresholdTest(feature, 1.5), level, 0)]))[0].level
 
 
 def test_only_a_built_in_criterion_with_a_tolerance_is_screened(monkeypatch):

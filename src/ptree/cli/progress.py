@@ -64,7 +64,7 @@ class Watched(Dialect):
     status: Status
     task: str
 
-    def choose(self, nodes: Sequence[Node[L]]) -> list[Choice[L] | None]:
+    def choose(self, nodes: Sequence[Node[L]]) -> Iterator[Choice[L] | None]:
         self.status.text = f"{self.task}: depth {nodes[0].depth}, {len(nodes):,} nodes to split"
         return self.dialect.choose(nodes)
 

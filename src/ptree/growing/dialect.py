@@ -1,7 +1,7 @@
 """All that differs between one tree learner and another, as a value to hand to the builder."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -76,13 +76,13 @@ class Dialect(ABC):
         """The tree-to-tree steps, such as pruning, that this learner runs on the tree that `build` gives."""
         return tree
 
-    def choose(self, nodes: Sequence[Node[L]]) -> list[Choice[L] | None]:
+    def choose(self, nodes: Sequence[Node[L]]) -> Iterator[Choice[L] | None]:
         """The test of each of some nodes of one depth, or `None` where it is to be a leaf."""
         level, positions = gather(nodes)
         candidates = self.candidates(level, tolerance=0)
         winners = self.winners(level, candidates)
         tests = dict(zip(candidates.node[winners].tolist(), candidates.tests(winners), strict=True))
-        return [Choice(tests[position], level, position) if position in tests else None for position in positions]
+        return (Choice(tests[position], level, position) if position in tests else None for position in positions)
 
     @property
     def score_name(self) -> str:

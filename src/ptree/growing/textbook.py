@@ -47,7 +47,8 @@ class Textbook(Dialect):
         if at_least(self.options.min_split_rows, node.size):
             return FEW_ROWS
         # Rule 7.4, foreseen: no candidate could have two such branches, even by a tie.
-        return TOO_LIGHT if fsum(node.counts) < 2 * self.options.min_branch_weight * (1 - 2 * TOLERANCE) else None
+        least = self.options.min_branch_weight
+        return TOO_LIGHT if least and fsum(node.counts) < 2 * least * (1 - 2 * TOLERANCE) else None
 
     def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
         impurity, least = impurity_of(self.options.criterion), self.options.min_branch_weight

@@ -1,6 +1,6 @@
 """Sending the data down a given tree, one depth at a time, with the builder's own partition."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from math import inf
 from typing import NamedTuple, TypeAlias
 
@@ -20,7 +20,7 @@ from ptree.tree.traverse import Path
 MOST_FRAGMENTS = 2**19
 """A depth with more fragments of rows than this is finished a part at a time, to bound the memory."""
 
-Partition: TypeAlias = Callable[[Sequence[Choice[object]]], list[list[Node[object]]]]
+Partition: TypeAlias = Callable[[Sequence[Choice[object]]], Iterable[list[Node[object]]]]
 
 Present: TypeAlias = tuple[Value | None, ...]
 """The values that a node's rows have for one discrete feature, in order; `None` last if some have a gap."""

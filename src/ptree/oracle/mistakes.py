@@ -243,7 +243,7 @@ def _divide(fragment: Fragment, choices: Sequence[Choice[object]]) -> list[list[
     sizes = np.bincount(child[kept], minlength=int(ways.width.sum()))
     parents = level.counts.repeat(ways.width, axis=1)
     below = Level(level.data, level.columns, rows[kept], weights[kept], sizes, level.depth + 1, parents=parents)
-    nodes = iter(below.nodes())
+    nodes = below.nodes(np.arange(len(below)))
     return [[next(nodes) for _ in range(choice.test.width)] for choice in choices]
 
 

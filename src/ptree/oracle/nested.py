@@ -73,7 +73,7 @@ def from_nested(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling
         return Fork(children, partial(split, test, (), schema))
 
     # mypy joins the three kinds of node into their private base class.
-    return descend(nested, lambda nodes: list(map(build, nodes)))  # type: ignore[return-value, arg-type]
+    return descend(nested, build)  # type: ignore[return-value, arg-type]
 
 
 class _Reader:

@@ -57,11 +57,8 @@ def cut_where(tree: Tree[L], cuts: Sequence[bool]) -> Tree[L]:
             return leaf(node.counts, node.schema)
         return Fork(range(first, first + len(node.children)), partial(with_children, node))
 
-    def expand(numbers: list[int]) -> list[Tree[L] | Fork[int, Tree[L]]]:
-        return list(map(visit, numbers))
-
     # mypy joins the three kinds of node into their private base class.
-    return descend(0, expand)  # type: ignore[return-value, arg-type]
+    return descend(0, visit)  # type: ignore[return-value, arg-type]
 
 
 def with_children(node: Split[L], children: tuple[Tree[L], ...]) -> Tree[L]:

@@ -96,17 +96,17 @@ class Level(Generic[L_co]):
         vars(chosen).update(digits=self.digits.take(entries), sums=self.sums.take(nodes, axis=2))  # known already
         return chosen
 
-    def nodes(self) -> "list[Node[L_co]]":
-        """The nodes, one by one."""
+    def nodes(self, positions: Indices) -> "Iterator[Node[L_co]]":
+        """These nodes, one by one."""
         sizes = self.sizes
         if not self.whole:
             sizes = np.bincount(self.node, self.weights / self.data.weights.take(self.rows), len(self))
-        counts: Iterator[Counts] = zip(*self.counts.tolist(), strict=True)
+        counts: Iterator[Counts] = zip(*self.counts.take(positions, axis=1).tolist(), strict=True)
         if self.digits.places is None:  # most small nodes have the same counts as another; fewer objects collect faster
             counts = map(dict[Counts, Counts]().setdefault, *tee(counts))
-        shared = repeat(self.depth), repeat(self.data.schema)
-        fields = zip(repeat(self), range(len(self)), counts, sizes.tolist(), self.sizes.tolist(), *shared)
-        return list(map(tuple.__new__, repeat(Node), fields))  # Node(...) is twice as slow
+        own = positions.tolist(), counts, sizes[positions].tolist(), self.sizes[positions].tolist()
+        fields = zip(repeat(self), *own, repeat(self.depth), repeat(self.data.schema))
+        return map(tuple.__new__, repeat(Node), fields)  # Node(...) is twice as slow
 
 
 class Node(NamedTuple, Generic[L_co]):
@@ -139,7 +139,8 @@ class Node(NamedTuple, Generic[L_co]):
 def root(data: Dataset[L]) -> Node[L]:
     """The node that holds every row of positive weight (rule 1.2)."""
     (rows,) = data.weights.nonzero()
-    return Level(data, Columns(data), rows, data.weights[rows], np.array([len(rows)]), whole=True).nodes()[0]
+    top = Level(data, Columns(data), rows, data.weights[rows], np.array([len(rows)]), whole=True)
+    return next(top.nodes(np.arange(1)))
 
 
 def gather(nodes: Sequence[Node[L]]) -> tuple[Level[L], list[int]]:
@@ -147,6 +148,5 @@ def gather(nodes: Sequence[Node[L]]) -> tuple[Level[L], list[int]]:
     positions = np.array([node.position for node in nodes])
     wanted = np.zeros(len(nodes[0].level), bool)
     wanted[positions] = True
-    return nodes[0].level.select(wanted.nonzero()[0]), (
-        np.add.accumulate(wanted, dtype=np.intp)[positions] - 1
-    ).tolist()
+    renumbered = np.add.accumulate(wanted, dtype=np.intp) - 1
+    return nodes[0].level.select(wanted.nonzero()[0]), renumbered[positions].tolist()

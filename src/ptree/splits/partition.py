@@ -1,6 +1,7 @@
 """Dividing the rows of a node among the branches of its test (rule 6)."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Generic, NamedTuple
 
 import numpy as np
@@ -28,7 +29,7 @@ class Choice(NamedTuple, Generic[L_co]):
     position: int
 
 
-def partition(choices: Sequence[Choice[L]]) -> list[list[Node[L]]]:
+def partition(choices: Sequence[Choice[L]]) -> Iterator[list[Node[L]]]:
     """The children of some nodes of one level: for each node, one for each branch, empty ones included."""
     level = choices[0].level
     tests: list[Test | None] = [None] * len(level)
@@ -59,12 +60,11 @@ def partition(choices: Sequence[Choice[L]]) -> list[list[Node[L]]]:
         level.counts.take(parent[layout], axis=1),
     )
 
-    nodes = below.nodes()
     place = np.empty_like(layout)
     place[layout] = np.arange(len(layout))
-    nodes = list(map(nodes.__getitem__, place.tolist()))
-    first = first_child.tolist()
-    return [nodes[first[position] : first[position + 1]] for _, _, position in choices]
+    asked = np.array([choice.position for choice in choices])
+    children = below.nodes(place[ranges(first_child[asked], ways.width[asked])])
+    return (list(islice(children, width)) for width in ways.width[asked].tolist())
 
 
 def enter_branches(level: Level[L], ways: Routes) -> tuple[Indices, Indices, Floats]:

@@ -24,11 +24,11 @@ def fold(tree: Tree[L], combine: Callable[[Tree[L], tuple[R, ...]], R]) -> R:
     '(a (b a))'
     """
 
-    def expand(nodes: list[Tree[L]]) -> list[R | Fork[Tree[L], R]]:
-        return [Fork(node.children, partial(combine, node)) if node.children else combine(node, ()) for node in nodes]
+    def visit(node: Tree[L]) -> R | Fork[Tree[L], R]:
+        return Fork(node.children, partial(combine, node)) if node.children else combine(node, ())
 
     require_tree(tree)
-    return descend(tree, expand)
+    return descend(tree, visit)
 
 
 def subtrees(tree: Tree[L]) -> Iterator[Tree[L]]:

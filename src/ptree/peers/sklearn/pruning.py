@@ -1,6 +1,6 @@
 """`ccp_alpha`: cost-complexity pruning with impurity as the cost (rule 13), and the audit of a tree so pruned."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from attrs import frozen
@@ -12,7 +12,7 @@ from ptree.growing.dialect import Dialect, Stop
 from ptree.peers.best import lost_splits
 from ptree.peers.sklearn.floats import ROUNDING
 from ptree.pruning import Cost, prune_cost_complexity
-from ptree.recursion import Fork, Recursion, run
+from ptree.recursion import run_all
 from ptree.splits.candidates import Candidates
 from ptree.splits.level import Level, Node, root
 from ptree.splits.partition import Choice, partition
@@ -44,7 +44,8 @@ def wrongly_cut(
     visits: list[tuple[Path, Tree[L], Node[L]]] = [((), tree, root(data))]
     while visits:
         leaves = [(path, node) for path, given, node in visits if isinstance(given, Leaf) and node.size]
-        for (path, _), below in zip(leaves, _grow_all([node for _, node in leaves], forced), strict=True):
+        grown: list[Tree[L]] = run_all(grow(node, forced) for _, node in leaves)
+        for (path, _), below in zip(leaves, grown, strict=True):
             if prune_cost_complexity(below, (alpha + ROUNDING) * whole / below.weight, cost).children:
                 yield path, WOULD_BE_KEPT
         splits = [(path, given, node) for path, given, node in visits if not isinstance(given, Leaf)]
@@ -72,13 +73,3 @@ class _Forced(Dialect):
         ruling = self.free.ruling(level, candidates, TOLERANCE)
         choices = np.bincount(candidates.node, ruling.may_win, len(level)) + sum(ruling.may_stop.values())
         return np.flatnonzero(ruling.may_win & (choices[candidates.node] == 1))
-
-
-def _grow_all(nodes: Sequence[Node[L]], dialect: Dialect) -> tuple[Tree[L], ...]:
-    """The trees below some nodes of one depth, grown side by side."""
-
-    def together() -> Recursion[object]:
-        yield from ()
-        return Fork([grow(node, dialect) for node in nodes], tuple)  # type: ignore[arg-type]
-
-    return run(together())  # type: ignore[arg-type]

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import cast
 
 from ptree.data.labelled import Dataset
 from ptree.growing.builder import build, grow
 from ptree.growing.dialect import Dialect, Stop
-from ptree.recursion import Fork, Recursion, ask, preorder, run
+from ptree.recursion import Fork, Recursion, ask, preorder, run, run_all
 from ptree.splits.level import Node, root
 from ptree.splits.partition import Choice, partition
 from ptree.tree.nodes import Leaf, Tree, split
@@ -37,16 +36,10 @@ def _grown_on(tree: Tree[L], data: Dataset[L], dialect: Dialect) -> Tree[L]:
         return Fork(list(map(follow, given.children, parts)), partial(split, given.test, node.counts, node.schema))
 
     def grow_each(nodes: Sequence[Node[L]]) -> Sequence[Tree[L]]:
-        return cast(Sequence[Tree[L]], run(_side_by_side([grow(node, dialect) for node in nodes])))
+        return run_all(grow(node, dialect) for node in nodes)
 
     # mypy joins the three kinds of node into their private base class.
     return run(follow(tree, root(data)))  # type: ignore[return-value, arg-type]
-
-
-def _side_by_side(calls: Sequence[Recursion[object]]) -> Recursion[object]:
-    """Several calls as one, so that they share their array work."""
-    yield from ()
-    return Fork[Recursion[object], object](calls, tuple)
 
 
 def _differences(theirs: Tree[L], ours: Tree[L]) -> Iterator[tuple[Path, Stop]]:

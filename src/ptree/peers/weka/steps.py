@@ -54,7 +54,7 @@ def relabel(tree: Tree[L]) -> Tree[L]:
         return Fork([(child, node.counts) for child in node.children], partial(with_children, node))
 
     # mypy joins the three kinds of node into their private base class.
-    return descend((tree, tree.counts), lambda calls: [relabelled(*call) for call in calls])  # type: ignore[return-value, misc]
+    return descend((tree, tree.counts), lambda call: relabelled(*call))  # type: ignore[return-value, arg-type]
 
 
 def labelled_leaf(counts: Counts, schema: Schema[L], parent: Counts) -> Leaf[L]:
