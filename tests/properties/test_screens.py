@@ -4,6 +4,11 @@ import numpy as np
 import pytest
 
 import ptree
+from ptree.growing.textbook import Textbook
+from ptree.splits import scoring
+from ptree.splits.fast.estimates import estimator
+from ptree.splits.impurity import entropy, gini
+from ptree.splits.level import root
 from tests.properties.sizes import resized
 
 UNSCREENED = {"FEW_CUTS": 10**12, "FEW_COUNTERS": 10**12}
@@ -36,3 +41,23 @@ def test_a_screen_changes_no_tree(seed):
     with resized(UNSCREENED):
         expected = ptree.build(data, options)
     assert ptree.build(data, options) == expected
+
+
+@pytest.mark.parametrize("impurity", [entropy, gini])
+@pytest.mark.parametrize("classes", [2, 6, 12])
+@pytest.mark.parametrize("gaps", [0, 0.1])
+@pytest.mark.parametrize("spread", [0, 1, 12])
+def test_an_estimate_is_within_half_its_margin(impurity, classes, gaps, spread):
+    rng, size = np.random.default_rng(classes), 30_000
+    y = rng.integers(classes, size=size)
+    X = np.column_stack([y + rng.random(size), y + rng.normal(size=size), rng.random(size)])
+    X[rng.random(X.shape) < gaps] = np.nan
+    level = root(ptree.dataset(X, y, 10 ** (spread * rng.random(size)))).level
+    order, estimate = level.order.astype(np.intp), estimator(level, impurity)
+    known = ~np.isnan(np.take_along_axis(X.T, order, axis=1))
+    mask = known if gaps else None
+    estimates = estimate.gains(order, mask, estimate.sides(order, mask))
+
+    every = Textbook(ptree.ID3).candidates(level)
+    errors = estimates[:, :-1][known[:, 1:]] - scoring.gain(every, impurity)
+    assert abs(errors).max() < estimate.margin / 2

@@ -172,6 +172,16 @@ class Gini(Stepwise[tuple[Fixed, Fixed, Gains, Gains, Gains]]):
 class GiniOfFew(Estimator):
     """Gain is Σ excess² × (1/left + 1/right), where a class's excess is its weight on the left above its fair share."""
 
+    def __init__(self, level: Level[object]) -> None:
+        super().__init__(level)
+        if not level.columns.swept.gaps.any():  # with gaps, an excess is a difference that float32 would blur
+            self.precision = np.float32
+
+    @property
+    def margin(self) -> float:
+        # A gain is at most 1, and goes through at most 30 roundings of 6e-8.
+        return super().margin + 4e-6 * (self.precision is np.float32)
+
     @cached_property
     def excesses(self) -> list[Fixed]:
         """What each entry adds to the excess of each class but the last, which is minus the sum of the others."""
@@ -184,7 +194,7 @@ class GiniOfFew(Estimator):
         return self._factor(self.common_sides)
 
     def gains(self, order: Indices, known: Mask | None, sides: Sides) -> Gains:
-        excesses = [each.take(order).cumsum(axis=1).astype(np.float64) for each in self.excesses]
+        excesses = [each.take(order).cumsum(axis=1).astype(self.precision) for each in self.excesses]
         if known is not None:  # fair shares are then those of the known rows, at the last of which no excess is left
             starts, sizes = self.level.starts[:-1], self.level.sizes
             last = starts + np.add.reduceat(known, starts, axis=1, dtype=np.intp) - 1
