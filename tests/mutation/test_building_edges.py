@@ -248,5 +248,5 @@ def test_a_node_just_heavy_enough_for_two_branches(weight, is_split):
 
 def test_a_node_too_light_for_two_branches_is_not_weighed():
     stop = Textbook(Options(min_branch_weight=3)).stop
-    assert stop(root(words("1a 2b", [3, 3 - 2e-11]))).rule == "3.5"
-    assert stop(root(words("1a 2b", [3, 3 - 1e-11]))) is None
+    assert stop(root(words("1a 2b", [3, 3 - 1.5e-11]))).rule == "3.5"
+    assert stop(root(words("1a 2b", [3 * (1 - 2e-12)] * 2))) is None
