@@ -17,6 +17,7 @@ from ptree.data.named import check_indexes, is_frame, named, read_codes
 from ptree.data.table import Rows, Table, table
 from ptree.data.values import plain
 from ptree.errors import PtreeError
+from ptree.growing.options import PRESETS
 from ptree.pruning.cost_complexity import Cost
 from ptree.splits.formulas import Criterion
 
@@ -152,12 +153,11 @@ class TreeClassifier(_Classifier):
         return ptree.leaf_indices(self.tree_, source)
 
     def _options(self) -> ptree.Options:
-        presets = {"id3": ptree.ID3, "c45": ptree.C45, "cart": ptree.CART}
-        if self.algorithm not in tuple(presets):
+        if self.algorithm not in tuple(PRESETS):
             raise PtreeError(f"algorithm must be 'id3', 'c45' or 'cart', not {self.algorithm!r}")
         given = {each.name: getattr(self, each.name) for each in fields(ptree.Options)}
         given["discrete"] = self.discrete_split
-        return evolve(presets[self.algorithm], **{name: value for name, value in given.items() if value is not None})
+        return evolve(PRESETS[self.algorithm], **{name: value for name, value in given.items() if value is not None})
 
     def _learn(self, data: ptree.Dataset[object], options: ptree.Options) -> ptree.Tree[object]:
         match self.prune:

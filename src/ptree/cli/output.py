@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ptree.errors import PtreeError
-from ptree.formats.wording import printable
+from ptree.formats.wording import safe
 
 
 def add_output_argument(parser: _ActionsContainer) -> None:
@@ -17,10 +17,9 @@ def add_output_argument(parser: _ActionsContainer) -> None:
 
 def note(message: str) -> None:
     """Say something on standard error. A control character from a file is shown, never obeyed."""
-    text = "\n".join(map(printable, message.split("\n")))
     if sys.stderr is not None:
         with suppress(OSError):
-            print(f"ptree: {text}", file=sys.stderr, flush=True)
+            print(f"ptree: {safe(message)}", file=sys.stderr, flush=True)
 
 
 def write_output(text: str, path: str | Path | None = None) -> None:

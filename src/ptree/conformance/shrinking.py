@@ -15,6 +15,7 @@ from ptree.growing import ID3, Options
 from ptree.pruning import recount
 from ptree.pruning.outline import cut_where, outline
 from ptree.tree import Discrete, DiscreteTest, Leaf, Schema, Tree, Value, fold, subtrees
+from ptree.tree import size as tree_size
 
 T = TypeVar("T")
 Step: TypeAlias = Callable[[Case], Iterator[Case]]
@@ -45,7 +46,7 @@ def shrink(case: Case, fails: Callable[[Case], bool], go_on: Callable[[], bool])
 
 
 def size(case: Case) -> tuple[int, int]:
-    nodes = sum(1 for _ in subtrees(case.given)) if case.given else 0
+    nodes = tree_size(case.given) if case.given else 0
     return len(case.rows) + nodes, len(case.schema.features) + len(case.queries)
 
 

@@ -12,7 +12,7 @@ from ptree.data.labelled import Dataset
 from ptree.data.table import Table
 from ptree.errors import PtreeError
 from ptree.files.arff_sheet import ArffSheet, parse
-from ptree.files.csv_table import _schema_of
+from ptree.files.csv_table import schema_of
 from ptree.files.roles import listed
 from ptree.files.text import Source
 from ptree.tree.nodes import Tree
@@ -73,7 +73,7 @@ def read_arff(
     sheet = parse(path, encoding, listed(missing, "missing"))
     for name in (*ignore, *discrete):
         sheet.attribute(name)
-    schema = None if like is None else _schema_of(like)
+    schema = None if like is None else schema_of(like)
     kept = [name for name in sheet.attributes if name not in ignore]
     if target is None:
         target = ([name for name in kept if schema is None or name not in schema.names] or [*sheet.attributes])[-1]
@@ -115,7 +115,7 @@ def read_arff_rows(
     >>> ptree.predict(tree, read_arff_rows(io.StringIO("@relation r\n@attribute humidity real\n@data\n95"), tree))
     ['no']
     """
-    return _table_like(parse(path, encoding, listed(missing, "missing")), _schema_of(like))
+    return _table_like(parse(path, encoding, listed(missing, "missing")), schema_of(like))
 
 
 def _table_like(sheet: ArffSheet, schema: Schema[object]) -> Table:

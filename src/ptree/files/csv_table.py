@@ -118,7 +118,7 @@ def read_csv(
         raise PtreeError(
             "with like=, the tree settles the features and classes: drop features, ignore, classes, discrete"
         )
-    schema = None if like is None else _schema_of(like)
+    schema = None if like is None else schema_of(like)
     reader = open_csv(path, missing, encoding, separator, decimal, header, spelling)
     if schema is not None:
         return data_like(reader, schema, choices)
@@ -146,7 +146,7 @@ def read_rows(
     >>> ptree.predict(tree, read_rows(io.StringIO("day,humidity\nMon,95\nTue,65\n"), like=tree))
     ['no', 'yes']
     """
-    schema = _schema_of(like)
+    schema = schema_of(like)
     return rows_like(open_csv(path, missing, encoding, separator, decimal, header, spelling), schema)
 
 
@@ -245,7 +245,7 @@ def _weights(reader: Reader, j: int | None) -> Floats | None:
     return column.cells
 
 
-def _schema_of(like: Tree[object] | Dataset[object]) -> Schema[object]:
+def schema_of(like: Tree[object] | Dataset[object]) -> Schema[object]:
     schema = getattr(like, "schema", None)
     if not isinstance(schema, Schema):
         raise PtreeError(f"like must be a tree or a Dataset, not a {type(like).__name__}")

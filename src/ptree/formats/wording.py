@@ -26,6 +26,11 @@ def printable(text: str) -> str:
     return "".join(character if character.isprintable() else json.dumps(character)[1:-1] for character in text)
 
 
+def safe(text: str) -> str:
+    """Each line made `printable`: whatever a file or a learner wrote, it cannot steer a terminal or break XML."""
+    return "\n".join(map(printable, text.split("\n")))
+
+
 def show(value: object, among: Container[object] = ()) -> str:
     """A name, value or label: bare where that cannot be misread, and otherwise as a JSON string.
 

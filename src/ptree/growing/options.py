@@ -11,6 +11,12 @@ from ptree.errors import PtreeError
 from ptree.splits.formulas import Criterion
 
 
+def require(options: object, name: str, valid: bool, expected: str) -> None:
+    """Refuse one field of some options, ours or a peer's, unless it is valid."""
+    if not valid:
+        raise PtreeError(f"{name} must be {expected}, not {getattr(options, name)!r}")
+
+
 @frozen(kw_only=True)
 class Options:
     """How to grow a tree. The defaults are ID3's.
@@ -36,26 +42,26 @@ class Options:
     """A node with no more rows than this is a leaf. A divided row counts its fraction (rule 7.2)."""
 
     def __attrs_post_init__(self) -> None:
-        def require(name: str, valid: bool, expected: str) -> None:
-            if not valid:
-                raise PtreeError(f"{name} must be {expected}, not {getattr(self, name)!r}")
-
         def is_amount(value: object, kind: type = Real) -> bool:
             return isinstance(value, kind) and not isinstance(value, bool) and 0 <= as_float(value) < inf  # type: ignore[arg-type]
 
         known = callable(self.criterion) or str(self.criterion) in ("gain", "gain_ratio", "gini")
-        require("criterion", known, "'gain', 'gain_ratio', 'gini' or an impurity function")
+        require(self, "criterion", known, "'gain', 'gain_ratio', 'gini' or an impurity function")
         require(
-            "discrete", self.discrete in ("multiway", "one_vs_rest", "subset"), "'multiway', 'one_vs_rest' or 'subset'"
+            self,
+            "discrete",
+            self.discrete in ("multiway", "one_vs_rest", "subset"),
+            "'multiway', 'one_vs_rest' or 'subset'",
         )
-        require("average_gain_filter", self.average_gain_filter in (False, True), "True or False")
+        require(self, "average_gain_filter", self.average_gain_filter in (False, True), "True or False")
         require(
+            self,
             "max_depth",
             self.max_depth is None or is_amount(self.max_depth, Integral),
             "None or a whole number, 0 or more",
         )
         for name in ("min_branch_weight", "min_gain", "min_split_rows"):
-            require(name, is_amount(getattr(self, name)), "a finite number, 0 or more")
+            require(self, name, is_amount(getattr(self, name)), "a finite number, 0 or more")
             if type(getattr(self, name)) is not int:  # a float32 would drag comparisons down to its precision
                 object.__setattr__(self, name, float(getattr(self, name)))
 

@@ -19,7 +19,7 @@ LOW_GAIN = Stop("7.6", "the best split gains less than min_gain")
 ZERO_GAIN = Stop("7.5", "no split gains anything")
 
 GAPS_WHOLE = Stop("6.2", "it sends the rows with a gap down one branch instead of dividing them")
-TOO_LIGHT = Stop("3.5", "fewer than two of its branches have min_branch_weight of known rows")
+LIGHT_BRANCHES = Stop("3.5", "fewer than two of its branches have min_branch_weight of known rows")
 WRONG_SHAPE = {
     "multiway": Stop("3.1", "a multiway split has a branch for each value"),
     "one_vs_rest": Stop("3.2", "a one_vs_rest split sets one value against the others"),
@@ -77,4 +77,5 @@ def refusal(options: Options, node: Node[object], taken: Candidates) -> Stop:
     """Why a test that divides the rows is no candidate."""
     if taken.tests()[0].missing is not None and np.isnan(node.level.data.cells[taken.feature[0], node.rows]).any():
         return GAPS_WHOLE
-    return WRONG_SHAPE[options.discrete] if scoring.has_two_branches(taken, options.min_branch_weight)[0] else TOO_LIGHT
+    heavy = scoring.has_two_branches(taken, options.min_branch_weight)[0]
+    return WRONG_SHAPE[options.discrete] if heavy else LIGHT_BRANCHES

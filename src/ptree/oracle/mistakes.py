@@ -19,11 +19,10 @@ from ptree.splits.candidates import Candidates
 from ptree.splits.fast.segments import begins
 from ptree.splits.impurity import Impurity
 from ptree.splits.level import Level, Node
-from ptree.splits.partition import Choice, enter_branches, partition
-from ptree.splits.routing import routes
+from ptree.splits.partition import Choice, enter_branches, partition, routes_of
 from ptree.ties import TOLERANCE
 from ptree.tree.schema import L
-from ptree.tree.tests import Test, ThresholdTest
+from ptree.tree.tests import ThresholdTest
 
 Fragment: TypeAlias = Callable[[Floats, Floats, Floats], Floats]
 """From rows' weights at the root, their weights at a node and their shares in a branch, to their weights in it."""
@@ -129,7 +128,7 @@ def mistakes(options: Options) -> Iterator[Mistake]:
     yield Mistake("shares_of_whole_node", about, wrong(gain=_by_whole_weight))
     for name, (about, fragment) in _FRAGMENTS.items():
         yield Mistake(name, about, Textbook(options), partial(_divide, fragment))
-    about = "each split discards the weights that rows inherited"
+    about, _ = _FRAGMENTS["weights_reset"]
     yield Mistake("weights_reset", about, Textbook(options), lambda choices: partition(_afresh(choices)))
 
     about = "thresholds are rounded to three places"
@@ -232,10 +231,7 @@ _FRAGMENTS: dict[str, tuple[str, Fragment]] = {
 
 def _divide(fragment: Fragment, choices: Sequence[Choice[object]]) -> list[list[Node[object]]]:
     """The children that `partition` makes, with other weights."""
-    level, tests = choices[0].level, cast("list[Test | None]", [None] * len(choices[0].level))
-    for test, _, position in choices:
-        tests[position] = test
-    ways = routes(tests, level.data.schema)
+    level, ways = choices[0].level, routes_of(choices)
     source, child, weights = enter_branches(level, ways)
     rows, here = level.rows[source], level.weights[source]
     weights = fragment(level.data.weights[rows], here, weights / here)

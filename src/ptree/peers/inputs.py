@@ -11,11 +11,6 @@ from ptree.errors import PtreeError
 T = TypeVar("T")
 
 
-def require(options: object, name: str, valid: bool, expected: str) -> None:
-    if not valid:
-        raise PtreeError(f"{name} must be {expected}, not {getattr(options, name)!r}")
-
-
 def is_whole(value: object, least: float, most: float = inf) -> bool:
     return isinstance(value, Integral) and is_within(value, least, most)
 

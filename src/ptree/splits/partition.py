@@ -31,11 +31,7 @@ class Choice(NamedTuple, Generic[L_co]):
 
 def partition(choices: Sequence[Choice[L]]) -> Iterator[list[Node[L]]]:
     """The children of some nodes of one level: for each node, one for each branch, empty ones included."""
-    level = choices[0].level
-    tests: list[Test | None] = [None] * len(level)
-    for test, _, position in choices:
-        tests[position] = test
-    ways = routes(tests, level.data.schema)
+    level, ways = choices[0].level, routes_of(choices)
     first_child = offsets(ways.width)
     _check_nodes(level, int(first_child[-1]))
     source, child, weights = enter_branches(level, ways)
@@ -67,13 +63,20 @@ def partition(choices: Sequence[Choice[L]]) -> Iterator[list[Node[L]]]:
     return (list(islice(children, width)) for width in ways.width[asked].tolist())
 
 
+def routes_of(choices: Sequence[Choice[L]]) -> Routes:
+    """The tests of some nodes of one level. Its other nodes have none."""
+    level = choices[0].level
+    tests: list[Test | None] = [None] * len(level)
+    for test, _, position in choices:
+        tests[position] = test
+    return routes(tests, level.data.schema)
+
+
 def enter_branches(level: Level[L], ways: Routes) -> tuple[Indices, Indices, Floats]:
     """Send each node's entries through its test; see `divide`. Nodes without a test send nothing."""
     entries, node, _, branch = level_branches(level, ways)
     most = MAX_CELLS // max(1, len(level.data.features))
-    source, child, weights = divide(
-        ways.width, node, branch, level.weights[entries], None, most, level.data.least_share
-    )
+    source, child, weights = divide(ways.width, node, branch, level.weights[entries], most, level.data.least_share)
     return source if isinstance(entries, slice) else entries[source], child, weights
 
 
@@ -90,15 +93,13 @@ def divide(
     node: Indices,
     branch: Indices,
     weights: Floats,
-    shares: Floats | None = None,
     most: int = MAX_ROWS,
     least_share: float = 0,
 ) -> tuple[Indices, Indices, Floats]:
     """The entries of the children: the entry that each came from, its child, and its weight.
 
     Node `i` has `widths[i]` children, numbered on from those of the nodes before it. An entry with a branch enters it
-    whole (rule 6.1). Any other enters every branch, with that child's share of its weight; the shares are by default
-    those of the known weight (rule 6.2).
+    whole (rule 6.1). Any other enters every branch, with that child's share of the known weight (rule 6.2).
 
     >>> divide(np.array([2]), np.array([0, 0, 0]), np.array([0, 1, NO_BRANCH]), np.array([3.0, 1.0, 1.0]))
     (array([0, 1, 2, 2]), array([0, 1, 0, 1]), array([3.  , 1.  , 0.75, 0.25]))
@@ -108,8 +109,7 @@ def divide(
     if not len(gaps):
         return np.arange(len(node)), child, weights
     (known,) = (branch != NO_BRANCH).nonzero()
-    if shares is None:
-        shares = branch_shares(widths, sums_by(child[known], weights[known], int(widths.sum())))
+    shares = branch_shares(widths, sums_by(child[known], weights[known], int(widths.sum())))
 
     (takers,) = (shares > least_share).nonzero()
     taker_count = np.bincount(owners(widths)[takers], minlength=len(widths))

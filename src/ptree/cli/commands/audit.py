@@ -13,9 +13,10 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import cast
 
-from ptree.cli import arguments as shared
-from ptree.cli.algorithms import as_flags
+from ptree.cli.algorithms import add_algorithm_arguments, as_flags, read_algorithm
+from ptree.cli.inputs import check_paths
 from ptree.cli.judged import ANY_TREE_HELP, add_table_arguments, read_any
+from ptree.cli.output import add_output_argument, write_output
 from ptree.data.labelled import Dataset
 from ptree.growing import Dialect
 from ptree.oracle import audit
@@ -30,14 +31,14 @@ def add_arguments(parser: ArgumentParser) -> None:
     about = "scores so near are tied (default: 1e-12; try 1e-6 for a learner in float32)"
     parser.add_argument("--tolerance", type=float, default=TOLERANCE, metavar="NUMBER", help=about)
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="json lists every finding")
-    shared.add_output_argument(parser)
-    shared.add_algorithm_arguments(parser)
+    add_output_argument(parser)
+    add_algorithm_arguments(parser)
     add_table_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
-    shared.check_paths([arguments.tree, arguments.file], arguments.output)
-    options = shared.read_algorithm(arguments)
+    check_paths([arguments.tree, arguments.file], arguments.output)
+    options = read_algorithm(arguments)
     (tree,), data = read_any([arguments.tree], arguments)
     strictness = arguments.canonical, arguments.allow_early_leaves, arguments.tolerance
     report = audit(tree, cast(Dataset[object], data), options, *strictness)
@@ -45,5 +46,5 @@ def run(arguments: Namespace) -> int:
         text = json.dumps(report.to_document(), ensure_ascii=False)
     else:
         text = report.to_text(spell=partial(as_flags, of_peer=isinstance(options, Dialect)))
-    shared.write_output(text, arguments.output)
+    write_output(text, arguments.output)
     return 0 if report.ok else 1

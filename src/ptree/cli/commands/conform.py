@@ -18,7 +18,9 @@ from time import monotonic
 
 from attrs import fields
 
-from ptree.cli.arguments import add_algorithm_arguments, check_paths, note, read_algorithm, write_output
+from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
+from ptree.cli.inputs import check_paths
+from ptree.cli.output import note, write_output
 from ptree.conformance.cases import TASKS
 from ptree.conformance.judging import Standard
 from ptree.conformance.known import read_known

@@ -9,8 +9,10 @@ example:
 import json
 from argparse import ArgumentParser, Namespace
 
-from ptree.cli import arguments as shared
+from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
+from ptree.cli.inputs import check_paths
 from ptree.cli.judged import ANY_TREE_HELP, add_table_arguments, read_any
+from ptree.cli.output import add_output_argument, write_output
 from ptree.oracle import diff
 
 
@@ -19,18 +21,18 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("tree", metavar="TREE", help=ANY_TREE_HELP)
     parser.add_argument("other", metavar="OTHER", help="the tree to compare it with")
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="(default: text)")
-    shared.add_output_argument(parser)
-    shared.add_algorithm_arguments(parser)
+    add_output_argument(parser)
+    add_algorithm_arguments(parser)
     add_table_arguments(parser)
     (file,) = (action for action in parser._actions if action.dest == "file")
     file.required = False
 
 
 def run(arguments: Namespace) -> int:
-    shared.check_paths([arguments.tree, arguments.other, arguments.file], arguments.output)
-    options = shared.read_algorithm(arguments)
+    check_paths([arguments.tree, arguments.other, arguments.file], arguments.output)
+    options = read_algorithm(arguments)
     (tree, other), data = read_any([arguments.tree, arguments.other], arguments)
     found = diff(tree, other, data, options)
     text = json.dumps(found.to_document(), ensure_ascii=False) if arguments.format == "json" else str(found)
-    shared.write_output(text, arguments.output)
+    write_output(text, arguments.output)
     return 0 if found.same else 1

@@ -9,8 +9,10 @@ import json
 from argparse import ArgumentParser, Namespace
 from typing import cast
 
-from ptree.cli import arguments as shared
+from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
+from ptree.cli.inputs import check_paths, read_data
 from ptree.cli.judged import ANY_TREE_HELP, add_table_arguments, read_any
+from ptree.cli.output import add_output_argument, write_output
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing import build
@@ -23,17 +25,17 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--display-depth", type=int, metavar="N", help="explain to this depth; 0 is the root alone")
     parser.add_argument("--all-candidates", action="store_true", help="list every threshold, not only the best few")
     parser.add_argument("-f", "--format", choices=["text", "markdown", "json"], default="text", help="(default: text)")
-    shared.add_output_argument(parser)
-    shared.add_algorithm_arguments(parser)
+    add_output_argument(parser)
+    add_algorithm_arguments(parser)
     add_table_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
-    shared.check_paths([arguments.tree, arguments.file], arguments.output)
+    check_paths([arguments.tree, arguments.file], arguments.output)
     if (arguments.display_depth or 0) < 0:
         raise PtreeError(f"--display-depth must be 0 or more, not {arguments.display_depth}")
-    options = shared.read_algorithm(arguments)
-    trees, table = read_any([arguments.tree], arguments) if arguments.tree else ([], shared.read_data(arguments))
+    options = read_algorithm(arguments)
+    trees, table = read_any([arguments.tree], arguments) if arguments.tree else ([], read_data(arguments))
     data = cast(Dataset[object], table)
     tree = trees[0] if trees else build(data, options)
     worked = explain(tree, data, options, arguments.display_depth, arguments.all_candidates)
@@ -41,5 +43,5 @@ def run(arguments: Namespace) -> int:
         text = json.dumps(worked.to_document(), ensure_ascii=False)
     else:
         text = worked.to_markdown() if arguments.format == "markdown" else worked.to_text()
-    shared.write_output(text, arguments.output)
+    write_output(text, arguments.output)
     return 0

@@ -3,9 +3,10 @@
 import json
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ptree.conformance.reporting.text import Replay, account, safe, summary
+from ptree.conformance.reporting.text import Replay, account, summary
 from ptree.conformance.results import Report, Result
 from ptree.conformance.wire import to_document
+from ptree.formats.wording import safe
 
 
 def to_json(report: Report, replay: Replay) -> str:

@@ -13,7 +13,7 @@ from ptree.conformance.reporting.evidence import as_settings, evidence
 from ptree.conformance.results import Report, Result, Trial
 from ptree.conformance.vectors import vector_documents
 from ptree.conformance.wire import to_document
-from ptree.formats.wording import printable
+from ptree.formats.wording import printable, safe
 from ptree.oracle.words import WHERE_RULES_ARE
 
 Replay: TypeAlias = Callable[[Result], str]
@@ -65,11 +65,6 @@ def inline(result: Result) -> str | None:
     """The smallest case as one word of JSON, if it is short enough for a command line."""
     text = json.dumps(to_document(result.smallest.case), separators=(",", ":"))
     return text if len(text) <= LONGEST_INLINE else None
-
-
-def safe(text: str) -> str:
-    """Whatever a learner wrote, it cannot steer a terminal or break an XML file."""
-    return "\n".join(map(printable, text.split("\n")))
 
 
 def _diagnosis(trials: Sequence[Trial]) -> Iterator[str]:

@@ -11,8 +11,9 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.dialect import NO_CANDIDATE, NO_ROWS, ONE_CLASS, TOO_DEEP, Dialect, Ruling, Stop
+from ptree.growing.options import require
 from ptree.peers.best import best_gain, lost_splits, near_best
-from ptree.peers.inputs import is_whole, is_within, require
+from ptree.peers.inputs import is_whole, is_within
 from ptree.peers.rpart import complexity
 from ptree.peers.rpart.candidates import batches, with_majority
 from ptree.splits import scoring

@@ -11,8 +11,9 @@ from attrs import evolve, frozen
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset
 from ptree.growing.dialect import NO_CANDIDATE, NO_ROWS, ONE_CLASS, TOO_DEEP, Dialect, Ruling, Stop
+from ptree.growing.options import require
 from ptree.peers.best import best_gain, near_best
-from ptree.peers.inputs import is_whole, is_within, require
+from ptree.peers.inputs import is_whole, is_within
 from ptree.peers.sklearn.candidates import batches, larger_side
 from ptree.peers.sklearn.floats import EPSILON, ROUNDING, sums_exactly
 from ptree.peers.sklearn.pruning import wrongly_cut, wrongly_kept
