@@ -1,0 +1,23 @@
+"""Other kinds of table at 100,000 rows, against scikit-learn."""
+
+from functools import partial
+
+from benchmarks.build import ours, theirs
+from benchmarks.tables import numbers, one_hot, rounded, weighted, with_gaps
+from benchmarks.timing import duration, heading, row, side_by_side
+
+ROWS = 100_000
+
+
+def main():
+    heading("100,000 rows, entropy", "Table", "scikit-learn", "ptree", "Ratio")
+    for name, table in (
+        ("10 classes, 20 columns", numbers(ROWS, classes=10)),
+        ("float weights, 20 columns", weighted(ROWS)),
+        ("narrow, 4 columns", numbers(ROWS, 4)),
+        ("one-hot, 100 columns", one_hot(ROWS, 10, 10)),
+        ("5% gaps, 20 columns", with_gaps(numbers(ROWS), 0.05)),
+        ("few values, 20 columns", rounded(ROWS, 20, 1.5)),
+    ):
+        peer, own = side_by_side(partial(theirs, table, "entropy"), partial(ours, table, "entropy"))
+        row(name, duration(peer), duration(own), f"{peer / own:.2f}x")
