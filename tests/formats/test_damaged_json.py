@@ -86,7 +86,7 @@ def test_a_damaged_node_is_named(node, key, value, message):
         ("[" * 200_000, "nested too deeply"),
         ("1" * 10_000, "too many digits"),
         (STORED.replace('"label": "yes"', '"label": "yes", "label": "no"'), "the key 'label' is listed twice"),
-        (changed(["format"], "ptree-tree/2"), "unknown format 'ptree-tree/2'"),
+        (changed(["format"], "ptree-tree/3"), "unknown format 'ptree-tree/3'"),
         (changed(["classes"], []), "from 1 to 10,000 classes"),
         (changed(["classes"], list(range(10_001))), "from 1 to 10,000 classes"),
         (changed(["classes"], [1, 1.0]), "the class 1.0 is listed twice"),

@@ -12,7 +12,7 @@ from ptree.splits.fast.bins import Screen
 from ptree.splits.level import root
 from ptree.splits.partition import Choice, _are_whole, branch_shares, divide, partition
 from ptree.splits.tally import tallies
-from ptree.tree.tests import NO_BRANCH
+from ptree.tree.questions import NO_BRANCH
 from tests.golden.figures import words
 from tests.mutation.test_building_edges import SUBSET, candidates, with_values
 from tests.mutation.test_pruning_edges import refusal

@@ -9,7 +9,7 @@ from ptree.oracle.mistakes import mistakes
 from ptree.peers import rpart, sklearn
 from ptree.splits.candidates import measure
 from ptree.splits.level import root
-from ptree.tree.tests import multiway
+from ptree.tree.questions import multiway
 from tests.oracle.tables import table
 
 MELONS = ptree.textbook.load("watermelon-3.0")

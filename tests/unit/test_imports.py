@@ -27,11 +27,7 @@ FRAMES = SOURCE / "data" / "frames.py"
 
 def imports(file):
     """The full name of everything that a file imports, at any depth of its code."""
-    pending = [ast.parse(file.read_text(encoding="utf-8"))]
-    for node in pending:
-        # The one exception: a notebook looks for a tree's picture on the tree itself.
-        if getattr(node, "name", None) != "_repr_svg_":
-            pending += ast.iter_child_nodes(node)
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):

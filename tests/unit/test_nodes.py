@@ -63,8 +63,9 @@ def test_nodes_are_frozen(tree):
 def test_every_field_counts_in_equality(tree):
     split, leaf = tree.children
     other_schema = attrs.evolve(tree.schema, classes=("-", "+"))
-    shared = {"counts": (9.0, 9.0), "schema": other_schema}
-    of_splits = shared | {"feature": "C", "missing": 0, "children": (leaf, leaf)}
+    shared = {"counts": (9.0, 9.0), "schema": other_schema, "impurity": 1.0}
+    of_splits = shared | {"feature": "C", "missing": 0, "children": (leaf, leaf), "value": 1.0}
+    of_splits["surrogates"] = (ptree.Surrogate(ptree.ThresholdTest("B", 1.0), (1, 0)),)
     for node, changes in [
         (tree, of_splits | {"values": (("p",), None)}),
         (split, of_splits | {"threshold": 2.5}),

@@ -12,8 +12,8 @@ from ptree.formats.wording import describe_branch, show, show_number
 from ptree.prediction.one import branches, predict_one, predict_proba_one, read_row
 from ptree.recursion import preorder
 from ptree.tree.nodes import Leaf, Tree, require_tree
+from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import L, L_co, Schema, Value
-from ptree.tree.tests import Test, ThresholdTest
 
 DEEPEST_INDENT = 40
 """Past this many divisions, lines are indented no further, so that the text does not grow with the square of depth."""

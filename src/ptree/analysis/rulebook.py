@@ -14,8 +14,8 @@ from ptree.formats.wording import describe_branch, show, show_number
 from ptree.prediction.one import read_row
 from ptree.recursion import preorder
 from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, require_tree
+from ptree.tree.questions import NO_BRANCH, DiscreteTest, branch_of_each_value
 from ptree.tree.schema import Discrete, L, L_co, Schema, Value
-from ptree.tree.tests import NO_BRANCH, DiscreteTest, branch_of_each_value
 
 
 @frozen

@@ -12,8 +12,8 @@ from ptree.errors import PtreeError
 from ptree.growing import ID3, Dialect, Options
 from ptree.growing.options import PRESETS
 from ptree.tree import Continuous, Discrete, DiscreteSplit, DiscreteTest, Value, subtrees
+from ptree.tree.questions import NO_BRANCH, branch_of_each_value
 from ptree.tree.schema import unknown
-from ptree.tree.tests import NO_BRANCH, branch_of_each_value
 
 Need: TypeAlias = Literal["discrete", "continuous", "gaps", "weights", "many_classes", "limits", "extremes"]
 NEEDS: tuple[Need, ...] = get_args(Need)

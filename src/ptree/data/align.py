@@ -7,8 +7,8 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Indices
-from ptree.data.columns import GAP, Coded, Places, as_coded, as_numbers
-from ptree.data.infer import Weights, check_labels, checked_weights
+from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers
+from ptree.data.infer import Weights, check_labels, checked_numbers, checked_weights
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.table import Rows, Table, table
 from ptree.data.values import as_value, matcher, sort_key
@@ -26,14 +26,25 @@ def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
     (('1', '3+', 2), (1, 0))
     """
     require_dataset(data)
-    if data.schema == schema:
+    if data.schema.regression != schema.regression:
+        kinds = ("classes", "a numeric target") if data.schema.regression else ("a numeric target", "classes")
+        raise PtreeError("the tree has {}, but the data has {}".format(*kinds))
+    if (data.schema.features, data.classes) == (schema.features, schema.classes):
         return cast(Dataset[L], evolve(data, schema=schema))
+    if schema.regression:
+        return from_table_like(data.table, Numbers("y", data.numbers), schema, data.weights)
     return _labelled(data.table, Coded("y", data.classes, data.targets), data.weights, schema)
 
 
-def from_table_like(source: Table, labels: Coded, schema: Schema[L], weights: Weights | None = None) -> Dataset[L]:
+def from_table_like(source: Table, labels: Column, schema: Schema[L], weights: Weights | None = None) -> Dataset[L]:
     """`align`, for columns that are not a `Dataset` yet."""
     row_weights = checked_weights(weights, source)
+    if schema.regression:
+        features, cells = _encode(source, schema)
+        numbers, targets = checked_numbers(labels, source, row_weights), np.zeros(source.size, np.intp)
+        extended = evolve(schema, features=features)
+        return Dataset(extended, cells.copy(), targets, row_weights, places=source.places, numbers=numbers)
+    labels = as_coded(labels, source.places)
     check_labels(labels, source)
     return _labelled(source, labels, row_weights, schema)
 
@@ -52,7 +63,7 @@ def _labelled(source: Table, labels: Coded, weights: Floats, schema: Schema[L]) 
         raise PtreeError(
             f"no label matches a class of the tree: it has {list(schema.classes[:8])}, the data {unseen[:8]}"
         )
-    extended = Schema(features, (*schema.classes, *cast(list[L], unseen)))
+    extended = evolve(schema, features=features, classes=(*schema.classes, *cast(list[L], unseen)))
     return Dataset(schema if extended == schema else extended, cells.copy(), targets, weights, places=source.places)
 
 

@@ -1,16 +1,16 @@
 """`dataset`: from what a caller gives, in any of its shapes, to a table to grow a tree from."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, cast, overload
+from typing import TYPE_CHECKING, Literal, cast, overload
 
 import numpy as np
 from attrs import evolve
 
-from ptree.data.columns import Coded
+from ptree.data.columns import Coded, Numbers, as_numbers
 from ptree.data.infer import Weights, from_table
 from ptree.data.labelled import Dataset
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
-from ptree.data.named import Named, check_indexes, read_codes
+from ptree.data.named import Named, check_indexes, read_codes, read_column
 from ptree.data.table import Rows, Table, opened, read
 from ptree.data.values import as_label, in_order
 from ptree.errors import PtreeError
@@ -20,6 +20,16 @@ if TYPE_CHECKING:
     from ptree.data.labels import Item
 
 
+@overload
+def dataset(
+    X: Rows,
+    y: str | Iterable[object] | Series,
+    weights: Weights | str | None = None,
+    names: Sequence[str] | None = None,
+    discrete: Collection[str | int] = (),
+    *,
+    regression: Literal[True],
+) -> Dataset[float]: ...
 @overload
 def dataset(
     X: Rows,
@@ -67,6 +77,7 @@ def dataset(
     classes: Iterable[object] | None = None,
     *,
     label_type: type[object] | None = None,
+    regression: bool = False,
 ) -> Dataset[object]:
     """A table to grow a tree from. `X` is a sequence of rows, a 2-D array, or a pandas, polars or Arrow table.
 
@@ -102,6 +113,10 @@ def dataset(
 
     if not source.size:
         raise PtreeError("the table has no rows")
+    if regression:
+        target = read_column(roles.get("y", "y"), y)
+        numbers = Numbers(target.name, as_numbers(target, source.places, "; a numeric target must be numbers"))
+        return from_table(source, numbers, cast(Weights | None, weights), discrete)
     if "y" in roles and label_type is None:
         raise PtreeError(f"state the type of the labels in column {roles['y']!r}, as in label_type=str")
     labels = read_codes(roles.get("y", "y"), y)

@@ -22,19 +22,27 @@ Weights: TypeAlias = Iterable[float | np.floating | np.integer]
 MAX_TOTAL_WEIGHT = 1e307
 """Near the largest float, sums of the weights could overflow."""
 
+MAX_TARGET = 1e150
+"""Past this, the variance of a numeric target could overflow."""
+
 
 def from_table(
     source: Table,
-    labels: Coded,
+    labels: Column,
     weights: Weights | None = None,
     discrete: Collection[str | int] = (),
     classes: Iterable[L] | None = None,
 ) -> Dataset[L]:
-    """`ptree.dataset`, for columns that have been read already."""
+    """`ptree.dataset`, for columns that have been read already. `Numbers` as the labels are a numeric target."""
     row_weights = checked_weights(weights, source)
     live = row_weights > 0  # the other rows add no value and no class (rule 1.2)
-    check_labels(labels, source)
-    class_list, targets = _classes(labels, classes, live, source.places)
+    if isinstance(labels, Numbers):
+        class_list, targets = list[object](), np.zeros(source.size, np.intp)
+        numbers = checked_numbers(labels, source, row_weights)
+    else:
+        check_labels(labels, source)
+        class_list, targets = _classes(labels, classes, live, source.places)
+        numbers = np.empty(0)
 
     declared = _declared_discrete(discrete, source.names)
     features: list[Feature] = []
@@ -56,8 +64,22 @@ def from_table(
             if isinstance(each, Numbers) and each.spelling:
                 originals[each.name] = evolve(each, cells=row)
 
-    schema = Schema(tuple(features), cast(tuple[L, ...], tuple(class_list)))
-    return Dataset(schema, cells, targets, row_weights, source.named, originals, source.places)
+    schema = Schema(tuple(features), cast(tuple[L, ...], tuple(class_list)), None if class_list else "squared_error")
+    return Dataset(schema, cells, targets, row_weights, source.named, originals, source.places, numbers)
+
+
+def checked_numbers(target: Column, source: Table, weights: Floats) -> Floats:
+    """A finite number for each row (rule 15.1)."""
+    numbers = as_numbers(target, source.places, "; a numeric target must be numbers") + 0.0
+    if len(numbers) != source.size:
+        raise PtreeError(f"there are {source.size} rows but {len(numbers)} targets")
+    if not (valid := abs(numbers) <= MAX_TARGET).all():
+        row = int(valid.argmin())
+        problem = "is missing" if np.isnan(numbers[row]) else f"is past the limit of {MAX_TARGET}; scale it down"
+        raise source.places.error(target.name, row, f"the target {problem}")
+    if weights / MAX_TOTAL_WEIGHT @ abs(numbers) > 1:
+        raise PtreeError(f"the weighted targets come to more than {MAX_TOTAL_WEIGHT}; scale the weights down")
+    return numbers
 
 
 def check_labels(labels: Coded, source: Table) -> None:

@@ -33,7 +33,8 @@ class Dataset(Generic[L_co]):
     cells: Floats
     """Features x rows. A discrete value is its position among the feature's values, and a gap is NaN."""
     targets: Indices
-    """Each row's position among the classes. A row of weight 0 whose class no other row has holds `GAP`."""
+    """Each row's position among the classes. A row of weight 0 whose class no other row has holds `GAP`. With a
+    numeric target, all are 0."""
     weights: Floats
     named: bool = True
     """Whether the features came with names. If not, they are matched to a tree's by position."""
@@ -41,11 +42,15 @@ class Dataset(Generic[L_co]):
     """Columns that a tree may read more from than `cells` holds: numbers as a file spelt them, which it may know as
     codes, and values that only rows of weight 0 have."""
     places: Places = field(factory=Places)
+    numbers: Floats = field(factory=lambda: np.empty(0))
+    """Each row's target, if that is a number; else empty."""
+    imputed: tuple[float, ...] = ()
+    """If missing values were filled in (rule 16.3): the cell that each feature got."""
     least_share: float = 0
     """A gap enters only the branches with more than this share of the known weight. Only a peer's dialect sets it."""
 
     def __attrs_post_init__(self) -> None:
-        for array in (self.cells, self.targets, self.weights):
+        for array in (self.cells, self.targets, self.weights, self.numbers):
             array.flags.writeable = False
 
     def __len__(self) -> int:
@@ -54,7 +59,7 @@ class Dataset(Generic[L_co]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Dataset):
             return NotImplemented
-        pairs = (self.cells, other.cells), (self.targets, other.targets), (self.weights, other.weights)
+        pairs = ((getattr(self, name), getattr(other, name)) for name in ("cells", "targets", "weights", "numbers"))
         return self.schema == other.schema and all(np.array_equal(a, b, equal_nan=True) for a, b in pairs)
 
     def __hash__(self) -> int:
@@ -65,7 +70,8 @@ class Dataset(Generic[L_co]):
         return Dataset, astuple(self, recurse=False)
 
     def __repr__(self) -> str:
-        return f"<Dataset: {len(self)} rows, {len(self.schema.features)} features, {len(self.schema.classes)} classes>"
+        target = "a numeric target" if self.schema.regression else f"{len(self.classes)} classes"
+        return f"<Dataset: {len(self)} rows, {len(self.features)} features, {target}>"
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -78,7 +84,9 @@ class Dataset(Generic[L_co]):
 
     @property
     def labels(self) -> tuple[L_co | None, ...]:
-        """Each row's class; `None` only for a row of weight 0 whose class no other row has."""
+        """Each row's class or number; `None` only for a row of weight 0 whose class no other row has."""
+        if self.schema.regression:
+            return tuple(self.numbers.tolist())
         return tuple(map((*self.classes, None).__getitem__, self.targets.tolist()))
 
     @property
@@ -122,6 +130,7 @@ class Dataset(Generic[L_co]):
             cells=self.cells.take(chosen, axis=1),
             targets=self.targets[chosen],
             weights=self.weights[chosen],
+            numbers=self.numbers[chosen] if self.schema.regression else self.numbers,
             originals={name: take_rows(each, chosen) for name, each in self.originals.items()},
             places=evolve(self.places, lines=None if lines is None else np.array(lines)[chosen].tolist()),
         )

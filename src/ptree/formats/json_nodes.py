@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from math import isclose
-from typing import Generic
+from typing import Generic, cast
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ptree import limits
 from ptree.errors import PtreeError
@@ -22,9 +22,9 @@ from ptree.formats.json_fields import (
     wrong,
 )
 from ptree.formats.json_schema import identity, stored
-from ptree.tree.nodes import Counts, Leaf, ThresholdSplit, Tree, shares, split
+from ptree.tree.nodes import Counts, Leaf, Split, ThresholdSplit, Tree, shares, split
+from ptree.tree.questions import DiscreteTest, Groups, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Discrete, L, Schema, Value
-from ptree.tree.tests import DiscreteTest, Groups, Test, ThresholdTest
 
 PROBABILITY_SLACK = 1e-6
 """How far from 1 stored probabilities may sum: another implementation may hold them as float32."""
@@ -47,19 +47,29 @@ def _entry(node: Tree[object], children: list[int]) -> dict[str, object]:
     entry: dict[str, object]
     if isinstance(node, Leaf):
         entry = {"kind": "leaf", "label": stored(node.label)}
-    elif isinstance(node, ThresholdSplit):
-        threshold = min(max(float(node.threshold), -LARGEST), LARGEST) + 0.0  # rules 14.2 and 2.2: no infinity, no -0
-        entry = {"kind": "threshold", "feature": node.feature, "threshold": threshold, "children": children}
     else:
-        groups = [None if group is None else [stored(value) for value in group] for group in node.values]
-        entry = {"kind": "discrete", "feature": node.feature, "values": groups, "children": children}
-    if not isinstance(node, Leaf) and node.missing is not None:
-        entry["missing"] = int(node.missing)
+        entry = _question(node) | {"children": children}
+        if node.missing is not None:
+            entry["missing"] = int(node.missing)
+        if node.surrogates:
+            entry["surrogates"] = [_question(each.test) | {"branches": list(each.branches)} for each in node.surrogates]
+        if node.value is not None:
+            entry["value"] = float(node.value)
     if node.counts:
         entry["counts"] = _weights(node.counts)
     if isinstance(node, Leaf) and node.inherited:
         entry["probabilities"] = _weights(node.inherited)
+    if node.impurity is not None:
+        entry["impurity"] = float(node.impurity)
     return entry
+
+
+def _question(asker: Test | Split[object]) -> dict[str, object]:
+    if isinstance(asker, ThresholdTest | ThresholdSplit):
+        threshold = min(max(float(asker.threshold), -LARGEST), LARGEST) + 0.0  # rules 14.2 and 2.2: no infinity, no -0
+        return {"kind": "threshold", "feature": asker.feature, "threshold": threshold}
+    groups = [None if group is None else [stored(value) for value in group] for group in asker.values]
+    return {"kind": "discrete", "feature": asker.feature, "values": groups}
 
 
 def _weights(weights: Counts) -> list[float]:
@@ -73,14 +83,17 @@ class _Fork:
     test: Test
     counts: Counts
     children: list[int]
+    value: float | None
+    impurity: float | None
 
 
-def read_nodes(found: object, schema: Schema[L]) -> Tree[L]:
+def read_nodes(found: object, schema: Schema[L], has_surrogates: bool = True) -> Tree[L]:
     """The tree that a list of nodes describes. They are read from the root down, then joined from the leaves up."""
     entries = as_list(found, '"nodes"')
     if not 0 < len(entries) <= limits.MAX_NODES:
         raise PtreeError(f"there must be from 1 to {limits.MAX_NODES:,} nodes, not {len(entries):,}")
-    reader = _Reader(schema, {identity(stored(label)): label for label in schema.classes}, len(entries))
+    labels = {identity(stored(label)): label for label in schema.classes}
+    reader = _Reader(schema, labels, len(entries), has_surrogates)
     parents: dict[int, int | None] = {0: None}
     forks: dict[int, _Fork] = {}
     built: dict[int, Tree[L]] = {}
@@ -102,7 +115,8 @@ def read_nodes(found: object, schema: Schema[L]) -> Tree[L]:
         lost = next(position for position in range(len(entries)) if position not in parents)
         raise PtreeError(f"node {lost}: it cannot be reached from the root, node 0")
     for position, fork in reversed(forks.items()):
-        built[position] = split(fork.test, fork.counts, schema, tuple(map(built.pop, fork.children)))
+        children = tuple(map(built.pop, fork.children))
+        built[position] = split(fork.test, fork.counts, schema, children, fork.value, fork.impurity)
     return built[0]
 
 
@@ -120,6 +134,8 @@ class _Reader(Generic[L]):
     schema: Schema[L]
     labels: dict[tuple[bool, Value | None], L]
     size: int
+    has_surrogates: bool
+    """In version 1 that key is unknown, and so ignored (rule 14.7)."""
 
     def node(self, entry: Mapping[str, object], above: Counts | None) -> Leaf[L] | _Fork:
         """One node. `above` is the counts of the nearest node above it that is not empty, or `None` at the root."""
@@ -139,14 +155,41 @@ class _Reader(Generic[L]):
             raise PtreeError(
                 f'"children" must list one node for each of its {test.width} branches, not {len(children)}'
             )
-        return _Fork(test, counts, children)
+        if self.has_surrogates and entry.get("surrogates") is not None:
+            listed = as_list(entry["surrogates"], '"surrogates"')
+            test = evolve(test, surrogates=tuple([self._surrogate(each, test.width) for each in listed]))
+        return _Fork(test, counts, children, self._figure(entry, "value"), self._figure(entry, "impurity", least=0))
+
+    def _surrogate(self, found: object, width: int) -> Surrogate:
+        """Rule 14.10."""
+        entry = as_object(found, "a surrogate")
+        leads_to = as_list(required(entry, "branches"), '"branches"')
+        branches = tuple([as_position(each, 'each of "branches"', width) for each in leads_to])
+        kind = as_text(required(entry, "kind"), '"kind"')
+        if kind not in ("threshold", "discrete"):
+            raise wrong('a surrogate\'s "kind"', '"threshold" or "discrete"', kind)
+        test = evolve(self._test(entry, kind, width), missing=None)
+        if test.width != len(branches):
+            raise PtreeError(f'a surrogate with {test.width} branches must list as many "branches"')
+        return Surrogate(test, branches)
+
+    def _figure(self, entry: Mapping[str, object], key: str, least: float = -LARGEST) -> float | None:
+        """An optional figure of a node with a numeric target (rule 14.9)."""
+        if not self.schema.regression or entry.get(key) is None:
+            return None
+        if (figure := as_number(entry[key], f'"{key}"')) < least:
+            raise wrong(f'"{key}"', f"at least {least}", figure)
+        return figure
 
     def _leaf(self, entry: Mapping[str, object], counts: Counts, above: Counts) -> Leaf[L]:
         label = as_value(required(entry, "label"), '"label"')
-        if identity(label) not in self.labels:
-            raise PtreeError(f"its label {brief(label)} is not among the classes")
         if as_list(entry.get("children") or (), '"children"'):
             raise PtreeError("a leaf cannot have children")
+        if self.schema.regression:
+            number = cast(L, as_number(label, '"label"'))
+            return Leaf(number, counts, self.schema, impurity=self._figure(entry, "impurity", least=0))
+        if identity(label) not in self.labels:
+            raise PtreeError(f"its label {brief(label)} is not among the classes")
         inherited = None
         if not any(counts):  # rule 14.5
             inherited = self._per_class(entry, "probabilities") or (shares(above) if any(above) else None)
@@ -171,7 +214,9 @@ class _Reader(Generic[L]):
         if entry.get(key) is None:
             return ()
         found = as_list(entry[key], f'"{key}"')
-        if len(found) != len(self.labels):
+        if self.schema.regression and len(found) != 1:
+            raise PtreeError(f'"{key}" must have one number, the weight, since the target is numeric')
+        if not self.schema.regression and len(found) != len(self.labels):
             raise PtreeError(
                 f'"{key}" must have one number for each of the {len(self.labels)} classes, not {len(found)}'
             )

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from enum import Enum
-from typing import cast
+from typing import cast, get_args
 
 from ptree import limits
 from ptree.data.values import plain
 from ptree.errors import PtreeError
-from ptree.formats.json_fields import as_list, as_object, as_text, as_value, brief, distinct, required, wrong
-from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value
+from ptree.formats.json_fields import as_list, as_number, as_object, as_text, as_value, brief, distinct, required, wrong
+from ptree.tree.schema import Continuous, Discrete, Feature, L, NumericCriterion, Prices, Schema, Value
 
 
 def schema_to_document(schema: Schema[object]) -> dict[str, object]:
@@ -23,7 +23,11 @@ def schema_to_document(schema: Schema[object]) -> dict[str, object]:
         else {"name": feature.name, "kind": "continuous"}
         for feature in schema.features
     ]
-    return {"features": features, "classes": list(distinct([stored(label) for label in schema.classes], "the class"))}
+    if schema.regression:
+        return {"features": features, "criterion": schema.criterion}
+    classes = list(distinct([stored(label) for label in schema.classes], "the class"))
+    costs = {"costs": list(map(list, schema.costs))} if schema.costs else {}
+    return {"features": features, "classes": classes, **costs}
 
 
 def stored(value: object) -> Value:
@@ -46,10 +50,26 @@ def schema_from_document(document: object) -> Schema[Value]:
         except PtreeError as error:
             raise PtreeError(f"feature {position}: {error}") from None
     distinct([feature.name for feature in features], "the feature")
+    version_1 = head.get("format") == "ptree-tree/1"  # to which the keys of rule 14.8 are unknown (rule 14.7)
+    if "criterion" in head and not version_1:
+        for criterion in get_args(NumericCriterion):
+            if as_text(head["criterion"], '"criterion"') == criterion:
+                return Schema(tuple(features), (), criterion)
+        raise wrong('"criterion"', '"squared_error", "absolute_error" or "poisson"', head["criterion"])
     classes = as_list(required(head, "classes"), '"classes"')
     if not 0 < len(classes) <= limits.MAX_CLASSES:
         raise PtreeError(f"there must be from 1 to {limits.MAX_CLASSES:,} classes, not {len(classes):,}")
-    return Schema(tuple(features), distinct([as_value(label, "a class") for label in classes], "the class"))
+    labels = distinct([as_value(label, "a class") for label in classes], "the class")
+    costs = None if version_1 or head.get("costs") is None else _prices(head["costs"], len(labels))
+    return Schema(tuple(features), labels, costs=costs)
+
+
+def _prices(found: object, classes: int) -> Prices:
+    rows = [as_list(row, 'each of "costs"') for row in as_list(found, '"costs"')]
+    prices = tuple(tuple(as_number(price, "a cost") for price in row) for row in rows)
+    if {len(prices), *map(len, prices)} != {classes} or any(min(row) < 0 or row[i] for i, row in enumerate(prices)):
+        raise PtreeError(f'"costs" must be {classes} x {classes} numbers, none negative and 0 on the diagonal')
+    return prices
 
 
 def _feature(found: object) -> Feature:

@@ -4,6 +4,8 @@ import json
 from collections.abc import Iterable
 from typing import cast, overload
 
+from attrs import evolve
+
 from ptree import limits
 from ptree.errors import PtreeError
 from ptree.formats.json_fields import as_object, brief, distinct, required, wrong
@@ -15,7 +17,8 @@ from ptree.formats.wording import printable
 from ptree.tree.nodes import Tree, require_tree
 from ptree.tree.schema import L, Schema, Value
 
-FORMAT = "ptree-tree/1"
+FORMAT, FORMAT_2 = "ptree-tree/1", "ptree-tree/2"
+"""The second is only for a tree that a reader of the first would misread (rule 14.8)."""
 
 MAX_CHARACTERS = 200 * limits.MAX_NODES
 """Longer text is refused before it is parsed."""
@@ -56,7 +59,9 @@ def _line(value: object) -> str:
 def to_document(tree: Tree[object]) -> dict[str, object]:
     """What `json.loads(to_json(tree))` gives."""
     require_tree(tree)
-    return {"format": FORMAT, **schema_to_document(tree.schema), "nodes": write_nodes(tree)}
+    schema, nodes = tree.schema, write_nodes(tree)
+    needs_2 = schema.regression or schema.costs or any("surrogates" in entry for entry in nodes)
+    return {"format": FORMAT_2 if needs_2 else FORMAT, **schema_to_document(schema), "nodes": nodes}
 
 
 @overload
@@ -95,11 +100,13 @@ def _tree(document: object, classes: type[object] | Iterable[object] | None) -> 
     head = as_object(document, "a stored tree")
     if "format" not in head:
         raise PtreeError(f'this is not a stored tree: it lacks "format": "{FORMAT}"')
-    if not isinstance(head["format"], str) or head["format"] != FORMAT:
-        raise PtreeError(f"unknown format {brief(head['format'])}; this version of ptree reads {FORMAT!r}")
+    if not isinstance(head["format"], str) or head["format"] not in (FORMAT, FORMAT_2):
+        known = f"{FORMAT!r} and {FORMAT_2!r}"
+        raise PtreeError(f"unknown format {brief(head['format'])}; this version of ptree reads {known}")
     found = schema_from_document(head)
     labels = found.classes if classes is None else restore_classes(found.classes, classes)
-    return read_nodes(required(head, "nodes"), Schema(found.features, labels))
+    schema: Schema[object] = found
+    return read_nodes(required(head, "nodes"), evolve(schema, classes=labels), head["format"] == FORMAT_2)
 
 
 def parse(text: str | bytes) -> object:

@@ -8,8 +8,8 @@ from enum import Enum
 from typing import cast
 
 from ptree.data.values import plain
+from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
 from ptree.tree.schema import Discrete, Schema, Value
-from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
 
 _READS_AS_SYNTAX = re.compile(r'["\\,{}=<>│├└]|:( |$)|^[ \[]|[ !]$|^$|^\.\.\.| (or|in|is|not)( |$)')
 _NUMBER_OR_BOOLEAN = re.compile(r"true|false|-?(0|[1-9][0-9]{0,400})(\.[0-9]+)?(e[-+][0-9]+)?")

@@ -26,8 +26,8 @@ from ptree.prediction import predict
 from ptree.splits.routing import routes
 from ptree.ties import TOLERANCE
 from ptree.tree.nodes import DiscreteSplit, Leaf, Split, Tree
+from ptree.tree.questions import NO_BRANCH, branch_of_each_value
 from ptree.tree.schema import Discrete
-from ptree.tree.tests import NO_BRANCH, branch_of_each_value
 from ptree.tree.traverse import Path
 
 J = TypeVar("J")

@@ -12,8 +12,8 @@ from ptree.growing.dialect import Dialect, Ruling, Stop
 from ptree.oracle.following import Present
 from ptree.splits.candidates import Candidates, join, measure
 from ptree.splits.level import Level
+from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
 from ptree.tree.schema import Value
-from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
 
 NONE = -1
 

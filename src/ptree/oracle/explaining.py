@@ -26,7 +26,7 @@ from ptree.splits.impurity import entropy, gini
 from ptree.splits.level import Node
 from ptree.ties import TOLERANCE
 from ptree.tree.nodes import Counts, Leaf
-from ptree.tree.tests import Test
+from ptree.tree.questions import Test
 from ptree.tree.traverse import Path
 
 LONG_LIST, BEST_FEW = 8, 3

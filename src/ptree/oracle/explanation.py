@@ -11,8 +11,8 @@ from ptree.formats.wording import describe_answer, show, show_number, show_weigh
 from ptree.growing.dialect import Stop
 from ptree.oracle import words
 from ptree.tree.nodes import Counts
+from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Schema
-from ptree.tree.tests import Test, ThresholdTest
 from ptree.tree.traverse import Path
 
 MOST_BRANCHES = 6

@@ -12,8 +12,8 @@ from ptree.oracle.contest import NONE, Contest
 from ptree.oracle.findings import Finding, Kind
 from ptree.oracle.following import Visit
 from ptree.tree.nodes import Counts
+from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
 from ptree.tree.schema import Discrete, Schema
-from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
 
 
 def finding(kind: Kind, visit: Visit, rule: str, message: str, theirs: object = None, best: object = None) -> Finding:

@@ -13,8 +13,8 @@ from ptree.splits.fast.segments import begins, ranges
 from ptree.splits.level import Level, Node, gather, root
 from ptree.splits.partition import Choice, partition
 from ptree.tree.nodes import Leaf, Tree
+from ptree.tree.questions import DiscreteTest, Test
 from ptree.tree.schema import Discrete, Value
-from ptree.tree.tests import DiscreteTest, Test
 from ptree.tree.traverse import Path
 
 MOST_FRAGMENTS = 2**19

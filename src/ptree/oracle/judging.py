@@ -18,7 +18,7 @@ from ptree.oracle.leeway import Seen, readings
 from ptree.splits.partition import partition
 from ptree.ties import TOLERANCE
 from ptree.tree.nodes import DiscreteSplit, Leaf, Tree, shares
-from ptree.tree.tests import DiscreteTest, Test
+from ptree.tree.questions import DiscreteTest, Test
 
 COUNT_TOLERANCE = 1e-9
 """Relative. Other programs add fragments of rows one by one, with a rounding error each time (rule A4)."""

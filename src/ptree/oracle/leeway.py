@@ -7,8 +7,8 @@ from ptree.growing.dialect import Stop
 from ptree.oracle.contest import NONE, Contest
 from ptree.oracle.findings import Reading
 from ptree.oracle.following import Present, Visit
+from ptree.tree.questions import NO_BRANCH, DiscreteTest, Test, ThresholdTest, branch_of_each_value
 from ptree.tree.schema import Discrete
-from ptree.tree.tests import NO_BRANCH, DiscreteTest, Test, ThresholdTest, branch_of_each_value
 
 
 class Seen(NamedTuple):

@@ -21,8 +21,8 @@ from ptree.splits.impurity import Impurity
 from ptree.splits.level import Level, Node
 from ptree.splits.partition import Choice, enter_branches, partition, routes_of
 from ptree.ties import TOLERANCE
+from ptree.tree.questions import ThresholdTest
 from ptree.tree.schema import L
-from ptree.tree.tests import ThresholdTest
 
 Fragment: TypeAlias = Callable[[Floats, Floats, Floats], Floats]
 """From rows' weights at the root, their weights at a node and their shares in a branch, to their weights in it."""

@@ -13,8 +13,8 @@ from ptree.errors import PtreeError
 from ptree.limits import MAX_NODES
 from ptree.recursion import Fork, descend, preorder
 from ptree.tree.nodes import Leaf, Tree, split
+from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value, unknown
-from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
 
 Spelling: TypeAlias = Callable[[str, str], tuple[str, object]]
 """From a question and one of its answers, both as text, to the feature and that answer in the usual spelling."""

@@ -15,7 +15,7 @@ from ptree.pruning import recount
 from ptree.recursion import preorder
 from ptree.splits.level import root
 from ptree.tree.nodes import Leaf, Tree
-from ptree.tree.tests import Test
+from ptree.tree.questions import Test
 from ptree.tree.traverse import Path
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from ptree.data.values import plain
 from ptree.formats.wording import describe_answer, describe_branch, show
 from ptree.oracle.following import Trail
+from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Schema
-from ptree.tree.tests import Test, ThresholdTest
 
 WHERE_RULES_ARE = "Rules with an A are in docs/oracle.md, and plain numbers in docs/specification.md."
 

@@ -13,8 +13,8 @@ from ptree.splits.fast.segments import offsets, ranges
 from ptree.splits.partition import branch_shares
 from ptree.splits.routing import Routes, routes
 from ptree.tree.nodes import Leaf, Tree, derived, require_tree
+from ptree.tree.questions import NO_BRANCH
 from ptree.tree.schema import L, L_co
-from ptree.tree.tests import NO_BRANCH
 
 NO_COUNTS = "a row must be divided at a split on {!r}, but the tree has no counts there; use ptree.recount"
 

@@ -17,8 +17,8 @@ from ptree.splits.fast.exact import sums_by
 from ptree.splits.fast.segments import offsets, owners, ranges
 from ptree.splits.partition import divide
 from ptree.tree.nodes import Tree
+from ptree.tree.questions import NO_BRANCH
 from ptree.tree.schema import L
-from ptree.tree.tests import NO_BRANCH
 
 
 class Entries(NamedTuple):

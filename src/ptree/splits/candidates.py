@@ -14,7 +14,7 @@ from ptree.splits.level import Level
 from ptree.splits.partition import level_branches
 from ptree.splits.routing import routes
 from ptree.splits.tally import Tally
-from ptree.tree.tests import NO_BRANCH, Test
+from ptree.tree.questions import NO_BRANCH, Test
 
 
 @frozen(eq=False, slots=False)

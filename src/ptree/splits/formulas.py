@@ -20,8 +20,8 @@ from ptree.splits.candidates import Candidates, measure
 from ptree.splits.fast.columns import Columns
 from ptree.splits.level import Level, root
 from ptree.splits.thresholds import midpoint
+from ptree.tree.questions import Test, checked, multiway
 from ptree.tree.schema import Continuous, Discrete
-from ptree.tree.tests import Test, checked, multiway
 
 
 class Part(NamedTuple):

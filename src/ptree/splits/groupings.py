@@ -13,9 +13,9 @@ from ptree.limits import MAX_SUBSET_VALUES
 from ptree.splits.candidates import Candidates, from_tally, two_branches
 from ptree.splits.fast.segments import blocks, offsets, owners
 from ptree.splits.tally import Tally
-from ptree.tree import tests
+from ptree.tree import questions
+from ptree.tree.questions import DiscreteTest
 from ptree.tree.schema import Discrete
-from ptree.tree.tests import DiscreteTest
 
 ALWAYS_ENUMERATED = 8
 """Up to this many present values, every subset is tried (rule 3.4)."""
@@ -24,7 +24,7 @@ ALWAYS_ENUMERATED = 8
 def multiway(tally: Tally) -> Candidates:
     """One candidate, with a branch for every value (rule 3.1). Only those with rows count towards a score."""
     features, feature_of = tally.level.data.schema.features, tally.feature
-    test_of = cache(lambda feature: tests.multiway(cast(Discrete, features[feature])))
+    test_of = cache(lambda feature: questions.multiway(cast(Discrete, features[feature])))
     branches = owners(tally.sizes), tally.level.digits.rounded(tally.sums), tally.rows
     return from_tally(tally, np.arange(len(tally.sizes)), lambda i: test_of(feature_of.item(i)), branches)
 

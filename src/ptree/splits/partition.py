@@ -15,8 +15,8 @@ from ptree.splits.fast.segments import offsets, owners, ranges
 from ptree.splits.fast.sorting import by_key
 from ptree.splits.level import Level, Node
 from ptree.splits.routing import Routes, routes
+from ptree.tree.questions import NO_BRANCH, Test
 from ptree.tree.schema import L, L_co
-from ptree.tree.tests import NO_BRANCH, Test
 
 SMALLER_TREE = "set min_branch_weight or max_depth, or leave out columns that are ids or mostly gaps"
 

@@ -7,8 +7,8 @@ from attrs import frozen
 
 from ptree.arrays import Floats, Indices
 from ptree.errors import PtreeError
+from ptree.tree.questions import NO_BRANCH, DiscreteTest, Test, ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, Schema
-from ptree.tree.tests import NO_BRANCH, DiscreteTest, Test, ThresholdTest
 
 
 @frozen(eq=False)

@@ -7,7 +7,7 @@ import numpy as np
 from ptree.splits.candidates import Candidates, from_tally, two_branches
 from ptree.splits.fast.segments import offsets, owners
 from ptree.splits.tally import Tally
-from ptree.tree.tests import ThresholdTest
+from ptree.tree.questions import ThresholdTest
 
 
 def midpoint(a: float, b: float) -> float:

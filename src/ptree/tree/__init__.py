@@ -1,8 +1,8 @@
 """What a tree is: its features and classes, its tests, its three kinds of node, and the ways through it."""
 
 from ptree.tree.nodes import DiscreteSplit, Leaf, Split, ThresholdSplit, Tree, leaf
+from ptree.tree.questions import DiscreteTest, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, Feature, Schema, Value
-from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
 from ptree.tree.traverse import Path, depth, fold, leaves, size, subtrees, walk
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Path",
     "Schema",
     "Split",
+    "Surrogate",
     "Test",
     "ThresholdSplit",
     "ThresholdTest",

@@ -1,7 +1,7 @@
 """The three kinds of node. Every node is a complete tree."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
+from functools import cached_property, singledispatch
 from itertools import islice, zip_longest
 from math import fsum
 from operator import attrgetter
@@ -12,13 +12,14 @@ from attrs import frozen
 from ptree.errors import PtreeError
 from ptree.recursion import preorder
 from ptree.ties import first_heaviest
+from ptree.tree.questions import DiscreteTest, Groups, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import L, L_co, Schema
-from ptree.tree.tests import DiscreteTest, Groups, Test, ThresholdTest
 
 R = TypeVar("R")
 
 Counts: TypeAlias = tuple[float, ...]
-"""Weight in each class, in the order of `schema.classes`. Empty if the tree came without counts (rule 14.4)."""
+"""Weight in each class, in the order of `schema.classes`. For a numeric target there is one weight, the node's.
+Empty if the tree came without counts (rule 14.4)."""
 
 _NOTEBOOK_TEXT = 2000
 """Characters."""
@@ -67,11 +68,14 @@ class _Node:
         text = "".join(islice(pieces, _NOTEBOOK_TEXT))
         printer.text(text if len(text) <= _NOTEBOOK_TEXT else text[:_NOTEBOOK_TEXT] + "...")
 
-    def _repr_svg_(self) -> str:
-        """How a notebook shows the tree. The import waits until then, because formats are built on nodes."""
-        from ptree.formats.pictures.svg import for_notebook
+    def _repr_svg_(self) -> str | None:
+        return picture(self)
 
-        return for_notebook(_tree(self))
+
+@singledispatch
+def picture(node: object) -> str | None:
+    """How a notebook shows a tree. Pictures are built on nodes, so they register themselves here."""
+    return None
 
 
 @frozen(eq=False, repr=False, getstate_setstate=False)
@@ -83,6 +87,8 @@ class Leaf(_Node, Generic[L_co]):
     schema: Schema[L_co]
     inherited: tuple[float, ...] | None = None
     """The probabilities of an empty leaf, which are its parent's (rule 7.8)."""
+    impurity: float | None = None
+    """If the target is a number: how far the training rows here are from the label (rule 15.2)."""
 
     @property
     def children(self) -> tuple[()]:
@@ -108,11 +114,16 @@ class DiscreteSplit(_Node, Generic[L_co]):
     counts: Counts
     schema: Schema[L_co]
     missing: int | None = None
-    """The child that takes a gap whole; by default a gap is divided among the children (rule 9.4)."""
+    """The child that takes a missing value whole; by default it is divided among the children (rule 9.4)."""
+    surrogates: tuple[Surrogate, ...] = ()
+    value: float | None = None
+    """If the target is a number: what a leaf here would say."""
+    impurity: float | None = None
+    """If the target is a number: how far the training rows here are from `value` (rule 15.2)."""
 
     @property
     def test(self) -> DiscreteTest:
-        return DiscreteTest(self.feature, self.values, self.missing)
+        return DiscreteTest(self.feature, self.values, self.missing, self.surrogates)
 
     @cached_property
     def _derived(self) -> dict[object, object]:
@@ -129,11 +140,16 @@ class ThresholdSplit(_Node, Generic[L_co]):
     counts: Counts
     schema: Schema[L_co]
     missing: int | None = None
-    """The child that takes a gap whole; by default a gap is divided between the children (rule 9.4)."""
+    """The child that takes a missing value whole; by default it is divided among the children (rule 9.4)."""
+    surrogates: tuple[Surrogate, ...] = ()
+    value: float | None = None
+    """If the target is a number: what a leaf here would say."""
+    impurity: float | None = None
+    """If the target is a number: how far the training rows here are from `value` (rule 15.2)."""
 
     @property
     def test(self) -> ThresholdTest:
-        return ThresholdTest(self.feature, self.threshold, self.missing)
+        return ThresholdTest(self.feature, self.threshold, self.missing, self.surrogates)
 
     @cached_property
     def _derived(self) -> dict[object, object]:
@@ -165,11 +181,19 @@ def leaf(counts: Counts, schema: Schema[L], parent: Counts = ()) -> Leaf[L]:
     return Leaf(schema.classes[first_heaviest(parent)], counts, schema, inherited)
 
 
-def split(test: Test, counts: Counts, schema: Schema[L], children: tuple[Tree[L], ...]) -> Split[L]:
+def split(
+    test: Test,
+    counts: Counts,
+    schema: Schema[L],
+    children: tuple[Tree[L], ...],
+    value: float | None = None,
+    impurity: float | None = None,
+) -> Split[L]:
     """The node that asks this test."""
+    rest = children, counts, schema, test.missing, test.surrogates, value, impurity
     if isinstance(test, ThresholdTest):
-        return ThresholdSplit(test.feature, test.threshold, children, counts, schema, test.missing)
-    return DiscreteSplit(test.feature, test.values, children, counts, schema, test.missing)
+        return ThresholdSplit(test.feature, test.threshold, *rest)
+    return DiscreteSplit(test.feature, test.values, *rest)
 
 
 def require_tree(tree: object) -> None:
@@ -193,18 +217,23 @@ def _records(tree: Tree[L]) -> Iterator[tuple[object, ...]]:
     """A tree as a flat sequence: each node's class, its number of children and its own fields."""
     for node in preorder(tree, attrgetter("children")):
         if isinstance(node, Leaf):
-            yield Leaf, 0, node.label, node.counts, node.inherited
+            yield Leaf, 0, node.label, node.counts, node.inherited, node.impurity
         else:
             asks = node.threshold if isinstance(node, ThresholdSplit) else node.values
-            yield type(node), len(node.children), node.feature, asks, node.counts, node.missing
+            rest = node.missing, node.surrogates, node.value, node.impurity
+            yield type(node), len(node.children), node.feature, asks, node.counts, *rest
 
 
 def _from_records(schema: Schema[L], records: list[tuple[Callable[..., Tree[L]], int, *tuple[object, ...]]]) -> Tree[L]:
     built: list[Tree[L]] = []
-    for kind, width, *fields, counts, last in reversed(records):
-        if kind is not Leaf:
-            fields.append(tuple([built.pop() for _ in range(width)]))
-        built.append(kind(*fields, counts, schema, last))
+    for kind, width, *fields in reversed(records):
+        if not width:
+            label, counts, *rest = fields
+            built.append(kind(label, counts, schema, *rest))
+        else:
+            feature, asks, counts, *rest = fields
+            children = tuple([built.pop() for _ in range(width)])
+            built.append(kind(feature, asks, children, counts, schema, *rest))
     return built[0]
 
 
@@ -216,10 +245,13 @@ def _pieces_of_repr(node: Tree[object] | str) -> list[Tree[object] | str]:
     if isinstance(node, str):
         return []
     if isinstance(node, Leaf):
-        inherited = f", inherited={node.inherited}" if node.inherited else ""
-        return [f"Leaf(label={node.label!r}, counts={node.counts}{inherited})"]
+        return [f"Leaf(label={node.label!r}, counts={node.counts}{_given(node, 'inherited', 'impurity')})"]
     asks = f"threshold={node.threshold!r}" if isinstance(node, ThresholdSplit) else f"values={node.values}"
-    missing = "" if node.missing is None else f", missing={node.missing}"
     children = [piece for child in node.children for piece in (child, ", ")][:-1]
     opening = f"{type(node).__name__}(feature={node.feature!r}, {asks}, children=("
-    return [opening, *children, f"), counts={node.counts}{missing})"]
+    return [opening, *children, f"), counts={node.counts}{_given(node, 'missing', 'surrogates', 'value', 'impurity')})"]
+
+
+def _given(node: Tree[object], *names: str) -> str:
+    """Those of a node's optional fields that it has, as arguments."""
+    return "".join(f", {name}={getattr(node, name)!r}" for name in names if getattr(node, name) not in (None, ()))

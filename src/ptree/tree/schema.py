@@ -2,9 +2,9 @@
 
 from difflib import get_close_matches
 from functools import cached_property
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, Literal, TypeAlias, TypeVar
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ptree.errors import PtreeError
 
@@ -14,12 +14,33 @@ L_co = TypeVar("L_co", covariant=True)
 Value: TypeAlias = str | int | float | bool
 """A value of a discrete feature."""
 
+NumericCriterion: TypeAlias = Literal["squared_error", "absolute_error", "poisson"]
 
-@frozen
-class Continuous:
+Prices: TypeAlias = tuple[tuple[float, ...], ...]
+"""`prices[i][j]` is the cost of taking class `i` for class `j`."""
+
+
+class _Stored:
+    """Unpickles through the constructor, so that a field that is younger than the pickle gets its default."""
+
+    __slots__ = ()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: getattr(self, name) for name in getattr(self, "__match_args__", ())}
+
+    def __setstate__(self, state: dict[str, object]) -> None:
+        type(self).__init__(self, **state)
+
+
+@frozen(getstate_setstate=False)
+class Continuous(_Stored):
     """A feature whose values are numbers, split by thresholds."""
 
     name: str
+    unit: str | None = field(default=None, repr=False)
+    """How a number was written, with `{}` in its place: `{}%`, `${}` or `{} kg`."""
+    dates: str | None = field(default=None, repr=False)
+    """If the numbers are dates, as seconds since 1970 in UTC: how they were spelt."""
 
 
 @frozen(cache_hash=True)
@@ -43,8 +64,8 @@ class Discrete:
 Feature: TypeAlias = Continuous | Discrete
 
 
-@frozen(cache_hash=True)
-class Schema(Generic[L_co]):
+@frozen(cache_hash=True, getstate_setstate=False)
+class Schema(_Stored, Generic[L_co]):
     """Features and classes, each in the order that settles ties.
 
     >>> schema = Schema((Discrete("windy", (False, True)), Continuous("humidity")), ("no", "yes"))
@@ -54,6 +75,16 @@ class Schema(Generic[L_co]):
 
     features: tuple[Feature, ...]
     classes: tuple[L_co, ...]
+    """Empty if the target is a number."""
+    criterion: NumericCriterion | None = field(default=None, repr=False)
+    """If the target is a number: what a leaf's answer minimises (rule 15.2)."""
+    costs: Prices | None = field(default=None, repr=False)
+    """The price of each mistake, unless all cost 1 (rule 17)."""
+
+    @property
+    def regression(self) -> bool:
+        """Whether the target is a number."""
+        return self.criterion is not None
 
     @cached_property
     def names(self) -> tuple[str, ...]:

@@ -21,7 +21,7 @@ from ptree.oracle import audit, from_nested
 from ptree.oracle.reading import translated, widened
 from ptree.pruning import recount
 from ptree.tree import Discrete, DiscreteSplit, Leaf, ThresholdSplit, Tree, Value, subtrees
-from ptree.tree.tests import NO_BRANCH, branch_of_each_value
+from ptree.tree.questions import NO_BRANCH, branch_of_each_value
 
 RULES = {
     "pre_prune": "10.3",

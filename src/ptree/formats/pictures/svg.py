@@ -11,7 +11,7 @@ from ptree.formats.pictures.layout import centres
 from ptree.formats.pictures.lettering import ANSWER, ANSWER_WIDTH, NOTE, SHARE, TITLE, TITLE_WIDTH, Font
 from ptree.formats.pictures.palette import EDGE, FAINT_INK, INK, PAPER, ink_on, tint
 from ptree.formats.pictures.sketch import NOTEBOOK_ENDS, Box, Sketch, percent, sketch
-from ptree.tree.nodes import Tree
+from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit, Tree, picture
 
 FONTS = "Helvetica, Arial, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
 MARGIN = 18
@@ -38,6 +38,9 @@ def to_svg(tree: Tree[object], *, max_depth: int | None = None) -> str:
     return _draw(sketch(tree, max_depth))
 
 
+@picture.register(Leaf)
+@picture.register(DiscreteSplit)
+@picture.register(ThresholdSplit)
 def for_notebook(tree: Tree[object]) -> str:
     """A picture that can still be read at the width of a page."""
     return _draw(sketch(tree, None, NOTEBOOK_ENDS))

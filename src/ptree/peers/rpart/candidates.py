@@ -15,8 +15,8 @@ from ptree.splits.candidates import Candidates
 from ptree.splits.fast.segments import offsets, owners, ranges
 from ptree.splits.level import Level
 from ptree.splits.tally import Tally, tallies
+from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
 from ptree.tree.schema import Discrete
-from ptree.tree.tests import DiscreteTest, Test, ThresholdTest
 
 
 def batches(level: Level[object], ordered: Collection[str]) -> Iterator[Candidates]:

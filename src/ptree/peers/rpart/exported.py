@@ -15,8 +15,8 @@ from ptree.formats import from_json
 from ptree.peers.inputs import spelled_as
 from ptree.peers.rpart.dialect import require_plain
 from ptree.tree.nodes import Leaf, Tree, split
+from ptree.tree.questions import DiscreteTest
 from ptree.tree.schema import Discrete, Feature, L, Schema, Value
-from ptree.tree.tests import DiscreteTest
 from ptree.tree.traverse import fold
 
 

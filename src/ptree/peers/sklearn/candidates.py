@@ -12,7 +12,7 @@ from ptree.splits import thresholds
 from ptree.splits.candidates import Candidates, measure
 from ptree.splits.level import Level
 from ptree.splits.tally import tallies
-from ptree.tree.tests import ThresholdTest
+from ptree.tree.questions import ThresholdTest
 
 LEFT, RIGHT = 0, 1
 

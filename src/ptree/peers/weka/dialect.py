@@ -21,8 +21,8 @@ from ptree.splits.fast.segments import largest_by
 from ptree.splits.level import Level, Node
 from ptree.splits.tally import tallies
 from ptree.tree.nodes import Tree
+from ptree.tree.questions import ThresholdTest
 from ptree.tree.schema import Discrete, L
-from ptree.tree.tests import ThresholdTest
 from ptree.tree.traverse import Path
 
 TOO_LIGHT = Stop("J48 -M", "it weighs less than twice min_num_obj")

@@ -22,8 +22,8 @@ from ptree.splits.partition import Choice, partition
 from ptree.splits.scoring import share
 from ptree.splits.thresholds import midpoint
 from ptree.tree.nodes import Leaf, ThresholdSplit, Tree, split
+from ptree.tree.questions import Test, ThresholdTest, multiway
 from ptree.tree.schema import Discrete, L
-from ptree.tree.tests import Test, ThresholdTest, multiway
 from ptree.tree.traverse import subtrees
 
 ROUNDING = 0.005

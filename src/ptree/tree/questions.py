@@ -4,7 +4,7 @@ from math import isfinite
 from numbers import Real
 from typing import TypeAlias
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ptree.errors import PtreeError
 from ptree.tree.schema import Discrete, Value
@@ -20,7 +20,9 @@ class ThresholdTest:
     feature: str
     threshold: float
     missing: int | None = None
-    """The branch that takes a gap whole; by default a gap is divided among the branches (rule 9.4)."""
+    """The branch that takes a missing value whole; by default it is divided among the branches (rule 9.4)."""
+    surrogates: "tuple[Surrogate, ...]" = field(default=(), repr=False)
+    """Other tests to ask first, if the value is missing (rule 9.5)."""
 
     @property
     def width(self) -> int:
@@ -35,7 +37,9 @@ class DiscreteTest:
     feature: str
     values: Groups
     missing: int | None = None
-    """The branch that takes a gap whole; by default a gap is divided among the branches (rule 9.4)."""
+    """The branch that takes a missing value whole; by default it is divided among the branches (rule 9.4)."""
+    surrogates: "tuple[Surrogate, ...]" = field(default=(), repr=False)
+    """Other tests to ask first, if the value is missing (rule 9.5)."""
 
     @property
     def width(self) -> int:
@@ -46,6 +50,14 @@ class DiscreteTest:
 Test: TypeAlias = ThresholdTest | DiscreteTest
 
 NO_BRANCH = -1
+
+
+@frozen
+class Surrogate:
+    """A test of another feature that stands in for a split's own: its branch `i` leads to `branches[i]` (rule 9.5)."""
+
+    test: Test
+    branches: tuple[int, ...]
 
 
 def checked(test: Test) -> Test:
