@@ -13,8 +13,7 @@ from ptree.arrays import Floats, Indices
 from ptree.data.columns import UnusableType
 from ptree.data.infer import Weights
 from ptree.data.labels import Series
-from ptree.data.named import check_indexes, is_frame, named, read_codes
-from ptree.data.table import Rows, Table, table
+from ptree.data.table import Rows, Table, check_indexes, is_frame, named_columns, read_codes, table
 from ptree.data.values import plain
 from ptree.errors import PtreeError
 from ptree.growing.options import PRESETS
@@ -195,7 +194,7 @@ class TreeClassifier(_Classifier):
 
 def _table(X: Rows, only: Sequence[str] | None = None) -> Table:
     """Lists and frames are read as they are, since NumPy would turn the numbers beside a text into text."""
-    if not isinstance(X, list | tuple) and not is_frame(X) and not named(X, whole=False):
+    if not isinstance(X, list | tuple) and not is_frame(X) and not named_columns(X, whole=False):
         checked = check_array(X, dtype=None, ensure_all_finite=False, input_name="X")
         X = X if isinstance(X, np.ma.MaskedArray) else checked
     try:

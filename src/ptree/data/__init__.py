@@ -1,6 +1,6 @@
 """Tables: from the caller's rows, arrays and frames to read-only columns of numbers."""
 
-from ptree.data.given import dataset
+from ptree.data.constructor import dataset
 from ptree.data.labelled import Dataset
 
 __all__ = ["Dataset", "dataset"]

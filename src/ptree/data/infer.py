@@ -10,8 +10,7 @@ from attrs import evolve
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, coded
 from ptree.data.labelled import Dataset
-from ptree.data.named import read_column
-from ptree.data.table import Table
+from ptree.data.table import Table, read_column
 from ptree.data.values import as_label, as_value, in_order, is_number, matcher, plain, sort_key
 from ptree.errors import PtreeError
 from ptree.limits import MAX_CLASSES

@@ -10,8 +10,7 @@ from ptree.data.columns import Coded, Numbers, as_numbers
 from ptree.data.infer import Weights, from_table
 from ptree.data.labelled import Dataset
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
-from ptree.data.named import Named, check_indexes, read_codes, read_column
-from ptree.data.table import Rows, Table, opened, read
+from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
 from ptree.data.values import as_label, in_order
 from ptree.errors import PtreeError
 from ptree.tree.schema import L
@@ -102,7 +101,7 @@ def dataset(
     roles = {role: name for role, name in (("y", y), ("weights", weights)) if isinstance(name, str)}
     columns = X if isinstance(X, Table) else opened(X, whole=listed is None)
 
-    if isinstance(columns, Named):
+    if isinstance(columns, NamedColumns):
         source = read(columns, _features(columns, listed, roles))
         y, weights = (columns[each] if isinstance(each, str) else each for each in (y, weights))  # type: ignore[assignment]
     elif roles and columns.size:
@@ -120,7 +119,7 @@ def dataset(
     if "y" in roles and label_type is None:
         raise PtreeError(f"state the type of the labels in column {roles['y']!r}, as in label_type=str")
     labels = read_codes(roles.get("y", "y"), y)
-    if isinstance(columns, Named) and listed is None and (name := str(getattr(y, "name", None))) in source.names:
+    if isinstance(columns, NamedColumns) and listed is None and (name := str(getattr(y, "name", None))) in source.names:
         _refuse_copy(labels, read_codes(name, columns[name]))
     if label_type is not None:
         labels = stated(labels, label_type)
@@ -131,7 +130,7 @@ def dataset(
     return from_table(source, labels, cast(Weights | None, weights), discrete, classes)
 
 
-def _features(columns: Named, listed: list[str] | None, roles: dict[str, str]) -> list[str]:
+def _features(columns: NamedColumns, listed: list[str] | None, roles: dict[str, str]) -> list[str]:
     for role, name in roles.items():
         if name in (listed or ()):
             raise PtreeError(f"column {name!r} is {role}, so it cannot be among the features in names")
