@@ -1,6 +1,7 @@
 """One question for a learner."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from math import nan
 from typing import Literal, TypeAlias, get_args
 
@@ -65,7 +66,7 @@ class Case:
         assert self.given is not None
         return self.given
 
-    @property
+    @cached_property
     def data(self) -> Dataset[Value]:
         """The rows, with just the case's features and classes; what only validation rows have follows those."""
         live = [row for row in self.rows if row.weight]

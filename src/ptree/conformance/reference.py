@@ -2,18 +2,10 @@
 
 from collections.abc import Sequence
 
+import ptree
+from ptree import Options, PtreeError, Tree, Value
 from ptree.conformance.cases import Case, Cells
-from ptree.errors import PtreeError
 from ptree.formats.json_tree import to_document
-from ptree.growing import Options, build
-from ptree.growing.textbook import dialect_of
-from ptree.prediction import predict_one, predict_proba_one
-from ptree.pruning import cost_complexity_path, pre_prune, prune_cost_complexity, prune_error_based, prune_reduced_error
-from ptree.splits import formulas, scoring
-from ptree.splits.candidates import measure
-from ptree.splits.impurity import impurity_of
-from ptree.splits.level import root
-from ptree.tree import Tree, Value
 
 
 def reference(case: Case) -> dict[str, object]:
@@ -34,43 +26,49 @@ def reference(case: Case) -> dict[str, object]:
 def right_tree(case: Case) -> Tree[Value]:
     match case.task:
         case "pre_prune":
-            return pre_prune(case.tree, case.data)
+            return ptree.pre_prune(case.tree, case.data)
         case "prune_reduced_error":
-            return prune_reduced_error(case.tree, case.data)
+            return ptree.prune_reduced_error(case.tree, case.data)
         case "prune_error_based":
-            return prune_error_based(case.tree, case.data, case.confidence, case.subtree_raising)
+            return ptree.prune_error_based(case.tree, case.data, case.confidence, case.subtree_raising)
         case "prune_cost_complexity":
-            return prune_cost_complexity(case.tree, case.alpha, case.cost)
-    return dialect_of(case.options).finish(build(case.data, case.options), case.data)
+            return ptree.prune_cost_complexity(case.tree, case.alpha, case.cost)
+    tree = ptree.build(case.data, case.options)
+    return tree if isinstance(case.options, Options) else case.options.finish(tree, case.data)
 
 
 def scores(case: Case) -> dict[str, float]:
     if not isinstance(case.options, Options):
         raise PtreeError("a peer is only asked to build")
-    impurity, candidate = impurity_of(case.options.criterion), measure(root(case.data).level, [case.test])
+    assert case.test is not None
+    data, test, criterion = case.data, case.test, case.options.criterion
+    impurity, column = ptree.gini if criterion == "gini" else ptree.entropy, case.schema.position(test.feature)
+    known = [i for i, row in enumerate(case.rows) if row.cells[column] is not None]
+    at = known, [case.rows[i].weight for i in known]
+    before = impurity(ptree.class_counts(data, at))
     figures = {
-        "known_share": scoring.known_share(candidate),
-        "impurity": scoring.known_impurity(candidate, impurity),
-        "remainder": scoring.remainder(candidate, impurity),
-        "gain": scoring.gain(candidate, impurity),
+        "known_share": ptree.known_share(data, test),
+        "impurity": before,
+        "remainder": max(0.0, before - ptree.gain(data, test, at, criterion)),
+        "gain": ptree.gain(data, test, criterion=criterion),
     }
-    if case.options.criterion != "gini":
-        figures |= {"intrinsic_value": scoring.intrinsic_value(candidate), "gain_ratio": scoring.gain_ratio(candidate)}
-    return {name: max(0.0, figure.item()) for name, figure in figures.items()}
+    if criterion != "gini":
+        figures |= {"intrinsic_value": ptree.intrinsic_value(data, test), "gain_ratio": ptree.gain_ratio(data, test)}
+    return figures
 
 
 def branches(case: Case) -> list[list[float]]:
     assert case.test is not None
-    parts = (dict(zip(*part, strict=True)) for part in formulas.partition(case.data, case.test))
+    parts = (dict(zip(*part, strict=True)) for part in ptree.partition(case.data, case.test))
     return [[part.get(row, 0.0) for row in range(len(case.rows))] for part in parts]
 
 
 def predictions(tree: Tree[Value], queries: Sequence[Cells]) -> dict[str, object]:
     return {
-        "labels": [predict_one(tree, cells) for cells in queries],
-        "probabilities": [predict_proba_one(tree, cells) for cells in queries],
+        "labels": [ptree.predict_one(tree, cells) for cells in queries],
+        "probabilities": [ptree.predict_proba_one(tree, cells) for cells in queries],
     }
 
 
 def alphas(case: Case) -> list[float]:
-    return [step.alpha for step in cost_complexity_path(case.tree, case.cost)]
+    return [step.alpha for step in ptree.cost_complexity_path(case.tree, case.cost)]

@@ -8,13 +8,12 @@ from typing import TypeAlias, TypeVar
 
 from attrs import evolve
 
+from ptree import recount, replace
 from ptree.conformance.cases import LIMITS, Case, Cells, Row, fitted, known
 from ptree.conformance.generating.tables import VALUES
 from ptree.errors import PtreeError
 from ptree.growing import ID3, Options
-from ptree.pruning import recount
-from ptree.pruning.outline import cut_where, outline
-from ptree.tree import Discrete, DiscreteTest, Leaf, Schema, Tree, Value, fold, subtrees
+from ptree.tree import Discrete, DiscreteTest, Leaf, Schema, Tree, Value, fold, leaf, subtrees, walk
 from ptree.tree import size as tree_size
 
 T = TypeVar("T")
@@ -119,10 +118,9 @@ def _under(tree: Tree[Value], schema: Schema[Value]) -> Tree[Value]:
 
 
 def _smaller_tree(case: Case) -> Iterator[Case]:
-    nodes = outline(case.given).nodes if case.given else ()
-    yield from (evolve(case, given=node) for node in nodes[1:] if node.children)
-    for cut in (i for i, node in enumerate(nodes) if node.children):
-        yield evolve(case, given=cut_where(case.tree, [i == cut for i in range(len(nodes))]))
+    splits = [(path, node) for path, node in walk(case.given) if node.children] if case.given else []
+    yield from (evolve(case, given=node) for _, node in splits[1:])
+    yield from (evolve(case, given=replace(case.tree, path, leaf(node.counts, node.schema))) for path, node in splits)
 
 
 def _fewer_options(case: Case) -> Iterator[Case]:

@@ -18,7 +18,6 @@ from ptree.errors import PtreeError
 from ptree.formats.json_tree import parse
 from ptree.growing import Dialect, Options
 from ptree.growing.options import PRESETS
-from ptree.growing.textbook import dialect_of
 from ptree.ties import TOLERANCE
 from ptree.tree.schema import unknown
 
@@ -94,8 +93,8 @@ def _algorithm(given: Options | Dialect | str | None) -> Options | Dialect | Non
         if given not in (names := (*PRESETS, *peers.MODULES)):
             raise unknown("algorithm", given, names)
         return PRESETS.get(given) or peers.dialect(given)
-    if given is not None:
-        dialect_of(given)  # refuses anything else
+    if not isinstance(given, Options | Dialect | None):
+        raise PtreeError(f"the algorithm must be a name, ptree.Options(...) or a peer's dialect, not {given!r}")
     return given
 
 

@@ -18,7 +18,6 @@ from ptree.conformance.reference import reference
 from ptree.conformance.wire import KEYS
 from ptree.errors import PtreeError
 from ptree.growing import ID3, Dialect, Options
-from ptree.growing.textbook import dialect_of
 
 ATTEMPTS = 20
 """Tables to draw for one case before giving it up: some are not clear, and some a peer does not take."""
@@ -103,10 +102,7 @@ def _make(name: str, family: Family, offer: Offer) -> Case | None:
 def is_valid(case: Case) -> bool:
     """Does the case have a right answer?"""
     try:
-        if case.task == "build" and isinstance(case.options, Options):
-            dialect_of(case.options).prepare(case.data)
-        else:
-            reference(case)
+        reference(case)
     except PtreeError:
         return False
     return True
@@ -114,4 +110,7 @@ def is_valid(case: Case) -> bool:
 
 def is_usable(case: Case) -> bool:
     """Does it have one that no rounding decides? A peer's audit knows that peer's own rounding."""
-    return is_valid(case) and (case.task != "build" or isinstance(case.options, Dialect) or is_clear(case))
+    try:
+        return is_clear(case) if case.task == "build" and isinstance(case.options, Options) else is_valid(case)
+    except PtreeError:
+        return False

@@ -7,7 +7,7 @@ from attrs import evolve
 from ptree import peers
 from ptree.conformance.cases import LIMITS, Case
 from ptree.conformance.generating.offers import uneven_offers
-from ptree.conformance.generating.survey import levels
+from ptree.conformance.generating.survey import branch_weights, chosen, root_candidates, survey
 from ptree.conformance.generating.tables import Draw
 from ptree.conformance.needs import Offer
 from ptree.conformance.wire import peer_name
@@ -31,8 +31,8 @@ def algorithm(random: Random, offer: Offer) -> Options | Dialect:
     if isinstance(offer.algorithm, Dialect) and offer.has("limits"):
         name = peer_name(offer.algorithm)
         if offer.algorithm == peers.dialect(name):  # options that the caller set are kept
-            chosen = {key: random.choice(values) for key, values in PEER_OPTIONS[name].items() if random.random() < 0.5}
-            return peers.dialect(name, **chosen)
+            drawn = {key: random.choice(values) for key, values in PEER_OPTIONS[name].items() if random.random() < 0.5}
+            return peers.dialect(name, **drawn)
     if offer.algorithm is not None:
         return offer.algorithm
     preset = random.choice(list(PRESETS.values()))
@@ -49,13 +49,12 @@ def at_a_limit(draw: Draw) -> Case:
     assert isinstance(case.options, Options)
     options = drawn = case.options
     figures: dict[str, list[float]] = {name: [] for name in LIMITS}
-    for depth, (nodes, candidates, winners) in enumerate(levels(case)):
-        if candidates and len(winners):
-            chosen = candidates.take(winners)
-            figures["max_depth"].append(depth)
-            figures["min_branch_weight"] += [weight for weight in chosen.branch_weight.tolist() if weight]
-            figures["min_gain"] += [round(gain, 15) for gain in chosen.gain.tolist() if gain > 1e-6]
-            figures["min_split_rows"] += [node.size for node in nodes if node.size > 1]
+    for step, rows in survey(case):
+        if best := chosen(step.candidates):
+            figures["max_depth"].append(len(step.path))
+            figures["min_branch_weight"].append(sorted(branch_weights(best))[-2])
+            figures["min_gain"] += [round(best.gain, 15)] * (best.gain > 1e-6)
+            figures["min_split_rows"].append(rows)
 
     free = [name for name in LIMITS if getattr(options, name) == getattr(ID3, name) and figures[name]]
     subtle = [name for name in free if name in ("min_branch_weight", "min_gain")]
@@ -75,8 +74,8 @@ def at_a_limit(draw: Draw) -> Case:
 
 def _gain_passed_over(case: Case) -> float | None:
     """A `min_gain` that the root's chosen split misses and another meets, which must not be tried (rule 7.6)."""
-    _, candidates, winners = next(levels(case))
-    if not candidates or not len(winners):
+    candidates = root_candidates(case)
+    if not (best := chosen(candidates)):
         return None
-    chosen, highest = candidates.gain.item(winners[0]), float(candidates.gain.max())
-    return round((chosen + highest) / 2, 6) if highest - chosen > 1e-3 else None
+    highest = max(each.gain for each in candidates)
+    return round((best.gain + highest) / 2, 6) if highest - best.gain > 1e-3 else None

@@ -1,13 +1,16 @@
 """Tables on which the right choice wins by a hair, or ties exactly in a way that rounding can spoil."""
 
+from collections.abc import Callable, Iterable
+from functools import cache
+
 import numpy as np
 from attrs import evolve
 
+from ptree import entropy, gini
+from ptree.arrays import Floats
 from ptree.conformance.cases import Case, Row
 from ptree.conformance.generating.tables import Draw
 from ptree.growing import Options
-from ptree.splits import scoring
-from ptree.splits.impurity import entropy, impurity_of
 
 
 def tied_splits(draw: Draw) -> Case:
@@ -60,21 +63,27 @@ def close_counts(draw: Draw) -> Case:
     """No weights: of all the two-way splits of some rows, two whose scores are nearest without being tied."""
     random, criterion = draw.random, draw.options.criterion if isinstance(draw.options, Options) else "gain"
     totals = np.array([random.randint(30, 70), random.randint(30, 70)])
-    first = np.indices(totals + 1).reshape(2, -1)[:, 1:-1].astype(np.float64)
-    sides = np.stack([first, totals[:, None] - first])
-    sizes, impurity = sides.sum(axis=1), impurity_of(criterion)
-    remainder = sum(size * impurity(side / size) for side, size in zip(sides, sizes, strict=True)) / totals.sum()
-    score = impurity(totals[:, None] / totals.sum()) - remainder
+    first = np.indices(totals + 1).reshape(2, -1)[:, 1:-1]
+    second, impurities = totals[:, None] - first, _impurities(gini if criterion == "gini" else entropy)
+    remainder = sum(side.sum(axis=0) * impurities[*side] for side in (first, second)) / totals.sum()
+    score = impurities[*totals] - remainder
     if criterion == "gain_ratio":
-        score = scoring.share(score, entropy(sizes / totals.sum()))
+        sizes = range(totals.sum() + 1)
+        score /= np.array([entropy([size, sizes[-1] - size]) for size in sizes])[first.sum(axis=0)]
     order = score.round(12).argsort(kind="stable")  # rounded, so that every platform finds the same pair
     steps = np.diff(score[order]).round(12)
     nearest = int(np.where(steps >= 1e-10, steps, np.inf).argmin())
 
     columns = []
-    for counts in random.sample(first.T[order[nearest : nearest + 2]].astype(int).tolist(), 2):
+    for counts in random.sample(first.T[order[nearest : nearest + 2]].tolist(), 2):
         low, high = draw.pool(2)
         parts = ([low] * count + [high] * (total - count) for count, total in zip(counts, totals.tolist(), strict=True))
         columns.append([cell for part in parts for cell in random.sample(part, len(part))])
     labels = "a" * totals[0] + "b" * totals[1]
     return draw.case([Row(cells, label) for cells, label in zip(zip(*columns, strict=True), labels, strict=True)])
+
+
+@cache
+def _impurities(impurity: Callable[[Iterable[float]], float]) -> Floats:
+    """For every two counts up to 70."""
+    return np.array([[impurity([a, b]) for b in range(71)] for a in range(71)])

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 from ptree.conformance.cases import Case, Row
-from ptree.conformance.generating.survey import levels
+from ptree.conformance.generating.survey import chosen, root_candidates
 from ptree.conformance.generating.tables import Draw
 from ptree.growing import Options
-from ptree.splits import scoring
 from ptree.tree import Value
 
 TRIES = 30
@@ -24,11 +23,12 @@ def uneven_offers(draw: Draw) -> Case:
 
 
 def _ratio_overrules_gain(case: Case, despite_filter: bool) -> bool:
-    _, candidates, winners = next(levels(case))
-    if not candidates or not len(winners):
+    candidates = root_candidates(case)
+    if not (best := chosen(candidates)):
         return False
-    chosen = winners[0] if despite_filter else scoring.gain_ratio(candidates).round(9).argmax()
-    return bool(candidates.gain[chosen] < candidates.gain.max() - 1e-9)
+    if not despite_filter:
+        best = max(candidates, key=lambda each: round(each.gain_ratio, 9))
+    return best.gain < max(each.gain for each in candidates) - 1e-9
 
 
 def _columns_of_all_sorts(draw: Draw) -> Case:

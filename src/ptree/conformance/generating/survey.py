@@ -1,84 +1,99 @@
 """The figures that growing a case's tree compares: to keep clear of the tolerance's edge, and to aim limits at."""
 
-from collections.abc import Iterator
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
+from math import fsum
+from statistics import fmean
 
-import numpy as np
+from toolz import groupby
 
-from ptree.arrays import Floats, Indices
+from ptree import Leaf, Options, Part, Path, build, explain, partition, walk
 from ptree.conformance.cases import Case
-from ptree.growing import Options
-from ptree.growing.textbook import dialect_of
-from ptree.splits import scoring
-from ptree.splits.candidates import Candidates
-from ptree.splits.level import Node, gather, root
-from ptree.splits.partition import Choice, partition
-from ptree.tree import Value
+from ptree.oracle.explanation import Candidate, Step
+from ptree.ties import TOLERANCE
 
-EDGE = 1e-13, 1e-11
+EDGE = TOLERANCE / 10, TOLERANCE * 10
 """Figures that differ by this much are so near rule 8's tolerance that rounding might decide whether they tie."""
 
 LEAST_INTRINSIC_VALUE = 0.01
 """Dividing by less would magnify the rounding error of a plainly computed gain until it reached the edge."""
 
 
-def levels(case: Case) -> Iterator[tuple[list[Node[Value]], Candidates | None, Indices]]:
-    """At each depth of the canonical tree: the nodes, the candidates of those that no rule stops, and the winners."""
-    dialect = dialect_of(case.options)
-    nodes = [root(dialect.prepare(case.data))]
-    while growing := [node for node in nodes if not dialect.stop(node)]:
-        level, _ = gather(growing)
-        candidates = dialect.candidates(level)
-        winners = dialect.winners(level, candidates)
-        yield nodes, candidates, winners
-        if not len(winners):
-            return
-        chosen = zip(candidates.tests(winners), candidates.node[winners].tolist(), strict=True)
-        nodes = list(chain(*partition([Choice(test, level, position) for test, position in chosen])))
-    yield nodes, None, np.empty(0, np.intp)
+def root_candidates(case: Case) -> tuple[Candidate, ...]:
+    """The candidates at the root, with their figures."""
+    leaf = Leaf(case.schema.classes[0], (), case.schema)
+    return explain(leaf, case.data, case.options, all_candidates=True).steps[0].candidates
+
+
+def chosen(candidates: Iterable[Candidate]) -> Candidate | None:
+    """The first of those that may win (rule 8.3)."""
+    return next((each for each in candidates if each.may_win), None)
+
+
+def survey(case: Case) -> Iterator[tuple[Step, float]]:
+    """Each node of the canonical tree, with its number of rows as rule 7.2 counts them."""
+    data, tree = case.data, build(case.data, case.options)
+    steps = {step.path: step for step in explain(tree, data, case.options, all_candidates=True).steps}
+    live = {i: row.weight for i, row in enumerate(case.rows) if row.weight}
+    parts: dict[Path, Part] = {(): Part(tuple(live), tuple(live.values()))}
+    is_plain = set(live.values()) == {1}
+    for path, node in walk(tree):
+        if is_plain:
+            yield steps[path], node.weight
+            continue
+        yield steps[path], fsum(weight / live[row] for row, weight in zip(*parts[path], strict=True))
+        if not isinstance(node, Leaf):
+            parts |= {(*path, i): part for i, part in enumerate(partition(data, node.test, parts[path]))}
+
+
+def branch_weights(candidate: Candidate) -> list[float]:
+    return [fsum(branch.counts) for branch in candidate.branches]
 
 
 def is_clear(case: Case) -> bool:
     """Does no rounding decide the case's tree?"""
     options = case.options
     assert isinstance(options, Options)
-    return all(
-        _nodes_are_clear(nodes, options) and (not candidates or _scores_are_clear(candidates, options))
-        for nodes, candidates, _ in levels(case)
+    return not any(
+        _at_edge(_margins(step, rows, options)) or _is_lopsided(step, options) for step, rows in survey(case)
     )
 
 
-def _nodes_are_clear(nodes: list[Node[Value]], options: Options) -> bool:
-    counts, sizes = np.array([node.counts for node in nodes]), np.array([node.size for node in nodes])
-    return _are_clear(counts, counts.max(axis=1, keepdims=True)) and _are_clear(sizes, options.min_split_rows)
+def _margins(step: Step, rows: float, options: Options) -> Iterator[float]:
+    """The differences that decide what happens at a node."""
+    gains = [each.gain for each in step.candidates]
+    yield from (_relative(count, max(step.counts)) for count in step.counts)
+    yield _relative(rows, options.min_split_rows)
+    yield from (*gains, *(gain - options.min_gain for gain in gains), *_steps_between(gains))
+    if options.min_branch_weight:
+        weights = (weight for each in step.candidates for weight in branch_weights(each))
+        yield from (_relative(weight, options.min_branch_weight) for weight in weights)
+    if options.criterion == "gain_ratio" and gains:
+        offers = _offers(step.candidates)
+        average = fmean(max(each.gain for each in tied) for tied in offers)
+        yield from (gain - average for gain in gains)
+        yield from _steps_between([each.score for tied in offers for each in tied])
 
 
-def _scores_are_clear(candidates: Candidates, options: Options) -> bool:
-    node, gain = candidates.node, candidates.gain
-    if _at_edge(gain) or _at_edge(gain - options.min_gain) or _any_at_edge(node, gain):
-        return False
-    if options.criterion == "gain_ratio":
-        offer = np.full((node.max() + 1, candidates.feature.max() + 1), -np.inf)
-        np.maximum.at(offer, (node, candidates.feature), gain)
-        made = np.isfinite(offer)
-        average = offer.sum(axis=1, where=made) / np.maximum(made.sum(axis=1), 1)
-        offers = candidates.where(gain > offer[node, candidates.feature] - EDGE[1])
-        if scoring.intrinsic_value(offers).min() < LEAST_INTRINSIC_VALUE or _at_edge(gain - average[node]):
-            return False
-        if _any_at_edge(offers.node, scoring.gain_ratio(offers)):
-            return False
-    return _are_clear(candidates.branch_weight, options.min_branch_weight)
+def _is_lopsided(step: Step, options: Options) -> bool:
+    offers = _offers(step.candidates) if options.criterion == "gain_ratio" else []
+    return any(each.intrinsic_value < LEAST_INTRINSIC_VALUE for tied in offers for each in tied)
 
 
-def _at_edge(differences: Floats) -> bool:
-    return bool(((abs(differences) > EDGE[0]) & (abs(differences) < EDGE[1])).any())
+def _offers(candidates: Sequence[Candidate]) -> list[list[Candidate]]:
+    """For each feature, the candidates that might be its offer (rule 5.2)."""
+    by_feature = groupby(lambda each: each.test.feature, candidates).values()
+    best = [max(each.gain for each in own) for own in by_feature]
+    return [[each for each in own if each.gain > gain - EDGE[1]] for own, gain in zip(by_feature, best, strict=True)]
 
 
-def _any_at_edge(node: Indices, scores: Floats) -> bool:
-    """Are any two scores of one node at the edge?"""
-    order = np.lexsort((scores, node))
-    return _at_edge(np.diff(scores[order])[np.diff(node[order]) == 0])
+def _at_edge(differences: Iterable[float]) -> bool:
+    return any(EDGE[0] < abs(each) < EDGE[1] for each in differences)
 
 
-def _are_clear(weights: Floats, others: Floats | float) -> bool:
-    return not _at_edge(scoring.share(weights - others, np.maximum(weights, others)))
+def _steps_between(scores: Iterable[float]) -> list[float]:
+    return [b - a for a, b in pairwise(sorted(scores))]
+
+
+def _relative(weight: float, other: float) -> float:
+    return (weight - other) / max(weight, other) if weight or other else 0

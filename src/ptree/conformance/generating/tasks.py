@@ -6,7 +6,7 @@ from math import nextafter
 from attrs import evolve
 
 from ptree.conformance.cases import Case, Cells, Row, Task, known
-from ptree.conformance.generating.survey import levels
+from ptree.conformance.generating.survey import root_candidates
 from ptree.conformance.generating.tables import Draw
 from ptree.growing import Options, build
 from ptree.pruning import cost_complexity_path
@@ -22,8 +22,8 @@ def as_task(draw: Draw, case: Case, task: Task) -> Case | None:
         asked = isinstance(case.options, Options) and len(case.rows) <= 30 and draw.chance(0.3)
         return evolve(case, queries=_queries(draw, case, build(case.data, case.options), 4)) if asked else case
     if task in ("scores", "partition"):
-        _, candidates, _ = next(levels(case))
-        return evolve(case, test=random.choice(candidates.tests())) if candidates else None
+        candidates = root_candidates(case)
+        return evolve(case, test=random.choice(candidates).test) if candidates else None
 
     tree = build(case.data, case.options)
     if not tree.children:
