@@ -133,3 +133,15 @@ def test_size_is_no_obstacle(tree):
 def test_what_could_not_be_read_back_is_not_written(tree):
     with pytest.raises(ptree.PtreeError):
         ptree.to_json(tree)
+
+
+def test_a_threshold_can_say_less_than_and_is_written_without_it():
+    document = json.loads(ptree.to_json(ptree.build(ptree.dataset([[23], [24]], ["a", "b"]))))
+    document["nodes"][0] |= {"threshold": 24, "operator": "<"}
+    tree = ptree.from_json(json.dumps(document))
+    assert list(ptree.predict(tree, [[23.999999999999996], [24]])) == ["a", "b"]
+    assert "operator" not in ptree.to_json(tree)
+    assert ptree.from_json(ptree.to_json(tree)) == tree
+    document["nodes"][0]["operator"] = ">"
+    with pytest.raises(ptree.PtreeError, match='"operator" must be "<=" or "<"'):
+        ptree.from_json(json.dumps(document))

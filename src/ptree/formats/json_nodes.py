@@ -1,7 +1,7 @@
 """The flat list of nodes in a stored tree (rule 14): writing it, and reading it with every check."""
 
 from collections.abc import Mapping, Sequence
-from math import isclose
+from math import isclose, nextafter
 from typing import Generic, cast
 
 from attrs import evolve, frozen
@@ -208,7 +208,7 @@ class _Reader(Generic[L]):
         missing = None if entry.get("missing") is None else as_position(entry["missing"], '"missing"', width)
         if isinstance(feature, Discrete):
             return DiscreteTest(feature.name, _groups(as_list(required(entry, "values"), '"values"'), feature), missing)
-        return ThresholdTest(feature.name, as_number(required(entry, "threshold"), '"threshold"'), missing)
+        return ThresholdTest(feature.name, _threshold(entry), missing)
 
     def _per_class(self, entry: Mapping[str, object], key: str) -> Counts:
         if entry.get(key) is None:
@@ -226,6 +226,16 @@ class _Reader(Generic[L]):
         if sum(weights) > LARGEST / 2:
             raise PtreeError(f'"{key}" are too large to add up')
         return weights
+
+
+def _threshold(entry: Mapping[str, object]) -> float:
+    """Among floats, x < t is x <= the float below t (rule 14.11)."""
+    threshold, operator = as_number(required(entry, "threshold"), '"threshold"'), entry.get("operator")
+    if operator not in (None, "<=", "<"):
+        raise wrong('"operator"', '"<=" or "<"', operator)
+    if operator == "<" and threshold == -LARGEST:
+        raise PtreeError(f"no number is less than the threshold {threshold}")
+    return nextafter(threshold, -LARGEST) if operator == "<" else threshold
 
 
 def _groups(found: Sequence[object], feature: Discrete) -> Groups:
