@@ -2,7 +2,8 @@
 
 Weights are fractions, and logarithms have at least 50 digits. Everything that goes in or comes out is plain data:
 
-- a *case* is a dict of `features`, `classes`, `rows` (None is a gap), `labels`, `weights` and `options`;
+- a *case* is a dict of `features`, `classes`, `rows` (None is a gap), `labels`, `weights` and `options`, where an
+  option that is left out is as in ID3. With a criterion of rule 15.2, the labels are numbers and there are no classes;
 - a *tree* is the dict of rule 14;
 - a *test* is a split of that format without its `children` and `counts`.
 

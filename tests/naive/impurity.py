@@ -47,6 +47,6 @@ def gini(counts):
 def impurity(criterion, counts, digits=DIGITS):
     if criterion == "gini":
         return gini(counts)
-    if criterion in ("gain", "gain_ratio"):
+    if criterion in ("gain", "entropy", "gain_ratio"):
         return entropy(counts, digits)
     return Fraction(criterion(shares(counts)))

@@ -2,21 +2,28 @@
 
 from copy import deepcopy
 from fractions import Fraction
+from math import inf, nextafter
 from typing import NamedTuple
 
+from .costs import best_labels
 from .impurity import shares
-from .table import ZERO, schema_of
-from .ties import first, heaviest
+from .numeric import answer, mean_loss
+from .table import ZERO, counts_of, schema_of, tally_of, weight_of
+from .ties import first
+
+TEST_KEYS = ("kind", "feature", "threshold", "values", "missing", "surrogates", "branches")
 
 
 class Node(NamedTuple):
     """A leaf, or a split that also knows what it would answer as a leaf."""
 
     counts: list
-    probabilities: list
+    probabilities: list | None  # only for classes
     label: object
     test: dict | None = None
     children: tuple = ()
+    impurity: Fraction | None = None  # only for a numeric target
+    gain: Fraction | None = None  # only while growing
 
     @property
     def weight(self):
@@ -30,12 +37,21 @@ class Node(NamedTuple):
 
 def leaf(schema, counts, pick=first):
     """Rule 7.7."""
-    return Node(counts, shares(counts), schema.classes[pick(heaviest(counts))])
+    return Node(counts, shares(counts), pick(best_labels(schema, counts)))
+
+
+def leaf_of(schema, rows, pick=first):
+    """Rules 7.7 and 15.2. The leaf says a float, and its impurity is against the exact number."""
+    if not schema.criterion:
+        return leaf(schema, counts_of(schema, rows), pick)
+    tally = tally_of(rows)
+    label, impurity = float(answer(schema.criterion, tally)), mean_loss(schema.criterion, tally)
+    return Node([weight_of(rows)], None, label, impurity=impurity)
 
 
 def empty_leaf(parent):
-    """Rule 7.8."""
-    return Node([ZERO] * len(parent.counts), parent.probabilities, parent.label)
+    """Rules 7.8 and 15.2."""
+    return Node([ZERO] * len(parent.counts), parent.probabilities, parent.label, impurity=ZERO)
 
 
 def split(node, test, children):
@@ -58,6 +74,15 @@ def leaves(node):
     return [each for each in walk(node) if not each.children and each.weight > 0]
 
 
+def read_test(entry):
+    test = {key: entry[key] for key in TEST_KEYS if key in entry}
+    if entry.get("operator") == "<":  # rule 14.11
+        test["threshold"] = nextafter(test["threshold"], -inf)
+    if "surrogates" in test:
+        test["surrogates"] = list(map(read_test, test["surrogates"]))
+    return test
+
+
 def read(tree):
     """The schema and the root of a tree in the flat format. Counts that were left out are read as zeros."""
     schema = schema_of(tree)
@@ -65,10 +90,13 @@ def read(tree):
     def node_at(position, parent):
         entry = tree["nodes"][position]
         counts = [Fraction(count) for count in entry.get("counts") or ()]
-        node = leaf(schema, counts) if any(counts) else empty_leaf(parent)
+        if schema.criterion:  # rule 14.9
+            impurity = Fraction(entry["impurity"]) if "impurity" in entry else None
+            node = Node(counts or [ZERO], None, entry.get("value"), impurity=impurity)
+        else:
+            node = leaf(schema, counts) if any(counts) else empty_leaf(parent)
         if entry["kind"] != "leaf":
-            test = {key: entry[key] for key in ("kind", "feature", "threshold", "values", "missing") if key in entry}
-            return split(node, test, [node_at(child, node) for child in entry["children"]])
+            return split(node, read_test(entry), [node_at(child, node) for child in entry["children"]])
         if not any(counts) and "probabilities" in entry:  # rule 14.5
             node = node._replace(probabilities=[Fraction(p) for p in entry["probabilities"]])
         return node._replace(label=entry["label"])
@@ -87,10 +115,17 @@ def write(schema, root):
         if node.children:
             entry["children"] = [add(child) for child in node.children]
         entry["counts"] = [float(count) for count in node.counts]
-        if not node.children and node.weight == 0:
+        if schema.criterion:  # rule 14.9
+            if node.children:
+                entry["value"] = node.label
+            entry["impurity"] = float(node.impurity)
+        elif not node.children and node.weight == 0:
             entry["probabilities"] = [float(p) for p in node.probabilities]
         return position
 
     add(root)
-    features = deepcopy(list(schema.features.values()))
-    return {"format": "ptree-tree/1", "features": features, "classes": list(schema.classes), "nodes": entries}
+    is_version_2 = schema.criterion or schema.costs or any(entry.get("surrogates") for entry in entries)  # rule 14.8
+    header = {"format": "ptree-tree/2" if is_version_2 else "ptree-tree/1", "features": list(schema.features.values())}
+    header |= {"criterion": schema.criterion} if schema.criterion else {"classes": schema.classes}
+    header |= {"costs": schema.costs} if schema.costs else {}
+    return deepcopy(header) | {"nodes": entries}

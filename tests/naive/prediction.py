@@ -2,9 +2,11 @@
 
 from fractions import Fraction
 
+from .costs import best_labels, price
 from .nodes import cut, read, split
-from .table import Row, divide, rows_of, weight_of
-from .ties import first, heaviest, weight_more_than
+from .numeric import loss
+from .table import Row, divide, rows_of, schema_of, weight_of
+from .ties import first, weight_more_than
 
 
 def send_down(schema, node, rows):
@@ -36,29 +38,44 @@ def blend(reached):
 
 
 def predict_proba(tree, row):
+    if "criterion" in tree:
+        raise ValueError("rule 15: a numeric target has no probabilities")
     return [float(p) for p in blend(leaves_reached(tree, row))]
 
 
 def predict(tree, row):
-    reached = leaves_reached(tree, row)
+    schema, reached = schema_of(tree), leaves_reached(tree, row)
+    if schema.criterion:  # rule 15.5
+        return float(sum(fragment.weight * Fraction(leaf.label) for leaf, fragment in reached))
     if len(reached) == 1:  # rule 9.1
         [(leaf, _)] = reached
         return leaf.label
-    return tree["classes"][first(heaviest(blend(reached)))]
+    return first(best_labels(schema, blend(reached)))
 
 
 def score(schema, node, rows):
     """Rule 10.1."""
-    return weight_of(row for leaf, row in arrivals(schema, node, rows) if leaf.label == row.label)
+    ends = arrivals(schema, node, rows)
+    if schema.criterion:  # rule 15.6
+        return -sum(row.weight * loss(schema.criterion, row.label, leaf.label) for leaf, row in ends)
+    if schema.costs:  # rule 17.3
+        return -sum(row.weight * price(schema, row.label, leaf.label) for leaf, row in ends)
+    return weight_of(row for leaf, row in ends if leaf.label == row.label)
+
+
+def scores_more(schema, one, other, rows):
+    """Whether one subtree scores more than another. Scores below 0 are tied when their sizes are (rule 8.2)."""
+    x, y = score(schema, one, rows), score(schema, other, rows)
+    return weight_more_than(x, y) if min(x, y) >= 0 else weight_more_than(-y, -x)
 
 
 def split_helps(schema, node, rows):
     """Rule 10.3: whether the split, with its children cut, scores more than it would if cut itself."""
     stump = split(node, node.test, map(cut, node.children))
-    return weight_more_than(score(schema, stump, rows), score(schema, cut(node), rows))
+    return scores_more(schema, stump, cut(node), rows)
 
 
 def validation_score(tree, case):
-    """The weight that the tree gets right; not divided by the total weight."""
+    """The weight that the tree gets right, or minus its loss or cost; not divided by the total weight."""
     schema, root = read(tree)
     return float(score(schema, root, rows_of(case)))

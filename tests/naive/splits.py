@@ -1,22 +1,27 @@
 """The candidates at a node (rules 2 and 3), their gains (rule 4), and the choice among them (rule 5)."""
 
+from collections import Counter
 from fractions import Fraction
-from itertools import combinations, pairwise
+from itertools import combinations
 from typing import NamedTuple
 
 from .impurity import digits_to_resolve, entropy, impurity
-from .table import counts_of, sort_out, weight_of
+from .missing import learned_tests
+from .numeric import mean, mean_loss, standard_deviation
+from .table import number_of, sort_out, tally_of, threshold_tests, weight_of
 from .ties import best, score_at_least, weight_at_least
 
 
 class Candidate(NamedTuple):
     test: dict
-    branch_weights: list  # of the known rows, in the branches that have some
+    branches: list  # the known rows, in the branches that have some
+    branch_weights: list
     missing_weight: Fraction
     known_share: Fraction
     impurity: Fraction
     remainder: Fraction
     barred: bool  # rule 7.5
+    unit: Fraction = Fraction(1)  # of the tolerance for its gain (rule 15.3)
 
     @property
     def gain(self):
@@ -34,14 +39,36 @@ class Candidate(NamedTuple):
         return self.gain / self.intrinsic_value
 
 
-def threshold_between(a, b):
-    """Rule 2.2. Adding 0.0 turns −0 into 0."""
-    nearest = float((Fraction(a) + Fraction(b)) / 2)
-    return (a if nearest == b else nearest) + 0.0
+def in_order(figures, unit=1):
+    """Rule 3.6: values from the lowest figure to the highest, with each run of near ones in value order."""
+    runs = []
+    for value in sorted(figures, key=figures.get):
+        if runs and score_at_least(figures[runs[-1][-1]], figures[value], unit):
+            runs[-1].append(value)
+        else:
+            runs.append([value])
+    return [value for run in runs for value in figures if value in run]
+
+
+def ordered_groupings(schema, name, present, rows):
+    """Rule 3.6: the `values` of each candidate."""
+    tallies = {value: tally_of(row for row in rows if row.cells[name] == value) for value in present}
+    if schema.criterion:
+        means = {value: mean(tally) for value, tally in tallies.items()}
+        orders = [in_order(means, standard_deviation(tally_of(rows)))]
+    else:
+        orders = [
+            in_order({value: tally[label] / tally.total() for value, tally in tallies.items()})
+            for label in schema.classes
+            if any(label in tally for tally in tallies.values())
+        ]
+    for order in orders:
+        for size in range(1, len(order)):
+            yield [sorted(side, key=present.index) for side in (order[:size], order[size:])]
 
 
 def groupings(style, values, present):
-    """The `values` of each discrete candidate, in the order of rule 3."""
+    """The `values` of each discrete candidate, in the order of rules 3.1 to 3.3."""
     if len(present) < 2:
         return
     if style == "multiway":  # rule 3.1
@@ -56,56 +83,75 @@ def groupings(style, values, present):
                     yield [list(group), [value for value in present if value not in group]]
 
 
-def possible_tests(feature, rows, options):
+def possible_tests(feature, rows, options, schema=None):
+    """The tests of rules 2 and 3, before rule 3.5. Only rule 3.6 needs the schema."""
     name = feature["name"]
     known = {row.cells[name] for row in rows} - {None}
-    if feature["kind"] == "continuous":  # rule 2.1
-        for a, b in pairwise(sorted(known)):
-            yield {"kind": "threshold", "feature": name, "threshold": threshold_between(a, b)}
+    if feature["kind"] == "continuous":
+        return threshold_tests(name, known)
+    present = [value for value in feature["values"] if value in known]
+    if options["discrete"] == "ordered_subset":
+        found = ordered_groupings(schema, name, present, rows)
     else:
-        present = [value for value in feature["values"] if value in known]
-        for values in groupings(options["discrete"], feature["values"], present):
-            yield {"kind": "discrete", "feature": name, "values": values}
+        found = groupings(options["discrete"], feature["values"], present)
+    return [{"kind": "discrete", "feature": name, "values": values} for values in found]
 
 
-def measure(schema, test, rows, criterion):
+def measure(schema, test, rows, options):
     """Rules 4.2 and 4.3."""
     branches, gaps = sort_out(schema, test, rows)
-    branch_counts = [counts_of(schema, branch) for branch in branches if branch]
-    branch_weights = [sum(counts) for counts in branch_counts]
-    known_counts = [sum(column) for column in zip(*branch_counts, strict=True)]
-    known_weight, missing_weight = sum(branch_weights), weight_of(gaps)
+    if options["missing_policy"] == "learned" and "missing" in test:  # rule 16.2: the gaps count as known
+        branches[test["missing"]] += gaps
+        gaps = []
+    branches = [branch for branch in branches if branch]
+    tallies = [tally_of(branch) for branch in branches]
+    known = sum(tallies, Counter())
+    branch_weights, known_weight, missing_weight = [tally.total() for tally in tallies], known.total(), weight_of(gaps)
     total = known_weight + missing_weight
     # A very light branch has a very small intrinsic value, and dividing by that magnifies any error in the gain.
     digits = digits_to_resolve(min(branch_weights) / total)
-    weighted_impurities = [
-        weight * impurity(criterion, counts, digits)
-        for weight, counts in zip(branch_weights, branch_counts, strict=True)
-    ]
+
+    def impurity_of(tally):
+        if schema.criterion:
+            return mean_loss(schema.criterion, tally)
+        return impurity(options["criterion"], [tally[label] for label in schema.classes], digits)
+
     return Candidate(
         test,
+        branches,
         branch_weights,
         missing_weight,
         known_share=known_weight / total,
-        impurity=impurity(criterion, known_counts, digits),
-        remainder=sum(weighted_impurities) / known_weight,
-        barred=sum(1 for count in known_counts if count) == 1,
+        impurity=impurity_of(known),
+        remainder=sum(tally.total() * impurity_of(tally) for tally in tallies) / known_weight,
+        barred=len(known) == 1,
     )
 
 
+def is_allowed(candidate, options):
+    """Rules 15.4 and 3.5."""
+    if options["criterion"] == "poisson" and any(all(row.label == 0 for row in rows) for rows in candidate.branches):
+        return False
+    min_weight, min_rows = Fraction(options["min_branch_weight"] or 0), Fraction(options["min_branch_rows"] or 0)
+    large_enough = [
+        weight_at_least(weight, min_weight) and (not min_rows or weight_at_least(number_of(rows), min_rows))
+        for rows, weight in zip(candidate.branches, candidate.branch_weights, strict=True)
+    ]
+    return sum(large_enough) >= 2
+
+
 def candidates_of(schema, feature, rows, options):
-    """The feature's tests that rule 3.5 allows, measured."""
-    minimum = Fraction(options["min_branch_weight"] or 0)
-    found = []
-    for test in possible_tests(feature, rows, options):
-        candidate = measure(schema, test, rows, options["criterion"])
-        if sum(weight_at_least(weight, minimum) for weight in candidate.branch_weights) >= 2:
-            found.append(candidate)
-    return found
+    """The feature's candidates, measured."""
+    tests = possible_tests(feature, rows, options, schema)
+    if options["missing_policy"] == "learned":
+        tests = learned_tests(schema, feature, tests, rows)
+    unit = mean_loss(schema.criterion, tally_of(rows)) if schema.criterion else 1
+    measured = [measure(schema, test, rows, options)._replace(unit=unit) for test in tests]
+    return [candidate for candidate in measured if is_allowed(candidate, options)]
 
 
 def best_by_gain(candidates):
-    return best(candidates, lambda candidate: candidate.gain)
+    return best(candidates, lambda candidate: candidate.gain, candidates[0].unit) if candidates else []
 
 
 def best_offers(offers, options):
@@ -117,9 +163,10 @@ def best_offers(offers, options):
     return best(competing, lambda offer: offer.gain_ratio)
 
 
-def winners(schema, rows, options, pick):
+def winners(schema, rows, options, pick, spent=()):
     """The candidates that are tied for the win, when `pick` takes each feature's offer from its tied candidates."""
-    by_feature = [candidates_of(schema, feature, rows, options) for feature in schema.features.values()]
+    features = [feature for name, feature in schema.features.items() if name not in spent]  # rule 2.4
+    by_feature = [candidates_of(schema, feature, rows, options) for feature in features]
     if options["criterion"] == "gain_ratio":
         return best_offers([pick(best_by_gain(found)) for found in by_feature if found], options)
     return best_by_gain([each for found in by_feature for each in found if not each.barred])  # rule 5.1

@@ -1,8 +1,12 @@
-"""Rows and their weights (rules 1 and 11), and how a test divides them (rule 6)."""
+"""Rows and their weights (rules 1 and 11), and how a test divides them (rules 2, 6, 9.4 and 9.5)."""
 
+from collections import Counter
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
+from .costs import price_table
+from .numeric import CRITERIA
 from .ties import weight_at_least
 
 ZERO = Fraction(0)
@@ -19,10 +23,16 @@ class Row(NamedTuple):
 class Schema(NamedTuple):
     features: dict  # by name, in order
     classes: list
+    criterion: str | None = None  # only for a numeric target
+    costs: list | None = None  # as in rule 14.8
 
 
 def schema_of(case_or_tree):
-    return Schema({feature["name"]: feature for feature in case_or_tree["features"]}, case_or_tree["classes"])
+    features = {feature["name"]: feature for feature in case_or_tree["features"]}
+    classes, options = list(case_or_tree.get("classes") or ()), case_or_tree.get("options", {})
+    criterion = case_or_tree.get("criterion") or options.get("criterion")
+    costs = case_or_tree.get("costs") or price_table(classes, options.get("costs"))
+    return Schema(features, classes, criterion if criterion in CRITERIA else None, costs)
 
 
 def rows_of(case):
@@ -42,6 +52,19 @@ def weight_of(rows):
     return sum((row.weight for row in rows), ZERO)
 
 
+def number_of(rows):
+    """Rule 7.2."""
+    return sum(row.weight / row.root_weight for row in rows)
+
+
+def tally_of(rows):
+    """The weight of each class or number that the rows have."""
+    tally = Counter()
+    for row in rows:
+        tally[row.label] += row.weight
+    return tally
+
+
 def counts_of(schema, rows):
     counts = [ZERO] * len(schema.classes)
     for row in rows:
@@ -53,6 +76,18 @@ def require_weights_as_counts(rows):
     """Rule 11.1."""
     if len(rows) >= 2 and not weight_at_least(weight_of(rows), Fraction(3, 2)):
         raise ValueError("rule 11.1: the weights are read as numbers of cases, but come to less than 1.5")
+
+
+def threshold_between(a, b):
+    """Rule 2.2. Adding 0.0 turns −0 into 0."""
+    nearest = float((Fraction(a) + Fraction(b)) / 2)
+    return (a if nearest == b else nearest) + 0.0
+
+
+def threshold_tests(name, known):
+    """Rule 2.1, for a set of known values."""
+    for a, b in pairwise(sorted(known)):
+        yield {"kind": "threshold", "feature": name, "threshold": threshold_between(a, b)}
 
 
 def branch_of(schema, test, value):
@@ -79,20 +114,27 @@ def sort_out(schema, test, rows):
     return branches, gaps
 
 
+def whole_branch(schema, test, row):
+    """The branch that a row with no branch of its own takes whole, or None (rules 9.5 and 9.4)."""
+    for surrogate in test.get("surrogates", ()):
+        position = branch_of(schema, surrogate, row.cells[surrogate["feature"]])
+        if position is not None:
+            return surrogate["branches"][position]
+    return test.get("missing")
+
+
 def divide(schema, test, rows, weights=None):
     """The rows of each branch. Gaps are shared out by `weights` (rule 9.2), or else by known weight (rule 6.2)."""
     branches, gaps = sort_out(schema, test, rows)
-    if not gaps:
-        return branches
-    if test.get("missing") is not None:  # rule 9.4
-        branches[test["missing"]] += gaps
-        return branches
-    if weights is None:
+    if gaps and weights is None:
         weights = [weight_of(branch) if any(branches) else 1 for branch in branches]  # equal shares: rule 12.2
-    total = sum(weights)
-    if total == 0:
-        raise ValueError("rule 14.4: a split without counts cannot share out a row")
-    for branch, weight in zip(branches, weights, strict=True):
-        if weight > 0:
-            branch += [row._replace(weight=row.weight * weight / total) for row in gaps]
+    for row in gaps:
+        if (position := whole_branch(schema, test, row)) is not None:
+            branches[position].append(row)
+            continue
+        if (total := sum(weights)) == 0:
+            raise ValueError("rule 14.4: a split without counts cannot share out a row")
+        for branch, weight in zip(branches, weights, strict=True):
+            if weight > 0:
+                branch.append(row._replace(weight=row.weight * weight / total))
     return branches

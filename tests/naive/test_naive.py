@@ -92,14 +92,16 @@ def words(text, weights=None, **options):
 
 
 def sketch(tree, position=0):
-    """A tree on one line. ∅ marks an empty leaf, and * stands for the other values."""
+    """A tree on one line. ∅ marks an empty leaf and ? a missing branch, and * stands for the other values."""
     node = tree["nodes"][position]
     if node["kind"] == "leaf":
-        return node["label"] + ("" if any(node["counts"]) else "∅")
-    below = [sketch(tree, child) for child in node["children"]]
+        return format(node["label"], "g" if "criterion" in tree else "") + ("" if any(node["counts"]) else "∅")
+    below = [sketch(tree, child) + "?" * (i == node.get("missing")) for i, child in enumerate(node["children"])]
     if node["kind"] == "threshold":
         return f"{node['feature']}≤{node['threshold']:g}({' '.join(below)})"
-    branches = [f"{','.join(group or '*')}:{text}" for group, text in zip(node["values"], below, strict=True)]
+    branches = [
+        f"{'*' if group is None else ','.join(group)}:{text}" for group, text in zip(node["values"], below, strict=True)
+    ]
     return f"{node['feature']}({' '.join(branches)})"
 
 

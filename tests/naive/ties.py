@@ -17,14 +17,14 @@ def tolerated(shortfall):
     return shortfall <= TOLERANCE
 
 
-def score_at_least(x, y):
-    """Rule 8.1: x is above y, or tied with it."""
-    return x >= y or tolerated(y - x)
+def score_at_least(x, y, unit=1):
+    """Rule 8.1: x is above y, or tied with it. Rules 3.6, 15.3 and 17.3 multiply the tolerance by a `unit`."""
+    return x >= y or (unit > 0 and tolerated((y - x) / unit))
 
 
 def weight_at_least(x, y):
     """Rule 8.2: x is above y, or tied with it."""
-    return x >= y or tolerated((y - x) / y)
+    return x >= y or tolerated(1 - x / y)
 
 
 def weight_at_most(x, y):
@@ -35,11 +35,11 @@ def weight_more_than(x, y):
     return not weight_at_most(x, y)
 
 
-def best(things, score):
+def best(things, score, unit=1):
     """The things whose score is tied with the highest, in their order."""
     scores = [score(thing) for thing in things]
     highest = max(scores, default=None)
-    return [thing for thing, its_score in zip(things, scores, strict=True) if score_at_least(its_score, highest)]
+    return [thing for thing, its_score in zip(things, scores, strict=True) if score_at_least(its_score, highest, unit)]
 
 
 def heaviest(weights):
@@ -51,6 +51,10 @@ def heaviest(weights):
 def first(tied):
     """Rules 8.3 and 8.4."""
     return tied[0]
+
+
+def first_heaviest(things, weight):
+    return things[first(heaviest([weight(thing) for thing in things]))]
 
 
 def clear(function, *args, **kwargs):
