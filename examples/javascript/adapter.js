@@ -7,9 +7,34 @@
 
 const readline = require("node:readline");
 const { figures, grow } = require("./grow.js");
-const { predict } = require("./predict.js");
+const { predict, predictNumber } = require("./predict.js");
 const prune = require("./prune.js");
-const { divide } = require("./tree.js");
+const { divide, heaviest } = require("./tree.js");
+
+// The options that this learner has, and the value that each of the others must keep, if not null.
+const OPTIONS = [
+  "criterion", "discrete", "average_gain_filter", "max_depth",
+  "min_branch_weight", "min_branch_rows", "min_gain", "min_split_rows",
+];
+const FIXED = { min_split_weight: 0, reuse_continuous: true, missing_policy: "divide" };
+
+/** The name of something in the case that this learner does not have, if there is one. */
+function unsupported({ task, algorithm, criterion, options = {}, tree = { nodes: [] } }) {
+  if (!Object.hasOwn(tasks, task)) return task;
+  if (criterion && task === "prune_error_based") return task; // rule 15.6
+  const isSet = (name) => options[name] !== (FIXED[name] ?? null);
+  const inTree = (key) => [tree, ...tree.nodes].some((part) => key in part);
+  return (
+    algorithm ??
+    Object.keys(options).find((name) => !OPTIONS.includes(name) && isSet(name)) ??
+    ["costs", "missing", "surrogates", "operator"].find(inTree)
+  );
+}
+
+// Between labels and the learner's own. A numeric target has no classes, and its labels stay as
+// they are. A class that the tree does not have becomes -1 (rule 10.1).
+const readLabel = (label, classes) => (classes ? classes.indexOf(label) : label);
+const writeLabel = (y, classes) => (classes ? classes[y] : y);
 
 /** The table of a case, less its rows of weight 0 (rule 1.2). */
 function readRows({ features, classes, rows, labels, weights }) {
@@ -17,7 +42,7 @@ function readRows({ features, classes, rows, labels, weights }) {
     .map((cells, id) => ({
       id,
       cells: byName(features, cells),
-      y: classes.indexOf(labels[id]), // -1 for a class that the tree does not have (rule 10.1)
+      y: readLabel(labels[id], classes),
       weight: weights[id],
       rootWeight: weights[id],
     }))
@@ -35,18 +60,21 @@ const byName = (features, cells) =>
 
 /** From the flat list of rule 14 to nested nodes. */
 function readTree({ nodes, classes }) {
-  const nest = ({ counts, label, probabilities, children, ...test }) =>
-    children
-      ? { test, counts, children: children.map((position) => nest(nodes[position])) }
-      : { counts, label: classes.indexOf(label), probabilities };
+  function nest({ counts, label, value, impurity, probabilities, children, ...test }) {
+    if (!children) return { counts, label: readLabel(label, classes), impurity, probabilities };
+    const below = children.map((position) => nest(nodes[position]));
+    return { counts, label: value ?? heaviest(counts), impurity, test, children: below };
+  }
   return nest(nodes[0]);
 }
 
 /** And back. */
 function writeTree(root, classes) {
   const nodes = [];
-  const add = ({ test, counts, label, children }) => {
-    const node = test ? { ...test, counts } : { kind: "leaf", label: classes[label], counts };
+  const add = ({ test, counts, label, impurity, children }) => {
+    const node = test
+      ? { ...test, counts, impurity, value: classes ? undefined : label } // JSON drops undefined
+      : { kind: "leaf", counts, impurity, label: writeLabel(label, classes) };
     const position = nodes.push(node) - 1;
     if (test) node.children = children.map(add);
     return position;
@@ -56,7 +84,9 @@ function writeTree(root, classes) {
 }
 
 function predictions(tree, { features, classes, queries }) {
-  const results = queries.map((cells) => predict(tree, byName(features, cells)));
+  const rows = queries.map((cells) => byName(features, cells));
+  if (!classes) return { labels: rows.map((cells) => predictNumber(tree, cells)) };
+  const results = rows.map((cells) => predict(tree, cells));
   return {
     labels: results.map(({ label }) => classes[label]),
     probabilities: results.map(({ probabilities }) => probabilities),
@@ -68,8 +98,7 @@ const pruner = (apply) => (c) => ({ tree: writeTree(apply(readTree(c.tree), c), 
 // Each takes a case and returns its answer. A task that is not here is skipped.
 const tasks = {
   build(c) {
-    if (c.algorithm) return { skip: `does not imitate ${c.algorithm}` };
-    const tree = grow(readRows(c), c);
+    const tree = grow(readRows(c), { ...c, options: { min_branch_rows: 0, ...c.options } });
     return { tree: writeTree(tree, c.classes), ...predictions(tree, c) };
   },
   scores: (c) => ({ scores: figures(c.test, readRows(c), c) }),
@@ -81,8 +110,8 @@ const tasks = {
     }),
   }),
   predict: (c) => predictions(readTree(c.tree), c),
-  pre_prune: pruner((tree, c) => prune.prePrune(tree, readRows(c))),
-  prune_reduced_error: pruner((tree, c) => prune.reducedError(tree, readRows(c))),
+  pre_prune: pruner((tree, c) => prune.prePrune(tree, readRows(c), c.criterion)),
+  prune_reduced_error: pruner((tree, c) => prune.reducedError(tree, readRows(c), c.criterion)),
   prune_error_based: pruner((tree, c) =>
     prune.errorBased(tree, readRows(c), c.confidence, c.subtree_raising),
   ),
@@ -91,7 +120,8 @@ const tasks = {
 };
 
 function answer(c) {
-  if (!Object.hasOwn(tasks, c.task)) return { skip: `no task ${c.task}` };
+  const lacking = unsupported(c);
+  if (lacking) return { skip: `unsupported: ${lacking}` };
   try {
     return tasks[c.task](c);
   } catch (error) {

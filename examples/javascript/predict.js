@@ -1,4 +1,4 @@
-// Prediction: rule 9.
+// Prediction: rules 9 and 15.5.
 
 const { sum, shares, heaviest, divide } = require("./tree.js");
 
@@ -22,4 +22,8 @@ function predict(tree, cells) {
   return { label, probabilities };
 }
 
-module.exports = { arrivals, descend, predict };
+/** Rule 15.5. */
+const predictNumber = (tree, cells) =>
+  sum(arrivals(tree, [{ cells, weight: 1 }]), ({ leaf, row }) => row.weight * leaf.label);
+
+module.exports = { arrivals, descend, predict, predictNumber };

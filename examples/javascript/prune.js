@@ -1,11 +1,12 @@
-// Pruning: rules 10, 12 and 13. Every pruner returns a new tree.
+// Pruning: rules 10, 12, 13 and 15.6. Every pruner returns a new tree.
 
+const { losses } = require("./numeric.js");
 const { arrivals, descend } = require("./predict.js");
 const {
   TIE, atLeast, sum, max, shares, entropy, gini, count, leaf, emptyLeaf, divide,
 } = require("./tree.js");
 
-const cut = (node) => (node.test ? leaf(node.counts) : node); // rule 10.2
+const cut = ({ test, children, ...asLeaf }) => asLeaf; // rule 10.2
 const splits = (node) => (node.test ? [node, ...node.children.flatMap(splits)] : []);
 const leaves = (node) => (node.test ? node.children.flatMap(leaves) : [node]);
 const fullLeaves = (node) => leaves(node).filter(({ counts }) => sum(counts) > 0);
@@ -17,23 +18,29 @@ const withChildren = (split, branches, change) => ({
   children: split.children.map((child, i) => change(child, branches[i])),
 });
 
-/** Rule 10.1. */
-const score = (node, rows) =>
-  sum(arrivals(node, rows), ({ leaf, row }) => (leaf.label === row.y ? row.weight : 0));
+/** Whether one subtree scores more than another: by rule 10.1 or, with a criterion, by 15.6. */
+function beats(one, other, rows, criterion) {
+  const measure = criterion ? (y, m) => losses[criterion](y - m, y, m) : (y, m) => Number(y === m);
+  const total = (node) =>
+    sum(arrivals(node, rows), ({ leaf, row }) => row.weight * measure(row.y, leaf.label));
+  return criterion ? !atLeast(total(one), total(other)) : !atLeast(total(other), total(one));
+}
 
 /** Rule 10.3. */
-function prePrune(node, rows) {
+function prePrune(node, rows, criterion) {
   if (!node.test) return node;
   const stump = { ...node, children: node.children.map(cut) };
-  if (atLeast(score(cut(node), rows), score(stump, rows))) return cut(node);
-  return withChildren(node, descend(node, rows), prePrune);
+  if (!beats(stump, cut(node), rows, criterion)) return cut(node);
+  const again = (child, branch) => prePrune(child, branch, criterion);
+  return withChildren(node, descend(node, rows), again);
 }
 
 /** Rule 10.4. */
-function reducedError(node, rows) {
+function reducedError(node, rows, criterion) {
   if (!node.test) return node;
-  const pruned = withChildren(node, descend(node, rows), reducedError);
-  return atLeast(score(pruned, rows), score(cut(node), rows)) ? pruned : cut(node);
+  const again = (child, branch) => reducedError(child, branch, criterion);
+  const pruned = withChildren(node, descend(node, rows), again);
+  return beats(cut(node), pruned, rows, criterion) ? cut(node) : pruned;
 }
 
 /** The z that a standard normal exceeds with probability `tail`, by bisection. */
@@ -50,12 +57,12 @@ function upperQuantile(tail) {
 }
 
 /** Rule 12.2. */
-function recount(node, rows, parentCounts) {
-  if (rows.length === 0) return emptyLeaf(parentCounts);
-  const counts = count(rows, node.counts.length);
-  if (!node.test) return leaf(counts);
-  const again = (child, branch) => recount(child, branch, counts);
-  return withChildren({ ...node, counts }, divide(node.test, rows), again);
+function recount(node, rows, parent) {
+  if (rows.length === 0) return emptyLeaf(parent);
+  const fresh = leaf(count(rows, node.counts.length));
+  if (!node.test) return fresh;
+  const again = (child, branch) => recount(child, branch, fresh);
+  return withChildren({ ...node, ...fresh }, divide(node.test, rows), again);
 }
 
 /** Rule 12. */
@@ -87,20 +94,22 @@ function errorBased(tree, trainingRows, confidence, raising) {
   return prune(recount(tree, trainingRows), trainingRows);
 }
 
-/** Rules 13.1 and 13.2: the cost that a split of `tree` saves for each leaf that it adds. */
+/** Rules 13.1, 13.2 and 15.6: the cost that a split of `tree` saves for each leaf that it adds. */
 function link(split, tree, cost) {
-  const impurity = { error: errors, entropy, gini }[cost];
-  const costOf = ({ counts }) => impurity(shares(counts)) * (sum(counts) / sum(tree.counts));
+  const impurityOf = (node) =>
+    node.impurity ?? { error: errors, entropy, gini }[cost](shares(node.counts));
+  const costOf = (node) => impurityOf(node) * (sum(node.counts) / sum(tree.counts));
   const below = fullLeaves(split);
   return below.length < 2 ? 0 : (costOf(split) - sum(below, costOf)) / (below.length - 1);
 }
 
 /** Rule 13.2. */
 function costComplexity(tree, alpha, cost) {
+  const tie = TIE * (tree.impurity ?? 1); // rule 15.3
   function prune(node) {
     if (!node.test) return node;
     const pruned = { ...node, children: node.children.map(prune) };
-    return link(pruned, tree, cost) <= alpha + TIE ? cut(node) : pruned;
+    return link(pruned, tree, cost) <= alpha + tie ? cut(node) : pruned;
   }
   return prune(tree);
 }

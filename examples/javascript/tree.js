@@ -2,8 +2,9 @@
 //
 // A row is {cells, y, weight, rootWeight}: `cells` maps feature names to values, null for a gap.
 // A leaf is {counts, label}, and if it is empty, {probabilities} too.
-// A split is {counts, test, children}, with its test as in rule 14.
-// `y` and `label` are positions in the list of classes.
+// A split is the leaf that it would be if cut, with {test, children} too. A test is as in rule 14.
+// `y` and `label` are positions in the list of classes. For a numeric target they are numbers,
+// `counts` holds just the weight, and each node has an {impurity}.
 
 const TIE = 1e-12; // rule 8.1
 const atLeast = (x, y) => x >= y * (1 - TIE); // rule 8.2
@@ -11,6 +12,7 @@ const atLeast = (x, y) => x >= y * (1 - TIE); // rule 8.2
 const sum = (items, of = (x) => x) => items.reduce((total, item, i) => total + of(item, i), 0);
 const max = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
 const weigh = (rows) => sum(rows, (row) => row.weight);
+const countRows = (rows) => sum(rows, (row) => row.weight / row.rootWeight); // rule 7.2
 
 function shares(weights) {
   const total = sum(weights);
@@ -30,12 +32,12 @@ function count(rows, classCount) {
 /** Rule 8.4: the first position that is tied with the largest. */
 const heaviest = (weights) => weights.findIndex((weight) => atLeast(weight, max(weights)));
 
-/** Rules 7.7 and 7.8. */
+/** Rules 7.7, 7.8 and 15.2. */
 const leaf = (counts) => ({ counts, label: heaviest(counts) });
-const emptyLeaf = (parentCounts) => ({
-  counts: parentCounts.map(() => 0),
-  label: heaviest(parentCounts),
-  probabilities: shares(parentCounts),
+const emptyLeaf = ({ counts, label, impurity }) => ({
+  counts: counts.map(() => 0),
+  label,
+  ...(impurity === undefined ? { probabilities: shares(counts) } : { impurity: 0 }),
 });
 
 /** The branch that a row takes, or -1 for a gap or a value that belongs to no branch. */
@@ -66,6 +68,6 @@ function divide(test, rows, weights) {
 }
 
 module.exports = {
-  TIE, atLeast, sum, max, weigh, shares, entropy, gini,
+  TIE, atLeast, sum, max, weigh, countRows, shares, entropy, gini,
   count, heaviest, leaf, emptyLeaf, route, divide,
 };
