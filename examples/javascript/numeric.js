@@ -1,0 +1,52 @@
+// Numeric targets: rule 15. Targets may be large and close together, like 2⁴⁰ + 1 and 2⁴⁰ + 2, so
+// sums are taken over their distances from a centre, which lose no digits.
+
+const { atLeast, sum, weigh } = require("./tree.js");
+
+/** The weighted mean of `of(y)`. */
+function average(rows, of) {
+  const total = weigh(rows);
+  return sum(rows, (row) => (row.weight / total) * of(row.y));
+}
+
+/** Rule 15.2. */
+function median(rows) {
+  const half = weigh(rows) / 2;
+  const sorted = [...rows].sort((a, b) => a.y - b.y);
+  function reachingHalf(inOrder) {
+    let soFar = 0;
+    return inOrder.find((row) => atLeast((soFar += row.weight), half)).y;
+  }
+  return (reachingHalf(sorted) + reachingHalf(sorted.reverse())) / 2;
+}
+
+/** y ln(y/m) − y + m. Near m its terms cancel, so it is m (r²/2 − r³/6 + …) with r = (y − m)/m. */
+function poisson(error, y, m) {
+  if (y === 0) return m;
+  const r = error / m;
+  if (Math.abs(r) > 0.25) return y * Math.log(y / m) - error;
+  let series = 0;
+  for (let k = 30; k >= 2; k--) series = 1 / (k * (k - 1)) - r * series;
+  return error * r * series;
+}
+
+/** The loss of saying m for y, given `error`, which is y − m to full precision. */
+const losses = { squared_error: (error) => error * error, absolute_error: Math.abs, poisson };
+
+/** Rule 15.2: the leaf for some rows. */
+function numericLeaf(rows, criterion) {
+  const centre = median(rows);
+  const offset = criterion === "absolute_error" ? 0 : average(rows, (y) => y - centre);
+  const label = centre + offset;
+  const impurity = average(rows, (y) => losses[criterion](y - centre - offset, y, label));
+  return { counts: [weigh(rows)], label, impurity };
+}
+
+/** Rule 3.6: the mean of each group of a node's rows, in standard deviations from its centre. */
+function standardMeans(groups, rows) {
+  const centre = median(rows);
+  const deviation = Math.sqrt(numericLeaf(rows, "squared_error").impurity);
+  return groups.map((group) => average(group, (y) => y - centre) / deviation);
+}
+
+module.exports = { losses, numericLeaf, standardMeans };
