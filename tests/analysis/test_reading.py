@@ -67,8 +67,8 @@ def test_rules_merge_repeated_tests():
     assert str(ptree.rules(on_weather((("雨",), None), YES, inner))).splitlines() == [
         "if 天气 = 雨 then yes (2)",
         'if 天气 = "a,b" then no (4, 1 wrong)',
-        "if 天气 in {晴, 阴} and x <= 0.30000000000000004 then yes (2)",
-        "if 天气 in {晴, 阴} and 0.30000000000000004 < x <= 7 then no (4, 1 wrong)",
+        "if 天气 in {晴, 阴} and x <= 0.3 then yes (2)",
+        "if 天气 in {晴, 阴} and 0.3 < x <= 7 then no (4, 1 wrong)",
         "if 天气 in {晴, 阴} and x > 7 then yes (2)",
     ]
     assert str(ptree.rules(NO)) == "always no (4, 1 wrong)"

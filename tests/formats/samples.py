@@ -1,5 +1,8 @@
 """Trees that the tests of every format share."""
 
+import math
+import operator
+from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from pathlib import Path
 
 import ptree
@@ -7,11 +10,20 @@ from ptree import Continuous, Discrete, DiscreteSplit, Leaf, Schema, ThresholdSp
 
 STORED = Path(__file__).with_name("stored-format-1.json").read_text(encoding="utf-8")
 
+SIGNS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
+
 ODD_TEXTS = [
     *("O'Neil", '"', "<b>", "1,5", "a\nb", "a\r", "", " ", " a", "&amp;", "]]>", "]", "\\", "\\N", "\\G\\n", "{a}"),
     *("\x00", "\x1b[2J", "\x7f", "\x85", "\u2028", "\u202e", "\ud800", "\uffff", "a or missing", "a: b", "a (3)"),
     *("</text><script>alert(1)</script>", '"]; n0 -> n9 [label="', "好瓜", "😀", "... 2 leaves", "[25] x", "└─ x"),
 ]
+
+
+def nearest(number):
+    """Numbers of 15 digits on both sides of this one. If a test routes them rightly, it routes them all."""
+    down, up = Context(15, ROUND_FLOOR), Context(15, ROUND_CEILING)
+    low, high = down.plus(Decimal(number)), up.plus(Decimal(number))
+    return [x for x in (down.next_minus(low), low, high, up.next_plus(high)) if math.isfinite(x)]
 
 
 def stored_tree():

@@ -2,7 +2,6 @@
 
 import enum
 import json
-import math
 import re
 import sys
 
@@ -15,11 +14,11 @@ import ptree
 import ptree.textbook
 from ptree.formats.wording import describe_branch, show
 from ptree.testing import strategies
-from tests.formats.samples import ODD_TEXTS, stored_tree, tree_saying, without_counts
+from tests.formats.samples import ODD_TEXTS, SIGNS, nearest, stored_tree, tree_saying, without_counts
 from tests.support import chain
 
 WORD = r'"(?:[^"\\]|\\.)*"|[^"]+?'
-LINE = re.compile(rf"([│├└─ ]*)({WORD}) (<=|>|=|!=|in|not in) (\{{.*\}}|{WORD})(?:: ({WORD}) \([^()]*\))?")
+LINE = re.compile(rf"([│├└─ ]*)({WORD}) (<=|<|>=|>|=|!=|in|not in) (\{{.*\}}|{WORD})(?:: ({WORD}) \([^()]*\))?")
 
 
 def unquoted(word):
@@ -27,8 +26,8 @@ def unquoted(word):
 
 
 def holds(value, sign, printed):
-    if sign in ("<=", ">"):
-        return (value <= float(printed)) == (sign == "<=")
+    if sign in SIGNS:
+        return SIGNS[sign](value, float(printed))
     listed = printed[1:-1].split(", ") if sign.endswith("in") else [unquoted(printed)]
     return (value in listed) == (sign in ("=", "in"))
 
@@ -63,8 +62,8 @@ def test_empty_leaves_missing_branches_and_fractions():
     assert ptree.to_text(stored_tree()).splitlines() == [
         "纹理 = 模糊: no (empty)",
         "纹理 = 清晰",
-        "├─ humidity <= 0.30000000000000004: yes (1)",
-        "└─ humidity > 0.30000000000000004 or missing: no (3.5, 0.5 wrong)",
+        "├─ humidity <= 0.3: yes (1)",
+        "└─ humidity > 0.3 or missing: no (3.5, 0.5 wrong)",
         "纹理 = 稍糊",
         "├─ grade = 2.5: yes (0.5)",
         "└─ grade != 2.5: no (3)",
@@ -79,18 +78,19 @@ def test_printed_tests_route_rows_as_the_tree_does(data, options):
         assert text.startswith(f"{tree.label} (")
         return
     splits = [node for node in ptree.subtrees(tree) if isinstance(node, ptree.ThresholdSplit)]
-    edges = [{node.feature: x} for node in splits for x in (node.threshold, math.nextafter(node.threshold, math.inf))]
+    edges = [{node.feature: x} for node in splits for x in map(float, nearest(node.threshold))]
     rows = [dict(zip(tree.schema.names, row, strict=True)) for row, w in zip(data.rows, data.weights, strict=True) if w]
     for row in rows:
+        row |= {name: float(nearest(x)[1]) for name, x in row.items() if isinstance(x, float)}  # to 15 digits
         assert follow(text, row) == ptree.predict_one(tree, row)
         for edge in edges:  # off the training rows, a subset split may have no branch for a value
             assert follow(text, row | edge) in (None, ptree.predict_one(tree, row | edge))
 
 
 @pytest.mark.parametrize(("a", "b"), [(42.3, 42.4), (0.001, 0.003), (0.3, 0.1 + 0.2), (2e-8, 6e-8), (1e308, 1.7e308)])
-def test_the_printed_threshold_is_the_trees_own(a, b):
+def test_the_printed_threshold_routes_the_numbers_around_it(a, b):
     tree = ptree.build(ptree.dataset([[a], [b]], ["a", "b"]))
-    for x in (a, b, 42.35, tree.threshold, math.nextafter(tree.threshold, math.inf)):
+    for x in (a, b, 42.35, *map(float, nearest(tree.threshold))):
         assert follow(ptree.to_text(tree), {"x0": x}) == ptree.predict_one(tree, [x])
 
 

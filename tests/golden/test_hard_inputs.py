@@ -63,11 +63,11 @@ def test_a_query_at_the_threshold_takes_the_first_branch(grow):
 
 def test_exports_agree_with_predict(grow):
     tree = grow([42.3, 42.4], "ab")
-    # In float64 the midpoint is 42.349999999999994, so a printed 42.35 would send the query the other way.
+    # In float64 the midpoint is 42.349999999999994, so a printed "<= 42.35" would send the query the other way.
     assert ptree.predict(tree, [[42.35]]) == ["b"]
     assert [rule.label for rule in ptree.rules(tree) if rule.matches([42.35])] == ["b"]
     for text in ptree.to_text(tree), str(ptree.rules(tree)):
-        assert printed_threshold(text) == tree.threshold < 42.35
+        assert re.findall(r"([<>=]+) ([0-9.]+)", text) == [("<", "42.35"), (">=", "42.35")]
 
 
 def test_a_printed_threshold_still_separates(grow):

@@ -7,9 +7,9 @@ import numpy as np
 from attrs import field, frozen
 
 from ptree.analysis.alpha_scores import correct_by_alpha
-from ptree.analysis.display import aligned, percent
 from ptree.analysis.folds import Folds, hold_out
 from ptree.data.labelled import Dataset
+from ptree.formats.wording import aligned, percent
 from ptree.growing import ID3, Dialect, Options, build
 from ptree.pruning.alpha_path import cost_complexity_path
 from ptree.pruning.cost_complexity import Cost, check_cost

@@ -8,10 +8,9 @@ import numpy as np
 from attrs import frozen
 from toolz import merge_with
 
-from ptree.analysis.display import aligned, percent
 from ptree.data.align import align
 from ptree.data.labelled import Dataset
-from ptree.formats.wording import show, show_weight
+from ptree.formats.wording import aligned, percent, show, show_weight
 from ptree.prediction.batch import predict_positions
 from ptree.prediction.flat import flat
 from ptree.splits.fast.exact import sums_by

@@ -8,12 +8,12 @@ from typing import Generic, TypeAlias
 import numpy as np
 from attrs import evolve, frozen
 
-from ptree.analysis.display import percent
 from ptree.analysis.evaluation import Evaluation, evaluate, pooled
 from ptree.arrays import Indices
 from ptree.data.columns import GAP, coded
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.errors import PtreeError
+from ptree.formats.wording import percent
 from ptree.growing import ID3, Dialect, Options, build
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Discrete, L, L_co, Schema

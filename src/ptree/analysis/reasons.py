@@ -5,13 +5,13 @@ from typing import Generic
 
 from attrs import field, frozen
 
-from ptree.analysis.display import percent
 from ptree.data.table import Row
 from ptree.formats.text import to_text
-from ptree.formats.wording import describe_branch, show, show_number
+from ptree.formats.thresholds import DAY, bound, continuous, exact_features, has_days
+from ptree.formats.wording import describe_branch, percent, show, show_quantity
 from ptree.prediction.one import branches, predict_one, predict_proba_one, read_row
 from ptree.recursion import preorder
-from ptree.tree.nodes import Leaf, Tree, require_tree
+from ptree.tree.nodes import Leaf, Tree, derived, require_tree
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import L, L_co, Schema, Value
 
@@ -45,6 +45,8 @@ class Reasons(Generic[L_co]):
     """In class order. Empty if the tree has no counts."""
     turns: tuple[Turn[L_co], ...]
     schema: Schema[L_co] = field(repr=False)
+    exact: frozenset[str] = field(default=frozenset(), repr=False)
+    """The features whose thresholds print with every digit."""
 
     def __str__(self) -> str:
         classes = self.schema.classes
@@ -57,12 +59,14 @@ class Reasons(Generic[L_co]):
         previous = 0
         for turn in self.turns:
             name, indent = show(turn.test.feature), "    " * min(turn.divisions, DEEPEST_INDENT)
-            line = describe_branch(turn.test, turn.branch, self.schema)
+            line = describe_branch(turn.test, turn.branch, self.schema, exact=turn.test.feature in self.exact)
             numeric = isinstance(turn.test, ThresholdTest)
             if turn.value is None:
                 fact = "is missing" if numeric else "is missing or new"
+            elif numeric:
+                fact = f"is {show_quantity(float(turn.value), continuous(turn.test.feature, self.schema))}"
             else:
-                fact = f"is {show_number(float(turn.value)) if numeric else show(turn.value)}"
+                fact = f"is {show(turn.value)}"
             if turn.divided:
                 if turn.divisions > previous:  # the first of its branches
                     reason = fact if turn.value is None else f"{fact}, which has no branch"
@@ -106,4 +110,15 @@ def why(tree: Tree[L], row: Row) -> Reasons[L]:
 
     turns = tuple(turn for first in turns_at(tree, 1.0, 0) for turn in preorder(first, turns_after))
     counted = all(node.counts for node in (tree, *(turn.child for turn in turns)))
-    return Reasons(predict_one(tree, row), predict_proba_one(tree, row) if counted else (), turns, tree.schema)
+    exact = derived(tree, exact_features) | {turn.test.feature for turn in turns if _is_too_fine(turn)}
+    return Reasons(predict_one(tree, row), predict_proba_one(tree, row) if counted else (), turns, tree.schema, exact)
+
+
+def _is_too_fine(turn: Turn[object]) -> bool:
+    """Would the threshold as people write it seem to send this value the other way?"""
+    if turn.value is None or not isinstance(turn.test, ThresholdTest):
+        return False
+    feature, value = continuous(turn.test.feature, turn.child.schema), float(turn.value)
+    short = bound(turn.test.threshold, feature)
+    is_time_against_day = has_days(feature) and value % DAY != 0 and short.number % DAY == 0
+    return is_time_against_day or short.admits(value) != (turn.branch == 0)

@@ -2,20 +2,22 @@
 
 import sys
 from collections.abc import Mapping
+from functools import partial
 from math import inf
 from typing import Generic, TypeAlias, cast
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from toolz import assoc, groupby
 
 from ptree.data.table import Row
 from ptree.formats.text import to_text
-from ptree.formats.wording import describe_branch, show, show_number
+from ptree.formats.thresholds import continuous, exact_features
+from ptree.formats.wording import describe_branch, show, show_bound
 from ptree.prediction.one import read_row
 from ptree.recursion import preorder
 from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, require_tree
 from ptree.tree.questions import NO_BRANCH, DiscreteTest, branch_of_each_value
-from ptree.tree.schema import Discrete, L, L_co, Schema, Value
+from ptree.tree.schema import Continuous, Discrete, L, L_co, Schema, Value
 
 
 @frozen
@@ -27,23 +29,29 @@ class Interval:
     high: float
     missing: bool = False
     """Whether a gap meets the condition too, as it can where splits have a `missing` branch (rule 9.4)."""
+    domain: Continuous | None = field(default=None, repr=False, eq=False)
+    """The feature, for its unit or dates."""
+    exact: bool = field(default=False, repr=False, eq=False)
+    """Whether the ends print with every digit."""
 
     def holds(self, value: Value | None) -> bool:
         return self.missing if value is None else self.low < cast(float, value) <= self.high
 
     def __and__(self, other: "Interval") -> "Interval":
         low, high = max(self.low, other.low), min(self.high, other.high)
-        return Interval(self.feature, low, high, self.missing and other.missing)
+        return evolve(self, low=low, high=high, missing=self.missing and other.missing)
 
     def __str__(self) -> str:
         name, largest = show(self.feature), sys.float_info.max
         if self.missing and self.low >= min(self.high, largest):
             return f"{name} is missing"
+        domain = self.domain or Continuous(self.feature)
+        (from_low, low), (below_high, high) = (show_bound(end, domain, self.exact) for end in (self.low, self.high))
         if self.high >= largest:
-            text = f"{name} is known" if self.low == -inf else f"{name} > {show_number(self.low)}"
+            text = f"{name} is known" if self.low == -inf else f"{name} {'>=' if from_low else '>'} {low}"
         else:
-            lower = "" if self.low == -inf else f"{show_number(self.low)} < "
-            text = f"{lower}{name} <= {show_number(self.high)}"
+            lower = "" if self.low == -inf else f"{low} {'<=' if from_low else '<'} "
+            text = f"{lower}{name} {'<' if below_high else '<='} {high}"
         return f"{text} or missing" if self.missing else text
 
 
@@ -121,7 +129,7 @@ def rules(tree: Tree[L]) -> Rules[L]:
     """
     require_tree(tree)
     start: _Way[L] = tree, {}
-    ways = preorder(start, _ways_on)
+    ways = preorder(start, partial(_ways_on, exact=exact_features(tree)))
     return Rules(Rule(tuple(met.values()), node) for node, met in ways if isinstance(node, Leaf))
 
 
@@ -129,21 +137,22 @@ _Way: TypeAlias = tuple[Tree[L], Mapping[str, Condition]]
 """A node, and the conditions on the way to it, by feature."""
 
 
-def _ways_on(way: _Way[L]) -> list[_Way[L]]:
+def _ways_on(way: _Way[L], exact: frozenset[str]) -> list[_Way[L]]:
     node, met = way
     if isinstance(node, Leaf):
         return []
-    conditions = _conditions(node)
+    conditions = _conditions(node, node.feature in exact)
     if before := met.get(node.feature):
         conditions = [before & each for each in conditions]  # type: ignore[operator]  # one feature, so one kind
     return [(child, assoc(met, node.feature, each)) for child, each in zip(node.children, conditions, strict=True)]
 
 
-def _conditions(node: Split[L]) -> list[Condition]:
+def _conditions(node: Split[L], exact: bool) -> list[Condition]:
     """What a row must meet to take each branch whole."""
     if isinstance(node, ThresholdSplit):
         sides = (-inf, node.threshold), (node.threshold, inf)
-        return [Interval(node.feature, *side, branch == node.missing) for branch, side in enumerate(sides)]
+        feature = continuous(node.feature, node.schema)
+        return [Interval(node.feature, *side, i == node.missing, feature, exact) for i, side in enumerate(sides)]
     domain = cast(Discrete, node.schema[node.feature])
     taken = (node.missing if branch == NO_BRANCH else branch for branch in branch_of_each_value(node.values, domain))
     groups = groupby(dict(zip(domain.values, taken, strict=True)).__getitem__, domain.values)

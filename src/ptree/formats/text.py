@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from math import fsum
+from numbers import Integral
 from typing import NamedTuple
 
-from ptree.formats.checks import check_max_depth
+from ptree.errors import PtreeError
+from ptree.formats.thresholds import exact_features
 from ptree.formats.wording import describe_branch, show, show_weight
 from ptree.recursion import preorder
 from ptree.tree.nodes import Leaf, Tree, require_tree
@@ -24,7 +26,7 @@ class _Line(NamedTuple):
 
 
 def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
-    """The tree for people to read, with no line break at the end. Its tests are exact; its weights are rounded.
+    """The tree for people to read, with no line break at the end. Its weights are rounded.
 
     A leaf gives its label, its training weight and how much of that is of other classes. Splits at `max_depth` are
     summed up in one line.
@@ -49,11 +51,18 @@ def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
     root = _Line(tree, 0, "", "")
     if ends_here(root):
         return _outcome(tree)
-    _, *lines = preorder(root, lambda line: [] if ends_here(line) else list(_branches(line)))
+    exact = exact_features(tree)
+    _, *lines = preorder(root, lambda line: [] if ends_here(line) else list(_branches(line, exact)))
     return "\n".join(f"{line.start}: {_outcome(line.node)}" if ends_here(line) else line.start for line in lines)
 
 
-def _branches(parent: _Line) -> Iterator[_Line]:
+def check_max_depth(max_depth: object) -> None:
+    is_whole = isinstance(max_depth, Integral) and not isinstance(max_depth, bool) and int(max_depth) >= 0
+    if max_depth is not None and not is_whole:
+        raise PtreeError(f"max_depth must be a whole number of at least 0, or None, not {max_depth!r}")
+
+
+def _branches(parent: _Line, exact: frozenset[str]) -> Iterator[_Line]:
     node, depth = parent.node, parent.depth + 1
     assert not isinstance(node, Leaf)
     test = node.test
@@ -64,9 +73,8 @@ def _branches(parent: _Line) -> Iterator[_Line]:
             joint, rail = f"[{depth}] ", ""
         else:
             joint, rail = ("└─ ", "   ") if branch == test.width - 1 else ("├─ ", "│  ")
-        yield _Line(
-            child, depth, parent.margin + joint + describe_branch(test, branch, node.schema), parent.margin + rail
-        )
+        condition = describe_branch(test, branch, node.schema, exact=node.feature in exact)
+        yield _Line(child, depth, parent.margin + joint + condition, parent.margin + rail)
 
 
 def _outcome(node: Tree[object]) -> str:

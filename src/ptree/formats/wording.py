@@ -3,13 +3,18 @@
 import json
 import re
 import sys
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
+from datetime import datetime, timedelta
+from decimal import Context, Decimal
 from enum import Enum
+from math import floor
 from typing import cast
+from unicodedata import category, east_asian_width
 
 from ptree.data.values import plain
+from ptree.formats.thresholds import DAY, Bound, bound, continuous, has_days
 from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
-from ptree.tree.schema import Discrete, Schema, Value
+from ptree.tree.schema import Continuous, Discrete, Schema, Value
 
 _READS_AS_SYNTAX = re.compile(r'["\\,{}=<>│├└]|:( |$)|^[ \[]|[ !]$|^$|^\.\.\.| (or|in|is|not)( |$)')
 _NUMBER_OR_BOOLEAN = re.compile(r"true|false|-?(0|[1-9][0-9]{0,400})(\.[0-9]+)?(e[-+][0-9]+)?")
@@ -52,12 +57,43 @@ def show(value: object, among: Container[object] = ()) -> str:
 
 
 def show_number(number: float) -> str:
-    """The shortest spelling that reads back as the very same float. Any rounding would misroute some row.
+    """The shortest spelling that reads back as the very same float.
 
     >>> show_number(75.0), show_number(0.3815), show_number(0.1 + 0.2), show_number(4e-8)
     ('75', '0.3815', '0.30000000000000004', '4e-08')
     """
     return repr(float(number)).removesuffix(".0")
+
+
+def show_quantity(number: float, feature: Continuous, clock: bool = False) -> str:
+    """A value of a continuous feature, exactly: with its unit, or as a date. `clock` spells out midnight too.
+
+    >>> show_quantity(-5, Continuous("x", unit="${}")), show_quantity(86400, Continuous("x", dates="iso"))
+    ('-$5', '1970-01-02')
+    """
+    if feature.dates and (moment := _show_moment(number, feature, clock)):
+        return moment
+    before, _, after = printable(feature.unit or "").partition("{}")
+    return f"{'-' * (number < 0)}{before}{show_number(abs(number))}{after}"
+
+
+def _show_moment(seconds: float, feature: Continuous, clock: bool) -> str | None:
+    try:
+        moment = datetime(1970, 1, 1) + timedelta(seconds=floor(seconds))
+    except OverflowError:  # before the year 1, or after 9999
+        return None
+    fraction = Context(prec=400).subtract(Decimal(show_number(seconds)), floor(seconds))
+    day, time = moment.isoformat(timespec="seconds" if moment.second or fraction else "minutes").split("T")
+    time += f"{fraction:f}"[1:]
+    if not has_days(feature):
+        return time if 0 <= seconds < DAY else None
+    return f"{day} {time}" if clock or seconds % DAY else day
+
+
+def show_bound(threshold: float, feature: Continuous, exact: bool = False) -> tuple[bool, str]:
+    """Whether a threshold is written with `<` and not `<=`; and its number, as people write it unless `exact`."""
+    number, strict = Bound(float(threshold)) if exact else bound(threshold, feature)
+    return strict, show_quantity(number, feature, clock=exact)
 
 
 def show_weight(weight: float) -> str:
@@ -69,6 +105,18 @@ def show_weight(weight: float) -> str:
     return f"{weight:.2f}".rstrip("0").rstrip(".") if 1 <= weight < 1e15 else f"{weight:.3g}"
 
 
+def percent(share: float, places: int = 1) -> str:
+    """A share, rounded for reading. Only none shows as 0%, and only all as 100%.
+
+    >>> [percent(share) for share in (0, 1e-9, 0.5, 0.99999, 1)], percent(0.999, places=0)
+    (['0.0%', '<0.1%', '50.0%', '>99.9%', '100.0%'], '>99%')
+    """
+    least = 0.01 / 10**places
+    if 0 < share <= least / 2:
+        return f"<{least:.{places}%}"
+    return f">{1 - least:.{places}%}" if 1 - least / 2 <= share < 1 else f"{share:.{places}%}"
+
+
 def show_values(values: Iterable[Value], feature: Discrete) -> str:
     """Some of a feature's values, as a set.
 
@@ -78,25 +126,28 @@ def show_values(values: Iterable[Value], feature: Discrete) -> str:
     return "{" + ", ".join(show(value, feature.codes) for value in values) + "}"
 
 
-def describe_branch(test: Test, branch: int, schema: Schema[object]) -> str:
-    """The condition under which a row takes one branch of a test.
+def describe_branch(test: Test, branch: int, schema: Schema[object], *, exact: bool = False) -> str:
+    """The condition under which a row takes one branch of a test. `exact` keeps every digit of a threshold.
 
     >>> schema = Schema((Discrete("outlook", ("overcast", "rain", "sunny")),), ("no", "yes"))
     >>> [describe_branch(DiscreteTest("outlook", (("rain",), None)), branch, schema) for branch in (0, 1)]
     ['outlook = rain', 'outlook != rain']
     >>> describe_branch(ThresholdTest("humidity", 82.5, missing=1), 1, schema)
     'humidity > 82.5 or missing'
+    >>> [describe_branch(ThresholdTest("x", (42.3 + 42.4) / 2), 0, schema, exact=exact) for exact in (False, True)]
+    ['x < 42.35', 'x <= 42.349999999999994']
     """
-    return f"{show(test.feature)} {describe_answer(test, branch, schema)}"
+    return f"{show(test.feature)} {describe_answer(test, branch, schema, exact=exact)}"
 
 
-def describe_answer(test: Test, branch: int, schema: Schema[object]) -> str:
+def describe_answer(test: Test, branch: int, schema: Schema[object], *, exact: bool = False) -> str:
     """`describe_branch` without the feature's name."""
     takes_gaps = test.missing == branch
     if isinstance(test, ThresholdTest):
         if test.missing == 1 and test.threshold >= sys.float_info.max:  # no number is greater
             return "is missing" if takes_gaps else "is known"
-        answer = f"{'>' if branch else '<='} {show_number(test.threshold)}"
+        strict, number = show_bound(test.threshold, continuous(test.feature, schema), exact)
+        answer = f"{(('<', '>=') if strict else ('<=', '>'))[branch]} {number}"
     else:
         feature = cast(Discrete, schema[test.feature])
         values, negated = _values_to_list(test, branch, feature)
@@ -117,3 +168,24 @@ def _values_to_list(test: DiscreteTest, branch: int, feature: Discrete) -> tuple
     if 2 * len(named) < len(feature.values):
         return tuple(named), True
     return tuple(value for value in feature.values if value not in named), False
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    """A table, with its first column to the left and the others to the right.
+
+    >>> print(aligned([["", "好瓜"], ["bad", "1"]]))
+         好瓜
+    bad     1
+    """
+    widths = [max(map(_columns, cells)) for cells in zip(*rows, strict=True)]
+
+    def line(row: Sequence[str]) -> str:
+        gaps = [" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)]
+        return "  ".join([row[0] + gaps[0], *map(str.__add__, gaps[1:], row[1:])]).rstrip()
+
+    return "\n".join(map(line, rows))
+
+
+def _columns(text: str) -> int:
+    """The width on a terminal, where a Chinese character takes two columns and an accent none."""
+    return sum(0 if category(each) in ("Mn", "Me") else 2 if east_asian_width(each) in "WF" else 1 for each in text)

@@ -6,8 +6,8 @@ from math import fsum
 
 from attrs import asdict, frozen
 
-from ptree.analysis.display import aligned
-from ptree.formats.wording import describe_answer, show, show_number, show_weight
+from ptree.formats.thresholds import continuous, print_alike
+from ptree.formats.wording import aligned, describe_answer, show, show_bound, show_weight
 from ptree.growing.dialect import Stop
 from ptree.oracle import words
 from ptree.tree.nodes import Counts
@@ -144,21 +144,21 @@ class Explanation:
         figures.setdefault(self.score_name, "score")
         rows = [["candidate", f"branch: weight ({impurity})", *figures, ""]]
         is_tie = sum(each.may_win for each in candidates) > 1
+        exact = print_alike((each.test for each in candidates), self.schema)
         for each in candidates:
             numbers = [words.figure(getattr(each, name)) for name in figures.values()]
-            rows.append(
-                [words.name(each.test, self.schema), _branches(each, self.schema), *numbers, _status(each, is_tie)]
-            )
+            name, branches = words.name(each.test, self.schema, exact), _branches(each, self.schema, exact)
+            rows.append([name, branches, *numbers, _status(each, is_tie)])
         return rows
 
 
-def _branches(candidate: Candidate, schema: Schema[object]) -> str:
+def _branches(candidate: Candidate, schema: Schema[object], exact: bool) -> str:
     test, branches = candidate.test, candidate.branches
 
     def shown(branch: Branch) -> str:
-        answer = describe_answer(test, branch.position, schema).removeprefix("= ")
+        answer = describe_answer(test, branch.position, schema, exact=exact).removeprefix("= ")
         if isinstance(test, ThresholdTest):  # the first column has the number
-            answer = answer.replace(show_number(test.threshold), "t", 1)
+            answer = answer.replace(show_bound(test.threshold, continuous(test.feature, schema), exact)[1], "t", 1)
         return f"{answer}: {show_weight(fsum(branch.counts))} ({branch.impurity:.3f})"
 
     return ", ".join([*map(shown, branches[:MOST_BRANCHES]), *["..."] * (len(branches) > MOST_BRANCHES)])

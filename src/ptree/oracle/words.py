@@ -23,18 +23,19 @@ def place(trail: Trail, schema: Schema[object]) -> str:
     return ", ".join(["..."] * bool(trail) + steps[::-1]) or "the root"
 
 
-def name(test: Test, schema: Schema[object]) -> str:
+def name(test: Test, schema: Schema[object], exact: bool = False) -> str:
     """A test in a few words: its feature if each value has its own branch, else how its first branch is chosen."""
     if isinstance(test, ThresholdTest) or (test.width == 2 and None in test.values):
-        return describe_branch(test, 0, schema)
+        return describe_branch(test, 0, schema, exact=exact)
     if all(group is not None and len(group) == 1 for group in test.values):
         return show(test.feature)
     return in_full(test, schema)
 
 
 def in_full(test: Test, schema: Schema[object]) -> str:
-    """A test with every branch, in order."""
-    return f"{show(test.feature)} " + " | ".join(describe_answer(test, branch, schema) for branch in range(test.width))
+    """A test with every branch, in order, and every digit: this is for setting it beside another."""
+    answers = (describe_answer(test, branch, schema, exact=True) for branch in range(test.width))
+    return f"{show(test.feature)} " + " | ".join(answers)
 
 
 def figure(number: float) -> str:

@@ -4,14 +4,13 @@ import json
 from collections.abc import Iterator, Mapping
 from textwrap import indent
 
-from ptree.analysis.display import aligned
 from ptree.conformance.cases import LIMITS, Case
 from ptree.conformance.judging.trees import read_tree
 from ptree.conformance.reference import right_tree
 from ptree.conformance.results import Trial
 from ptree.conformance.wire import KEYS, SETTINGS, options_to_document
 from ptree.formats import to_text
-from ptree.formats.wording import describe_branch, show, show_number
+from ptree.formats.wording import aligned, describe_branch, show, show_number
 from ptree.growing import ID3, Options
 from ptree.oracle import explain
 from ptree.tree import Discrete

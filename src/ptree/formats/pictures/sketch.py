@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 
 from attrs import frozen
 
-from ptree.formats.checks import check_max_depth
 from ptree.formats.pictures.palette import OUTLINE, Palette, palette_of
+from ptree.formats.text import check_max_depth
+from ptree.formats.thresholds import exact_features
 from ptree.formats.wording import describe_answer, show, show_weight
 from ptree.tree.nodes import Leaf, Split, Tree, require_tree
 from ptree.tree.traverse import leaves
@@ -21,7 +22,7 @@ MOST_LEVELS = 16
 MOST_CLASSES_LISTED = 20
 THICKEST_EDGE = 18
 
-_SIGNS = {"<= ": "≤ ", "!= ": "≠ ", "in ": "∈ ", "not in ": "∉ "}
+_SIGNS = {"<= ": "≤ ", ">= ": "≥ ", "!= ": "≠ ", "in ": "∈ ", "not in ": "∉ "}
 
 
 @frozen
@@ -63,7 +64,7 @@ def sketch(tree: Tree[object], max_depth: int | None, most_ends: int = MOST_ENDS
     """The boxes down to `max_depth` or, without one, down to the last depth that has room for all its branches."""
     require_tree(tree)
     check_max_depth(max_depth)
-    palette = palette_of(tree)
+    palette, exact = palette_of(tree), exact_features(tree)
     boxes: list[Box] = []
     level, ends, depth = [_Branch("", [tree], None)], 1, 0
     while level:
@@ -78,18 +79,26 @@ def sketch(tree: Tree[object], max_depth: int | None, most_ends: int = MOST_ENDS
         is_last = is_full if max_depth is None else depth == max_depth
         boxes += [_box(branch, depth, is_last, tree.weight, palette) for branch in level]
         room = most_ends if max_depth is None else None
-        level = [] if is_last else [each for place, node in splits.items() for each in _branches(node, place, room)]
+        level = (
+            []
+            if is_last
+            else [
+                each for place, node in splits.items() for each in _branches(node, place, room, node.feature in exact)
+            ]
+        )
         depth += 1
     return Sketch(boxes, palette.legend())
 
 
-def _branches(node: Split[object], place: int, room: int | None) -> list[_Branch]:
+def _branches(node: Split[object], place: int, room: int | None, exact: bool) -> list[_Branch]:
     test, children = node.test, node.children
     drawn, left_out = list(range(len(children))), list[int]()
     if room is not None and len(children) > room:
         drawn.sort(key=lambda branch: -children[branch].weight)
         drawn, left_out = sorted(drawn[: room - 1]), drawn[room - 1 :]
-    branches = [_Branch(_signed(describe_answer(test, i, node.schema)), [children[i]], place) for i in drawn]
+    branches = [
+        _Branch(_signed(describe_answer(test, i, node.schema, exact=exact)), [children[i]], place) for i in drawn
+    ]
     if left_out:
         branches.append(_Branch(f"{len(left_out):,} more branches", [children[i] for i in left_out], place))
     return branches
@@ -126,12 +135,3 @@ def _details(counts: tuple[float, ...], classes: tuple[object, ...]) -> str:
     present = sorted((pair for pair in zip(classes, counts, strict=False) if pair[1]), key=lambda pair: -pair[1])
     listed = [f"{show(label, classes)}: {show_weight(count)}" for label, count in present[:MOST_CLASSES_LISTED]]
     return ", ".join(listed + ["…"] * (len(present) > len(listed)))
-
-
-def percent(share: float) -> str:
-    """A share, rounded, but never to all or nothing.
-
-    >>> percent(9 / 17), percent(0.999), percent(0.001), percent(1)
-    ('53%', '>99%', '<1%', '100%')
-    """
-    return "<1%" if 0 < share < 0.01 else ">99%" if 0.99 < share < 1 else f"{share:.0%}"

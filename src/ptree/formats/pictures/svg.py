@@ -10,7 +10,8 @@ from attrs import frozen
 from ptree.formats.pictures.layout import centres
 from ptree.formats.pictures.lettering import ANSWER, ANSWER_WIDTH, NOTE, SHARE, TITLE, TITLE_WIDTH, Font
 from ptree.formats.pictures.palette import EDGE, FAINT_INK, INK, PAPER, ink_on, tint
-from ptree.formats.pictures.sketch import NOTEBOOK_ENDS, Box, Sketch, percent, sketch
+from ptree.formats.pictures.sketch import NOTEBOOK_ENDS, Box, Sketch, sketch
+from ptree.formats.wording import percent
 from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit, Tree, picture
 
 FONTS = "Helvetica, Arial, 'PingFang SC', 'Microsoft YaHei', 'Noto Sans CJK SC', sans-serif"
@@ -180,8 +181,8 @@ def _bar(stretches: Sequence[tuple[str, float]], x: float, y: float, width: floa
     for colour, share in stretches:
         length = share * width
         yield _tag("rect", x=x, y=y, width=length, height=BAR_HEIGHT, fill=colour)
-        if SHARE.width(percent(share)) + 1 <= length:
-            yield from _lines([percent(share)], SHARE, x + length / 2, y, ink_on(colour))
+        if SHARE.width(percent(share, 0)) + 1 <= length:
+            yield from _lines([percent(share, 0)], SHARE, x + length / 2, y, ink_on(colour))
         x += length
 
 
