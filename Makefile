@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint test-peers test-install test-long mutation benchmark
+.PHONY: demo test lint test-peers test-install test-long mutation fuzz benchmark
 
 # The Palmer penguins (Gorman, Williams and Fraser; CC0): numbers, categories and gaps.
 demo: .venv/demo.ok
@@ -35,6 +35,11 @@ mutation: .venv/test.ok .venv/mutation.ok
 	rm -rf mutants
 	$(BIN)/mutmut run
 	$(BIN)/python -m tests.mutation.report
+
+# Stops at the first input that raises another error than PtreeError, or takes five seconds, and saves it in .cache.
+FUZZ_SECONDS ?= 600
+fuzz: .venv/fuzz.ok
+	$(BIN)/python -m tests.parsers.fuzz .cache/fuzz -max_total_time=$(FUZZ_SECONDS) -timeout=5 -artifact_prefix=.cache/
 
 benchmark: .venv/test.ok .venv/benchmark.ok
 	$(BIN)/python -m benchmarks

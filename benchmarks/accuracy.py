@@ -13,7 +13,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.tree import DecisionTreeClassifier
 
 import ptree
-from ptree.files.arff import read_arff
+from ptree.files import read_arff
 from tests.peers.rpart import runner as rpart
 from tests.peers.weka.runner import EXAMPLES, real_j48
 

@@ -27,7 +27,7 @@ from ptree.analysis import (
     subtree,
     why,
 )
-from ptree.data import Dataset, dataset
+from ptree.data import Dataset, dataset, reweigh
 from ptree.errors import PtreeError
 from ptree.files import read_arff, read_arff_rows, read_csv, read_rows
 from ptree.formats import from_json, to_dot, to_json, to_svg, to_text
@@ -169,6 +169,7 @@ __all__ = [
     "read_rows",
     "recount",
     "replace",
+    "reweigh",
     "rules",
     "size",
     "subtree",

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Literal, Self, TypeAlias, cast
+from warnings import warn
 
 import numpy as np
 from attrs import evolve, fields
@@ -183,7 +184,13 @@ class TreeClassifier(_Classifier):
         """Columns are matched by name if both they and the training columns have names, and else by position."""
         check_is_fitted(self)
         names = self.tree_.schema.names
+        fitted_names = getattr(self, "feature_names_in_", ())
         source = _table(X, names if hasattr(self, "feature_names_in_") else None)
+        # In scikit-learn's words, which its users filter by. To it, the numbers that pandas gives columns are no names.
+        had, has = (not all(map(str.isdecimal, each)) for each in (fitted_names, source.names * source.named))
+        if had != has:
+            given, fitted = ("has", "without") if has else ("does not have valid", "with")
+            warn(f"X {given} feature names, but {type(self).__name__} was fitted {fitted} feature names", stacklevel=3)
         if len(source.columns) != len(names):
             raise PtreeError(
                 f"X has {len(source.columns)} features, but {type(self).__name__} is expecting {len(names)} features "

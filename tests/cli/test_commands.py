@@ -3,7 +3,6 @@
 import csv
 import os
 from importlib.util import find_spec
-from inspect import signature
 from io import StringIO
 from pathlib import Path
 
@@ -12,6 +11,7 @@ import pytest
 
 import ptree
 from ptree import peers, textbook
+from ptree.files.settings import Settings
 
 WEATHER = textbook.load("weather-numeric")
 BUILD = "build textbook:weather-numeric"
@@ -43,7 +43,7 @@ def test_algorithm_flags(run, flags, options):
 
 
 def test_every_option_and_reading_argument_is_a_flag(run):
-    names = {*attrs.fields_dict(ptree.Options), *signature(ptree.read_csv).parameters} - {"path", "like"}
+    names = {*attrs.fields_dict(ptree.Options), *attrs.fields_dict(Settings)} - {"regression"}
     text = run("build --help").out
     assert [name for name in names if f"--{name.replace('_', '-')}" not in text] == []
 
@@ -101,7 +101,7 @@ def test_pruning_flags(run):
         (f"{BUILD} --output {'n' * 300}", "too long"),
         ("build absent.csv", "cannot read absent.csv"),
         ("build textbook:melon", "no textbook table"),
-        ("build data.arff --decimal ,", "only to CSV"),
+        (f"{BUILD} --sheet one", "only to workbooks"),
         ("build", "FILE"),
         ("grow", "invalid choice"),
         ("predict - -", "only one file"),
@@ -163,13 +163,15 @@ def test_arff(run):
     assert run("build w.arff -o tree.json", w_arff=ARFF).code == 0
     assert run("predict tree.json n.arff", n_arff=ARFF + "weak,?\n").out == "prediction\nyes\nno\nyes\n"
     assert "100.0%" in run("evaluate tree.json n.arff --drop-unlabelled").out
+    assert run("predict tree.json n.arff --keep play").out == 'play,prediction\nyes,yes\nno,no\n"",yes\n'
+    assert "only to CSV" in run("build w.arff --decimal ,").err
 
 
 def test_ids_are_pointed_out(run):
     rows = "".join(f"{i},n{i},{i * 7 % 31},{i * 1.5},{'ab'[i % 2]}\n" for i in range(20))
-    code, _, err = run("build d.csv", d_csv="n,name,size,length,y\n" + rows)
+    code, _, err = run("build d.csv -t y", d_csv="n,name,size,length,y\n" + rows)
     assert (code, [line.split("'")[1] for line in err.splitlines()]) == (0, ["n", "name"])
-    assert run("build d.csv --ignore n,name").err == ""
+    assert run("build d.csv -t y --ignore n,name").err == ""
 
 
 def test_output_is_whole_or_untouched(run, monkeypatch):

@@ -1,6 +1,10 @@
 """Flags that two things share, flags given again with a saved tree, and remarks on what is legal but odd."""
 
+from argparse import Namespace
+
 import pytest
+
+from ptree.cli.inputs import read_data
 
 TABLE = "id,g,n,y\n1,a,5,p\n2,b,5,q\n3,c,6,p\n4,d,7,q\n"
 
@@ -40,9 +44,26 @@ def test_codes_that_differ_in_case_are_pointed_out(run):
     result = run("build t.csv", t_csv="g,y\nAA,p\naa,q\n")
     assert result.out == "g = AA: p (1)\ng = aa: q (1)\n"
     assert "'AA' and 'aa' are two values" in result.err
-    assert run("build t.csv --spelling exact").err == ""
+    assert run("build t.csv -t y --spelling exact").err == ""
 
 
 def test_a_blank_line_in_a_single_column_is_pointed_out(run):
     run("build t.csv -o tree.json", t_csv="x,y\n1,p\n2,q\n")
     assert "line 3: empty rows get no answer" in run("predict tree.json new.csv", new_csv="x\n1\n\n2\n").err
+
+
+@pytest.mark.parametrize(
+    ("cells", "asked", "numeric"),
+    [
+        ("1 2", {"algorithm": "regression"}, True),
+        ("1 2", {"criterion": "poisson"}, True),
+        ("1 2", {"kind": "numeric"}, True),
+        ("1 2", {"kind": "either"}, False),
+        ("1.5 2.5 3.25 4 9", {"kind": "either"}, True),
+        ("1 2", {"algorithm": "regression", "kind": "classes"}, False),
+    ],
+)
+def test_a_command_says_what_kind_of_target_it_wants(tmp_path, cells, asked, numeric):
+    (path := tmp_path / "d.csv").write_text("x,y\n" + "".join(f"0,{cell}\n" for cell in cells.split()))
+    arguments = Namespace(file=str(path), target=None, **asked)
+    assert read_data(arguments, target=asked.get("kind")).schema.regression == numeric

@@ -70,3 +70,21 @@ def test_a_command_loads_no_other_command():
     modules = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
     assert "commands.predict" in modules
     assert "commands.build" not in modules
+
+
+def test_unbuffered_output_is_whole_or_the_exit_status_says_so(tmp_path):
+    (tmp_path / "d.csv").write_text("x,y\n" + "1,a\n2,b\n" * 40_000)
+    script = (
+        '"$@" build d.csv -o t.json; (ulimit -f 10; "$@" predict t.json d.csv > out.csv; echo $?)\n'
+        '"$@" predict t.json d.csv | head -c 1 > /dev/null; echo ${PIPESTATUS[0]}'
+    )
+    environment = os.environ | {"PYTHONUNBUFFERED": "1"}
+    done = subprocess.run(["bash", "-c", script, "-", *PTREE], capture_output=True, cwd=tmp_path, env=environment)
+    assert done.stdout.split() == [b"2", b"141"]
+
+
+@pytest.mark.parametrize("line", ["build - -o d.csv < d.csv", "build d.csv >> d.csv"])
+def test_an_input_is_not_overwritten_through_a_redirection(tmp_path, line):
+    (tmp_path / "d.csv").write_text("x,y\n1,a\n")
+    assert subprocess.run(["bash", "-c", f'"$@" {line}', "-", *PTREE], cwd=tmp_path).returncode == 2
+    assert (tmp_path / "d.csv").read_text() == "x,y\n1,a\n"

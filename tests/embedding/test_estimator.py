@@ -2,7 +2,9 @@ import os
 import pickle
 import subprocess
 import sys
+import warnings
 from enum import Enum
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -155,3 +157,16 @@ def test_bagging_keeps_the_positions_in_discrete():
 def test_labels_that_scikit_learn_cannot_use_are_a_ptree_error():
     with pytest.raises(ptree.PtreeError, match="Labels must be text"):
         TreeClassifier().fit([[1], [2]], [0.5, 1.5])
+
+
+@pytest.mark.parametrize("names", [["a"], None])
+def test_names_on_one_side_only_get_scikit_learns_own_warning(names):
+    frame, said = pd.DataFrame([[1], [2]], columns=names), {}
+    for kind in TreeClassifier, DecisionTreeClassifier:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            for training, new in product([frame, frame.to_numpy()], repeat=2):
+                kind().fit(training, [0, 1]).predict(new)
+        said[kind] = [(each.category, str(each.message).replace(kind.__name__, "")) for each in caught]
+    assert said[TreeClassifier] == said[DecisionTreeClassifier]
+    assert len(said[TreeClassifier]) == (2 if names else 0)

@@ -18,7 +18,10 @@ def tracked(*folders):
 @pytest.fixture(scope="module", params=["wheel", "git"])
 def environment(request, new_environment):
     empty = new_environment()
-    empty.install(request.getfixturevalue("wheel") if request.param == "wheel" else f"git+{ROOT.as_uri()}")
+    if request.param == "wheel":  # no dependency may need a compiler, or run its own setup script
+        empty.install("--only-binary", ":all:", request.getfixturevalue("wheel"))
+    else:
+        empty.install(f"git+{ROOT.as_uri()}")
     return empty
 
 
@@ -32,12 +35,18 @@ def test_importing_loads_nothing_optional(environment):
         environment.python, "-c", "import sys, ptree; print(ptree.__file__, *sys.modules, sep='\\n')"
     ).splitlines()
     assert place.startswith(str(environment.folder))
-    assert not {"narwhals", "arff"} & set(loaded)
+    assert not {"narwhals"} & set(loaded)
 
 
 def test_the_estimator_names_its_extra(environment):
     code = "try:\n import ptree.estimator\nexcept ImportError as error:\n print(error)"
     assert "sklearn extra" in environment.run(environment.python, "-c", code)
+
+
+@pytest.mark.parametrize(("start", "extra"), [(b"\xd0\xcf\x11\xe0", "excel extra"), (b"PAR1\0", "parquet extra")])
+def test_a_heavy_reader_names_its_extra(environment, start, extra):
+    code = f"import io, ptree\ntry:\n ptree.read_csv(io.BytesIO({start}))\nexcept ptree.PtreeError as e:\n print(e)"
+    assert extra in environment.run(environment.python, "-c", code)
 
 
 def test_the_wheel_has_every_file_of_the_package(wheel):

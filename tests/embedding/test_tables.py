@@ -155,7 +155,7 @@ def test_objects_are_checked_past_the_first_rows():
 
 
 @LIBRARIES
-@pytest.mark.parametrize("cell", [datetime.datetime(2020, 1, 1), datetime.timedelta(1), b"x", [1], {"a": 1}])
+@pytest.mark.parametrize("cell", [datetime.timedelta(1), b"x", [1], {"a": 1}])
 def test_an_unusable_column_is_refused_only_if_it_is_wanted(make, cell):
     table = make({"odd": [cell, cell], "x": [1, 2]})
     with refused("column 'odd'"):
@@ -246,8 +246,7 @@ def test_the_target_and_the_weights_are_no_features(make):
     assert (data.features, data.weights.tolist()) == (("x",), [2, 1])
     with refused("'label' is y"):
         ptree.dataset(table, "label", names=["x", "label"], label_type=str)
-    with refused("label_type=str"):
-        ptree.dataset(table, "label")
+    assert ptree.dataset(table, "label", "w") == data
     with refused("did you mean 'label'"):
         ptree.dataset(table, "lable", label_type=str)
 
@@ -313,3 +312,43 @@ def test_only_a_file_is_matched_loosely():
     assert accuracy(file(spelling="exact")) == 0
     assert accuracy(ptree.dataset([["P"], ["q"]], ["no", "YES"])) == 0
     assert accuracy(file(), values="pqQ") == 0.5  # to this tree, case matters
+
+
+def test_an_index_that_was_saved_as_a_column_is_no_feature():
+    frame = pd.DataFrame({"x": [1, 2, 3], "label": list("abb")}, index=[5, 0, 2])
+    saved = [
+        pa.table(frame),
+        pa.table(frame.rename_axis("key")),
+        pl.read_parquet(frame.to_parquet()),
+        pd.read_csv(io.StringIO(frame.to_csv())),
+    ]
+    assert [ptree.dataset(table, "label").features for table in saved] == [("x",)] * 4
+    assert ptree.dataset(saved[1], "label", names=["key"]).rows == ((5,), (0,), (2,))
+
+
+def test_what_only_one_library_makes():
+    expected = ptree.dataset([["b"], [None], ["a"]], [0, 1, 1], names=["^a$"])
+    cells = ["b", None, "a"]
+    for table in (
+        pl.DataFrame({"^a$": cells}),
+        pa.table(pl.DataFrame({"c": pl.Series(cells, dtype=pl.Categorical)})).rename_columns(["^a$"]),
+        pa.table({"^a$": pa.array(cells, pa.string_view())}),
+    ):
+        assert ptree.dataset(table, [0, 1, 1]) == expected
+
+
+@LIBRARIES
+def test_a_numeric_target(make):
+    table = make({"x": [1, 2], "price": [3, 7], "text": ["$3", "$7"], "gap": [1.5, None], "word": ["p", "q"]})
+    for target in "price", "text", table["price"], [3, 7]:
+        assert ptree.dataset(table, target, names=["x"], regression=True).labels == (3, 7)
+    for target, arguments, message in [
+        (table["price"], {}, "y is also a feature"),
+        ("gap", {}, "row 1 .*'gap': the target is missing"),
+        ("word", {}, "'p' is not a number"),
+        ([1, float("inf")], {}, "inf is not a finite"),
+        ([1], {}, "2 rows but 1 targets"),
+        ("price", {"classes": [3, 7]}, "no classes"),
+    ]:
+        with refused(message):
+            ptree.dataset(table, target, regression=True, **arguments)

@@ -80,7 +80,7 @@ def test_what_was_a_value_in_training_is_no_marker():
 
 
 def test_the_labels_are_found_among_extra_columns():
-    tree = ptree.build(read("x,y\n1,a\n2,b\n"))
+    tree = ptree.build(ptree.dataset([[1], [2]], ["a", "b"], names=["x"]))  # which knows no target's name
     assert read("y,x,note,note,\nb,1,p,q,r\n", like=tree).labels == ("b",)
     with pytest.raises(ptree.PtreeError, match=r"'actual' or 'guess'.*--target"):
         read("x,actual,guess\n1,a,b\n", like=tree)
@@ -90,7 +90,7 @@ def test_the_labels_are_found_among_extra_columns():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("x\n1\n", "no column of labels"),
+        ("x,z\n1,a\n", "no column 'y', the tree's target"),
         ("z,y\n1,a\n", "no column 'x'"),
         ("x,y\n1,c\n", "no label matches"),
         ("x,y\nlow,a\n", "line 2, column 'x': 'low' is not a number"),

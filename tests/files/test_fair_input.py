@@ -25,8 +25,8 @@ def test_codes_and_levels_are_categories(cells):
     assert [row[0] for row in data.rows] == list(data.labels) == cells
 
 
-@pytest.mark.parametrize("cells", [["12 kg", "15 kg", "19 kg"], ["5%", "7%"] * 3, ["A", "a", "Red", "red"]])
-def test_measurements_and_slips_are_still_refused(cells):
+@pytest.mark.parametrize("cells", [["12 kg", "15 kg", "19 lb"], ["5%", "7"] * 3, ["A", "a", "Red", "red"]])
+def test_mixed_units_and_slips_are_refused(cells):
     with pytest.raises(ptree.PtreeError, match="column 'x'"):
         read("x,y\n" + "".join(f"{cell},p\n" for cell in cells))
 

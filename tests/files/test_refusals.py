@@ -7,7 +7,7 @@ import pytest
 
 import ptree
 from ptree.data import table
-from ptree.files import layout, sheet, text
+from ptree.files import delimited, text
 
 
 def read(content, **arguments):
@@ -20,19 +20,24 @@ def column(*cells, separator=","):
 
 # The file, parts of the message, the arguments that settle it, and the first column that they give.
 SETTLED = [
-    (column('"1,234"', 5), ["line 2", "1234 (--decimal .)", "1.234 (--decimal ,)"], {"decimal": "."}, [1234, 5]),
+    (
+        column('"1,234"', 5),
+        ["line 2", "--decimal . if it is 1234", "--decimal , if it is 1.234"],
+        {"decimal": "."},
+        [1234, 5],
+    ),
     (column("1,234", 5, separator=";"), ["line 2", "--decimal"], {"decimal": ","}, [1.234, 5]),
     (column(5, "1.234", separator=";"), ["line 3", "--decimal"], {"decimal": ","}, [5, 1234]),
     (column("1,234", 5, separator="\t"), ["line 2", "--decimal"], {"decimal": "."}, [1234, 5]),
     (column('"1,5"', 2), ["line 2", "a number or a list"], {"decimal": ","}, [1.5, 2]),
     (column('"1,5"', 2), ["--discrete"], {"discrete": ["x"]}, ["1,5", "2"]),
     (column(1, 2, "3+"), ["line 4", "column 'x'", "'3+'", "--discrete"], {"discrete": ["x"]}, ["1", "2", "3+"]),
-    (column(1, 2, "n/a"), ["line 4", "--missing '?,NA,NaN,nan,n/a'"], {"missing": ["n/a"]}, [1, 2, None]),
+    (column(1, 2, "n/a"), ["line 4", "--missing n/a"], {"missing": ["n/a"]}, [1, 2, None]),
     (column(1, 2, "-", "-", "-"), ["line 4", "--missing"], {"missing": ["-"]}, [1, 2, None, None, None]),
     (column("p", "q", "N/A"), ["line 4", "--missing"], {"missing": ["N/A"]}, ["p", "q", None]),
     (column("p", "q", "null"), ["line 4"], {"missing": []}, ["p", "q", "null"]),
     (column(2**53, 2**53 + 1), ["line 3", "too large"], {"discrete": ["x"]}, [str(2**53), str(2**53 + 1)]),
-    (column("50%", "7%"), ["line 2", "'50%'", "bare number"], {"discrete": ["x"]}, ["50%", "7%"]),
+    (column("(5)", "(7)"), ["line 2", "'(5)'", "bare number"], {"discrete": ["x"]}, ["(5)", "(7)"]),
     (column("yes", "Yes", "yes"), ["line 3", "line 2", "--spelling"], {"spelling": "loose"}, ["yes"] * 3),
     (column("Polish", "polish"), ["--spelling exact"], {"spelling": "exact"}, ["Polish", "polish"]),
     (column("Polish", "polish"), ["--spelling exact"], {"discrete": ["x"]}, ["Polish", "polish"]),
@@ -47,7 +52,7 @@ SETTLED = [
     ("size, cm;y\n1,5;a\n2,5;b\n", ["line 1", "--separator"], {"separator": ";"}, [1.5, 2.5]),
     ("Made,today\nx,y\n" + "p,a\nq,b\n" * 2, ["line 1", "title", "--header 2"], {"header": 2}, ["p", "q"] * 2),
     ("x,y\nr,c\n" + "p,a\n" * 4, ["--header 1"], {"header": 1}, ["r", *"pppp"]),
-    ("x y\n1 a\n", ["--separator"], {"separator": " "}, [1]),
+    ("x:y\n1:a\n", ["--separator"], {"separator": ":"}, [1]),
     ("x,y\n1,a\n2,\n3,b\n", ["line 3", "column 'y'", "--drop-unlabelled"], {"drop_unlabelled": True}, [1, 3]),
     ("x,z,z,y\n1,2,3,a\n", ["line 1", "columns 2 and 3", "'z'"], {"ignore": ["z"]}, [1]),
 ]
@@ -67,7 +72,7 @@ def test_doubt_is_settled_by_an_argument(content, parts, fix, cells):
 
 @pytest.mark.parametrize(
     "cell",
-    ["1_000", "inf", "-Infinity", "1e999", "$5", "5 €", "(3.5)", "3.5-", "'12", '"12,34,567"', "12:30", "2024-01-31"],
+    ["1_000", "inf", "-Infinity", "1e999", "($5)", "(3.5)", "3.5-", "'12", '"12,34,567"', "25:30", "31/31/2024"],
 )
 @pytest.mark.parametrize("others", [[], [1, 2]])
 def test_a_quantity_never_becomes_a_category(cell, others):
@@ -92,9 +97,11 @@ def test_a_quantity_never_becomes_a_category(cell, others):
         ('x;y\n1,5;"a\n2,5;b\n3,5;b\n', ["line 2", "quote"]),
         ("x;z;y\n1,5;a\n2,5;b\n3,5;b\n", ["line 2", "2 cells separated by ';'"]),
         ("x,y\n1,a\0\n", ["NUL"]),
-        (column("1,5", "2.5", separator=";"), ["line 2", "line 3", "decimal comma"]),
-        (column("12 kg", "7 kg"), ["line 2", "unit"]),
-        (column("1/2/2024", "Jan 3 2024", "31.01.2024"), ["line 2", "date"]),
+        (column("1,5", "2.5", separator=";"), ["line 2", "'2.5'", "decimal comma"]),
+        (column("12 kg", "7 kg", "3 lb"), ["line 4", "the unit 'lb'"]),
+        (column(1, 2, "$5"), ["line 4", "the unit '$'"]),
+        (column(1, 2, "2024-01-31"), ["line 4", "bare number"]),
+        (column("1/2/2024", "Jan 3 2024", "31.01.2024"), ["line 4", "date"]),
         (column(*range(12), *["unknown"] * 20), ["line 14", "'unknown'"]),
     ],
 )
@@ -161,9 +168,9 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
 
 
 def test_other_limits(monkeypatch):
-    assert_refused("x,y\n1,a\n" + "," * 2 * layout.MAX_LINE, ["line 3", "limit"])
+    assert_refused("x,y\n1,a\n" + "," * 2 * delimited.MAX_LINE, ["line 3", "limit"])
     assert_refused("x,y\n1," + "a" * 200_000, ["line 2", "limit"])
-    assert_refused("x," * sheet.MAX_COLUMNS + "y\n", ["line 1", "limit"])
+    assert_refused("x," * delimited.MAX_COLUMNS + "y\n", ["line 1", "limit"])
     monkeypatch.setattr(table, "MAX_ROWS", 2)
     assert_refused(column(1, 2, 3), ["the file: 3 rows", "limit of 2 rows"])
     monkeypatch.setattr(text, "MAX_FILE_BYTES", 10)

@@ -19,7 +19,7 @@ presets = st.sampled_from([ptree.ID3, ptree.C45, ptree.CART])
 def changed(data, rows=None, labels=None, weights=None):
     """The table made afresh, with other rows, labels or weights."""
     discrete = [feature.name for feature in data.schema.features if isinstance(feature, ptree.Discrete)]
-    labels = [label or "absent" for label in labels or data.labels]  # a row of weight 0 may have no class
+    labels = labels or data.labels
     return ptree.dataset(rows or data.rows, labels, data.weights if weights is None else weights, discrete=discrete)
 
 

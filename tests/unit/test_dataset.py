@@ -126,3 +126,27 @@ def test_taking_rows_keeps_the_schema(rows):
     data = ptree.dataset([["p"], ["q"], ["r"]], ["a", "b", "c"], [1, 2, 3])
     some = data.take(rows)
     assert (some.schema, some.rows, some.weights.tolist()) == (data.schema, (("p",), ("r",)), [1, 3])
+
+
+def test_a_table_is_rebuilt_from_its_own_labels():
+    data = ptree.dataset([[1], [2], [3]], ["a", "rare", "b"], [1, 0, 1])
+    assert (data.classes, data.take([2, 1]).labels) == (("a", "b"), ("b", "rare"))
+    assert ptree.dataset(data.rows, data.labels, data.weights) == data
+
+
+def test_reweigh():
+    data = ptree.dataset([[1], [2], [3], [4]], list("aabc"), [1, 5, 2, 0], classes=list("abcd"))
+    assert ptree.reweigh(data, "balanced").weights.tolist() == pytest.approx([4 / 6, 20 / 6, 4, 0], rel=1e-15)
+    assert ptree.reweigh(data, {"a": 0.5, "d": 9}).weights.tolist() == [0.5, 2.5, 2, 0]
+    for factors, message in [
+        ({"e": 1}, "no class 'e'"),
+        ({"a": -1}, "factor of class 'a'"),
+        ({"a": "2"}, "factor of class 'a'"),
+        ({"a": 0, "b": 0}, "all the weights are zero"),
+        ({"a": 1e308}, "inf is not a finite"),
+        ("even", '"balanced"'),
+    ]:
+        with pytest.raises(ptree.PtreeError, match=message):
+            ptree.reweigh(data, factors)
+    with pytest.raises(ptree.PtreeError, match="the target is numeric"):
+        ptree.reweigh(ptree.dataset([[1]], [1], regression=True), "balanced")

@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, RawDescriptionHelpFormatter
 from collections.abc import Sequence
 from importlib import import_module
-from io import TextIOWrapper
+from io import RawIOBase, TextIOWrapper
 from pkgutil import iter_modules
 from typing import NoReturn
 
@@ -27,6 +27,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     if sys.stdout is None:
         note("error: standard output is closed")
         return BAD_INPUT
+    if isinstance(getattr(sys.stdout, "buffer", None), RawIOBase):
+        # Unbuffered, as under `python -u`, it would drop what one system call does not take, and report no error.
+        sys.stdout = open(sys.stdout.fileno(), "w", encoding=sys.stdout.encoding, closefd=False)  # noqa: SIM115
     if isinstance(sys.stdout, TextIOWrapper):
         # What goes to a file or a pipe is UTF-8 in any locale; a terminal gets what it can show.
         sys.stdout.reconfigure(encoding=None if sys.stdout.isatty() else "utf-8", errors="backslashreplace")

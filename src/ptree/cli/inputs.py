@@ -1,35 +1,40 @@
 """The flags that say how to read a table, and the reading of tables and trees."""
 
 import csv
+import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from stat import S_ISREG
+from typing import IO, Any, Literal, get_args
+
+from attrs import evolve, fields_dict
 
 from ptree import textbook
 from ptree.cli.output import note
 from ptree.cli.progress import progress
+from ptree.data.dates import Order
 from ptree.data.labelled import Dataset
+from ptree.data.spelling import loosely
 from ptree.data.table import Table
-from ptree.data.values import matcher
+from ptree.data.values import matcher, shown
 from ptree.errors import PtreeError
-from ptree.files.arff import read_arff, read_arff_rows
-from ptree.files.csv_table import open_csv, read_csv, rows_like
-from ptree.files.spelling import loosely
+from ptree.files.cells import Reader
+from ptree.files.settings import Settings
+from ptree.files.tables import NO_TREE, Loaded, data_like, open_file, rows_like, training_data
 from ptree.files.text import Source, name_of, read_text
 from ptree.formats import from_json
+from ptree.formats.wording import show
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import Continuous, Schema
+from ptree.tree.schema import Continuous, NumericCriterion, Schema
 
-FILE_HELP = "a CSV or .arff file, - for standard input, or a table that ships with ptree, such as textbook:weather"
+FILE_HELP = "CSV, a workbook, Parquet or ARFF; - for standard input; or a built-in table, such as textbook:weather"
 TREE_HELP = "a tree in JSON, as ptree build --format json writes it, or - for standard input"
 
 _AS_BUILT = "not needed; if given, it must agree with the tree"
-_CSV_FLAGS = ("weights", "separator", "decimal", "header", "spelling", "keep")
-_LABEL_FLAGS = ("target", "weights", "drop_unlabelled")
-_TRAINING_FLAGS = ("features", "ignore", "classes", "discrete")
-TEXT_FLAGS = ("missing", "encoding", "separator", "decimal", "header", "spelling")
+TRAINING_FLAGS = ("features", "ignore", "classes", "discrete")
 
 
 def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: bool = True) -> None:
@@ -39,7 +44,7 @@ def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: 
         "reading FILE", 'A list is written a,b,c; quote a name with a comma: a,"b,c".'
     ).add_argument
     if labelled:
-        default = "the last" if training else "the one that holds the tree's classes"
+        default = "the last" if training else "the one that the tree predicts"
         add("-t", "--target", type=_text, metavar="COLUMN", help=f"the column of labels (default: {default})")
         add("--weights", type=_text, metavar="COLUMN", help="the column of row weights (default: each row weighs 1)")
         add("--drop-unlabelled", action="store_true", default=None, help="leave out the rows whose label is missing")
@@ -47,18 +52,20 @@ def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: 
         add("-t", "--target", type=_text, metavar="COLUMN", help="the column of labels, if any; it is not read")
     lists = {
         "--features": ("COLUMNS", "use only these columns, in this order; the first wins a tie"),
-        "--ignore": ("COLUMNS", "leave these columns out, such as a row number"),
+        "--ignore": ("COLUMNS", "leave these columns out"),
         "--classes": ("LABELS", "the order of the classes (default: sorted); the first wins a tie"),
         "--discrete": ("COLUMNS", "these columns hold categories, whatever they look like"),
     }
     for flag, (metavar, about) in lists.items():
         add(flag, type=text_list, action="extend", metavar=metavar, help=about if training else _AS_BUILT)
-    about = "the cells that mark a gap, beside empty ones (default: ?,NA,NaN,nan)"
-    about += "" if training else "; a saved tree does not remember them"
+    about = "the cells that mark a missing value, beside empty ones"
+    about += " (default: ?,NA,NaN,nan)" if training else " and those that the tree remembers"
     add("--missing", type=text_list, action="extend", metavar="MARKERS", help=about)
     add("--encoding", metavar="NAME", help="such as gbk, cp1252 or utf-16 (default: utf-8)")
-    add("--separator", type=_separator, metavar="CHARACTER", help="or tab or space (default: , ; | or tab, as found)")
+    add("--separator", type=_separator, metavar="CHARACTER", help="or tab or space (default: as found)")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, . or , (default: as found)")
+    add("--dates", choices=get_args(Order), help="the order of day, month and year in 01/02/03 (default: as found)")
+    add("--sheet", type=_text, metavar="NAME", help="the sheet to read, if a workbook has several")
     add("--header", type=int, metavar="LINE", help="the line that names the columns, or 0 for none (default: as found)")
     add("--spelling", choices=["loose", "exact"], help="Yes and yes are one value (loose) or two (exact)")
 
@@ -67,21 +74,62 @@ def read_data(
     arguments: Namespace,
     like: Tree[object] | Dataset[object] | None = None,
     path: str | None = None,
-    origin: Source | None = None,
+    *,
+    target: Literal["numeric", "classes", "either"] | None = None,
 ) -> Dataset[object]:
     """The table in FILE, or at `path`: for training, or with the features and classes of the tree it is `like`.
 
-    `origin` stands in for a file that has been opened already.
+    By default a `target` for training is numeric if the algorithm or the criterion is. With `"either"`, it is whichever
+    its column plainly holds.
     """
-    path = arguments.file if path is None else path
-    given = given_flags(arguments, (*_LABEL_FLAGS, *TEXT_FLAGS, *(_TRAINING_FLAGS if like is None else ())))
+    if like is not None:
+        with progress("reading"):
+            return data_like(_open(arguments, like.schema, path), like.schema).data
+    return read_training(arguments, target=target)
+
+
+def read_training(
+    arguments: Namespace,
+    tree: Schema[object] = NO_TREE,
+    wanted: Callable[[str], bool] | None = None,
+    target: Literal["numeric", "classes", "either"] | None = None,
+) -> Dataset[object]:
+    """FILE with the columns that the flags choose. A `tree` says only how to read them; `wanted` ids are kept."""
+    asked = {str(getattr(arguments, flag, "")).lower().replace("-", "_") for flag in ("algorithm", "criterion")}
+    numeric = not asked.isdisjoint(["regression", *get_args(NumericCriterion)])
+    regression = {"numeric": True, "classes": False, "either": None, None: numeric}[target]
     with progress("reading"):
-        data = (read_arff if is_arff(path, arguments) else read_csv)(origin or source(path), like=like, **given)
+        loaded = training_data(_open(arguments, tree, numeric=regression), tree, wanted)
+    data = _reported(loaded)
     if (word := getattr(arguments, "kind_or_column", None)) and loosely(word) in map(loosely, data.schema.names):
         raise PtreeError(
             f"--discrete {word} could name the column or the kind of split; give the kind with --discrete-split"
         )
+    name = data.schema.reading.target
+    if arguments.target is None and name != tree.reading.target and not arguments.file.startswith("textbook:"):
+        note(f"the target is {shown(str(name))}, the last column; --target names another")
     return data
+
+
+def read_with_others(arguments: Namespace, tree: Schema[object], compete: bool) -> Dataset[object]:
+    """FILE like a tree under judgement. The columns that it does not list `compete` after its own, or are named."""
+    with progress("reading"):
+        loaded = data_like(_open(arguments, tree), tree, all_columns=compete)
+    return _reported(loaded)
+
+
+def _open(arguments: Namespace, tree: Schema[object], path: str | None = None, numeric: bool | None = False) -> Reader:
+    settings = evolve(Settings(**given_flags(arguments, tuple(fields_dict(Settings)))), regression=numeric)
+    return open_file(source(arguments.file if path is None else path), settings, tree)
+
+
+def _reported(loaded: Loaded) -> Dataset[object]:
+    for name in loaded.ids:
+        note(f"column {shown(name)} is an id, which only tells rows apart, so it was left out; --features can keep it")
+    if loaded.others:
+        listed = ", ".join(map(show, loaded.others[:8])) + ", ..." * (len(loaded.others) > 8)
+        note(f"columns that the tree does not list were left out: {listed}; --all-columns lets them compete")
+    return loaded.data
 
 
 def settle_discrete(arguments: Namespace) -> None:
@@ -96,7 +144,7 @@ def settle_discrete(arguments: Namespace) -> None:
 def check_flags_against(schema: Schema[object], arguments: Namespace) -> None:
     """The flags that a tree was built with may be given again with it, but cannot change how it reads a file."""
     features = {loosely(feature.name): feature for feature in schema.features}
-    chosen, ignored, classes, discrete = (getattr(arguments, flag) or [] for flag in _TRAINING_FLAGS)
+    chosen, ignored, classes, discrete = (getattr(arguments, flag) or [] for flag in TRAINING_FLAGS)
     match = matcher(schema.classes, loosely)
     conflicts = {
         "features": chosen and set(map(loosely, chosen)) != set(features),
@@ -113,18 +161,16 @@ def read_unlabelled(
     arguments: Namespace, like: Tree[object], keep: Sequence[str]
 ) -> tuple[Table, list[tuple[str, Sequence[str]]]]:
     """The rows in FILE, to be predicted; and the name and cells of each column to `keep`."""
-    given = given_flags(arguments, TEXT_FLAGS)
     with progress("reading"):
-        if is_arff(arguments.file, arguments):
-            return read_arff_rows(arguments.file, like, **given), []
-        reader = open_csv(source(arguments.file), **given)
+        reader = _open(arguments, like.schema)
         rows, sheet = rows_like(reader, like.schema, [arguments.target, *keep]), reader.sheet
     if sheet.empty_rows and not keep:
         note(
             f"{sheet.places.source}, line {sheet.empty_rows[0]}: empty rows get no answer, so later answers are not "
             "level with their rows; --keep COLUMN puts each beside its id"
         )
-    return rows, [(sheet.names[j], sheet.columns[j]) for j in map(sheet.position, keep)]
+    kept = ((sheet.names[j], sheet.columns[j]) for j in map(sheet.position, keep))
+    return rows, [(name, ["" if cell == sheet.marker else cell for cell in cells]) for name, cells in kept]
 
 
 def read_tree(path: str) -> Tree[object]:
@@ -142,15 +188,23 @@ def check_paths(inputs: Sequence[str | None], output: str | None) -> None:
     """Refuse, before any work is done, to read standard input twice or to write where that would fail or lose data."""
     if list(inputs).count("-") > 1:
         raise PtreeError("only one file can come from standard input")
-    if output is None or output == "-":
-        return
-    path = Path(output)
-    if path.is_dir() or not path.parent.is_dir():
-        raise PtreeError(
-            f"cannot write {output}: " + ("it is a folder" if path.is_dir() else "there is no such folder")
-        )
-    if path.is_file() and any(each and Path(each).is_file() and path.samefile(each) for each in inputs):
-        raise PtreeError(f"--output {output} would overwrite an input; choose another name")
+    if to_file := output not in (None, "-"):
+        path = Path(str(output))
+        if path.is_dir() or not path.parent.is_dir():
+            problem = "it is a folder" if path.is_dir() else "there is no such folder"
+            raise PtreeError(f"cannot write {output}: {problem}")
+    written = _identity(output if to_file else sys.stdout)
+    if written and written in (_identity(sys.stdin if each == "-" else each) for each in inputs):
+        name = f"--output {output}" if to_file else "standard output"
+        raise PtreeError(f"{name} would overwrite an input; choose another name")
+
+
+def _identity(file: str | IO[str] | None) -> tuple[int, int] | None:
+    """What an ordinary file is known by, under any name or through a redirection."""
+    with suppress(OSError, ValueError):
+        if file and S_ISREG((status := os.stat(file if isinstance(file, str) else file.fileno())).st_mode):
+            return status.st_dev, status.st_ino
+    return None
 
 
 def source(path: str) -> Source:
@@ -175,14 +229,6 @@ def text_list(argument: str) -> list[str]:
         raise ArgumentTypeError(
             f'write a list as a,b,c, or as a,"b,c" if an item has a comma, not {argument!r}'
         ) from None
-
-
-def is_arff(path: str, arguments: Namespace) -> bool:
-    if not path.lower().endswith(".arff"):
-        return False
-    if unusable := given_flags(arguments, _CSV_FLAGS):
-        raise PtreeError(f"--{next(iter(unusable))} applies only to CSV files, and {path} is ARFF")
-    return True
 
 
 def _text(argument: str) -> str:

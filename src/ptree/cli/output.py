@@ -1,6 +1,7 @@
 """Results go to standard output or to a file that is never left half written; all else goes to standard error."""
 
 import os
+import re
 import sys
 from argparse import _ActionsContainer
 from contextlib import suppress
@@ -8,6 +9,11 @@ from pathlib import Path
 
 from ptree.errors import PtreeError
 from ptree.formats.wording import safe
+
+_FORMULA = re.compile(r"'*\s*[-+=@＝＋－＠]|'*[\t\r]")
+_HARMLESS = re.compile(r"[-+]|[-+](?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?")
+_FORMULA_INSIDE = re.compile(r"(?<=[;\t])(?=[ \"]*[-+=@])")
+_NEEDS_QUOTES = re.compile(r'[,;\t"\r\n]|^\s|\s$|^$')
 
 
 def add_output_argument(parser: _ActionsContainer) -> None:
@@ -34,6 +40,18 @@ def write_output(text: str, path: str | Path | None = None) -> None:
         raise
     except OSError as error:
         raise PtreeError(f"cannot write {path}: {error.strerror or error}") from None
+
+
+def as_cell(text: str) -> str:
+    """One cell of CSV. What a spreadsheet would run as a formula gets an apostrophe before it.
+
+    >>> print(as_cell("=1+1"), as_cell("-1"), as_cell("+"), as_cell("a,b"), as_cell("c"))
+    '=1+1 -1 + "a,b" c
+    """
+    if _FORMULA.match(text) and not _HARMLESS.fullmatch(text):
+        text = "'" + text
+    text = _FORMULA_INSIDE.sub("'", text)  # a spreadsheet that expects semicolons starts a new cell there
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def _replace(path: Path, content: bytes) -> None:

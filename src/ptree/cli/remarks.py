@@ -9,8 +9,7 @@ from ptree.arrays import Floats
 from ptree.data.columns import Coded
 from ptree.data.labelled import Dataset
 from ptree.data.table import Table
-from ptree.data.values import matcher
-from ptree.files.spelling import shown
+from ptree.data.values import matcher, shown
 from ptree.tree.schema import Discrete, Feature, Schema
 
 _FEW_ROWS = 10
@@ -20,7 +19,7 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no\.?)$)|[a-z]I[Dd]$|编号|�
 
 
 def about_training(data: Dataset[object]) -> Iterator[str]:
-    """Columns that look like ids, values spelt nearly alike, and a target that looks like an id."""
+    """Features that look like ids, values spelt nearly alike, and a target that looks like an id."""
     for feature, cells in zip(data.schema.features, data.cells, strict=True):
         if _looks_like_id(feature, cells[~np.isnan(cells)]):
             yield (

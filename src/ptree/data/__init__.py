@@ -2,5 +2,6 @@
 
 from ptree.data.constructor import dataset
 from ptree.data.labelled import Dataset
+from ptree.data.weighting import reweigh
 
-__all__ = ["Dataset", "dataset"]
+__all__ = ["Dataset", "dataset", "reweigh"]

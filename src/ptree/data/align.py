@@ -1,19 +1,20 @@
 """Data given with a tree: it is read with the tree's features and classes, never inferred afresh."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import cast
 
 import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Indices
-from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers
-from ptree.data.infer import Weights, check_labels, checked_numbers, checked_weights
+from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, without_gaps
+from ptree.data.infer import Weights, check_labels, checked_numbers, checked_weights, feature_of
 from ptree.data.labelled import Dataset, require_dataset
+from ptree.data.quantities import as_quantities, standard
 from ptree.data.table import Rows, Table, table
 from ptree.data.values import as_value, matcher, sort_key
 from ptree.errors import PtreeError
-from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value
+from ptree.tree.schema import TIME_OF_DAY, Continuous, Discrete, Feature, L, Mark, Schema, Value, unit_name
 
 
 def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
@@ -29,7 +30,9 @@ def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
     if data.schema.regression != schema.regression:
         kinds = ("classes", "a numeric target") if data.schema.regression else ("a numeric target", "classes")
         raise PtreeError("the tree has {}, but the data has {}".format(*kinds))
-    if (data.schema.features, data.classes) == (schema.features, schema.classes):
+    if schema.regression:
+        _check_measure(Continuous("y", data.schema.reading.unit), Continuous("y", schema.reading.unit), schema)
+    if _is_read_alike(data.schema, schema) and data.classes == schema.classes:
         return cast(Dataset[L], evolve(data, schema=schema))
     if schema.regression:
         return from_table_like(data.table, Numbers("y", data.numbers), schema, data.weights)
@@ -52,8 +55,20 @@ def from_table_like(source: Table, labels: Column, schema: Schema[L], weights: W
 def cells_for(rows: Rows | Table | Dataset[object], schema: Schema[object]) -> Floats:
     """Rows to predict, as features x rows. A value that the tree never saw gets a code past those of its own."""
     if isinstance(rows, Dataset):
-        return rows.cells if rows.schema.features == schema.features else _encode(rows.table, schema)[1]
+        return rows.cells if _is_read_alike(rows.schema, schema) else _encode(rows.table, schema)[1]
     return _encode(table(rows, schema.names), schema)[1]
+
+
+def missing_numbers(markers: Iterable[str] | None, mark: Mark | None = None) -> list[float]:
+    """The numbers, such as -999, among the cells that mark a missing value."""
+    return [float(text) for marker in markers or () if (text := standard(marker, mark or "."))]
+
+
+def _is_read_alike(data: Schema[object], tree: Schema[object]) -> bool:
+    if data.features != tree.features or tree.reading.missing not in (None, data.reading.missing):
+        return False
+    ours, theirs = ([getattr(each, "decimal", None) == "," for each in schema.features] for schema in (data, tree))
+    return ours == theirs or not any(theirs)
 
 
 def _labelled(source: Table, labels: Coded, weights: Floats, schema: Schema[L]) -> Dataset[L]:
@@ -75,19 +90,49 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
     if len(source.columns) != width:
         raise PtreeError(f"the rows have {len(source.columns)} cells, but the tree has {width} features")
     source = source.renamed(schema.names)
-    if schema.all_continuous and source.matrix is not None and not np.isinf(source.matrix).any():
-        return schema.features, source.matrix.T
+    matrix = None if schema.reading.missing else source.matrix
+    if schema.all_continuous and matrix is not None and not np.isinf(matrix).any():
+        return schema.features, matrix.T
 
     features = list(schema.features)
     cells = np.empty((width, source.size))
     for j, (feature, each) in enumerate(zip(schema.features, source.columns, strict=True)):
         if isinstance(feature, Continuous):
-            cells[j] = as_numbers(each, source.places)
+            cells[j] = _numbers(each, feature, schema, source.places)
         else:
             unseen, codes = _recode(as_coded(each, source.places), feature.values, source.places)
             features[j] = Discrete(feature.name, (*feature.values, *(cast(Value, as_value(v)) for v in unseen)))
             cells[j] = np.where(codes == GAP, np.nan, codes)
     return tuple(features), cells
+
+
+def _numbers(source: Column, feature: Continuous, schema: Schema[object], places: Places) -> Floats:
+    markers = schema.reading.missing
+    if markers and isinstance(source, Coded):
+        values = [None if value in markers else value for value in source.values]
+        source = without_gaps(source.name, values, source.codes)
+    unsure = places.any_mark and isinstance(source, Numbers) and source.spelling and not source.written.decimal
+    if unsure and feature.decimal == ",":
+        source = as_coded(source, places)  # its own file did not show whether 1.200 has a decimal point
+    source = as_quantities(source, places, feature)
+    if isinstance(source, Numbers):
+        _check_measure(feature_of(source), feature, schema)
+    numbers = as_numbers(source, places)
+    marked = missing_numbers(markers, feature.decimal)
+    return np.where(np.isin(numbers, marked), np.nan, numbers) if marked else numbers
+
+
+def _check_measure(ours: Continuous, theirs: Continuous, schema: Schema[object]) -> None:
+    """Bare numbers are taken to be in the tree's unit, and a tree that came from no file may not know its own."""
+    bare = Continuous(theirs.name)
+    if ours not in (theirs, bare) and (theirs != bare or schema.reading.target is not None):
+        raise PtreeError(f"column {theirs.name!r} holds {_measure(ours)}, but the tree was grown on {_measure(theirs)}")
+
+
+def _measure(feature: Continuous) -> str:
+    if feature.dates:
+        return "times of day" if feature.dates == TIME_OF_DAY else "dates"
+    return f"numbers in {unit_name(feature.unit)}" if feature.unit else "bare numbers"
 
 
 def _recode(source: Coded, known: Sequence[object], places: Places) -> tuple[list[object], Indices]:

@@ -1,6 +1,7 @@
 """Columns as they arrive, before anyone has decided which are continuous and which discrete."""
 
 from collections.abc import Callable, Sequence
+from datetime import time
 from decimal import Decimal
 from math import isinf
 from numbers import Real
@@ -11,9 +12,11 @@ from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices
+from ptree.data.dates import CLEAR, DATE_TYPES, all_seconds, in_words, seconds
 from ptree.data.ranks import ranks
 from ptree.data.values import as_float, is_missing, is_number, plain
 from ptree.errors import PtreeError
+from ptree.tree.schema import TIME_OF_DAY, Continuous
 
 GAP = -1
 """The code of a missing cell."""
@@ -22,8 +25,11 @@ EXACT_INTEGERS = 2**53
 """Past this, neighbouring integers share a float64."""
 
 
+BARE = Continuous("")
+
+
 class UnusableType(PtreeError, TypeError):
-    """A column holds something other than numbers, text and booleans."""
+    """A column holds something other than numbers, dates, text and booleans."""
 
 
 @frozen(eq=False)
@@ -34,6 +40,8 @@ class Numbers:
     cells: Floats
     spelling: Sequence[str] | None = None
     """The cells as a file wrote them, in case a tree knows them as codes: `01` is not `1`."""
+    written: Continuous = BARE
+    """Their unit, dates and decimal mark. Its name means nothing."""
 
 
 @frozen(eq=False)
@@ -45,6 +53,8 @@ class Coded:
     codes: Indices
     ordered: bool = False
     """The values are categories, even if they are numbers, and are in their final order."""
+    declared: bool = False
+    """They are values even if no row has them."""
 
 
 Column: TypeAlias = Numbers | Coded
@@ -58,10 +68,14 @@ class Places:
     lines: Sequence[int] | None = None
     loosely: Callable[[str], str] | None = None
     """For a file that people may have typed: what is left of a text when its spelling does not count."""
+    any_mark: bool = False
+    """Whether the file's numbers could have either decimal mark, as those of CSV can."""
+
+    def where(self, row: int) -> str:
+        return f"row {row} (counting from 0)" if self.lines is None else f"line {self.lines[row]}"
 
     def error(self, column: str, row: int, problem: str) -> PtreeError:
-        where = f"row {row} (counting from 0)" if self.lines is None else f"line {self.lines[row]}"
-        return PtreeError(f"{self.source + ', ' if self.source else ''}{where}, column {column!r}: {problem}")
+        return PtreeError(f"{self.source + ', ' if self.source else ''}{self.where(row)}, column {column!r}: {problem}")
 
 
 def column(name: str, cells: Sequence[object] | NDArray[np.generic], places: Places) -> Column:
@@ -75,14 +89,29 @@ def column(name: str, cells: Sequence[object] | NDArray[np.generic], places: Pla
     if isinstance(cells, np.ndarray):
         if holds_floats(cells):
             return Numbers(name, cells.astype(np.float64, copy=False))
-    elif set(map(type, cells)) <= {float, int, np.float64, np.float32, np.int64, np.int32, type(None)}:
+        if cells.dtype.kind == "M":
+            return Numbers(name, all_seconds(cells), written=Continuous("", dates=CLEAR))
+    elif (kinds := set(map(type, cells))) <= {float, int, np.float64, np.float32, np.int64, np.int32, type(None)}:
         try:
             numbers = np.array(cells, dtype=np.float64)
         except OverflowError:
             return coded(name, cells, places)
         if not (np.abs(numbers) >= EXACT_INTEGERS).any():
             return Numbers(name, numbers)
+    elif any(issubclass(kind, DATE_TYPES) for kind in kinds):
+        return _dates(name, cells, places)
     return coded(name, cells, places)
+
+
+def _dates(name: str, cells: Sequence[object], places: Places) -> Numbers:
+    numbers = np.full(len(cells), np.nan)
+    known = [(row, cell) for row, cell in enumerate(cells) if not is_missing(cell)]
+    times = any(isinstance(cell, time) for _, cell in known)
+    for row, cell in known:
+        if not isinstance(cell, DATE_TYPES) or isinstance(cell, time) != times:
+            raise places.error(name, row, f"{cell!r} is not a {'time' if times else 'date'}, as other cells are")
+        numbers[row] = seconds(cell)
+    return Numbers(name, numbers, written=Continuous("", dates=TIME_OF_DAY if times else CLEAR))
 
 
 def holds_floats(cells: NDArray[np.generic]) -> bool:
@@ -97,7 +126,7 @@ def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Plac
     if isinstance(cells, np.ndarray):
         if cells.dtype.kind in "biuf":
             distinct, codes = ranks(cells)
-            return _without_gaps(name, distinct.tolist(), codes.astype(np.intp))
+            return without_gaps(name, distinct.tolist(), codes.astype(np.intp))
         if cells.dtype.kind not in "OUT":
             raise UnusableType(f"column {name!r} has the type {cells.dtype}; use numbers, text or booleans")
     items: Sequence[object] = cells.tolist() if isinstance(cells, np.ndarray) else cells
@@ -107,7 +136,7 @@ def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Plac
     for cell in positions:
         if isinstance(cell, int) and isinf(as_float(cast(Real, cell))):  # it could be neither stored nor always printed
             raise places.error(name, items.index(cell), "the number is too large for float64")
-    return _without_gaps(name, list(positions), np.fromiter(map(positions.__getitem__, items), np.intp, len(items)))
+    return without_gaps(name, list(positions), np.fromiter(map(positions.__getitem__, items), np.intp, len(items)))
 
 
 def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str]:
@@ -127,9 +156,10 @@ def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str
     return [kind.__name__ for kind in examples]
 
 
-def _without_gaps(name: str, values: list[object], codes: Indices) -> Coded:
+def without_gaps(name: str, values: list[object], codes: Indices) -> Coded:
+    """A column in which the values that are missing have become `GAP`."""
     known = [code for code, value in enumerate(values) if not is_missing(value)]
-    recode = np.full(len(values), GAP)
+    recode = np.full(len(values) + 1, GAP)
     recode[known] = np.arange(len(known))
     return Coded(name, tuple(values[code] for code in known), recode[codes])
 
@@ -138,8 +168,8 @@ def take_rows(source: Column, rows: Indices) -> Column:
     """Some rows of a column."""
     if isinstance(source, Coded):
         return evolve(source, codes=source.codes[rows])
-    spelling = source.spelling
-    return Numbers(source.name, source.cells[rows], spelling and list(map(spelling.__getitem__, rows.tolist())))
+    spelling = source.spelling and list(map(source.spelling.__getitem__, rows.tolist()))
+    return evolve(source, cells=source.cells[rows], spelling=spelling)
 
 
 def as_coded(source: Column, places: Places) -> Coded:
@@ -147,7 +177,8 @@ def as_coded(source: Column, places: Places) -> Coded:
     if isinstance(source, Coded):
         return source
     if source.spelling is None:
-        return coded(source.name, source.cells, places)
+        found, dates = coded(source.name, source.cells, places), source.written.dates
+        return evolve(found, values=tuple(in_words(cast(Sequence[float], found.values), dates))) if dates else found
     return coded(
         source.name, np.where(np.isnan(source.cells), np.array(None), np.array(source.spelling, object)), places
     )

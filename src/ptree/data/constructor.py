@@ -1,17 +1,19 @@
 """`dataset`: from what a caller gives, in any of its shapes, to a table to grow a tree from."""
 
 from collections.abc import Collection, Iterable, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Literal, cast, overload
 
 import numpy as np
 from attrs import evolve
 
-from ptree.data.columns import Coded, Numbers, as_numbers
-from ptree.data.infer import Weights, from_table
+from ptree.data.columns import Coded, Column, Numbers, Places, as_coded, as_numbers
+from ptree.data.infer import Weights, are_measurements, from_table
 from ptree.data.labelled import Dataset
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
+from ptree.data.quantities import as_quantities
 from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
-from ptree.data.values import as_label, in_order
+from ptree.data.values import as_float, as_label, in_order, is_number
 from ptree.errors import PtreeError
 from ptree.tree.schema import L
 
@@ -39,15 +41,18 @@ def dataset(
     classes: Iterable[L] | None = None,
     *,
     label_type: type[L],
+    regression: Literal[False] = False,
 ) -> Dataset[L]: ...
 @overload
 def dataset(
     X: Rows,
-    y: Untyped,
+    y: str | Untyped,
     weights: Weights | str | None = None,
     names: Sequence[str] | None = None,
     discrete: Collection[str | int] = (),
     classes: Iterable[object] | None = None,
+    *,
+    regression: Literal[False] = False,
 ) -> Dataset[object]: ...
 @overload
 def dataset(
@@ -57,6 +62,8 @@ def dataset(
     names: Sequence[str] | None = None,
     discrete: Collection[str | int] = (),
     classes: Iterable["Item"] | None = None,
+    *,
+    regression: Literal[False] = False,
 ) -> "Dataset[Item]": ...
 @overload
 def dataset(
@@ -66,6 +73,8 @@ def dataset(
     names: Sequence[str] | None = None,
     discrete: Collection[str | int] = (),
     classes: Iterable["Item"] | None = None,
+    *,
+    regression: Literal[False] = False,
 ) -> "Dataset[Item]": ...
 def dataset(
     X: Rows,
@@ -80,7 +89,8 @@ def dataset(
 ) -> Dataset[object]:
     """A table to grow a tree from. `X` is a sequence of rows, a 2-D array, or a pandas, polars or Arrow table.
 
-    Numbers are continuous. Text, booleans, categorical columns and those named or indexed in `discrete` are discrete.
+    Numbers and dates are continuous, and so is a frame's text if it is dates or amounts such as `50%`. Other text,
+    booleans, categorical columns and those named or indexed in `discrete` are discrete.
     `None` and NaN are missing. `names` names unnamed columns, or selects and orders named ones. Classes and values are
     sorted, unless `classes` or an ordered categorical type declares an order.
 
@@ -88,15 +98,20 @@ def dataset(
     >>> data.schema.features
     (Discrete(name='outlook', values=('rain', 'sunny')), Continuous(name='humidity'))
 
-    `y` and `weights` can name columns of `X`, which are then no features. No type checker can see into a column, so
-    state its `label_type`; the labels are checked against it.
+    `y` and `weights` can name columns of `X`, which are then no features. No type checker can see into a column, but
+    it believes a `label_type`, which the labels are checked against. With `regression`, `y` holds numbers to predict.
 
-    >>> dataset([{"humidity": 85, "play": "no"}, {"humidity": 70, "play": "yes"}], "play", label_type=str).features
-    ('humidity',)
+    >>> days = [{"humidity": 85, "play": "no"}, {"humidity": 70, "play": "yes"}]
+    >>> dataset(days, "play").features, dataset(days, "humidity", regression=True).labels
+    (('humidity',), (85.0, 70.0))
     """
     listed = None if names is None else [str(name) for name in in_order("names", names)]
     if listed is not None and len(set(listed)) < len(listed):
         raise PtreeError(f"names must list each column once, but is {listed}")
+    if regression not in (True, False):
+        raise PtreeError(f"regression must be True or False, not {regression!r}")
+    if regression and (classes is not None or label_type not in (None, float)):
+        raise PtreeError("with regression=True the target is a number, so it has no classes and no label_type")
     check_indexes(X=X, y=y, weights=weights)
     roles = {role: name for role, name in (("y", y), ("weights", weights)) if isinstance(name, str)}
     columns = X if isinstance(X, Table) else opened(X, whole=listed is None)
@@ -112,20 +127,20 @@ def dataset(
 
     if not source.size:
         raise PtreeError("the table has no rows")
+    name = roles.get("y", "y")
+    if source.named and listed is None and (own := _own_name(y, columns)) in source.names:
+        _refuse_copy(read_column(own, y), source.columns[source.names.index(own)], source.places)
+    labels: Column
     if regression:
-        target = read_column(roles.get("y", "y"), y)
-        numbers = Numbers(target.name, as_numbers(target, source.places, "; a numeric target must be numbers"))
-        return from_table(source, numbers, cast(Weights | None, weights), discrete)
-    if "y" in roles and label_type is None:
-        raise PtreeError(f"state the type of the labels in column {roles['y']!r}, as in label_type=str")
-    labels = read_codes(roles.get("y", "y"), y)
-    if isinstance(columns, NamedColumns) and listed is None and (name := str(getattr(y, "name", None))) in source.names:
-        _refuse_copy(labels, read_codes(name, columns[name]))
-    if label_type is not None:
-        labels = stated(labels, label_type)
-        if classes is not None:
-            classes = in_order("classes", classes)
-            given = stated(read_codes("classes", classes), label_type)
+        labels = as_quantities(read_column(name, y), source.places)
+        if isinstance(labels, Coded):
+            labels = Numbers(name, as_numbers(labels, source.places, "; a numeric target must be numbers"))
+    else:
+        labels = read_codes(name, y) if label_type is None else stated(read_codes(name, y), label_type)
+        if classes is None:
+            _refuse_measurements(labels)
+        elif label_type is not None:
+            given = stated(read_codes("classes", in_order("classes", classes)), label_type)
             classes = [as_label((*given.values, None)[code]) for code in given.codes]
     return from_table(source, labels, cast(Weights | None, weights), discrete, classes)
 
@@ -134,15 +149,36 @@ def _features(columns: NamedColumns, listed: list[str] | None, roles: dict[str, 
     for role, name in roles.items():
         if name in (listed or ()):
             raise PtreeError(f"column {name!r} is {role}, so it cannot be among the features in names")
-    return [name for name in columns.names if name not in roles.values()] if listed is None else listed
+    return [name for name in columns.features if name not in roles.values()] if listed is None else listed
 
 
-def _refuse_copy(labels: Coded, namesake: Coded) -> None:
+def _own_name(y: object, columns: NamedColumns | Table) -> str:
+    """The name of a table's column. Arrow's have none, but are known by their memory."""
+
+    def address(cells: object) -> object:
+        chunks = getattr(cells, "chunks", None)
+        return chunks and (chunks[0].offset, [each and each.address for each in chunks[0].buffers()])
+
+    if isinstance(columns, NamedColumns) and hasattr(y, "num_chunks"):
+        return str(next((name for j, name in enumerate(columns.names) if address(columns.at(j)) == address(y)), None))
+    return str(getattr(y, "name", None))
+
+
+def _refuse_copy(target: Column, namesake: Column, places: Places) -> None:
     """With `dataset(frame, frame["label"])`, the tree would only read the answer off."""
-    if labels.values == namesake.values and np.array_equal(labels.codes, namesake.codes):
+    ours, theirs = as_coded(target, places), as_coded(namesake, places)
+    if ours.values == theirs.values and np.array_equal(ours.codes, theirs.codes):
+        raise PtreeError(f"y is also a feature, column {theirs.name!r} of X; drop it from X, or pass y={theirs.name!r}")
+
+
+def _refuse_measurements(labels: Coded) -> None:
+    """A categorical column has declared its classes."""
+    if labels.ordered or not all(map(is_number, labels.values)):
+        return
+    if are_measurements([as_float(cast(Real, label)) for label in labels.values], len(labels.codes)):
         raise PtreeError(
-            f"y is also a feature, column {namesake.name!r} of X; drop it from X, or pass y={namesake.name!r} "
-            "with a label_type"
+            f"the target {labels.name!r} holds {len(labels.values):,} different numbers; pass regression=True to "
+            "predict them, or list them in classes if they are classes"
         )
 
 

@@ -23,12 +23,20 @@ def open_frame(frame: Native) -> tuple[list[str], int, Callable[[int], Native]]:
         return list(map(str, frame.columns)), len(frame), lambda j: frame.iloc[:, j]
     if hasattr(frame, "column_names") and hasattr(frame, "column"):
         return frame.column_names, len(frame), frame.column
+    if libraries.is_polars_dataframe(frame):  # by position, since polars takes a name such as ^a$ for a pattern
+        return frame.columns, len(frame), lambda j: frame.to_series(j).alias("cells")
     wrapped = nw.from_native(frame, pass_through=True)
     if isinstance(wrapped, nw.LazyFrame):
         raise PtreeError("X is a lazy frame, whose rows have no fixed order yet; collect it first")
     if not isinstance(wrapped, nw.DataFrame):
         raise PtreeError(f"X is a {type(frame).__name__}, not a pandas, polars or Arrow table")
-    return list(map(str, wrapped.columns)), len(wrapped), lambda j: wrapped[:, j].to_native()
+    return list(map(str, wrapped.columns)), len(wrapped), lambda j: wrapped.get_column(wrapped.columns[j]).to_native()
+
+
+def index_columns(frame: Native) -> list[str]:
+    """The columns in which pandas put its index when it wrote this table for Arrow or Parquet."""
+    notes = getattr(frame.schema, "pandas_metadata", None) if hasattr(frame, "column_names") else None
+    return [name for name in (notes or {}).get("index_columns", ()) if isinstance(name, str)]
 
 
 def from_series(name: str, native: Native, as_codes: bool) -> Column:
@@ -45,6 +53,10 @@ def from_series(name: str, native: Native, as_codes: bool) -> Column:
         return coded(name, numbers, Places()) if as_codes else Numbers(name, numbers)
     if dtype.is_integer() or dtype in (nw.Boolean, nw.String):
         return _factorized(name, series)
+    if dtype in (nw.Date, nw.Datetime) and not as_codes:
+        if getattr(dtype, "time_zone", None):
+            series = series.dt.convert_time_zone("UTC").dt.replace_time_zone(None)
+        return column(name, (series.cast(nw.Datetime("us")) if dtype == nw.Date else series).to_numpy(), Places())
     raise UnusableType(f"column {name!r} has the type {dtype}; use numbers, text or booleans, or leave it out")
 
 
@@ -52,16 +64,19 @@ def _as_series(native: Native) -> Native:
     """narwhals knows neither the libraries' bare arrays, such as the result of `pandas.cut`, nor pandas' indexes."""
     if (pandas := libraries.get_pandas()) and isinstance(native, pandas.Index | pandas.api.extensions.ExtensionArray):
         return pandas.Series(native)
-    if (arrow := libraries.get_pyarrow()) and isinstance(native, arrow.Array):
-        return arrow.chunked_array([native])
-    return native
+    if not (arrow := libraries.get_pyarrow()) or not isinstance(native, arrow.Array | arrow.ChunkedArray):
+        return native
+    # Arrow can do little with string views, and its older releases cannot even convert them.
+    if str(native.type) == "string_view":
+        return arrow.chunked_array([native.to_pylist()], arrow.large_string())
+    return arrow.chunked_array([native]) if isinstance(native, arrow.Array) else native
 
 
 def _holds_objects(series: nw.Series[Native]) -> bool:
     """narwhals takes pandas' objects for text if the first few are, and pandas 2 ends a Python text at a NUL."""
     own = getattr(series.to_native(), "dtype", None)
     in_python = str(own) == "object" or getattr(own, "storage", None) == "python"
-    return in_python or series.dtype in (nw.Object, nw.Unknown, nw.Decimal)
+    return in_python or series.dtype in (nw.Object, nw.Unknown, nw.Decimal, nw.Time)
 
 
 def _fits_floats(series: nw.Series[Native]) -> bool:
@@ -72,8 +87,6 @@ def _factorized(name: str, series: nw.Series[Native]) -> Coded:
     if series.implementation.is_pandas_like():
         positions, distinct = series.to_native().factorize()
         return Coded(name, tuple(distinct.tolist()), np.asarray(positions, np.intp))
-    if series.implementation.is_pyarrow() and series.dtype == nw.String:
-        series = series.cast(nw.String)  # Arrow can do little with string views
     known = series.drop_nulls()
     values = known.unique(maintain_order=True).to_list()
     codes = np.full(len(series), GAP)
@@ -87,8 +100,9 @@ def _categories(name: str, series: nw.Series[Native]) -> Coded:
     """A categorical column: discrete even if it holds numbers, and with only the values that some row has."""
     declared = _declared_order(name, series)
     if series.implementation.is_pyarrow():  # each chunk has a dictionary of its own
-        chunks = series.to_native()
-        found = from_series(name, chunks.cast(chunks.type.value_type), as_codes=True)
+        arrow, native = libraries.get_pyarrow(), series.to_native()
+        chunks = [_as_series(each.dictionary).take(each.indices).combine_chunks() for each in native.chunks]
+        found = from_series(name, arrow.chunked_array(chunks or [arrow.array([], arrow.string())]), as_codes=True)
     else:
         found = _factorized(name, series)
     assert isinstance(found, Coded)

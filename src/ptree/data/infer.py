@@ -1,5 +1,6 @@
 """Training data: the features, values and classes are inferred from the rows."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from math import inf
 from typing import TypeAlias, cast
@@ -8,13 +9,25 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, coded
+from ptree.data.columns import BARE, GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, coded
 from ptree.data.labelled import Dataset
+from ptree.data.quantities import amount, as_quantities, standard
 from ptree.data.table import Table, read_column
 from ptree.data.values import as_label, as_value, in_order, is_number, matcher, plain, sort_key
 from ptree.errors import PtreeError
 from ptree.limits import MAX_CLASSES
-from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value, unknown
+from ptree.tree.schema import (
+    NO_FILE,
+    Continuous,
+    Discrete,
+    Feature,
+    L,
+    NumericCriterion,
+    Reading,
+    Schema,
+    Value,
+    unknown,
+)
 
 Weights: TypeAlias = Iterable[float | np.floating | np.integer]
 
@@ -24,6 +37,9 @@ MAX_TOTAL_WEIGHT = 1e307
 MAX_TARGET = 1e150
 """Past this, the variance of a numeric target could overflow."""
 
+_FEW_CLASSES, _MANY_CLASSES = 5, 20
+"""Fewer distinct numbers than the first are always taken for classes, and more than the second only if numbered."""
+
 
 def from_table(
     source: Table,
@@ -31,6 +47,7 @@ def from_table(
     weights: Weights | None = None,
     discrete: Collection[str | int] = (),
     classes: Iterable[L] | None = None,
+    reading: Reading = NO_FILE,
 ) -> Dataset[L]:
     """`ptree.dataset`, for columns that have been read already. `Numbers` as the labels are a numeric target."""
     row_weights = checked_weights(weights, source)
@@ -38,6 +55,7 @@ def from_table(
     if isinstance(labels, Numbers):
         class_list, targets = list[object](), np.zeros(source.size, np.intp)
         numbers = checked_numbers(labels, source, row_weights)
+        reading = evolve(reading, unit=labels.written.unit, decimal=labels.written.decimal)
     else:
         check_labels(labels, source)
         class_list, targets = _classes(labels, classes, live, source.places)
@@ -49,6 +67,8 @@ def from_table(
     cells = np.empty((len(source.columns), source.size))
     copied = source.matrix is not None and _transpose(source.matrix, cells)
     for each, row in zip(source.columns, cells, strict=True):
+        if source.from_frame and each.name not in declared:
+            each = as_quantities(each, source.places)
         if each.name in declared or _is_discrete(each):
             given = as_coded(each, source.places)
             values, codes = _distinct(given, live, source.places)
@@ -57,18 +77,51 @@ def from_table(
             features.append(Discrete(each.name, tuple(cast(Value, as_value(value)) for value in values)))
             row[:] = np.where(codes == GAP, np.nan, codes)
         else:
-            features.append(Continuous(each.name))
+            features.append(feature_of(each))
             if not copied:
                 row[:] = as_numbers(each, source.places, "; if the column holds categories, declare it discrete")
             if isinstance(each, Numbers) and each.spelling:
                 originals[each.name] = evolve(each, cells=row)
 
-    schema = Schema(tuple(features), cast(tuple[L, ...], tuple(class_list)), None if class_list else "squared_error")
-    return Dataset(schema, cells, targets, row_weights, source.named, originals, source.places, numbers)
+    criterion: NumericCriterion | None = None if class_list else "squared_error"
+    schema = Schema(tuple(features), cast(tuple[L, ...], tuple(class_list)), criterion, reading=reading)
+    data = Dataset(schema, cells, targets, row_weights, source.named, originals, source.places, numbers)
+    return evolve(data, given_labels=labels) if isinstance(labels, Coded) and not live.all() else data
+
+
+def feature_of(source: Column) -> Continuous:
+    """The feature that a column of numbers is."""
+    written = source.written if isinstance(source, Numbers) else BARE
+    return Continuous(source.name, written.unit, written.dates, written.decimal)
+
+
+def are_measurements(distinct: Collection[float], rows: int) -> bool:
+    """Are a target's numbers prices, ages or the like, and not the names of classes?
+
+    >>> are_measurements([10.5, 11.25, 30.75, 31.5, 29.1], 5), are_measurements([0.5, 1.5], 9)
+    (True, False)
+    >>> are_measurements(range(1000), 1000), are_measurements(range(18, 80), 5000)
+    (False, True)
+    """
+    if len(distinct) < _FEW_CLASSES:
+        return False
+    whole = all(number % 1 == 0 for number in distinct)
+    if whole and min(distinct) in (0, 1) and max(distinct) <= 1.25 * len(distinct):  # classes that were numbered
+        return False
+    return len(distinct) > min(_MANY_CLASSES if whole else _MANY_CLASSES / 2, 0.75 * rows)
+
+
+def hold_measurements(counts: Counter[str]) -> bool:
+    """`are_measurements`, for a target's cells as a file has them."""
+    cells = list(counts)[: 2 * MAX_CLASSES]
+    texts = [standard(found[0], ".") or standard(found[0], ",") for cell in cells if (found := amount(cell))]
+    return 2 * len(texts) > len(cells) and are_measurements({float(text) for text in texts if text}, counts.total())
 
 
 def checked_numbers(target: Column, source: Table, weights: Floats) -> Floats:
     """A finite number for each row (rule 15.1)."""
+    if isinstance(target, Numbers) and target.written.dates:
+        raise PtreeError(f"the target {target.name!r} holds dates, but a numeric target must be numbers")
     numbers = as_numbers(target, source.places, "; a numeric target must be numbers") + 0.0
     if len(numbers) != source.size:
         raise PtreeError(f"there are {source.size} rows but {len(numbers)} targets")
@@ -141,7 +194,8 @@ def _transpose(matrix: Floats, cells: Floats) -> bool:
 
 def _distinct(source: Coded, live: Mask | slice, places: Places) -> tuple[list[object], Indices]:
     """The values that live rows have, in order, and each row's position among them."""
-    present = np.flatnonzero(np.bincount(source.codes[live] + 1)[1:]).tolist()
+    rows = np.bincount(source.codes[live] + 1, minlength=len(source.values) + 1)[1:]
+    present = np.flatnonzero(rows + source.declared).tolist()
     if not source.ordered:
         present.sort(key=lambda code: sort_key(source.values[code]))
     spelt: dict[str, object] = {}

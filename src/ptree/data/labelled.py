@@ -1,14 +1,16 @@
 """The read-only column table that trees are grown from."""
 
 from collections.abc import Mapping, Sequence
-from typing import Generic
+from functools import partial
+from typing import Generic, cast
 
 import numpy as np
-from attrs import astuple, evolve, field, frozen
+from attrs import asdict, evolve, field, frozen
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.columns import GAP, Coded, Column, Numbers, Places, take_rows
 from ptree.data.table import Table
+from ptree.data.values import as_label
 from ptree.errors import PtreeError
 from ptree.ties import at_least
 from ptree.tree.schema import Discrete, L_co, Schema, Value
@@ -49,6 +51,9 @@ class Dataset(Generic[L_co]):
     least_share: float = 0
     """A gap enters only the branches with more than this share of the known weight. Only a peer's dialect sets it."""
 
+    given_labels: Coded | None = field(default=None, kw_only=True)
+    """The labels as they came, if some may be no class because only rows of weight 0 have them."""
+
     def __attrs_post_init__(self) -> None:
         for array in (self.cells, self.targets, self.weights, self.numbers):
             array.flags.writeable = False
@@ -67,7 +72,7 @@ class Dataset(Generic[L_co]):
 
     def __reduce__(self) -> tuple[object, ...]:
         # Through the constructor, so that the copy is read-only too.
-        return Dataset, astuple(self, recurse=False)
+        return partial(Dataset, **asdict(self, recurse=False)), ()
 
     def __repr__(self) -> str:
         target = "a numeric target" if self.schema.regression else f"{len(self.classes)} classes"
@@ -83,11 +88,15 @@ class Dataset(Generic[L_co]):
         return self.schema.classes
 
     @property
-    def labels(self) -> tuple[L_co | None, ...]:
-        """Each row's class or number; `None` only for a row of weight 0 whose class no other row has."""
+    def labels(self) -> tuple[L_co, ...]:
+        """Each row's class or number."""
         if self.schema.regression:
             return tuple(self.numbers.tolist())
-        return tuple(map((*self.classes, None).__getitem__, self.targets.tolist()))
+        positions, classes = self.targets, self.classes
+        if given := self.given_labels:
+            positions = np.where(positions == GAP, len(classes) + given.codes, positions)
+            classes += cast(tuple[L_co, ...], tuple(map(as_label, given.values)))
+        return tuple(map(classes.__getitem__, positions.tolist()))
 
     @property
     def rows(self) -> tuple[tuple[Value | None, ...], ...]:
@@ -104,7 +113,7 @@ class Dataset(Generic[L_co]):
         columns: list[Column] = [
             Coded(feature.name, feature.values, np.where(np.isnan(cells), GAP, cells).astype(np.intp), ordered=True)
             if isinstance(feature, Discrete)
-            else Numbers(feature.name, cells)
+            else Numbers(feature.name, cells, written=feature)
             for feature, cells in zip(self.schema.features, self.cells, strict=True)
         ]
         columns = [self.originals.get(each.name, each) for each in columns]
@@ -132,6 +141,7 @@ class Dataset(Generic[L_co]):
             weights=self.weights[chosen],
             numbers=self.numbers[chosen] if self.schema.regression else self.numbers,
             originals={name: take_rows(each, chosen) for name, each in self.originals.items()},
+            given_labels=self.given_labels and evolve(self.given_labels, codes=self.given_labels.codes[chosen]),
             places=evolve(self.places, lines=None if lines is None else np.array(lines)[chosen].tolist()),
         )
 

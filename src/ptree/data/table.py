@@ -1,7 +1,8 @@
 """The shapes that `X` can take, read into one: a list of columns."""
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import pairwise, repeat
 from operator import contains, itemgetter
 from typing import Protocol, TypeAlias, cast
@@ -16,6 +17,8 @@ from ptree.data.values import in_order
 from ptree.errors import PtreeError
 from ptree.limits import MAX_CELLS, MAX_ROWS
 from ptree.tree.schema import unknown
+
+SAVED_INDEX = re.compile(r"__index_level_[0-9]+__")
 
 
 class Frame(Protocol):
@@ -48,6 +51,8 @@ class Table:
     places: Places = field(factory=Places)
     matrix: Floats | None = None
     """If the columns are slices of one array, that array (rows x columns): whole, it is far quicker to work on."""
+    from_frame: bool = False
+    """Frames are mostly read from files, so their text may be amounts or dates."""
 
     def __attrs_post_init__(self) -> None:
         check_size(self.size, len(self.columns))
@@ -72,7 +77,7 @@ class Table:
                 raise unknown("column", name, self.names)
         if tuple(names) == self.names:
             return self
-        return Table(tuple(by_name[name] for name in names), self.size, self.named, self.places)
+        return evolve(self, columns=tuple(by_name[name] for name in names), matrix=None)
 
 
 @frozen
@@ -83,6 +88,8 @@ class NamedColumns:
     size: int
     at: Callable[[int], object]
     """The cells of the column at a position."""
+    index: Collection[str] | None = None
+    """For a data frame: the columns that it says hold an index."""
     positions: dict[str, int | None] = field(init=False, factory=dict)
 
     def __attrs_post_init__(self) -> None:
@@ -96,13 +103,19 @@ class NamedColumns:
             raise PtreeError(f"two columns are named {name!r}")
         return self.at(position)
 
+    @property
+    def features(self) -> list[str]:
+        """All but an index that pandas saved as a column, whether in Parquet or, first and unnamed, in CSV."""
+        names = [name for name in self.names if name not in (self.index or ()) and not SAVED_INDEX.fullmatch(name)]
+        unnamed = self.index is not None and names[:1] in ([""], ["Unnamed: 0"])
+        return names[1:] if unnamed and len(read_codes("", self[names[0]]).values) == self.size else names
 
-def check_size(rows: int, columns: int) -> None:
+
+def check_size(rows: int, columns: int, place: str = "") -> None:
     """Refuse a table that is past the limits."""
     if rows > MAX_ROWS or rows * columns > MAX_CELLS:
-        raise PtreeError(
-            f"{rows:,} rows x {columns:,} columns is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells"
-        )
+        size = f"{rows:,} rows x {columns:,} columns"
+        raise PtreeError(f"{place}{size} is past the limit of {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
 
 
 def table(rows: Rows | Table, only: Sequence[str] | None = None) -> Table:
@@ -139,9 +152,10 @@ def opened(rows: Rows, whole: bool) -> NamedColumns | Table:
 
 def read(columns: NamedColumns, only: Sequence[str] | None) -> Table:
     """Named columns as a table: all of them, or `only` these."""
-    names = columns.names if only is None else only
+    names = columns.features if only is None else only
     check_size(columns.size, len(names))
-    return Table(tuple(read_column(name, columns[name]) for name in names), columns.size, True)
+    chosen = tuple(read_column(name, columns[name]) for name in names)
+    return Table(chosen, columns.size, True, from_frame=columns.index is not None)
 
 
 def named_columns(rows: object, whole: bool) -> NamedColumns | None:
@@ -152,9 +166,9 @@ def named_columns(rows: object, whole: bool) -> NamedColumns | None:
     if isinstance(rows, Sequence):
         return _from_mappings(rows, whole) if len(rows) and isinstance(rows[0], Mapping) else None
     if is_frame(rows):
-        from ptree.data.frames import open_frame  # narwhals is loaded only for those who bring a frame
+        from ptree.data.frames import index_columns, open_frame  # narwhals is loaded only for those who bring a frame
 
-        return NamedColumns(*open_frame(rows))
+        return NamedColumns(*open_frame(rows), index_columns(rows))
     return None
 
 

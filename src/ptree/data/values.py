@@ -23,7 +23,7 @@ def is_missing(cell: object) -> bool:
     """
     if isinstance(cell, Decimal):
         return cell.is_nan()
-    if isinstance(cell, float | np.floating):
+    if isinstance(cell, float | np.floating | np.datetime64):
         return bool(cell != cell)
     return cell is None or type(cell).__name__ in ("NAType", "NaTType", "MaskedConstant")
 
@@ -82,6 +82,11 @@ def as_value(cell: object) -> Value | None:
 def as_label(cell: object) -> object:
     """A cell as a class: a plain Python value, or a member of an Enum."""
     return cell if isinstance(cell, Enum) else plain(cell)
+
+
+def shown(cell: str) -> str:
+    """A cell as a message quotes it."""
+    return repr(cell if len(cell) <= 60 else cell[:57] + "...")
 
 
 def sort_key(cell: object) -> tuple[bool, Value | None]:

@@ -10,7 +10,7 @@ from importlib.resources import files
 from io import BytesIO
 
 from ptree.data.labelled import Dataset
-from ptree.files.csv_table import read_csv
+from ptree.files import read_csv
 from ptree.tree.schema import unknown
 
 __all__ = ["NAMES", "load", "open_table"]

@@ -20,6 +20,15 @@ Prices: TypeAlias = tuple[tuple[float, ...], ...]
 """`prices[i][j]` is the cost of taking class `i` for class `j`."""
 
 
+Mark: TypeAlias = Literal[".", ","]
+"""A decimal mark."""
+
+Spelling: TypeAlias = Literal["exact", "loose"]
+"""Whether `Yes` and `yes` are two values or one."""
+
+TIME_OF_DAY = "time"
+
+
 class _Stored:
     """Unpickles through the constructor, so that a field that is younger than the pickle gets its default."""
 
@@ -32,15 +41,32 @@ class _Stored:
         type(self).__init__(self, **state)
 
 
+def unit_name(unit: str | None) -> str:
+    """What is left of a unit when its place, its spacing and a plural do not count.
+
+    >>> unit_name("{} years"), unit_name("€{}"), unit_name("{} €"), unit_name("{}ms"), unit_name(None)
+    ('year', '€', '€', 'ms', '')
+    """
+    name = (unit or "").replace("{}", "").replace(" ", "")
+    return name.removesuffix("s") if len(name) > 2 and name.isalpha() else name
+
+
 @frozen(getstate_setstate=False)
 class Continuous(_Stored):
-    """A feature whose values are numbers, split by thresholds."""
+    """A feature whose values are numbers, split by thresholds. What they measure counts in `==`; spelling does not.
+
+    >>> Continuous("x", "€{}") == Continuous("x", "{} €", decimal=","), Continuous("x", "€{}") == Continuous("x", "${}")
+    (True, False)
+    """
 
     name: str
-    unit: str | None = field(default=None, repr=False)
+    unit: str | None = field(default=None, eq=unit_name, repr=False)
     """How a number was written, with `{}` in its place: `{}%`, `${}` or `{} kg`."""
-    dates: str | None = field(default=None, repr=False)
-    """If the numbers are dates, as seconds since 1970 in UTC: how they were spelt."""
+    dates: str | None = field(default=None, eq=lambda spelling: spelling and spelling == TIME_OF_DAY, repr=False)
+    """If the numbers are dates, as seconds since 1970 in UTC, their spelling: an order such as `d/m/y`, `iso` if none
+    was needed, or `time` for times of day, which fall on the first day of 1970."""
+    decimal: Mark | None = field(default=None, eq=False, repr=False)
+    """The decimal mark of its file, which settles what `1.200` is in the next one."""
 
 
 @frozen(cache_hash=True)
@@ -64,6 +90,23 @@ class Discrete:
 Feature: TypeAlias = Continuous | Discrete
 
 
+@frozen(getstate_setstate=False)
+class Reading(_Stored):
+    """How a tree's file was read, so that new rows are read in the same way. `None` is for what nobody said."""
+
+    target: str | None = None
+    """The name of the target's column."""
+    missing: tuple[str, ...] | None = None
+    """The cells that marked a missing value."""
+    spelling: Spelling | None = None
+    unit: str | None = None
+    decimal: Mark | None = None
+    """These two are a numeric target's, as in `Continuous`."""
+
+
+NO_FILE = Reading()
+
+
 @frozen(cache_hash=True, getstate_setstate=False)
 class Schema(_Stored, Generic[L_co]):
     """Features and classes, each in the order that settles ties.
@@ -80,6 +123,8 @@ class Schema(_Stored, Generic[L_co]):
     """If the target is a number: what a leaf's answer minimises (rule 15.2)."""
     costs: Prices | None = field(default=None, repr=False)
     """The price of each mistake, unless all cost 1 (rule 17)."""
+    reading: Reading = field(default=NO_FILE, eq=False, repr=False)
+    """It does not count in `==`: a table gives one tree, whatever file or frame it came from."""
 
     @property
     def regression(self) -> bool:

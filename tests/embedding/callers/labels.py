@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from decimal import Decimal
 from enum import Enum
+from io import StringIO
 from typing import TypeVar, assert_never, assert_type
 
 import numpy as np
@@ -77,6 +78,18 @@ ptree.Options(criterion=lambda shares: 1 - shares.max())
 
 def learn(labels: Sequence[L]) -> Tree[L]:
     return ptree.build(ptree.dataset(X, labels))
+
+
+def resampled(data: Dataset[L], chosen: list[int]) -> Dataset[L]:
+    whole = ptree.dataset(data.rows, data.labels, data.weights, data.features, classes=data.classes)
+    some = ptree.dataset([whole.rows[i] for i in chosen], [whole.labels[i] for i in chosen])
+    return ptree.reweigh(ptree.reweigh(some, "balanced"), {some.labels[0]: 2})
+
+
+gives(resampled(data, [0, 1, 1]), Colour)
+assert_type(ptree.dataset(X, [1.5, 2], regression=True), Dataset[float])
+assert_type(ptree.read_csv(StringIO("x,y\n1,2.5"), regression=True, separator=","), Dataset[float])
+assert_type(ptree.read_csv(StringIO("x,y\n1,red"), like=tree, missing=["-"]), Dataset[Colour])
 
 
 def first_label(node: Tree[L]) -> L:

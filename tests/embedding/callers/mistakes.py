@@ -19,7 +19,10 @@ other: ptree.Tree[int] = ptree.prune_cost_complexity(tree, 0.1)  # wrong
 scalar: np.int64 = ptree.dataset(X, np.array([0, 1], np.int64)).classes[0]  # wrong
 unstated: str = ptree.dataset(frame, frame["label"]).classes[0]  # wrong
 misstated: str = ptree.dataset(frame, "label", label_type=int).classes[0]  # wrong
-ptree.dataset(frame, "label")  # wrong
+named: str = ptree.dataset(frame, "label").classes[0]  # wrong
+price: str = ptree.dataset(frame, "x", regression=True).labels[0]  # wrong
+ptree.reweigh(data, "even")  # wrong
+ptree.read_csv("data.csv", seperator=";")  # wrong
 ptree.dataset(frame.lazy(), ["a"])  # wrong
 ptree.Options(criterion="giny")  # wrong
 ptree.Options(discrete="binary")  # wrong

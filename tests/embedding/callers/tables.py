@@ -15,6 +15,8 @@ columns: dict[str, list[int] | list[str]] = {"x": [1, 2], "label": ["a", "b"]}
 pandas, polars = pd.DataFrame(columns), pl.DataFrame(columns)
 
 assert_type(ptree.dataset(pandas, "label", label_type=str), Dataset[str])
+assert_type(ptree.dataset(pandas, "label"), Dataset[object])
+assert_type(ptree.dataset(pandas, "x", regression=True), Dataset[float])
 assert_type(ptree.dataset(polars, "label", "x", label_type=str), Dataset[str])
 assert_type(ptree.dataset(pandas[["label"]], pandas["x"], pandas["x"], label_type=int), Dataset[int])
 assert_type(ptree.dataset(polars.drop("x"), polars["x"], polars["x"], label_type=int), Dataset[int])

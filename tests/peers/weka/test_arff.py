@@ -2,7 +2,7 @@ import pytest
 
 import ptree
 from ptree import Continuous, Discrete, PtreeError
-from ptree.files.arff import read_arff
+from ptree.files import read_arff
 
 HEADER = """% A comment.
 @relation r
@@ -42,6 +42,9 @@ def test_declared_order_and_unused_values_are_kept(read):
         ("sky {", "'sky'{"),
         ("integer", "REAL [0, 10]"),
         (", ", ","),
+        (", ", " "),
+        (", yes\n", ",,yes,\n"),
+        ("snow}", "snow} {2}"),
         ("'", '"'),
         ("sunny, ?", "sunny, NaN"),
     ],
@@ -84,26 +87,37 @@ def test_like_reads_with_the_trees_schema(read):
     assert (data.rows, data.schema) == (((2, "sunny"),), tree.schema)
 
 
-@pytest.mark.parametrize("kind", ["string", 'date "yyyy-MM-dd"'])
-def test_strings_and_dates_must_be_left_out_or_declared_discrete(read, kind):
-    text = HEADER.replace("integer", kind) + "sunny, 2001-04-03, no"
-    with pytest.raises(PtreeError, match=f"'heat' is a {kind.split()[0]} attribute"):
+def test_strings_must_be_left_out_or_declared_discrete(read):
+    text = HEADER.replace("integer", "string") + "sunny, 'C:\\data\\t\\101', no\n{0 snow}"
+    with pytest.raises(PtreeError, match="'heat' is a string attribute; pass --ignore heat"):
         read(text)
-    assert read(text, features=["sky"]).rows == (("sunny",),)
-    assert read(text, discrete=["heat"]).rows == (("sunny", "2001-04-03"),)
-    with pytest.raises(PtreeError, match="line 8: sparse rows"):
-        read(text + "\n{2 no}", discrete=["heat"])
+    assert read(text, ignore=["heat"]).rows == (("sunny",), ("snow",))
+    # Weka 3.9.7 drops the backslash of an unknown escape, and gives a sparse row the file's first string.
+    assert read(text, discrete=["heat"]).rows == (("sunny", "C:data\tA"), ("snow", "C:data\tA"))
+
+
+@pytest.mark.parametrize(("pattern", "cell"), [("", "1970-02-01T00:00:00"), ("dd/MM/yyyy", "01/02/1970")])
+def test_dates_are_ordered_as_their_pattern_says(read, pattern, cell):
+    text = HEADER.replace("integer", f"date {pattern}") + f"sunny, {cell}, no\n{{}}"
+    assert read(text).rows == (("sunny", 31 * 86400), ("sunny", 0))
+    assert read(text, discrete=["heat"]).rows[0] == ("sunny", cell)
+
+
+def test_a_numeric_target(read):
+    data = read(HEADER + ROWS, target="heat", regression=True, drop_unlabelled=True)
+    assert (data.features, data.labels) == (("sky", "play"), (1.5, 2))
+    assert read(HEADER + ROWS, like=data, drop_unlabelled=True) == data
 
 
 @pytest.mark.parametrize(
     ("text", "arguments", "message"),
     [
-        (HEADER + ROWS + "'5% hail', 1, no", {}, "line 10: a value is not among.*5% hail"),
+        (HEADER + ROWS + "'5% hail', 1, no", {}, "line 10, column 'sky': '5% hail' is not among"),
         (HEADER + "sunny, 1", {}, "line 7: expected 3 values"),
         (HEADER + "{3 1}", {}, "line 7: expected 3 values"),
-        (HEADER + "'sunny, 1, no", {}, "line 7: not valid ARFF"),
+        (HEADER + "'sunny, 1, no", {}, "line 7: a quote is not closed"),
         (HEADER + "sunny, 1_0, no", {}, "line 7, column 'heat': '1_0' is not a number"),
-        (HEADER + "sunny, 1e999, no", {}, "line 7, column 'heat': inf is not a finite"),
+        (HEADER + "sunny, 1e999, no", {}, "line 7, column 'heat': '1e999' is too large"),
         (HEADER + "sunny, 1, ?", {}, "line 7, column 'play': the label is missing"),
         (HEADER + "sunny, 1, no, {x}", {}, "line 7: the instance weight"),
         (HEADER + "sunny, 1, no, {-1}", {}, "line 7, column 'weights'"),
@@ -111,8 +125,10 @@ def test_strings_and_dates_must_be_left_out_or_declared_discrete(read, kind):
         (HEADER.replace("integer", "relational"), {}, "line 4: .*relational"),
         (HEADER.replace("@attribute heat", "@atribute heat"), {}, "line 4: expected @relation"),
         (HEADER.replace("heat", "sky"), {}, "line 4: an earlier attribute"),
-        (HEADER.replace("snow", "sunny"), {}, "'sky' must declare each value once"),
-        (HEADER.replace("snow", "a," * 99 + "b c"), {}, "line 3: the type"),
+        (HEADER.replace("snow", "sunny"), {}, "line 3: .* each value once"),
+        (HEADER.replace("snow}", "snow"), {}, "line 3: the type"),
+        (HEADER + "sunny,,no", {}, "line 7: expected 3 values"),
+        (HEADER + "{1 3, 1 4}", {}, "line 7: .* no position twice"),
         ("a,b\n1,2", {}, "line 1: expected @relation"),
         ("", {}, "expected @relation"),
         (b"\xff\xfe", {}, "name its encoding"),

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import ptree
-from ptree.files.arff import read_arff
+from ptree.files import read_arff
 from tests.peers.weka import recorded, tables
 from tests.peers.weka.agreement import assert_agrees
 from tests.peers.weka.runner import EXAMPLES, real_j48

@@ -1,12 +1,12 @@
 """Grow a tree from a table, prune it, and print or save it.
 
 FILE has a header and one row a line. The last column holds the labels, unless
---target names another. Columns of numbers are continuous, and columns of words
-are discrete.
+--target names another. Columns of numbers, amounts or dates are continuous, and
+columns of words are discrete. An id is left out.
 
 examples:
   ptree build textbook:watermelon-3.0
-  ptree build data.csv --target species --ignore id --algorithm c45 \\
+  ptree build data.csv --target species --algorithm c45 \\
       --min-branch-weight 2 --prune error-based --output tree.json
   ptree build data.csv --algorithm cart --prune cost-complexity --alpha cv
   ptree build train.csv --prune reduced-error --validation held-out.csv

@@ -25,9 +25,8 @@ from ptree.cli.inputs import (
     read_unlabelled,
     text_list,
 )
-from ptree.cli.output import add_output_argument, note, write_output
+from ptree.cli.output import add_output_argument, as_cell, note, write_output
 from ptree.data.values import plain
-from ptree.files.writing import as_cell
 from ptree.formats.wording import printable, show, show_number
 from ptree.prediction import predict, predict_proba
 

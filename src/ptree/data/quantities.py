@@ -1,0 +1,277 @@
+"""Numbers, amounts and dates as people write them. Python's `float` will not do: it takes `1_000`, and not `1,5`."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Mapping, Sequence
+from functools import cache
+from typing import get_args
+
+import numpy as np
+from attrs import evolve
+
+from ptree.data.columns import Coded, Column, Numbers, Places, column
+from ptree.data.dates import CLEAR, Order, in_words, readings
+from ptree.data.markers import MISSING, seems_missing
+from ptree.data.values import shown
+from ptree.errors import PtreeError
+from ptree.tree.schema import TIME_OF_DAY, Continuous, Mark, unit_name
+
+MARKS: tuple[Mark, ...] = get_args(Mark)
+
+DATE = "a date"
+
+FEW_LEVELS = 10
+_REPEATS = 3
+"""So few values, each of which comes this often on average, are levels and not measurements."""
+
+# Typographic minus signs, spaces and apostrophes, and the full-width forms that Chinese keyboards type.
+_TO_ASCII = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．，＋－％￥", "--   '0123456789.,+-%¥")
+
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_MONEY = "[$€£¥₹₩₽₺]"
+_AMOUNT = re.compile(
+    rf"([-+]?)((?:[A-Z]{{0,2}}{_MONEY} ?|(?:USD|EUR|GBP|CHF|CNY|RMB|JPY|INR) )?)([-+]?[0-9.,](?:[0-9.,' ]*[0-9])?)"
+    rf"((?: ?(?:[%‰]|{_MONEY}|(?!st$|nd$|rd$|th$)(?:[^\W\d_]|[°℃℉])(?:[^\W\d_]|[°/%]){{0,7}}))?)"
+)
+_CODE = re.compile(r"[0-9][A-Z]+")
+_RANGE = re.compile(r"[0-9]+[-/][0-9]+")
+_DIGITS = r"[0-9]+(?:[.,' _][0-9]+)*"
+_UNREADABLE = re.compile(
+    rf"{_MONEY}? ?\({_MONEY}?{_DIGITS} ?(?:%|{_MONEY})?\)|{_DIGITS}-|'[-+]?{_DIGITS}|=\"[-+]?{_DIGITS}\""
+    r"|[-+]?(?:[0-9]+(?:_[0-9]{3})+|[0-9]{1,2}(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?|[-+]?(?:inf|infinity|∞)"
+    r"|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?|[0-9]{1,2}([-/.])[0-9]{1,2}\1(?:[0-9]{2}){1,2}(?: .*)?",
+    re.IGNORECASE,
+)
+_SIGN = re.compile(f"[%‰]|{_MONEY}")
+
+
+class Unreadable(PtreeError):
+    """A cell that cannot be read with the rest of its column. Some `argument` may settle it: `choices` maps each of
+    its values to what the cell would then be."""
+
+    def __init__(self, cell: str, problem: str, argument: str = "", choices: Mapping[str, str] | None = None) -> None:
+        super().__init__(f"{shown(cell)} {problem}")
+        self.cell, self.argument, self.choices = cell, argument, choices
+
+
+@cache
+def _grammar(mark: Mark) -> re.Pattern[str]:
+    point, group = (r"\.", ",") if mark == "." else (",", r"\.")
+    whole = rf"(?:[0-9]+|[1-9][0-9]{{0,2}}(?P<group>[{group} '])[0-9]{{3}}(?:(?P=group)[0-9]{{3}})*)"
+    return re.compile(rf"[+-]?(?:{whole}(?:{point}[0-9]*)?|{point}[0-9]+)(?:[eE][+-]?[0-9]+)?")
+
+
+def standard(cell: str, mark: Mark) -> str | None:
+    """A number as Python writes it, or `None` if the cell is not one under this decimal mark.
+
+    >>> standard("1,234.5", "."), standard("1.234,5", ","), standard("1,5", "."), standard("1_000", ".")
+    ('1234.5', '1234.5', None, None)
+    """
+    text = cell if cell.isascii() else cell.translate(_TO_ASCII)
+    if not (match := _grammar(mark).fullmatch(text)):
+        return None
+    return (text.replace(match["group"], "") if match["group"] else text).replace(",", ".")
+
+
+def is_number(cell: str) -> bool:
+    """Under either decimal mark."""
+    return bool(standard(cell, ".") or standard(cell, ","))
+
+
+def marks_shown(cells: Collection[str]) -> dict[Mark, str]:
+    """For each decimal mark, the first cell that is a number under it alone."""
+    marks: dict[Mark, str] = {}
+    for cell in cells:
+        if (point := bool(standard(cell, "."))) != bool(standard(cell, ",")):
+            marks.setdefault("." if point else ",", cell)
+    return marks
+
+
+def amount(cell: str) -> tuple[str, str] | None:
+    """The number in a cell, and its unit with `{}` in the number's place.
+
+    >>> amount("-$1,200"), amount("12 kg"), amount("7"), amount("2nd")
+    (('-1,200', '${}'), ('12', '{} kg'), ('7', '{}'), None)
+    """
+    if is_number(cell):
+        return cell, "{}"
+    match = _AMOUNT.fullmatch(cell.translate(_TO_ASCII))
+    if not match or not is_number(number := match[1] + match[3]):
+        return None
+    return number, f"{match[2]}{{}}{match[4]}"
+
+
+def measure(cell: str) -> str | None:
+    """What a cell measures in: a unit's name, which is empty for a bare number, or `DATE`. `None` for a word."""
+    if found := amount(cell):
+        return unit_name(found[1])
+    return DATE if readings(cell) else None
+
+
+def is_word(cell: str) -> bool:
+    """Is this no quantity, not even one that we cannot read, such as `(3.5)`?"""
+    return measure(cell) is None and not _UNREADABLE.fullmatch(cell)
+
+
+def are_quantities(counts: Counter[str]) -> bool:
+    """Is this a column of numbers, amounts or dates, even with something wrong in it, sooner than one of categories?
+
+    >>> [are_quantities(Counter(cells.split())) for cells in ("5% 7% 5%", "1.5 2 None None None", "2WD 4WD", "a b 1")]
+    [True, True, False, False]
+    """
+    kinds = {cell: measure(cell) for cell in counts if re.search(r"\d|inf|∞", cell, re.IGNORECASE)}
+    others = len(counts) - list(kinds.values()).count("")
+    # Letters after a number, as in 3a, are a unit only if most cells have the same, and these are not a few levels.
+    suffixes = Counter(kind for kind in kinds.values() if kind and kind != DATE and not _SIGN.search(kind))
+    repeated = counts.total() >= _REPEATS * len(counts) or all(map(_CODE.fullmatch, counts))
+    levels = others == len(counts) <= FEW_LEVELS and repeated
+    no_units = {name for name, cells in suffixes.items() if levels or cells < 2 or 2 * cells <= others}
+    quantities = {cell for cell, kind in kinds.items() if kind not in no_units and (kind == "" or not is_word(cell))}
+    if any(_RANGE.fullmatch(cell) for cell in kinds.keys() - quantities):  # beside 2012-13, 2011-12 is no month
+        quantities = {cell for cell in quantities if not _RANGE.fullmatch(cell)}
+    words = counts.keys() - quantities
+    fractions = sum(bool(re.search(r"[.,][0-9]*[1-9]", cell)) for cell in quantities)
+    return (
+        2 * sum(counts[word] for word in words) <= counts.total()
+        or len(quantities) > max(FEW_LEVELS, len(words))
+        or fractions > len(words)
+        or (len(quantities) > 1 and all(map(seems_missing, words)))
+    )
+
+
+def read_cells(
+    cells: Sequence[str],
+    like: Continuous | None,
+    likely_mark: Callable[[str], Mark | None],
+    decimal: Mark | None = None,
+    dates: Order | None = None,
+) -> tuple[list[float], Continuous]:
+    """The number in each of a column's distinct cells, and how they are written.
+
+    They must measure what the tree's feature does, if they are to be `like` one. `decimal` and `dates` are the user's
+    word. `likely_mark` is asked about a cell such as `1,234` if no other in the column shows the decimal mark.
+    """
+    kinds = [kind for kind in map(measure, cells[:100]) if kind is not None]
+    if like.dates if like else 2 * kinds.count(DATE) > len(kinds):
+        return _dates(cells, like.dates if like else None, dates)
+    amounts = {cell: amount(cell) for cell in cells}
+    written = Counter(found[1] for found in amounts.values() if found)
+    commonest = max(written, key=lambda each: (written[each], each == "{}", each), default="{}")
+    unit = (like.unit or "{}") if like else commonest
+    fitting = {each for each in written if unit_name(each) == unit_name(unit) or (like and each == "{}")}
+    numbers: dict[str, str] = {}
+    for cell, found in amounts.items():
+        if not found:
+            raise Unreadable(cell, "is not a number" if is_word(cell) else "must be written as a bare number")
+        if found[1] not in fitting:
+            theirs = "the tree's numbers have" if like else "other cells have"
+            raise Unreadable(cell, f"has {_in_words(found[1])}, but {theirs} {_in_words(unit)}")
+        numbers[cell] = found[0]
+    # Those who write $ or £ before a number write a decimal point.
+    by_currency = unit.endswith(("${}", "£{}", "¥{}")) and not (like and like.decimal)
+    mark = decimal or _mark(numbers, (lambda _: ".") if by_currency else likely_mark)
+    values = []
+    for cell, number in numbers.items():
+        if (text := standard(number, mark)) is None:
+            raise Unreadable(cell, f"is no number if the decimal mark is {mark!r}; correct it, or change --decimal")
+        values.append(float(text))
+    matters = mark == "," or any("," in number for number in numbers.values())
+    return values, Continuous("", None if unit == "{}" else unit, decimal=mark if matters else None)
+
+
+def _in_words(unit: str) -> str:
+    return "no unit" if unit == "{}" else f"the unit {unit.replace('{}', '').strip()!r}"
+
+
+def _mark(numbers: dict[str, str], likely: Callable[[str], Mark | None]) -> Mark:
+    cell_of = {number: cell for cell, number in reversed(numbers.items())}
+    marks = marks_shown([number for number in numbers.values() if not number.isdecimal()])
+    if len(marks) > 1:
+        raise Unreadable(cell_of[marks[","]], f"has a decimal comma, but {shown(cell_of[marks['.']])} a decimal point")
+    if marks:
+        return next(iter(marks))
+    doubtful = [number for number in numbers.values() if _THOUSANDS_OR_DECIMAL.fullmatch(number.translate(_TO_ASCII))]
+    if not doubtful:
+        return "."
+    number = next((each for each in doubtful if "," in each), doubtful[0])
+    if mark := likely(number):
+        return mark
+    choices: dict[str, str] = {mark: str(standard(number, mark)) for mark in MARKS}
+    raise Unreadable(cell_of[number], f"could be {' or '.join(choices.values())}", "decimal", choices)
+
+
+def _dates(cells: Sequence[str], spelling: str | None, order: Order | None) -> tuple[list[float], Continuous]:
+    found = {cell: readings(cell) for cell in cells}
+    times = spelling == TIME_OF_DAY if spelling else TIME_OF_DAY in next(filter(None, found.values()))
+    for cell, each in found.items():
+        if not each or (TIME_OF_DAY in each) != times:
+            century = "; write its year with four digits" * bool(re.search(r"[-/.](5[0-9]|6[0-8])\b", cell))
+            raise Unreadable(cell, "is not a time of day" if times else f"is not a date{century}")
+    unclear = {cell: each for cell, each in found.items() if CLEAR not in each}
+    spellings = list(dict.fromkeys(name for each in unclear.values() for name in each))
+    if order and not times:
+        spellings = [name for name in spellings if name[::2] == order]
+    elif spelling and any(name[1] == spelling[1] for name in spellings):  # another separator: maybe another country
+        spellings = [spelling]
+    for cell, each in unclear.items():
+        if not (fitting := [name for name in spellings if name in each]):
+            raise Unreadable(cell, f"is not a date in the spelling {' or '.join(spellings) or order}")
+        spellings = fitting
+    if len(spellings) > 1 and spellings[-1][0] == "y" and not _could_start_with_years(unclear):
+        spellings.pop()
+    for cell, each in unclear.items():
+        if len({each[name] for name in spellings}) > 1:
+            choices = {name[::2]: in_words([each[name]], name)[0] for name in spellings}
+            raise Unreadable(cell, f"could be {' or '.join(choices.values())}", "dates", choices)
+    chosen = spellings[0] if spellings else CLEAR
+    values = [each.get(CLEAR, each.get(chosen, np.nan)) for each in found.values()]
+    return values, Continuous("", dates=chosen if len(spellings) == 1 else CLEAR)
+
+
+def _could_start_with_years(cells: Collection[str]) -> bool:
+    """Few write 2031 first in `31/01/24`. But in a column, years change less than days do."""
+    fields = [re.findall("[0-9]+", cell) for cell in cells]
+    return len({each[0] for each in fields}) < len({each[2] for each in fields})
+
+
+def with_one_mark(columns: list[Column]) -> list[Column]:
+    """In one file, a column of whole numbers has the decimal mark of the others."""
+    marks = {each.written.decimal for each in columns if isinstance(each, Numbers)} - {None}
+    mark = marks.pop() if len(marks) == 1 else None
+    return [
+        evolve(each, written=evolve(each.written, decimal=mark)) if mark and isinstance(each, Numbers) else each
+        for each in columns
+    ]
+
+
+def as_quantities(source: Column, places: Places, like: Continuous | None = None) -> Column:
+    """A caller's column of text as numbers, if the tree's feature or most of the cells have one unit or are dates."""
+    if not isinstance(source, Coded):
+        return source
+    if not (like.unit or like.dates or like.decimal if like else _hold_quantities(source)):
+        return source
+    mark = like.decimal if like else None
+    texts = {code: value.strip() for code, value in enumerate(source.values) if isinstance(value, str)}
+    cells = list(dict.fromkeys(text for text in texts.values() if text not in MISSING))
+    try:
+        values, written = read_cells(cells, like, lambda cell: mark or (None if "," in cell else "."))
+    except Unreadable as error:
+        row = int(np.isin(source.codes, [code for code, text in texts.items() if text == error.cell]).argmax())
+        advice = "convert the column to numbers or dates" + ("" if like else ", or declare it discrete")
+        raise places.error(source.name, row, f"{error}; {advice}") from None
+    number_of = dict(zip(cells, values, strict=True))
+    if len(texts) < len(source.values):  # a caller may give numbers among the texts
+        mixed = (number_of.get(texts[code]) if code in texts else value for code, value in enumerate(source.values))
+        return column(source.name, np.array([*mixed, None], object)[source.codes].tolist(), places)
+    numbers = np.array([*(number_of.get(text, np.nan) for text in texts.values()), np.nan])[source.codes]
+    return Numbers(source.name, numbers, np.array([*source.values, ""], object)[source.codes].tolist(), written)
+
+
+def _hold_quantities(source: Coded) -> bool:
+    """Frames have types, so a column of text stays text unless most of its values have one unit or are dates."""
+    texts = [value.strip() for value in source.values if isinstance(value, str)]
+    if source.ordered or len(texts) < len(source.values) or not re.search(r"\d", "".join(texts)):
+        return False
+    ((kind, cells),) = Counter(measure(text) for text in texts if text not in MISSING).most_common(1)
+    counts = Counter(dict(zip(texts, np.bincount(source.codes + 1)[1:].tolist(), strict=False)))
+    return bool(kind) and 2 * cells > len(counts.keys() - MISSING) and are_quantities(counts)

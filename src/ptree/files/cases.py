@@ -1,0 +1,149 @@
+"""Lines that are not cases: headers, comments and totals. No row is dropped on a guess; the file is refused."""
+
+import re
+from collections.abc import Container, Mapping
+from contextlib import suppress
+from functools import partial
+from shlex import quote
+
+import numpy as np
+
+from ptree.arrays import Floats, Indices, Mask
+from ptree.data.quantities import amount, measure
+from ptree.data.spelling import loosely
+from ptree.data.texts import Texts
+from ptree.errors import PtreeError
+from ptree.files.cells import Reader
+
+_TOTAL = re.compile(r"\b((sub|grand )?total[se]?|sum(me)?|gesamt(summe)?|zwischensumme)\b|[合总小共]计|总和|汇总", re.I)
+_MEAN = re.compile(r"\b(average|avg|mean|all|overall|mittelwert|durchschnitt|moyenne)\b|平均|均值", re.I)
+_DIGITS = "0123456789+-.,"
+_NOTE = re.compile(r"(#+|//)\s|(sources?|notes?|注|备注|.{0,2}来源) ?[:：]", re.I)
+
+
+def check_header(reader: Reader) -> None:
+    """Refuse a header that reads like one more row, and a first row that reads like a header."""
+    sheet = reader.sheet
+
+    def is_like_its_column(name: str, texts: Texts) -> bool:
+        if not name or name in reader.markers:
+            return True
+        cells, kind = set(texts.first(2000)) - reader.markers, measure(name)
+        return name in cells or (kind is not None and all(measure(cell) == kind for cell in cells))
+
+    alike = list(map(is_like_its_column, sheet.names, sheet.columns))
+    # Years and positions are fair names, and so is `spam` over a column of `spam` and `ham`.
+    numbers = [(len(name), name) for name in sheet.names if measure(name) is not None]
+    counting = len(numbers) > 1 and all(name.isdecimal() for _, name in numbers) and numbers == sorted(set(numbers))
+    if (2 * sum(alike) > len(alike) and alike[-1]) or (2 * sum(alike) >= len(alike) and numbers and not counting):
+        raise sheet.error(
+            "this line looks like a row, not like the names of the columns; add a header, or pass --header 0 if "
+            f"there is none or --header {sheet.header_line} if this is it"
+        )
+    samples = ((texts, texts.first(2000)) for texts in sheet.columns)
+    if all(_repeat(cells[1:]) and _is_name(cells[0], texts, reader.markers) for texts, cells in samples):
+        line = (sheet.places.lines or ())[0]
+        raise sheet.error(
+            f"this line could be a title, since line {line} looks like the names of the columns; "
+            f"pass --header {line} if it is, or --header {sheet.header_line} if it is the header"
+        )
+
+
+def _is_name(cell: str, texts: Texts, markers: Container[str]) -> bool:
+    """A word that its column has only once."""
+    return cell not in markers and measure(cell) is None and texts.where(cell.__eq__).sum() == 1
+
+
+def _repeat(cells: list[str]) -> bool:
+    return len(cells) >= max(4, 2 * len(set(cells)))
+
+
+def check_rows(reader: Reader, known: Mapping[int, Container[object]]) -> None:
+    """Refuse a second header, a comment or a row of totals. The values that a tree has `known` are none of these."""
+    sheet = reader.sheet
+    if sheet.header_line is None:
+        return
+    lines = np.asarray(sheet.places.lines)
+    after_gap = np.diff(lines, prepend=lines[0]) > 1
+    _check_second_header(reader, after_gap)
+    declared = {j for name in reader.settings.discrete for j in sheet.find(name)}
+    words = [j for j, texts in enumerate(sheet.columns) if texts.has_words(reader.markers)]
+
+    def matching(pattern: re.Pattern[str], j: int) -> Mask:
+        if j in declared or sheet.columns[j].only(_DIGITS):
+            return np.zeros(sheet.size, np.bool_)
+        return sheet.columns[j].where(lambda cell: pattern.search(cell) and cell not in known.get(j, ()))
+
+    def refuse(row: int, what: str) -> PtreeError:
+        j = next((j for j in (0, *words) if not amount(sheet.columns[j][row] or "0")), None)
+        fix = "give it a name such as ?" if j is None else f"pass --discrete {quote(sheet.names[j])}"
+        problem = f"this line seems to be {what}; remove it, or {fix} if it is a case"
+        return sheet.places.error(sheet.names[j or 0], row, problem)
+
+    if 0 < 2 * (notes := matching(_NOTE, 0)).sum() <= sheet.size:
+        raise refuse(int(notes.argmax()), "a comment")
+    named = np.any([matching(_TOTAL, j) for j in {0, *words}], axis=0)
+    if named[-1] and named.sum() == 1 < sheet.size - 1:
+        start = next(filter(None, (texts[-1] for texts in sheet.columns)))
+        if _TOTAL.fullmatch(loosely(start).rstrip(":")):
+            raise refuse(sheet.size - 1, "a row of totals")
+    nameless = np.ones(sheet.size, np.bool_)
+    for j in words or [0]:
+        if nameless.any():
+            nameless &= sheet.columns[j].blanks() | matching(_MEAN, j)
+    nameless[-1] |= after_gap[-1] and sheet.size > 3
+    if (named | nameless).any() and (row := _total(reader, words, named, nameless)) is not None:
+        raise refuse(row, "a row of totals or means")
+
+
+def _check_second_header(reader: Reader, after_gap: Mask) -> None:
+    """It has the header's names in any order; or, after an empty line, most of them or words that come only there."""
+    sheet = reader.sheet
+    names = {name.casefold() for name in sheet.names if name and sheet.header_line}
+    first = sheet.columns[not sheet.names[0] and len(sheet.names) > 1]
+    starts = False if first.only(_DIGITS) else first.where(lambda cell: cell.casefold() in names)
+    rows = sorted([*np.flatnonzero(starts)[:50], *np.flatnonzero(after_gap)[:10]]) if len(sheet.names) > 1 else []
+    for row, *cells in zip(rows, *(texts.at(rows) for texts in sheet.columns), strict=True):
+        shared = len(names.intersection(map(str.casefold, cells)))
+        again = shared == len(names) > 1 or (after_gap[row] and 2 * shared > len(cells))
+        if not again and after_gap[row] and 3 * after_gap.sum() < sheet.size:
+            again = all(map(partial(_is_name, markers=reader.markers), cells, sheet.columns)) and any(
+                _repeat(texts.first(row)) or not texts.has_words(cells) for texts in sheet.columns
+            )
+        if again:
+            what = f"repeats the header on line {sheet.header_line}" if shared else "seems to be another header"
+            fix = "keep one table in a file, or pass --header 0 if this one has no header"
+            raise PtreeError(f"{sheet.places.source}, {sheet.places.where(row)}: it {what}; {fix}")
+
+
+def _total(reader: Reader, words: list[int], named: Mask, nameless: Mask) -> int | None:
+    """A row with such a sign whose numbers are the sums or means of other rows'. In small tables, one is by chance."""
+    rows, size = np.flatnonzero(named | nameless), reader.sheet.size
+    filled, equal, telling = np.zeros((3, len(rows)), np.intp)
+    for j in set(range(len(reader.sheet.names))).difference(words):
+        with suppress(PtreeError):
+            numbers = reader.numbers(j).cells
+            fits = _are_sums_or_means(numbers, rows, np.where(named[rows] | (rows == size - 1), 2, 3))
+            filled += ~np.isnan(numbers[rows])
+            equal += fits
+            telling += fits & ~np.isin(numbers[rows], np.delete(numbers, rows)) if fits.any() else 0
+    totals = np.where(named[rows], (equal > 0) & (2 * equal >= filled), (telling > 0) & (2 * equal > filled))
+    for sign in named[rows], nameless[rows]:  # a sign that many rows have is none, unless most of them are totals
+        if (found := rows[totals & sign]).size and (2 * len(found) > sign.sum() or found[-1] == size - 1):
+            return int(found[0])
+    return None
+
+
+def _are_sums_or_means(numbers: Floats, rows: Indices, least: Indices) -> Mask:
+    """Of the cases just above each of these rows, of those just below, of all the cases, or of all the other rows."""
+    own, parts = numbers[rows], np.stack([np.nan_to_num(numbers), ~np.isnan(numbers)])
+    with np.errstate(all="ignore"):
+        everything = parts.sum(axis=1, keepdims=True) - parts[:, rows]
+        parts[:, rows] = 0
+        groups = np.add.reduceat(parts, [0, *rows], axis=1)
+        blocks = np.broadcast_arrays(groups[:, :-1], groups[:, 1:], parts.sum(axis=1, keepdims=True), everything)
+        sums, counts = np.stack(blocks, axis=1)
+        rounded = np.any([own == np.round(sums / counts, places) for places in range(1, 7)], axis=0)
+        is_sum, is_mean = np.isclose(own, [sums, sums / counts], rtol=1e-6, atol=0)
+        fits = (is_sum & (counts >= least)) | ((is_mean | rounded) & (counts >= 3))
+        return np.asarray(fits.any(axis=0) & (own != 0))

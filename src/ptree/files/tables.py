@@ -1,0 +1,176 @@
+"""From a sheet to a table: for training, or with the features and classes of a tree."""
+
+from collections.abc import Callable, Container, Sequence
+from functools import partial
+from shlex import quote
+from typing import NamedTuple
+
+import numpy as np
+from attrs import evolve
+
+from ptree.arrays import Floats
+from ptree.data.align import from_table_like
+from ptree.data.columns import GAP, Column, Numbers, as_numbers
+from ptree.data.infer import from_table, hold_measurements
+from ptree.data.labelled import Dataset
+from ptree.data.quantities import with_one_mark
+from ptree.data.spelling import loosely
+from ptree.data.table import Table
+from ptree.errors import PtreeError
+from ptree.files.cases import check_header, check_rows
+from ptree.files.cells import Reader
+from ptree.files.opening import open_sheet
+from ptree.files.roles import Roles, Wanted, less_ids, named_by_position, roles_like, training_roles
+from ptree.files.settings import Doubt, Settings
+from ptree.files.text import Source
+from ptree.tree.schema import NO_FILE, Continuous, Discrete, Feature, Reading, Schema
+
+NO_TREE: Schema[object] = Schema((), ())
+
+
+class Loaded(NamedTuple):
+    """A table, and the names of the columns that it lacks though nobody said to leave them out."""
+
+    data: Dataset[object]
+    ids: list[str]
+    others: list[str]
+    """Those that the tree does not list."""
+
+
+def open_file(path: Source, settings: Settings, like: Schema[object] = NO_TREE, is_arff: bool = False) -> Reader:
+    """A file's columns, ready to be read as the user says and as the tree's own file was."""
+    sheet = open_sheet(path, settings, is_arff, like.names[0] if len(like.names) == 1 else None)
+    if like.reading.missing is not None:
+        settings = evolve(settings, missing=[*like.reading.missing, *(settings.missing or ())])
+    settings = evolve(settings, spelling=settings.spelling or like.reading.spelling)
+    if settings.spelling != "exact" and not sheet.marker:  # for when the table meets a tree later
+        sheet = evolve(sheet, places=evolve(sheet.places, loosely=loosely))
+    return Reader(sheet, settings)
+
+
+def training_data(reader: Reader, tree: Schema[object] = NO_TREE, wanted: Wanted = None) -> Loaded:
+    """The features and classes are inferred, though columns that a `tree` knows are of its kinds."""
+    sheet, settings = reader.sheet, reader.settings
+    if settings.target is None and tree.reading.target and sheet.find(tree.reading.target):
+        reader = evolve(reader, settings=(settings := evolve(settings, target=tree.reading.target)))
+    check_rows(reader, _values(reader, tree))
+    if sheet.header_line and (settings.header, settings.target, settings.features) == (None, None, None):
+        check_header(reader)  # else the user has seen the names
+    roles = training_roles(reader, wanted)
+    declared = set(map(sheet.position, settings.discrete))
+    numeric = tree.regression or _is_numeric(reader, roles.target, roles.target in declared)
+
+    def feature(j: int) -> Column:
+        own = tree[sheet.names[j]] if sheet.names[j] in tree.positions else None
+        if j in declared or isinstance(own, Discrete):
+            return reader.categories(j, declared=True)
+        return reader.numbers(j, own) if own and tree.reading != NO_FILE else reader.feature(j)
+
+    def target(reader: Reader) -> Column:
+        if numeric:
+            return reader.numbers(roles.target)
+        if settings.classes is None:
+            return reader.categories(roles.target, declared=roles.target in declared)
+        return reader.known_categories(roles.target, settings.classes)
+
+    reader = _labelled_rows(reader, target, guessed=settings.target is None)
+    readings = [*(partial(feature, j) for j in roles.features), partial(target, reader)]
+    *columns, labels = with_one_mark(reader.together(readings))
+    markers = None if settings.missing is None else tuple(sorted(set(settings.missing)))
+    reading = Reading(sheet.names[roles.target], markers, settings.spelling)
+    data = from_table(_table(reader, columns), labels, _weights(reader, roles), (), settings.classes, reading)
+    return Loaded(data, [sheet.names[j] for j in roles.ids], [])
+
+
+def data_like(reader: Reader, schema: Schema[object], all_columns: bool = False) -> Loaded:
+    """The features and classes are a tree's. With `all_columns`, the file's other features follow its own."""
+    settings = reader.settings
+    reader = evolve(reader, sheet=named_by_position(reader.sheet, schema, (settings.target, settings.weights)))
+    roles, names = roles_like(reader, schema), reader.sheet.names
+    check_rows(reader, _values(reader, schema))
+    used = {*roles.features, roles.target, roles.weights}
+    others = [j for j in reader.sheet.in_use if names[j] and j not in used]
+    added, ids = less_ids(reader, others) if all_columns else ([], [])
+
+    def target(reader: Reader) -> Column:
+        if schema.regression:
+            return reader.numbers(roles.target, Continuous("", schema.reading.unit, decimal=schema.reading.decimal))
+        return reader.known_categories(roles.target, schema.classes, labels=True)
+
+    reader = _labelled_rows(reader, target)
+    readings = _like(reader, schema) + [partial(reader.feature, j) for j in added]
+    *columns, labels = reader.together([*readings, partial(target, reader)])
+    if added:
+        further = from_table(_table(reader, columns[len(schema.names) :]), labels).schema.features
+        schema = evolve(schema, features=schema.features + further)
+    data = from_table_like(_table(reader, columns).renamed(schema.names), labels, schema, _weights(reader, roles))
+    return Loaded(data, [names[j] for j in ids], [] if all_columns else [names[j] for j in others])
+
+
+def rows_like(reader: Reader, schema: Schema[object], others: Sequence[str | None] = ()) -> Table:
+    """The columns of a tree's features. The `others` are columns that the user has another use for."""
+    reader = evolve(reader, sheet=named_by_position(reader.sheet, schema, others))
+    readings = _like(reader, schema)
+    check_rows(reader, _values(reader, schema))
+    return _table(reader, reader.together(readings)).renamed(schema.names)
+
+
+def _like(reader: Reader, schema: Schema[object]) -> list[Callable[[], Column]]:
+    def read(j: int, own: Feature) -> Column:
+        if isinstance(own, Discrete):
+            return reader.known_categories(j, own.values)
+        return evolve(reader.numbers(j, own), spelling=None)  # the tree need not read them again
+
+    return [partial(read, reader.sheet.position(feature.name), feature) for feature in schema.features]
+
+
+def _values(reader: Reader, schema: Schema[object]) -> dict[int, Container[object]]:
+    discrete = [each for each in schema.features if isinstance(each, Discrete)]
+    return {j: each.codes for each in discrete for j in reader.sheet.find(each.name)}
+
+
+def _table(reader: Reader, columns: Sequence[Column]) -> Table:
+    return Table(tuple(columns), reader.sheet.size, True, reader.sheet.places)
+
+
+def _is_numeric(reader: Reader, j: int, declared: bool) -> bool:
+    """Is the target a number? One that plainly is one must not become thousands of classes."""
+    settings, sheet = reader.settings, reader.sheet
+    if settings.regression or declared or settings.classes is not None:
+        if settings.regression and (declared or settings.classes is not None):
+            raise PtreeError("a numeric target has no classes and cannot be discrete; drop those, or regression")
+        return bool(settings.regression)
+    numeric = sheet.declared[j].kind == "numeric" if j in sheet.declared else hold_measurements(reader.counts(j))
+    if numeric and settings.regression is not None:
+        raise sheet.error(
+            f"the target {sheet.names[j]!r} is numeric; pass --algorithm regression (in Python, regression=True) to "
+            f"predict it, --discrete {quote(sheet.names[j])} if each number is a class, or --target for another column"
+        )
+    return numeric
+
+
+def _labelled_rows(reader: Reader, target: Callable[[Reader], Column], guessed: bool = False) -> Reader:
+    try:
+        labels = target(reader)
+    except Doubt:  # it is reported with those of the other columns
+        return reader
+    labelled = ~np.isnan(labels.cells) if isinstance(labels, Numbers) else labels.codes != GAP
+    if labelled.all():
+        return reader
+    if not reader.settings.drop_unlabelled or not labelled.any():
+        guess = "the target was guessed to be the last column, so use --target if it is another; else " * guessed
+        fix = "fill it in, or leave such rows out with --drop-unlabelled" if labelled.any() else "so are all the others"
+        raise reader.sheet.places.error(labels.name, int(labelled.argmin()), f"the label is missing; {guess}{fix}")
+    return evolve(reader, sheet=reader.sheet.take(labelled))
+
+
+def _weights(reader: Reader, roles: Roles) -> Floats | None:
+    if roles.weights is None:
+        return reader.sheet.weights
+    (column,) = reader.together([partial(reader.numbers, roles.weights)])
+    weights = as_numbers(column, reader.sheet.places)
+    if not (valid := weights >= 0).all():
+        row = int(valid.argmin())
+        problem = "the weight is missing" if np.isnan(weights[row]) else "a weight must be 0 or more"
+        raise reader.sheet.places.error(column.name, row, problem)
+    return weights

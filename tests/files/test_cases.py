@@ -1,0 +1,165 @@
+"""Which lines are cases, which columns are features, and which is the target."""
+
+import csv
+import re
+import shlex
+from io import StringIO
+
+import pytest
+
+import ptree
+from ptree import textbook
+
+SALES = "region,age,bought\nN,20,0\nS,30,1\nN,40,1\nS,25,0\n"
+
+
+def read(text, **arguments):
+    return ptree.read_csv(StringIO(text), **arguments)
+
+
+@pytest.mark.parametrize(
+    ("text", "line"),
+    [
+        (SALES + ",115,2\n", 6),
+        (SALES + "Total,115,2\nAverage,28.75,0.5\n", 6),
+        (SALES + "\nMean,28.8,0.5\n", 7),
+        (SALES + "合计：,115,\n", 6),
+        (SALES.replace("\n", "\nGrand total,115,2\n", 1), 2),
+        ("region,age,bought\nN,20,0\nN,40,1\nN Total,60,1\nS,30,1\nS,25,0\nS Total,55,1\n", 4),
+        ("id,region,age,bought\n1,N,$20,0\n2,S,$30,1\n3,N,$40,1\nSum,,$90,2\n4,N,$1,0\n", 5),
+        ("age,region,bought\n20,N,0\n30,S,1\n40,N,1\n90,subtotal,2\n1,N,0\n", 5),
+        ("age,bought\n20,0\n30,1\n40,1\n\n90,2\n", 6),
+        (SALES + "# checked,3,4\n", 6),
+        (SALES + "Source: the shop,,\n", 6),
+        (SALES + "\nAge,bought,Region\n20,0,N\n", 7),
+        (SALES + "\ntown,size,sold\nE,20,0\n", 7),
+    ],
+)
+def test_what_is_no_case_is_neither_trained_on_nor_predicted(text, line):
+    tree = ptree.build(ptree.dataset([[20], [40]], ["0", "1"], names=["age"]))
+    for reading in lambda: read(text), lambda: ptree.read_rows(StringIO(text), tree):
+        with pytest.raises(ptree.PtreeError, match=f"line {line}.*(seems to be|repeats)"):
+            reading()
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "c,x,y\nred,1,0\nblue,2,1\ngreen,3,1\n",
+        "c,x,y\nred,1,0\nblue,2,1\n,3,1\nred,7,0\n",
+        "x,y\n1,0\n2,0\n3,1\n,1\n",
+        "c,x,y\npoor,1,a\ngood,3,b\nAverage,2,a\n",
+        "film,x,y\nAlien,1,a\nHeat,3,b\nTotal Recall,2,a\n",
+        "c,y\n#f00,a\n#00f,b\nred,a\n",
+        "c,y\n\nred,a\n\nblue,b\n\ngreen,c\n",
+    ],
+)
+def test_one_sign_alone_is_chance(text):
+    assert len(read(text)) == len(text.split("\n")) - 2 - text.count("\n\n")
+
+
+def test_comments():
+    clean = read("c,y\nred,a\nblue,b\n")
+    assert read("# made by tool, v2\nc,y\nred,a\nblue,b\n") == clean
+    assert read("// a, b\n# c, d\nc,y\nred,a\n# a note\nblue,b\n#end") == clean
+    assert read("# x,y\n1,a\n2,b\n").features == ("# x",)
+    assert read("#,c,y\n1,red,a\n2,blue,b\n") == clean
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kept"),
+    [
+        *((name, "1 2 3", False) for name in ("row", "ID", "编号", "No.", "PassengerId", "Unnamed: 0", "S.No")),
+        ("customer_id", "c9 c2 c5", False),
+        ("id", "7 7 8", True),
+        ("year", "1 2 3", True),
+        ("acid", "1 2 3", True),
+        ("heat index", "1 2 3", True),
+        ("index", "1.5 2.5 3.5", True),
+        ("row", "A B C", True),
+    ],
+)
+def test_an_id_needs_its_name_and_its_cells(name, cells, kept):
+    text = f"{name},c,y\n" + "".join(f"{cell},p,a\n" for cell in cells.split())
+    assert read(text).features == (name,) * kept + ("c",)
+    assert read(text, features=[name]).features == (name,)
+
+
+def test_a_students_watermelons_give_the_books_tree(run):
+    rows = list(csv.reader(StringIO(textbook.open_table("watermelon-2.0").read().decode())))
+    done = run("build m.csv", m_csv="".join(f"{i or '编号'},{','.join(row)}\n" for i, row in enumerate(rows)))
+    assert done.out == run("build textbook:watermelon-2.0").out
+    assert "'编号' is an id" in done.err
+    assert "the target is '好瓜'" in done.err
+
+
+def prices(*cells):
+    return "x,price\n" + "".join(f"{i % 3},{cell}\n" for i, cell in enumerate(cells))
+
+
+@pytest.mark.parametrize("cells", [[10.5, 11.25, 30.75, 31.5, 29.1], list(range(100, 5000, 70)) * 9])
+def test_prices_are_not_classes(cells):
+    with pytest.raises(ptree.PtreeError, match=r"--algorithm regression.*regression=True"):
+        read(prices(*cells))
+    with pytest.raises(ptree.PtreeError, match="regression=True"):
+        ptree.dataset([[0]] * len(cells), cells)
+    assert read(prices(*cells), regression=True).labels == tuple(cells)
+    assert read(prices(*cells), discrete=["price"]).labels == tuple(map(str, cells))
+    assert ptree.dataset([[0]] * len(cells), cells, classes=sorted(set(cells))).labels == tuple(cells)
+
+
+@pytest.mark.parametrize("cells", [[0.5, 1.5], list(range(1, 100)), [3, 4, 5, 6, 7, 8, 9] * 2])
+def test_numbered_classes_are_classes(cells):
+    assert len(read(prices(*cells)).classes) == len(ptree.dataset([[0]] * len(cells), cells).classes) == len(set(cells))
+
+
+def test_a_numeric_target_is_read_as_a_feature_is():
+    data = read(prices("$5", "-", '"$1,200"'), regression=True, missing=["-"], drop_unlabelled=True)
+    assert (data.labels, data.classes, data.schema.regression) == ((5, 1200), (), True)
+    tree = ptree.from_json(ptree.to_json(ptree.Leaf(1.0, (2.0,), data.schema)))
+    assert read("price,z,x\n$7,8,1\n", like=tree).labels == (7,)
+    for text, arguments, message in [
+        (prices("€7"), {"like": tree}, "the unit '€'"),
+        (prices(1, "?"), {"regression": True}, "line 3.*--drop-unlabelled"),
+        (prices(1, "high"), {"regression": True}, "line 3.*'high' is not a number"),
+        (prices("2024-01-31"), {"regression": True}, "holds dates"),
+        (prices(1), {"regression": True, "classes": ["1"]}, "no classes"),
+        (prices(1), {"regression": True, "like": read(prices(1))}, "has classes"),
+    ]:
+        with pytest.raises(ptree.PtreeError, match=message):
+            read(text, **arguments)
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "clean", "clean_flags"),
+    [
+        ("x,y\n1,a\n2,a\n?,b\n-999,b\n4,b\n", "--missing=-999", "x,y\n1,a\n2,a\n,b\n,b\n4,b\n", ""),
+        ("s,t,y\np,?,a\n-,u,a\nq,v,b\n--,u,b\n", "", "s,t,y\np,,a\n,u,a\nq,v,b\n,u,b\n", ""),
+        ("s,y\np,a\n--,a\nq,b\n", "", "s,y\np,a\n,a\nq,b\n", ""),
+        ("x,s,y\n1.5,p,a\nNone,n/a,b\nNone,q,b\nNone,q,b\n2,p,b\n", "", "x,s,y\n1.5,p,a\n,,b\n,q,b\n,q,b\n2,p,b\n", ""),
+        ("c,x,y\nNA,1,a\nEU,NA,b\nNA,?,a\nAS,1,b\n", "", "c,x,y\nNA,1,a\nEU,,b\nNA,,a\nAS,1,b\n", "--missing ?"),
+        ("class,s,t\ngood,p,y\nbad,q,y\n", "", "s,t,class\np,y,good\nq,y,bad\n", ""),
+        ("d,y\n01/02/2024,a\n02/01/2024,b\n", "", "d,y\n2024-02-01,a\n2024-01-02,b\n", ""),
+        ('g,"s,t",x,y\n3,2,1,a\n5plus,many,.,b\n4,4,2,b\n', "", 'g,"s,t",x,y\n3,2,1,a\n5plus,many,,b\n4,4,2,b\n', None),
+    ],
+)
+def test_the_first_advice_is_right_when_followed(run, text, flags, clean, clean_flags):
+    refused = run(f"build d.csv {flags}", d_csv=text)
+    assert refused.code == 2
+    first = re.split(",? or ", refused.err.partition("; pass ")[2])[0]
+    advised = [word for fix in first.split(" and ") for word in shlex.split(fix.partition(" if ")[0])]
+    followed = run(" ".join(["build d.csv", *advised]))
+    clean_flags = '--discrete g,"s,t"' if clean_flags is None else clean_flags
+    assert (followed.code, followed.out) == (0, run(f"build c.csv {clean_flags}", c_csv=clean).out)
+
+
+@pytest.mark.parametrize(("cells", "gaps"), [("+ - ++", 0), ("- -", 0), ("M F NA", 1), ("YES NO NA", 1)])
+def test_signs_and_plain_markers_need_no_flag(cells, gaps):
+    assert read("c,y\n" + "".join(f"{cell},a\n" for cell in cells.split())).rows.count((None,)) == gaps
+
+
+def test_messages_name_the_cause():
+    with pytest.raises(ptree.PtreeError, match=r"the target was guessed.*--target"):
+        read("kind,skin,stem\ngood,smooth,y\nbad,rough,?\n")
+    with pytest.raises(ptree.PtreeError, match="the header is one cell short"):
+        read("skin\tsize\nsmooth\tbig\tyes\nrough\tbig\tno\n")

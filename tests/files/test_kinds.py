@@ -1,0 +1,102 @@
+"""Workbooks, Parquet, gzip and other separators give the CSV file's table; other files are named for what they are."""
+
+import gzip
+from datetime import date
+from io import BytesIO, StringIO
+from pathlib import Path
+
+import openpyxl
+import pandas as pd
+import pytest
+
+import ptree
+
+ROWS = [
+    ["row", "skin", "mass", "picked", "ripe"],
+    [1, "smooth", 7.125, date(2024, 1, 2), 1],
+    [2, "rough", None, date(2024, 2, 1), 0],
+    [3, None, 3, None, 0],
+]
+CSV = "".join(",".join("" if cell is None else str(cell) for cell in row) + "\n" for row in ROWS)
+EXPECTED = ptree.read_csv(StringIO(CSV))
+
+
+def workbook(**sheets):
+    book, saved = openpyxl.Workbook(), BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved)
+    return saved.getvalue()
+
+
+def parquet():
+    frame = pd.DataFrame(ROWS[1:], columns=ROWS[0], index=[7, 3, 5])
+    return frame.astype({"skin": "category", "picked": "datetime64[ns]"}).to_parquet()
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        lambda: workbook(fruit=ROWS),
+        lambda: workbook(fruit=[[], [None, "Fruit"], *([None, *row] for row in ROWS)]),
+        parquet,
+        lambda: gzip.compress(CSV.encode()),
+        lambda: CSV.replace(",,", ",?,").replace(",", "   ").encode(),
+        lambda: CSV.replace(",", "，").encode(),
+        lambda: CSV.replace(",", "，", 6).encode(),
+        lambda: CSV.replace(",", "，", 4).encode(),
+    ],
+)
+def test_gives_the_same_table(content):
+    assert ptree.read_csv(BytesIO(content())) == EXPECTED
+    tree = ptree.build(EXPECTED)
+    assert ptree.predict(tree, ptree.read_rows(BytesIO(content()), tree)) == ptree.predict(tree, EXPECTED)
+
+
+def test_spaces_and_chinese_commas_inside_cells_part_nothing():
+    assert ptree.read_csv(StringIO("名,y\n甲，乙,p\n丁，戊,q\n")).rows == (("甲，乙",), ("丁，戊",))
+    tree = ptree.build(ptree.dataset([["New York"], ["Los Angeles"]], ["a", "b"], names=["home town"]))
+    assert ptree.predict(tree, ptree.read_rows(StringIO("home town\nNew York\nLos Angeles\n"), tree)) == ["a", "b"]
+
+
+def test_sheets_and_errors_in_a_workbook():
+    content = workbook(notes=[["x", "y"], [1, "a"], ["#DIV/0!", "b"]], fruit=ROWS)
+    assert ptree.read_csv(BytesIO(content), sheet="fruit") == EXPECTED
+    for sheet, message in (None, "--sheet"), ("fruits", "did you mean"), ("notes", "line 3.*#DIV/0!"):
+        with pytest.raises(ptree.PtreeError, match=message):
+            ptree.read_csv(BytesIO(content), sheet=sheet)
+
+
+def test_a_workbooks_numbers_do_not_take_the_trees_decimal_mark():
+    tree = ptree.build(ptree.read_csv(StringIO("x;y\n1,5;a\n2,5;b\n")))
+    assert ptree.predict(tree, ptree.read_rows(BytesIO(workbook(new=[["x"], [1.234]])), tree)) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("d.csv", lambda: workbook(fruit=ROWS), "workbook, not CSV; rename it"),
+        ("d.xlsx", lambda: workbook(fruit=ROWS)[:-9], "cannot read d.xlsx as a workbook"),
+        ("d.xlsx", workbook, "is empty"),
+        ("d.parquet", lambda: parquet()[:-9], "cannot read d.parquet as Parquet"),
+        ("d.csv.gz", lambda: gzip.compress(CSV.encode())[:-9], "cannot read"),
+        ("d.json", lambda: b'[{"x": 1, "y": "a"}]', "JSON"),
+        ("d.txt", lambda: b'{"x": 1, "y": "a"}\n{"x": 2, "y": "b"}', "JSON"),
+        ("d.names", lambda: b"yes, no.\nx: continuous.\n", ".names file"),
+        ("d.zip", lambda: b"PK\x03\x04\0\0", "an archive"),
+    ],
+)
+def test_other_files_are_named_for_what_they_are(run, name, content, message):
+    Path(name).write_bytes(content())
+    done = run(f"build {name}")
+    assert (done.code, message in done.err, "--encoding" in done.err) == (2, True, False)
+
+
+def test_a_tree_saved_by_powershell(run):
+    text = run("build textbook:weather -f json").out
+    Path("t.json").write_text(text, "utf-16")
+    assert run("show t.json -f json").out == text
+    Path("t.json").write_bytes(b'{"\xff')
+    assert "--encoding" not in run("show t.json").err

@@ -1,0 +1,144 @@
+"""A saved tree knows how to read new rows."""
+
+import json
+import pickle
+from io import StringIO
+
+import pandas as pd
+import pytest
+
+import ptree
+
+MARKED = "temp,y\n10,cold\n12,cold\n30,hot\n31,hot\n32,hot\n-999,hot\n"
+THOUSANDS = "price\ty\n950\tlow\n900\tlow\n1.200\thigh\n1.500\thigh\n"
+RICH = (
+    "id;day;load;price;y;flag\n1;31/01/2024;1 kg;950;a;0\n2;01/02/2024;2 kg;-;a;1\n3;02/03/2024;8 kg;1.200;b;0\n"
+    "4;01/04/2024;9 kg;1.500;b;1\n"
+)
+BUILD_RICH = "build d.csv -t y --ignore flag --missing - --decimal , -o t.json"
+SAVED = pytest.mark.parametrize(
+    "again", [lambda tree: ptree.from_json(ptree.to_json(tree)), lambda tree: pickle.loads(pickle.dumps(tree))]
+)
+
+
+def grow(text, **arguments):
+    return ptree.build(ptree.read_csv(StringIO(text), **arguments))
+
+
+def predict(tree, text, **arguments):
+    return ptree.predict(tree, ptree.read_rows(StringIO(text), tree, **arguments))
+
+
+@SAVED
+def test_markers(again):
+    tree = again(grow(MARKED, missing=["-999"]))
+    assert predict(tree, "temp\n-999\n-999.0\n?\n-998\n") == ["hot", "hot", "hot", "cold"]
+    assert predict(tree, "temp\n-999\nnone\n", missing=["none"]) == ["hot", "hot"]
+    plainly_read = ptree.read_csv(StringIO("temp,y\n-999,hot\n"))
+    for rows in plainly_read, [[-999]], pd.DataFrame({"temp": [-999]}):
+        assert ptree.predict(tree, rows) == ["hot"]
+    assert ptree.evaluate(tree, plainly_read).accuracy == 1
+
+
+@SAVED
+def test_the_decimal_mark(again):
+    tree = again(grow(THOUSANDS, decimal=","))
+    assert predict(tree, THOUSANDS) == ptree.predict(tree, ptree.read_csv(StringIO(THOUSANDS)))
+    assert predict(tree, THOUSANDS) == ["low", "low", "high", "high"]
+    assert predict(tree, "id,price\n1,1.200\n") == ["high"]
+    assert predict(tree, "price\n1.200\n0.5\n") == ["low", "low"]  # this file shows its own
+    with pytest.raises(ptree.PtreeError, match="--decimal"):
+        predict(tree, "price,other\n1.200,0.5\n")
+    whole = again(grow("price;z;y\n900;0,5;low\n1200;0,5;high\n"))
+    assert predict(whole, "price;z\n1.200;1\n") == ["high"]
+
+
+@SAVED
+def test_units_and_dates(again):
+    tree = again(grow("x,y\n1%,a\n9%,b\n"))
+    assert predict(tree, "x\n2%\n8\n") == ["a", "b"]
+    for cells, message in ("8 kg", "the unit 'kg'"), ("0.08", "a share or a percentage"):
+        with pytest.raises(ptree.PtreeError, match=message):
+            predict(tree, f"x\n{cells}\n")
+    with pytest.raises(ptree.PtreeError, match="numbers in kg, but the tree was grown on numbers in %"):
+        ptree.evaluate(tree, ptree.read_csv(StringIO("x,y\n1 kg,a\n9 kg,b\n")))
+    dated = again(grow("x,y\n01/02/2024,a\n01/06/2024,b\n", dates="dmy"))
+    assert predict(dated, "x\n12/01/2024\n01/12/2024\n") == ["a", "b"]
+    assert predict(dated, "x\n12/01/2024\n01/12/2024\n", dates="mdy") == ["b", "a"]
+    with pytest.raises(ptree.PtreeError, match="'45322' is not a date"):
+        predict(dated, "x\n45322\n")
+
+
+@SAVED
+def test_the_targets_name_and_the_spelling(again):
+    tree = again(grow("x,label,flag\n1,0,1\n2,0,1\n3,1,0\n4,1,0\n", target="label", ignore=["flag"]))
+    with pytest.raises(ptree.PtreeError, match="no column 'label'"):
+        ptree.read_csv(StringIO("x,flag\n1,1\n4,0\n"), like=tree)
+    half = ptree.read_csv(StringIO("x,flag,Label\n1,1,\n3,0,1\n4,0,1\n"), like=tree, drop_unlabelled=True)
+    assert half.labels == ("1", "1")
+    assert predict(again(grow("x,y\nPolish,a\nrain,b\nrain,b\n", spelling="exact")), "x\npolish\n") == ["b"]
+
+
+def test_equality_counts_what_is_measured_and_not_how_it_was_spelt():
+    plain = ptree.build(ptree.dataset([[1.5], [2.5]], ["a", "b"], names=["x"]))
+    read = grow("x;label\n1,5;a\n2,5;b\n", missing=["-"])
+    assert (read, hash(read)) == (plain, hash(plain))
+    assert set(json.loads(ptree.to_json(plain))) == {"format", "features", "classes", "nodes"}
+    assert grow("x,y\n31/01/2024,a\n") == grow("x,y\n2024-01-31,a\n")
+    assert grow("x,y\n1.5 kg,a\n2.5 kg,b\n") not in (plain, grow("x,y\n1.5 lb,a\n2.5 lb,b\n"))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "evaluate t.json d.csv",
+        "audit t.json d.csv",
+        "audit t.json d.csv --all-columns",
+        "audit t.json d.csv --features price,load,day",
+        "explain d.csv --tree t.json",
+        "diff t.json t.json d.csv",
+    ],
+)
+def test_every_command_reads_as_the_tree_was_read(run, line):
+    assert run(BUILD_RICH, d_csv=RICH).code == 0
+    assert run(line).code == 0
+
+
+@pytest.mark.parametrize(
+    "flags",
+    [
+        "--prune reduced-error --validation v.csv",
+        "--prune pre --validation v.csv",
+        "--prune error-based",
+        "--prune cost-complexity --alpha cv --folds 2",
+        "--algorithm j48",
+        "--algorithm rpart --peer-option minsplit=2",
+    ],
+)
+def test_no_learner_or_pruner_forgets(run, tmp_path, flags):
+    validation = "day;load;price;y\n01/02/2024;1 kg;-;a\n01/04/2024;9 kg;1.300;b\n"
+    assert run(f"{BUILD_RICH} {flags}", d_csv=RICH.replace(";-;", ";900;"), v_csv=validation).code == 0
+    document = json.loads((tmp_path / "t.json").read_text())
+    assert (document["format"], document["reading"]) == ("ptree-tree/1", {"target": "y", "missing": ["-"]})
+    assert [(each.get("dates"), each.get("unit"), each["decimal"]) for each in document["features"]] == [
+        ("d/m/y", None, ","),
+        (None, "{} kg", ","),
+        (None, None, ","),
+    ]
+
+
+def test_a_tree_that_asks_about_an_id_is_judged_with_it(run):
+    table = "id,x,y\n1,p,a\n2,p,a\n3,p,b\n"
+    assert run("audit t.txt d.csv", d_csv=table, t_txt="{'id': {'<=2.5': 'a', '>2.5': 'b'}}").code == 0
+    assert run("audit t.txt d.csv", t_txt="'a'").code == 0
+
+
+@pytest.mark.parametrize(
+    ("head", "feature"),
+    [({"reading": 3}, {}), ({"reading": {"missing": [1]}}, {}), ({}, {"unit": "kg"}), ({}, {"dates": ""})],
+)
+def test_damaged_keys_are_refused(head, feature):
+    document = json.loads(ptree.to_json(grow(MARKED))) | head
+    document["features"][0] |= feature
+    with pytest.raises(ptree.PtreeError, match="must be"):
+        ptree.from_json(json.dumps(document))
