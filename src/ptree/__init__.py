@@ -31,20 +31,21 @@ from ptree.data import Dataset, dataset, reweigh
 from ptree.errors import PtreeError
 from ptree.files import read_arff, read_arff_rows, read_csv, read_rows
 from ptree.formats import from_json, to_dot, to_json, to_svg, to_text
-from ptree.growing import C45, CART, ID3, Dialect, Options, build
-from ptree.oracle import Audit, Cause, Diff, Difference, Explanation, Finding, Note, audit, diff, explain, from_nested
-from ptree.prediction import predict, predict_one, predict_proba, predict_proba_one
-from ptree.pruning import (
-    AlphaStep,
-    Cost,
-    cost_complexity_path,
-    pre_prune,
-    prune_cost_complexity,
-    prune_error_based,
-    prune_reduced_error,
-    recount,
+from ptree.growing import (
+    C45,
+    CART,
+    ID3,
+    REGRESSION,
+    Choice,
+    Dialect,
+    Learner,
+    Options,
+    build,
+    build_many,
+    grow,
+    learner,
 )
-from ptree.splits.formulas import (
+from ptree.growing.formulas import (
     Part,
     class_counts,
     entropy,
@@ -57,7 +58,22 @@ from ptree.splits.formulas import (
     partition,
     thresholds,
 )
-from ptree.splits.impurity import Vectorized
+from ptree.oracle import Audit, Cause, Diff, Difference, Explanation, Finding, Note, audit, diff, explain, from_nested
+from ptree.prediction import predict, predict_one, predict_proba, predict_proba_one
+from ptree.pruning import (
+    AlphaStep,
+    Cost,
+    cost_complexity_path,
+    pre_prune,
+    prune_cost_complexity,
+    prune_error_based,
+    prune_reduced_error,
+    recount,
+)
+from ptree.spec.candidates import Candidates, measure
+from ptree.spec.gain import Vectorized
+from ptree.spec.leaves import Stop, leaf
+from ptree.spec.partition import Node
 from ptree.tree import (
     Continuous,
     Discrete,
@@ -76,7 +92,6 @@ from ptree.tree import (
     Value,
     depth,
     fold,
-    leaf,
     leaves,
     size,
     subtrees,
@@ -87,11 +102,14 @@ __all__ = [
     "C45",
     "CART",
     "ID3",
+    "REGRESSION",
     "AlphaChoice",
     "AlphaStep",
     "AlphaTrial",
     "Audit",
+    "Candidates",
     "Cause",
+    "Choice",
     "Continuous",
     "Cost",
     "CrossValidation",
@@ -109,6 +127,8 @@ __all__ = [
     "Interval",
     "Leaf",
     "LeafShares",
+    "Learner",
+    "Node",
     "Note",
     "OneOf",
     "Options",
@@ -120,6 +140,7 @@ __all__ = [
     "Rules",
     "Schema",
     "Split",
+    "Stop",
     "Surrogate",
     "Test",
     "ThresholdSplit",
@@ -130,6 +151,7 @@ __all__ = [
     "Vectorized",
     "audit",
     "build",
+    "build_many",
     "choose_alpha",
     "class_counts",
     "cost_complexity_path",
@@ -147,13 +169,16 @@ __all__ = [
     "gain_ratio",
     "gini",
     "gini_index",
+    "grow",
     "importances",
     "intrinsic_value",
     "known_share",
     "leaf",
     "leaf_indices",
     "leaf_shares",
+    "learner",
     "leaves",
+    "measure",
     "partition",
     "pre_prune",
     "predict",

@@ -17,9 +17,8 @@ from ptree.data.labels import Series
 from ptree.data.table import Rows, Table, check_indexes, is_frame, named_columns, read_codes, table
 from ptree.data.values import plain
 from ptree.errors import PtreeError
-from ptree.growing.options import PRESETS
 from ptree.pruning.cost_complexity import Cost
-from ptree.splits.formulas import Criterion
+from ptree.spec.options import PRESETS, Criterion
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
@@ -155,7 +154,7 @@ class TreeClassifier(_Classifier):
     def _options(self) -> ptree.Options:
         if self.algorithm not in tuple(PRESETS):
             raise PtreeError(f"algorithm must be 'id3', 'c45' or 'cart', not {self.algorithm!r}")
-        given = {each.name: getattr(self, each.name) for each in fields(ptree.Options)}
+        given = {each.name: getattr(self, each.name, None) for each in fields(ptree.Options)}
         given["discrete"] = self.discrete_split
         return evolve(PRESETS[self.algorithm], **{name: value for name, value in given.items() if value is not None})
 

@@ -13,3 +13,8 @@ MAX_NODES = 5_000_000
 
 MAX_SUBSET_VALUES = 20
 """Values at a node whose subsets are all tried (rule 3.4): half a million subsets."""
+
+
+def most_nodes(classes: int) -> int:
+    """The limit on nodes, each of which has a count for each class."""
+    return min(MAX_NODES, MAX_CELLS // 8 // max(1, classes))

@@ -8,7 +8,7 @@ import pytest
 from sklearn.metrics import accuracy_score, confusion_matrix
 
 import ptree
-from ptree.analysis.alpha_scores import correct_by_alpha
+from ptree.analysis.alpha_choice import losses_by_alpha
 from tests import naive
 from tests.pruning.cases import OPTIONS, case, table
 from tests.support import naive_tree
@@ -57,7 +57,7 @@ def test_scores_by_alpha_equal_pruning_with_each(seed):
     steps = np.array([step.alpha for step in ptree.cost_complexity_path(tree, cost)])
     alphas = np.sort([*steps, *(steps * 0.9), 5])
     expected = [ptree.evaluate(ptree.prune_cost_complexity(tree, alpha, cost), data).correct for alpha in alphas]
-    assert correct_by_alpha(tree, data, alphas, cost) == pytest.approx(expected, abs=1e-11)
+    assert data.weights.sum() - losses_by_alpha(tree, data, alphas, cost)[0] == pytest.approx(expected, abs=1e-11)
 
 
 @pytest.mark.parametrize("seed", range(8))

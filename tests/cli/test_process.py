@@ -44,7 +44,7 @@ def test_progress_on_a_terminal_and_ctrl_c(tmp_path):
     ) as process:
         os.close(terminal)
         shown = b""
-        while b"growing: depth" not in shown:
+        while b"% done" not in shown:
             shown += os.read(screen, 1000)
         process.send_signal(signal.SIGINT)
         while b"interrupted" not in shown:

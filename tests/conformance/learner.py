@@ -102,6 +102,7 @@ UNLISTED = (
 ONLY_CANONICAL = {
     MISTAKES[8],
     MISTAKES[16],
+    "purity by rounded impurity",
     "running sums decide ties",
     "set order decides a label",
     "last tie wins",

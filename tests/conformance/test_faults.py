@@ -118,7 +118,8 @@ def test_several_generated_cases_catch_a_second_try_at_min_gain():
 
 def test_the_first_failure_is_fully_shrunk_though_the_time_has_run_out():
     selection, budget = Selection(only=("generated/outer-cuts/*",)), Budget(timeout=60, shrink_seconds=1e-9)
-    first, *others = Run(learner("last cut skipped"), selection, budget=budget).report().failures[0]
+    groups = Run(learner("last cut skipped"), selection, budget=budget).report().failures
+    first, *others = (failure for group in groups for failure in group)
     assert (len(first.smallest.case.rows), first.cut_short) == (4, False)
     assert {each.shrunk for each in others} == {None}
 

@@ -1,78 +1,19 @@
 """Corners of the audit's verdict. The rules are those of docs/oracle.md."""
 
 import attrs
-import numpy as np
 import pytest
 
 import ptree
-from ptree import C45, CART, ID3, Options, audit
-from ptree.growing import readings
-from ptree.growing.textbook import Textbook
-from ptree.oracle.following import follow
-from ptree.splits.level import root
+from ptree import CART, ID3, Options, audit
 from tests.mutation.test_pruning_edges import refusal
 from tests.oracle.tables import edited, said, seen, table
-from tests.oracle.test_audit import XOR, XOR_TREE, cut
+from tests.oracle.test_audit import cut
 
 SUBSET = Options(discrete="subset")
 
 
 def found(report):
     return [(each.kind, each.path, each.rule, each.theirs, each.best) for each in report.findings]
-
-
-def ruling(options, text, gains, ratios=None, tolerance=0.125):
-    """The ruling on the root's candidates, if they had these figures."""
-    level = root(table(text)).level
-    candidates = Textbook(options).candidates(level).scored(np.array(gains, float))
-    return readings.ruling(options, level, candidates, np.array(ratios or gains, float), tolerance)
-
-
-def reasons(masks, position=0):
-    return [stop for stop, applies in masks.items() if applies[position]]
-
-
-@pytest.mark.parametrize(
-    ("min_gain", "gain", "tolerance", "may_win", "may_stop"),
-    [
-        (0, 0.125, 0.125, True, [readings.ZERO_GAIN]),
-        (0, 0.126, 0.125, True, []),
-        (0, -1e-12, 1e-12, True, [readings.ZERO_GAIN]),
-        (0, -2e-12, 1e-12, False, [readings.LOW_GAIN, readings.ZERO_GAIN]),
-        (0.5, 0.374, 0.125, False, [readings.LOW_GAIN]),
-        (0.5, 0.375, 0.125, True, [readings.LOW_GAIN]),
-        (0.5, 0.624, 0.125, True, [readings.LOW_GAIN]),
-        (0.5, 0.625, 0.125, True, []),
-        (0.5, 0.5 - 0.5e-12, 1e-12, True, []),
-    ],
-)
-def test_the_tolerance_blurs_zero_and_min_gain(min_gain, gain, tolerance, may_win, may_stop):
-    result = ruling(Options(min_gain=min_gain), "p+ q-", [gain], tolerance=tolerance)
-    assert (result.may_win.tolist(), reasons(result.may_stop)) == ([may_win], may_stop)
-
-
-@pytest.mark.parametrize(
-    ("gains", "ratios", "tolerance", "may_win", "obstacles"),
-    [
-        ([0.5, 0.75], [1, 0.5], 0.125, [True, True], []),  # rounding may put the first on either side of the average
-        ([0.5, 0.752], [1, 0.5], 0.125, [False, True], [readings.BELOW_AVERAGE]),
-        ([0.6, 0.5], [1, 0.5], 0.125, [True, True], []),
-        ([0.75, 0.5], [1, 0.5], 0.125, [True, False], []),
-        ([0, 2e-12], [1, 0.5], 1e-12, [True, False], []),
-    ],
-)
-def test_the_tolerance_blurs_the_average(gains, ratios, tolerance, may_win, obstacles):
-    result = ruling(C45, "pp+ qq-", gains, ratios, tolerance)
-    assert (result.may_win.tolist(), reasons(result.obstacles)) == (may_win, obstacles)
-
-
-def test_the_tolerance_blurs_offers_and_ratios():
-    options = Options(criterion="gain_ratio")
-    assert ruling(options, "pp+ qq-", [0.5, 0.625]).may_win.tolist() == [True, True]
-    assert ruling(options, "pp+ qq-", [0.5, 0.626]).may_win.tolist() == [False, True]
-    assert ruling(options, "1+ 2- 3+", [0.5, 0.625]).may_win.tolist() == [True, True]
-    assert ruling(options, "1+ 2- 3+", [0.5, 0.626]).may_win.tolist() == [False, True]
-    assert ruling(C45, "1+ 2- 3+", [0, 1e-12], tolerance=1e-12).may_win.tolist() == [True, True]
 
 
 def test_only_two_groups_of_values_with_divided_gaps_are_a_subset():
@@ -202,20 +143,6 @@ def test_each_node_of_a_depth_is_judged_by_its_own_candidates():
 
 def test_a_stop_at_one_node_does_not_spare_the_next():
     tree = {"A": {"p": cut(1.5, "+", "+", "B"), "q": "-"}}
-    kinds = [(each.kind, each.path) for each in audit(tree, table("p1+ p2+ p3+ p3+ q1- q2- q3- q3+")).findings]
-    assert kinds == [("should_be_leaf", (0,)), ("should_split", (1,))]
-
-
-@pytest.mark.parametrize(
-    ("most", "max_depth", "paths"),
-    [
-        (4, 1, [[()], [(0,), (1,)]]),
-        (3, 1, [[()], [(0,)], [(1,)]]),
-        (0, 2, [[()], [(0,)], [(0, 0)], [(0, 1)], [(1,)], [(1, 0)], [(1, 1)]]),
-    ],
-)
-def test_a_large_depth_is_followed_in_parts(most, max_depth, paths, monkeypatch):
-    monkeypatch.setattr("ptree.oracle.following.MOST_FRAGMENTS", most)
-    stages = follow(ptree.build(XOR), XOR, Textbook(ID3), max_depth=max_depth)
-    assert [[visit.path for visit in stage.visits] for stage in stages] == paths
-    assert audit(XOR_TREE, XOR)
+    data = table("p1+ p2+ p3+ p3+ q1- q2- q3- q3+")
+    kinds = [(each.kind, each.path) for each in audit(tree, data, canonical=True).findings]
+    assert kinds == [("not_canonical", (0,)), ("should_split", (1,))]

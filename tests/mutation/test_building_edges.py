@@ -11,21 +11,26 @@ import pytest
 
 import ptree
 from ptree import Options
-from ptree.growing.textbook import Textbook
-from ptree.splits.level import root
-from ptree.splits.thresholds import midpoint
-from ptree.ties import at_least, first_heaviest
+from ptree.growing import definition
+from ptree.spec import candidates as rules
+from ptree.spec.ties import at_least, first_heaviest
 from tests import naive
 from tests.golden.figures import words
 from tests.mutation.test_pruning_edges import refusal
 from tests.support import naive_case
 
 SUBSET = Options(discrete="subset")
-SMALLER_TREE = "set min_branch_weight or max_depth, or leave out columns that are ids or mostly gaps"
+SMALLER_TREE = "set min_branch_weight or max_depth, or leave out columns that are ids or mostly missing"
 
 
-def candidates(data, options, tolerance=None):
-    return Textbook(options).candidates(root(data).level, tolerance)
+def candidates(data, options):
+    """The root's tests, and their gains."""
+    batches = list(definition.scored(ptree.Node(data), ptree.learner(options)))
+    return [each.test(i) for each in batches for i in range(len(each.score))], [g for b in batches for g in b.score]
+
+
+def midpoint(a, b):
+    return rules.midpoint(np.array(a), np.array(b)).item()
 
 
 def with_values(*sizes, classes=2):
@@ -61,10 +66,7 @@ def many_values(sizes):
 @pytest.mark.parametrize("sizes", [(9,), (10, 10, 10), (11, 24)])
 def test_the_subsets_of_many_values(sizes):
     data, tests, gains = many_values(sizes)
-    found = candidates(data, SUBSET)
-    assert found.tests() == tests
-    assert found.gain.tolist() == pytest.approx(gains, abs=1e-14)
-    assert found.sum_branches(found.branch_rows).tolist() == [len(data)] * len(tests)
+    assert candidates(data, SUBSET) == (tests, pytest.approx(gains, abs=1e-14))
 
 
 @pytest.mark.parametrize(
@@ -72,15 +74,17 @@ def test_the_subsets_of_many_values(sizes):
     [(8, 2, {}), (9, 3, {}), (9, 2, {"min_branch_weight": 0.5}), (9, 2, {"criterion": lambda shares: 0})],
 )
 def test_otherwise_every_subset_is_tried(size, classes, changes):
-    assert len(candidates(with_values(size, classes=classes), attrs.evolve(SUBSET, **changes))) == 2 ** (size - 1) - 1
+    assert (
+        len(candidates(with_values(size, classes=classes), attrs.evolve(SUBSET, **changes))[0]) == 2 ** (size - 1) - 1
+    )
 
 
 def test_too_many_values_for_every_subset(monkeypatch):
-    monkeypatch.setattr("ptree.splits.groupings.MAX_SUBSET_VALUES", 4)
-    assert len(candidates(with_values(4), SUBSET)) == 7
+    monkeypatch.setattr("ptree.spec.subsets.MAX_SUBSET_VALUES", 4)
+    assert len(candidates(with_values(4), SUBSET)[0]) == 7
     assert refusal(ptree.build, with_values(3, 5), SUBSET) == (
-        "feature 'x1' has 5 values at one node, and an exact subset search stops at 4 unless there are two classes, "
-        "a built-in criterion and no minimum branch weight; merge some values, or split one against the rest"
+        "feature 'x1' has 5 values at one node, and an exact subset search stops at 4 unless Breiman's theorem holds "
+        "(rule 3.4); use ordered_subset, which has no limit"
     )
 
 
@@ -116,51 +120,6 @@ def test_the_edge_of_a_tie_between_weights_is_inside_it():
     assert first_heaviest([1 - 2e-12, 1]) == 1
 
 
-@pytest.mark.parametrize(
-    ("options", "gains", "winners"),
-    [
-        (ptree.ID3, [0, 1e-12], [0]),
-        (ptree.ID3, [0, 2e-12], [1]),
-        (Options(min_gain=1e-12), [0, 0], [0]),
-        (Options(min_gain=2e-12), [0, 0], []),
-        (ptree.C45, [0, 2e-12], [0]),  # the ratios are equal, so only the average can keep the first out
-        (ptree.C45, [0, 3e-12], [1]),
-    ],
-)
-def test_the_edge_of_a_tie_between_scores_is_inside_it(options, gains, winners):
-    level, dialect = root(words("ppa qqb")).level, Textbook(options)
-    assert dialect.winners(level, dialect.candidates(level).scored(np.array(gains, float))).tolist() == winners
-
-
-@pytest.mark.parametrize("criterion", ["gain", "gini", "gain_ratio"])
-def test_a_tolerance_leaves_out_the_candidates_that_cannot_win(criterion):
-    data, options = words("11a 22a 31a 42b"), Options(criterion=criterion)
-    offers = [ptree.ThresholdTest("B", 1.5)] * (criterion == "gain_ratio")
-    assert candidates(data, options, 0).tests() == [ptree.ThresholdTest("A", 3.5), *offers]
-    assert len(candidates(data, options, 0.9)) == len(candidates(data, options)) == 4
-
-
-def test_a_barred_feature_is_left_out_unless_it_counts_in_the_average():
-    assert [len(candidates(words("1a 2a ?b"), options, 0)) for options in (ptree.ID3, ptree.C45)] == [0, 1]
-
-
-def test_building_takes_the_shortcuts_and_a_large_depth_in_parts(monkeypatch):
-    asked = []
-
-    class Watched(Textbook):
-        def candidates(self, level, tolerance=None):
-            asked.append((level.depth, len(level), tolerance))
-            return super().candidates(level, tolerance)
-
-        def winners(self, level, candidates):
-            assert candidates.node.max() < len(level)
-            return super().winners(level, candidates)
-
-    monkeypatch.setattr("ptree.recursion.MOST_LOAD", 0)
-    ptree.build(words("pppa ppqb pqpb pqqa qppb qpqa qqpa qqqb"), Watched(ptree.ID3))
-    assert sorted(asked) == [(0, 1, 0), (1, 2, 0), (2, 2, 0), (2, 2, 0)]
-
-
 def test_a_vectorized_impurity():
     asked = []
     error_rate = ptree.Vectorized(lambda shares: asked.append(shares.ndim) or 1 - shares.max(axis=-1))
@@ -185,14 +144,15 @@ def test_an_impurity_must_give_a_number(answer):
 
 
 def test_an_unknown_criterion():
-    assert "or a function, not 'twoing'" in refusal(ptree.gain, words("pa qb"), "A", None, "twoing")
+    assert "or an impurity function, not 'twoing'" in refusal(ptree.gain, words("pa qb"), "A", None, "twoing")
 
 
 @pytest.mark.parametrize(
     ("name", "values", "expected"),
     [
-        ("criterion", ["entropy"], "'gain', 'gain_ratio', 'gini' or an impurity function"),
-        ("discrete", ["binary"], "'multiway', 'one_vs_rest' or 'subset'"),
+        ("missing_policy", ["drop"], "one of 'divide', 'majority', 'learned', 'impute', 'surrogate'"),
+        ("max_leaves", [0, 2.5], "None or a whole number, 1 or more"),
+        ("discrete", ["binary"], "one of 'multiway', 'one_vs_rest', 'subset', 'ordered_subset'"),
         ("average_gain_filter", ["no"], "True or False"),
         ("max_depth", [-1, 1.5, True], "None or a whole number, 0 or more"),
         ("min_branch_weight", [-1], "a finite number, 0 or more"),
@@ -218,10 +178,14 @@ def test_min_branch_weight_needs_counts():
 @pytest.mark.parametrize(("limit", "enough"), [("MAX_NODES", 7), ("MAX_CELLS", 7 * 8 * 2)])
 def test_the_limit_on_nodes(limit, enough, monkeypatch):
     data = words("1a 2b 3a 4b")
-    monkeypatch.setattr(f"ptree.splits.partition.{limit}", enough)
+    monkeypatch.setattr(f"ptree.limits.{limit}", enough)
     assert ptree.size(ptree.build(data)) == 7
-    monkeypatch.setattr(f"ptree.splits.partition.{limit}", enough - 1)
-    assert refusal(ptree.build, data) == f"the tree is growing past the limit of 6 nodes; {SMALLER_TREE}"
+    monkeypatch.setattr(f"ptree.limits.{limit}", enough - 1)
+    assert (
+        refusal(ptree.build, data)
+        == refusal(ptree.build, data, Options(max_leaves=9))
+        == (f"the tree is growing past the limit of 6 nodes, 6 of them below splits on 'A'; {SMALLER_TREE}")
+    )
 
 
 @pytest.mark.parametrize(
@@ -229,10 +193,12 @@ def test_the_limit_on_nodes(limit, enough, monkeypatch):
 )
 def test_the_limit_on_fragments(row, limit, enough, monkeypatch):
     data = words(" ".join(row.format(cell) + label for cell, label in ["1a", "2b", *["?a"] * 30]))
-    monkeypatch.setattr(f"ptree.splits.partition.{limit}", enough)
+    monkeypatch.setattr(f"ptree.engine.routes.{limit}", enough)
     assert ptree.size(ptree.build(data)) == 3
-    monkeypatch.setattr(f"ptree.splits.partition.{limit}", enough - 1)
-    assert refusal(ptree.build, data) == f"dividing the rows with gaps makes over 61 fragments; {SMALLER_TREE}"
+    monkeypatch.setattr(f"ptree.engine.routes.{limit}", enough - 1)
+    assert (
+        refusal(ptree.build, data) == f"dividing the rows with missing values makes over 61 fragments; {SMALLER_TREE}"
+    )
 
 
 def test_a_fragment_that_underflows_is_dropped():
@@ -247,6 +213,6 @@ def test_a_node_just_heavy_enough_for_two_branches(weight, is_split):
 
 
 def test_a_node_too_light_for_two_branches_is_not_weighed():
-    stop = Textbook(Options(min_branch_weight=3)).stop
-    assert stop(root(words("1a 2b", [3, 3 - 1.5e-11]))).rule == "3.5"
-    assert stop(root(words("1a 2b", [3 * (1 - 2e-12)] * 2))) is None
+    stop = ptree.learner(Options(min_branch_weight=3)).stop
+    assert stop(ptree.Node(words("1a 2b", [3, 3 - 1.5e-11]))).rule == "3.5"
+    assert stop(ptree.Node(words("1a 2b", [3 * (1 - 2e-12)] * 2))) is None

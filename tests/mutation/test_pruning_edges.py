@@ -1,25 +1,17 @@
 """Corners of pruning that random tables rarely reach."""
 
 from fractions import Fraction
-from math import inf
-from statistics import NormalDist
 
 import attrs
 import numpy as np
 import pytest
 
 import ptree
-from ptree.pruning import error_based, surgery
-from ptree.pruning.alpha_path import weakest_links
-from ptree.pruning.cost_complexity import as_leaves
-from ptree.pruning.estimates import estimates
-from ptree.pruning.outline import outline
-from ptree.pruning.recounting import counted
-from ptree.ties import at_least
+from ptree.spec.estimates import ErrorBased
 from tests import naive
 from tests.golden.figures import words
 from tests.mutation.test_sample import pruned, pruning_case
-from tests.support import assert_same_tree, chain
+from tests.support import assert_same_tree
 
 DATA = words("1a 2a 3b 4b")
 TREE = ptree.build(DATA)
@@ -45,34 +37,10 @@ def test_a_link_of_exactly_the_tolerance_ties_with_zero():
     assert [step.leaves for step in ptree.cost_complexity_path(TREE, cost)] == [1]
 
 
-def test_leaves_are_counted_in_whole_numbers():
-    assert [repr(step.leaves) for step in ptree.cost_complexity_path(TREE)] == ["2", "1"]
-
-
-def test_a_leaf_is_a_leaf_at_every_alpha():
-    shape = outline(TREE)
-    assert weakest_links(shape, *as_leaves(shape, "error"))[0] == [0.5, -inf, -inf]
-
-
 def test_estimates_follow_rule_12_1():
     counts = [[6, 0], [0.2, 0], [5, 0.4], [0.6, 0.6], [9, 1], [9, 1.5], [0.4, 0.4], [20, 13]]
     wanted = [min(each) + naive.pruning.extra_errors(Fraction(sum(each)), Fraction(min(each)), 0.1) for each in counts]
-    assert estimates(np.array(counts), 0.1).tolist() == pytest.approx(wanted, rel=1e-12)
-
-
-def test_a_peers_quantile_is_used():
-    data = words("1a 1b 2a 2b", [14, 10, 10, 14])
-    tree = ptree.build(data)
-    for confidence, size in (0.25, 3), (1e-9, 1):
-        assert ptree.size(ptree.prune_error_based(tree, data, confidence)) == size
-        z = NormalDist().inv_cdf(1 - confidence)
-        assert ptree.size(error_based.prune_by_estimates(tree, data, 0.25, True, at_least, z)) == size
-
-
-def test_a_peers_least_share_keeps_gaps_out_of_light_branches():
-    data = attrs.evolve(words("1a 2a 2a 3b ?b"), least_share=0.25)
-    for tree in ptree.recount(TREE, data), ptree.build(data):
-        assert [child.counts for child in tree.children] == [(3, 0.75), (0, 1)]
+    assert ErrorBased(0.1).estimate(np.array(counts)).tolist() == pytest.approx(wanted, rel=1e-12)
 
 
 def test_subtrees_are_raised_unless_that_is_turned_off():
@@ -91,47 +59,6 @@ def test_raised_subtrees_get_the_right_rows(seed, rows):
     assert_same_tree(ptree.prune_error_based(tree, tables[seed % 2], 0.5), expected)
 
 
-def test_only_leaves_and_splits_that_divide_hold_rows(monkeypatch):
-    """Rows that were held anywhere else would stay in memory for nothing."""
-    drafts = []
-    monkeypatch.setattr(error_based, "counted", lambda draft, ties: drafts.append(draft) or counted(draft, ties))
-    for seed in 0, 1, 2, 15, 55, 93:
-        tree, _, other = pruning_case(seed, 90)
-        ptree.prune_error_based(tree, other, 0.5)
-        draft = drafts.pop()
-        for visit in draft.send_all():
-            assert draft.divides[visit.node].tolist() == visit.divides.tolist()
-            assert [bool(draft.held.get(node)) for node in visit.node] == ((visit.width == 0) | visit.divides).tolist()
-
-
-def test_a_draft_is_filled_a_block_of_entries_at_a_time(monkeypatch):
-    sizes, change = [], surgery.Surgery._change
-    monkeypatch.setattr(surgery, "BLOCK", 7)
-    monkeypatch.setattr(surgery.Surgery, "_change", lambda self, block: sizes.append(block) or change(self, block))
-    data = ptree.dataset([[x] for x in range(6)], list("ababaa"), [10] * 6, names=["x"])
-    assert ptree.size(ptree.prune_error_based(chain(5, last="b"), data, subtree_raising=False)) == 9
-    assert [[len(depth.entries.at) for depth in block] for block in sizes] == [[6, 6], [5, 4], [3, 2]]
-
-
-def test_a_deep_chain_is_judged_several_splits_to_a_round(monkeypatch):
-    rounds, ready = [], surgery.Surgery.ready
-    monkeypatch.setattr(surgery.Surgery, "ready", lambda self: rounds.append(None) or ready(self))
-    data = ptree.dataset([[x] for x in range(31)], list("ab" * 15 + "a"), [10] * 31, names=["x"])
-    assert ptree.depth(ptree.prune_error_based(chain(30), data)) == 30
-    assert len(rounds) < 20  # one split to a round would take 31
-
-
-def test_a_recounted_leaf_keeps_the_schema():
-    assert [leaf.schema for leaf in ptree.recount(TREE, DATA).children] == [TREE.schema] * 2
-
-
-def test_a_foreign_class_is_refused_unless_its_row_has_no_weight():
-    assert ptree.recount(TREE, words("1a 2a 3b 4b 5z", [1, 1, 1, 1, 0])) == TREE
-    assert refusal(ptree.recount, TREE, words("1z 2z 3a", [0, 0.5, 1])) == (
-        "row 1 (counting from 0), column 'y': the tree has no class 'z', so the row cannot be counted"
-    )
-
-
 def test_refusals_name_what_is_wrong():
     bare = attrs.evolve(TREE, children=(TREE.children[0], attrs.evolve(TREE.children[1], counts=())))
     assert "no counts at a leaf labelled 'b'" in refusal(ptree.pre_prune, bare, DATA)
@@ -146,7 +73,7 @@ def test_validation_rows_that_do_not_count_displace_no_others():
 
 
 def test_validation_rows_add_up_however_many_come_at_once(monkeypatch):
-    monkeypatch.setattr("ptree.prediction.flat.BATCH", 1)
+    monkeypatch.setattr("ptree.engine.flat.BATCH", 1)
     assert ptree.pre_prune(TREE, words("4b 4b 4a", [2, 2, 3])) == TREE
 
 
@@ -154,3 +81,18 @@ def test_a_split_with_one_branch_is_cut_to_its_own_heaviest_class():
     schema = words("pa pb").schema
     tree = ptree.DiscreteSplit("A", (("p",),), (ptree.Leaf("b", (2.0, 1.0), schema),), (2.0, 1.0), schema)
     assert ptree.prune_reduced_error(tree, words("pa pa pb")) == ptree.Leaf("a", (2.0, 1.0), schema)
+
+
+def test_a_foreign_class_is_refused_unless_its_row_has_no_weight():
+    assert ptree.recount(TREE, words("1a 2a 3b 4b 5z", [1, 1, 1, 1, 0])) == TREE
+    assert refusal(ptree.recount, TREE, words("1z 2z 3a", [0, 0.5, 1])) == (
+        "row 1 (counting from 0), column 'y': the tree has no class 'z', so the row cannot be counted"
+    )
+
+
+def test_a_recounted_leaf_keeps_the_schema():
+    assert [leaf.schema for leaf in ptree.recount(TREE, DATA).children] == [TREE.schema] * 2
+
+
+def test_leaves_are_counted_in_whole_numbers():
+    assert [repr(step.leaves) for step in ptree.cost_complexity_path(TREE)] == ["2", "1"]

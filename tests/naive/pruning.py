@@ -74,7 +74,8 @@ def estimate(schema, leaf, confidence):
         return leaf.errors + extra_errors(leaf.weight, leaf.errors, confidence)
     errors = leaf.weight - leaf.counts[schema.classes.index(leaf.label)]
     mean_price = mean(price(schema, actual, leaf.label) for actual in schema.classes if actual != leaf.label)
-    return expected_cost(schema, leaf.counts, leaf.label) + extra_errors(leaf.weight, errors, confidence) * mean_price
+    cost = expected_cost(schema, leaf.counts, leaf.label) + extra_errors(leaf.weight, errors, confidence) * mean_price
+    return cost / (mean(price(schema, a, b) for a in schema.classes for b in schema.classes if a != b) or 1)
 
 
 def recounted(schema, node, rows):

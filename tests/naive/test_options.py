@@ -133,9 +133,12 @@ def test_tiny_prices_scale_the_tolerance():
     assert [alpha for alpha, _ in naive.cost_complexity_path(tree)] == [0, 5e-21]
 
 
-@pytest.mark.parametrize(("price", "expected"), [(0.73, "+"), (0.75, "A(p:+ q:-)")])
+@pytest.mark.parametrize(("price", "expected"), [(0.72, "+"), (0.73, "A(p:+ q:-)")])
 def test_costs_in_error_based_pruning(price, expected):
-    """The estimate is 2.476 × price as a leaf, and 1.324 × price + 0.75 as a split: 0.1 apart at a price of 0.738."""
+    """The estimate is 2.476 × price as a leaf, and 1.324 × price + 0.75 as a split.
+
+    They are a tenth of the mean price, (1 + price) / 2, apart at a price of 0.726.
+    """
     case = words("p+ q-", [15, 1], costs={("-", "+"): price})
     assert sketch(naive.prune_error_based(naive.build(case), case)) == expected
 

@@ -143,9 +143,11 @@ def _division(schema, test, rows):
 
 
 def is_right(case, rows, depth, test):
-    """May this test, or a leaf if it is `None`, stand at a node? This is rules A1 to A5 in exact arithmetic."""
+    """May this test, or a leaf if it is `None`, stand at a node? This is rules A1 to A5 and A18 in exact arithmetic."""
     schema, options = table.schema_of(case), growing.options_of(case)
-    if len({row.label for row in rows}) < 2 or depth == options["max_depth"]:
+    if len({row.label for row in rows}) < 2:
+        return True  # rule A18
+    if depth == options["max_depth"]:
         return test is None
     every = [
         each for feature in schema.features.values() for each in splits.candidates_of(schema, feature, rows, options)

@@ -47,10 +47,28 @@ def test_any_threshold_from_a_up_to_b(threshold, right):
     if right:
         assert seen(report) == [("threshold", 1)]
     else:
-        assert said(report)[0] == (
-            f"at the root: A <= {threshold} is not a candidate, because it does not divide the rows; "
-            "A <= 2 has gain 1.000000 (rules 2.1, A8)"
-        )
+        assert "one_branch" in [note.kind for note in report.notes]
+        assert any(each.endswith("should be split: A <= 2 has gain 1.000000 (rules 7, A9)") for each in said(report))
+
+
+@pytest.mark.parametrize(
+    ("tree", "data", "note"),
+    [
+        (cut(1.5, "+", "+"), "1+ 2+", "needless_split"),
+        ({"A": {"p": "+"}}, "p+ p-", "one_branch"),
+        ({"A": {"p": {"B": {"p": "+", "q": "-"}}}}, "pp+ pq-", "one_branch"),
+    ],
+)
+def test_a_split_that_changes_no_answer_is_a_note_and_uses_up_no_depth(tree, data, note):
+    stump = Options(max_depth=1)
+    assert audit(tree, table(data), stump).ok
+    assert seen(audit(tree, table(data), stump)) == [(note, 1)]
+    assert [each.kind for each in audit(tree, table(data), stump, canonical=True).findings] == ["not_canonical"]
+
+
+def test_what_lies_below_such_a_split_is_still_judged():
+    assert [each.kind for each in audit({"A": {"p": "+"}}, table("pp+ pq-")).findings] == ["should_split"]
+    assert [each.kind for each in audit(cut(1.5, "+", "-"), table("1+ 2+")).findings] == ["wrong_label"]
 
 
 def test_shapes_that_divide_the_rows_alike():
@@ -165,18 +183,6 @@ def test_one_fault_hides_no_other():
             "1+ 2- 3-",
             Options(min_gain=0.95),
             "this split should be a leaf, because the best split gains less than min_gain (rules 7.6, A10)",
-        ),
-        (
-            cut(1.5, "+", "+"),
-            "1+ 2+",
-            ID3,
-            "this split should be a leaf, because its rows have one class (rules 7.1, A10)",
-        ),
-        (
-            {"A": {"p": "+"}},
-            "p+ p-",
-            ID3,
-            "this split should be a leaf, because no candidate competes (rules 7.4, A10)",
         ),
         ("+", "1+ 2-", ID3, "this leaf should be split: A <= 1.5 has gain 1.000000 (rules 7, A9)"),
     ],

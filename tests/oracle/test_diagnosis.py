@@ -7,9 +7,6 @@ import ptree
 from ptree import C45, CART, ID3, Options, audit
 from ptree.oracle.mistakes import mistakes
 from ptree.peers import rpart, sklearn
-from ptree.splits.candidates import measure
-from ptree.splits.level import root
-from ptree.tree.questions import multiway
 from tests.oracle.tables import table
 
 MELONS = ptree.textbook.load("watermelon-3.0")
@@ -54,11 +51,20 @@ def cut(threshold, low="+", high="-"):
         ("worst_split", "pp+ qp+ qq-", CART, BY_A),
         ("scores_ignored", "pp+ qp+ qq-", ID3, BY_A),
         ("no_average_filter", "pp+ pp- pq+ qr-", attrs.evolve(C45, max_depth=1), {"A": {"p": "+", "q": "-"}}),
-        ("constant_feature", "pp+ pq-", C45, {"A": {"p": {"B": {"p": "+", "q": "-"}}}}),
     ],
 )
 def test_a_known_mistake_is_named(name, data, options, tree):
     assert name in causes(tree, data, options)
+
+
+def test_a_constant_feature_is_named_where_it_is_a_fault():
+    assert "constant_feature" in causes({"A": {"p": {"B": {"p": "+", "q": "-"}}}}, "pp+ pq-", C45, canonical=True)
+
+
+def test_no_cause_is_called_likely_on_one_leaf():
+    report = audit("+", table("1+ 2-"), CART)
+    assert [cause.name for cause in report.causes] == ["last_cut_skipped"]
+    assert "Likely" not in str(report)
 
 
 @pytest.mark.parametrize(
@@ -80,9 +86,9 @@ def test_mistakes_that_only_canonical_minds():
 
 def test_the_mistaken_gain_is_the_one_seen_in_tutorials():
     data = ptree.textbook.load("watermelon-2.0a")
-    (dialect,) = (each.dialect for each in mistakes(ID3) if each.name == "shares_of_whole_node")
-    colour = measure(root(data).level, [multiway(data.schema["色泽"])])
-    assert dialect.gain(colour, dialect.impurity) == pytest.approx([0.298753], abs=1e-6)
+    (learner,) = (each.learner for each in mistakes(ID3) if each.name == "shares_of_whole_node")
+    (colour,) = learner.candidates(ptree.Node(data), data.schema["色泽"])
+    assert learner.score(ptree.Node(data), colour) == pytest.approx([0.298753], abs=1e-6)
 
 
 def test_no_mistake_is_blamed_unless_it_gives_the_whole_tree():

@@ -8,7 +8,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 import ptree
-from ptree.splits.impurity import impurity_of
+from ptree.spec.gain import impurity_of
 from ptree.testing.strategies import datasets, options, rows, trees
 from tests import naive
 from tests.properties import agreement, sizes, tables
@@ -51,13 +51,13 @@ def test_shortcuts_change_no_tree_too_large_for_the_naive_implementation(seed):
     size, classes, gaps = rng.randint(600, 2000), rng.choice([2, 3, 9]), rng.choice([0, 0, 0.05])
     data = tables.table(rng, size, pools, classes, tables.any_weights(rng), gaps)
     chosen = tables.random_options(rng, data, criterion=rng.choice(["gain", "gini"]), max_depth=5 if gaps else 12)
-    impurity = ptree.Vectorized(lambda shares: impurity_of(chosen.criterion)(shares.T))
+    impurity = ptree.Vectorized(lambda shares: impurity_of(chosen.criterion)(shares))
     assert_same_tree(ptree.build(data, chosen), ptree.build(data, attrs.evolve(chosen, criterion=impurity)))
 
 
 def test_every_size_constant_is_listed():
     found = sizes.constants() - sizes.NOT_SIZES
-    assert found == set(sizes.OTHER_SIZES), "list each constant of ptree.splits in tests/properties/sizes.py"
+    assert found == set(sizes.OTHER_SIZES), "list each constant of the engine in tests/properties/sizes.py"
 
 
 def test_a_size_that_is_gone_is_noticed():

@@ -1,17 +1,15 @@
-"""The screens must hold at sizes that the naive implementation cannot reach. Scoring every cut is the judge."""
+"""The screens must hold at sizes that the naive implementation cannot reach. The definition is the judge."""
 
+import attrs
 import numpy as np
 import pytest
 
 import ptree
-from ptree.growing.textbook import Textbook
-from ptree.splits import scoring
-from ptree.splits.fast.estimates import estimator
-from ptree.splits.impurity import entropy, gini
-from ptree.splits.level import root
-from tests.properties.sizes import resized
-
-UNSCREENED = {"FEW_CUTS": 10**12, "FEW_COUNTERS": 10**12}
+from ptree.engine.columns import Columns
+from ptree.engine.estimates import estimator
+from ptree.engine.growing import roots_of
+from ptree.engine.level import levels_of
+from ptree.growing.definition import scored
 
 
 def awkward(seed):
@@ -38,26 +36,27 @@ def awkward(seed):
 @pytest.mark.parametrize("seed", range(24))
 def test_a_screen_changes_no_tree(seed):
     data, options = awkward(seed)
-    with resized(UNSCREENED):
-        expected = ptree.build(data, options)
-    assert ptree.build(data, options) == expected
+    options = attrs.evolve(options, max_depth=6)
+    assert ptree.build(data, options) == ptree.grow(data, options)
 
 
-@pytest.mark.parametrize("impurity", [entropy, gini])
-@pytest.mark.parametrize("classes", [2, 6, 12])
+@pytest.mark.parametrize("target", ["gain 2", "gain 12", "gini 2", "gini 6", "gini 12", "squared_error 6", "poisson 6"])
 @pytest.mark.parametrize("gaps", [0, 0.1])
 @pytest.mark.parametrize("spread", [0, 1, 12])
-def test_an_estimate_is_within_half_its_margin(impurity, classes, gaps, spread):
-    rng, size = np.random.default_rng(classes), 30_000
-    y = rng.integers(classes, size=size)
+def test_an_estimate_is_within_half_its_margin(target, gaps, spread):
+    criterion, classes = target.split()
+    rng, size, options = np.random.default_rng(int(classes)), 30_000, ptree.Options(criterion=criterion)
+    y = 1 + rng.integers(int(classes), size=size)
     X = np.column_stack([y + rng.random(size), y + rng.normal(size=size), rng.random(size)])
     X[rng.random(X.shape) < gaps] = np.nan
-    level = root(ptree.dataset(X, y, 10 ** (spread * rng.random(size)))).level
-    order, estimate = level.order.astype(np.intp), estimator(level, impurity)
+    learner, numeric = ptree.learner(options), criterion in ("squared_error", "poisson")
+    data = learner.prepare(ptree.dataset(X, y, 10 ** (spread * rng.random(size)), regression=numeric))
+    roots, branch, lineage = roots_of(Columns(data), data.weights[None])
+    ((_, level),) = levels_of(roots, roots.mixed, branch, lineage, 0)
+    order, estimate = level.order.astype(np.intp), estimator(level, options)
     known = ~np.isnan(np.take_along_axis(X.T, order, axis=1))
     mask = known if gaps else None
-    estimates = estimate.gains(order, mask, estimate.sides(order, mask))
+    estimates = estimate.gains(order, mask, estimate.weights.sides(order, mask))
 
-    every = Textbook(ptree.ID3).candidates(level)
-    errors = estimates[:, :-1][known[:, 1:]] - scoring.gain(every, impurity)
-    assert abs(errors).max() < estimate.margin / 2
+    every = np.concatenate([batch.score for batch in scored(ptree.Node(data), learner)])
+    assert abs(estimates[:, :-1][known[:, 1:]] - every).max() < estimate.margin / 2

@@ -4,7 +4,6 @@ import attrs
 import numpy as np
 
 import ptree
-from ptree.tree.nodes import split
 
 OPTIONS = [ptree.ID3, ptree.C45, ptree.CART, ptree.Options(criterion="gini", discrete="subset")]
 
@@ -30,6 +29,6 @@ def case(seed, rows=40):
         if not children:
             return node
         missing = int(random.integers(len(children))) if random.random() < 0.7 else None
-        return split(attrs.evolve(node.test, missing=missing), node.counts, node.schema, children)
+        return attrs.evolve(node, missing=missing, children=children)
 
     return (ptree.fold(tree, with_missing_branch) if seed % 5 == 0 else tree), data, other

@@ -8,9 +8,7 @@ import pytest
 from sklearn.tree import DecisionTreeClassifier
 
 import ptree
-from ptree.pruning import surgery
-from ptree.pruning.error_based import prune_by_estimates
-from ptree.ties import at_least
+from ptree.engine import pruning
 from tests.pruning.cases import case, table
 from tests.support import chain
 
@@ -131,16 +129,8 @@ def test_batching_and_row_order_change_no_tree(gaps, monkeypatch):
     pruned = ptree.prune_error_based(tree, data, 0.5)
     assert pruned != ptree.prune_error_based(tree, data, 0.5, subtree_raising=False)
     assert pruned == ptree.recount(pruned, data) == ptree.prune_error_based(pruned, data, 0.5)
-    monkeypatch.setattr(surgery, "MOST_LOOKAHEAD", 0)
-    monkeypatch.setattr(surgery, "BLOCK", 1)
+    monkeypatch.setattr(pruning, "FEW_FRAGMENTS", 100 - 2 * len(data))
     assert ptree.prune_error_based(tree, data.take(random.permutation(1200)), 0.5) == pruned
-
-
-def test_the_comparison_is_the_callers():
-    data = ptree.dataset([[1], [1]], ["a", "b"], [1, 1 + 1e-9])
-    tree = ptree.build(data)
-    assert prune_by_estimates(tree, data, 0.25, True, at_least).label == "b"
-    assert prune_by_estimates(tree, data, 0.25, True, lambda a, b: b - a < 1e-6).label == "a"
 
 
 def test_depth_is_no_limit():

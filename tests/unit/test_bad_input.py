@@ -96,7 +96,7 @@ def test_tables(changes, pieces):
 @pytest.mark.parametrize(
     ("name", "value"),
     [
-        ("criterion", "entropy"),
+        ("criterion", "entropie"),
         ("criterion", None),
         ("discrete", "binary"),
         ("average_gain_filter", "no"),

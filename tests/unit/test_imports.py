@@ -10,10 +10,11 @@ import ptree
 
 SOURCE = Path(ptree.__file__).parent
 CORE = [
-    {"arrays", "errors", "limits", "recursion", "ties"},
+    {"arrays", "errors", "limits"},
     {"tree"},
     {"data"},
-    {"splits"},
+    {"spec"},
+    {"engine"},
     {"growing", "prediction", "pruning"},
 ]
 """From the bottom up. Every other package lies above these, and the command line above all."""

@@ -9,7 +9,7 @@ import pytest
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the cap")
 
 PRELUDE = """
-import resource, numpy as np, ptree, ptree.recursion
+import resource, numpy as np, ptree, ptree.engine.level
 taken = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (taken + 100 * 2**20,) * 2)
 rng = np.random.default_rng(0)
@@ -38,11 +38,11 @@ def test_a_column_of_ids_gives_each_row_a_leaf():
 def test_ids_with_gaps_are_refused_before_the_rows_are_divided():
     rows = "[[f'id{i}' if i % 2 else None] for i in range(20000)]"
     said = with_100_megabytes(f"ptree.build(ptree.dataset({rows}, rng.integers(2, size=20000)))")
-    assert said.startswith("ptree.errors.PtreeError: dividing the rows with gaps")
+    assert said.startswith("ptree.errors.PtreeError: dividing the rows with missing values")
 
 
 HALF_MISSING = """
-ptree.recursion.MOST_LOAD = {}
+ptree.engine.level.MOST_ENTRIES = {}
 X = np.where(rng.random((3000, 3)) < 0.5, np.nan, rng.random((3000, 3)))
 print(ptree.build(ptree.dataset(X, rng.integers(2, size=3000))).weight)
 """

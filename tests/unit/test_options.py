@@ -15,6 +15,8 @@ XOR = "pp+ pq- qp- qq+"
 
 def test_the_presets():
     limits = {"max_depth": None, "min_branch_weight": 0, "min_gain": 0, "min_split_rows": 1}
+    limits |= {"min_split_weight": 0, "min_branch_rows": 0, "max_leaves": None}
+    limits |= {"reuse_continuous": True, "missing_policy": "divide", "costs": None}
     assert [attrs.asdict(preset) for preset in (ptree.ID3, ptree.C45, ptree.CART)] == [
         {"criterion": "gain", "discrete": "multiway", "average_gain_filter": False, **limits},
         {"criterion": "gain_ratio", "discrete": "multiway", "average_gain_filter": True, **limits},

@@ -121,7 +121,7 @@ def test_a_deep_tree_with_gaps_in_batches_of_any_size(monkeypatch, batch):
     X = np.where(rng.random((160, 4)) < 0.2, np.nan, rng.integers(4, size=(160, 4)))
     tree = ptree.build(ptree.dataset(X[:120], rng.integers(3, size=120), discrete=[0]), ptree.C45)
     assert ptree.depth(tree) > 5
-    monkeypatch.setattr("ptree.prediction.flat.BATCH", batch)
+    monkeypatch.setattr("ptree.engine.flat.BATCH", batch)
     rows = X[120:]
     assert ptree.predict(tree, rows) == [ptree.predict_one(tree, row) for row in rows]
     assert ptree.predict_proba(tree, rows) == pytest.approx(

@@ -1,19 +1,34 @@
 """Choosing the alpha of cost-complexity pruning by cross-validation, as Breiman does."""
 
-from math import inf, sqrt
+from math import inf
 from typing import Generic
 
 import numpy as np
 from attrs import field, frozen
 
-from ptree.analysis.alpha_scores import correct_by_alpha
-from ptree.analysis.folds import Folds, hold_out
+from ptree.analysis.folds import Folds, fold_trees, held_out
+from ptree.arrays import Floats
+from ptree.data.align import align
 from ptree.data.labelled import Dataset
+from ptree.engine.alphas import answers_by_alpha
+from ptree.engine.flat import flat
+from ptree.engine.segments import begins
 from ptree.formats.wording import aligned, percent
-from ptree.growing import ID3, Dialect, Options, build
-from ptree.pruning.alpha_path import cost_complexity_path
-from ptree.pruning.cost_complexity import Cost, check_cost
-from ptree.ties import at_least
+from ptree.growing import Algorithm, or_default
+from ptree.pruning.cost_complexity import (
+    Cost,
+    alpha_tolerance,
+    check_cost,
+    cost_complexity_path,
+    costs_as_leaves,
+    weakest_links,
+)
+from ptree.pruning.recounting import node_counts
+from ptree.spec.costs import cheapest
+from ptree.spec.gain import proportions
+from ptree.spec.leaves import cut
+from ptree.spec.numeric import loss
+from ptree.spec.ties import reaches
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import L, L_co
 
@@ -23,13 +38,16 @@ LONGEST_TABLE = 25
 
 @frozen
 class AlphaTrial:
-    """An alpha that was tried."""
+    """An alpha that was tried, and how it did on the held-out rows of all the folds together."""
 
     alpha: float
     leaves: int
     """Of the tree grown on all the data, when pruned with it. Empty leaves are not counted (rule 13.1)."""
     accuracy: float
-    """On the held-out rows of all the folds together."""
+    """NaN if the target is a number."""
+    error: float
+    """As in `Evaluation.error`: the share of mistakes, their mean price, or the mean loss of a numeric target."""
+    standard_error: float
 
 
 @frozen
@@ -41,18 +59,20 @@ class AlphaChoice(Generic[L_co]):
     trials: tuple[AlphaTrial, ...] = field(repr=False)
 
     def __str__(self) -> str:
-        spread = set(np.linspace(0, len(self.trials) - 1, LONGEST_TABLE).round().tolist())
-        table = [["alpha", "leaves", "accuracy", ""]]
+        schema, spread = self.tree.schema, set(np.linspace(0, len(self.trials) - 1, LONGEST_TABLE).round().tolist())
+        measure = "cost" if schema.costs else (schema.criterion or "accuracy").replace("_", " ")
+        table = [["alpha", "leaves", measure, ""]]
         for position, trial in enumerate(self.trials):
             if (chosen := trial.alpha == self.alpha) or position in spread:
-                table.append([f"{trial.alpha:.4g}", str(trial.leaves), percent(trial.accuracy), "chosen" * chosen])
+                figure = percent(trial.accuracy) if measure == "accuracy" else f"{trial.error:.4g}"
+                table.append([f"{trial.alpha:.4g}", str(trial.leaves), figure, "chosen" * chosen])
         hidden = len(self.trials) + 1 - len(table)
         return aligned(table) + (f"\n({hidden} more in .trials)" if hidden else "")
 
 
 def choose_alpha(
     data: Dataset[L],
-    options: Options | Dialect = ID3,
+    options: Algorithm | None = None,
     *,
     folds: Folds = 10,
     seed: int | None = None,
@@ -62,7 +82,8 @@ def choose_alpha(
     """Grow a tree, and prune it with the alpha that does best on held-out rows; the largest, if some are tied.
 
     `folds` is a number, which needs a `seed`, or the name of each row's fold. With `one_standard_error`, the largest
-    alpha that comes within one standard error of the best is taken, for a smaller tree that is about as good.
+    alpha that comes within one standard error of the best is taken, for a smaller tree that is about as good. The
+    `options` are `ID3` by default, or `REGRESSION` if the target is a number.
 
     >>> import ptree
     >>> data = ptree.dataset([[x] for x in range(20)], list("aaabaaaaaabbbbbbabbb"))
@@ -70,20 +91,52 @@ def choose_alpha(
     >>> ptree.size(ptree.build(data, ptree.CART)), ptree.size(choice.tree)
     (11, 3)
     """
-    check_cost(cost)
-    parts = hold_out(data, folds, seed)
-    path = cost_complexity_path(build(data, options), cost)
+    held = held_out(data, folds, seed)
+    check_cost(cost, data.schema.regression)
+    (whole, _), *parts = fold_trees(data, [np.zeros(len(data), bool), *held], or_default(options, data))
+    path = cost_complexity_path(whole, cost)
 
     # Each tree of the path is best for a range of alphas, and is tried at the geometric mean of its ends.
     ends = np.sqrt([step.alpha for step in path])
-    alphas = np.append(ends[:-1] * ends[1:], inf)
-    correct = sum((correct_by_alpha(build(rest, options), held, alphas, cost) for rest, held in parts), start=0.0)
-    accuracies = np.clip(correct / data.weights.sum(), 0, 1)
+    alphas, unit = np.append(ends[:-1] * ends[1:], inf), alpha_tolerance(whole, "error") * 1e12 or 1
+    sums = sum((losses_by_alpha(tree, rows, alphas, cost, unit) for tree, rows in parts if rows), start=np.zeros(1))
+    mistakes, error, squared = np.maximum(sums / data.weights.sum(), 0)
     alphas[-1] = path[-1].alpha
 
-    best = accuracies.max()
     shares = data.weights / data.weights.sum()
-    standard_error = sqrt(best * (1 - best) * np.square(shares).sum()) if one_standard_error else 0
-    chosen = at_least(accuracies + standard_error, best).nonzero()[0][-1]
-    trials = tuple(map(AlphaTrial, alphas.tolist(), [step.leaves for step in path], accuracies.tolist()))
+    standard_error = np.sqrt(np.maximum(squared - error * error, 0) * np.square(shares).sum())
+    best = error.argmin()
+    chosen = reaches(-error, -error[best] - standard_error[best] * one_standard_error).nonzero()[0][-1]
+    accuracy = np.full(len(path), np.nan) if data.schema.regression else 1 - np.minimum(mistakes, 1)
+    figures = (each.tolist() for each in (accuracy, error * unit, standard_error * unit))
+    trials = tuple(map(AlphaTrial, alphas.tolist(), [step.leaves for step in path], *figures))
     return AlphaChoice(trials[chosen].alpha, path[chosen].tree, trials)
+
+
+def losses_by_alpha(tree: Tree[object], data: Dataset[object], alphas: Floats, cost: Cost, unit: float = 1) -> Floats:
+    """For the tree pruned with each of some rising alphas: the weighted sums of its mistakes, losses and losses²."""
+    arrays, held, schema = flat(tree), align(data, tree.schema), tree.schema
+    since = np.where(arrays.routes.width > 0, len(alphas), 0)
+    if links := weakest_links(tree, costs_as_leaves(tree, cost)):
+        falls_at = -np.array([link.minus_alpha for link in links])
+        since[[link.position for link in links]] = alphas.searchsorted(falls_at - alpha_tolerance(tree, cost))
+    if schema.regression:
+        values = np.array([cut(node).label for node in arrays.nodes], np.float64)
+        answers = (values - values[0])[:, None]  # centred, so that running sums stay precise
+    else:
+        counts = node_counts(tree)
+        answers = proportions(np.where(counts.any(axis=1, keepdims=True), counts, counts[arrays.parent]))
+
+    changes = np.zeros((3, len(alphas) + 1))
+    for row, start, answer in answers_by_alpha(arrays, held.cells, since, answers):
+        if schema.criterion:
+            predicted = np.maximum(values[0] + answer[:, 0], values.min())
+            wrong = losses = loss(schema.criterion, held.numbers[row], predicted) / unit
+        else:
+            actual, labels = held.targets[row], cheapest(answer, schema.costs)
+            wrong = (actual != labels).astype(np.float64)
+            losses = np.array(schema.costs)[actual, labels] / unit if schema.costs else wrong
+        for sums, figure in zip(changes, (wrong, losses, losses * losses), strict=True):
+            now = held.weights[row] * figure
+            sums += np.bincount(start, now - np.where(begins(row), 0, np.roll(now, 1)), len(sums))
+    return changes[:, :-1].cumsum(axis=1)

@@ -9,11 +9,10 @@ from ptree.arrays import Floats, Indices
 from ptree.data.align import cells_for
 from ptree.data.labelled import Dataset
 from ptree.data.table import Rows, Table
-from ptree.prediction.flat import Arrivals, Flat, flat
-from ptree.recursion import preorder
-from ptree.splits.fast.segments import blocks, first_by, largest_by
-from ptree.ties import at_least
-from ptree.tree.nodes import Tree
+from ptree.engine.flat import flat
+from ptree.engine.segments import first_by, largest_by
+from ptree.spec.ties import at_least
+from ptree.tree.nodes import Tree, preorder
 
 
 class LeafShares(NamedTuple):
@@ -50,13 +49,6 @@ def leaf_shares(tree: Tree[object], X: Rows | Table | Dataset[object]) -> LeafSh
     return LeafShares._make(map(np.concatenate, zip(none, *_shares_by_block(tree, X), strict=True)))
 
 
-def arrivals_by_block(arrays: Flat[object], cells: Floats, room: int) -> Iterator[Arrivals]:
-    """All the arrivals of a few rows at a time, since fragments multiply. More `room` a row makes smaller blocks."""
-    for block in blocks(cells.shape[1], room):
-        row, node, share = map(np.concatenate, zip(*arrays.descend(cells[:, block]), strict=True))
-        yield Arrivals._make((row + block.start, node, share))
-
-
 def _shares_by_block(tree: Tree[object], X: Rows | Table | Dataset[object]) -> Iterator[LeafShares]:
     arrays = flat(tree)
     first, width = arrays.first_child.tolist(), arrays.routes.width.tolist()
@@ -65,6 +57,6 @@ def _shares_by_block(tree: Tree[object], X: Rows | Table | Dataset[object]) -> I
     ]
     position = np.zeros(len(width), np.intp)
     position[leaves] = np.arange(len(leaves))
-    for row, node, share in arrivals_by_block(arrays, cells_for(X, tree.schema), room=16):
+    for row, node, share in arrays.arrivals_by_block(cells_for(X, tree.schema), room=16):
         order = (row * len(leaves) + position[node]).argsort()
         yield LeafShares(row[order], position[node[order]], share[order])

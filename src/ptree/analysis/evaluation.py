@@ -1,44 +1,69 @@
-"""How often a tree is right, and what it mistakes for what."""
+"""How often a tree is right and what it mistakes for what or, for a numeric target, how far off it is."""
 
-from collections.abc import Sequence
-from math import fsum
-from typing import Generic
+from collections.abc import Mapping, Sequence
+from math import fsum, nan, sqrt
+from typing import Generic, NamedTuple
 
 import numpy as np
 from attrs import frozen
 from toolz import merge_with
 
+from ptree.arrays import Floats
 from ptree.data.align import align
 from ptree.data.labelled import Dataset
+from ptree.engine.flat import flat
+from ptree.errors import PtreeError
 from ptree.formats.wording import aligned, percent, show, show_weight
-from ptree.prediction.batch import predict_positions
-from ptree.prediction.flat import flat
-from ptree.splits.fast.exact import sums_by
+from ptree.prediction.batch import blended, predict_positions
+from ptree.spec.costs import listed, with_costs
+from ptree.spec.numeric import loss, moments, require_rates
+from ptree.spec.weights import sums_by
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import L, L_co
+from ptree.tree.schema import L, L_co, NumericCriterion
 
 WIDEST_TABLE = 30
 """With more classes than this, the confusion table is printed as a list of its filled cells."""
 
 
+class Errors(NamedTuple):
+    """The weight of some rows with a numeric target, and weighted means over them."""
+
+    weight: float
+    squared: float
+    absolute: float
+    own: float
+    """The loss of the tree's own criterion."""
+    target: float
+    variance: float
+
+
 @frozen
 class Evaluation(Generic[L_co]):
-    """The weight of the rows of each actual class that got each predicted class."""
+    """The weight of the rows of each actual class that got each predicted class; or the errors of a regression tree."""
 
     classes: tuple[L_co, ...]
     """The tree's, followed by any that only the data has."""
     outcomes: tuple[tuple[L_co, L_co, float], ...]
     """Actual class, predicted class and weight, for the pairs that occur."""
+    cost: float | None = None
+    """If mistakes have prices: the sum of weight × price."""
+    errors: Errors | None = None
+    """If the target is a number."""
 
     @property
     def weight(self) -> float:
         """The weight of all the rows."""
-        return fsum(weight for _, _, weight in self.outcomes)
+        return self.errors.weight if self.errors else fsum(weight for _, _, weight in self.outcomes)
+
+    @property
+    def error(self) -> float:
+        """What the tree tries to keep low: its share of mistakes, their mean price, or its criterion's mean loss."""
+        return self.errors.own if self.errors else 1 - self.accuracy if self.cost is None else self.cost / self.weight
 
     @property
     def correct(self) -> float:
         """The weight of the rows that got their own class."""
-        return fsum(weight for actual, predicted, weight in self.outcomes if actual == predicted)
+        return fsum(weight for (actual, predicted), weight in self._by_pair().items() if actual == predicted)
 
     @property
     def accuracy(self) -> float:
@@ -47,10 +72,51 @@ class Evaluation(Generic[L_co]):
     @property
     def confusion(self) -> tuple[tuple[float, ...], ...]:
         """`confusion[i][j]` is the weight of `classes[i]` that was predicted as `classes[j]`."""
-        weights = _by_pair(self)
+        weights = self._by_pair()
         return tuple(tuple(weights.get((i, j), 0.0) for j in self.classes) for i in self.classes)
 
+    @property
+    def precision(self) -> Mapping[L_co, float]:
+        """For each class, the share of the rows that got it that have it; NaN if none got it."""
+        return self._right_among(side=1)
+
+    @property
+    def recall(self) -> Mapping[L_co, float]:
+        """For each class, the share of its rows that got it; NaN if it has none."""
+        return self._right_among(side=0)
+
+    @property
+    def balanced_accuracy(self) -> float:
+        """The mean recall of the classes that have rows."""
+        return float(np.nanmean(list(self.recall.values())))
+
+    @property
+    def mean_squared_error(self) -> float:
+        return self._errors().squared
+
+    @property
+    def root_mean_squared_error(self) -> float:
+        return sqrt(self.mean_squared_error)
+
+    @property
+    def mean_absolute_error(self) -> float:
+        return self._errors().absolute
+
+    @property
+    def r_squared(self) -> float:
+        """The share of the target's variance that the tree explains; NaN if there is none."""
+        return 1 - self.mean_squared_error / (self._errors().variance or nan)
+
     def __str__(self) -> str:
+        return self.to_text()
+
+    def to_text(self, by_class: bool = False) -> str:
+        """The headline figures and the confusion table; with `by_class`, each class's precision and recall too."""
+        if self.errors:
+            return (
+                f"root mean squared error {self.root_mean_squared_error:.4g}, mean absolute error "
+                f"{self.mean_absolute_error:.4g}, R² {self.r_squared:.3f} (weight {show_weight(self.weight)})"
+            )
         among = set(self.classes)
         names = {label: show(label, among) for label in self.classes}
         if len(names) > WIDEST_TABLE:
@@ -59,39 +125,84 @@ class Evaluation(Generic[L_co]):
         else:
             table = [["actual \\ predicted", *names.values()]]
             table += [[name, *map(show_weight, row)] for name, row in zip(names.values(), self.confusion, strict=True)]
+        rows = [["class", "precision", "recall"]]
+        for name, *rates in zip(names.values(), self.precision.values(), self.recall.values(), strict=True):
+            rows.append([name, *(percent(rate) if rate == rate else "-" for rate in rates)])
         summary = f"accuracy {percent(self.accuracy)} ({show_weight(self.correct)} of {show_weight(self.weight)})"
-        return f"{summary}\n\n{aligned(table)}"
+        if self.cost is not None:
+            summary += f", cost {show_weight(self.cost)} ({self.error:.4g} a row)"
+        balanced = f"balanced accuracy {percent(self.balanced_accuracy)}"
+        return f"{summary}\n\n{aligned(table)}" + f"\n\n{aligned(rows)}\n{balanced}" * by_class
+
+    def _by_pair(self) -> dict[tuple[L_co, L_co], float]:
+        if self.errors:
+            raise PtreeError("the target is a number, so there are no classes to get right; see mean_squared_error")
+        return {(actual, predicted): weight for actual, predicted, weight in self.outcomes}
+
+    def _right_among(self, side: int) -> dict[L_co, float]:
+        weights = self._by_pair()
+        totals = merge_with(fsum, *({pair[side]: weight} for pair, weight in weights.items()))
+        return {label: weights.get((label, label), 0) / totals.get(label, nan) for label in self.classes}
+
+    def _errors(self) -> Errors:
+        if not self.errors:
+            raise PtreeError("the target is a class, so there are no errors to measure; see accuracy")
+        return self.errors
 
 
-def evaluate(tree: Tree[L], data: Dataset[object]) -> Evaluation[L]:
-    """Weighted accuracy and the confusion table of the labels that `predict` gives.
+def evaluate(tree: Tree[L], data: Dataset[object], costs: Mapping[tuple[L, L], float] | None = None) -> Evaluation[L]:
+    """How the answers of `predict` compare with the data's, by weight. The `costs` of mistakes default to the tree's.
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([[1], [2]], ["low", "high"]))
-    >>> print(evaluate(tree, ptree.dataset([[0], [1], [3]], ["low", "high", "high"], weights=[2, 1, 1])))
+    >>> result = evaluate(tree, ptree.dataset([[0], [1], [3]], ["low", "high", "high"], weights=[2, 1, 1]))
+    >>> print(result.to_text(by_class=True))
     accuracy 75.0% (3 of 4)
     <BLANKLINE>
     actual \\ predicted  high  low
     high                   1    1
     low                    0    2
+    <BLANKLINE>
+    class  precision  recall
+    high      100.0%   50.0%
+    low        66.7%  100.0%
+    balanced accuracy 75.0%
     """
-    arrays = flat(tree)
-    held = align(data, tree.schema)
-    classes, live = held.classes, held.weights > 0  # a row of weight 0 is as if absent (rule 1.2)
-    predicted = predict_positions(arrays, held.cells if live.all() else held.cells[:, live])
-    pairs, pair = np.unique(held.targets[live] * len(classes) + predicted, return_inverse=True)
-    weights = zip(pairs.tolist(), sums_by(pair, held.weights[live], len(pairs)).tolist(), strict=True)
-    return Evaluation(classes, tuple((classes[i // len(classes)], classes[i % len(classes)], w) for i, w in weights))
+    arrays, held = flat(tree), align(data, tree.schema)
+    held = held if held.weights.all() else held.take(held.weights > 0)  # such a row is as if absent (rule 1.2)
+    prices = tree.schema.costs if costs is None else with_costs(held.schema, listed(costs) or ()).costs
+    if tree.schema.criterion:
+        return Evaluation((), (), errors=_errors(tree.schema.criterion, held, blended(arrays, held.cells)[:, 0]))
+
+    classes = held.classes
+    pairs, pair = np.unique(held.targets * len(classes) + predict_positions(arrays, held.cells), return_inverse=True)
+    actual, predicted = (each.tolist() for each in np.divmod(pairs, len(classes)))
+    found = list(zip(actual, predicted, sums_by(pair, held.weights, len(pairs)).tolist(), strict=True))
+    cost = fsum(weight * (prices[i][j] if prices and i < len(prices) else i != j) for i, j, weight in found)
+    outcomes = tuple((classes[i], classes[j], weight) for i, j, weight in found)
+    return Evaluation(classes, outcomes, cost if prices or costs is not None else None)
+
+
+def _errors(criterion: NumericCriterion, data: Dataset[object], predicted: Floats) -> Errors:
+    if criterion == "poisson":
+        require_rates(data)
+    weight, together = fsum(data.weights), np.zeros(len(data), np.intp)
+    names: tuple[NumericCriterion, ...] = "squared_error", "absolute_error", criterion
+    means = [sums_by(together, data.weights / weight * loss(name, data.numbers, predicted), 1).item() for name in names]
+    target = moments(False, data.numbers, data.weights, together, np.array([weight]))
+    return Errors._make([weight, *means, target.mean.item(), target.impurity.item()])
 
 
 def pooled(evaluations: Sequence[Evaluation[L]]) -> Evaluation[L]:
     """The evaluation of all their rows together."""
+    if evaluations[0].errors:
+        weights, *means = np.array([each.errors for each in evaluations]).T
+        squared, absolute, own, target, variance = np.average(means, axis=1, weights=weights).tolist()
+        variance += np.average(np.square(means[3] - target), weights=weights).item()
+        return Evaluation((), (), errors=Errors(fsum(weights), squared, absolute, own, target, variance))
     classes = tuple(dict.fromkeys(label for each in evaluations for label in each.classes))
     position = {label: i for i, label in enumerate(classes)}
-    weights = merge_with(fsum, *map(_by_pair, evaluations))
-    pairs = sorted(weights, key=lambda pair: (position[pair[0]], position[pair[1]]))
-    return Evaluation(classes, tuple((*pair, weights[pair]) for pair in pairs))
-
-
-def _by_pair(evaluation: Evaluation[L]) -> dict[tuple[L, L], float]:
-    return {(actual, predicted): weight for actual, predicted, weight in evaluation.outcomes}
+    by_pair = merge_with(fsum, *(each._by_pair() for each in evaluations))
+    pairs = sorted(by_pair, key=lambda pair: (position[pair[0]], position[pair[1]]))
+    costs = [each.cost for each in evaluations if each.cost is not None]
+    return Evaluation(classes, tuple((*pair, by_pair[pair]) for pair in pairs), fsum(costs) if costs else None)

@@ -3,20 +3,21 @@
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
 from itertools import compress
 from numbers import Integral
-from typing import Generic, TypeAlias
+from typing import Generic, TypeAlias, cast
 
 import numpy as np
 from attrs import evolve, frozen
 
 from ptree.analysis.evaluation import Evaluation, evaluate, pooled
-from ptree.arrays import Indices
+from ptree.arrays import Indices, Mask
 from ptree.data.columns import GAP, coded
 from ptree.data.labelled import Dataset, require_dataset
+from ptree.engine.segments import blocks
 from ptree.errors import PtreeError
 from ptree.formats.wording import percent
-from ptree.growing import ID3, Dialect, Options, build
+from ptree.growing import Algorithm, Dialect, Learner, Options, build, build_many, or_default
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import Discrete, L, L_co, Schema
+from ptree.tree.schema import Discrete, L, L_co
 
 Folds: TypeAlias = int | Iterable[Hashable]
 """How many folds to deal, or the name of each row's fold."""
@@ -38,21 +39,27 @@ class CrossValidation(Generic[L_co]):
     def accuracy(self) -> float:
         return self.overall.accuracy
 
+    @property
+    def error(self) -> float:
+        return self.overall.error
+
     def __str__(self) -> str:
-        accuracies = [fold.accuracy for fold in self.folds]
-        return f"{len(self.folds)} folds, from {percent(min(accuracies))} to {percent(max(accuracies))}\n{self.overall}"
+        figures = sorted(fold.root_mean_squared_error if fold.errors else fold.accuracy for fold in self.folds)
+        low, high = (f"{each:.4g}" if self.folds[0].errors else percent(each) for each in (figures[0], figures[-1]))
+        return f"{len(self.folds)} folds, from {low} to {high}\n{self.overall}"
 
 
 def cross_validate(
     data: Dataset[L],
-    learner: Options | Dialect | Callable[[Dataset[L]], Tree[L]] = ID3,
+    learner: Algorithm | Callable[[Dataset[L]], Tree[L]] | None = None,
     *,
     folds: Folds = 10,
     seed: int | None = None,
 ) -> CrossValidation[L]:
     """Hold out each fold in turn, learn from the others, and evaluate on it.
 
-    `learner` is options, a peer's dialect (with its pruning), or your own function from training data to a tree.
+    `learner` is options, a `Learner`, a peer's dialect (with its pruning), or your own function from training data to a
+    tree; by default `ID3`, or `REGRESSION` if the target is a number.
     `folds` is a number, which needs a `seed`, or the name of each row's fold.
 
     >>> import ptree
@@ -60,27 +67,71 @@ def cross_validate(
     >>> cross_validate(data, ptree.CART, folds=[0, 1] * 4).accuracy
     0.875
     """
+    held = held_out(data, folds, seed)
+    if learner is None:
+        learner = or_default(None, data)
+    if isinstance(learner, Options | Learner) or not (callable(learner) or isinstance(learner, Dialect)):
+        return CrossValidation(tuple(evaluate(tree, rows) for tree, rows in fold_trees(data, held, learner) if rows))
 
     def learn(training: Dataset[L]) -> Tree[L]:
-        if isinstance(learner, Dialect):
-            return learner.finish(build(training, learner), training)
-        return learner(training) if callable(learner) else build(training, learner)
+        return learner.finish(build(training, learner), training) if isinstance(learner, Dialect) else learner(training)
 
-    return CrossValidation(tuple(evaluate(learn(rest), held) for rest, held in hold_out(data, folds, seed)))
+    return CrossValidation(tuple(evaluate(learn(without(data, rows)), data.take(rows)) for rows in held))
 
 
 def hold_out(data: Dataset[L], folds: Folds, seed: int | None) -> Iterator[tuple[Dataset[L], Dataset[L]]]:
-    """For each fold, the other rows and its own. Bad arguments are refused at once, not at the first fold."""
+    """For each fold, the other rows and its own."""
+    return ((without(data, rows), data.take(rows)) for rows in held_out(data, folds, seed))
+
+
+def held_out(data: Dataset[L], folds: Folds, seed: int | None) -> list[Mask]:
+    """The rows of each fold. Those of weight 0 are as if absent, so they are in none (rule 1.2)."""
     require_dataset(data)
-    (rows,) = data.weights.nonzero()  # the others are as if absent (rule 1.2)
-    fold = (
-        _dealt(data.targets[rows], int(folds), seed) if isinstance(folds, Integral) else _named(data, folds, seed)[rows]
-    )
-    names = fold[np.sort(np.unique(fold, return_index=True)[1])]
+    live, fold = data.weights > 0, np.full(len(data), GAP)
+    if isinstance(folds, Integral):
+        fold[live] = _dealt(data.targets[live], int(folds), seed)
+    else:
+        fold[live] = _named(data, folds, seed)[live]
+    names = list(dict.fromkeys(fold[live].tolist()))
     if len(names) < 2:
         raise PtreeError("cross-validation needs rows of positive weight in at least two folds")
-    parts = ((data.take(rows[fold != name]), data.take(rows[fold == name])) for name in names)
-    return ((_without_values_of(held, rest), held) for rest, held in parts)
+    return [fold == name for name in names]
+
+
+def fold_trees(data: Dataset[L], held: list[Mask], options: Algorithm) -> Iterator[tuple[Tree[L], Dataset[L] | None]]:
+    """For each fold, the tree of the other rows, and its own rows, if it has any, as that tree should see them."""
+    if isinstance(options, Dialect):  # a peer's tree can depend on values that no row has
+        yield from ((build(without(data, rows), options), data.take(rows) if rows.any() else None) for rows in held)
+        return
+    for block in blocks(len(held), len(data)):
+        trees = build_many(data, [data.weights * ~rows for rows in held[block]], options)
+        for tree, rows in zip(trees, held[block], strict=True):
+            cells = data.cells[:, rows]
+            for j, new in _new_values(data, rows):
+                cells[j, np.isin(cells[j], new)] = np.nan  # the tree lists them, but they go as new ones do (rule 9.2)
+            yield tree, evolve(data.take(rows), cells=cells) if rows.any() else None
+
+
+def without(data: Dataset[L], held: Mask) -> Dataset[L]:
+    """The other rows, with no trace of the values that only the held-out rows have: those must be new to the tree."""
+    rest = data.take(~held & (data.weights > 0))
+    features, cells = list(rest.schema.features), rest.cells.copy()
+    for j, new in _new_values(data, held):
+        feature, known = cast(Discrete, features[j]), ~np.isnan(cells[j])
+        kept = ~np.isin(np.arange(len(feature.values)), new)
+        features[j] = Discrete(feature.name, tuple(compress(feature.values, kept)))
+        cells[j, known] = (kept.cumsum() - 1)[cells[j, known].astype(np.intp)]
+    return evolve(rest, schema=evolve(rest.schema, features=tuple(features)), cells=cells)
+
+
+def _new_values(data: Dataset[L], held: Mask) -> Iterator[tuple[int, Indices]]:
+    """Each discrete feature that has values only among the held-out rows, with their codes."""
+    for j, feature in enumerate(data.schema.features):
+        if isinstance(feature, Discrete):
+            codes = np.fmin(data.cells[j], len(feature.values)).astype(np.intp)
+            rest, own = (np.bincount(codes, data.weights * side)[: len(feature.values)] > 0 for side in (~held, held))
+            if len(new := (own & ~rest).nonzero()[0]):
+                yield j, new
 
 
 def _dealt(targets: Indices, folds: int, seed: int | None) -> Indices:
@@ -109,15 +160,3 @@ def _named(data: Dataset[L], folds: object, seed: int | None) -> Indices:
     if (fold == GAP).any():
         raise data.places.error("folds", int(fold.argmin()), "the row has no fold")
     return fold
-
-
-def _without_values_of(held: Dataset[L], rest: Dataset[L]) -> Dataset[L]:
-    """The training rows, with no trace of the values that only held-out rows have: those must be new to the tree."""
-    features, cells = list(rest.schema.features), rest.cells.copy()
-    for j, feature in enumerate(features):
-        if isinstance(feature, Discrete):
-            codes, known = np.arange(len(feature.values)), ~np.isnan(cells[j])
-            kept = np.isin(codes, cells[j]) | ~np.isin(codes, held.cells[j])
-            features[j] = Discrete(feature.name, tuple(compress(feature.values, kept)))
-            cells[j, known] = (kept.cumsum() - 1)[cells[j, known].astype(np.intp)]
-    return evolve(rest, schema=Schema(tuple(features), rest.classes), cells=cells)

@@ -1,33 +1,49 @@
-"""How much each feature does to sort out the classes."""
+"""How much each feature does to sort out the target."""
 
+from itertools import islice
 from math import fsum
-from typing import Literal, cast
+from typing import Literal
 
 from toolz import valmap
 
-from ptree.pruning.cost_complexity import Cost, as_leaves
-from ptree.pruning.outline import outline
-from ptree.ties import TOLERANCE
-from ptree.tree.nodes import Split, Tree
+from ptree.errors import PtreeError
+from ptree.pruning.cost_complexity import Cost, alpha_tolerance, costs_as_leaves
+from ptree.tree.nodes import Leaf, Tree, require_tree
+from ptree.tree.schema import NumericCriterion
+from ptree.tree.traverse import by_depth
 
 
-def importances(tree: Tree[object], criterion: Cost | Literal["gain", "gain_ratio"] = "gini") -> dict[str, float]:
+def importances(
+    tree: Tree[object], criterion: Cost | Literal["gain", "gain_ratio"] | NumericCriterion | None = None
+) -> dict[str, float]:
     """Each feature's share of the impurity that the tree's splits remove from the training data, in feature order.
 
-    They add up to 1, or are all 0 if no split removes any. A tree does not know what grew it, so name the `criterion`.
+    They add up to 1, or are all 0 if no split removes any. The impurity of classes is Gini unless you name another
+    `criterion`. A regression tree has its own.
 
     >>> import ptree
     >>> importances(ptree.build(ptree.dataset([[1, 5], [2, 5]], ["a", "b"], names=["size", "age"])))
     {'size': 1.0, 'age': 0.0}
     """
-    shape = outline(tree)
-    impurities, _ = as_leaves(shape, "entropy" if criterion in ("gain", "gain_ratio") else criterion)
-    weights = shape.counts.sum(axis=1).tolist()
+    require_tree(tree)
+    cost: Cost
+    match criterion:
+        case "gain" | "gain_ratio":
+            cost = "entropy"
+        case None | "squared_error" | "absolute_error" | "poisson":
+            if criterion not in (None, tree.schema.criterion):
+                raise PtreeError(f"the tree was not grown under {criterion!r}, so it does not have that impurity")
+            cost = "error" if tree.schema.regression else "gini"
+        case _:
+            cost = criterion
+    impurities, tolerance = costs_as_leaves(tree, cost), alpha_tolerance(tree, cost) / (tree.weight or 1)
     removed: dict[str, list[float]] = {name: [] for name in tree.schema.names}
-    for node, children in shape.bottom_up:
-        decrease = impurities[node] - fsum(impurities[children])
-        if decrease > TOLERANCE * (weights[node] / weights[0]):  # or rounding would give credit for no gain
-            removed[cast(Split[object], shape.nodes[node]).feature].append(decrease)
+    below = iter(impurities[1:])
+    for node, impurity in zip(by_depth(tree), impurities, strict=True):
+        if not isinstance(node, Leaf):
+            decrease = impurity - fsum(islice(below, len(node.children)))
+            if decrease > tolerance * node.weight:  # or rounding would give credit for no gain
+                removed[node.feature].append(decrease)
     totals = valmap(fsum, removed)
     whole = fsum(totals.values()) or 1.0
     return valmap(lambda total: total / whole, totals)

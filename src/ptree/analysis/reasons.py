@@ -10,8 +10,7 @@ from ptree.formats.text import to_text
 from ptree.formats.thresholds import DAY, bound, continuous, exact_features, has_days
 from ptree.formats.wording import describe_branch, percent, show, show_quantity
 from ptree.prediction.one import branches, predict_one, predict_proba_one, read_row
-from ptree.recursion import preorder
-from ptree.tree.nodes import Leaf, Tree, derived, require_tree
+from ptree.tree.nodes import Leaf, Tree, derived, preorder, require_tree
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import L, L_co, Schema, Value
 
@@ -99,7 +98,7 @@ def why(tree: Tree[L], row: Row) -> Reasons[L]:
         if isinstance(node, Leaf):
             return []
         value = cells[node.schema.position(node.feature)]
-        taken = branches(node, value)
+        taken = branches(node, cells)
         divided = len(taken) > 1
         return [
             Turn(node.test, value, i, share * part, divided, divisions + divided, node.children[i]) for i, part in taken

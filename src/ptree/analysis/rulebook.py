@@ -14,9 +14,9 @@ from ptree.formats.text import to_text
 from ptree.formats.thresholds import continuous, exact_features
 from ptree.formats.wording import describe_branch, show, show_bound
 from ptree.prediction.one import read_row
-from ptree.recursion import preorder
-from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, require_tree
-from ptree.tree.questions import NO_BRANCH, DiscreteTest, branch_of_each_value
+from ptree.spec.partition import branch_of_each_value
+from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, preorder, require_tree
+from ptree.tree.questions import NO_BRANCH, DiscreteTest
 from ptree.tree.schema import Continuous, Discrete, L, L_co, Schema, Value
 
 

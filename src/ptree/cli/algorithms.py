@@ -3,16 +3,17 @@
 import csv
 import json
 import shlex
-from argparse import ArgumentParser, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Mapping
 from io import StringIO
+from typing import get_args
 
 from attrs import evolve, fields
 
 from ptree import peers
 from ptree.errors import PtreeError
 from ptree.growing import Dialect, Options
-from ptree.growing.options import PRESETS
+from ptree.spec.options import NUMERIC_CRITERIA, PRESETS, ClassCriterion, DiscreteSplits, MissingPolicy
 
 
 def add_algorithm_arguments(
@@ -25,12 +26,12 @@ def add_algorithm_arguments(
         about += "; the others grow and prune as Weka's J48, scikit-learn and rpart do"
     about += f" (default: {default})"
     add("-a", "--algorithm", type=str.lower, choices=[*PRESETS, *(peers.MODULES if with_peers else ())], help=about)
-    add("--criterion", type=_word, choices=["gain", "gain_ratio", "gini"], help="how a split is scored")
+    add("--criterion", type=_word, choices=[*get_args(ClassCriterion), *NUMERIC_CRITERIA], help="how a split is scored")
     add(
         "--discrete-split",
         *([] if reads_files else ["--discrete"]),  # where a file is read, that flag also names columns
         type=_word,
-        choices=["multiway", "one_vs_rest", "subset"],
+        choices=get_args(DiscreteSplits),
         help="how a discrete feature is split (Options.discrete)",
     )
     add(
@@ -42,6 +43,12 @@ def add_algorithm_arguments(
     add("--min-branch-weight", type=float, metavar="W", help="a split needs two branches this heavy (default: 0)")
     add("--min-gain", type=float, metavar="G", help="a split needs at least this gain (default: 0)")
     add("--min-split-rows", type=float, metavar="N", help="a node with no more rows than this is a leaf (default: 1)")
+    add("--min-split-weight", type=float, metavar="W", help="a node that weighs less is a leaf (default: 0)")
+    add("--min-branch-rows", type=float, metavar="N", help="a split needs two branches this large (default: 0)")
+    add("--max-leaves", type=int, metavar="N", help="grow best first, up to this many leaves (default: no limit)")
+    add("--reuse-continuous", action=BooleanOptionalAction, help="a number may be tested again below (default: yes)")
+    add("--missing-policy", type=_word, choices=get_args(MissingPolicy), help="where a missing value goes")
+    add("--costs", type=_cost, action="append", metavar="ACTUAL,PREDICTED=PRICE", help="price a mistake; repeat it")
     if with_peers:
         add(
             "--peer-option",
@@ -111,3 +118,12 @@ def _peer_option(text: str) -> tuple[str, object]:
         except (ValueError, RecursionError):
             continue
     return name, value
+
+
+def _cost(text: str) -> tuple[list[str], float]:
+    classes, _, price = text.rpartition("=")
+    try:
+        ((actual, predicted),) = csv.reader([classes])
+        return [actual, predicted], float(price)
+    except ValueError:
+        raise ArgumentTypeError(f"write a cost as ACTUAL,PREDICTED=PRICE, as in ill,well=5, not {text!r}") from None

@@ -1,21 +1,12 @@
-"""A status line for long jobs, on a terminal. The builder stays pure: it is handed a dialect that keeps count."""
+"""A status line for long jobs, on a terminal."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from threading import Event, Thread
 from time import monotonic
 
-from attrs import define, frozen
-
-from ptree.arrays import Indices
-from ptree.data.labelled import Dataset
-from ptree.growing.dialect import Dialect, Stop
-from ptree.splits.candidates import Candidates
-from ptree.splits.level import Level, Node
-from ptree.splits.partition import Choice
-from ptree.tree.nodes import Tree
-from ptree.tree.schema import L
+from attrs import define
 
 QUIET_SECONDS = 1.0
 """A job shorter than this shows nothing."""
@@ -54,31 +45,3 @@ def progress(text: str) -> Iterator[Status]:
     finally:
         done.set()
         thread.join()
-
-
-@frozen(eq=False)
-class Watched(Dialect):
-    """Grows what `dialect` grows, and says how far it has come."""
-
-    dialect: Dialect
-    status: Status
-    task: str
-
-    def choose(self, nodes: Sequence[Node[L]]) -> Iterator[Choice[L] | None]:
-        self.status.text = f"{self.task}: depth {nodes[0].depth}, {len(nodes):,} nodes to split"
-        return self.dialect.choose(nodes)
-
-    def prepare(self, data: Dataset[L]) -> Dataset[L]:
-        return self.dialect.prepare(data)
-
-    def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
-        return self.dialect.finish(tree, data)
-
-    def stop(self, node: Node[object]) -> Stop | None:
-        return self.dialect.stop(node)
-
-    def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
-        return self.dialect.candidates(level, tolerance)
-
-    def winners(self, level: Level[object], candidates: Candidates) -> Indices:
-        return self.dialect.winners(level, candidates)

@@ -7,7 +7,7 @@ import ptree
 from ptree.cli.inputs import given_flags
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.growing import Dialect
+from ptree.growing import Dialect, Options
 from ptree.tree.nodes import Tree
 
 _CROSS_VALIDATION = ("folds", "seed", "one_standard_error")
@@ -57,7 +57,7 @@ def check_pruning(arguments: Namespace) -> None:
         raise PtreeError(f"--confidence must be above 0 and at most 0.5, not {arguments.confidence}")
 
 
-def cross_validated_alpha(arguments: Namespace, data: Dataset[object], dialect: Dialect) -> float:
+def cross_validated_alpha(arguments: Namespace, data: Dataset[object], dialect: Options | Dialect) -> float:
     """The alpha that `--alpha cv` stands for."""
     folds = given_flags(arguments, ("folds", "cost", "one_standard_error"))
     return ptree.choose_alpha(data, dialect, seed=arguments.seed or 0, **folds).alpha

@@ -10,9 +10,10 @@ from ptree.conformance.cases import LIMITS, TASKS, Case, Task
 from ptree.conformance.wire import KEYS, peer_name
 from ptree.errors import PtreeError
 from ptree.growing import ID3, Dialect, Options
-from ptree.growing.options import PRESETS
+from ptree.spec.options import PRESETS
+from ptree.spec.partition import branch_of_each_value
 from ptree.tree import Continuous, Discrete, DiscreteSplit, DiscreteTest, Value, subtrees
-from ptree.tree.questions import NO_BRANCH, branch_of_each_value
+from ptree.tree.questions import NO_BRANCH
 from ptree.tree.schema import unknown
 
 Need: TypeAlias = Literal["discrete", "continuous", "gaps", "weights", "many_classes", "limits", "extremes"]

@@ -13,7 +13,7 @@ from ptree.conformance.needs import Offer
 from ptree.conformance.vectors import vector_cases
 from ptree.errors import PtreeError
 from ptree.growing import ID3
-from ptree.growing.options import PRESETS
+from ptree.spec.options import PRESETS
 
 Maker: TypeAlias = Callable[[], Case | None]
 """Cases are made only when their turn comes, so that a run starts at once."""

@@ -13,7 +13,8 @@ from ptree.conformance.cases import LIMITS, Case, Cells, Row, fitted, known
 from ptree.conformance.generating.tables import VALUES
 from ptree.errors import PtreeError
 from ptree.growing import ID3, Options
-from ptree.tree import Discrete, DiscreteTest, Leaf, Schema, Tree, Value, fold, leaf, subtrees, walk
+from ptree.spec.leaves import leaf
+from ptree.tree import Discrete, DiscreteTest, Leaf, Schema, Tree, Value, fold, subtrees, walk
 from ptree.tree import size as tree_size
 
 T = TypeVar("T")

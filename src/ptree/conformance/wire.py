@@ -12,9 +12,9 @@ from ptree.errors import PtreeError
 from ptree.formats import json_tree
 from ptree.formats.json_fields import as_list, as_number, as_object, as_text, as_value, required, wrong
 from ptree.formats.json_nodes import read_nodes, write_nodes
-from ptree.growing import Dialect, Options
+from ptree.growing import ID3, Dialect, Options
+from ptree.spec.leaves import split
 from ptree.tree import Continuous, Leaf, Schema, Test, Value
-from ptree.tree.nodes import split
 from ptree.tree.schema import unknown
 
 TABLE = ("rows", "labels", "weights")
@@ -80,8 +80,14 @@ def to_document(case: Case) -> dict[str, object]:
     return header | {key: everything[key] for key in KEYS[case.task]}
 
 
+_ALWAYS_SENT = tuple(fields_dict(Options))[:7]
+
+
 def options_to_document(options: Options | Dialect) -> dict[str, object]:
-    return asdict(cast(AttrsInstance, options))
+    document = asdict(cast(AttrsInstance, options))
+    if isinstance(options, Options):  # an adapter may not know the others, so they are sent only when they are set
+        return {name: value for name, value in document.items() if name in _ALWAYS_SENT or value != getattr(ID3, name)}
+    return document
 
 
 def peer_name(dialect: Dialect) -> str:
@@ -151,7 +157,8 @@ def _frozen(value: object) -> object:
 
 
 def _write_test(test: Test, schema: Schema[Value]) -> dict[str, object]:
-    stump = split(test, (), schema, (Leaf(schema.classes[0], (), schema),) * test.width)
+    leaf = Leaf(schema.classes[0], (), schema)
+    stump = split(test, leaf, (leaf,) * test.width)
     return {key: value for key, value in write_nodes(stump)[0].items() if key != "children"}
 
 

@@ -12,11 +12,7 @@ from ptree.data.columns import GAP, Coded, Column, Numbers, Places, take_rows
 from ptree.data.table import Table
 from ptree.data.values import as_label
 from ptree.errors import PtreeError
-from ptree.ties import at_least
 from ptree.tree.schema import Discrete, L_co, Schema, Value
-
-LEAST_TOTAL_FOR_COUNTS = 1.5
-"""Two or more weights that come to less than this were scaled; they are not numbers of cases (rule 11.1)."""
 
 
 @frozen(eq=False, repr=False)
@@ -48,8 +44,6 @@ class Dataset(Generic[L_co]):
     """Each row's target, if that is a number; else empty."""
     imputed: tuple[float, ...] = ()
     """If missing values were filled in (rule 16.3): the cell that each feature got."""
-    least_share: float = 0
-    """A gap enters only the branches with more than this share of the known weight. Only a peer's dialect sets it."""
 
     given_labels: Coded | None = field(default=None, kw_only=True)
     """The labels as they came, if some may be no class because only rows of weight 0 have them."""
@@ -149,14 +143,8 @@ class Dataset(Generic[L_co]):
 def require_dataset(data: object) -> None:
     """Refuse anything but a `Dataset`."""
     if not isinstance(data, Dataset):
-        raise PtreeError(f"expected a Dataset, from ptree.dataset or ptree.read_csv, not a {type(data).__name__}")
+        raise not_a_dataset(data)
 
 
-def require_counts(data: Dataset[object], reader: str) -> None:
-    """Refuse weights that were scaled to sum to about 1, for a `reader` that takes them as counts (rule 11.1)."""
-    total = data.weights.sum()
-    if not at_least(total, LEAST_TOTAL_FOR_COUNTS) and np.count_nonzero(data.weights) > 1:
-        raise PtreeError(
-            f"{reader} reads weights as numbers of cases, but all the weights together come to {total:.3g}, which "
-            "would leave a single leaf; scale them so that a typical row weighs 1"
-        )
+def not_a_dataset(data: object) -> PtreeError:
+    return PtreeError(f"expected a Dataset, from ptree.dataset or ptree.read_csv, not a {type(data).__name__}")

@@ -33,6 +33,11 @@ def is_number(cell: object) -> bool:
     return isinstance(cell, Real | Decimal) and not isinstance(cell, bool | Enum)
 
 
+def is_amount(value: object) -> bool:
+    """Is this a finite number, 0 or more?"""
+    return isinstance(value, Real) and not isinstance(value, bool) and 0 <= as_float(value) < inf
+
+
 def plain(cell: object) -> Value | None:
     """A cell as JSON would hold it, or `None` if it cannot.
 

@@ -22,7 +22,8 @@ from ptree.formats.json_fields import (
     wrong,
 )
 from ptree.formats.json_schema import identity, stored
-from ptree.tree.nodes import Counts, Leaf, Split, ThresholdSplit, Tree, shares, split
+from ptree.spec.leaves import split
+from ptree.tree.nodes import Counts, Leaf, Split, ThresholdSplit, Tree, shares
 from ptree.tree.questions import DiscreteTest, Groups, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Discrete, L, Schema, Value
 
@@ -116,7 +117,8 @@ def read_nodes(found: object, schema: Schema[L], has_surrogates: bool = True) ->
         raise PtreeError(f"node {lost}: it cannot be reached from the root, node 0")
     for position, fork in reversed(forks.items()):
         children = tuple(map(built.pop, fork.children))
-        built[position] = split(fork.test, fork.counts, schema, children, fork.value, fork.impurity)
+        as_leaf = Leaf(cast(L, fork.value), fork.counts, schema, impurity=fork.impurity)
+        built[position] = split(fork.test, as_leaf, children)
     return built[0]
 
 

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from ptree.errors import PtreeError
 from ptree.formats.thresholds import exact_features
 from ptree.formats.wording import describe_branch, show, show_weight
-from ptree.recursion import preorder
-from ptree.tree.nodes import Leaf, Tree, require_tree
+from ptree.tree.nodes import Leaf, Tree, preorder, require_tree
 from ptree.tree.traverse import leaves
 
 MAX_INDENT = 24

@@ -6,8 +6,7 @@ from functools import lru_cache
 from math import inf, isfinite, nextafter, ulp
 from typing import NamedTuple, TypeAlias
 
-from ptree.recursion import preorder
-from ptree.tree.nodes import ThresholdSplit, Tree
+from ptree.tree.nodes import ThresholdSplit, Tree, preorder
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Continuous, Schema
 

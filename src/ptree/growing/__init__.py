@@ -1,7 +1,24 @@
-"""Growing a tree: one builder, and the values that make it ID3, C4.5, CART or a peer's dialect."""
+"""Growing a tree. `definition` is the algorithm, and `textbook` has the steps that make it ID3, C4.5 or CART."""
 
-from ptree.growing.builder import build
-from ptree.growing.dialect import Dialect
-from ptree.growing.options import C45, CART, ID3, Options
+from ptree.growing.building import build, build_many
+from ptree.growing.definition import grow
+from ptree.growing.learners import Choice, Dialect, Learner
+from ptree.growing.textbook import Algorithm, learner, or_default
+from ptree.spec.options import C45, CART, ID3, REGRESSION, Options
 
-__all__ = ["C45", "CART", "ID3", "Dialect", "Options", "build"]
+__all__ = [
+    "C45",
+    "CART",
+    "ID3",
+    "REGRESSION",
+    "Algorithm",
+    "Choice",
+    "Dialect",
+    "Learner",
+    "Options",
+    "build",
+    "build_many",
+    "grow",
+    "learner",
+    "or_default",
+]

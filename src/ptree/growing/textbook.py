@@ -1,136 +1,176 @@
-"""The textbook's dialect: the rules of the specification, under some `Options`."""
+"""The textbook's learner: when it stops, what it weighs and what it takes, under some `Options`."""
 
-from collections.abc import Iterator, Mapping
-from math import fsum
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
+from typing import TypeAlias, TypeVar
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
-from ptree.arrays import Floats, Indices, Mask
-from ptree.data.labelled import Dataset, require_counts
+from ptree.arrays import Floats
+from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.growing import readings
-from ptree.growing.dialect import NO_ROWS, ONE_CLASS, TOO_DEEP, Dialect, Ruling, Stop
-from ptree.growing.options import Options
-from ptree.growing.rivals import average_gain, near_best, pairs_of
-from ptree.splits import groupings, scoring, thresholds
-from ptree.splits.candidates import Candidates, join
-from ptree.splits.fast.bins import Screen
-from ptree.splits.fast.segments import first_by
-from ptree.splits.impurity import Impurity, impurity_of
-from ptree.splits.level import Level, Node
-from ptree.splits.tally import tallies
-from ptree.ties import TOLERANCE, at_least
-from ptree.tree.schema import L
+from ptree.growing.learners import Choice, Dialect, Learner
+from ptree.spec import medians, numeric
+from ptree.spec.candidates import Candidates, cuts, multiway, one_vs_rest
+from ptree.spec.costs import with_costs
+from ptree.spec.gain import callers_impurity, entropy, gain, gain_ratio, gini
+from ptree.spec.leaves import ONE_CLASS, ONE_VALUE, Stop, leaf_for, stops
+from ptree.spec.missing import impute, under_policy
+from ptree.spec.numeric import with_criterion
+from ptree.spec.options import ID3, NUMERIC_CRITERIA, REGRESSION, Options
+from ptree.spec.partition import Node, partition
+from ptree.spec.subsets import ordered_subsets, subsets
+from ptree.spec.ties import TOLERANCE, reaches
+from ptree.spec.weights import require_counts, total
+from ptree.tree.schema import Continuous, Feature, L
 
-FEW_ROWS = Stop("7.2", "it holds no more than min_split_rows rows")
-TOO_LIGHT = Stop("3.5", "it is too light for two branches of min_branch_weight")
+R = TypeVar("R")
 
+Algorithm: TypeAlias = Options | Learner | Dialect
 
-@frozen
-class Textbook(Dialect):
-    """ID3, C4.5, CART and all between."""
-
-    options: Options
-
-    def prepare(self, data: Dataset[L]) -> Dataset[L]:
-        if self.options.min_branch_weight:
-            require_counts(data, "min_branch_weight")
-        return data
-
-    def stop(self, node: Node[object]) -> Stop | None:
-        classes_present = len(node.counts) - node.counts.count(0.0)
-        if classes_present < 2:
-            return ONE_CLASS if classes_present else NO_ROWS
-        if node.depth == self.options.max_depth:
-            return TOO_DEEP
-        if at_least(self.options.min_split_rows, node.size):
-            return FEW_ROWS
-        # Rule 7.4, foreseen: no candidate could have two such branches, even by a tie.
-        least = self.options.min_branch_weight
-        return TOO_LIGHT if least and fsum(node.counts) < 2 * least * (1 - 2 * TOLERANCE) else None
-
-    def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
-        impurity, least = impurity_of(self.options.criterion), self.options.min_branch_weight
-        screen = None
-        if tolerance is not None and isinstance(self.options.criterion, str):
-            screen = Screen(impurity, self.options.discrete, least, self._by_ratio, tolerance)
-
-        batches = []
-        for batch in self._enumerate(level, screen):
-            gain = scoring.gain(batch, impurity)
-            wanted = scoring.has_two_branches(batch, least) if least else np.ones(len(batch), bool)
-            if tolerance is not None:
-                rivals = pairs_of(batch) if self._by_ratio else batch.node
-                competing = wanted if self._by_ratio else wanted & scoring.has_two_classes(batch)
-                wanted = near_best(rivals, gain, competing, tolerance + TOLERANCE)
-            batches.append(batch.scored(gain).where(wanted))
-        return join(level, batches)
-
-    def scores(self, candidates: Candidates) -> Floats:
-        return scoring.gain_ratio(candidates) if self._by_ratio else candidates.gain
-
-    def winners(self, level: Level[object], candidates: Candidates) -> Indices:
-        competing, score = scoring.has_two_classes(candidates), self.scores(candidates)  # rules 7.5 and 5.1
-        if self._by_ratio:
-            competing = competing & self._eligible_offers(candidates)
-        chosen = first_by(candidates.node, near_best(candidates.node, score, competing))  # rule 8.3
-        return chosen[candidates.gain[chosen] >= self.options.min_gain - TOLERANCE]  # rule 7.6
-
-    def _eligible_offers(self, candidates: Candidates) -> Mask:
-        """Each feature's best candidate by gain (rule 5.2), if that gain is at least the average (rule 5.3)."""
-        pairs, eligible = pairs_of(candidates), np.zeros(len(candidates), bool)
-        offers = first_by(pairs, near_best(pairs, candidates.gain, ~eligible))
-        gain, average = candidates.gain[offers], average_gain(candidates, offers)[offers]
-        eligible[offers] = gain >= average - TOLERANCE if self.options.average_gain_filter else True
-        return eligible
-
-    def _enumerate(self, level: Level[object], screen: Screen | None) -> Iterator[Candidates]:
-        options = self.options
-        for tally in tallies(level, screen):
-            if not tally.discrete:
-                yield thresholds.cuts(tally)
-            elif options.discrete == "multiway":
-                yield groupings.multiway(tally)
-            elif options.discrete == "one_vs_rest":
-                yield groupings.one_vs_rest(tally)
-            else:
-                built_in, two_classes = isinstance(options.criterion, str), len(level.data.classes) == 2
-                yield from groupings.subsets(tally, built_in and two_classes and not options.min_branch_weight)
-
-    @property
-    def _by_ratio(self) -> bool:
-        return self.options.criterion == "gain_ratio"
-
-    # The rest is for `explain` and `audit`; see `readings`.
-
-    @property
-    def score_name(self) -> str:
-        return "gain ratio" if self._by_ratio else "gain"
-
-    @property
-    def impurity(self) -> Impurity:
-        return impurity_of(self.options.criterion)
-
-    def ruling(self, level: Level[object], candidates: Candidates, tolerance: float) -> Ruling:
-        return readings.ruling(self.options, level, candidates, self.scores(candidates), tolerance)
-
-    def excuse(self, node: Node[object], stop: Stop) -> str | None:
-        return "only min_split_rows would stop it" if stop == FEW_ROWS else None
-
-    def unlisted(self, level: Level[object], taken: Candidates) -> Candidates | None:
-        subsets = readings.subsets_among(self.options, level, taken)
-        return subsets.scored(scoring.gain(subsets, self.impurity))
-
-    def refusal(self, node: Node[object], taken: Candidates) -> Stop:
-        return readings.refusal(self.options, node, taken)
-
-    def vary(self, changes: Mapping[str, object]) -> Dialect:
-        return Textbook(evolve(self.options, **changes))  # type: ignore[arg-type]
+FIRST = np.zeros(1, np.intp)
 
 
-def dialect_of(options: Options | Dialect) -> Dialect:
-    """Options as the dialect that follows them."""
-    if not isinstance(options, Options | Dialect):
-        raise PtreeError(f"options must be ptree.ID3, ptree.C45, ptree.CART or ptree.Options(...), not {options!r}")
-    return Textbook(options) if isinstance(options, Options) else options
+def learner(algorithm: Algorithm) -> Learner:
+    """The plain functions behind some options, or behind a peer's.
+
+    >>> import ptree
+    >>> learner(ptree.CART) == learner(ptree.CART), learner(ptree.CART) == learner(ptree.ID3)
+    (True, False)
+    """
+    if isinstance(algorithm, Learner | Dialect):
+        return algorithm if isinstance(algorithm, Learner) else algorithm.learner
+    if not isinstance(algorithm, Options):
+        raise PtreeError(f"options must be ptree.ID3, ptree.C45, ptree.CART or ptree.Options(...), not {algorithm!r}")
+    return Learner(
+        stop=Step(stop, algorithm),
+        candidates=Step(candidates, algorithm),
+        score=Step(score, algorithm),
+        choose=Step(choose, algorithm),
+        partition=partition,
+        leaf=leaf_for,
+        prepare=Step(prepare, algorithm),
+        max_leaves=algorithm.max_leaves,
+    )
+
+
+def stop(options: Options, node: Node[object]) -> Stop | None:
+    """Rules 7.1 to 7.3."""
+    if node.targets.min() == node.targets.max():
+        return ONE_VALUE if node.moments else ONE_CLASS
+    limits = stops(options, node.depth, np.array(node.size), np.array(node.weight))
+    return next((reason for reason, applies in limits.items() if applies), None)
+
+
+def candidates(options: Options, node: Node[object], feature: Feature) -> Iterator[Candidates]:
+    """Rules 2 and 3."""
+    batches: Iterable[Candidates]
+    if isinstance(feature, Continuous):
+        if not options.reuse_continuous and feature.name in node.tested:
+            return
+        batches = cuts(node, feature)
+    elif options.discrete == "multiway":
+        batches = multiway(node, feature)
+    elif options.discrete == "one_vs_rest":
+        batches = one_vs_rest(node, feature)
+    elif options.discrete == "subset":
+        batches = subsets(node, feature, options.by_ordering(len(node.data.classes)))
+    else:
+        batches = ordered_subsets(node, feature)
+
+    if options.missing_policy != "divide":
+        batches = under_policy(options.missing_policy, node, feature, batches)
+    for batch in batches:
+        if options.min_branch_weight or options.min_branch_rows or options.criterion == "poisson":
+            batch = batch.take(options.allows(batch.counts, batch.rows))
+        if len(batch.score):
+            yield batch
+
+
+def score(options: Options, node: Node[object], batch: Candidates) -> Floats:
+    """The gain (rule 4.4). For a numeric target it is a share of the node's impurity (rule 15.3)."""
+    if options.criterion == "absolute_error":
+        return medians.gain(node, batch)
+    if node.moments:
+        poisson = options.criterion == "poisson"
+        return numeric.gain(poisson, batch.counts, batch.missing, batch.residuals, node.moments.spread)
+    if callable(options.criterion):
+        return gain(batch.counts, batch.missing, partial(callers_impurity, options.criterion))
+    return gain(batch.counts, batch.missing, gini if options.criterion == "gini" else entropy)
+
+
+def choose(options: Options, node: Node[object], batches: Iterable[Candidates]) -> Choice | None:
+    """Rule 5: the first of the best, unless it gains too little (rule 7.6)."""
+    if options.criterion == "gain_ratio":
+        # Each feature offers its first candidate of most gain, and the offers compete by their ratios (rule 5.2).
+        offers = [best(own)[0].take(FIRST) for _, own in groupby(batches, attrgetter("feature"))]
+        if offers and options.average_gain_filter:  # rule 5.3
+            average = total(np.concatenate([offer.score for offer in offers])) / len(offers)
+            offers = [offer for offer in offers if reaches(offer.score, average)]
+        ratios = [
+            (gain_ratio(each.score, each.counts, each.missing).item(), each) for each in offers if not each.barred
+        ]
+        highest = max((ratio for ratio, _ in ratios), default=0)
+        winners = [offer for ratio, offer in ratios if reaches(ratio, highest)]
+    else:
+        winners = best(batch for batch in batches if not batch.barred)
+
+    least = options.min_gain and options.min_gain / gain_unit(node)
+    if not winners or not reaches(winners[0].score.item(0), least):
+        return None
+    return Choice(winners[0].test(0), winners[0].score.item(0))
+
+
+def best(batches: Iterable[Candidates], tolerance: float = TOLERANCE) -> list[Candidates]:
+    """The candidates that tie for the highest score, in order (rule 5.1)."""
+    leaders = [batch.take(reaches(batch.score, batch.score.max(), tolerance)) for batch in batches]
+    highest = max((batch.score.max() for batch in leaders), default=0)
+    return [batch.take(tied) for batch in leaders if (tied := reaches(batch.score, highest, tolerance)).any()]
+
+
+def gain_unit(node: Node[object]) -> float:
+    """What a score of 1 stands for: the node's impurity if the target is a number (rule 15.3)."""
+    return (leaf_for(node).impurity or 5e-324) if node.moments else 1.0
+
+
+def prepare(options: Options, data: Dataset[L]) -> Dataset[L]:
+    """The table, if it suits the options, with their criterion, costs and filled-in values."""
+    if data.schema.criterion or options.criterion in NUMERIC_CRITERIA:
+        data = with_criterion(data, options.criterion)
+    for name in "min_branch_weight", "min_split_weight":
+        if getattr(options, name):
+            require_counts(data, name)
+    if options.costs:
+        data = evolve(data, schema=with_costs(data.schema, options.costs))
+    return impute(data) if options.missing_policy == "impute" else data
+
+
+class Step(partial[R]):
+    """A function of this module with its options. Unlike a plain `partial`, it equals another like it."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Step) and (self.func, self.args) == (other.func, other.args)
+
+    def __hash__(self) -> int:
+        return hash((self.func, self.args))
+
+
+def options_of(step: object) -> Options | None:
+    """The options behind a step of a learner, if it is the textbook's."""
+    return step.args[0] if isinstance(step, Step) else None
+
+
+def known_options(algorithm: Algorithm) -> Options | None:
+    """The options that an algorithm follows to the letter, if any do."""
+    options = algorithm if isinstance(algorithm, Options) else options_of(learner(algorithm).choose)
+    return options if options is algorithm or (options and learner(options) == learner(algorithm)) else None
+
+
+def or_default(algorithm: Algorithm | None, data: object) -> Algorithm:
+    """Unless a caller names an algorithm, it is `ID3`, or `REGRESSION` if the target is a number."""
+    if algorithm is None:
+        return REGRESSION if isinstance(data, Dataset) and data.schema.regression else ID3
+    return algorithm

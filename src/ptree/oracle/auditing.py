@@ -9,18 +9,16 @@ from attrs import asdict, field, frozen
 
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.formats.wording import printable, show
-from ptree.growing.dialect import Dialect, Stop
-from ptree.growing.options import ID3, Options
-from ptree.growing.textbook import dialect_of
+from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
-from ptree.oracle.diagnosis import Cause, Trial
-from ptree.oracle.findings import Finding, Note, Reading
-from ptree.oracle.judging import Judge, Remark
-from ptree.oracle.leeway import Seen
+from ptree.oracle.diagnosis import Cause, Diagnosis
+from ptree.oracle.findings import Finding, Note, Reading, Remark, Seen
+from ptree.oracle.judging import Judge
 from ptree.oracle.reading import AnyTree, K, as_tree, together
-from ptree.oracle.verdict import verdict
-from ptree.ties import TOLERANCE
-from ptree.tree.schema import Continuous, Discrete
+from ptree.spec.leaves import Stop
+from ptree.spec.partition import path_of
+from ptree.spec.ties import TOLERANCE
+from ptree.tree.schema import Continuous, Discrete, Schema
 from ptree.tree.traverse import size
 
 MOST_SHOWN = 20
@@ -38,7 +36,7 @@ class Audit:
     """The faults, in the order in which the tree is printed."""
     notes: tuple[Note, ...]
     """The accepted readings that the tree follows."""
-    _trial: Trial = field(eq=False)
+    _diagnosis: Diagnosis = field(eq=False)
 
     @property
     def ok(self) -> bool:
@@ -47,25 +45,26 @@ class Audit:
     @cached_property
     def causes(self) -> tuple[Cause, ...]:
         """The known mistakes that would give this tree. Worked out when first asked for, as is `passes_under`."""
-        return () if self.ok else self._trial.causes()
+        return () if self.ok else self._diagnosis.causes()
 
     @cached_property
     def passes_under(self) -> tuple[Mapping[str, object], ...]:
         """Changes to the options, or to the arguments of `audit`, with any one of which the tree would pass."""
-        return () if self.ok else self._trial.alternatives(self.findings)
+        return () if self.ok else self._diagnosis.alternatives()
 
     def to_text(
         self, limit: int | None = MOST_SHOWN, spell: Callable[[Mapping[str, object]], str] = _as_arguments
     ) -> str:
         """The report, with at most `limit` findings. `spell` writes each of `passes_under`."""
-        nodes, shown = words.counted(size(self._trial.tree), "node"), self.findings[:limit]
+        nodes, shown = words.counted(size(self._diagnosis.tree), "node"), self.findings[:limit]
         if self.ok:
-            own = self._trial.judge.canonical
+            own = self._diagnosis.judge.canonical
             lines = [f"PASS: this is {'the canonical tree' if own else 'one of the right trees'} ({nodes})"]
         else:
             lines = [f"FAIL: {words.counted(len(self.findings), 'finding')} in {nodes}", *(f"  {f}" for f in shown)]
             lines += [f"  ... and {len(self.findings) - len(shown):,} more"] * (len(shown) < len(self.findings))
-        blame = "Likely cause:" if len(self.causes) == 1 else "Any of these mistakes would give this tree:"
+        is_likely = len(self.causes) == 1 and self._diagnosis.tree.children  # a lone leaf fits too much by chance
+        blame = "Likely cause:" if is_likely else "Any of these mistakes would give this tree:"
         sections = {
             "It would pass with:": map(printable, map(spell, self.passes_under)),
             blame: map(str, self.causes),
@@ -100,7 +99,7 @@ class Audit:
 def audit(
     tree: AnyTree[K],
     data: Dataset[object],
-    options: Options | Dialect = ID3,
+    options: Algorithm | None = None,
     canonical: bool = False,
     allow_early_leaves: bool = False,
     tolerance: float = TOLERANCE,
@@ -118,12 +117,12 @@ def audit(
     at the root: A has gain 0.251629, but B has 0.918296 (rules 5.1, A7)
     """
     require_dataset(data)
-    judge = Judge(dialect_of(options), bool(canonical), bool(allow_early_leaves), tolerance)
+    judge = Judge(or_default(options, data), bool(canonical), bool(allow_early_leaves), tolerance)
     given = as_tree(tree, data)
-    read, table = together(given, data, judge.dialect.follows_tree_order)
+    read, table = together(given, data, judge.acceptance.follows_tree_order)
     listed = tuple(name for name in given.schema.names if name in table.schema.positions)
-    findings, notes = _gathered(verdict(judge, read, table))
-    return Audit(findings, (*_kinds_changed(data, table), *notes), Trial(read, table, judge, listed))
+    findings, notes = _gathered(judge.verdict(read, table), read.schema)
+    return Audit(findings, (*_kinds_changed(data, table), *notes), Diagnosis(read, table, judge, listed, findings))
 
 
 def _kinds_changed(given: Dataset[object], read: Dataset[object]) -> Iterator[Note]:
@@ -134,7 +133,7 @@ def _kinds_changed(given: Dataset[object], read: Dataset[object]) -> Iterator[No
         yield Note("discrete_numbers", (), "the root", "A6", message, 1)
 
 
-def _gathered(remarks: Iterable[Remark]) -> tuple[tuple[Finding, ...], tuple[Note, ...]]:
+def _gathered(remarks: Iterable[Remark], schema: Schema[object]) -> tuple[tuple[Finding, ...], tuple[Note, ...]]:
     """The findings in the order of the tree, and one note for each reading."""
     findings: list[Finding] = []
     first: dict[tuple[Reading, Stop | None], Seen] = {}
@@ -148,9 +147,9 @@ def _gathered(remarks: Iterable[Remark]) -> tuple[tuple[Finding, ...], tuple[Not
 
     def note(seen: Seen) -> Note:
         rule, _, what = seen.reading.value
-        where, because = words.place(seen.visit.trail, seen.visit.node.schema), seen.because
+        where, because = words.place(seen.trail, schema), seen.because
         message = f"{what}, because {because.reason}" if because else what
-        return Note(seen.reading.name.lower(), seen.visit.path, where, rule, message, times[seen.reading, because])
+        return Note(seen.reading.name.lower(), path_of(seen.trail), where, rule, message, times[seen.reading, because])
 
     notes = sorted(first.values(), key=lambda seen: list(Reading).index(seen.reading))
     return tuple(sorted(findings, key=attrgetter("path"))), tuple(map(note, notes))

@@ -1,9 +1,8 @@
 """Walking two trees side by side to find where they part."""
 
 from collections.abc import Iterator
-from functools import partial
 from math import isclose
-from operator import attrgetter, ne
+from operator import attrgetter
 from typing import NamedTuple, TypeVar, cast
 
 import numpy as np
@@ -13,20 +12,20 @@ from ptree.arrays import Mask
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.wording import show
-from ptree.growing.dialect import Dialect
-from ptree.growing.options import ID3, Options
-from ptree.growing.textbook import dialect_of
-from ptree.oracle import faults, words
+from ptree.growing import Algorithm, or_default
+from ptree.oracle import words
+from ptree.oracle.answers import answer_remarks
+from ptree.oracle.contest import pairing
 from ptree.oracle.differences import Diff, Difference, Kind
 from ptree.oracle.findings import Finding
-from ptree.oracle.following import Trail, Visit, follow, stage_of
-from ptree.oracle.judging import COUNT_TOLERANCE, Judge
+from ptree.oracle.following import Visit, follow, visit_of
+from ptree.oracle.judging import Judge
 from ptree.oracle.reading import AnyTree, K, as_tree, together, translated, widened
 from ptree.prediction import predict
-from ptree.splits.routing import routes
-from ptree.ties import TOLERANCE
+from ptree.spec.partition import Trail, branch_of_each_value, branches, path_of
+from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import DiscreteSplit, Leaf, Split, Tree
-from ptree.tree.questions import NO_BRANCH, branch_of_each_value
+from ptree.tree.questions import NO_BRANCH
 from ptree.tree.schema import Discrete
 from ptree.tree.traverse import Path
 
@@ -47,7 +46,7 @@ def diff(
     tree: AnyTree[K],
     other: AnyTree[J],
     data: Dataset[object] | None = None,
-    options: Options | Dialect = ID3,
+    options: Algorithm | None = None,
     tolerance: float = TOLERANCE,
 ) -> Diff:
     """Where two trees part. The order of branches, features and classes does not count.
@@ -61,17 +60,14 @@ def diff(
       a tie: both are right
       the labels differ for 0 of 2 rows
     """
-    judge = Judge(dialect_of(options), tolerance=tolerance)
-    first, second, table = _under_one_schema(tree, other, data, judge.dialect.follows_tree_order)
+    judge = Judge(or_default(options, data), tolerance=tolerance)
+    first, second, table = _under_one_schema(tree, other, data, judge.acceptance.follows_tree_order)
     waiting, found = {Path(): _Pair(first, second)}, list[Difference]()
     if table is not None:
         changed = _changed_rows(first, second, table)
-        for stage in follow(first, judge.dialect.prepare(table), judge.dialect):
-            for visit in (visit for visit in stage.visits if visit.path in waiting):
-                pair = waiting.pop(visit.path)
-                found += [
-                    _judged(each, pair, visit, judge, changed) for each in _compare(visit.path, pair, visit, waiting)
-                ]
+        for visit in follow(first, judge.learner.prepare(table), judge.learner, lambda way: path_of(way) in waiting):
+            pair = waiting.pop(path := visit.path)
+            found += [_judged(each, pair, visit, judge, changed) for each in _compare(path, pair, visit, waiting)]
     while waiting:
         found += _compare(*waiting.popitem(), None, waiting)
     return Diff(tuple(sorted(found, key=attrgetter("path"))))
@@ -105,13 +101,13 @@ def _compare(path: Path, pair: _Pair, visit: Visit | None, waiting: dict[Path, _
     def difference(kind: Kind, texts: tuple[str, str]) -> Difference:
         return Difference(kind, path, words.place(trail, schema), *texts)
 
-    if not counts_differ and not all(map(partial(isclose, rel_tol=COUNT_TOLERANCE), first.counts, second.counts)):
-        counts_differ, (these, those) = True, faults.lists_apart(first.counts, second.counts, schema)
+    if not counts_differ and not all(map(isclose, first.counts, second.counts)):
+        counts_differ, (these, those) = True, words.lists_apart(first.counts, second.counts, schema)
         yield difference("counts", (f"the counts {these}", those))
     if isinstance(first, Leaf) or isinstance(second, Leaf):
         if not (isinstance(first, Leaf) and isinstance(second, Leaf)):
             yield difference("leaf", (_describe(first), _describe(second)))
-        elif first.label != second.label:
+        elif _differ(first.label, second.label):
             yield difference("label", (_describe(first), _describe(second)))
         return
 
@@ -131,6 +127,8 @@ def _by_test(first: Split[object], second: Split[object]) -> tuple[dict[int, int
     """The branches that take the same values, if no value is treated in two ways; and whether any are left over."""
     if first.test == second.test:
         return {i: i for i in range(len(first.children))}, False
+    if first.surrogates != second.surrogates:
+        return {}, True
     if first.feature != second.feature or not (isinstance(first, DiscreteSplit) and isinstance(second, DiscreteSplit)):
         return {}, True
     feature = cast(Discrete, first.schema[first.feature])
@@ -149,15 +147,16 @@ def _gap_branch(split: Split[object]) -> int:
 
 def _by_rows(first: Split[object], second: Split[object], visit: Visit) -> dict[int, int]:
     """The branches that take the same rows, if the two tests are of one feature and divide the rows alike."""
-    if first.feature != second.feature:
+    if first.feature != second.feature or visit.node is None:
         return {}
-    data = visit.node.level.data
-    cells = data.cells[data.schema.position(first.feature), visit.node.rows]
-    tests = routes([first.test, second.test], data.schema)
-    mine, theirs = (tests.branches(np.full(len(cells), i), cells) for i in (0, 1))
-    ways = set(zip(*np.unique([mine, theirs], axis=1).tolist(), strict=True)) - {(NO_BRANCH, NO_BRANCH)}
-    one_to_one = len(ways) == len({i for i, _ in ways} - {NO_BRANCH}) == len({j for _, j in ways} - {NO_BRANCH})
-    return dict(ways) if one_to_one else {}
+    return pairing(branches(visit.node, first.test), branches(visit.node, second.test)) or {}
+
+
+def _differ(label: object, other: object) -> bool:
+    """Two programs' means are the same if only their last digits are not."""
+    if isinstance(label, float) and isinstance(other, float):
+        return not isclose(label, other, rel_tol=1e-14)
+    return label != other
 
 
 def _describe(node: Tree[object], beside: Split[object] | None = None) -> str:
@@ -169,7 +168,7 @@ def _describe(node: Tree[object], beside: Split[object] | None = None) -> str:
 
 def _changed_rows(first: Tree[object], second: Tree[object], data: Dataset[object]) -> Mask | None:
     try:
-        return np.fromiter(map(ne, predict(first, data), predict(second, data)), bool)
+        return np.fromiter(map(_differ, predict(first, data), predict(second, data)), bool)
     except PtreeError:  # a tree without counts cannot blend
         return None
 
@@ -178,17 +177,17 @@ def _judged(difference: Difference, pair: _Pair, visit: Visit, judge: Judge, cha
     """The difference, with what an audit says of each side and the rows that it affects."""
     objections = []
     for side, node in ("first", pair.first), ("second", pair.second):
-        stage = stage_of([visit._replace(tree=node)])
-        checks = judge.counts(stage) if difference.kind == "counts" else (*judge.choices(stage), *judge.labels(stage))
-        objections += [
-            f"in the {side}, {each.message} (rule {each.rule})" for each in checks if isinstance(each, Finding)
-        ]
+        own = visit_of(node, visit.trail, visit.node, visit.parent, judge.learner)
+        remarks = *judge.of_choice(own), *answer_remarks(own, judge.learner, judge.acceptance, judge.tolerance)
+        for each in remarks:
+            if isinstance(each, Finding) and (each.rule == "6") == (difference.kind == "counts"):
+                objections.append(f"in the {side}, {each.message} (rule {each.rule})")
     verdict = "\n  ".join(objections) or (
         "a tie: both are right" if difference.kind in ("split", "label") else "both are right"
     )
     difference = evolve(difference, tie=not objections, verdict=verdict)
     if difference.kind in ("split", "leaf", "label"):
-        rows = np.sort(visit.node.rows)
+        rows = np.sort(visit.node.rows) if visit.node else np.empty(0, np.intp)
         return evolve(
             difference,
             rows=tuple(rows.tolist()),

@@ -1,158 +1,133 @@
-"""The candidates of some nodes, and the place of a tree's own tests among them."""
+"""The candidates of one node, and the place of a tree's own test among them."""
 
-from collections.abc import Sequence
-from functools import cache, cached_property
-from typing import cast
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import chain
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
-from ptree.arrays import Floats, Indices
-from ptree.growing.dialect import Dialect, Ruling, Stop
-from ptree.oracle.following import Present
-from ptree.splits.candidates import Candidates, join, measure
-from ptree.splits.level import Level
-from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
-from ptree.tree.schema import Value
+from ptree.arrays import Indices, Mask
+from ptree.growing.definition import scored
+from ptree.growing.learners import Choice, Learner
+from ptree.growing.textbook import FIRST, options_of
+from ptree.oracle.acceptance import Acceptance, Ruling
+from ptree.spec.candidates import Candidates, measure
+from ptree.spec.leaves import Stop
+from ptree.spec.partition import Node, branches, own_branches
+from ptree.spec.ties import TOLERANCE, reaches
+from ptree.spec.weights import total
+from ptree.tree.questions import NO_BRANCH, Test
+from ptree.tree.schema import Feature
 
-NONE = -1
+KEPT = 32
+"""The textbook's rules look only at the best of a batch, so of a longer one no more are kept, to bound memory."""
 
 
 @frozen(eq=False, slots=False)
 class Contest:
-    """What a dialect makes of the nodes of a level. Lists are by node, and hold positions in `candidates` or `NONE`."""
+    """What a learner and its audit make of one node. A single candidate is a batch of one."""
 
-    dialect: Dialect
-    candidates: Candidates
+    node: Node[object]
+    acceptance: Acceptance
+    batches: Sequence[Candidates]
+    listed: dict[str, int]
+    """How many candidates each feature has, kept or not."""
+    choice: Choice | None
     ruling: Ruling
-    winner: list[int]
-    """The candidate that ptree takes."""
-    theirs: list[int]
-    """The candidate that divides the rows as the tree's test does (rules A2 and A3)."""
-    same: list[bool]
-    """Whether the tree's test is the winner's, to the letter."""
-    taken: Candidates
-    """The tree's tests, measured."""
+    test: Test | None
+    """The tree's."""
+    alike: Sequence[Candidates]
+    """The candidates that divide the rows as it does (rules A2 and A3)."""
 
     @cached_property
-    def scores(self) -> Floats:
-        return self.dialect.scores(self.candidates)
+    def theirs(self) -> Candidates | None:
+        """The one of those that is the learner's choice, or else might win, or else comes first."""
+        return max(self.alike, key=lambda each: (self.is_choice(each), self.ruling.may_win(each).item()), default=None)
 
-    def at(self, node: int) -> range:
-        """The candidates of one node."""
-        return range(*self.candidates.node.searchsorted([node, node + 1]).tolist())
+    @cached_property
+    def best(self) -> Candidates | None:
+        """The learner's choice or, failing that, the first that might win."""
+        own = (batch for batch in self.batches if self.choice and batch.feature == self.choice.test.feature)
+        likely = (each for batch in own if self.choice for each in singly(batch, batch.score == self.choice.score))
+        return next(chain(filter(self.is_choice, likely), self.winners()), None)
 
-    def test(self, candidate: int) -> Test:
-        return self.candidates.tests(slice(candidate, candidate + 1))[0]
-
-    def best(self, node: int) -> int:
-        """The winner or, failing that, the first that might win."""
-        if self.winner[node] != NONE:
-            return self.winner[node]
-        return next((i for i in self.at(node) if self.ruling.may_win[i]), NONE)
-
-    def may_stop(self, node: int) -> Stop | None:
-        return next((stop for stop, applies in self.ruling.may_stop.items() if applies[node]), None)
-
-    def obstacle(self, candidate: int) -> Stop | None:
-        return next((stop for stop, applies in self.ruling.obstacles.items() if applies[candidate]), None)
-
-    def allows(self, node: int) -> bool:
+    @property
+    def allows(self) -> bool:
         """Might the tree's test win here?"""
-        return self.same[node] or (self.theirs[node] != NONE and bool(self.ruling.may_win[self.theirs[node]]))
+        if self.choice and self.choice.test == self.test:
+            return True
+        return bool(self.theirs and (self.is_choice(self.theirs) or self.ruling.may_win(self.theirs).item()))
+
+    def is_choice(self, candidate: Candidates) -> bool:
+        return bool(self.choice and self.choice.test == candidate.test(0))
+
+    def winners(self) -> Iterator[Candidates]:
+        """All that might win, in tie order."""
+        return (each for batch in self.batches for each in singly(batch, self.ruling.may_win(batch)))
+
+    def figure(self, candidate: Candidates) -> float:
+        return float(self.acceptance.figure(self.node, candidate).item())
+
+    def obstacle(self, candidate: Candidates) -> Stop | None:
+        return next((stop for stop, applies in self.ruling.obstacles(candidate).items() if applies.item()), None)
+
+
+def singly(batch: Candidates, wanted: Mask) -> Iterator[Candidates]:
+    return (batch.take(FIRST + i) for i in wanted.nonzero()[0].tolist())
 
 
 def contest(
-    dialect: Dialect,
-    level: Level[object],
-    tests: Sequence[Test | None],
-    present: Sequence[Present],
-    tolerance: float,
-    complete: bool,
+    node: Node[object],
+    test: Test | None,
+    learner: Learner,
+    acceptance: Acceptance,
+    tolerance: float = TOLERANCE,
+    features: Iterable[Feature] | None = None,
+    keep_all: bool = False,
 ) -> Contest:
-    """Weigh the candidates: all of them if `complete`, else only those that might win."""
-    candidates, taken = (
-        dialect.candidates(level, None if complete else tolerance),
-        measure(level, tests),
-    )
-    if complete:
-        candidates = _with_unlisted(dialect, level, candidates, taken, tests, present)
-    ruling, winners = dialect.ruling(level, candidates, tolerance), dialect.winners(level, candidates)
-    winner, same = [NONE] * len(level), [False] * len(level)
-    for node, i, test in zip(
-        candidates.node[winners].tolist(), winners.tolist(), candidates.tests(winners), strict=True
-    ):
-        winner[node], same[node] = i, test == tests[node]
+    """Weigh the candidates of all the features, or of some."""
+    batches, alike, listed = list[Candidates](), list[Candidates](), dict[str, int]()
+    for batch in scored(node, learner, features):
+        listed[batch.feature] = listed.get(batch.feature, 0) + len(batch.score)
+        same = np.zeros(len(batch.score), bool)
+        if test and batch.feature == test.feature:
+            same = _divide_alike(node, test, batch, acceptance)
+            alike += singly(batch, same)
+        if len(same) > KEPT and not keep_all and options_of(learner.choose):
+            same[np.argsort(-batch.score.round(12), kind="stable")[:KEPT]] = True
+            batch = batch.take(same | reaches(batch.score, batch.score.max(), tolerance))
+        batches.append(batch)
 
-    theirs = [i if equal else NONE for i, equal in zip(winner, same, strict=True)]
-    unsettled = [None if equal else test for test, equal in zip(tests, same, strict=True)]
-    for node, i in _matches(candidates, taken, unsettled, present):
-        if theirs[node] == NONE or i == winner[node] or ruling.may_win[i] > ruling.may_win[theirs[node]]:
-            theirs[node] = i
-    return Contest(dialect, candidates, ruling, winner, theirs, same, taken)
+    choice = learner.choose(node, batches)
+    if test and not alike and (own := acceptance.unlisted(node, test)):
+        alike = [evolve(own, score=np.asarray(learner.score(node, own), np.float64))]
+    ruling = acceptance.ruling(node, batches, choice, tolerance)
+    return Contest(node, acceptance, batches, listed, choice, ruling, test, alike)
 
 
-def _with_unlisted(
-    dialect: Dialect,
-    level: Level[object],
-    candidates: Candidates,
-    taken: Candidates,
-    tests: Sequence[Test | None],
-    present: Sequence[Present],
-) -> Candidates:
-    listed = [node for node, _ in _matches(candidates, taken, tests, present)]
-    more = dialect.unlisted(level, taken.where(~np.isin(taken.node, listed)))
-    return join(level, [candidates, more]) if more else candidates
+def _divide_alike(node: Node[object], test: Test, batch: Candidates, acceptance: Acceptance) -> Mask:
+    """Which candidates make the same groups of the rows as the test does, in any order?"""
+    own, found = own_branches(node, test), np.zeros(len(batch.score), bool)
+    if batch.runs:
+        ranks, _, start, stop = batch.runs
+        for group in (ranks[own == branch] for branch in np.unique(own[own != NO_BRANCH])[:2]):
+            found |= (start == group.min()) & (stop == group.max() + 1)
+    else:  # a figure that no order of the branches changes
+        for each in test, evolve(test, missing=None, surrogates=()):
+            listed, given = (total(total(np.sqrt(table.counts))) for table in (batch, measure(node, each)))
+            found |= np.abs(listed - given) <= 1e-9 * given
+
+    route = own_branches if acceptance.accepts_missing(node, test) else branches
+    theirs = route(node, test) if found.any() else own
+    found[found] = [pairing(theirs, route(node, batch.test(i))) is not None for i in found.nonzero()[0].tolist()]
+    return found
 
 
-def _matches(
-    candidates: Candidates, taken: Candidates, tests: Sequence[Test | None], present: Sequence[Present]
-) -> list[tuple[int, int]]:
-    """Each node that has a test, with each candidate that divides its rows in the same way."""
-    if not any(tests):
-        return []
-    place = np.full(len(tests), NONE)
-    place[taken.node] = np.arange(len(taken))
-    place[[test is None for test in tests]] = NONE
-    own = place[candidates.node]
-    (alike,) = ((own != NONE) & (_outline(candidates) == _outline(taken)[:, own]).all(axis=0)).nonzero()
-    below, above = taken.below.tolist(), taken.above.tolist()
-    same_first = (_first_rows(candidates)[alike] == _first_rows(taken)[own[alike]]).tolist()
-
-    @cache
-    def groups_at(node: int) -> tuple[frozenset[Value | None], set[frozenset[Value | None]]]:
-        values = frozenset(present[node])
-        return values, _groups(cast(DiscreteTest, tests[node]), values)
-
-    def divides_alike(node: int, at: int, other: Test, as_many_first: bool) -> bool:
-        if isinstance(other, ThresholdTest):
-            # If the known rows go the same ways and the first branches are as large, the gaps go the same way too.
-            return as_many_first and not (other.threshold < below[at] or other.threshold >= above[at])
-        values, groups = groups_at(node)
-        return _groups(other, values) == groups
-
-    trials = zip(candidates.node[alike].tolist(), own[alike].tolist(), candidates.tests(alike), same_first, strict=True)
-    return [(trial[0], i) for i, trial in zip(alike.tolist(), trials, strict=True) if divides_alike(*trial)]
-
-
-def _outline(candidates: Candidates) -> Floats:
-    """Figures that two tests share if they divide the rows alike, whatever the order of their branches."""
-    squares = candidates.sum_branches(np.square(candidates.branch_rows, dtype=np.float64))
-    return np.stack([candidates.feature, candidates.missing_rows, squares])
-
-
-def _first_rows(candidates: Candidates) -> Indices:
-    """The number of rows in each candidate's first branch."""
-    first = np.full(len(candidates), len(candidates.owner))
-    np.minimum.at(first, candidates.owner, np.arange(len(candidates.owner)))
-    return candidates.branch_rows.take(first)
-
-
-def _groups(test: DiscreteTest, present: frozenset[Value | None]) -> set[frozenset[Value | None]]:
-    """The present values of each branch that has some; `None` stands for the gaps."""
-    groups = [present.intersection(group or ()) for group in test.values]
-    if None in test.values:
-        groups[test.values.index(None)] = present.difference([None], *groups)
-    if test.missing is not None:
-        groups[test.missing] |= present.difference(*groups)
-    return set(filter(None, groups))
+def pairing(these: Indices, those: Indices) -> dict[int, int] | None:
+    """If two lists of branches make the same groups of the rows: which branch of the second each of the first is."""
+    ways = set(zip(*np.divmod(np.unique((these + 1 << 32) + those + 1), 1 << 32), strict=True))
+    pairs = {int(i) - 1: int(j) - 1 for i, j in ways}
+    if len(ways) != len(pairs) or len(ways) != len(set(pairs.values())) or pairs.pop(NO_BRANCH, NO_BRANCH) != NO_BRANCH:
+        return None
+    return None if NO_BRANCH in pairs.values() else pairs

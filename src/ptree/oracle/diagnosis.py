@@ -1,28 +1,30 @@
 """Why a tree fails: the known mistakes that reproduce it, and the options under which it would pass."""
 
-from collections.abc import Iterable, Iterator, Mapping
-from itertools import combinations
+from collections import deque
+from collections.abc import Iterator, Mapping
+from itertools import chain, combinations
 from math import ceil
-from typing import cast
+from typing import Any, cast, get_args
 
 import numpy as np
 from attrs import evolve, frozen
+from toolz import merge
 
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.growing.options import Options
-from ptree.growing.textbook import Textbook
-from ptree.oracle.findings import Finding, Reading
+from ptree.growing.learners import Learner
+from ptree.growing.textbook import gain_unit
+from ptree.oracle.findings import Finding, Reading, Seen
 from ptree.oracle.following import follow
 from ptree.oracle.judging import Judge
-from ptree.oracle.leeway import Seen
 from ptree.oracle.mistakes import mistakes
 from ptree.oracle.reading import asks_for_the_class, translated
-from ptree.oracle.verdict import verdict
-from ptree.splits import scoring
-from ptree.splits.candidates import measure
+from ptree.oracle.textbook import as_scored
+from ptree.spec.options import NUMERIC_CRITERIA, DiscreteSplits, MissingPolicy, Options
+from ptree.spec.partition import path_of
+from ptree.spec.weights import total
 from ptree.tree.nodes import DiscreteSplit, Tree
-from ptree.tree.schema import Discrete, Schema
+from ptree.tree.schema import Discrete
 from ptree.tree.traverse import depth, subtrees
 
 FLOAT32_TOLERANCE = 1e-6
@@ -41,73 +43,87 @@ class Cause:
 
 _HARMLESS = {
     Reading.EMPTY_BRANCH: Cause("no_empty_branches", "branches are made only for the values at the node"),
+    Reading.ONE_BRANCH: Cause("constant_feature", "a feature with one value at the node is scored"),
     Reading.TIE: Cause("ties_unsettled", "ties between splits are left to rounding, to chance or to another order"),
 }
 _WHATEVER_THE_OPTIONS = "wrong_label", "wrong_counts", "missing_branch"
+_CHANGE_ANSWERS = {"tolerance", "missing_policy"}
+_STRICTNESS = "canonical", "allow_early_leaves", "tolerance"
 _CLASS_COLUMN = Cause("splits_on_class", 'it splits on the class, as when "no best column" is stored as index -1')
 
 
 @frozen(eq=False)
-class Trial:
-    """A tree, its data under the same schema, and how it is judged."""
+class Diagnosis:
+    """A tree, its data under the same schema, how it was judged, and what was found."""
 
     tree: Tree[object]
     data: Dataset[object]
     judge: Judge
     listed: tuple[str, ...]
     """The features that the tree itself lists."""
+    findings: tuple[Finding, ...]
 
-    def passes(self) -> bool:
+    def passes(self, judge: Judge) -> bool:
+        """Under another judge. Most fail where this one did, so that node is looked at first."""
+        suspect = self.findings[0].path
         try:
-            return not any(isinstance(remark, Finding) for remark in verdict(self.judge, self.tree, self.data))
+            data = judge.learner.prepare(self.data)
+            way = follow(self.tree, data, judge.learner, lambda trail: (path := path_of(trail)) == suspect[: len(path)])
+            first = () if judge.acceptance.pruned else judge.remarks(deque(way, maxlen=1)[0])
+            return not any(isinstance(remark, Finding) for remark in chain(first, judge.verdict(self.tree, self.data)))
         except PtreeError:  # these options cannot be used on this table
             return False
 
     def causes(self) -> tuple[Cause, ...]:
         """Rule A16."""
         judge, found = self.judge, []
-        if judge.canonical and (lenient := evolve(self, judge=evolve(judge, canonical=False))).passes():
-            seen = {each.reading for each in verdict(lenient.judge, self.tree, self.data) if isinstance(each, Seen)}
+        if judge.canonical and self.passes(lenient := evolve(judge, canonical=False)):
+            seen = {each.reading for each in lenient.verdict(self.tree, self.data) if isinstance(each, Seen)}
             found += [cause for reading, cause in _HARMLESS.items() if reading in seen]
-        if isinstance(judge.dialect, Textbook):
-            for name, description, dialect, divide in mistakes(judge.dialect.options):
-                if evolve(self, judge=evolve(judge, dialect=dialect, divide=divide)).passes():
+        if isinstance(judge.algorithm, Options):
+            for name, description, learner, acceptance in mistakes(judge.algorithm):
+                if self.passes(evolve(judge, algorithm=learner, accepts=acceptance)):
                     found.append(Cause(name, description))
         return tuple(dict.fromkeys(found + [_CLASS_COLUMN] * self._splits_on_class()))
 
-    def alternatives(self, findings: Iterable[Finding]) -> tuple[dict[str, object], ...]:
+    def alternatives(self) -> tuple[dict[str, object], ...]:
         """Each change that lets the tree pass or, if none does, each pair of changes (rule A17)."""
         changes = [dict(change) for change in self._changes()]
-        if isinstance(self.judge.dialect, Textbook) and any(each.kind in _WHATEVER_THE_OPTIONS for each in findings):
-            changes = [change for change in changes if "tolerance" in change]
+        if isinstance(self.judge.algorithm, Options) and any(f.kind in _WHATEVER_THE_OPTIONS for f in self.findings):
+            changes = [
+                change
+                for change in changes
+                if change.keys() & _CHANGE_ANSWERS or change.get("criterion") in NUMERIC_CRITERIA
+            ]
         for size in 1, 2:
-            sets = [group for group in combinations(changes, size) if sum(map(len, group)) == len(_merged(group))]
-            if found := tuple(merged for merged in map(_merged, sets) if self._passes_with(merged)):
+            sets = [group for group in combinations(changes, size) if sum(map(len, group)) == len(merge(group))]
+            if found := tuple(merged for merged in map(merge, sets) if self.passes_with(merged)):
                 return found
         return ()
 
-    def _passes_with(self, changes: Mapping[str, object]) -> bool:
-        trial, rest = self, dict(changes)
-        strictness = {name: rest.pop(name) for name in ("canonical", "allow_early_leaves", "tolerance") if name in rest}
+    def passes_with(self, changes: Mapping[str, Any]) -> bool:
+        """With other options, other arguments of `audit`, or only the tree's own `features`."""
+        case, rest, judge = self, dict(changes), self.judge
+        strictness = {name: rest.pop(name, getattr(judge, name)) for name in _STRICTNESS}
         if rest.pop("features", None):
-            schema = Schema(tuple(map(self.data.schema.__getitem__, self.listed)), self.data.classes)
             kept = list(map(self.data.schema.position, self.listed))
-            trial = evolve(
-                self,
-                tree=translated(self.tree, schema),
-                data=evolve(self.data, schema=schema, cells=self.data.cells[kept]),
-            )
+            schema = evolve(self.data.schema, features=tuple(self.data.schema.features[j] for j in kept))
+            data = evolve(self.data, schema=schema, cells=self.data.cells[kept])
+            case = evolve(self, tree=translated(self.tree, schema), data=data)
         try:
-            dialect = self.judge.dialect.vary(rest) if rest else self.judge.dialect
+            return case.passes(
+                Judge(evolve(cast(Any, judge.algorithm), **rest) if rest else judge.algorithm, **strictness)
+            )
         except PtreeError:
             return False
-        return evolve(trial, judge=evolve(self.judge, dialect=dialect, **strictness)).passes()  # type: ignore[arg-type]
 
     def _changes(self) -> Iterator[Mapping[str, object]]:
         judge = self.judge
-        if isinstance(judge.dialect, Textbook):
-            yield from self._other_options(judge.dialect.options)
-        yield from judge.dialect.variations(self.tree)
+        if isinstance(judge.algorithm, Options):
+            for trial in self._other_options(judge.algorithm, judge.learner):
+                if change := {name: value for name, value in trial.items() if getattr(judge.algorithm, name) != value}:
+                    yield change
+        yield from judge.acceptance.variations(self.tree)
         if self.listed != self.data.features and (judge.canonical or len(self.listed) < len(self.data.features)):
             yield {"features": self.listed}
         if not judge.allow_early_leaves:
@@ -117,42 +133,31 @@ class Trial:
         if judge.canonical:
             yield {"canonical": False}
 
-    def _other_options(self, options: Options) -> Iterator[Mapping[str, object]]:
-        weight, gain = self._least_split(Textbook(options))
-        trials: list[Mapping[str, object]] = [
-            {"criterion": "gain"},
-            {"criterion": "gini"},
-            {"criterion": "gain_ratio", "average_gain_filter": True},
-            {"criterion": "gain_ratio", "average_gain_filter": False},
-            *({"discrete": style} for style in ("multiway", "one_vs_rest", "subset")),
-            {"max_depth": depth(self.tree)},
-            *({"min_branch_weight": least} for least in sorted({0, 2, weight})),
-            *({"min_gain": least} for least in sorted({0, gain})),
-            {"min_split_rows": self._largest_leaf(options)},
-        ]
-        for trial in trials:
-            if change := {name: value for name, value in trial.items() if getattr(options, name) != value}:
-                yield change
+    def _other_options(self, options: Options, learner: Learner) -> Iterator[Mapping[str, object]]:
+        if self.data.schema.regression:
+            yield from ({"criterion": name} for name in NUMERIC_CRITERIA)
+        else:
+            yield from ({"criterion": name} for name in ("gain", "gini"))
+            yield from ({"criterion": "gain_ratio", "average_gain_filter": each} for each in (True, False))
+        yield from ({"discrete": style} for style in get_args(DiscreteSplits))
+        if np.isnan(self.data.cells).any():
+            yield from ({"missing_policy": policy} for policy in get_args(MissingPolicy))
+        yield {"max_depth": depth(self.tree)}
 
-    def _least_split(self, dialect: Textbook) -> tuple[int, float]:
-        """The greatest whole `min_branch_weight` and the greatest round `min_gain` that all the tree's splits meet."""
-        weights, gains = [], []
-        for stage in follow(self.tree, self.data, dialect):
-            if any(stage.tests):
-                taken = measure(stage.level, stage.tests)
-                gains.append(scoring.gain(taken, dialect.impurity).min())
-                heaviest_first = np.lexsort((-taken.branch_weight, taken.owner))
-                second = taken.owner[heaviest_first].searchsorted(np.arange(len(taken))) + 1
-                weights.append(taken.branch_weight[heaviest_first].take(second, mode="clip").min())
-        return int(min(weights, default=0) + 1e-9), max(0, int(min(gains, default=0) * 1000 + 1e-9) / 1000)
-
-    def _largest_leaf(self, options: Options) -> float:
-        """The least whole `min_split_rows` that would stop every leaf that nothing else stops."""
-        stages = follow(self.tree, self.data, Textbook(options))
-        sizes = [(visit.node.size, bool(visit.tree.children)) for stage in stages for visit in stage.open]
-        rows = ceil(max((size for size, is_split in sizes if not is_split), default=0) - 1e-9)
-        smallest_split = min((size for size, is_split in sizes if is_split), default=0)
-        return rows if options.min_split_rows < rows < smallest_split else options.min_split_rows
+        # The greatest whole or round limits that all the tree's splits meet, and the least that stop all its leaves.
+        weights, gains, sizes = [], [], {False: [0.0], True: []}
+        for visit in follow(self.tree, learner.prepare(self.data), learner):
+            if visit.node and (visit.test or not visit.stop):
+                sizes[bool(visit.test)].append(visit.node.size)
+            if visit.node and visit.test and visit.test.width > 1 and not visit.is_idle:
+                taken = as_scored(options, visit.node, visit.test)
+                weights.append(np.sort(total(taken.counts[0]))[-2])
+                gains.append(learner.score(visit.node, taken).item() * gain_unit(visit.node))
+        weight, gain = int(min(weights, default=0) + 1e-9), max(0, int(min(gains, default=0) * 1000 + 1e-9) / 1000)
+        yield from ({"min_branch_weight": least} for least in sorted({0, 2, weight}))
+        yield from ({"min_gain": least} for least in sorted({0, gain}))
+        if options.min_split_rows < (rows := ceil(max(sizes[False]) - 1e-9)) < min(sizes[True], default=0):
+            yield {"min_split_rows": rows}
 
     def _splits_on_class(self) -> bool:
         def has_foreign_values(node: DiscreteSplit[object]) -> bool:
@@ -162,7 +167,3 @@ class Trial:
 
         splits = (node for node in subtrees(self.tree) if isinstance(node, DiscreteSplit))
         return any(asks_for_the_class(node, self.data.classes) and has_foreign_values(node) for node in splits)
-
-
-def _merged(changes: Iterable[Mapping[str, object]]) -> dict[str, object]:
-    return {name: value for change in changes for name, value in change.items()}

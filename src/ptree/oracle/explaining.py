@@ -1,33 +1,33 @@
 """The worked solution: every candidate's figures at every node, and why the tree did what it did."""
 
-from collections import Counter
 from collections.abc import Iterator
 from math import inf
 from numbers import Integral
 from operator import attrgetter
+from typing import cast
 
 import numpy as np
+from toolz import groupby
 
-from ptree.arrays import Indices
+from ptree.arrays import Mask
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.wording import show
-from ptree.growing.dialect import NO_CANDIDATE, Dialect, Stop
-from ptree.growing.options import ID3, Options
-from ptree.growing.rivals import pairs_of
-from ptree.growing.textbook import dialect_of
+from ptree.growing import Algorithm, or_default
+from ptree.growing.textbook import FIRST, gain_unit
 from ptree.oracle import words
-from ptree.oracle.contest import NONE, Contest, contest
+from ptree.oracle.contest import Contest, contest
 from ptree.oracle.explanation import Branch, Candidate, Explanation, Step
-from ptree.oracle.following import Stage, Visit, follow
+from ptree.oracle.following import Visit, follow
+from ptree.oracle.judging import Judge
 from ptree.oracle.reading import AnyTree, K, together
-from ptree.splits import scoring
-from ptree.splits.impurity import entropy, gini
-from ptree.splits.level import Node
-from ptree.ties import TOLERANCE
-from ptree.tree.nodes import Counts, Leaf
-from ptree.tree.questions import Test
-from ptree.tree.traverse import Path
+from ptree.spec.candidates import Candidates
+from ptree.spec.gain import Impurity, entropy, gini, intrinsic_value, known_share, proportions
+from ptree.spec.leaves import NO_CANDIDATE, Stop, leaf_for
+from ptree.spec.partition import Node, branches, own_branches, steps_back
+from ptree.spec.ties import TOLERANCE
+from ptree.tree.nodes import Leaf
+from ptree.tree.questions import NO_BRANCH, Test
 
 LONG_LIST, BEST_FEW = 8, 3
 """Of a feature with more candidates than the first, only as many as the second are listed."""
@@ -39,7 +39,7 @@ MOST_ROWS = 1_000_000
 def explain(
     tree: AnyTree[K],
     data: Dataset[object],
-    options: Options | Dialect = ID3,
+    options: Algorithm | None = None,
     max_depth: int | None = None,
     all_candidates: bool = False,
 ) -> Explanation:
@@ -57,128 +57,151 @@ def explain(
     """
     if max_depth is not None and (not isinstance(max_depth, Integral) or max_depth < 0):
         raise PtreeError(f"max_depth must be None or a whole number, 0 or more, not {max_depth!r}")
-    dialect = dialect_of(options)
-    read, table = together(tree, data, dialect.follows_tree_order)
-    prepared, steps, rows = dialect.prepare(table), list[Step](), 0
-    for stage in follow(read, prepared, dialect, max_depth=inf if max_depth is None else max_depth):
-        steps += (found := list(_steps(stage, dialect, all_candidates, MOST_ROWS - rows)))
-        rows += sum(len(step.candidates) for step in found)
-    impurity = "entropy" if dialect.impurity is entropy else "Gini" if dialect.impurity is gini else "impurity"
-    return Explanation(tuple(sorted(steps, key=attrgetter("path"))), prepared.schema, impurity, dialect.score_name)
+    judge, deepest = Judge(or_default(options, data)), inf if max_depth is None else max_depth
+    read, table = together(tree, data, judge.acceptance.follows_tree_order)
+    prepared, steps, room = judge.learner.prepare(table), list[Step](), MOST_ROWS
+    for visit in follow(
+        read, prepared, judge.learner, lambda way: deepest == inf or len([*steps_back(way)]) <= deepest
+    ):
+        steps.append(_step(visit, judge, all_candidates, room))
+        room -= len(steps[-1].candidates)
+    names: dict[Impurity, str] = {entropy: "entropy", gini: "Gini"}
+    impurity = (prepared.schema.criterion or names.get(judge.acceptance.impurity, "impurity")).replace("_", " ")
+    return Explanation(tuple(steps), prepared.schema, impurity, judge.acceptance.score_name)
 
 
-def _steps(stage: Stage, dialect: Dialect, everything: bool, room: int) -> Iterator[Step]:
-    weighed: dict[Path, tuple[tuple[Candidate, ...], tuple[tuple[str, int], ...], Stop]] = {}
-    if stage.open:
-        rivals = contest(dialect, stage.level, stage.tests, stage.present, TOLERANCE, complete=True)
-        kept = np.arange(len(rivals.candidates)) if everything else _best_few(rivals)
-        if len(kept) > room:
+def _step(visit: Visit, judge: Judge, everything: bool, room: int) -> Step:
+    node, schema, listed, omitted = visit.node, visit.tree.schema, list[Candidate](), {}
+    rule, decision = _stopped(visit, visit.stop or NO_CANDIDATE)
+    if node and (visit.test or not visit.stop):
+        rivals = contest(node, visit.test, judge.learner, judge.acceptance, keep_all=everything)
+        if (everything and sum(rivals.listed.values()) > room) or room < 0:
             raise PtreeError(f"the explanation would list over {MOST_ROWS:,} candidates; give it a max_depth")
-        listed, bounds = (
-            _candidates(rivals, kept, stage.open),
-            rivals.candidates.node[kept].searchsorted(range(len(stage.open) + 1)),
-        )
-        for i, visit in enumerate(stage.open):
-            own = tuple(listed[bounds[i] : bounds[i + 1]])
-            weighed[visit.path] = own, _left_out(rivals, i, own, visit), _decision(visit, stage.tests[i], rivals, i)
+        for feature, own in groupby(attrgetter("feature"), rivals.batches).items():
+            shown = own if everything or rivals.listed[feature] <= LONG_LIST else _best_few(rivals, own)
+            found = [each for batch in shown for each in _figures(rivals, batch)]
+            listed += found
+            omitted[feature] = rivals.listed[feature] - len(found)
+        if rivals.theirs and not any(each.taken for each in listed):  # a candidate that the learner does not list
+            listed += _figures(rivals, rivals.theirs)
+        rule, decision = _decision(visit, rivals)
 
-    counts = np.array([visit.node.counts for visit in stage.visits]).T
-    impurities = dialect.impurity(scoring.share(counts, counts.sum(axis=0))) * counts.any(axis=0)
-    for visit, impurity in zip(stage.visits, impurities.tolist(), strict=True):
-        candidates, omitted, (rule, decision) = weighed.get(visit.path) or (
-            (),
-            (),
-            _stopped(visit, visit.stop or NO_CANDIDATE),
-        )
-        where = words.place(visit.trail, visit.node.schema)
-        yield Step(
-            visit.path, where, visit.node.counts, abs(impurity), candidates, omitted, rule, f"{decision} (rule {rule})."
-        )
-
-
-def _best_few(rivals: Contest) -> Indices:
-    """All the candidates of a feature that has few; else its best, and any that the tree or ptree takes."""
-    pairs = pairs_of(rivals.candidates)
-    by_gain = np.lexsort((-rivals.candidates.gain.round(12), pairs))
-    rank = np.arange(len(pairs)) - pairs.searchsorted(pairs)
-    kept = np.bincount(pairs)[pairs] <= LONG_LIST
-    kept[by_gain[rank < BEST_FEW]] = True
-    kept[[i for i in (*rivals.theirs, *rivals.winner) if i != NONE]] = True
-    return kept.nonzero()[0]
-
-
-def _candidates(rivals: Contest, kept: Indices, visits: list[Visit]) -> list[Candidate]:
-    each, impurity = rivals.candidates.take(kept), rivals.dialect.impurity
-    tests, branches = each.tests(), [list[tuple[Counts, float]]() for _ in kept]
-    mixed = np.abs(scoring.branch_impurity(each, impurity)).tolist()
-    for owner, counts, figure in zip(each.owner.tolist(), each.branches.T.tolist(), mixed, strict=True):
-        branches[owner].append((tuple(counts), figure))
-    nodes = [visits[i].node for i in each.node.tolist()]
-    columns = (
-        scoring.known_share(each),
-        np.abs(scoring.known_impurity(each, impurity)),
-        scoring.remainder(each, impurity),
-        each.gain,
-        scoring.intrinsic_value(each),
-        rivals.scores[kept],
+    as_leaf = (
+        _as_branch(0, node, judge.acceptance.impurity) if node else Branch(0, (0.0,) * (len(schema.classes) or 1), 0.0)
     )
-    taken, rows = set(rivals.theirs), zip(*(column.tolist() for column in columns), strict=True)
+    more, where = tuple(pair for pair in omitted.items() if pair[1]), words.place(visit.trail, schema)
+    return Step(
+        visit.path,
+        where,
+        as_leaf.counts,
+        as_leaf.impurity,
+        tuple(listed),
+        more,
+        rule,
+        f"{decision} (rule {rule}).",
+        as_leaf.value,
+    )
+
+
+def _best_few(rivals: Contest, batches: list[Candidates]) -> list[Candidates]:
+    """The best candidates of a feature, and any that the tree or ptree takes."""
+    scores = np.concatenate([batch.score for batch in batches])
+    wanted = np.zeros(len(scores), bool)
+    wanted[np.argsort(-scores.round(12), kind="stable")[:BEST_FEW]] = True
+    parts = np.split(wanted, np.cumsum([len(batch.score) for batch in batches])[:-1])
     return [
-        Candidate(test, parts, *figures, i in taken, bool(rivals.ruling.may_win[i]), rivals.obstacle(i))  # type: ignore[call-arg]
-        for i, test, parts, figures in zip(
-            kept.tolist(), tests, map(_placed, tests, branches, nodes), rows, strict=True
-        )
+        batch.take(part | _is(batch, rivals.theirs) | _is(batch, rivals.best))
+        for batch, part in zip(batches, parts, strict=True)
     ]
 
 
-def _placed(test: Test, parts: list[tuple[Counts, float]], node: Node[object]) -> tuple[Branch, ...]:
-    """The branches that have known rows. A multiway candidate has figures only for the values that are present."""
-    positions = list(range(test.width))
-    if len(parts) < test.width:
-        cells = node.level.data.cells[node.schema.position(test.feature), node.rows]
-        positions = np.unique(cells[~np.isnan(cells)]).astype(np.intp).tolist()
-    return tuple(Branch(at, *part) for at, part in zip(positions, parts, strict=True) if any(part[0]))
+def _is(batch: Candidates, candidate: Candidates | None) -> Mask:
+    if candidate is None or candidate.feature != batch.feature:
+        return np.zeros(len(batch.score), bool)
+    same: Mask = batch.score == candidate.score
+    same[same] = [batch.test(i) == candidate.test(0) for i in same.nonzero()[0].tolist()]
+    return same
 
 
-def _left_out(rivals: Contest, i: int, listed: tuple[Candidate, ...], visit: Visit) -> tuple[tuple[str, int], ...]:
-    at, names = rivals.at(i), visit.node.schema.names
-    if len(at) == len(listed):
-        return ()
-    features, totals = np.unique(rivals.candidates.feature[at.start : at.stop], return_counts=True)
-    every = Counter({names[j]: total for j, total in zip(features.tolist(), totals.tolist(), strict=True)})
-    return tuple((every - Counter(each.test.feature for each in listed)).items())
+def _figures(rivals: Contest, batch: Candidates) -> Iterator[Candidate]:
+    if not len(batch.score):
+        return
+    node, impurity, counts = rivals.node, rivals.acceptance.impurity, batch.counts
+    columns = (
+        known_share(counts, batch.missing),
+        np.abs(impurity(proportions(counts))),
+        np.abs(impurity(proportions(counts.sum(axis=1)))),
+        batch.score * gain_unit(node),
+        intrinsic_value(counts, batch.missing),
+        rivals.acceptance.figure(node, batch),
+        _is(batch, rivals.theirs),
+        rivals.ruling.may_win(batch),
+    )
+    obstacles = rivals.ruling.obstacles(batch).items()
+    for i, (share, mixed, known, *figures) in enumerate(zip(*(each.tolist() for each in columns), strict=True)):
+        test = batch.test(i)
+        if node.moments:
+            parts, known = _numeric_branches(node, test, divided=bool(batch.missing[i]))
+        else:
+            places = (
+                range(test.width) if test.width == len(mixed) else np.unique(own_branches(node, test))[-len(mixed) :]
+            )
+            parts = [
+                Branch(int(v), tuple(own), figure)
+                for v, own, figure in zip(places, counts[i].tolist(), mixed, strict=True)
+                if any(own)
+            ]
+        left_over = float(
+            proportions(np.array([sum(part.counts) for part in parts])) @ [part.impurity for part in parts]
+        )
+        obstacle = next((stop for stop, applies in obstacles if applies[i]), None)
+        gain, divisor, score, taken, may_win = figures
+        yield Candidate(test, tuple(parts), share, known, left_over, gain, divisor, score, taken, may_win, obstacle)
+
+
+def _numeric_branches(node: Node[object], test: Test, divided: bool) -> tuple[list[Branch], float]:
+    """The branches that have known rows, and the impurity of those rows together."""
+    branch = own_branches(node, test) if divided else branches(node, test)
+
+    def among(position: int, rows: Mask) -> Branch:
+        return _as_branch(position, Node(node.data, node.rows[rows], node.weights[rows]), entropy)
+
+    filled = np.unique(branch[branch != NO_BRANCH]).tolist()
+    return [among(v, branch == v) for v in filled], among(0, branch != NO_BRANCH).impurity
+
+
+def _as_branch(position: int, node: Node[object], impurity: Impurity) -> Branch:
+    leaf = leaf_for(node)
+    if leaf.impurity is None:
+        return Branch(position, leaf.counts, abs(impurity(proportions(node.counts[None])).item()))
+    return Branch(position, leaf.counts, leaf.impurity, cast(float, leaf.label))
 
 
 def _stopped(visit: Visit, stop: Stop) -> Stop:
     if isinstance(visit.tree, Leaf):
-        return Stop(stop.rule, f"Leaf {show(visit.tree.label, visit.node.schema.classes)}: {stop.reason}")
-    return Stop(stop.rule, f"Split on {words.name(visit.tree.test, visit.node.schema)}, although {stop.reason}")
+        return Stop(stop.rule, f"Leaf {show(visit.tree.label, visit.tree.schema.classes)}: {stop.reason}")
+    return Stop(stop.rule, f"Split on {words.name(visit.tree.test, visit.tree.schema)}, although {stop.reason}")
 
 
-def _decision(visit: Visit, test: Test | None, rivals: Contest, i: int) -> Stop:
+def _decision(visit: Visit, rivals: Contest) -> Stop:
     """What the tree does at a node that has been weighed, and the rule that says so or that it breaks."""
-    schema, best, measure = visit.node.schema, rivals.best(i), rivals.dialect.score_name
-    if visit.stop or best == NONE or (test is None and rivals.may_stop(i)):
-        return _stopped(visit, visit.stop or rivals.may_stop(i) or NO_CANDIDATE)
-    winner, rule = words.name(rivals.test(best), schema), "5.2" if measure == "gain ratio" else "5.1"
+    schema, best, measure = visit.tree.schema, rivals.best, rivals.acceptance.score_name
+    if visit.stop or best is None or (visit.test is None and rivals.ruling.may_stop):
+        return _stopped(visit, visit.stop or rivals.ruling.may_stop or NO_CANDIDATE)
+    winner, rule = words.name(best.test(0), schema), "5.2" if measure == "gain ratio" else "5.1"
     if isinstance(visit.tree, Leaf):
         return Stop("7", f"Leaf {show(visit.tree.label, schema.classes)}, although growth would go on with {winner}")
-    split = f"Split on {words.name(visit.tree.test, schema)}"
-    if not rivals.allows(i):
+    split, own = f"Split on {words.name(visit.tree.test, schema)}", rivals.theirs and rivals.theirs.test(0)
+    if not rivals.allows:
         return Stop(rule, f"{split}, although {winner} should win")
-    at = rivals.at(i)
-    tied = [
-        each
-        for each in (rivals.ruling.may_win[at.start : at.stop].nonzero()[0] + at.start).tolist()
-        if each != rivals.theirs[i]
-    ]
-    if tied:
-        names = ", ".join(words.name(rivals.test(each), schema) for each in tied[:BEST_FEW])
+    if tied := [test for each in rivals.winners() if (test := each.test(0)) != own]:
+        names = ", ".join(words.name(test, schema) for test in tied[:BEST_FEW])
         names += f" and {len(tied) - BEST_FEW:,} more" * (len(tied) > BEST_FEW)
-        order = "comes first" if rivals.theirs[i] == best else f"ptree would take {winner}"
+        order = "comes first" if own == best.test(0) else f"ptree would take {winner}"
         return Stop("8.3", f"{split}: it ties with {names}, and {order}")
-    if (rivals.scores[at.start : at.stop] > rivals.scores[best] + TOLERANCE).any():
-        strongest = at.start + int(rivals.scores[at.start : at.stop].argmax())
-        rule = obstacle.rule if (obstacle := rivals.obstacle(strongest)) else rule
+    figures = [(rivals.acceptance.figure(rivals.node, batch), batch) for batch in rivals.batches]
+    highest, batch = max(figures, key=lambda pair: pair[0].max())
+    if highest.max() > rivals.figure(best) + TOLERANCE * gain_unit(rivals.node):
+        rule = obstacle.rule if (obstacle := rivals.obstacle(batch.take(FIRST + highest.argmax()))) else rule
         return Stop(rule, f"{split}: it has the highest {measure} of those that compete")
     return Stop(rule, f"{split}: it has the highest {measure}")

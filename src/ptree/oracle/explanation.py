@@ -8,8 +8,8 @@ from attrs import asdict, frozen
 
 from ptree.formats.thresholds import continuous, print_alike
 from ptree.formats.wording import aligned, describe_answer, show, show_bound, show_weight
-from ptree.growing.dialect import Stop
 from ptree.oracle import words
+from ptree.spec.leaves import Stop
 from ptree.tree.nodes import Counts
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Schema
@@ -29,6 +29,8 @@ class Branch:
     """Among the branches of the candidate's test."""
     counts: Counts
     impurity: float
+    value: float | None = None
+    """If the target is a number: their mean or median."""
 
 
 @frozen
@@ -73,6 +75,8 @@ class Step:
     rule: str
     decision: str
     """Which split was chosen and why, or why this is a leaf."""
+    value: float | None = None
+    """If the target is a number: what a leaf here says."""
 
     @property
     def weight(self) -> float:
@@ -120,7 +124,11 @@ class Explanation:
         gap: str,
     ) -> str:
         def parts(step: Step) -> list[str]:
-            about = f"Weight {step.weight:.6g} ({words.by_class(step.counts, self.schema)})"
+            about = f"Weight {step.weight:.6g}"
+            if not self.schema.regression:
+                about += f" ({words.by_class(step.counts, self.schema)})"
+            elif step.value is not None:
+                about += f", {'median' if self.schema.criterion == 'absolute_error' else 'mean'} {step.value:.15g}"
             about += f", {self.impurity_name} {words.figure(step.impurity)}" * bool(step.weight)
             more = ", ".join(f"{count:,} more for {show(feature)}" for feature, count in step.omitted)
             return [

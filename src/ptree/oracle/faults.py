@@ -1,105 +1,79 @@
-"""Each kind of fault in words and figures (rules A7 to A13)."""
+"""Each kind of wrong choice in words and figures (rules A7 to A10, and A13)."""
 
 from collections.abc import Iterator
 from typing import cast
 
-import numpy as np
-
+from ptree.formats.thresholds import print_alike
 from ptree.formats.wording import show, show_values
-from ptree.growing.dialect import NO_CANDIDATE, Stop
+from ptree.growing.textbook import FIRST, gain_unit
 from ptree.oracle import words
-from ptree.oracle.contest import NONE, Contest
+from ptree.oracle.contest import Contest
 from ptree.oracle.findings import Finding, Kind
 from ptree.oracle.following import Visit
-from ptree.tree.nodes import Counts
-from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
-from ptree.tree.schema import Discrete, Schema
+from ptree.spec.candidates import Candidates
+from ptree.spec.leaves import NO_CANDIDATE, Stop
+from ptree.tree.questions import DiscreteTest, Test
+from ptree.tree.schema import Discrete
 
 
 def finding(kind: Kind, visit: Visit, rule: str, message: str, theirs: object = None, best: object = None) -> Finding:
-    return Finding(kind, visit.path, words.place(visit.trail, visit.node.schema), rule, message, theirs, best)
+    return Finding(kind, visit.path, words.place(visit.trail, visit.tree.schema), rule, message, theirs, best)
 
 
 def should_be_leaf(visit: Visit, stop: Stop, theirs: float | None = None) -> Finding:
     return finding("should_be_leaf", visit, stop.rule, f"this split should be a leaf, because {stop.reason}", theirs)
 
 
-def lacks_branches(visit: Visit, completed: Test | None) -> bool:
-    return completed is not None and completed.width > len(visit.tree.children)
+def should_split(visit: Visit, rivals: Contest, best: Candidates) -> Finding:
+    message = f"this leaf should be split: {_with_figure(rivals, best)}"
+    return finding("should_split", visit, "7", message, best=rivals.figure(best))
 
 
-def missing_branch(visit: Visit, completed: DiscreteTest) -> Finding:
-    values = tuple(value for group in completed.values[len(visit.tree.children) :] for value in group or ())
-    listed = show_values(values, cast(Discrete, visit.node.schema[completed.feature]))
-    message = f"rows here have {show(completed.feature)} in {listed}, but no branch takes them"
+def missing_branch(visit: Visit) -> Finding:
+    test = cast(DiscreteTest, visit.test)
+    values = tuple(value for group in test.values[len(visit.tree.children) :] for value in group or ())
+    listed = show_values(values, cast(Discrete, visit.tree.schema[test.feature]))
+    message = f"rows here have {show(test.feature)} in {listed}, but no branch takes them"
     return finding("missing_branch", visit, "3", message, best=values)
 
 
-def wrong_label(visit: Visit, label: object, right: object, counts: Counts, empty: bool) -> Finding:
-    schema = visit.node.schema
-    whose = "no row comes here, and its parent's rows" if empty else "the rows here"
-    close = len({f"{count:.6g}" for count in counts}) < len(set(counts))
-    weights = words.by_class(counts, schema, 15 if close else 6)
-    message = (
-        f"the label should be {show(right, schema.classes)}, not {show(label, schema.classes)}: {whose} weigh {weights}"
-    )
-    return finding("wrong_label", visit, "7.8" if empty else "7.7", message, label, right)
+def of_split(visit: Visit, test: Test, rivals: Contest) -> Iterator[Finding]:
+    """Why a test that divides the rows cannot win."""
+    theirs, best = rivals.theirs, rivals.best
+    if theirs and best:
+        yield _not_best(visit, test, rivals, theirs, best)
+    elif theirs:
+        yield should_be_leaf(visit, rivals.ruling.may_stop or NO_CANDIDATE, rivals.figure(theirs))
+    elif not visit.lacks_branches:  # with a branch missing, there is no telling which test was meant
+        stop = rivals.acceptance.refusal(rivals.node, test)
+        message = f"{words.name(test, visit.tree.schema)} is not a candidate, because {stop.reason}; "
+        message += _with_figure(rivals, best) if best else "this should be a leaf"
+        yield finding("not_a_candidate", visit, stop.rule, message, best=best and rivals.figure(best))
 
 
-def lists_apart(theirs: Counts, ours: Counts, schema: Schema[object]) -> tuple[str, str]:
-    """Two lists of weights, with digits enough to tell them apart."""
-    digits = 6 if words.by_class(theirs, schema) != words.by_class(ours, schema) else 12
-    return f"({words.by_class(theirs, schema, digits)})", f"({words.by_class(ours, schema, digits)})"
+def _with_figure(rivals: Contest, candidate: Candidates) -> str:
+    name = words.name(candidate.test(0), rivals.node.data.schema)
+    return f"{name} has {rivals.acceptance.score_name} {words.figure(rivals.figure(candidate))}"
 
 
-def of_split(visit: Visit, test: Test, rivals: Contest, i: int) -> Iterator[Finding]:
-    """Why a test cannot win at node `i` of a complete contest."""
-    theirs, best = rivals.theirs[i], rivals.best(i)
-    if theirs == NONE and (best != NONE or _divides(rivals, i)):
-        # With a branch missing, there is no telling which test was meant.
-        if not lacks_branches(visit, test):
-            yield _not_a_candidate(visit, test, rivals, i)
-    elif best == NONE:
-        score = None if theirs == NONE else rivals.scores.item(theirs)
-        yield should_be_leaf(visit, rivals.may_stop(i) or NO_CANDIDATE, score)
-    else:
-        yield _not_best(visit, test, rivals, i)
-
-
-def _divides(rivals: Contest, i: int) -> bool:
-    taken = rivals.taken
-    return int(np.count_nonzero(taken.branch_rows[taken.node[taken.owner] == i])) > 1
-
-
-def _not_a_candidate(visit: Visit, test: Test, rivals: Contest, i: int) -> Finding:
-    schema, best = visit.node.schema, rivals.best(i)
-    if _divides(rivals, i):
-        stop = rivals.dialect.refusal(visit.node, rivals.taken.where(rivals.taken.node == i))
-    else:
-        stop = Stop("2.1" if isinstance(test, ThresholdTest) else "3", "it does not divide the rows")
-    message = f"{words.name(test, schema)} is not a candidate, because {stop.reason}"
-    if best == NONE:
-        return finding("not_a_candidate", visit, stop.rule, f"{message}; this should be a leaf")
-    score = rivals.scores.item(best)
-    message += f"; {words.name(rivals.test(best), schema)} has {rivals.dialect.score_name} {words.figure(score)}"
-    return finding("not_a_candidate", visit, stop.rule, message, best=score)
-
-
-def _not_best(visit: Visit, test: Test, rivals: Contest, i: int) -> Finding:
-    theirs, best, candidates = rivals.theirs[i], rivals.best(i), rivals.candidates
-    scores, measure, obstacle = rivals.scores, rivals.dialect.score_name, rivals.obstacle(theirs)
-    if obstacle and scores[theirs] >= scores[best]:
+def _not_best(visit: Visit, test: Test, rivals: Contest, theirs: Candidates, best: Candidates) -> Finding:
+    figures, measure = (rivals.figure(theirs), rivals.figure(best)), rivals.acceptance.score_name
+    obstacle, schema, unit = rivals.obstacle(theirs), visit.tree.schema, gain_unit(rivals.node)
+    if obstacle and figures[0] >= figures[1]:
         # The score did not decide, so show the gains that did.
-        kin = [each for each in rivals.at(i) if candidates.feature[each] == candidates.feature[theirs]]
-        scores, measure = candidates.gain, "gain"
-        best = strongest if scores[strongest := max(kin, key=scores.item)] > scores[theirs] + 1e-13 else best
-    figures, schema = (scores.item(theirs), scores.item(best)), visit.node.schema
+        kin = max([theirs, *(each for each in rivals.batches if each.feature == theirs.feature)], key=_highest)
+        best = kin.take(FIRST + kin.score.argmax()) if _highest(kin) > _highest(theirs) + 1e-13 else best
+        figures, measure = (_highest(theirs) * unit, _highest(best) * unit), "gain"
     own, other = words.apart(*figures)
-    message = f"{words.name(test, schema)} has {measure} {own}, but {words.name(rivals.test(best), schema)} has {other}"
+    mine, right = (words.name(each, schema, print_alike([test, best.test(0)], schema)) for each in (test, best.test(0)))
+    message = f"{mine} has {measure} {own}, but {right} has {other}"
     if obstacle:
-        return finding(
-            "not_best", visit, obstacle.rule, f"{message}; it cannot win, because {obstacle.reason}", *figures
-        )
-    if figures[0] >= figures[1] - 1e-13 and (stop := rivals.may_stop(i)):
+        message += f"; it cannot win, because {obstacle.reason}"
+        return finding("not_best", visit, obstacle.rule, message, *figures)
+    if figures[0] >= figures[1] - 1e-13 * unit and (stop := rivals.ruling.may_stop):
         return should_be_leaf(visit, stop, figures[0])
     return finding("not_best", visit, "5.2" if measure == "gain ratio" else "5.1", message, *figures)
+
+
+def _highest(batch: Candidates) -> float:
+    return float(batch.score.max())

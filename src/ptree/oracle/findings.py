@@ -1,10 +1,13 @@
 """What an audit has to say about one node: a fault, or a reading that it accepts."""
 
 from enum import Enum
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from attrs import frozen
 
+from ptree.spec.leaves import Stop
+from ptree.spec.partition import Trail
+from ptree.tree.questions import Test
 from ptree.tree.traverse import Path
 
 Kind: TypeAlias = Literal[
@@ -62,16 +65,32 @@ class Reading(Enum):
 
     TIE = "A1", "8.3", "another of the tied best splits is taken"
     LABEL_TIE = "A1", "8.4", "another of the tied classes is the label"
+    OTHER_MEDIAN = "A1", "15.2", "another of the medians is the number"
     THRESHOLD = "A2", "2.2", "the threshold is another that parts the same rows"
     BRANCH_ORDER = "A3", "3", "the branches are in another order"
     EMPTY_BRANCH = "A3", "3", "empty branches are left out"
     ABSENT_VALUES = "A3", "3", "values that no row here has are placed otherwise"
-    GAP_BRANCH = "A3", "9.4", "a gap would go another way, but no row here has one"
+    GAP_BRANCH = "A3", "9.4", "a gap would go another way, which is as right for the rows here"
     NO_COUNTS = "A4", "14.4", "there are no counts to check"
     OPTIONAL_LEAF = "A5", "7.5", "a leaf stands where a split is right too"
     OPTIONAL_SPLIT = "A5", "7.5", "a split stands where a leaf is right too"
+    ONE_BRANCH = "A18", "3", "a split sends every row the same way"
+    NEEDLESS_SPLIT = "A18", "7.1", "a split stands where the rows have one class or value"
     EARLY_LEAF = "A9", "7", "a leaf stands where growth would go on, as after pruning"
     PRUNED = "A15", "7", "this is the tree that the learner's own pruning gives"
+
+
+class Seen(NamedTuple):
+    """A reading at one node."""
+
+    reading: Reading
+    trail: Trail
+    because: Stop | None = None
+    tests: tuple[Test, Test] | None = None
+    """The tree's test and ptree's."""
+
+
+Remark: TypeAlias = Finding | Seen
 
 
 @frozen

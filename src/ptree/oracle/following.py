@@ -1,121 +1,104 @@
-"""Sending the data down a given tree, one depth at a time, with the builder's own partition."""
+"""Sending the data down a given tree, a node at a time, with the learner's own partition."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from math import inf
-from typing import NamedTuple, TypeAlias
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
+from attrs import evolve
 
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.growing.dialect import Dialect, Stop
-from ptree.splits.fast.segments import begins, ranges
-from ptree.splits.level import Level, Node, gather, root
-from ptree.splits.partition import Choice, partition
+from ptree.growing.definition import scored
+from ptree.growing.learners import Learner
+from ptree.growing.textbook import options_of
+from ptree.spec.leaves import NO_ROWS, Stop
+from ptree.spec.partition import Node, Trail, own_branches, path_of
 from ptree.tree.nodes import Leaf, Tree
-from ptree.tree.questions import DiscreteTest, Test
-from ptree.tree.schema import Discrete, Value
+from ptree.tree.questions import NO_BRANCH, DiscreteTest, Test
+from ptree.tree.schema import Discrete
 from ptree.tree.traverse import Path
 
-MOST_FRAGMENTS = 2**19
-"""A depth with more fragments of rows than this is finished a part at a time, to bound the memory."""
-
-Partition: TypeAlias = Callable[[Sequence[Choice[object]]], Iterable[list[Node[object]]]]
-
-Present: TypeAlias = tuple[Value | None, ...]
-"""The values that a node's rows have for one discrete feature, in order; `None` last if some have a gap."""
-
-Trail: TypeAlias = "tuple[Trail, Test, int] | None"
-"""The way to a node, last step first: the way to its parent, the parent's test, and the branch taken."""
+OWN_RULE = Stop("stop", "the learner's own rule stops it")
 
 
 class Visit(NamedTuple):
     """A node of the tree, with the rows that reach it."""
 
     tree: Tree[object]
-    node: Node[object]
-    stop: Stop | None
-    path: Path
     trail: Trail
+    node: Node[object] | None
+    """`None` if no row does."""
+    parent: Node[object] | None
+    stop: Stop | None
+    test: Test | None = None
+    """The tree's test, with one more branch for each value that has rows but no branch."""
+    parts: Sequence[Node[object] | None] = ()
+    is_idle: bool = False
+    """Whether the test sends every row the same way, and so changes no answer (rule A18)."""
 
+    @property
+    def path(self) -> Path:
+        return path_of(self.trail)
 
-class Stage(NamedTuple):
-    """Nodes of one depth. The *open* ones are those with rows that either the tree or the dialect might split."""
-
-    visits: list[Visit]
-    open: list[Visit]
-    level: Level[object]
-    """The rows of the open nodes. The lists below are by open node too."""
-    tests: list[Test | None]
-    """The tree's tests, with one more branch for each value that has rows but no branch."""
-    present: list[Present]
+    @property
+    def lacks_branches(self) -> bool:
+        return len(self.parts) > len(self.tree.children)
 
 
 def follow(
-    tree: Tree[object], data: Dataset[object], dialect: Dialect, divide: Partition = partition, max_depth: float = inf
-) -> Iterator[Stage]:
-    """Every node that rows reach, and its empty children, parents first. The tree and data must have one schema."""
-    top = root(data)
-    pending = [[Visit(tree, top, dialect.stop(top), (), None)]]
+    tree: Tree[object], data: Dataset[object], learner: Learner, wanted: Callable[[Trail], bool] = lambda _: True
+) -> Iterator[Visit]:
+    """Every node that rows reach, and its empty children, in the order of the printed tree.
+
+    The tree and the prepared data must have the same features and classes. Nodes that are not `wanted` are left out,
+    with all that is below them.
+    """
+    pending: list[tuple[Tree[object], Trail, Node[object] | None, Node[object] | None]] = [
+        (tree, None, Node(data), None)
+    ]
     while pending:
-        visits = pending.pop()
-        if len(visits) > 1 and sum(visit.node.entries for visit in visits) > MOST_FRAGMENTS:
-            pending += [visits[len(visits) // 2 :], visits[: len(visits) // 2]]
-            continue
-        yield (stage := stage_of(visits))
-        choices = [Choice(test, stage.level, position) for position, test in enumerate(stage.tests) if test]
-        if choices and stage.level.depth < max_depth:
-            children = [
-                Visit(child, node, dialect.stop(node), (*parent.path, branch), (parent.trail, choice.test, branch))
-                for choice, nodes in zip(choices, divide(choices), strict=True)
-                for parent in [stage.open[choice.position]]
-                for branch, (child, node) in enumerate(zip(parent.tree.children, nodes, strict=False))
-            ]
-            pending.append(children)
+        yield (visit := visit_of(*pending.pop(), learner))
+        if visit.test:
+            for branch, child in reversed(list(enumerate(visit.tree.children))):
+                if wanted(trail := (visit.trail, visit.test, branch)):
+                    pending.append((child, trail, visit.parts[branch], visit.node))
 
 
-def stage_of(visits: list[Visit]) -> Stage:
-    """Some nodes of one level, ready to be judged."""
-    opened = [visit for visit in visits if not visit.stop or (visit.tree.children and any(visit.node.counts))]
-    if not opened:
-        return Stage(visits, [], visits[0].node.level, [], [])
-    opened.sort(key=lambda visit: visit.node.position)
-    level, _ = gather([visit.node for visit in opened])
-    own = [_test_of(visit) for visit in opened]
-    present = present_values(level, own)
-    tests = [completed(test, values) if test and values else test for test, values in zip(own, present, strict=True)]
-    return Stage(visits, opened, level, tests, present)
-
-
-def present_values(level: Level[object], tests: Sequence[Test | None]) -> list[Present]:
-    """For each node with a discrete test, the values of that feature among its rows."""
-    schema, found = level.data.schema, list[list[Value | None]]([] for _ in tests)
-    asked = {i: schema[test.feature] for i, test in enumerate(tests) if isinstance(test, DiscreteTest)}
-    values = {i: feature.values for i, feature in asked.items() if isinstance(feature, Discrete)}
-    if values:
-        nodes, gap = np.array(list(values)), max(map(len, values.values()))
-        features, sizes = np.array([schema.positions[asked[i].name] for i in values]), level.sizes[nodes]
-        cells = level.data.cells[features.repeat(sizes), level.rows[ranges(level.starts[nodes], sizes)]]
-        keys = np.sort(nodes.repeat(sizes) * (gap + 1) + np.fmin(cells, gap).astype(np.intp))
-        for key in keys[begins(keys)].tolist():
-            i, code = divmod(key, gap + 1)
-            found[i].append(None if code == gap else values[i][code])
-    return list(map(tuple, found))
-
-
-def completed(test: Test, present: Present) -> Test:
-    """The test with a branch added for each present value that has none, so that those rows disturb no other."""
-    if not isinstance(test, DiscreteTest) or test.missing is not None or None in test.values:
-        return test
-    listed = {value for group in test.values for value in group or ()}
-    added = tuple((value,) for value in present if value is not None and value not in listed)
-    return DiscreteTest(test.feature, test.values + added) if added else test
-
-
-def _test_of(visit: Visit) -> Test | None:
-    if isinstance(visit.tree, Leaf):
-        return None
-    test, width = visit.tree.test, len(visit.tree.children)
+def visit_of(
+    tree: Tree[object], trail: Trail, node: Node[object] | None, parent: Node[object] | None, learner: Learner
+) -> Visit:
+    if node is None:
+        return Visit(tree, trail, None, parent, NO_ROWS)
+    stop = learner.stop(node)
+    visit = Visit(tree, trail, node, parent, stop if isinstance(stop, Stop) else OWN_RULE if stop else None)
+    if isinstance(tree, Leaf):
+        return visit
+    test, width = tree.test, len(tree.children)
     if test.width != width or not (test.missing is None or 0 <= test.missing < width):
         raise PtreeError(f"the node at path {visit.path} has {width} children, which does not fit {test}")
-    return test
+    test = completed(test, node)
+    visit = visit._replace(test=test, parts=learner.partition(node, test))
+    sizes = [len(part.rows) for part in visit.parts if part]
+    if (len(sizes) > 1 and min(sizes) < len(node.rows)) or (not stop and _is_own_choice(test, node, learner)):
+        return visit
+    # What lies below a split that divides nothing is judged as if it stood in that split's place.
+    parts = [part and evolve(part, depth=node.depth, trail=node.trail) for part in visit.parts]
+    return visit._replace(parts=parts, is_idle=True)
+
+
+def _is_own_choice(test: Test, node: Node[object], learner: Learner) -> bool:
+    """A caller's learner may itself make a split that divides nothing. The textbook's lists none."""
+    choice = None if options_of(learner.candidates) else learner.choose(node, scored(node, learner))
+    return choice is not None and choice.test == test
+
+
+def completed(test: Test, node: Node[object]) -> Test:
+    """The test with a branch added for each present value that has none, so that those rows disturb no other."""
+    feature = node.data.schema[test.feature]
+    if not isinstance(test, DiscreteTest) or not isinstance(feature, Discrete):
+        return test
+    if test.missing is not None or test.surrogates or None in test.values:
+        return test
+    lost = node.cells(test.feature)[own_branches(node, test) == NO_BRANCH]
+    added = tuple((feature.values[int(code)],) for code in np.unique(lost[~np.isnan(lost)]))
+    return DiscreteTest(test.feature, test.values + added) if added else test

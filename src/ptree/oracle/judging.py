@@ -1,159 +1,196 @@
-"""The checks of an audit, a depth at a time. They follow the tree's own choices, so one fault hides no other."""
+"""The checks of an audit, a node at a time. They follow the tree's own choices, so one fault hides no other."""
 
 from collections.abc import Iterator
+from functools import cached_property
 from numbers import Real
-from typing import TypeAlias, cast
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
+from ptree.analysis.editing import subtree
 from ptree.data.labelled import Dataset
+from ptree.engine.flat import flat
+from ptree.engine.growing import knows
+from ptree.engine.shortlist import Shortlist, shortlists
 from ptree.errors import PtreeError
-from ptree.growing.dialect import Dialect, Stop
+from ptree.growing.learners import Learner
+from ptree.growing.textbook import Algorithm, learner, options_of
 from ptree.oracle import faults, words
-from ptree.oracle.contest import NONE, Contest, contest
-from ptree.oracle.findings import Finding, Reading
-from ptree.oracle.following import Partition, Stage, Visit, follow
-from ptree.oracle.leeway import Seen, readings
-from ptree.splits.partition import partition
-from ptree.ties import TOLERANCE
-from ptree.tree.nodes import DiscreteSplit, Leaf, Tree, shares
-from ptree.tree.questions import DiscreteTest, Test
+from ptree.oracle.acceptance import Acceptance
+from ptree.oracle.answers import answer_remarks
+from ptree.oracle.contest import Contest, contest
+from ptree.oracle.findings import Finding, Reading, Remark, Seen
+from ptree.oracle.following import Visit, follow
+from ptree.oracle.readings import readings
+from ptree.oracle.textbook import acceptance_of
+from ptree.pruning import recount
+from ptree.spec.leaves import Stop
+from ptree.spec.partition import Node, Trail
+from ptree.spec.ties import TOLERANCE, reaches
+from ptree.tree.nodes import Leaf, Tree
+from ptree.tree.questions import Test
+from ptree.tree.traverse import Path, differences
 
-COUNT_TOLERANCE = 1e-9
-"""Relative. Other programs add fragments of rows one by one, with a rounding error each time (rule A4)."""
-
-
-Remark: TypeAlias = Finding | Seen
+SHORTLIST_CELLS = 2000
+"""With more cells than this in the table, the engine first says which features are worth weighing at each node."""
 
 
 @frozen
 class Judge:
-    """A dialect, and how strictly to hold a tree to it."""
+    """A learner, what is accepted of it, and how strictly to hold a tree to that."""
 
-    dialect: Dialect
+    algorithm: Algorithm
     canonical: bool = False
     allow_early_leaves: bool = False
     tolerance: float = TOLERANCE
-    divide: Partition = partition
+    accepts: Acceptance | None = None
+    """If that is not what goes with the algorithm."""
+
+    @cached_property
+    def learner(self) -> Learner:
+        return learner(self.algorithm)
+
+    @cached_property
+    def acceptance(self) -> Acceptance:
+        return self.accepts or acceptance_of(self.algorithm)
 
     def __attrs_post_init__(self) -> None:
+        learner(self.algorithm)  # refuses what is none
         given: object = self.tolerance
         if not isinstance(given, Real) or not TOLERANCE <= float(given) < 1:
             raise PtreeError(f"tolerance must be a number from {TOLERANCE} up to 1, not {given!r}")
 
-    def remarks(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
-        """All that there is to say, from the root down. The data must have been prepared by the dialect."""
-        for stage in follow(tree, data, self.dialect, self.divide):
-            for remarks in self.choices(stage), self.labels(stage), self.counts(stage):
-                yield from map(self._strictly, remarks) if self.canonical else remarks
+    def verdict(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
+        """Every finding and reading: each node's, then those of the learner's own pruning (rule A15)."""
+        prepared, failed = self.learner.prepare(data), False
+        remarks = self._of_every_node(tree, prepared)
+        if self.acceptance.pruned:
+            # A subtree that was raised in pruning was chosen on other rows, so its splits need not be the best ones.
+            listed = list(remarks)
+            kinds = {each.kind for each in listed if isinstance(each, Finding)}
+            if kinds and kinds.isdisjoint(_NEVER_EXCUSED) and self._has_tests_of(tree, self.acceptance.pruned(data)):
+                yield Seen(Reading.PRUNED, None)
+                return
+            remarks = iter(listed)
+        for remark in remarks:
+            failed = failed or isinstance(remark, Finding)
+            yield remark
+        if not failed and self.acceptance.review:
+            has_figures = tree.counts and (tree.impurity is not None or not tree.schema.regression)
+            for path, stop in self.acceptance.review(tree if has_figures else recount(tree, prepared), data):
+                if not (self.allow_early_leaves and isinstance(subtree(tree, path), Leaf)):
+                    where = words.place(_trail(tree, path), tree.schema)
+                    yield Finding("objection", path, where, stop.rule, f"this node is wrong, because {stop.reason}")
 
-    def choices(self, stage: Stage) -> Iterator[Remark]:
-        """Whether each node should be a split, and whether its test is a best one."""
-        judged = [True] * len(stage.open)
-        for visit in stage.visits:
-            if visit.stop and visit.tree.children and not any(visit.node.counts):
-                yield faults.should_be_leaf(visit, visit.stop)
-        for i, visit in enumerate(stage.open):
-            if visit.stop and (excuse := self.dialect.excuse(visit.node, visit.stop)):
-                yield Seen(Reading.OPTIONAL_SPLIT, visit, Stop(visit.stop.rule, excuse))
-            elif visit.stop:
-                judged[i] = False
-                yield faults.should_be_leaf(visit, visit.stop)
-            if isinstance(visit.tree, DiscreteSplit) and faults.lacks_branches(visit, stage.tests[i]):
-                yield faults.missing_branch(visit, cast(DiscreteTest, stage.tests[i]))
-        if not any(judged):
+    def _of_every_node(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
+        hints, numbers = self._shortlists(tree, data), [0]
+        for visit in follow(tree, data, self.learner):
+            number = numbers.pop() if hints else -1
+            if hints and visit.test:  # the engine knows nothing of the branches that the tree lacks
+                first, width = flat(tree).first_child.item(number), len(visit.tree.children)
+                numbers += [-1] * width if number < 0 or visit.lacks_branches else range(first, first + width)[::-1]
+            yield from self.remarks(visit, hints.get(number))
+
+    def remarks(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Remark]:
+        """All that there is to say of one node."""
+        for remark in (
+            *self.of_choice(visit, hint),
+            *answer_remarks(visit, self.learner, self.acceptance, self.tolerance),
+        ):
+            yield self._strictly(remark, visit) if self.canonical and isinstance(remark, Seen) else remark
+
+    def of_choice(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Remark]:
+        """Whether a node should be a split, and whether its test is a best one."""
+        node, test, stop = visit.node, visit.test, visit.stop
+        if node is None or test is None:
+            if stop and visit.tree.children:
+                yield faults.should_be_leaf(visit, stop)
+            elif node and not stop:
+                yield from self._of_leaf(visit, self._contest(node, None, hint))
             return
-
-        # Those that might win settle nearly every node. Only the others need all their candidates scored.
-        quick = contest(self.dialect, stage.level, stage.tests, stage.present, self.tolerance, complete=False)
-        for i, stop in self.dialect.objections(stage.level, quick.taken):
-            yield faults.finding("objection", stage.open[i], stop.rule, f"this split is wrong, because {stop.reason}")
-        doubtful = []
-        for i, (visit, test) in enumerate(zip(stage.open, stage.tests, strict=True)):
-            if not judged[i] or quick.same[i]:
-                continue
-            if test is None:
-                yield from self._leaf(visit, quick, i)
-            elif quick.allows(i):
-                yield from readings(visit, test, stage.present[i], quick, i)
-            else:
-                doubtful.append(i)
-        if doubtful:
-            tests, present = [stage.tests[i] for i in doubtful], [stage.present[i] for i in doubtful]
-            level = stage.level.select(np.array(doubtful))
-            full = contest(self.dialect, level, tests, present, self.tolerance, complete=True)
-            for j, i in enumerate(doubtful):
-                visit, test = stage.open[i], cast(Test, tests[j])
-                yield from (
-                    readings(visit, test, present[j], full, j)
-                    if full.allows(j)
-                    else faults.of_split(visit, test, full, j)
-                )
-
-    def _leaf(self, visit: Visit, rivals: Contest, i: int) -> Iterator[Remark]:
-        stop, best = rivals.may_stop(i), rivals.best(i)
-        if best == NONE or (stop and rivals.winner[i] == NONE):
+        if visit.lacks_branches:
+            yield faults.missing_branch(visit)
+        if visit.is_idle or (stop and node.targets.min() == node.targets.max()):
+            yield Seen(Reading.ONE_BRANCH if visit.is_idle else Reading.NEEDLESS_SPLIT, visit.trail)
+            return
+        if stop and stop not in self.acceptance.optional_stops:
+            yield faults.should_be_leaf(visit, stop)
             return
         if stop:
-            yield Seen(Reading.OPTIONAL_LEAF, visit, stop)
-        elif self.allow_early_leaves or self.dialect.prunes:
-            yield Seen(Reading.EARLY_LEAF, visit)
+            yield Seen(Reading.OPTIONAL_SPLIT, visit.trail, Stop(stop.rule, self.acceptance.optional_stops[stop]))
+        if objection := self.acceptance.objection(node, test):
+            yield faults.finding("objection", visit, objection.rule, f"this split is wrong, because {objection.reason}")
+        if hint and hint.winner == test:
+            return
+        rivals = self._contest(node, test, hint)
+        yield from readings(visit, rivals) if rivals.allows else faults.of_split(visit, test, rivals)
+
+    def _of_leaf(self, visit: Visit, rivals: Contest) -> Iterator[Remark]:
+        stop, best = rivals.ruling.may_stop, rivals.best
+        if best is None or (stop and rivals.choice is None):
+            return
+        if stop:
+            yield Seen(Reading.OPTIONAL_LEAF, visit.trail, stop)
+        elif self.allow_early_leaves or self.acceptance.early_leaves:
+            yield Seen(Reading.EARLY_LEAF, visit.trail)
         else:
-            score, test = rivals.scores.item(best), words.name(rivals.test(best), visit.node.schema)
-            message = f"this leaf should be split: {test} has {self.dialect.score_name} {words.figure(score)}"
-            yield faults.finding("should_split", visit, "7", message, best=score)
+            yield faults.should_split(visit, rivals, best)
 
-    def labels(self, stage: Stage) -> Iterator[Remark]:
-        """A label is a heaviest class: of the leaf's rows or, if it has none, of its parent's."""
-        for visit in stage.visits:
-            leaf, node = visit.tree, visit.node
-            if not isinstance(leaf, Leaf):
-                continue
-            schema, empty = node.schema, not any(node.counts)
-            counts = node.parent if empty else node.counts
-            right = self.dialect.label(node)
-            if leaf.label != schema.classes[right]:
-                own = counts[schema.classes.index(leaf.label)] if leaf.label in schema.classes else 0
-                if own and own >= max(counts) * (1 - self.tolerance):
-                    yield Seen(Reading.LABEL_TIE, visit)
-                else:
-                    yield faults.wrong_label(visit, leaf.label, schema.classes[right], counts, empty)
-            if empty and leaf.inherited and not self._agree([leaf.inherited], [shares(counts)])[0]:
-                theirs, ours = faults.lists_apart(leaf.inherited, shares(counts), schema)
-                message = f"this empty leaf's probabilities are {theirs}, but its parent's are {ours}"
-                yield faults.finding("wrong_counts", visit, "7.8", message, leaf.inherited, shares(counts))
+    def _contest(self, node: Node[object], test: Test | None, hint: Shortlist | None) -> Contest:
+        """Among the features of the engine's shortlist, if that settles it; else among all."""
 
-    def counts(self, stage: Stage) -> Iterator[Remark]:
-        """Counts, where the tree has any, are the weights of the rows that come (rule A4)."""
-        counted = [visit for visit in stage.visits if visit.tree.counts]
-        yield from (Seen(Reading.NO_COUNTS, visit) for visit in stage.visits if not visit.tree.counts)
-        unequal = [visit for visit in counted if visit.tree.counts != visit.node.counts]
-        agree = self._agree([visit.tree.counts for visit in unequal], [visit.node.counts for visit in unequal])
-        for visit in (visit for visit, right in zip(unequal, agree, strict=True) if not right):
-            theirs, ours = faults.lists_apart(visit.tree.counts, visit.node.counts, visit.node.schema)
-            message = f"the counts are {theirs}, but the rows that come here weigh {ours}"
-            yield faults.finding("wrong_counts", visit, "6", message, visit.tree.counts, visit.node.counts)
+        def settles(rivals: Contest) -> bool:
+            return rivals.allows if test else rivals.ruling.may_stop is not None
 
-    def _agree(self, theirs: list[tuple[float, ...]], ours: list[tuple[float, ...]]) -> list[bool]:
-        if not theirs:
-            return []
-        if any(len(each) != len(ours[0]) for each in theirs):
-            raise PtreeError(f"each node's counts must be empty or have one weight for each of {len(ours[0])} classes")
-        tolerance = np.full(len(ours), max(self.tolerance, COUNT_TOLERANCE))
-        return list(self.dialect.counts_agree(np.array(theirs, float).T, np.array(ours).T, tolerance).tolist())
+        arguments = node, test, self.learner, self.acceptance, self.tolerance
+        if hint and hint.features is not None:
+            names = {*hint.features, test and test.feature}
+            rivals = contest(*arguments, [each for each in node.data.schema.features if each.name in names])
+            highest = max((batch.score.max() for batch in rivals.batches), default=-np.inf)
+            if reaches(highest, hint.gain) and (settles(rivals) or not test):
+                return rivals
+        rivals = contest(*arguments)
+        if not settles(rivals) and self.acceptance.weakest:
+            weakest = evolve(self.learner, candidates=self.acceptance.weakest)
+            if settles(other := contest(node, test, weakest, self.acceptance, self.tolerance)):
+                return evolve(other, choice=rivals.choice, batches=rivals.batches)
+        return rivals
 
-    def _strictly(self, remark: Remark) -> Remark:
+    def _shortlists(self, tree: Tree[object], data: Dataset[object]) -> dict[int, Shortlist]:
+        """The engine's word on each node of a large tree, if it knows the learner or a bound on its scores."""
+        own = options_of(self.learner.choose)
+        if own and evolve(self.learner, **{name: getattr(learner(own), name) for name in _NOT_CHOICE}) != learner(own):
+            own = None
+        options = evolve(own, max_leaves=None) if own else self.acceptance.bound(data)
+        if data.cells.size <= SHORTLIST_CELLS or not options or not knows(options) or flat(tree).routes.surrogates:
+            return {}
+        found = shortlists(tree, data, options)
+        return found if own else {number: hint._replace(winner=None) for number, hint in found.items()}
+
+    def _has_tests_of(self, tree: Tree[object], own: Tree[object]) -> bool:
+        """Does the tree have the tests of another, down to any early leaves?"""
+        return all(self.allow_early_leaves and not theirs.children for _, theirs, _ in differences(tree, own))
+
+    def _strictly(self, seen: Seen, visit: Visit) -> Remark:
         """Under `canonical`, a reading is a fault (rule A14)."""
-        if isinstance(remark, Finding) or remark.reading in (Reading.NO_COUNTS, Reading.EARLY_LEAF):
-            return remark
-        if remark.reading is Reading.OPTIONAL_LEAF and (self.allow_early_leaves or self.dialect.prunes):
-            return remark
-        _, rule, what = remark.reading.value
-        message, schema = f"right, but not ptree's own tree: {what}", remark.visit.node.schema
-        if remark.tests:
-            theirs, ours = (words.in_full(test, schema) for test in remark.tests)
-            return faults.finding(
-                "not_canonical", remark.visit, rule, f"{message} ({theirs}; ptree has {ours})", *remark.tests
-            )
-        return faults.finding("not_canonical", remark.visit, remark.because.rule if remark.because else rule, message)
+        early = self.allow_early_leaves or self.acceptance.early_leaves
+        if seen.reading in (Reading.NO_COUNTS, Reading.EARLY_LEAF) or (seen.reading is Reading.OPTIONAL_LEAF and early):
+            return seen
+        _, rule, what = seen.reading.value
+        message = f"right, but not ptree's own tree: {what}"
+        if seen.tests:
+            theirs, ours = (words.in_full(test, visit.tree.schema) for test in seen.tests)
+            return faults.finding("not_canonical", visit, rule, f"{message} ({theirs}; ptree has {ours})", *seen.tests)
+        return faults.finding("not_canonical", visit, seen.because.rule if seen.because else rule, message)
+
+
+_NEVER_EXCUSED = "wrong_label", "wrong_counts", "not_canonical"
+_NOT_CHOICE = "stop", "leaf", "prepare", "max_leaves"
+
+
+def _trail(tree: Tree[object], path: Path) -> Trail:
+    trail: Trail = None
+    for branch in path:
+        if not isinstance(tree, Leaf):
+            trail, tree = (trail, tree.test, branch), tree.children[branch]
+    return trail

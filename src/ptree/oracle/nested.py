@@ -4,15 +4,15 @@ import math
 import re
 import reprlib
 from collections.abc import Callable, Mapping
-from functools import partial
 from typing import TypeAlias, cast
 
 from ptree.data.labelled import Dataset
 from ptree.data.values import as_value, matcher, plain, sort_key
 from ptree.errors import PtreeError
+from ptree.growing.definition import Recursion, run
 from ptree.limits import MAX_NODES
-from ptree.recursion import Fork, descend, preorder
-from ptree.tree.nodes import Leaf, Tree, split
+from ptree.spec.leaves import split
+from ptree.tree.nodes import Leaf, Tree, preorder
 from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value, unknown
 
@@ -66,14 +66,16 @@ def from_nested(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling
             raise PtreeError(f"the nested dictionary is past the limit of {MAX_NODES:,} nodes")
     schema = cast(Schema[L], reader.schema())
 
-    def build(node: object) -> Tree[L] | Fork[object, Tree[L]]:
+    def build(node: object) -> Recursion[Tree[L]]:
         if not isinstance(node, Mapping):
             return Leaf(cast(L, reader.label(node)), (), schema)
-        test, children = questions[id(node)]
-        return Fork(children, partial(split, test, (), schema))
+        (test, branches), children = questions[id(node)], list[Tree[L]]()
+        for branch in branches:
+            children.append((yield build(branch)))
+        return split(test, Leaf(cast(L, None), (), schema), tuple(children))
 
-    # mypy joins the three kinds of node into their private base class.
-    return descend(nested, build)  # type: ignore[return-value, arg-type]
+    recursion: Recursion[Tree[L]] = build(nested)
+    return run(recursion)
 
 
 class _Reader:

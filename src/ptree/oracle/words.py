@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 
 from ptree.data.values import plain
 from ptree.formats.wording import describe_answer, describe_branch, show
-from ptree.oracle.following import Trail
+from ptree.spec.partition import Trail
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Schema
 
@@ -44,6 +44,8 @@ def figure(number: float) -> str:
     >>> figure(0.3805919), figure(-1e-17), figure(2e-9)
     ('0.380592', '0.000000', '2e-09')
     """
+    if abs(number) >= 1e12:
+        return f"{number:.6g}"
     return f"{number:.3g}" if 1e-13 < abs(number) < 5e-7 else f"{round(number, 6) + 0.0:.6f}"
 
 
@@ -62,8 +64,16 @@ def apart(theirs: float, best: float) -> tuple[str, str]:
 
 def by_class(weights: Iterable[float], schema: Schema[object], digits: int = 6) -> str:
     """Counts or probabilities, each with its class."""
+    if schema.regression:
+        return ", ".join(f"{weight:.{digits}g}" for weight in weights)
     pairs = zip(schema.classes, weights, strict=False)
     return ", ".join(f"{show(label, schema.classes)} {weight:.{digits}g}" for label, weight in pairs)
+
+
+def lists_apart(theirs: Iterable[float], ours: Iterable[float], schema: Schema[object]) -> tuple[str, str]:
+    """Two lists of weights, with digits enough to tell them apart."""
+    digits = 6 if by_class(theirs, schema) != by_class(ours, schema) else 12
+    return f"({by_class(theirs, schema, digits)})", f"({by_class(ours, schema, digits)})"
 
 
 def counted(number: int, noun: str) -> str:

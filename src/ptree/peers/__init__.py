@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ptree.growing.dialect import Dialect
+from ptree.growing.learners import Dialect
 from ptree.tree.schema import unknown
 
 MODULES = {"j48": "weka", "sklearn": "sklearn", "rpart": "rpart"}

@@ -6,22 +6,26 @@ from ptree.arrays import Floats, Indices
 from ptree.data.align import cells_for
 from ptree.data.labelled import Dataset
 from ptree.data.table import Rows, Table
-from ptree.prediction.flat import Arrivals, Flat, flat
-from ptree.ties import first_heaviest_in_rows
+from ptree.engine.flat import Arrivals, Flat, flat
+from ptree.prediction.one import require_classes
+from ptree.spec.costs import cheapest
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import L
 
 
 def predict(tree: Tree[L], X: Rows | Table | Dataset[object]) -> list[L]:
-    """The label of each row. A gap, or a value that training never saw, takes every branch (rule 9).
+    """The label or number of each row. A gap, or a value that training never saw, takes every branch (rule 9).
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([["p"], ["q"], ["q"]], ["a", "b", "b"]))
     >>> predict(tree, [["p"], ["q"], [None]])
     ['a', 'b', 'b']
     """
-    positions = predict_positions(flat(tree), cells_for(X, tree.schema))
-    labels: list[L] = np.array(tree.schema.classes, object).take(positions).tolist()
+    arrays, cells = flat(tree), cells_for(X, tree.schema)
+    if tree.schema.regression:
+        labels: list[L] = blended(arrays, cells)[:, 0].tolist()
+    else:
+        labels = np.array(tree.schema.classes, object).take(predict_positions(arrays, cells)).tolist()
     return labels
 
 
@@ -33,31 +37,38 @@ def predict_proba(tree: Tree[L], X: Rows | Table | Dataset[object]) -> Floats:
     >>> predict_proba(tree, [["p"], [None]]).tolist()
     [[1.0, 0.0], [0.25, 0.75]]
     """
-    arrays, cells = flat(tree), cells_for(X, tree.schema)
-    probabilities = np.zeros((cells.shape[1], len(tree.schema.classes)))
+    require_classes(tree)
+    return blended(flat(tree), cells_for(X, tree.schema))
+
+
+def blended(arrays: Flat[L], cells: Floats) -> Floats:
+    """Each row's probabilities, or its one number (rules 9.3 and 15.5)."""
+    answers = np.zeros((cells.shape[1], arrays.answers.shape[1]))
     for arrivals in arrays.descend(cells):
-        _blend(arrays, arrivals, probabilities)
-    return probabilities
+        _blend(arrays, arrivals, answers)
+    return answers
 
 
 def predict_positions(arrays: Flat[L], cells: Floats) -> Indices:
     """The position of each row's label among the classes."""
     positions = np.full(cells.shape[1], -1)
-    blended = None
+    probabilities = None
     for row, leaf, share in arrays.descend(cells):
         whole = share == 1
         if whole.all():
             positions[row] = arrays.labels.take(leaf)  # rule 9.1
         else:
             positions[row[whole]] = arrays.labels[leaf[whole]]
-            blended = np.zeros((len(positions), arrays.probabilities.shape[1])) if blended is None else blended
-            _blend(arrays, Arrivals(row[~whole], leaf[~whole], share[~whole]), blended)
-    if blended is not None:
+            probabilities = (
+                np.zeros((len(positions), arrays.answers.shape[1])) if probabilities is None else probabilities
+            )
+            _blend(arrays, Arrivals(row[~whole], leaf[~whole], share[~whole]), probabilities)
+    if probabilities is not None:
         divided = positions < 0
-        positions[divided] = first_heaviest_in_rows(blended[divided])  # rule 9.3
+        positions[divided] = cheapest(probabilities[divided], arrays.schema.costs)  # rule 9.3
     return positions
 
 
 def _blend(arrays: Flat[L], arrivals: Arrivals, probabilities: Floats) -> None:
-    for total, at_leaves in zip(probabilities.T, arrays.probabilities.T, strict=True):
+    for total, at_leaves in zip(probabilities.T, arrays.answers.T, strict=True):
         np.add.at(total, arrivals.row, at_leaves.take(arrivals.node) * arrivals.share)

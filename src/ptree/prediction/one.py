@@ -11,9 +11,10 @@ from ptree.data.align import cells_for
 from ptree.data.columns import EXACT_INTEGERS
 from ptree.data.table import Row
 from ptree.errors import PtreeError
-from ptree.prediction.flat import NO_COUNTS
-from ptree.ties import first_heaviest
+from ptree.spec.leaves import leaf
+from ptree.spec.partition import no_counts
 from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, require_tree
+from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, L, Schema, Value
 
 Cells = Sequence[Value | None]
@@ -36,7 +37,9 @@ def predict_one(tree: Tree[L], row: Row) -> L:
     reached = list(reach(node, cells))
     if len(reached) == 1:
         return reached[0][0].label
-    return tree.schema.classes[first_heaviest(_blend(reached))]
+    if tree.schema.regression:  # rule 15.5
+        return cast(L, fsum([share * cast(float, end.label) for end, share in reached]))
+    return leaf(_blend(reached), tree.schema).label  # rule 9.3
 
 
 def predict_proba_one(tree: Tree[L], row: Row) -> tuple[float, ...]:
@@ -46,7 +49,7 @@ def predict_proba_one(tree: Tree[L], row: Row) -> tuple[float, ...]:
     >>> predict_proba_one(ptree.build(ptree.dataset([[1], [2], [2], [2]], list("abbb"))), [None])
     (0.25, 0.75)
     """
-    require_tree(tree)
+    require_classes(tree)
     return _blend(list(reach(tree, read_row(row, tree.schema))))
 
 
@@ -59,8 +62,7 @@ def reach(tree: Tree[L], cells: Cells) -> Iterator[tuple[Leaf[L], float]]:
         if isinstance(node, Leaf):
             yield node, share
         else:
-            taken = branches(node, cells[node.schema.positions[node.feature]])
-            pending += [(node.children[branch], share * part) for branch, part in reversed(taken)]
+            pending += [(node.children[branch], share * part) for branch, part in reversed(branches(node, cells))]
 
 
 def _past_thresholds(node: Tree[L], cells: Cells) -> Tree[L]:
@@ -71,22 +73,39 @@ def _past_thresholds(node: Tree[L], cells: Cells) -> Tree[L]:
     return node
 
 
-def branches(node: Split[L], value: Value | None) -> list[tuple[int, float]]:
-    """The branches that a value takes at a split, with the share of the row that each gets (rules 9.1, 9.2, 9.4)."""
-    if value is not None:
-        if isinstance(node, ThresholdSplit):
-            return [(int(cast(float, value) > node.threshold), 1.0)]
-        for branch, group in enumerate(node.values):
-            if group and value in group:
-                return [(branch, 1.0)]
-        if None in node.values:
-            return [(node.values.index(None), 1.0)]
+def branches(node: Split[L], cells: Cells) -> list[tuple[int, float]]:
+    """The branches that a row takes at a split, with the share of it that each gets (rules 9.1 to 9.5)."""
+    positions = node.schema.positions
+    if (branch := own_branch(node, cells[positions[node.feature]])) is not None:
+        return [(branch, 1.0)]
+    for surrogate in node.surrogates:
+        if (branch := own_branch(surrogate.test, cells[positions[surrogate.test.feature]])) is not None:
+            return [(surrogate.branches[branch], 1.0)]
     if node.missing is not None:
         return [(node.missing, 1.0)]
     weights = [child.weight for child in node.children]
     if not (total := fsum(weights)):
-        raise PtreeError(NO_COUNTS.format(node.feature))
+        raise no_counts(node.feature)
     return [(branch, weight / total) for branch, weight in enumerate(weights) if weight]
+
+
+def own_branch(test: Test | Split[L], value: Value | None) -> int | None:
+    """The branch of a test that takes this value, if any does."""
+    if value is None:
+        return None
+    if isinstance(test, (ThresholdSplit, ThresholdTest)):
+        return int(cast(float, value) > test.threshold)
+    for branch, group in enumerate(test.values):
+        if group and value in group:
+            return branch
+    return test.values.index(None) if None in test.values else None
+
+
+def require_classes(tree: Tree[object]) -> None:
+    """Refuse a tree that has no probabilities."""
+    require_tree(tree)
+    if tree.schema.regression:
+        raise PtreeError("the tree predicts a number, so it has no probabilities; use predict")
 
 
 def read_row(row: Row, schema: Schema[object]) -> Cells:
@@ -136,5 +155,5 @@ def _decode(feature: object, code: float) -> Value | None:
 
 
 def _blend(reached: list[tuple[Leaf[L], float]]) -> tuple[float, ...]:
-    parts = ([share * p for p in leaf.probabilities] for leaf, share in reached)
+    parts = ([share * p for p in end.probabilities] for end, share in reached)
     return tuple(map(fsum, zip(*parts, strict=True)))

@@ -1,20 +1,32 @@
-"""Breiman's cost-complexity pruning (rules 13.1 and 13.2)."""
+"""Breiman's cost-complexity pruning, and every tree that it can give (rule 13)."""
 
+from collections.abc import Callable
+from functools import partial
+from heapq import heappop, heappush
 from math import fsum
 from numbers import Real
-from typing import Literal, TypeAlias
+from typing import Generic, Literal, NamedTuple, TypeAlias
 
 import numpy as np
+from attrs import field, frozen
 
 from ptree.errors import PtreeError
-from ptree.pruning.outline import Outline, cut_where, errors, outline
-from ptree.splits.impurity import ImpurityFunction, impurity_of
-from ptree.ties import TOLERANCE
-from ptree.tree.nodes import Tree
-from ptree.tree.schema import L
+from ptree.pruning.recounting import node_counts
+from ptree.spec.costs import errors
+from ptree.spec.gain import ImpurityFunction, impurity_of, proportions
+from ptree.spec.leaves import cut
+from ptree.spec.ties import TOLERANCE
+from ptree.spec.weights import total
+from ptree.tree.nodes import Leaf, Tree, with_children
+from ptree.tree.schema import L, L_co
+from ptree.tree.traverse import by_depth, fold_with
 
 Cost: TypeAlias = Literal["error", "gini", "entropy"] | ImpurityFunction
-"""What a leaf costs for each unit of its weight: its error rate, as Breiman has it, or an impurity."""
+"""What a leaf costs for each unit of its weight: its error, as Breiman has it, or an impurity of its classes. The error
+of a regression tree is its own impurity, and that of a tree with costs is their price."""
+
+Pruned: TypeAlias = tuple[Tree[L], float, int]
+"""A subtree, its cost, and its number of leaves. Empty leaves are not counted (rule 13.1)."""
 
 
 def prune_cost_complexity(tree: Tree[L], alpha: float, cost: Cost = "error") -> Tree[L]:
@@ -31,16 +43,18 @@ def prune_cost_complexity(tree: Tree[L], alpha: float, cost: Cost = "error") -> 
         raise PtreeError(f"alpha must be a number, 0 or more, not {alpha!r}")
     if isinstance(alpha, np.floating):
         alpha = float(alpha)  # or a float32 would round each link that it is compared with
-    shape = outline(tree)
-    costs, leaves = as_leaves(shape, cost)  # of each subtree as it is pruned so far
-    cuts = [False] * len(shape.nodes)
-    for node, children in shape.bottom_up:
-        cost_below, leaves_below = fsum(costs[children]), sum(leaves[children])
-        if link(costs[node] - cost_below, leaves_below - 1) - TOLERANCE <= alpha:
-            cuts[node] = True
-        else:
-            costs[node], leaves[node] = cost_below, leaves_below
-    return cut_where(tree, cuts)
+    costs, tolerance = costs_as_leaves(tree, cost), alpha_tolerance(tree, cost)
+
+    def prune(node: Tree[L], as_leaf: float, below: tuple[Pruned[L], ...]) -> Pruned[L]:
+        if isinstance(node, Leaf):
+            return node, as_leaf, any(node.counts)
+        children, costs_below, leaves_below = zip(*below, strict=True)
+        as_split, leaves = fsum(costs_below), sum(leaves_below)
+        if link(as_leaf - as_split, leaves - 1) - tolerance <= alpha:
+            return cut(node), as_leaf, 1
+        return with_children(node, children), as_split, leaves
+
+    return fold_with(tree, costs, prune)[0]
 
 
 def link(saving: float, extra_leaves: int) -> float:
@@ -48,19 +62,116 @@ def link(saving: float, extra_leaves: int) -> float:
     return saving / extra_leaves if extra_leaves > 0 else 0.0
 
 
-def as_leaves(shape: Outline[L], cost: Cost) -> tuple[list[float], list[int]]:
-    """What each node would cost as a leaf, and how many leaves it would count as: 1, or 0 if empty (rule 13.1)."""
-    check_cost(cost)
-    weights = shape.counts.sum(axis=1)
-    filled = weights > 0
-    shares = shape.counts[filled] / weights[filled, None]
-    rates = errors(shares) if cost == "error" else impurity_of(cost)(shares.T)
-    costs = np.zeros(len(weights))
-    costs[filled] = rates * (weights[filled] / weights[0])
-    return costs.tolist(), filled.astype(int).tolist()
+def costs_as_leaves(tree: Tree[L], cost: Cost) -> list[float]:
+    """R: what each node would cost as a leaf, in the order of `by_depth` (rules 13.1, 15.6 and 17.3)."""
+    counts = node_counts(tree)
+    check_cost(cost, tree.schema.regression)
+    if tree.schema.regression:
+        rates = np.array([node.impurity for node in by_depth(tree)], np.float64)
+        if tree.children and rates[0] < np.finfo(float).tiny / TOLERANCE and len({*map(cut, tree.children)}) > 1:
+            raise PtreeError("the target is so small that its impurity underflows; scale it up")
+    elif cost == "error":
+        _, rates = errors(proportions(counts), tree.schema.costs)
+    else:
+        rates = impurity_of(cost)(proportions(counts))
+    costs: list[float] = (rates * (total(counts) / total(counts[0]))).tolist()
+    return costs
 
 
-def check_cost(cost: Cost) -> None:
+def alpha_tolerance(tree: Tree[L], cost: Cost) -> float:
+    """How near two alphas must be to tie. It scales with the costs (rules 8.1, 15.3 and 17.3)."""
+    prices = tree.schema.costs if cost == "error" else None
+    return TOLERANCE * (max(map(max, prices)) if prices else 1 if tree.impurity is None else tree.impurity)
+
+
+def check_cost(cost: Cost, regression: bool = False) -> None:
     """Refuse what is not a `Cost`."""
     if not callable(cost) and not (isinstance(cost, str) and cost in ("error", "gini", "entropy")):
         raise PtreeError(f"cost must be 'error', 'gini', 'entropy' or an impurity function, not {cost!r}")
+    if regression and cost != "error":
+        raise PtreeError(f"cost {cost!r} needs classes; a regression tree's cost is 'error', its own impurity")
+
+
+@frozen
+class AlphaStep(Generic[L_co]):
+    """The pruned tree for every alpha from this one up to the next step's."""
+
+    alpha: float
+    cost: float
+    leaves: int
+    """Empty leaves are not counted (rule 13.1)."""
+    _prune: Callable[[float], Tree[L_co]] = field(eq=False, repr=False, alias="prune")
+
+    @property
+    def tree(self) -> Tree[L_co]:
+        """Made on demand, since all the trees of a path together would take quadratic memory."""
+        return self._prune(self.alpha)
+
+
+class Link(NamedTuple):
+    """A split, at the moment when it is the weakest link."""
+
+    minus_alpha: float
+    """So that a heap gives the strongest first."""
+    saving: float
+    extra_leaves: int
+    position: int
+    """In the order of `by_depth`."""
+
+
+def cost_complexity_path(tree: Tree[L], cost: Cost = "error") -> tuple[AlphaStep[L], ...]:
+    """The alphas at which the pruned tree changes, from 0 up to the one that leaves a single leaf (rule 13.3).
+
+    >>> import ptree
+    >>> tree = ptree.build(ptree.dataset([[1], [2], [3], [4], [5], [6], [7], [8]], list("aaaabbba")))
+    >>> path = cost_complexity_path(tree)
+    >>> [(step.alpha, step.cost, step.leaves) for step in path]
+    [(0.0, 0.0, 3), (0.125, 0.125, 2), (0.25, 0.375, 1)]
+    >>> path[-1].tree
+    Leaf(label='a', counts=(5.0, 3.0))
+    """
+    costs, tolerance = costs_as_leaves(tree, cost), alpha_tolerance(tree, cost)
+    tips = [own for node, own in zip(by_depth(tree), costs, strict=True) if not node.children and any(node.counts)]
+
+    # The whole tree, and then one cut after another. Those whose links are tied make one step.
+    alpha, whole, leaves = 0.0, fsum(tips), len(tips)
+    steps, prune = [], partial(prune_cost_complexity, tree, cost=cost)
+    for weakest in weakest_links(tree, costs):
+        if -weakest.minus_alpha - tolerance > alpha:
+            steps.append(AlphaStep(alpha, whole, leaves, prune))
+            alpha = -weakest.minus_alpha
+        whole, leaves = whole + weakest.saving, leaves - weakest.extra_leaves
+    return (*steps, AlphaStep(alpha, costs[0], int(tree.weight > 0), prune))
+
+
+def weakest_links(tree: Tree[L], costs: list[float]) -> list[Link]:
+    """The splits that a rising alpha cuts, in order. Any other goes with a split above it.
+
+    To look for the weakest link again and again would be quadratic, so one fold finds when each split falls.
+    """
+
+    def links(
+        node: Tree[L], position: int, below: tuple[tuple[list[Link], float, int], ...]
+    ) -> tuple[list[Link], float, int]:
+        """The heap of the links at and below a node, its cost as a leaf, and whether it has rows."""
+        if not below:
+            return [], costs[position], any(node.counts)
+        heaps, costs_below, filled = zip(*below, strict=True)
+        heap, saving, extra_leaves = _merged(heaps), costs[position] - fsum(costs_below), sum(filled) - 1
+        # The splits below with stronger links still stand when this one falls, so they fall with it.
+        while heap and -heap[0].minus_alpha > link(saving, extra_leaves):
+            stronger = heappop(heap)
+            saving, extra_leaves = saving + stronger.saving, extra_leaves + stronger.extra_leaves
+        heappush(heap, Link(-link(saving, extra_leaves), saving, extra_leaves, position))
+        return heap, costs[position], 1
+
+    return sorted(fold_with(tree, range(len(costs)), links)[0], reverse=True)
+
+
+def _merged(heaps: tuple[list[Link], ...]) -> list[Link]:
+    """The smaller heaps are emptied into the largest, so that no link moves more than log n times."""
+    largest = max(heaps, key=len)
+    for heap in heaps:
+        while heap and heap is not largest:
+            heappush(largest, heap.pop())
+    return largest

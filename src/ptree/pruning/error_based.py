@@ -1,22 +1,22 @@
 """C4.5's error-based pruning, with subtree raising (rules 12.3 and 12.4)."""
 
-from functools import partial
 from numbers import Real
 
 import numpy as np
 
-from ptree.data.labelled import Dataset, require_counts, require_dataset
+from ptree.arrays import Floats
+from ptree.data.labelled import Dataset
+from ptree.engine.pruning import Pruning
 from ptree.errors import PtreeError
-from ptree.pruning.estimates import estimates
-from ptree.pruning.outline import require_tree_counts
-from ptree.pruning.recounting import AtLeast, counted
-from ptree.pruning.surgery import Surgery
-from ptree.ties import at_least
-from ptree.tree.nodes import Tree
+from ptree.growing.definition import Recursion
+from ptree.pruning.recounting import node_counts, recounted, training_data
+from ptree.spec.estimates import ErrorBased
+from ptree.spec.leaves import empty_leaf, leaf_for, split
+from ptree.spec.partition import Node, partition
+from ptree.spec.weights import require_counts
+from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.schema import L
-
-ALLOWANCE = 0.1
-"""The smaller tree is taken even if it is estimated to make this many more errors (rule 12.4)."""
+from ptree.tree.traverse import leaves
 
 
 def prune_error_based(
@@ -32,41 +32,48 @@ def prune_error_based(
     >>> ptree.size(tree), ptree.size(prune_error_based(tree, data))
     (7, 3)
     """
+    rule, rows = checked(tree, data, confidence, subtree_raising)
+    return Pruning(tree, rows, rule).run(prune=True)  # the same as `pruned`, a depth at a time
+
+
+def pruned(tree: Tree[L], node: Node[L], rule: ErrorBased) -> Recursion[Tree[L]]:
+    """The definition: prune the children, then take a leaf, the heaviest child or the split, whichever looks best."""
+    leaf = leaf_for(node)
+    if isinstance(tree, Leaf):
+        return leaf
+    children: list[Tree[L]] = []
+    for child, part in zip(tree.children, partition(node, tree.test, rule.least_share), strict=True):
+        children.append((yield pruned(child, part, rule)) if part else empty_leaf(leaf))
+    kept = split(tree.test, leaf, tuple(children))
+
+    weights = np.array([child.weight for child in children])
+    heaviest = children[rule.at_least(weights, weights.max()).nonzero()[0][-1]]
+    raised = (yield recounted(heaviest, node, rule.least_share)) if rule.subtree_raising else None
+
+    cut, lift = rule.decide(estimate(leaf, rule), estimate(kept, rule), estimate(raised, rule))
+    if cut:
+        return leaf
+    return (yield pruned(heaviest, node, rule)) if lift else kept
+
+
+def estimate(tree: Tree[L] | None, rule: ErrorBased) -> Floats:
+    """The sum of the estimates of a tree's leaves; infinite if there is no tree."""
+    if tree is None:
+        return np.array(np.inf)
+    return np.array(rule.estimate(np.array([leaf.counts for leaf in leaves(tree)]), tree.schema.costs).sum())
+
+
+def checked(
+    tree: Tree[L], data: Dataset[object], confidence: float, subtree_raising: bool
+) -> tuple[ErrorBased, Dataset[L]]:
+    """A caller's arguments, as a rule and the rows to apply it to."""
     if not isinstance(confidence, Real) or not 0 < confidence <= 0.5:
         raise PtreeError(f"confidence must be more than 0 and at most 0.5, not {confidence!r}")
     if not isinstance(subtree_raising, bool | np.bool_):
         raise PtreeError(f"subtree_raising must be True or False, not {subtree_raising!r}")
-    require_tree_counts(tree)
-    require_dataset(data)
-    require_counts(data, "error-based pruning")
-    return prune_by_estimates(tree, data, float(confidence), subtree_raising, at_least)
-
-
-def prune_by_estimates(
-    tree: Tree[L],
-    data: Dataset[object],
-    confidence: float,
-    subtree_raising: bool,
-    at_least: AtLeast,
-    z: float | None = None,
-) -> Tree[L]:
-    """Rules 12.3 and 12.4, with `at_least` deciding every tie: of estimates, of heaviest children and of labels.
-
-    Each round takes all the splits whose children are pruned.
-    """
-    estimate = partial(estimates, confidence=confidence, z=z)
-    work = Surgery(tree, data, estimate)
-    while len(splits := work.ready()):
-        as_leaf = estimate(work.counts[splits])  # L
-        as_it_is = work.estimates[splits]  # T
-        trial = work.try_raising(splits, as_leaf, at_least) if subtree_raising else None
-        raised = trial.estimates if trial else np.full(len(splits), np.inf)  # B
-
-        cut = at_least(np.minimum(as_it_is, raised) + ALLOWANCE, as_leaf)
-        lift = ~cut & at_least(as_it_is + ALLOWANCE, raised)
-
-        final = work.unshaken(splits, cut | lift)
-        work.cut(splits[cut & final], as_leaf[cut & final])
-        if trial:
-            work.lift(trial, lift & final)  # these are then pruned again
-    return counted(work.draft, at_least)
+    node_counts(tree)
+    if tree.schema.regression:
+        raise PtreeError("error-based pruning counts wrong classes, so it cannot prune a regression tree (rule 15.6)")
+    rows = training_data(data, tree)
+    require_counts(rows, "error-based pruning")
+    return ErrorBased(float(confidence), bool(subtree_raising)), rows

@@ -1,19 +1,21 @@
 """The same tests, with counts and labels from other rows (rule 12.2)."""
 
-from collections.abc import Callable
-from itertools import islice
-from typing import TypeAlias
+import numpy as np
+from attrs import evolve
 
-from ptree.arrays import Floats, Mask
+from ptree.arrays import Floats
+from ptree.data.align import align
 from ptree.data.labelled import Dataset
-from ptree.pruning.draft import Draft
-from ptree.splits.fast.segments import owners
-from ptree.ties import at_least
-from ptree.tree.nodes import Leaf, Tree, shares, split
-from ptree.tree.schema import L
-
-AtLeast: TypeAlias = Callable[[Floats, Floats], Mask]
-"""Is each weight greater than the other, or tied with it? Rule 8.2 is one answer, and a peer may have its own."""
+from ptree.engine.pruning import Pruning
+from ptree.errors import PtreeError
+from ptree.growing.definition import Recursion, run
+from ptree.spec.estimates import ErrorBased
+from ptree.spec.leaves import empty_leaf, leaf_for, split
+from ptree.spec.numeric import with_criterion
+from ptree.spec.partition import Node, partition
+from ptree.tree.nodes import Leaf, Tree, derived, require_tree
+from ptree.tree.schema import Discrete, L
+from ptree.tree.traverse import by_depth
 
 
 def recount(tree: Tree[L], data: Dataset[object]) -> Tree[L]:
@@ -26,29 +28,51 @@ def recount(tree: Tree[L], data: Dataset[object]) -> Tree[L]:
     >>> recount(tree, ptree.dataset([[0], [1], [5]], ["b", "b", "a"])).children
     (Leaf(label='b', counts=(0.0, 2.0)), Leaf(label='a', counts=(1.0, 0.0)))
     """
-    return counted(Draft(tree, data), at_least)
+    rows = training_data(data, tree)
+    if not tree.schema.regression:
+        return Pruning(tree, rows, ErrorBased()).run(prune=False)
+    recursion: Recursion[Tree[L]] = recounted(tree, Node(rows))
+    return run(recursion)
 
 
-def counted(draft: Draft[L], at_least: AtLeast) -> Tree[L]:
-    """A draft as a tree, counted on its data."""
-    depths = [
-        (draft.test[each.node], each.width, draft.count(each.entries, len(each.node))) for each in draft.send_all()
-    ]
-    original, schema = draft.original.nodes, draft.original.nodes[0].schema
+def recounted(tree: Tree[L], node: Node[L], least_share: float = 0) -> Recursion[Tree[L]]:
+    """The definition: `tree_generate`, with the tree making the choices."""
+    leaf = leaf_for(node)
+    if isinstance(tree, Leaf):
+        return leaf
+    children: list[Tree[L]] = []
+    for child, part in zip(tree.children, partition(node, tree.test, least_share), strict=True):
+        children.append((yield recounted(child, part, least_share)) if part else empty_leaf(leaf))
+    return split(tree.test, leaf, tuple(children))
 
-    below: list[Tree[L]] = []
-    while depths:
-        tests, widths, counts = depths.pop()
-        answers, empty = counts, counts.max(axis=1) == 0
-        if empty.any():  # rule 7.8
-            _, widths_above, counts_above = depths[-1]
-            answers = counts + counts_above[owners(widths_above)] * empty[:, None]
-        labels = at_least(answers, answers.max(axis=1, keepdims=True)).argmax(axis=1).tolist()  # rule 7.7
-        children, below = iter(below), []
-        for i, (test, width, own) in enumerate(zip(tests.tolist(), widths.tolist(), counts.tolist(), strict=True)):
-            if width:
-                below.append(split(original[test].test, tuple(own), schema, tuple(islice(children, width))))
-            else:
-                inherited = None if any(own) else shares(answers[i].tolist())
-                below.append(Leaf(schema.classes[labels[i]], tuple(own), schema, inherited))
-    return below[0]
+
+def training_data(data: Dataset[object], tree: Tree[L]) -> Dataset[L]:
+    """The rows under the tree's very schema: a value that it does not list is missing, and such a class is refused."""
+    require_tree(tree)
+    rows, schema = align(data, tree.schema), tree.schema
+    if schema.regression:
+        rows = with_criterion(rows, schema.criterion)
+    elif (foreign := (rows.targets >= len(schema.classes)) & (rows.weights > 0)).any():
+        problem = f"the tree has no class {rows.classes[rows.targets[foreign][0]]!r}, so the row cannot be counted"
+        raise data.places.error("y", int(foreign.argmax()), problem)
+    if rows.schema.features != schema.features:
+        listed = np.array([[len(each.values) if isinstance(each, Discrete) else np.inf] for each in schema.features])
+        rows = evolve(rows, cells=np.where(rows.cells < listed, rows.cells, np.nan))
+    return evolve(rows, schema=schema)
+
+
+def node_counts(tree: Tree[L]) -> Floats:
+    """Nodes x classes, in the order of `by_depth`. A tree whose splits could not be made leaves is refused."""
+    require_tree(tree)
+    return derived(tree, _node_counts)
+
+
+def _node_counts(tree: Tree[L]) -> Floats:
+    nodes, regression = by_depth(tree), tree.schema.regression
+    for node in nodes:
+        lacks_figures = regression and (node.impurity is None or getattr(node, "value", 0) is None)
+        if not node.counts or (node.children and not any(node.counts)) or lacks_figures:
+            place = f"a leaf labelled {node.label!r}" if isinstance(node, Leaf) else f"a split on {node.feature!r}"
+            what = "value or impurity" if lacks_figures and node.counts else "counts"
+            raise PtreeError(f"the tree has no {what} at {place}; give it some with ptree.recount(tree, training_data)")
+    return np.array([node.counts for node in nodes], np.float64)

@@ -17,8 +17,8 @@ from ptree.conformance.wire import CaseDocument, from_document
 from ptree.errors import PtreeError
 from ptree.formats.json_tree import parse
 from ptree.growing import Dialect, Options
-from ptree.growing.options import PRESETS
-from ptree.ties import TOLERANCE
+from ptree.spec.options import PRESETS
+from ptree.spec.ties import TOLERANCE
 from ptree.tree.schema import unknown
 
 Name = TypeVar("Name", bound=str)

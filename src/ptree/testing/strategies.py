@@ -23,7 +23,7 @@ from ptree.data import Dataset, dataset
 from ptree.data.align import align
 from ptree.errors import PtreeError
 from ptree.growing import Options, build
-from ptree.splits.formulas import Criterion
+from ptree.spec.options import Criterion
 from ptree.tree import Discrete, Feature, Schema, Tree, Value
 from ptree.tree.schema import L
 

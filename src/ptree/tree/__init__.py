@@ -1,6 +1,6 @@
 """What a tree is: its features and classes, its tests, its three kinds of node, and the ways through it."""
 
-from ptree.tree.nodes import DiscreteSplit, Leaf, Split, ThresholdSplit, Tree, leaf
+from ptree.tree.nodes import DiscreteSplit, Leaf, Split, ThresholdSplit, Tree
 from ptree.tree.questions import DiscreteTest, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, Feature, Schema, Value
 from ptree.tree.traverse import Path, depth, fold, leaves, size, subtrees, walk
@@ -23,7 +23,6 @@ __all__ = [
     "Value",
     "depth",
     "fold",
-    "leaf",
     "leaves",
     "size",
     "subtrees",

@@ -1,6 +1,6 @@
 """The three kinds of node. Every node is a complete tree."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property, singledispatch
 from itertools import islice, zip_longest
 from math import fsum
@@ -10,9 +10,7 @@ from typing import Generic, Protocol, TypeAlias, TypeVar, cast
 from attrs import frozen
 
 from ptree.errors import PtreeError
-from ptree.recursion import preorder
-from ptree.ties import first_heaviest
-from ptree.tree.questions import DiscreteTest, Groups, Surrogate, Test, ThresholdTest
+from ptree.tree.questions import DiscreteTest, Groups, Surrogate, ThresholdTest
 from ptree.tree.schema import L, L_co, Schema
 
 R = TypeVar("R")
@@ -168,32 +166,25 @@ def shares(counts: Counts) -> tuple[float, ...]:
     return tuple([count / total for count in counts])
 
 
-def leaf(counts: Counts, schema: Schema[L], parent: Counts = ()) -> Leaf[L]:
-    """The leaf for these counts (rule 7.7) or, if they are all 0, one that answers as its parent would (rule 7.8).
+def with_children(node: Split[L], children: tuple[Tree[L], ...]) -> Split[L]:
+    """The same split over other children. `attrs.evolve` does this too, at several times the cost."""
+    rest = children, node.counts, node.schema, node.missing, node.surrogates, node.value, node.impurity
+    if isinstance(node, ThresholdSplit):
+        return ThresholdSplit(node.feature, node.threshold, *rest)
+    return DiscreteSplit(node.feature, node.values, *rest)
 
-    >>> schema = Schema((), ("no", "yes"))
-    >>> leaf((1, 3), schema).label, leaf((0, 0), schema, parent=(3, 1)).probabilities
-    ('yes', (0.75, 0.25))
+
+def preorder(root: R, children: Callable[[R], Sequence[R]]) -> Iterator[R]:
+    """Everything at and below the root, parents first, in the order in which a tree is printed.
+
+    >>> list(preorder("", lambda word: [word + "a", word + "b"] if len(word) < 2 else []))
+    ['', 'a', 'aa', 'ab', 'b', 'ba', 'bb']
     """
-    if any(counts):
-        return Leaf(schema.classes[first_heaviest(counts)], counts, schema)
-    inherited = shares(parent)
-    return Leaf(schema.classes[first_heaviest(parent)], counts, schema, inherited)
-
-
-def split(
-    test: Test,
-    counts: Counts,
-    schema: Schema[L],
-    children: tuple[Tree[L], ...],
-    value: float | None = None,
-    impurity: float | None = None,
-) -> Split[L]:
-    """The node that asks this test."""
-    rest = children, counts, schema, test.missing, test.surrogates, value, impurity
-    if isinstance(test, ThresholdTest):
-        return ThresholdSplit(test.feature, test.threshold, *rest)
-    return DiscreteSplit(test.feature, test.values, *rest)
+    stack = [root]
+    while stack:
+        top = stack.pop()
+        yield top
+        stack += children(top)[::-1]
 
 
 def require_tree(tree: object) -> None:

@@ -7,7 +7,7 @@ from typing import TypeAlias
 from attrs import field, frozen
 
 from ptree.errors import PtreeError
-from ptree.tree.schema import Discrete, Value
+from ptree.tree.schema import Value
 
 Groups: TypeAlias = tuple[tuple[Value, ...] | None, ...]
 """The values that each branch takes. `None` stands for the feature's other values."""
@@ -76,25 +76,3 @@ def checked(test: Test) -> Test:
     if test.missing not in (None, *range(test.width)):
         raise PtreeError(f"missing must be one of the {test.width} branches, not {test.missing!r}")
     return test
-
-
-def multiway(feature: Discrete) -> DiscreteTest:
-    """The test with a branch for every value (rule 3.1).
-
-    >>> multiway(Discrete("windy", (False, True))).values
-    ((False,), (True,))
-    """
-    return DiscreteTest(feature.name, tuple((value,) for value in feature.values))
-
-
-def branch_of_each_value(groups: Groups, feature: Discrete) -> list[int]:
-    """The branch that each of the feature's values takes, or `NO_BRANCH`.
-
-    >>> branch_of_each_value((("rain",), None), Discrete("outlook", ("overcast", "rain", "sunny")))
-    [1, 0, 1]
-    """
-    branches = [groups.index(None) if None in groups else NO_BRANCH] * len(feature.values)
-    for branch, group in enumerate(groups):
-        for value in group or ():
-            branches[feature.code(value)] = branch
-    return branches

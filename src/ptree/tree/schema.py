@@ -1,13 +1,16 @@
 """The description of features and classes that a table and all the nodes of its tree share."""
 
+from collections.abc import Callable, Iterable
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import count
 from typing import Generic, Literal, TypeAlias, TypeVar
 
 from attrs import field, frozen
 
 from ptree.errors import PtreeError
 
+T = TypeVar("T")
 L = TypeVar("L")
 L_co = TypeVar("L_co", covariant=True)
 
@@ -27,6 +30,21 @@ Spelling: TypeAlias = Literal["exact", "loose"]
 """Whether `Yes` and `yes` are two values or one."""
 
 TIME_OF_DAY = "time"
+
+
+class _Positions(dict[T, int]):
+    """The position of each of some items. To ask for any other is a `PtreeError`."""
+
+    def __init__(self, items: Iterable[T], error: Callable[[T], PtreeError]) -> None:
+        super().__init__(zip(items, count()))
+        self.error = error
+
+    def __missing__(self, item: T) -> int:
+        raise self.error(item)
+
+
+def _no_such_value(feature: str, value: Value) -> PtreeError:
+    return PtreeError(f"feature {feature!r} has no value {value!r}")
 
 
 class _Stored:
@@ -69,21 +87,19 @@ class Continuous(_Stored):
     """The decimal mark of its file, which settles what `1.200` is in the next one."""
 
 
-@frozen(cache_hash=True)
-class Discrete:
+@frozen(cache_hash=True, getstate_setstate=False)
+class Discrete(_Stored):
     """A feature with a fixed list of values, whose order settles ties."""
 
     name: str
     values: tuple[Value, ...]
+    codes: dict[Value, int] = field(init=False, eq=False, repr=False)
+    """The position of each value."""
 
-    @cached_property
-    def codes(self) -> dict[Value, int]:
-        """The position of each value."""
-        return {value: code for code, value in enumerate(self.values)}
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "codes", _Positions(self.values, partial(_no_such_value, self.name)))
 
     def code(self, value: Value) -> int:
-        if value not in self.codes:
-            raise PtreeError(f"feature {self.name!r} has no value {value!r}")
         return self.codes[value]
 
 
@@ -126,6 +142,12 @@ class Schema(_Stored, Generic[L_co]):
     reading: Reading = field(default=NO_FILE, eq=False, repr=False)
     """It does not count in `==`: a table gives one tree, whatever file or frame it came from."""
 
+    positions: dict[str, int] = field(init=False, eq=False, repr=False)
+    """The position of each feature."""
+
+    def __attrs_post_init__(self) -> None:
+        object.__setattr__(self, "positions", _Positions(self.names, partial(unknown, "feature", names=self.names)))
+
     @property
     def regression(self) -> bool:
         """Whether the target is a number."""
@@ -136,16 +158,10 @@ class Schema(_Stored, Generic[L_co]):
         return tuple(feature.name for feature in self.features)
 
     @cached_property
-    def positions(self) -> dict[str, int]:
-        return {name: position for position, name in enumerate(self.names)}
-
-    @cached_property
     def all_continuous(self) -> bool:
         return all(isinstance(feature, Continuous) for feature in self.features)
 
     def position(self, name: str) -> int:
-        if name not in self.positions:
-            raise unknown("feature", name, self.names)
         return self.positions[name]
 
     def __getitem__(self, name: str) -> Feature:

@@ -1,14 +1,14 @@
 """Ways through a tree. None of them uses the call stack, so depth is no limit."""
 
-from collections.abc import Callable, Iterator
-from functools import partial
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
 from operator import attrgetter
 from typing import TypeAlias, TypeVar
 
-from ptree.recursion import Fork, descend, preorder
-from ptree.tree.nodes import Leaf, Tree, require_tree
+from ptree.tree.nodes import Leaf, Tree, preorder, require_tree
 from ptree.tree.schema import L
 
+F = TypeVar("F")
 R = TypeVar("R")
 
 Path: TypeAlias = tuple[int, ...]
@@ -23,12 +23,25 @@ def fold(tree: Tree[L], combine: Callable[[Tree[L], tuple[R, ...]], R]) -> R:
     >>> fold(tree, lambda node, below: f"({' '.join(below)})" if below else node.label)
     '(a (b a))'
     """
+    return fold_with(tree, by_depth(tree), lambda node, _, below: combine(node, below))
 
-    def visit(node: Tree[L]) -> R | Fork[Tree[L], R]:
-        return Fork(node.children, partial(combine, node)) if node.children else combine(node, ())
 
+def fold_with(tree: Tree[L], figures: Sequence[F], combine: Callable[[Tree[L], F, tuple[R, ...]], R]) -> R:
+    """`fold`, where `combine` also gets each node's own figure. The figures are in the order of `by_depth`."""
+    results = deque[R]()  # going backwards, the children of each node are the oldest results left
+    for node, figure in zip(reversed(by_depth(tree)), reversed(figures), strict=True):
+        below = tuple([results.pop() for _ in node.children][::-1]) if node.children else ()
+        results.appendleft(combine(node, figure, below))
+    return results[0]
+
+
+def by_depth(tree: Tree[L]) -> list[Tree[L]]:
+    """Every node, a depth at a time."""
     require_tree(tree)
-    return descend(tree, visit)
+    nodes = [tree]
+    for node in nodes:
+        nodes += node.children
+    return nodes
 
 
 def subtrees(tree: Tree[L]) -> Iterator[Tree[L]]:
@@ -90,3 +103,17 @@ def depth(tree: Tree[L]) -> int:
         return max(below, default=-1) + 1
 
     return fold(tree, deepest)
+
+
+def differences(tree: Tree[L], other: Tree[L]) -> Iterator[tuple[Path, Tree[L], Tree[L]]]:
+    """The highest places where two trees have different tests, or only one has a test; with the node of each."""
+
+    def differ(a: Tree[L], b: Tree[L]) -> bool:
+        return getattr(a, "test", None) != getattr(b, "test", None)
+
+    def below(visit: tuple[Path, Tree[L], Tree[L]]) -> list[tuple[Path, Tree[L], Tree[L]]]:
+        path, a, b = visit
+        pairs = () if differ(a, b) else zip(a.children, b.children, strict=True)
+        return [((*path, branch), *pair) for branch, pair in enumerate(pairs)]
+
+    return (visit for visit in preorder((Path(), tree, other), below) if differ(*visit[1:]))

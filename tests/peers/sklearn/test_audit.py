@@ -116,7 +116,7 @@ def test_pruning_is_judged_on_what_must_have_grown_below_a_leaf():
     assert verdicts == [False, False, True]
 
 
-def test_the_split_of_a_pure_node_is_a_note_only_under_inexact_weights():
+def test_the_split_of_a_pure_node_is_a_note():
     def pure_splits(tree):
         return [path for path, node in ptree.walk(tree) if node.children and 0 in node.counts]
 
@@ -125,11 +125,13 @@ def test_the_split_of_a_pure_node_is_a_note_only_under_inexact_weights():
     tree = sklearn.load(fit(X, y, weights, random_state=0), data)
     report = ptree.audit(tree, data, sklearn.options())
     assert report.ok
-    assert [note.count for note in report.notes if "pure node" in note.message] == [len(pure_splits(tree))]
+    assert [note.count for note in report.notes if note.kind == "needless_split"] == [len(pure_splits(tree))]
 
     pure = ptree.dataset([[1], [2]], ["a", "a"])
     half = ptree.Leaf("a", (1.0,), pure.schema)
-    assert not passes(ptree.ThresholdSplit("x0", 1.5, (half, half), (2.0,), pure.schema), pure)
+    needless = ptree.ThresholdSplit("x0", 1.5, (half, half), (2.0,), pure.schema)
+    assert passes(needless, pure)
+    assert not ptree.audit(needless, pure, sklearn.options(), canonical=True).ok
 
 
 @pytest.mark.parametrize(

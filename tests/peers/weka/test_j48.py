@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 import ptree
 from ptree import PtreeError
 from ptree.peers import weka
-from ptree.peers.weka.slack import scan
-from ptree.pruning.outline import cut_where, outline
+from ptree.peers.weka.scoring import scan
 from tests.peers.weka import recorded
 from tests.peers.weka.agreement import assert_agrees
 
@@ -152,9 +151,8 @@ def test_the_grown_tree_passes_only_without_collapsing_and_pruning():
 @pytest.mark.parametrize("flags", ["", "-S"])
 def test_an_over_pruned_tree_passes_only_if_early_leaves_are_allowed(flags):
     options, tree = weka.options(flags), weka.fit(SURVEY, flags)
-    nodes = outline(tree).nodes
-    for cut in (node for node in nodes if node.children):
-        smaller = cut_where(tree, [node is cut for node in nodes])
+    for path, cut in (visit for visit in ptree.walk(tree) if visit[1].children):
+        smaller = ptree.replace(tree, path, ptree.leaf(cut.counts, cut.schema))
         assert not ptree.audit(smaller, SURVEY, options).ok
         assert ptree.audit(smaller, SURVEY, options, allow_early_leaves=True).ok
 

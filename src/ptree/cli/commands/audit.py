@@ -20,7 +20,7 @@ from ptree.cli.output import add_output_argument, write_output
 from ptree.data.labelled import Dataset
 from ptree.growing import Dialect
 from ptree.oracle import audit
-from ptree.ties import TOLERANCE
+from ptree.spec.ties import TOLERANCE
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -20,11 +20,10 @@ from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
 from ptree.cli.display import add_display_arguments, read_display
 from ptree.cli.inputs import add_file_arguments, check_paths, read_data
 from ptree.cli.output import note, write_output
-from ptree.cli.progress import Watched, progress
+from ptree.cli.progress import progress
 from ptree.cli.pruners import add_pruning_arguments, check_pruning, cross_validated_alpha, prune
 from ptree.formats.wording import show_number
-from ptree.growing import build
-from ptree.growing.textbook import dialect_of
+from ptree.growing import Dialect, build
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -49,15 +48,15 @@ def run(arguments: Namespace) -> int:
         for remark in remarks.about_labelled(validation, data.schema):
             note(f"{arguments.validation}: {remark}")
 
-    dialect = dialect_of(options)
     if arguments.alpha == "cv":
-        with progress("cross-validating") as status:
-            arguments.alpha = cross_validated_alpha(arguments, data, Watched(dialect, status, "cross-validating"))
+        with progress("cross-validating"):
+            arguments.alpha = cross_validated_alpha(arguments, data, options)
         note(f"cross-validation chose --alpha {show_number(arguments.alpha)}")
     with progress("growing") as status:
-        tree = build(data, Watched(dialect, status, "growing"))
+        tree = build(data, options, progress=lambda done: setattr(status, "text", f"growing: {done:.0%} done"))
         status.text = "pruning"
-        tree = prune(arguments, dialect.finish(tree, data), data, validation)
+        tree = options.finish(tree, data) if isinstance(options, Dialect) else tree
+        tree = prune(arguments, tree, data, validation)
         status.text = "writing"
         text = display(tree)
     write_output(text, arguments.output)

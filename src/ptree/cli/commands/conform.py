@@ -35,7 +35,7 @@ from ptree.errors import PtreeError
 from ptree.files.text import read_text
 from ptree.formats.json_tree import parse
 from ptree.growing import Options
-from ptree.ties import TOLERANCE
+from ptree.spec.ties import TOLERANCE
 
 SWITCHES: dict[Need, tuple[str, str]] = {
     "gaps": ("--no-gaps", "no missing or unseen values"),

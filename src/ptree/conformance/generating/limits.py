@@ -12,7 +12,7 @@ from ptree.conformance.generating.tables import Draw
 from ptree.conformance.needs import Offer
 from ptree.conformance.wire import peer_name
 from ptree.growing import ID3, Dialect, Options
-from ptree.growing.options import PRESETS
+from ptree.spec.options import PRESETS
 
 PEER_OPTIONS: dict[str, dict[str, list[object]]] = {
     "j48": {"min_num_obj": [1, 1, 3], "unpruned": [True], "use_mdl_correction": [True, False]},

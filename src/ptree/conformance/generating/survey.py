@@ -10,7 +10,7 @@ from toolz import groupby
 from ptree import Leaf, Options, Part, Path, build, explain, partition, walk
 from ptree.conformance.cases import Case
 from ptree.oracle.explanation import Candidate, Step
-from ptree.ties import TOLERANCE
+from ptree.spec.ties import TOLERANCE
 
 EDGE = TOLERANCE / 10, TOLERANCE * 10
 """Figures that differ by this much are so near rule 8's tolerance that rounding might decide whether they tie."""

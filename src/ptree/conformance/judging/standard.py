@@ -6,7 +6,7 @@ from math import isclose
 from attrs import frozen
 
 from ptree.errors import PtreeError
-from ptree.ties import TOLERANCE, first_heaviest
+from ptree.spec.ties import TOLERANCE, first_heaviest
 
 ROUNDING = 1e-9
 """How far a number in an answer may be from the exact one."""

@@ -20,8 +20,9 @@ from ptree.growing import Dialect, Options
 from ptree.oracle import audit, from_nested
 from ptree.oracle.reading import translated, widened
 from ptree.pruning import recount
+from ptree.spec.partition import branch_of_each_value
 from ptree.tree import Discrete, DiscreteSplit, Leaf, ThresholdSplit, Tree, Value, subtrees
-from ptree.tree.questions import NO_BRANCH, branch_of_each_value
+from ptree.tree.questions import NO_BRANCH
 
 RULES = {
     "pre_prune": "10.3",

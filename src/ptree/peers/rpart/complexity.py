@@ -11,7 +11,8 @@ import numpy as np
 from attrs import evolve
 
 from ptree.errors import PtreeError
-from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, leaf
+from ptree.spec.leaves import leaf
+from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree
 from ptree.tree.schema import L, L_co
 from ptree.tree.traverse import depth
 

@@ -1,30 +1,36 @@
-"""rpart, with `method="class"` and its default priors and losses, as a dialect."""
+"""How rpart, with `method="class"` and its default priors and losses, differs from the textbook's CART."""
 
-from collections.abc import Iterator, Mapping
-from math import log
-from typing import Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import islice
+from math import inf, log, nextafter
+from typing import Literal, cast
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 
-from ptree.arrays import Floats, Indices, Mask
+from ptree.arrays import Floats, Mask
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.growing.dialect import NO_CANDIDATE, NO_ROWS, ONE_CLASS, TOO_DEEP, Dialect, Ruling, Stop
-from ptree.growing.options import require
-from ptree.peers.best import best_gain, lost_splits, near_best
+from ptree.growing.learners import Choice, Learner
+from ptree.growing.textbook import FIRST, best, learner
+from ptree.limits import MAX_SUBSET_VALUES
+from ptree.oracle.acceptance import Acceptance, Peer, Ruling
 from ptree.peers.inputs import is_whole, is_within
 from ptree.peers.rpart import complexity
-from ptree.peers.rpart.candidates import batches, with_majority
-from ptree.splits import scoring
-from ptree.splits.candidates import Candidates, join
-from ptree.splits.fast.segments import first_by
-from ptree.splits.impurity import Impurity, entropy, gini
-from ptree.splits.level import Level, Node
-from ptree.ties import TOLERANCE
+from ptree.spec.candidates import Candidates, cuts
+from ptree.spec.gain import impurity_of, proportions
+from ptree.spec.leaves import NO_CANDIDATE, ONE_CLASS, TOO_DEEP, Stop
+from ptree.spec.missing import known_weights, with_tests
+from ptree.spec.options import Options, require
+from ptree.spec.partition import Node, branch_of_each_value
+from ptree.spec.subsets import ordered_subsets, subsets
+from ptree.spec.ties import reaches
+from ptree.spec.weights import total
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import Discrete, L
-from ptree.tree.traverse import Path, depth
+from ptree.tree.questions import NO_BRANCH, DiscreteTest, Test, ThresholdTest
+from ptree.tree.schema import Discrete, Feature, L
+from ptree.tree.traverse import Path, depth, differences
 
 NEGLIGIBLE = 1e-10
 """rpart ignores an improvement of no more than this times the largest that it has met so far."""
@@ -36,7 +42,7 @@ WRONG_SIDE = Stop("9.4", "a gap or an absent level never goes to the child with 
 
 
 @frozen(kw_only=True)
-class Rpart(Dialect):
+class Rpart(Peer):
     """Make one with `options`. The fields mean what the arguments of `rpart.control` and `parms` do."""
 
     split: Literal["gini", "information"] = "gini"
@@ -56,21 +62,23 @@ class Rpart(Dialect):
         require(self, "ordered", all(isinstance(name, str) for name in self.ordered), "a list of feature names")
 
     @property
-    def impurity(self) -> Impurity:
-        return gini if self.split == "gini" else entropy
+    def learner(self) -> Learner:
+        textbook = learner(Options(criterion=self._criterion))
+        return evolve(textbook, stop=self.stop, candidates=self.candidates, choose=choose, prepare=self.prepare)
 
     @property
-    def score_name(self) -> str:
-        return "improvement"
-
-    @property
-    def prunes(self) -> bool:
-        return self.cp >= 0
-
-    @property
-    def follows_tree_order(self) -> bool:
-        """R's order of levels and classes decides which subsets are tried, and only the exported tree knows it."""
-        return True
+    def acceptance(self) -> Acceptance:
+        return Acceptance(
+            ruling=self.ruling,
+            objection=_wrong_side,
+            review=self.review,
+            early_leaves=self.cp >= 0,
+            follows_tree_order=True,  # R's order of levels and classes decides which subsets are tried
+            score_name="improvement",
+            figure=self.improvement,
+            impurity=impurity_of(self._criterion),
+            variations=self.variations,
+        )
 
     def prepare(self, data: Dataset[L]) -> Dataset[L]:
         require_plain(data)
@@ -80,54 +88,58 @@ class Rpart(Dialect):
         return data
 
     def stop(self, node: Node[object]) -> Stop | None:
-        if node.counts.count(0.0) >= len(node.counts) - 1:
-            return ONE_CLASS if node.size else NO_ROWS
+        if np.count_nonzero(node.counts) == 1:
+            return ONE_CLASS
         if node.depth == self.maxdepth:
             return TOO_DEEP
         return FEW_ROWS if node.size < self.minsplit else None
 
-    def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
-        kept = []
-        for batch in batches(level, self.ordered):
-            batch = batch.where(scoring.has_two_branches(batch, self.minbucket))
-            batch = batch.scored(scoring.gain(batch, self.impurity))
-            if tolerance is not None:
-                batch = batch.where(near_best(level, batch, tolerance + TOLERANCE))
-            kept.append(with_majority(level, batch))
-        return join(level, kept)
-
-    def scores(self, candidates: Candidates) -> Floats:
-        """What rpart prints as `improve`: rows times gain, in natural logarithms."""
-        return candidates.known_weight * candidates.gain * (1 if self.split == "gini" else log(2))
-
-    def winners(self, level: Level[object], candidates: Candidates) -> Indices:
-        chosen = first_by(candidates.node, near_best(level, candidates, TOLERANCE) & _improves(candidates))
-        _require_midpoints(level, candidates, chosen)
-        return chosen
+    def candidates(self, node: Node[object], feature: Feature) -> Iterator[Candidates]:
+        batches: Iterable[Candidates]
+        if not isinstance(feature, Discrete) or feature.name in self.ordered:
+            batches = (with_tests(batch, partial(_as_cut, node)) for batch in cuts(node, feature))
+        elif node.data.targets.max() < 2:  # rpart counts the classes up to the last that has a row
+            # Only the cuts of the levels sorted by class share. With `minbucket`, the best subset need not be one.
+            batches = islice(ordered_subsets(node, feature), 1)
+        elif (size := len(np.unique(node.cells(feature.name)))) > MAX_SUBSET_VALUES:
+            raise PtreeError(
+                f"factor {feature.name!r} has {size} levels at one node; with more than two classes rpart tries every "
+                f"subset, and ptree stops at {MAX_SUBSET_VALUES} levels"
+            )
+        else:
+            batches = subsets(node, feature, by_ordering=False)
+        for batch in batches:
+            yield with_tests(batch.take(batch.rows.min(axis=1) >= self.minbucket), partial(_with_majority, node))
 
     def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
         return complexity.prune(tree, self.cp)
 
-    def ruling(self, level: Level[object], candidates: Candidates, tolerance: float) -> Ruling:
-        allowed = _improves(candidates) | _may_seem_to_improve(level, candidates)
-        may_win = allowed & near_best(level, candidates, tolerance)
-        _require_midpoints(level, candidates, may_win.nonzero()[0])
-        # The largest improvement so far depends on the order of rpart's work, but is below this.
-        shares = np.bincount(level.data.targets)[:, None] / len(level.data)
-        largest = len(level.data) * self.impurity(shares).item()
-        best = best_gain(level, candidates)
-        may_stop = {NO_CANDIDATE: np.isinf(best), NO_IMPROVEMENT: level.sizes * best <= NEGLIGIBLE * largest}
-        return Ruling(may_win, may_stop, {NO_IMPROVEMENT: ~allowed})
+    def improvement(self, node: Node[object], batch: Candidates) -> Floats:
+        """What rpart prints as `improve`: rows times gain, in natural logarithms."""
+        return node.weight * batch.score * (1 if self.split == "gini" else log(2))
 
-    def objections(self, level: Level[object], taken: Candidates) -> Iterator[tuple[int, Stop]]:
-        first = taken.owner.searchsorted(np.arange(len(taken))).tolist()
-        for node, test, start in zip(taken.node.tolist(), taken.tests(), first, strict=True):
-            if test.missing is not None and 0 < 2 * taken.branch_rows[start + test.missing] < level.sizes[node]:
-                yield node, WRONG_SIDE
+    def ruling(self, node: Node[object], scored: Sequence[Candidates], _: Choice | None, tolerance: float) -> Ruling:
+        highest, overall = (
+            max((batch.score.max() for batch in scored), default=-inf),
+            np.bincount(node.data.targets, minlength=len(node.counts)).astype(np.float64),
+        )
+
+        def allowed(batch: Candidates) -> Mask:
+            return _improves(batch) | _may_seem_to_improve(node, batch, overall)
+
+        def may_win(batch: Candidates) -> Mask:
+            return allowed(batch) & reaches(batch.score, highest, tolerance)
+
+        for batch in scored:
+            _require_midpoints(node, batch.take(may_win(batch)))
+        # The largest improvement so far depends on the order of rpart's work, but is below this.
+        largest = len(node.data) * impurity_of(self._criterion)(proportions(overall))
+        stop = NO_CANDIDATE if not scored else NO_IMPROVEMENT if node.size * highest <= NEGLIGIBLE * largest else None
+        return Ruling(may_win, stop, lambda batch: {NO_IMPROVEMENT: ~allowed(batch)})
 
     def review(self, tree: Tree[L], data: Dataset[L]) -> Iterator[tuple[Path, Stop]]:
         # Without the caps, so that a tree passes whether `cp` was given to rpart() or to prune().
-        return ((path, WOULD_BE_CUT) for path in lost_splits(tree, complexity.prune_uncapped(tree, self.cp)))
+        return ((path, WOULD_BE_CUT) for path, _, _ in differences(tree, complexity.prune_uncapped(tree, self.cp)))
 
     def variations(self, tree: Tree[object]) -> Iterator[Mapping[str, object]]:
         yield {"split": "information" if self.split == "gini" else "gini"}
@@ -135,6 +147,19 @@ class Rpart(Dialect):
         yield from ({name: value} for name, value in trials.items() if getattr(self, name) != value)
         if (self.minsplit, self.minbucket) != (2, 1):
             yield {"minsplit": 2, "minbucket": 1}
+
+    @property
+    def _criterion(self) -> Literal["gini", "entropy"]:
+        return "gini" if self.split == "gini" else "entropy"
+
+
+def choose(node: Node[object], scored: Iterable[Candidates]) -> Choice | None:
+    for batch in best(scored):
+        if (improving := _improves(batch)).any():
+            winner = batch.take(improving).take(FIRST)
+            _require_midpoints(node, winner)
+            return Choice(winner.test(0), winner.score.item())
+    return None
 
 
 def require_plain(data: Dataset[object]) -> None:
@@ -147,30 +172,53 @@ def require_plain(data: Dataset[object]) -> None:
         raise PtreeError("rpart's weights are not supported; every row must weigh 1")
 
 
-def _improves(candidates: Candidates) -> Mask:
+def _as_cut(node: Node[object], test: Test) -> Test:
+    """rpart asks `x < midpoint`. So are an ordered factor's levels cut, by number, present or not."""
+    assert isinstance(test, ThresholdTest)
+    feature, cells = node.data.schema[test.feature], node.cells(test.feature)
+    if isinstance(feature, Discrete):
+        low = int(test.threshold) + 1
+        return DiscreteTest(feature.name, (feature.values[:low], feature.values[low:]))
+    return evolve(test, threshold=max(cells[cells <= test.threshold].max().item(), nextafter(test.threshold, -inf)))
+
+
+def _with_majority(node: Node[object], test: Test) -> Test:
+    """Send gaps and absent levels to the side with more rows. If there is none, an absent level stays at the node."""
+    (first, second), feature = known_weights(node, test), node.data.schema[test.feature]
+    if first != second:
+        return evolve(test, missing=int(second > first))
+    if isinstance(test, DiscreteTest) and NO_BRANCH in branch_of_each_value(test.values, cast(Discrete, feature)):
+        return DiscreteTest(test.feature, (*test.values, None), missing=2)  # to an empty leaf
+    return test
+
+
+def _wrong_side(node: Node[object], test: Test) -> Stop | None:
+    return (
+        WRONG_SIDE if test.missing is not None and 0 < 2 * known_weights(node, test)[test.missing] < node.size else None
+    )
+
+
+def _improves(batch: Candidates) -> Mask:
     """Do the two sides differ in their class shares? The counts are whole, so this is exact."""
-    owner = candidates.owner
-    same = candidates.branches * candidates.known_weight[owner] == candidates.known[:, owner] * candidates.branch_weight
-    return candidates.sum_branches(~same.all(axis=0)) > 0
+    first, second = batch.counts.swapaxes(0, 1)
+    differ: Mask = (first * total(second)[:, None] != second * total(first)[:, None]).any(axis=1)
+    return differ
 
 
-def _may_seem_to_improve(level: Level[object], candidates: Candidates) -> Mask:
+def _may_seem_to_improve(node: Node[object], batch: Candidates, overall: Floats) -> Mask:
     """Until rpart has met a real improvement, its own rounding error can pass for one. Four equal cells make none."""
-    overall = np.bincount(level.data.targets, minlength=len(level.data.classes))[:, None]
-    like_the_root = (level.counts * len(level.data) == overall * level.sizes).all(axis=0)
-    quarter = (candidates.branches == 0) | (4 * candidates.branches == candidates.known_weight[candidates.owner])
-    result: Mask = like_the_root[candidates.node] & (candidates.sum_branches(~quarter.all(axis=0)) > 0)
+    like_the_root = (node.counts * len(node.data) == overall * node.size).all()
+    result: Mask = like_the_root & ~((batch.counts == 0) | (4 * batch.counts == node.weight)).all(axis=(1, 2))
     return result
 
 
-def _require_midpoints(level: Level[object], candidates: Candidates, chosen: Indices) -> None:
+def _require_midpoints(node: Node[object], batch: Candidates) -> None:
     """If a midpoint rounds to the lower value, or overflows, rpart's `<` does not make the split that it scored."""
-    below, above = candidates.below[chosen], candidates.above[chosen]
-    with np.errstate(over="ignore"):
-        middle = (below + above) / 2
-    if (broken := (middle <= below) | (middle > above)).any():
-        i = broken.argmax()
-        raise PtreeError(
-            f"feature {level.data.features[candidates.feature[chosen[i]]]!r} is best cut between {below.item(i)!r} and "
-            f"{above.item(i)!r}, where rpart's midpoint fails to part them; round or rescale the column"
-        )
+    if batch.runs is None or isinstance(node.data.schema[batch.feature], Discrete):
+        return
+    for below, above in zip(*(each.tolist() for each in batch.runs.neighbours), strict=True):
+        if not below < (below + above) / 2 <= above:
+            raise PtreeError(
+                f"feature {batch.feature!r} is best cut between {below!r} and {above!r}, where rpart's midpoint fails "
+                "to part them; round or rescale the column"
+            )

@@ -14,7 +14,8 @@ from ptree.errors import PtreeError
 from ptree.formats import from_json
 from ptree.peers.inputs import spelled_as
 from ptree.peers.rpart.dialect import require_plain
-from ptree.tree.nodes import Leaf, Tree, split
+from ptree.spec.leaves import split
+from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.questions import DiscreteTest
 from ptree.tree.schema import Discrete, Feature, L, Schema, Value
 from ptree.tree.traverse import fold
@@ -84,6 +85,6 @@ def _respelled(tree: Tree[object], schema: Schema[L]) -> Tree[L]:
         if isinstance(test, DiscreteTest):
             groups = (group and tuple(map(values[test.feature].__getitem__, group)) for group in test.values)
             test = evolve(test, values=tuple(groups))
-        return split(test, node.counts, schema, children)
+        return split(test, Leaf(schema.classes[0], node.counts, schema), children)
 
     return fold(tree, respell)

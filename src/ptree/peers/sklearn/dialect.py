@@ -1,6 +1,7 @@
-"""scikit-learn's `DecisionTreeClassifier`, with its best splitter, as a dialect."""
+"""How scikit-learn's `DecisionTreeClassifier`, with its best splitter, differs from the textbook's CART."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
 from math import ceil
 from numbers import Integral
 from typing import Literal
@@ -8,26 +9,30 @@ from typing import Literal
 import numpy as np
 from attrs import evolve, frozen
 
-from ptree.arrays import Floats, Indices, Mask
+from ptree.arrays import Mask
 from ptree.data.labelled import Dataset
-from ptree.growing.dialect import NO_CANDIDATE, NO_ROWS, ONE_CLASS, TOO_DEEP, Dialect, Ruling, Stop
-from ptree.growing.options import require
-from ptree.peers.best import best_gain, near_best
+from ptree.growing.learners import Choice, Learner
+from ptree.growing.textbook import best, learner
+from ptree.oracle.acceptance import Acceptance, Peer, Ruling
 from ptree.peers.inputs import is_whole, is_within
-from ptree.peers.sklearn.candidates import batches, larger_side
-from ptree.peers.sklearn.floats import EPSILON, ROUNDING, sums_exactly
+from ptree.peers.sklearn.floats import EPSILON, ROUNDING, can_part, last_to_go_left, sums_exactly
 from ptree.peers.sklearn.pruning import wrongly_cut, wrongly_kept
 from ptree.peers.sklearn.table import ClassWeight, as_numbers, weighted
-from ptree.pruning import Cost, prune_cost_complexity
-from ptree.splits import scoring
-from ptree.splits.candidates import Candidates, join
-from ptree.splits.fast.segments import first_by
-from ptree.splits.impurity import Impurity, entropy, gini
-from ptree.splits.level import Level, Node
-from ptree.ties import TOLERANCE
+from ptree.pruning import prune_cost_complexity
+from ptree.spec.candidates import Candidates, cuts
+from ptree.spec.gain import impurity_of, proportions
+from ptree.spec.leaves import NO_CANDIDATE, ONE_CLASS, TOO_DEEP, Stop
+from ptree.spec.missing import is_it_missing, with_each_side, with_tests
+from ptree.spec.options import Options, require
+from ptree.spec.partition import Node, own_branches
+from ptree.spec.ties import reaches
+from ptree.spec.weights import total
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import L
+from ptree.tree.questions import Test, ThresholdTest
+from ptree.tree.schema import Feature, L
 from ptree.tree.traverse import Path, depth
+
+LEFT, RIGHT = 0, 1
 
 FEW_ROWS = Stop("min_samples_split", "it has fewer rows than min_samples_split")
 NO_ROOM = Stop("min_samples_leaf", "it has fewer rows than twice min_samples_leaf")
@@ -37,7 +42,7 @@ WRONG_SIDE = Stop("9.4", "no row here has a gap, so a gap goes to the child with
 
 
 @frozen(kw_only=True)
-class ScikitLearn(Dialect):
+class ScikitLearn(Peer):
     """Make one with `options`. The fields mean what the model's parameters do: a float of rows is a fraction."""
 
     criterion: Literal["gini", "entropy", "log_loss"] = "gini"
@@ -69,85 +74,92 @@ class ScikitLearn(Dialect):
             require(self, name, is_within(getattr(self, name), 0), "a finite number, 0 or more")
 
     @property
-    def impurity(self) -> Impurity:
-        return gini if self.criterion == "gini" else entropy
+    def learner(self) -> Learner:
+        textbook = learner(Options(criterion=self._cost))
+        return evolve(textbook, stop=self.stop, candidates=self.candidates, choose=self.choose, prepare=self.prepare)
+
+    @property
+    def acceptance(self) -> Acceptance:
+        return Acceptance(
+            ruling=self.ruling,
+            objection=_wrong_side,
+            review=self.review if self.ccp_alpha else None,
+            count_tolerance=1e-9 + ROUNDING,
+            bound=self.bound,
+            score_name="gain",
+            impurity=impurity_of(self._cost),
+            variations=self.variations,
+        )
 
     def prepare(self, data: Dataset[L]) -> Dataset[L]:
         return weighted(as_numbers(data), self.class_weight)
 
     def stop(self, node: Node[object]) -> Stop | None:
-        if not node.size:
-            return NO_ROWS
         if node.depth == self.max_depth:
             return TOO_DEEP
-        if node.size < _rows(self.min_samples_split, node.level):
+        if node.size < _rows(self.min_samples_split, node.data):
             return FEW_ROWS
-        if node.size < 2 * _rows(self.min_samples_leaf, node.level):
+        if node.size < 2 * _rows(self.min_samples_leaf, node.data):
             return NO_ROOM
-        return ONE_CLASS if node.counts.count(0.0) == len(node.counts) - 1 else None
+        return ONE_CLASS if np.count_nonzero(node.counts) == 1 else None
 
-    def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
-        doubt, kept = _doubt(level), []
-        for batch in batches(level):
-            roomy = batch.sum_branches(batch.branch_rows >= _rows(self.min_samples_leaf, level)) == 2
-            batch = batch.where(roomy & self._is_heavy(level, batch, -doubt))
-            batch = batch.scored(scoring.gain(batch, self.impurity))
-            if tolerance is not None:
-                sure = self._is_heavy(level, batch, doubt)
-                batch = batch.where(near_best(level, batch, tolerance + TOLERANCE + doubt, among=sure))
-            kept.append(batch)
-        return join(level, kept)
+    def candidates(self, node: Node[object], feature: Feature) -> Iterator[Candidates]:
+        """Every cut with the gaps on the right, the known rows against the gaps, every cut with them left."""
+        batches = [
+            with_tests(batch.take(can_part(*batch.runs.neighbours)), partial(_in_float32, node))
+            for batch in cuts(node, feature)
+            if batch.runs
+        ]
+        if np.isnan(node.cells(feature.name)).any():
+            both = [each for batch in batches if len(batch.score) for each in with_each_side(node, batch)]
+            right, left = ([each.take(np.arange(side, len(each.score), 2)) for each in both] for side in (RIGHT, LEFT))
+            batches = [*right, *is_it_missing(node, feature), *left]
+        for batch in batches:
+            roomy = (batch.rows >= _rows(self.min_samples_leaf, node.data)).all(axis=1)
+            yield batch.take(roomy & self._is_heavy(node, batch, margin=-1))
 
-    def winners(self, level: Level[object], candidates: Candidates) -> Indices:
-        chosen = first_by(candidates.node, near_best(level, candidates, TOLERANCE))
-        node = candidates.node[chosen]
-        decrease = _share(level)[node] * np.maximum(candidates.gain[chosen], 0)
-        return chosen[(decrease + EPSILON >= self.min_impurity_decrease) & (self._impurities(level)[node] > EPSILON)]
+    def choose(self, node: Node[object], scored: Iterable[Candidates]) -> Choice | None:
+        for winner in best(scored)[:1]:
+            decrease = _share(node) * max(winner.score.item(0), 0)
+            if decrease + EPSILON >= self.min_impurity_decrease and self._impurity(node) > EPSILON:
+                return Choice(winner.test(0), winner.score.item(0))
+        return None
 
     def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
         return prune_cost_complexity(tree, self.ccp_alpha, self._cost) if self.ccp_alpha else tree
 
-    def ruling(self, level: Level[object], candidates: Candidates, tolerance: float) -> Ruling:
-        doubt, share = _doubt(level), _share(level)
+    def ruling(self, node: Node[object], scored: Sequence[Candidates], _: Choice | None, tolerance: float) -> Ruling:
         # A side that weighs the minimum to within rounding may have been allowed or not, so it is no rival.
-        sure = self._is_heavy(level, candidates, doubt)
-        best = best_gain(level, candidates, sure)
-        decrease, slack = share * np.maximum(best, 0), tolerance + doubt
-        enough = share[candidates.node] * candidates.gain + slack >= self.min_impurity_decrease
-        may_win = enough & near_best(level, candidates, slack, among=sure)
+        sure = (batch.score[self._is_heavy(node, batch, margin=1)].max(initial=-np.inf) for batch in scored)
+        highest, doubt, share = max(sure, default=-np.inf), _doubt(node), _share(node)
+        decrease, slack = share * max(highest, 0), tolerance + doubt
+
+        def enough(batch: Candidates) -> Mask:
+            return reaches(share * batch.score, self.min_impurity_decrease, slack)
 
         # A split of zero gain is made, unless rounding puts its decrease below -EPSILON. That takes inexact weights
         # or a large impurity.
-        may_round = bool(doubt or self.min_impurity_decrease) | (share * self._impurities(level) > 1)
-        may_stop = {
-            NO_CANDIDATE: np.isinf(best),
-            SMALL_DECREASE: may_round & (decrease - slack < self.min_impurity_decrease),
-            MAY_BE_PRUNED: (decrease - slack <= self.ccp_alpha) & (self.ccp_alpha > 0),
+        may_round = bool(doubt or self.min_impurity_decrease) or share * self._impurity(node) > 1
+        stops = {
+            NO_CANDIDATE: highest == -np.inf,
+            SMALL_DECREASE: may_round and decrease - slack < self.min_impurity_decrease,
+            MAY_BE_PRUNED: decrease - slack <= self.ccp_alpha and self.ccp_alpha > 0,
         }
-        return Ruling(may_win, may_stop, {SMALL_DECREASE: ~enough})
-
-    def excuse(self, node: Node[object], stop: Stop) -> str | None:
-        if stop == ONE_CLASS and _doubt(node.level):
-            return "scikit-learn's rounding of inexact weights can make a pure node look impure"
-        return None
-
-    def objections(self, level: Level[object], taken: Candidates) -> Iterator[tuple[int, Stop]]:
-        feature = np.zeros(len(level), np.intp)
-        feature[taken.node] = taken.feature
-        gaps = np.bincount(level.node, np.isnan(level.data.cells[feature[level.node], level.rows]), len(level))
-        first = taken.owner.searchsorted(np.arange(len(taken)))
-        sides = larger_side(taken.branch_rows[first], taken.branch_rows.take(first + 1, mode="clip"))
-        for node, test, side in zip(taken.node.tolist(), taken.tests(), sides.tolist(), strict=True):
-            if not gaps[node] and test.missing not in (None, side):
-                yield node, WRONG_SIDE
-
-    def counts_agree(self, theirs: Floats, ours: Floats, tolerance: Floats) -> Mask:
-        return super().counts_agree(theirs, ours, tolerance + ROUNDING)
+        return Ruling(
+            lambda batch: enough(batch) & reaches(batch.score, highest, slack),
+            next((stop for stop, applies in stops.items() if applies), None),
+            lambda batch: {SMALL_DECREASE: ~enough(batch)},
+        )
 
     def review(self, tree: Tree[L], data: Dataset[L]) -> Iterator[tuple[Path, Stop]]:
-        if self.ccp_alpha:
-            yield from wrongly_kept(tree, self.ccp_alpha, self._cost)
-            yield from wrongly_cut(tree, self.prepare(data), evolve(self, ccp_alpha=0), self.ccp_alpha, self._cost)
+        yield from wrongly_kept(tree, self.ccp_alpha, self._cost)
+        yield from wrongly_cut(tree, self.prepare(data), evolve(self, ccp_alpha=0), self.ccp_alpha, self._cost)
+
+    def bound(self, data: Dataset[object]) -> Options | None:
+        if np.isnan(data.cells).any() or self.min_weight_fraction_leaf:
+            return None
+        least = _rows(self.min_samples_leaf, data)
+        return Options(criterion=self._cost, min_branch_rows=least if least > 1 else 0)
 
     def variations(self, tree: Tree[object]) -> Iterator[Mapping[str, object]]:
         yield {"criterion": "entropy" if self.criterion == "gini" else "gini"}
@@ -155,30 +167,52 @@ class ScikitLearn(Dialect):
         yield from ({name: value} for name, value in trials.items() if getattr(self, name) != value)
 
     @property
-    def _cost(self) -> Cost:
+    def _cost(self) -> Literal["gini", "entropy"]:
         return "gini" if self.criterion == "gini" else "entropy"
 
-    def _impurities(self, level: Level[object]) -> Floats:
-        return self.impurity(scoring.share(level.counts, level.counts.sum(axis=0)))
+    def _impurity(self, node: Node[object]) -> float:
+        return float(impurity_of(self._cost)(proportions(node.counts)))
 
-    def _is_heavy(self, level: Level[object], candidates: Candidates, margin: float) -> Mask:
-        """Do both sides weigh `min_weight_fraction_leaf` of the whole, and this much more of it?"""
+    def _is_heavy(self, node: Node[object], batch: Candidates, margin: int) -> Mask:
+        """Do both sides weigh `min_weight_fraction_leaf` of the whole, give or take what rounding could do?"""
         if not self.min_weight_fraction_leaf:
-            return np.ones(len(candidates), bool)
-        least = (self.min_weight_fraction_leaf + margin) * level.data.weights.sum()
-        return np.equal(candidates.sum_branches(candidates.branch_weight >= least), 2)
+            return np.ones(len(batch.score), bool)
+        least = (self.min_weight_fraction_leaf + margin * _doubt(node)) * _weighed(node.data)[0]
+        heavy: Mask = total(batch.counts).min(axis=1) >= least
+        return heavy
 
 
-def _rows(limit: float, level: Level[object]) -> float:
+def _in_float32(node: Node[object], test: Test) -> Test:
+    assert isinstance(test, ThresholdTest)
+    return ThresholdTest(test.feature, last_to_go_left(np.array(test.threshold)).item(), _larger_side(node, test))
+
+
+def _larger_side(node: Node[object], test: Test) -> int:
+    """Where a gap goes if the node had none: to the side with more rows, whatever they weigh."""
+    branch = own_branches(node, test)
+    return LEFT if (branch == LEFT).sum() > (branch == RIGHT).sum() else RIGHT
+
+
+def _wrong_side(node: Node[object], test: Test) -> Stop | None:
+    is_free = test.missing is None or np.isnan(node.cells(test.feature)).any()
+    return None if is_free or test.missing == _larger_side(node, test) else WRONG_SIDE
+
+
+def _rows(limit: float, data: Dataset[object]) -> float:
     """A fraction is of all the rows, those of weight 0 too, and rounds up."""
-    return limit if isinstance(limit, Integral) else ceil(limit * len(level.data))
+    return limit if isinstance(limit, Integral) else ceil(limit * len(data))
 
 
-def _share(level: Level[object]) -> Floats:
-    """Each node's share of the whole weight."""
-    shares: Floats = level.counts.sum(axis=0) / level.data.weights.sum()
-    return shares
+def _share(node: Node[object]) -> float:
+    """A node's share of the whole weight."""
+    return node.weight / _weighed(node.data)[0]
 
 
-def _doubt(level: Level[object]) -> float:
-    return 0 if sums_exactly(level.data.weights) else ROUNDING
+def _doubt(node: Node[object]) -> float:
+    return _weighed(node.data)[1]
+
+
+@lru_cache(maxsize=1)
+def _weighed(data: Dataset[object]) -> tuple[float, float]:
+    """The whole weight, and how far rounding can move a share of it. Every node asks."""
+    return float(data.weights.sum()), 0 if sums_exactly(data.weights) else ROUNDING

@@ -25,7 +25,7 @@ def sums_exactly(weights: Floats) -> bool:
     >>> sums_exactly(np.array([1, 300, 0.25])), sums_exactly(np.array([0.1, 0.2]))
     (True, False)
     """
-    return bool(weights.sum() < 2.0**43 and not (weights * 2**10 % 1).any())
+    return bool(weights.sum() < 2.0**43 and ((scaled := weights * 2**10) == np.floor(scaled)).all())
 
 
 def can_part(below: Floats, above: Floats) -> Mask:

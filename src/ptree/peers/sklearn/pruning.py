@@ -1,25 +1,23 @@
 """`ccp_alpha`: cost-complexity pruning with impurity as the cost (rule 13), and the audit of a tree so pruned."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-import numpy as np
-from attrs import frozen
+from attrs import evolve
 
-from ptree.arrays import Indices
 from ptree.data.labelled import Dataset
-from ptree.growing.builder import grow
-from ptree.growing.dialect import Dialect, Stop
-from ptree.peers.best import lost_splits
+from ptree.growing.definition import run, tree_generate
+from ptree.growing.learners import Choice
+from ptree.oracle.acceptance import Peer
+from ptree.oracle.following import follow
 from ptree.peers.sklearn.floats import ROUNDING
 from ptree.pruning import Cost, prune_cost_complexity
-from ptree.recursion import run_all
-from ptree.splits.candidates import Candidates
-from ptree.splits.level import Level, Node, root
-from ptree.splits.partition import Choice, partition
-from ptree.ties import TOLERANCE
-from ptree.tree.nodes import Leaf, Tree
+from ptree.spec.candidates import Candidates
+from ptree.spec.leaves import Stop
+from ptree.spec.partition import Node
+from ptree.spec.ties import TOLERANCE
+from ptree.tree.nodes import Tree
 from ptree.tree.schema import L
-from ptree.tree.traverse import Path
+from ptree.tree.traverse import Path, differences
 
 WOULD_BE_CUT = Stop("ccp_alpha", "this split saves no more than ccp_alpha for each leaf that it adds")
 WOULD_BE_KEPT = Stop("ccp_alpha", "the splits that belong below this leaf save more than ccp_alpha each")
@@ -29,47 +27,26 @@ def wrongly_kept(tree: Tree[L], alpha: float, cost: Cost) -> Iterator[tuple[Path
     """The splits that this alpha cuts, whatever rounding does."""
     if alpha > ROUNDING:
         pruned = prune_cost_complexity(tree, alpha - ROUNDING, cost)
-        yield from ((path, WOULD_BE_CUT) for path in lost_splits(tree, pruned))
+        yield from ((path, WOULD_BE_CUT) for path, _, _ in differences(tree, pruned))
 
 
 def wrongly_cut(
-    tree: Tree[L], data: Dataset[L], unpruned: Dialect, alpha: float, cost: Cost
+    tree: Tree[L], data: Dataset[L], unpruned: Peer, alpha: float, cost: Cost
 ) -> Iterator[tuple[Path, Stop]]:
     """The leaves that this alpha leaves as splits, however the ties below them fall.
 
     What grew below a leaf is gone, and depended on chance. But it began with all the splits that no tie decides, and if
     those alone are worth keeping, so was the whole.
     """
-    forced, whole = _Forced(unpruned), data.weights.sum()
-    visits: list[tuple[Path, Tree[L], Node[L]]] = [((), tree, root(data))]
-    while visits:
-        leaves = [(path, node) for path, given, node in visits if isinstance(given, Leaf) and node.size]
-        grown: list[Tree[L]] = run_all(grow(node, forced) for _, node in leaves)
-        for (path, _), below in zip(leaves, grown, strict=True):
+
+    def forced(node: Node[object], scored: Iterable[Candidates]) -> Choice | None:
+        choice = unpruned.learner.choose(node, batches := list(scored))
+        ruling = unpruned.acceptance.ruling(node, batches, choice, TOLERANCE)
+        return None if ruling.may_stop or sum(ruling.may_win(batch).sum() for batch in batches) > 1 else choice
+
+    learner, whole = evolve(unpruned.learner, choose=forced), data.weights.sum()
+    for visit in follow(tree, data, learner):
+        if visit.node and not visit.test:
+            below: Tree[object] = run(tree_generate(visit.node, learner))
             if prune_cost_complexity(below, (alpha + ROUNDING) * whole / below.weight, cost).children:
-                yield path, WOULD_BE_KEPT
-        splits = [(path, given, node) for path, given, node in visits if not isinstance(given, Leaf)]
-        choices = [Choice(given.test, node.level, node.position) for _, given, node in splits]
-        visits = [
-            ((*path, branch), child, part)
-            for (path, given, _), parts in zip(splits, partition(choices) if choices else [], strict=True)
-            for branch, (child, part) in enumerate(zip(given.children, parts, strict=True))
-        ]
-
-
-@frozen
-class _Forced(Dialect):
-    """Splits a node only where another dialect has no choice."""
-
-    free: Dialect
-
-    def stop(self, node: Node[object]) -> Stop | None:
-        return self.free.stop(node)
-
-    def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
-        return self.free.candidates(level, TOLERANCE)
-
-    def winners(self, level: Level[object], candidates: Candidates) -> Indices:
-        ruling = self.free.ruling(level, candidates, TOLERANCE)
-        choices = np.bincount(candidates.node, ruling.may_win, len(level)) + sum(ruling.may_stop.values())
-        return np.flatnonzero(ruling.may_win & (choices[candidates.node] == 1))
+                yield visit.path, WOULD_BE_KEPT

@@ -1,29 +1,31 @@
-"""J48 as a value for the one builder: when it stops, what it weighs and what it takes."""
+"""How Weka's J48 differs from the textbook's C4.5."""
 
-from collections.abc import Iterable, Mapping
-from functools import cache
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from numbers import Integral, Real
+from sys import maxsize
 
 import numpy as np
 from attrs import evolve, fields, frozen
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.labelled import Dataset, require_counts
+from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.growing.dialect import NO_ROWS, ONE_CLASS, Dialect, Ruling, Stop
-from ptree.growing.rivals import pairs_of
-from ptree.peers.weka import scoring, steps
+from ptree.growing.building import build
+from ptree.growing.learners import Choice, Learner
+from ptree.oracle.acceptance import Acceptance, Peer, Ruling
+from ptree.peers.weka import by_depth, scoring, steps
 from ptree.peers.weka.review import wrongly_pruned
-from ptree.peers.weka.slack import SLACK, exceeds, majority, scan
-from ptree.splits import groupings, thresholds
-from ptree.splits.candidates import Candidates, join
-from ptree.splits.fast.segments import largest_by
-from ptree.splits.level import Level, Node
-from ptree.splits.tally import tallies
+from ptree.peers.weka.scoring import SLACK, exceeds, scan
+from ptree.spec.candidates import Candidates, cuts, multiway
+from ptree.spec.leaves import ONE_CLASS, Stop, leaf_for
+from ptree.spec.missing import with_tests
+from ptree.spec.partition import Node, partition
+from ptree.spec.ties import reaches
+from ptree.spec.weights import require_counts, total
 from ptree.tree.nodes import Tree
-from ptree.tree.questions import ThresholdTest
-from ptree.tree.schema import Discrete, L
-from ptree.tree.traverse import Path
+from ptree.tree.questions import Test, ThresholdTest
+from ptree.tree.schema import Discrete, Feature, L
 
 TOO_LIGHT = Stop("J48 -M", "it weighs less than twice min_num_obj")
 NO_WINNER = Stop("J48", "no candidate with enough weight in two branches has a gain that competes")
@@ -46,7 +48,7 @@ MAX_VALUE = 2.0**1023
 
 
 @frozen(kw_only=True)
-class J48(Dialect):
+class J48(Peer):
     """Weka 3.9.7's J48. The fields are its options, with its defaults."""
 
     unpruned: bool = False
@@ -74,6 +76,32 @@ class J48(Dialect):
             if switch.type is bool and getattr(self, switch.name) not in (False, True):
                 raise PtreeError(f"{switch.name} must be True or False, not {getattr(self, switch.name)!r}")
 
+    @property
+    def learner(self) -> Learner:
+        return Learner(
+            stop=self.stop,
+            candidates=self.candidates,
+            score=self.score,
+            choose=self.choose,
+            partition=partial(partition, least_share=SLACK),
+            leaf=leaf_for,
+            prepare=self.prepare,
+        )
+
+    @property
+    def acceptance(self) -> Acceptance:
+        prunes = self.collapse_tree or not self.unpruned
+        return Acceptance(
+            ruling=self.ruling,
+            review=partial(wrongly_pruned, dialect=self) if prunes else None,
+            early_leaves=prunes,
+            pruned=(lambda data: self.finish(build(data, self), data)) if prunes else None,
+            slack=SLACK,
+            score_name="gain ratio",
+            figure=lambda _, batch: _ratios(batch),
+            variations=self.variations,
+        )
+
     def prepare(self, data: Dataset[L]) -> Dataset[L]:
         require_counts(data, "J48")
         if not data.weights.all():
@@ -83,34 +111,60 @@ class J48(Dialect):
             raise PtreeError(f"rounding decides J48's tree when the weights come to over {MAX_TOTAL_WEIGHT:,.0f}")
         for feature, row in np.argwhere(np.abs(data.cells) >= MAX_VALUE)[:1].tolist():
             raise data.places.error(data.features[feature], row, "J48's midpoints overflow at values this large")
-        return evolve(data, least_share=SLACK)
+        return data
 
     def stop(self, node: Node[object]) -> Stop | None:
-        weight = sum(node.counts)
-        if not exceeds(weight, max(node.counts)):
-            return ONE_CLASS if weight else NO_ROWS
-        return TOO_LIGHT if exceeds(2 * self.min_num_obj, weight) else None
+        return next((stop for stop, applies in self.stops(node.counts).items() if applies), None)
 
-    def candidates(self, level: Level[object], tolerance: float | None = None) -> Candidates:
-        batches = []
-        for tally in tallies(level):
-            if tally.discrete:
-                batch = groupings.multiway(tally)
-                batch = batch.where(scoring.has_two_branches(batch, self.min_num_obj))
-                batches.append(batch.scored(scoring.gain(batch)))
-            else:
-                batch = thresholds.cuts(tally)
-                batch = batch.where(scoring.allowed_cuts(batch, self.min_num_obj))
-                batch = batch.scored(scoring.gain(batch) - self._mdl_cost(batch))
-                batches.append(batch.take(self._offers(batch)) if tolerance == 0 else batch)
-        candidates = join(level, batches)
-        return candidates if self.do_not_make_split_point_actual_value else _lowered(candidates, level.data)
+    def stops(self, counts: Floats) -> dict[Stop, Mask]:
+        weight = np.asarray(total(counts))
+        return {ONE_CLASS: ~exceeds(weight, counts.max(axis=-1)), TOO_LIGHT: exceeds(2 * self.min_num_obj, weight)}
 
-    def winners(self, level: Level[object], candidates: Candidates) -> Indices:
-        positions = self._offers(candidates)
-        offers = candidates.take(positions)
-        eligible = offers.gain >= self._average_gain(level, offers)[offers.node] - AVERAGE_ALLOWANCE
-        return positions[scan(offers.node, np.where(eligible, scoring.gain_ratio(offers), 0))]
+    def candidates(self, node: Node[object], feature: Feature) -> Iterator[Candidates]:
+        if isinstance(feature, Discrete):
+            for batch in multiway(node, feature):
+                yield batch.take(scoring.has_two_branches(batch.counts, self.min_num_obj))
+            return
+        for batch in cuts(node, feature, most_cells=maxsize):  # in one batch, since their number counts
+            assert batch.runs
+            known_rows = int(np.count_nonzero(batch.runs.ranks >= 0))
+            allowed = scoring.allowed_cuts(batch.counts, *batch.runs.neighbours, known_rows, self.min_num_obj)
+            yield with_tests(batch.take(allowed), partial(self._lowered, node.data))
+
+    def score(self, node: Node[object], batch: Candidates) -> Floats:
+        return scoring.gain(batch.counts, batch.missing) - self.mdl_cost(max(1, len(batch.score)), node.weight)
+
+    def choose(self, node: Node[object], scored: Iterable[Candidates]) -> Choice | None:
+        if not (offers := self._offers(node, scored)):
+            return None
+        gains, ratios = (np.concatenate(each) for each in zip(*((o.score, _ratios(o)) for o in offers), strict=True))
+        winners = self.winners(np.zeros(len(offers), np.intp), gains, ratios, self._average(node, offers))
+        return next((Choice(offers[i].test(0), gains.item(i)) for i in winners.tolist()), None)
+
+    def mdl_cost(self, cuts: Indices | int, weight: Floats | float) -> Floats:
+        """The bits that it takes to name one of a feature's candidates, per unit of weight."""
+        cost: Floats = np.log2(cuts) / weight * self.use_mdl_correction
+        return cost
+
+    def best_cuts(self, features: Indices, gains: Floats, costs: Floats) -> Indices:
+        """Each continuous feature's best cut, if that has any gain left."""
+        best = scan(features, gains + costs)
+        return best[exceeds(gains[best], 0)]
+
+    def winners(self, nodes: Indices, gains: Floats, ratios: Floats, average: Floats) -> Indices:
+        """The offer of the best ratio at each node, among those of about average gain or more."""
+        return scan(nodes, np.where(gains >= average[nodes] - AVERAGE_ALLOWANCE, ratios, 0))
+
+    def average_gains(self, data: Dataset[object], nodes: Indices, features: Indices, gains: Floats) -> Floats:
+        """By node: the average gain of the offers that count. If none does it is infinite, and the node is a leaf."""
+        values = np.array([len(each.values) if isinstance(each, Discrete) else 0 for each in data.schema.features])
+        averaged: Mask = exceeds(MANY_VALUES * len(data), values)
+        averaged |= not averaged.any()
+        counted = averaged[features]
+        sums, number = (np.bincount(nodes, each, 1).astype(np.float64) for each in (gains * counted, counted))
+        if not self.min_num_obj:  # then empty branches are heavy enough, so a feature with one value here offers 0
+            number += (averaged & (values > 1)).sum() - np.bincount(nodes, counted & (values[features] > 0), 1)
+        return np.where(number > 0, sums / np.maximum(number, 1), np.inf)
 
     def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
         if self.collapse_tree:
@@ -119,90 +173,57 @@ class J48(Dialect):
             tree = steps.prune(tree, self.prepare(data), self.confidence_factor, self.subtree_raising)
         return steps.relabel(tree)
 
-    @property
-    def score_name(self) -> str:
-        return "gain ratio"
+    def shortcut(self, data: Dataset[L]) -> Tree[L]:
+        return by_depth.grow(self.prepare(data), self)
 
-    @property
-    def prunes(self) -> bool:
-        return self.collapse_tree or not self.unpruned
-
-    def scores(self, candidates: Candidates) -> Floats:
-        return scoring.gain_ratio(candidates)
-
-    def ruling(self, level: Level[object], candidates: Candidates, tolerance: float) -> Ruling:
-        """J48's own choice may win, and so may what another resolution of its ties would have chosen."""
+    def ruling(
+        self, node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
+    ) -> Ruling:
+        """Besides J48's own choice, what another resolution of its ties would have chosen may win."""
         tolerance += SLACK
-        pairs, ratio, gain = pairs_of(candidates), self.scores(candidates), candidates.gain
-        average = self._average_gain(level, candidates.take(self._offers(candidates)))[candidates.node]
-        obstacles = {
-            NO_GAIN: ~exceeds(gain, 0) | ~exceeds(ratio, 0),
-            NOT_OFFERED: gain < largest_by(pairs, gain) - tolerance,
-            NO_AVERAGE: np.isinf(average),
-            BELOW_AVERAGE: gain < average - AVERAGE_ALLOWANCE,
-        }
-        competes = ~np.any(list(obstacles.values()), axis=0)
+        average = self._average(node, self._offers(node, scored)).item()
+
+        def obstacles(batch: Candidates) -> dict[Stop, Mask]:
+            most = max(each.score.max() for each in scored if each.feature == batch.feature)
+            return {
+                NO_GAIN: ~exceeds(batch.score, 0) | ~exceeds(_ratios(batch), 0),
+                NOT_OFFERED: ~reaches(batch.score, most, tolerance),
+                NO_AVERAGE: np.full(len(batch.score), average == np.inf),
+                BELOW_AVERAGE: batch.score < average - AVERAGE_ALLOWANCE,
+            }
+
+        def competing(batch: Candidates) -> Floats:
+            return np.where(np.any(list(obstacles(batch).values()), axis=0), np.nan, _ratios(batch))
+
         # Of its tied cuts, each rival may have offered the one with the lowest ratio.
-        lowest = -largest_by(pairs, np.where(competes, -ratio, -np.inf))
-        may_win = competes & (ratio >= largest_by(candidates.node, np.where(competes, lowest, 0)) - tolerance)
-        winners = self.winners(level, candidates)
-        may_win[winners] = True
-        return Ruling(may_win, {NO_WINNER: ~np.isin(np.arange(len(level)), candidates.node[winners])}, obstacles)
-
-    def label(self, node: Node[object]) -> int:
-        return majority(node.counts if exceeds(sum(node.counts), 0) else node.parent)
-
-    def counts_agree(self, theirs: Floats, ours: Floats, tolerance: Floats) -> Mask:
-        agree: Mask = np.all(abs(theirs - ours) <= SLACK + tolerance * ours, axis=0)
-        return agree
-
-    def review(self, tree: Tree[L], data: Dataset[L]) -> Iterable[tuple[Path, Stop]]:
-        return wrongly_pruned(tree, data, self) if self.prunes else ()
+        bar = np.fmax.reduce([0, *(np.fmin.reduce(competing(batch)) for batch in scored)])
+        return Ruling(lambda batch: reaches(competing(batch), bar, tolerance), None if choice else NO_WINNER, obstacles)
 
     def variations(self, tree: Tree[object]) -> Iterable[Mapping[str, object]]:
         for switch in "unpruned", "subtree_raising", "collapse_tree", "use_mdl_correction":
             yield {switch: not getattr(self, switch)}
         yield from ({"min_num_obj": least} for least in (1, 2) if least != self.min_num_obj)
 
-    def _mdl_cost(self, candidates: Candidates) -> Floats:
-        """The bits that it takes to name one of a feature's candidates, per unit of weight."""
-        pairs = pairs_of(candidates)
-        cost: Floats = np.log2(np.bincount(pairs)[pairs]) / scoring.weight(candidates) * self.use_mdl_correction
-        return cost
+    def _offers(self, node: Node[object], scored: Iterable[Candidates]) -> list[Candidates]:
+        offers = []
+        for batch in scored:
+            if batch.runs:
+                costs = self.mdl_cost(len(batch.score), node.weight)
+                batch = batch.take(self.best_cuts(np.zeros(len(batch.score), np.intp), batch.score, costs))
+            offers += [batch] * len(batch.score)
+        return offers
 
-    def _offers(self, candidates: Candidates) -> Indices:
-        """Each discrete feature's candidate, and each continuous feature's best cut if that has any gain left."""
-        offered = np.isnan(candidates.below)
-        best = scan(pairs_of(candidates), candidates.gain + self._mdl_cost(candidates))
-        offered[best] |= exceeds(candidates.gain[best], 0)
-        return offered.nonzero()[0]
+    def _average(self, node: Node[object], offers: Sequence[Candidates]) -> Floats:
+        features = np.array([node.data.schema.positions[offer.feature] for offer in offers], np.intp)
+        return self.average_gains(node.data, 0 * features, features, np.array([each.score.item() for each in offers]))
 
-    def _average_gain(self, level: Level[object], offers: Candidates) -> Floats:
-        """By node: the average gain of the offers that count. If none does it is infinite, and the node is a leaf."""
-        values = np.array(
-            [len(each.values) if isinstance(each, Discrete) else 0 for each in level.data.schema.features]
-        )
-        averaged: Mask = exceeds(MANY_VALUES * len(level.data), values)
-        averaged |= not averaged.any()
-        counted = averaged[offers.feature]
-        total = np.bincount(offers.node, offers.gain * counted, len(level)).astype(np.float64)
-        number = np.bincount(offers.node, counted, len(level)).astype(np.float64)
-        if not self.min_num_obj:  # then empty branches are heavy enough, so a feature with one value here offers 0
-            number += (averaged & (values > 1)).sum()
-            number -= np.bincount(offers.node, counted & (values[offers.feature] > 0), len(level))
-        return np.where(number > 0, total / np.maximum(number, 1), np.inf)
+    def _lowered(self, data: Dataset[object], test: Test) -> Test:
+        """A threshold becomes the greatest value, in the whole training set, that is not above the midpoint."""
+        if self.do_not_make_split_point_actual_value or not isinstance(test, ThresholdTest):
+            return test
+        cells = data.cells[data.schema.positions[test.feature]]
+        return evolve(test, threshold=cells[cells <= test.threshold].max().item() + 0.0)
 
 
-def _lowered(candidates: Candidates, data: Dataset[object]) -> Candidates:
-    """Each threshold becomes the greatest value, in the whole training set, that is not above the midpoint."""
-    rising = cache(lambda feature: np.sort(data.cells[feature]))
-
-    def test(i: int) -> ThresholdTest:
-        feature = candidates.feature.item(i)
-        middle = thresholds.midpoint(candidates.below.item(i), candidates.above.item(i))
-        values = rising(feature)
-        return ThresholdTest(data.features[feature], values.item(values.searchsorted(middle, side="right") - 1) + 0.0)
-
-    is_cut = ~np.isnan(candidates.below)
-    maker = np.where(is_cut, np.array(test, object), candidates.maker)
-    return evolve(candidates, maker=maker, tag=np.where(is_cut, np.arange(len(candidates)), candidates.tag))
+def _ratios(batch: Candidates) -> Floats:
+    return scoring.gain_ratio(batch.score, batch.counts, batch.missing)

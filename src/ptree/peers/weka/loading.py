@@ -2,7 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from decimal import ROUND_HALF_UP, Context, Decimal
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Generic
 
 import numpy as np
@@ -11,19 +11,19 @@ from attrs import evolve, frozen
 from ptree.arrays import Floats
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.errors import PtreeError
-from ptree.growing.builder import build
+from ptree.growing import build
+from ptree.growing.definition import Recursion, run
 from ptree.peers.weka import settings, steps
 from ptree.peers.weka.dialect import J48
 from ptree.peers.weka.printout import Printed, misfit, parse, stated_flags
-from ptree.peers.weka.slack import SLACK
-from ptree.recursion import Fork, Recursion, ask, preorder, run
-from ptree.splits.level import Node, root
-from ptree.splits.partition import Choice, partition
-from ptree.splits.scoring import share
-from ptree.splits.thresholds import midpoint
-from ptree.tree.nodes import Leaf, ThresholdSplit, Tree, split
-from ptree.tree.questions import Test, ThresholdTest, multiway
-from ptree.tree.schema import Discrete, L
+from ptree.peers.weka.scoring import SLACK
+from ptree.spec.candidates import midpoint
+from ptree.spec.leaves import leaf_for, split
+from ptree.spec.partition import Node, partition
+from ptree.spec.weights import share
+from ptree.tree.nodes import Counts, Leaf, ThresholdSplit, Tree, preorder
+from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
+from ptree.tree.schema import Discrete, L, Schema
 from ptree.tree.traverse import subtrees
 
 ROUNDING = 0.005
@@ -51,8 +51,8 @@ def load(printout: str, data: Dataset[L], options: J48 | None = None) -> Tree[L]
     require_dataset(data)
     dialect = options or settings.options(stated_flags(printout))
     loader = _Loader(parse(printout, data.schema), dialect.prepare(data), dialect)
-    # mypy joins the three kinds of node into their private base class.
-    return run(loader.load(loader.top, root(loader.data)))  # type: ignore[return-value, arg-type]
+    recursion: Recursion[Tree[L]] = loader.load(loader.top, Node(loader.data), ())
+    return run(recursion)
 
 
 @frozen(eq=False, slots=False)
@@ -61,21 +61,24 @@ class _Loader(Generic[L]):
     data: Dataset[L]
     dialect: J48
 
-    def load(self, printed: Printed, node: Node[L]) -> Recursion[Tree[L]]:
+    def load(self, printed: Printed, node: Node[L] | None, parent: Counts) -> Recursion[Tree[L]]:
         """The builder's recursion, with the printout making the choices."""
+        schema = self.data.schema
+        counts = tuple(node.counts.tolist()) if node else (0.0,) * len(parent)
         if not printed.test:
-            return _checked_leaf(printed, node)
-        if not any(node.counts):
+            return _checked_leaf(printed, counts, schema, parent)
+        if node is None:
             raise misfit(printed.line, "no row of the data reaches this split")
         position, shown, _ = printed.test
-        feature = node.schema.features[position]
+        feature = schema.features[position]
         if isinstance(feature, Discrete):
-            test: Test = multiway(feature)
+            test: Test = DiscreteTest(feature.name, tuple(zip(feature.values)))
         else:
             test = ThresholdTest(feature.name, self._threshold(printed, position, shown or 0.0, node))
-        parts = yield from ask(partition, Choice(test, node.level, node.position))
-        calls = [self.load(printed.children[branch], part) for branch, part in enumerate(parts)]
-        return Fork(calls, partial(split, test, node.counts, node.schema))
+        children: list[Tree[L]] = []
+        for branch, part in enumerate(partition(node, test, SLACK)):
+            children.append((yield self.load(printed.children[branch], part, counts)))
+        return split(test, leaf_for(node), tuple(children))
 
     def _threshold(self, printed: Printed, feature: int, shown: float, node: Node[L]) -> float:
         """The number behind six decimals. It is a training value, and nearly always only one prints that way."""
@@ -96,7 +99,7 @@ class _Loader(Generic[L]):
         # Of those that send the printed weight to the first branch, take the last that is not above the midpoint.
         order = cells.argsort()[: np.count_nonzero(~np.isnan(cells))]
         running = np.append(0, node.weights[order].cumsum())
-        first_weight = share(running[cells[order].searchsorted(matches, side="right")], running[-1]) * sum(node.counts)
+        first_weight = share(running[cells[order].searchsorted(matches, side="right")], running[-1]) * node.weight
         miss = abs(first_weight - printed.children[0].weight)
         matches = matches[miss <= max(miss.min(), ROUNDING * printed.children[0].leaves)]
         return float(matches[matches.searchsorted(_midpoint_around(matches[-1], cells), side="right") - 1])
@@ -125,18 +128,18 @@ class _Loader(Generic[L]):
         return thresholds
 
 
-def _checked_leaf(printed: Printed, node: Node[L]) -> Leaf[L]:
+def _checked_leaf(printed: Printed, counts: Counts, schema: Schema[L], parent: Counts) -> Leaf[L]:
     """The leaf for a node's rows, with the printed label, if that and the printed figures are theirs."""
     assert printed.answer
     label, weight, errors = printed.answer
-    ours = steps.labelled_leaf(node.counts, node.schema, node.parent or node.counts)
-    voters = node.counts if ours.inherited is None else node.parent
-    spare = SLACK * (1 + sum(node.parent))  # J48 prints the fragments that it drops, too
-    miss = max(abs(weight - ours.weight), abs(errors - steps.errors(node.counts)))
+    ours = steps.labelled_leaf(counts, schema, parent or counts)
+    voters = counts if ours.inherited is None else parent
+    spare = SLACK * (1 + sum(parent))  # J48 prints the fragments that it drops, too
+    miss = max(abs(weight - ours.weight), abs(errors - steps.errors(counts)))
     if miss > ROUNDING + spare or voters[label] < max(voters) - spare:
-        found = f"{ours.label!r} ({ours.weight:.2f}/{steps.errors(node.counts):.2f})"
+        found = f"{ours.label!r} ({ours.weight:.2f}/{steps.errors(counts):.2f})"
         raise misfit(printed.line, f"the data gives this leaf {found}; {OTHER_RUN}")
-    return evolve(ours, label=node.schema.classes[label])
+    return evolve(ours, label=schema.classes[label])
 
 
 def _as_printed(number: float) -> float:
@@ -148,4 +151,4 @@ def _as_printed(number: float) -> float:
 def _midpoint_around(threshold: float, cells: Floats) -> float:
     """Between the cells next to a threshold; if it has them on one side only, the threshold itself."""
     below, above = cells[cells <= threshold], cells[cells > threshold]
-    return midpoint(float(below.max()), float(above.min())) if len(below) and len(above) else threshold
+    return midpoint(below.max(), above.min()).item() if len(below) and len(above) else threshold

@@ -1,11 +1,15 @@
-"""What J48 makes of a candidate: whether it is allowed, its gain, and its gain ratio."""
+"""J48's arithmetic. One number exceeds another only by more than a millionth, whatever their size."""
+
+from collections.abc import Sequence
+from typing import overload
 
 import numpy as np
 
-from ptree.arrays import Floats, Mask
-from ptree.peers.weka.slack import SLACK, exceeds
-from ptree.splits.candidates import Candidates
-from ptree.splits.scoring import share
+from ptree.arrays import Floats, Indices, Mask
+from ptree.engine.segments import begins
+from ptree.spec.weights import share, total
+
+SLACK = 1e-6
 
 LEAST_STEP = 1e-5
 """No cut falls between neighbours that are closer than this."""
@@ -14,44 +18,89 @@ SIDE_SHARE, SIDE_CAP = 0.1, 25
 """Each side of a cut needs this share of the known weight per class, up to the cap; and always `min_num_obj`."""
 
 
-def allowed_cuts(cuts: Candidates, min_num_obj: int) -> Mask:
+@overload
+def exceeds(a: float, b: float) -> bool: ...
+@overload
+def exceeds(a: Floats, b: Floats | float) -> Mask: ...
+@overload
+def exceeds(a: float, b: Floats) -> Mask: ...
+def exceeds(a: Floats | float, b: Floats | float) -> Mask | bool:
+    """Is `a` greater than `b` by more than the slack? If not, `b` is "at least" `a`.
+
+    >>> exceeds(1.00001, 1), exceeds(1.0000001, 1)
+    (True, False)
+    """
+    return a - b > SLACK
+
+
+def majority(counts: Sequence[float]) -> int:
+    """The first class, replaced only by a later one that exceeds it.
+
+    >>> majority([1, 2, 2.0000001])
+    1
+    """
+    best, most = 0, 0.0
+    for position, count in enumerate(counts):
+        if exceeds(count, most):
+            best, most = position, count
+    return best
+
+
+def scan(rivals: Indices, scores: Floats) -> Indices:
+    """Who is left after reading each run of rivals from a best of 0, replacing the best by any score that exceeds it.
+
+    That is not always the highest score, nor the first within the slack of it. A run that never exceeds 0 has no one.
+
+    >>> scan(np.array([0, 0, 0, 0, 1]), np.array([1, 1.0000007, 1.0000014, 1.0000021, 0]))
+    array([2])
+    """
+    # Only a new high can replace the best. Complex numbers are ordered by their real part first: here, by run.
+    highs = np.maximum.accumulate(rivals + 1j * scores)
+    (records,) = (begins(highs) & exceeds(scores, 0)).nonzero()
+    highs, rivals = highs[records], rivals[records]
+    successor = highs.searchsorted(highs + 1j * SLACK, side="right")
+    successor = np.where(np.append(rivals, -1)[successor] == rivals, successor, np.arange(len(records)))
+    # Follow the successors to the end, doubling the stride each time.
+    while not np.array_equal(further := successor[successor], successor):
+        successor = further
+    return records[successor[begins(rivals)]]
+
+
+def allowed_cuts(counts: Floats, below: Floats, above: Floats, known_rows: Floats | int, min_num_obj: int) -> Mask:
     """Are the neighbours far enough apart, and both sides heavy enough?"""
-    by_share = SIDE_SHARE * cuts.known_weight / len(cuts.known)
+    by_share = SIDE_SHARE * total(total(counts)) / counts.shape[-1]
     least = np.where(exceeds(by_share, min_num_obj), np.minimum(by_share, SIDE_CAP), min_num_obj)
-    enough_rows = ~exceeds(2 * least, cuts.sum_branches(cuts.branch_rows.astype(np.float64)))  # whatever they weigh
-    return (cuts.below + LEAST_STEP < cuts.above) & enough_rows & has_two_branches(cuts, least[cuts.owner])
+    enough_rows = ~exceeds(2 * least, known_rows)  # whatever they weigh
+    return (below + LEAST_STEP < above) & enough_rows & has_two_branches(counts, least[..., None])
 
 
-def has_two_branches(candidates: Candidates, least: Floats | float) -> Mask:
+def has_two_branches(counts: Floats, least: Floats | float) -> Mask:
     """Do two branches have at least this much known weight?"""
-    return candidates.sum_branches(~exceeds(least, candidates.branch_weight)) >= 2
+    return total(1.0 - exceeds(least, total(counts))) >= 2
 
 
-def gain(candidates: Candidates) -> Floats:
+def gain(counts: Floats, missing: Floats) -> Floats:
     """Rule 4.4, worked out from weights instead of shares: J48 drops tiny weights, and a tiny total of bits."""
-    before = _x_log_x(candidates.known_weight) - _x_log_x(candidates.known).sum(axis=0)
-    after = candidates.sum_branches(_x_log_x(candidates.branch_weight) - _x_log_x(candidates.branches).sum(axis=0))
-    bits = share(candidates.known_weight, weight(candidates)) * (before - after)
-    return share(_unless_tiny(bits), candidates.known_weight)
+    known = total(total(counts))
+    bits = share(known, known + missing) * (_bits(total(counts.swapaxes(-1, -2))) - total(_bits(counts)))
+    return share(_unless_tiny(bits), known)
 
 
-def gain_ratio(candidates: Candidates) -> Floats:
-    """The candidates' own gain, so after the MDL correction, over the intrinsic value of rule 5.2."""
-    total = weight(candidates)
-    parts = candidates.sum_branches(_x_log_x(candidates.branch_weight)) + _x_log_x(candidates.missing_weight)
-    bits = _unless_tiny(_x_log_x(total) - parts)
-    ratio: Floats = np.divide(candidates.gain * total, bits, out=np.zeros(len(bits)), where=bits != 0)
-    return ratio
+def gain_ratio(gain: Floats, counts: Floats, missing: Floats) -> Floats:
+    """A gain, after any MDL correction, over the intrinsic value of rule 5.2."""
+    weights = np.concatenate([total(counts), missing[..., None]], axis=-1)
+    bits = _unless_tiny(_bits(weights))
+    return np.where(bits != 0, share(gain * total(weights), bits), 0)
 
 
-def weight(candidates: Candidates) -> Floats:
-    """The weight of each candidate's node."""
-    return candidates.known_weight + candidates.missing_weight
+def _bits(weights: Floats) -> Floats:
+    """Weight x entropy."""
 
+    def x_log_x(x: Floats) -> Floats:
+        bits: Floats = x * np.log2(np.where(x < SLACK, 1, x))
+        return bits
 
-def _x_log_x(weights: Floats) -> Floats:
-    bits: Floats = weights * np.log2(np.where(weights < SLACK, 1, weights))
-    return bits
+    return np.subtract(x_log_x(total(weights)), total(x_log_x(weights)))
 
 
 def _unless_tiny(bits: Floats) -> Floats:

@@ -1,16 +1,16 @@
 """What J48 does to a tree once it is grown."""
 
-from functools import partial
 from statistics import NormalDist
 
 import numpy as np
 
 from ptree.data.labelled import Dataset
-from ptree.peers.weka.slack import exceeds, majority
-from ptree.pruning.error_based import prune_by_estimates
-from ptree.pruning.outline import with_children
-from ptree.recursion import Fork, descend
-from ptree.tree.nodes import Counts, Leaf, Tree, leaf, shares
+from ptree.engine.pruning import Pruning
+from ptree.peers.weka.scoring import SLACK, exceeds, majority
+from ptree.pruning.recounting import training_data
+from ptree.spec.estimates import ErrorBased
+from ptree.spec.leaves import cut
+from ptree.tree.nodes import Counts, Leaf, Tree, shares, with_children
 from ptree.tree.schema import L, Schema
 from ptree.tree.traverse import fold
 
@@ -32,7 +32,7 @@ def collapse(tree: Tree[L]) -> Tree[L]:
             return node, errors(node.counts)
         children, errors_below = zip(*below, strict=True)
         if sum(errors_below) >= errors(node.counts) - LEAST_SAVING:
-            return leaf(node.counts, node.schema), sum(errors_below)
+            return cut(node), sum(errors_below)
         return with_children(node, children), sum(errors_below)
 
     return fold(tree, collapsed)[0]
@@ -42,19 +42,22 @@ def prune(tree: Tree[L], data: Dataset[L], confidence_factor: float, subtree_rai
     """Error-based pruning (rule 12), with J48's slack in every comparison and its confidence factor in float32."""
     confidence = np.float32(confidence_factor)
     z = NormalDist().inv_cdf(float(np.float32(1) - confidence))
-    return prune_by_estimates(tree, data, float(confidence), subtree_raising, lambda a, b: ~exceeds(b, a), z)
+    rule = ErrorBased(float(confidence), subtree_raising, z, lambda a, b: ~exceeds(b, a), SLACK)
+    return Pruning(tree, training_data(data, tree), rule).run(prune=True)
 
 
 def relabel(tree: Tree[L]) -> Tree[L]:
     """Give every leaf the answer that J48 would."""
 
-    def relabelled(node: Tree[L], parent: Counts) -> Tree[L] | Fork[tuple[Tree[L], Counts], Tree[L]]:
-        if isinstance(node, Leaf):
-            return labelled_leaf(node.counts, node.schema, parent)
-        return Fork([(child, node.counts) for child in node.children], partial(with_children, node))
+    def relabelled(node: Tree[L], parent: Counts) -> Tree[L]:
+        return labelled_leaf(node.counts, node.schema, parent) if isinstance(node, Leaf) else node
 
-    # mypy joins the three kinds of node into their private base class.
-    return descend((tree, tree.counts), lambda call: relabelled(*call))  # type: ignore[return-value, arg-type]
+    def with_leaves(node: Tree[L], below: tuple[Tree[L], ...]) -> Tree[L]:
+        if isinstance(node, Leaf):
+            return node
+        return with_children(node, tuple([relabelled(child, node.counts) for child in below]))
+
+    return relabelled(fold(tree, with_leaves), tree.counts)
 
 
 def labelled_leaf(counts: Counts, schema: Schema[L], parent: Counts) -> Leaf[L]:

@@ -1,0 +1,60 @@
+"""What a tree answers when pruned with each of many alphas, without pruning it once for each.
+
+As alpha grows, the leaf that answers a row, or a fragment of it, moves up the tree a few times. So the rows go down
+once, and only those moves are followed.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from ptree.arrays import Floats, Indices
+from ptree.engine.flat import Arrivals, Flat
+from ptree.engine.segments import begins
+
+
+class Answers(NamedTuple):
+    """Rows in order, each with the alphas at which its answer changes, and the answer from then on (rule 9.3)."""
+
+    row: Indices
+    since: Indices
+    answer: Floats
+
+
+def answers_by_alpha(tree: Flat[object], cells: Floats, since: Indices, answers: Floats) -> Iterator[Answers]:
+    """`since` has the position of the first alpha that makes a leaf of each node, and `answers` what it then says."""
+    heirs = _heirs(tree.parent.tolist(), since.tolist())
+    for arrivals in tree.arrivals_by_block(cells, room=32 * answers.shape[1]):
+        yield _moves(arrivals, since, heirs, answers)
+
+
+def _heirs(parents: list[int], since: list[int]) -> Indices:
+    """The ancestor of each node that is the first to become a leaf, or the highest of those tied."""
+    heirs = [0]
+    for parent in parents[1:]:
+        heirs.append(heirs[parent] if since[heirs[parent]] <= since[parent] else parent)
+    return np.array(heirs)
+
+
+def _moves(at: Arrivals, since: Indices, heirs: Indices, answers: Floats) -> Answers:
+    row, node, share = at
+    moves = [(row, since[node], share[:, None] * answers[node])]
+    while len(below_root := node.nonzero()[0]):
+        row, old, share = row[below_root], node[below_root], share[below_root]
+        node = heirs[old]
+        moves.append((row, since[node], share[:, None] * (answers[node] - answers[old])))
+    rows, starts, steps = zip(*moves, strict=True)
+    row, start, step = np.concatenate(rows), np.concatenate(starts), np.concatenate(steps)
+
+    order = np.lexsort((start, row))
+    (firsts,) = (begins(row[order]) | begins(start[order])).nonzero()
+    row, start, step = row[order[firsts]], start[order[firsts]], np.add.reduceat(step[order], firsts)
+
+    # A running sum for each row. Taking off the total of the row before keeps it small, and so precise.
+    (opens,) = begins(row).nonzero()
+    restarted = step.copy()
+    restarted[opens[1:]] -= np.add.reduceat(step, opens)[:-1]
+    running = restarted.cumsum(axis=0)
+    drift = (running[opens] - step[opens]).repeat(np.diff(opens, append=len(row)), axis=0)
+    return Answers(row, start, running - drift)

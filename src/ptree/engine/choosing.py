@@ -1,0 +1,219 @@
+"""The test of each node of a level (rule 5). What the screens leave is scored by the definition's own formulas."""
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+
+from ptree.arrays import Floats, Indices, Mask
+from ptree.engine import candidates
+from ptree.engine.candidates import Batch, Bins
+from ptree.engine.counting import count
+from ptree.engine.forest import Splits
+from ptree.engine.level import Level
+from ptree.engine.routes import Cells, Lookup, Routes
+from ptree.engine.segments import BLOCK, begins, first_by, largest_by, offsets, owners, ranges
+from ptree.engine.sweeping import screened_cuts, sweep
+from ptree.spec import numeric
+from ptree.spec.candidates import midpoint
+from ptree.spec.gain import gain, gain_ratio, impurity_of
+from ptree.spec.options import Options
+from ptree.spec.ties import at_least, reaches
+from ptree.spec.weights import total
+from ptree.tree.questions import NO_BRANCH, DiscreteTest
+from ptree.tree.schema import Discrete
+
+CLEAR_GAIN = 1e-9
+"""Far more than rounding could show for rows that all have one value."""
+
+
+class Scored(NamedTuple):
+    """Candidates without their tables."""
+
+    node: Indices
+    feature: Indices
+    gain: Floats
+    score: Floats
+    """What features are compared by: the gain or its ratio. Minus infinity where the feature is barred (rule 7.5)."""
+    low: Floats
+    high: Floats
+    batch: Indices
+    position: Indices
+    """In that batch."""
+
+    def take(self, chosen: Indices) -> "Scored":
+        return Scored._make([each.take(chosen) for each in self])
+
+
+Maker: TypeAlias = Callable[[int], DiscreteTest] | None
+"""`Batch.test`."""
+
+
+def choose(options: Options, level: Level) -> Splits:
+    """The test that the textbook's learner takes at each node."""
+    contenders, makers = scored_candidates(options, level)
+    splits = splits_of(level, contenders.take(winners(options, level, contenders)), makers)
+    return with_missing_branches(options, level, splits)
+
+
+def scored_candidates(options: Options, level: Level) -> tuple[Scored, list[Maker]]:
+    """Every candidate that could win, and what makes the tests of each batch."""
+    if options.min_branch_rows:
+        level.count_rows()
+    parts: list[Scored] = []
+    makers: list[Maker] = []
+    for batch in batches(level, options, screened=isinstance(options.criterion, str)):
+        parts.append(_score(options, level, batch, len(makers)))
+        makers.append(batch.test)
+    return joined(level, parts), makers
+
+
+def batches(level: Level, options: Options, screened: bool) -> Iterator[Batch]:
+    """The candidates of all the features; if `screened`, less those that an estimate rules out."""
+    screen = options if screened else None
+    if screen:
+        yield from screened_cuts(level, screen)
+    for discrete in False, True:
+        counted = (count(level, group, screen) for group in level.columns.counted if group.discrete == discrete)
+        for bins in _in_blocks(chain(*counted, sweep(level, discrete) if discrete or not screen else ())):
+            if not discrete or options.discrete == "one_vs_rest":
+                yield from candidates.cuts_and_singles(level, bins)
+            elif options.discrete == "multiway":
+                yield from candidates.multiway(level, bins)
+            elif options.discrete == "subset":
+                yield from candidates.all_subsets(level, bins, options.by_ordering(len(level.data.classes)))
+            else:
+                yield from candidates.ordered_subsets(level, bins)
+
+
+def _in_blocks(parts: Iterator[Bins]) -> Iterator[Bins]:
+    """Small parts are put together, so that they share their array calls."""
+    pending: list[Bins] = []
+    for bins in chain(parts, [None]):
+        if pending and (bins is None or sum(each.sums.size for each in (*pending, bins)) > BLOCK):
+            fields = zip(*pending, strict=True)
+            yield Bins._make([np.concatenate(each, axis=-1) for each in fields]) if pending[1:] else pending[0]
+            pending = []
+        pending += [bins] if bins else []
+
+
+def missing_weight(level: Level, batch: Batch) -> Floats:
+    """By candidate: the weight of the rows whose value is missing."""
+    if not level.columns.gaps:
+        return np.zeros(len(batch.node))
+    return total(level.rounded(level.sums.take(batch.node, axis=1) - batch.sums.sum(axis=1))[0])
+
+
+def _score(options: Options, level: Level, batch: Batch, number: int) -> Scored:
+    (counts, *extras), missing = level.rounded(batch.sums), missing_weight(level, batch)
+    if level.moments:
+        spread = level.moments.spread.take(batch.node)
+        gains = numeric.gain(options.criterion == "poisson", counts, missing, extras[0], spread)
+    else:
+        gains = gain(counts, missing, impurity_of(options.criterion))
+    if options.min_branch_weight or options.min_branch_rows or options.criterion == "poisson":
+        gains[~options.allows(counts, extras[-1] if options.min_branch_rows else total(counts))] = -np.inf
+    score = np.where(_are_barred(level, batch, counts, missing, gains), -np.inf, gains) if missing.any() else gains
+
+    # Only the best of a feature can be its offer (rule 5.2), and only the best of a node can win.
+    by_ratio = options.criterion == "gain_ratio"
+    rivals = (begins(batch.node) | begins(batch.feature)).cumsum() if by_ratio else batch.node
+    figure = gains if by_ratio else score
+    (kept,) = (reaches(figure, largest_by(rivals, figure)) & (figure > -np.inf)).nonzero()
+    scored = Scored(batch.node, batch.feature, gains, score, batch.low, batch.high, kept, kept)
+    scored = Scored._make([*(each.take(kept) for each in scored[:-2]), np.full(len(kept), number), kept])
+    if by_ratio:
+        ratio = gain_ratio(scored.gain, counts.T.take(kept, axis=2).T, missing.take(kept))
+        return scored._replace(score=np.where(scored.score > -np.inf, ratio, -np.inf))
+    return scored
+
+
+def _are_barred(level: Level, batch: Batch, counts: Floats, missing: Floats, gains: Floats) -> Mask:
+    """Rule 7.5."""
+    if not level.moments:
+        barred: Mask = (counts.T.any(axis=1)).sum(axis=0) < 2
+        return barred
+    barred = (missing > 0) & (np.abs(gains) < CLEAR_GAIN)
+    if barred.any():
+        keys, pair = np.unique(batch.feature[barred] * len(level) + batch.node[barred], return_inverse=True)
+        feature, node = np.divmod(keys, len(level))
+        sizes = level.sizes[node]
+        rows = level.rows.take(ranges(level.starts[node], sizes))
+        targets = level.data.numbers.take(rows) + 0 * level.data.cells[feature.repeat(sizes), rows]  # NaN if missing
+        low, high = (extreme.reduceat(targets, offsets(sizes)[:-1]) for extreme in (np.fmin, np.fmax))
+        barred[barred] = (low == high)[pair]
+    return barred
+
+
+def joined(level: Level, parts: list[Scored]) -> Scored:
+    """Several batches as one, in tie order: by node, then by feature (rule 8.3)."""
+    if not parts:
+        none = np.empty(0, np.intp)
+        return Scored(none, none, np.empty(0), np.empty(0), np.empty(0), np.empty(0), none, none)
+    whole = Scored._make([np.concatenate(each) for each in zip(*parts, strict=True)]) if parts[1:] else parts[0]
+    return whole.take((whole.node * len(level.columns.discrete) + whole.feature).argsort(kind="stable"))
+
+
+def winners(options: Options, level: Level, contenders: Scored) -> Indices:
+    """The position of the chosen candidate of each node that is to be split."""
+    node, score = contenders.node, contenders.score
+    if options.criterion == "gain_ratio":
+        pairs, score = (begins(node) | begins(contenders.feature)).cumsum(), np.full(len(node), -np.inf)
+        offers = first_by(pairs, reaches(contenders.gain, largest_by(pairs, contenders.gain)))  # rule 5.2
+        if options.average_gain_filter:  # rule 5.3
+            at, gains = node.take(offers), contenders.gain.take(offers)
+            offers = offers[reaches(gains, np.bincount(at, gains).take(at) / np.bincount(at).take(at))]
+        score[offers] = contenders.score.take(offers)
+    chosen = first_by(node, reaches(score, largest_by(node, score)) & (score > -np.inf))  # rules 5.1 and 8.3
+    least: Floats | float = options.min_gain
+    if least and level.moments:
+        with np.errstate(over="ignore", divide="ignore"):
+            least = least / level.moments.impurity.take(node.take(chosen))
+    return chosen[reaches(contenders.gain.take(chosen), least)]  # rule 7.6
+
+
+def splits_of(level: Level, chosen: Scored, makers: Sequence[Maker]) -> Splits:
+    """The tests of some candidates, at most one for each node."""
+    feature, width, high = np.zeros(len(level), np.intp), np.zeros(len(level), np.intp), np.full(len(level), np.inf)
+    feature[chosen.node], width[chosen.node] = chosen.feature, 2
+    routes, discrete = Routes(feature, width, high), level.columns.discrete.take(chosen.feature)
+    if not discrete.all():
+        high[chosen.node] = np.where(discrete, np.inf, midpoint(chosen.low, chosen.high))
+    if not discrete.any():
+        return Splits(routes)
+    node = chosen.node[discrete]
+    if not any(makers):
+        routes.low = np.full(len(level), -np.inf)
+        routes.low[node] = high[node] = chosen.low[discrete]
+        return Splits(routes)
+
+    places = zip(chosen.batch[discrete].tolist(), chosen.position[discrete].tolist(), strict=True)
+    tests = [make(position) for batch, position in places if (make := makers[batch])]
+    distinct = {id(test): test for test in tests}  # the nodes that split multiway on one feature share a test
+    numbers = {key: number for number, key in enumerate(distinct, start=1)}
+    routes.listed = np.zeros(len(level), np.intp)
+    routes.listed[node], width[node] = [numbers[id(test)] for test in tests], [len(test.values) for test in tests]
+    asked = ((level.data.schema[test.feature], test.values) for test in distinct.values())
+    routes.lookup = Lookup([(each, groups) for each, groups in asked if isinstance(each, Discrete)])
+    return Splits(routes, list(distinct.values()))
+
+
+def with_missing_branches(options: Options, level: Level, splits: Splits) -> Splits:
+    """Under `impute`, the branch of the filled-in value (rule 16.3); under `majority`, the heaviest (rule 16.1)."""
+    routes = splits.routes
+    if options.missing_policy == "impute":
+        routes.missing = routes.own_branches(np.arange(len(level)), np.array(level.data.imputed)[routes.feature])
+    elif options.missing_policy == "majority" and routes.width.any():
+        routes.missing = _heaviest_branches(level, routes)
+    return splits
+
+
+def _heaviest_branches(level: Level, routes: Routes) -> Indices:
+    branch, first = routes.branches(level.node, level.rows, Cells.of(level.data.cells)), offsets(routes.width)
+    (known,) = ((branch != NO_BRANCH) & (routes.width.take(level.node) > 0)).nonzero()
+    sums = level.tally(known, (first.take(level.node) + branch).take(known), first.item(-1))
+    weights, parent = total(level.rounded(sums)[0]), owners(routes.width)
+    heaviest, missing = first_by(parent, at_least(weights, largest_by(parent, weights))), np.zeros(len(level), np.intp)
+    missing[parent[heaviest]] = heaviest - first[parent[heaviest]]
+    return missing

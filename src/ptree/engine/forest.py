@@ -1,0 +1,171 @@
+"""Trees in the making. They stay arrays until all are grown, and only then become frozen nodes."""
+
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from itertools import repeat
+from typing import Generic, NamedTuple, cast
+
+import numpy as np
+from attrs import fields
+from numpy.typing import NDArray
+
+from ptree.arrays import Floats, Indices
+from ptree.engine.level import Children
+from ptree.engine.routes import SMALLER_TREE, Routes
+from ptree.engine.segments import offsets, owners
+from ptree.errors import PtreeError
+from ptree.limits import most_nodes
+from ptree.spec.candidates import one_vs_rest_test
+from ptree.spec.costs import cheapest
+from ptree.spec.leaves import empty_leaf
+from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit, Tree
+from ptree.tree.questions import NO_BRANCH, DiscreteTest, Surrogate, Test, ThresholdTest
+from ptree.tree.schema import Discrete, L, Schema
+
+Objects = NDArray[np.object_]
+
+
+class Splits(NamedTuple):
+    """The tests of the nodes of a level."""
+
+    routes: Routes
+    tests: Sequence[DiscreteTest] = ()
+    """Those that `routes.listed` numbers, from 1."""
+
+    def as_tests(self, schema: Schema[object]) -> Iterator[Test | None]:
+        routes = self.routes
+        for i, (position, high) in enumerate(zip(routes.feature.tolist(), routes.high.tolist(), strict=True)):
+            if not routes.width[i]:
+                yield None
+                continue
+            feature = schema.features[position]
+            missing = None if routes.missing is None or routes.missing[i] == NO_BRANCH else routes.missing.item(i)
+            if isinstance(feature, Discrete):
+                test = (
+                    one_vs_rest_test(feature, int(high)) if routes.listed is None else self.tests[routes.listed[i] - 1]
+                )
+                yield DiscreteTest(feature.name, test.values, missing)
+            else:
+                yield ThresholdTest(feature.name, high, missing)
+
+
+def too_many_nodes(limit: int, branches: Counter[str]) -> PtreeError:
+    """The refusal of a tree, which names the feature whose splits have the most branches."""
+    ((feature, count),) = branches.most_common(1)
+    return PtreeError(
+        f"the tree is growing past the limit of {limit:,} nodes, {count:,} of them below splits on {feature!r}; "
+        f"{SMALLER_TREE}"
+    )
+
+
+class Forest(Generic[L]):
+    """Nodes are numbered as they come: the roots, then the children of each split, side by side."""
+
+    def __init__(self, schema: Schema[L], roots: Children) -> None:
+        self.schema, self.roots, self.size = schema, len(roots), 0
+        self.figures: list[Floats] = []
+        self.splits: list[tuple[Indices, Indices, Indices, Indices, Indices]] = []
+        self.thresholds: list[Floats] = []
+        self.tests: list[DiscreteTest] = []
+        self._add_nodes(roots)
+
+    def add(self, numbers: Indices, splits: Splits, children: Children) -> int:
+        """Give these nodes their tests and children. The result is the number of the first child."""
+        routes, first = splits.routes, self.size
+        missing = np.full(len(numbers), NO_BRANCH) if routes.missing is None else routes.missing
+        listed = 0 * numbers if routes.listed is None else routes.listed + len(self.tests) * (routes.listed > 0)
+        self.splits.append((numbers, routes.feature, routes.width, missing, listed))
+        self.thresholds.append(routes.high)
+        self.tests += splits.tests
+        self._add_nodes(children)
+        if self.size > (limit := most_nodes(len(self.schema.classes))) * self.roots:
+            _, feature, width, _, _ = map(np.concatenate, zip(*self.splits, strict=True))
+            branches = np.bincount(feature, width).astype(np.intp).tolist()
+            raise too_many_nodes(limit, Counter(dict(zip(self.schema.names, branches, strict=False))))
+        return first
+
+    def _add_nodes(self, nodes: Children) -> None:
+        moments = nodes.moments
+        self.figures.append(np.array([nodes.weight, moments.mean, moments.impurity]) if moments else nodes.counts)
+        self.size += len(nodes)
+
+    def trees(self) -> list[Tree[L]]:
+        """The frozen nodes. They are made a field at a time, which is several times quicker than one by one."""
+        figures, schema = np.concatenate(self.figures, axis=1), self.schema
+        columns = [np.concatenate(each) for each in zip(*self.splits, strict=True)] or [np.empty(0, np.intp)] * 5
+        (tested,) = columns[2].nonzero()
+        number, feature, width, missing, listed = (each.take(tested) for each in columns)
+        high = np.concatenate([*self.thresholds, []]).take(tested)
+        first = self.roots + offsets(width)[:-1]
+
+        nodes, is_leaf = np.empty(self.size, object), np.logical_or.reduce(figures != 0)
+        (empty,) = (~is_leaf).nonzero()
+        is_leaf[number] = False
+        nodes[is_leaf] = self._leaves(figures[:, is_leaf])
+        if len(empty):
+            parents, parent = np.unique(number[owners(width)[empty - self.roots]], return_inverse=True)
+            nodes[empty] = _objects(map(empty_leaf, self._leaves(figures[:, parents]).tolist()), len(parents))[parent]
+
+        is_discrete = np.array([isinstance(each, Discrete) for each in schema.features], bool)[feature]
+        kinds = [(kind, (is_discrete == (kind is DiscreteSplit)).nonzero()[0]) for kind in _SPLITS]
+        for kind, own in kinds:
+            nodes[number[own]] = _blank(kind, len(own))
+        names = _objects(schema.names, len(schema.names))
+        for kind, own in kinds:
+            if not len(own):
+                continue
+            asks = self._groups(feature[own], high[own], listed[own]) if kind is DiscreteSplit else high[own].tolist()
+            sides = [None if side < 0 else side for side in missing[own].tolist()] if missing.max() >= 0 else _NONE
+            counts, value, impurity = self._fields(figures.take(number[own], axis=1))
+            children, no_surrogates = _children(nodes, first[own], width[own]), repeat(tuple[Surrogate, ...]())
+            own_fields = names[feature[own]].tolist(), asks, children, counts, repeat(schema), sides, no_surrogates
+            _fill(kind, nodes[number[own]].tolist(), *own_fields, value, impurity)
+        trees: list[Tree[L]] = nodes[: self.roots].tolist()
+        return trees
+
+    def _fields(self, figures: Floats) -> tuple[Iterable[object], Iterable[object], Iterable[object]]:
+        """The counts, value and impurity of some nodes."""
+        if not self.schema.regression:
+            return zip(*figures.tolist(), strict=True), _NONE, _NONE
+        weight, value, impurity = figures.tolist()
+        return zip(weight), value, impurity
+
+    def _leaves(self, figures: Floats) -> Objects:
+        leaves, (counts, labels, impurity) = _blank(Leaf, figures.shape[1]), self._fields(figures)
+        if classes := self.schema.classes:
+            labels = _objects(classes, len(classes))[cheapest(figures.T, self.schema.costs)].tolist()
+        _fill(Leaf, leaves.tolist(), labels, counts, repeat(self.schema), _NONE, impurity)
+        return leaves
+
+    def _groups(self, feature: Indices, code: Floats, listed: Indices) -> Iterable[object]:
+        @cache
+        def groups(position: int, code: float, place: int) -> object:
+            if place:
+                return self.tests[place - 1].values
+            return one_vs_rest_test(cast(Discrete, self.schema.features[position]), int(code)).values
+
+        return map(groups, feature.tolist(), code.tolist(), listed.tolist())
+
+
+_SPLITS = ThresholdSplit, DiscreteSplit
+_NONE = repeat(None)
+
+
+def _objects(items: Iterable[object], count: int) -> Objects:
+    return np.fromiter(items, object, count)
+
+
+def _blank(kind: type, count: int) -> Objects:
+    return _objects(map(object.__new__, repeat(kind)), count)
+
+
+def _fill(kind: type, nodes: list[object], *columns: Iterable[object]) -> None:
+    for field, column in zip(fields(kind), columns, strict=True):
+        deque(map(getattr(kind, field.name).__set__, nodes, column), maxlen=0)
+
+
+def _children(nodes: Objects, first: Indices, width: Indices) -> Iterable[tuple[object, ...]]:
+    if (width == 2).all():
+        return zip(nodes.take(first).tolist(), nodes.take(first + 1).tolist(), strict=True)
+    return map(tuple(nodes.tolist()).__getitem__, map(slice, first.tolist(), (first + width).tolist()))

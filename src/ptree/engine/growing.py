@@ -1,0 +1,104 @@
+"""Growing trees a depth at a time. All the trees of a forest share their depths."""
+
+from collections.abc import Callable
+from functools import partial, reduce
+from operator import or_
+from typing import TypeAlias
+
+import numpy as np
+
+from ptree.arrays import Floats, Indices, Mask
+from ptree.data.labelled import Dataset
+from ptree.engine.choosing import choose
+from ptree.engine.columns import Columns
+from ptree.engine.forest import Forest, Splits
+from ptree.engine.level import Children, Level, levels_of
+from ptree.engine.routes import Cells, Routes, divide
+from ptree.engine.segments import offsets, owners, uneven_blocks
+from ptree.engine.sorting import Lineage
+from ptree.spec.leaves import stops
+from ptree.spec.options import Options
+from ptree.tree.nodes import Tree
+from ptree.tree.schema import L
+
+Progress: TypeAlias = Callable[[float], object] | None
+"""Is told, after each depth, what share of the weight has reached its leaves."""
+
+FOREST_ENTRIES = 2**15
+"""Trees are grown together until they have this many rows between them. More would only spill out of the cache."""
+
+
+def knows(options: Options) -> bool:
+    """Whether the engine can grow under these options. The definition grows under any."""
+    plain = options.reuse_continuous and options.max_leaves is None and options.criterion != "absolute_error"
+    return plain and options.missing_policy in ("divide", "majority", "impute")
+
+
+def build(data: Dataset[L], weightings: Floats, options: Options, progress: Progress = None) -> list[Tree[L]]:
+    """The textbook's tree for each row of weights. The data must have been prepared."""
+    return grow(data, weightings, partial(may_split, options), partial(choose, options), progress=progress)
+
+
+def may_split(options: Options, nodes: Children, depth: int) -> Mask:
+    """Rules 7.1 to 7.3."""
+    stopped: Mask = reduce(or_, stops(options, depth, nodes.size, nodes.weight).values(), ~nodes.mixed)
+    return ~stopped
+
+
+def grow(
+    data: Dataset[L],
+    weightings: Floats,
+    may_split: Callable[[Children, int], Mask],
+    choose: Callable[[Level], Splits],
+    least_share: float = 0,
+    progress: Progress = None,
+) -> list[Tree[L]]:
+    """Choose, partition and stop, for all the nodes of a depth at once, until none is left to split."""
+    columns, trees = Columns(data), list[Tree[L]]()
+    for block in uneven_blocks(np.count_nonzero(weightings, axis=1), FOREST_ENTRIES):
+        roots, tree, lineage = roots_of(columns, weightings[block])
+        forest = Forest(data.schema, roots)
+        pending = list(levels_of(roots, may_split(roots, 0), tree, lineage, 0))
+        while pending:
+            numbers, level = pending.pop()
+            splits = choose(level)
+            if splits.routes.width.any():
+                children, branch, lineage = partition(level, splits.routes, least_share)
+                first, depth = forest.add(numbers, splits, children), level.depth + 1
+                below = levels_of(children, may_split(children, depth), branch, lineage, depth)
+                pending += [(first + positions, part) for positions, part in below]
+            if progress:
+                waiting = weightings[block.stop :].sum() + sum(part.weight.sum() for _, part in pending)
+                progress(max(0.0, 1 - waiting / weightings.sum()))
+        trees += forest.trees()
+    return trees
+
+
+def roots_of(columns: Columns, weightings: Floats) -> tuple[Children, Indices, Lineage]:
+    """The root of each tree, as if they were the branches of a node that held the whole table (rule 1.2)."""
+    tree, rows = weightings.nonzero()
+    roots = Children(columns, tree, len(weightings), rows, weightings[tree, rows])
+    return roots, np.arange(len(weightings)), Lineage(columns.swept.order, rows, [], len(weightings) > 1)
+
+
+def partition(level: Level, routes: Routes, least_share: float = 0) -> tuple[Children, Indices, Lineage]:
+    """The children of the nodes that have a test, the branch that each is below, and where their entries came from."""
+    if routes.width.all():
+        entries, node, rows, weights = np.arange(len(level.rows)), level.node, level.rows, level.weights
+    else:
+        (entries,) = routes.width.repeat(level.sizes).nonzero()
+        node, rows, weights = level.node.take(entries), level.rows.take(entries), level.weights.take(entries)
+    branch = routes.branches(node, rows, Cells.of(level.data.cells))
+    source, child, weights = divide(routes.width, node, branch, weights, least_share, features=len(level.data.cells))
+
+    first = offsets(routes.width)
+    count = first.item(-1)
+    if source is None:
+        full = None if level.full is None else level.full.take(entries)
+        children = Children(level.columns, child, count, rows, weights, full, level.digits.take(entries))
+    else:
+        entries = entries.take(source)
+        full = (level.weights if level.full is None else level.full).take(entries)
+        children = Children(level.columns, child, count, rows.take(source), weights, full)
+    lineage = Lineage(level.order, entries, [], source is not None)
+    return children, np.arange(count) - first.take(owners(routes.width)), lineage

@@ -1,0 +1,58 @@
+"""For the audit of a large tree: which candidates are worth weighing at each of its nodes."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ptree.data.labelled import Dataset
+from ptree.engine.choosing import scored_candidates, splits_of, winners, with_missing_branches
+from ptree.engine.columns import Columns
+from ptree.engine.flat import flat
+from ptree.engine.growing import partition, roots_of
+from ptree.engine.level import Level, levels_of
+from ptree.engine.segments import first_by, largest_by
+from ptree.spec.options import Options
+from ptree.tree.nodes import Tree
+from ptree.tree.questions import Test
+
+
+class Shortlist(NamedTuple):
+    """What the engine finds at one node."""
+
+    winner: Test | None
+    """The test that `build` would take."""
+    features: frozenset[str] | None
+    """That test's feature, and the one with the most gain. `None` under gain ratio, where all have a say."""
+    gain: float
+    """The most."""
+
+
+def shortlists(tree: Tree[object], data: Dataset[object], options: Options) -> dict[int, Shortlist]:
+    """For each node whose rows differ in their target, by its place in `by_depth`. The data must be prepared."""
+    given, found = flat(tree), dict[int, Shortlist]()
+    roots, branch, lineage = roots_of(Columns(data), data.weights[None])
+    pending = list(levels_of(roots, roots.mixed, branch, lineage, 0))
+    while pending:
+        numbers, level = pending.pop()
+        found.update(zip(numbers.tolist(), _shortlists(level, options), strict=True))
+        routes = given.routes.take(numbers)
+        if routes.width.any():
+            children, branch, lineage = partition(level, routes)
+            below = given.first_child[numbers].repeat(routes.width) + branch
+            parts = levels_of(children, children.mixed, branch, lineage, level.depth + 1)
+            pending += [(below[positions], part) for positions, part in parts]
+    return found
+
+
+def _shortlists(level: Level, options: Options) -> list[Shortlist]:
+    contenders, makers = scored_candidates(options, level)
+    splits = splits_of(level, contenders.take(winners(options, level, contenders)), makers)
+    tests = list(with_missing_branches(options, level, splits).as_tests(level.data.schema))
+    best = first_by(contenders.node, contenders.gain == largest_by(contenders.node, contenders.gain))
+    found = [Shortlist(test, None, -np.inf) for test in tests]
+    if options.criterion != "gain_ratio":
+        found = [Shortlist(None, frozenset(), -np.inf)] * len(level)
+        for node, j, gain in zip(*(each[best].tolist() for each in contenders[:3]), strict=True):
+            name, test = level.data.features[j], tests[node]
+            found[node] = Shortlist(test, frozenset([name, test.feature if test else name]), gain)
+    return found

@@ -1,0 +1,114 @@
+"""Each swept column is sorted once. A partition keeps rows in order, so children inherit the sort from their parent."""
+
+from itertools import pairwise
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ptree.arrays import Floats, Indices
+from ptree.engine.segments import blocks
+
+Order: TypeAlias = NDArray[np.int32]
+"""Swept features x entries: the entries of each node in turn, by rising value, gaps last. Narrow, to save memory."""
+
+FEW_BRANCHES = 12
+"""Up to here, one pass over the parent's order for each branch is quicker than sorting."""
+
+FEW_KEYS = 7
+"""Up to here, one pass to pick out each key is quicker than a radix sort."""
+
+SHORT = 512
+"""Up to this length, sorting floats by radix does not pay."""
+
+
+def by_key(keys: NDArray[np.integer], count: int) -> Indices:
+    """For each row of keys below `count`, their flat positions: key 0 first, then key 1 ... Rows hold the same keys.
+
+    >>> by_key(np.array([[1, 0, 1], [0, 1, 1]]), 2)
+    array([[1, 0, 2],
+           [3, 4, 5]])
+    """
+    if count <= FEW_KEYS:
+        flat = keys.ravel()
+        return np.concatenate([(flat == key).nonzero()[0].reshape(len(keys), -1) for key in range(count)], axis=1)
+    positions = keys.astype(np.min_scalar_type(count), copy=False).argsort(axis=1, kind="stable")  # radix, to 16 bits
+    positions += np.arange(len(keys))[:, None] * keys.shape[1]
+    return positions
+
+
+def by_value(values: Floats) -> tuple[Indices, Floats]:
+    """The order that sorts each row, NaN last, and the sorted rows.
+
+    >>> by_value(np.array([[2.0, np.nan, -1.0]]))
+    (array([[2, 0, 1]]), array([[-1.,  2., nan]]))
+    """
+    starts = np.arange(len(values))[:, None] * values.shape[1]
+    if values.shape[1] <= SHORT:
+        order = values.argsort(axis=1, kind="stable")
+        return order, values.take(order + starts)
+
+    # Sort by the nearest float32, 16 bits at a time. Its bits sort like the number once a negative's are flipped.
+    with np.errstate(over="ignore"):
+        bits = values.astype(np.float32).view(np.int32)
+    bits ^= (bits >> 31) | np.int32(-(2**31))
+    order = bits.astype(np.uint16).argsort(axis=1, kind="stable") + starts
+    order = order.take((bits >> 16).astype(np.uint16).take(order).argsort(axis=1, kind="stable") + starts)
+    # A merge sort settles what float32 could not tell apart. It is quick on rows that are nearly in order.
+    order = order.take(values.take(order).argsort(axis=1, kind="stable") + starts)
+    return order - starts, values.take(order)
+
+
+class Lineage(NamedTuple):
+    """Where the entries of one depth came from. They lie branch by branch: all first children, then all second ..."""
+
+    order: Order
+    """The order of the depth above."""
+    source: Indices
+    """Each entry's entry at the depth above."""
+    bounds: list[int]
+    """Where the entries of each branch start, and where the last end."""
+    divided: bool
+    """Whether two entries may have one source."""
+
+
+def resort(above: Order, source: Indices, node: Indices) -> Order:
+    """The order of any entries, from that of their sources."""
+    order = np.empty((len(above), len(source)), np.int32)
+    rank = np.empty(above.shape[1], np.intp)
+    for column, parent in zip(order, above, strict=True):
+        rank[parent] = np.arange(len(parent))
+        column[:] = (node * len(parent) + rank[source]).argsort()
+    return order
+
+
+def inherit(lineage: Lineage, node: Indices) -> Order:
+    """The order of one depth, from that of the depth above."""
+    above, source = lineage.order, lineage.source
+    branches = [(start, end) for start, end in pairwise(lineage.bounds) if start < end]
+    if len(branches) > FEW_BRANCHES or not len(above):
+        return resort(above, source, node)
+
+    # One map from the old entries to their heirs serves all the branches, unless a divided entry has several.
+    maps = []
+    for group in [[branch] for branch in branches] if lineage.divided else [branches]:
+        start, end = group[0][0], group[-1][1]
+        heir = np.full(above.shape[1], -1, np.int32)
+        heir[source[start:end]] = np.arange(start, end, dtype=np.int32)
+        maps.append((heir, group))
+
+    order = np.empty((len(above), len(source)), np.int32)
+    for block in blocks(*above.shape):
+        filled = {start: start for start, _ in branches}
+        for part in blocks(above.shape[1], 1):  # several only if one column is longer than a block
+            parent = above[block, part].astype(np.intp)
+            for heir, group in maps:
+                heirs = heir.take(parent).ravel()
+                for start, end in group:
+                    wanted = heirs >= start
+                    if end < group[-1][1]:
+                        wanted &= heirs < end
+                    taken = heirs.take(wanted.nonzero()[0]).reshape(len(parent), -1)
+                    order[block, filled[start] : filled[start] + taken.shape[1]] = taken
+                    filled[start] += taken.shape[1]
+    return order

@@ -1,0 +1,160 @@
+"""Columns of many values are kept sorted, and read from low to high. A *place* is a flat position in `Level.order`."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ptree.arrays import Floats, Indices, Mask
+from ptree.engine.candidates import Batch, Bins, two_way
+from ptree.engine.estimates import SHARE_MARGIN, Estimator, Gains, estimator, minimums, unbeatable
+from ptree.engine.level import Level
+from ptree.engine.segments import BLOCK, begins, blocks, owners, ranges, running, uneven_blocks
+from ptree.spec.options import Options
+from ptree.spec.weights import Sums
+
+
+def sweep(level: Level, discrete: bool) -> Iterator[Bins]:
+    """A bin for each known value of each swept column of one kind, at each node."""
+    (columns,) = (level.columns.swept.discrete == discrete).nonzero()
+    for block in blocks(len(columns), len(level.rows)):
+        features, entries = level.columns.swept.features[columns[block]], level.order[columns[block]].astype(np.intp)
+        values = _values(level, features[:, None], entries)
+        opens = np.ones(values.shape, bool)
+        opens[:, 1:] = (values[:, 1:] != values[:, :-1]) & ~np.isnan(values[:, :-1])  # the gaps are one bin
+        opens |= begins(level.node)
+        (starts,) = opens.ravel().nonzero()
+        sizes, value = np.concatenate([starts[1:], [opens.size]]) - starts, values.take(starts)
+        sums, (known,) = level.tally(entries.ravel(), owners(sizes), len(sizes)), (value == value).nonzero()
+        column, entry = np.divmod(starts[known], len(level.rows))
+        yield Bins(level.node[entry], features[column], value.take(known), sums.take(known, axis=1))
+
+
+def screened_cuts(level: Level, options: Options) -> Iterator[Batch]:
+    """The cuts of the swept continuous columns, but for those that an estimate rules out."""
+    (columns,) = (~level.columns.swept.discrete).nonzero()
+    if not len(columns):
+        return
+    cuts, known = _promising(level, columns, options)
+    column, entry = np.divmod(cuts, len(level.rows))
+    node = level.node.take(entry)
+    if len(cuts) * len(level.sums) + level.order.size <= BLOCK:
+        parts = [slice(None)] if len(cuts) else []
+    else:
+        parts = list(uneven_blocks(len(level.sums) + level.sizes.take(node) * begins(cuts - entry + node) // 2))
+    for part in parts:
+        yield _cuts(level, cuts[part], column[part], node[part], known)
+
+
+def _cuts(level: Level, cuts: Indices, column: Indices, node: Indices, known: Indices | None) -> Batch:
+    """The exact tables of the cuts after some places, which are in rising order."""
+    first = column * len(level.rows) + level.starts.take(node)
+    opens, sizes = begins(first), level.sizes.take(node)
+    (heads,), pair = opens.nonzero(), opens.cumsum() - 1
+    whole = level.sums.take(node, axis=1)
+    if known is not None:
+        count = known[column, node]
+        whole -= _add_up(level, (first + count).take(heads), (sizes - count).take(heads)).take(pair, axis=1)
+        sizes = count
+
+    # Each cut adds the entries since the one before. A first cut past the middle is read from the other end.
+    since = np.where(opens, first, np.concatenate([cuts[:1], cuts[:-1]]) + 1)
+    length = cuts + 1 - since
+    backwards = opens & (2 * length > sizes)
+    steps = _add_up(level, np.where(backwards, cuts + 1, since), np.where(backwards, sizes - length, length))
+    before = running(np.where(backwards, whole - steps, steps))
+    left = before[:, 1:] - before.take(heads.take(pair), axis=1)
+
+    feature = level.columns.swept.features.take(column)
+    low, high = _values(level, feature, level.order.take([cuts, cuts + 1]))
+    return two_way(node, feature, left, whole, low, high)
+
+
+def _add_up(level: Level, places: Indices, sizes: Indices) -> Sums:
+    return level.tally(level.order.take(ranges(places, sizes)).astype(np.intp), owners(sizes), len(sizes))
+
+
+def _values(level: Level, features: Indices, entries: NDArray[np.signedinteger]) -> Floats:
+    return level.data.cells.take(level.rows.take(entries) + features * len(level.data))
+
+
+def _promising(level: Level, columns: Indices, options: Options) -> tuple[Indices, Indices | None]:
+    """The places after which a cut may be its node's best or, under gain ratio, its feature's.
+
+    With them comes the number of known entries, columns x nodes, if any column has gaps.
+    """
+    estimate, each_feature = estimator(level, options), options.criterion == "gain_ratio"
+    length, best = len(level.rows), np.zeros(len(level))
+    known = np.tile(level.sizes, (len(level.order), 1)) if level.columns.swept.gaps.any() else None
+    found, gains = [], []
+    for block, gain, possible, sure, is_known in _estimates(level, columns, estimate, options):
+        highest = np.maximum.reduceat(gain if sure is None else gain * sure, level.starts[:-1], axis=1)
+        np.maximum(best, highest.max(axis=0), out=best)
+        bar = ((highest if each_feature else best[None]) - estimate.margin).astype(gain.dtype)
+        (good,) = ((gain >= bar.repeat(level.sizes, axis=1)) & possible).ravel().nonzero()
+        found.append(good + ((block - np.arange(len(block))) * length).take(good // length))
+        gains.append(gain.take(good))
+        if known is not None and is_known is not None:
+            known[block] = np.add.reduceat(is_known, level.starts[:-1], axis=1, dtype=np.intp)
+
+    cuts = np.concatenate(found)
+    if not each_feature:
+        node, gain = level.node.take(cuts % length), np.concatenate(gains)
+        wanted = gain >= (best - estimate.margin).take(node)
+        if len(cuts) > 2 * len(level) and known is None:
+            # Ties go to the first, so a cut that none can beat rules out those after it.
+            perfect = gain > (unbeatable(level, options) + estimate.margin).take(node)
+            last = np.full(len(level), level.order.size)
+            np.minimum.at(last, node[perfect], cuts[perfect])
+            wanted &= cuts <= last.take(node)
+        cuts = cuts[wanted]
+    return np.sort(cuts, kind="stable"), known  # a merge: they are in a few sorted runs
+
+
+class _Estimates(NamedTuple):
+    """A block of columns, and for a cut after each of their entries:"""
+
+    block: Indices
+    gain: Gains
+    possible: Mask
+    """Whether it may be a candidate."""
+    sure: Mask | None
+    """Whether it is one; `None` if all are that are possible."""
+    known: Mask | None
+    """Whether the entry's value is known; `None` if all are."""
+
+
+def _estimates(level: Level, columns: Indices, estimate: Estimator, options: Options) -> Iterator[_Estimates]:
+    swept, limits = level.columns.swept, minimums(level, options, estimate)
+    inside = np.ones((1, len(level.rows)), bool)
+    inside[0, level.starts[1:] - 1] = False  # the gain after a node's last entry is 0, so it sets no bar
+
+    kinds = swept.repeats[columns].astype(np.intp) + swept.gaps[columns]
+    for kind in set(kinds.tolist()):
+        alike = columns[kinds == kind]
+        for part in blocks(len(alike), len(level.rows)):
+            block = alike[part]
+            order = level.order[block].astype(np.intp)
+            possible, sure, known = inside, None, None
+            if kind:
+                places = level.rows.take(order)
+                places += (swept.repeats.cumsum()[block, None] - 1) * len(level.data)
+                ranks = swept.ranks.take(places)
+                possible = sure = _rises(ranks) & inside
+                known = ranks > 0 if kind == 2 else None
+
+            sides = estimate.weights.sides(order, known)
+            for amounts, least in limits:
+                own = sides if amounts is estimate.weights else amounts.sides(order, known)
+                spare = np.minimum(own.left, own.right) - least
+                sure = (possible if sure is None else sure) & (spare >= SHARE_MARGIN)
+                possible = possible & (spare >= -SHARE_MARGIN)
+            yield _Estimates(block, estimate.gains(order, known, sides), possible, sure, known)
+
+
+def _rises(values: NDArray[np.int32]) -> Mask:
+    """Whether the next value is greater."""
+    rises = np.zeros(values.shape, bool)
+    np.greater(values.ravel()[1:], values.ravel()[:-1], out=rises.ravel()[:-1])
+    return rises

@@ -1,0 +1,87 @@
+"""The definition's trees, sooner: where the engine knows the learner, it is handed the work."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+import numpy as np
+from attrs import evolve
+
+from ptree.arrays import Floats
+from ptree.data.infer import Weights, checked_weights
+from ptree.data.labelled import Dataset, require_dataset
+from ptree.engine import growing as engine
+from ptree.engine.forest import too_many_nodes
+from ptree.errors import PtreeError
+from ptree.growing.definition import grow
+from ptree.growing.learners import Dialect
+from ptree.growing.textbook import Algorithm, known_options, learner, or_default
+from ptree.limits import most_nodes
+from ptree.tree.nodes import Leaf, Tree
+from ptree.tree.schema import L
+
+
+def build(data: Dataset[L], options: Algorithm | None = None, *, progress: engine.Progress = None) -> Tree[L]:
+    """Grow a tree, unpruned. `options` is a preset such as `ID3`, your own `Options` or `Learner`, or a peer's dialect.
+
+    By default it is `ID3`, or `REGRESSION` if the target is a number. `progress` may be called now and then with the
+    share of the work that is done.
+
+    >>> import ptree
+    >>> build(ptree.dataset([[1], [2], [4]], ["a", "a", "b"]), ptree.CART).test
+    ThresholdTest(feature='x0', threshold=3.0, missing=None)
+    """
+    require_dataset(data)
+    options = or_default(options, data)
+    steps = learner(options)
+    if (known := known_options(options)) and engine.knows(known):
+        prepared = steps.prepare(data)
+        return engine.build(prepared, prepared.weights[None], known, progress)[0]
+    if isinstance(options, Dialect) and (tree := options.shortcut(data)):
+        return tree
+    return _within_limit(grow(data, steps))
+
+
+def build_many(
+    data: Dataset[L],
+    weightings: Iterable[Weights] | Floats,
+    options: Algorithm | None = None,
+    *,
+    progress: engine.Progress = None,
+) -> list[Tree[L]]:
+    """One tree for each row of weights, which take the place of the data's own. Small trees grow far sooner together.
+
+    Each is the tree that `build` gives with those weights, but all have the classes and values of `data`.
+
+    >>> import ptree
+    >>> data = ptree.dataset([[1], [2], [4]], ["a", "b", "b"])
+    >>> [tree.threshold for tree in build_many(data, [[1, 1, 1], [2, 0, 1]])]
+    [1.5, 2.5]
+    """
+    require_dataset(data)
+    if not isinstance(weightings, Iterable):
+        raise PtreeError(f"weightings must have a list of weights for each tree, not be {weightings!r}")
+    options = or_default(options, data)
+    steps, known, columns = learner(options), known_options(options), data.table
+    tables = []
+    for position, weights in enumerate(weightings):
+        try:
+            tables.append(evolve(data, weights=checked_weights(weights, columns)))
+            if (revived := (tables[-1].weights > 0) & (data.weights == 0)).any():
+                raise data.places.error("weights", int(revived.argmax()), "it has weight 0 in the data, so is absent")
+        except PtreeError as error:
+            raise PtreeError(f"weighting {position}: {error}") from None
+    if not tables or not known or not engine.knows(known) or known.missing_policy == "impute":
+        return [build(each, options) for each in tables]
+    prepared = [steps.prepare(each) for each in tables]
+    return engine.build(prepared[0], np.array([each.weights for each in prepared]), known, progress)
+
+
+def _within_limit(tree: Tree[L]) -> Tree[L]:
+    branches, splits = Counter[str](), [tree]
+    for node in splits:
+        if not isinstance(node, Leaf):
+            branches[node.feature] += len(node.children)
+            splits += [child for child in node.children if not isinstance(child, Leaf)]
+    if branches.total() >= (limit := most_nodes(len(tree.schema.classes))):
+        raise too_many_nodes(limit, branches)
+    return tree

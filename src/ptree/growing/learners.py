@@ -1,0 +1,83 @@
+"""A way to grow a tree, as a value."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Protocol
+
+from attrs import frozen
+
+from ptree.arrays import Floats
+from ptree.data.labelled import Dataset
+from ptree.spec.candidates import Candidates
+from ptree.spec.partition import Node
+from ptree.tree.nodes import Leaf, Tree
+from ptree.tree.questions import Test
+from ptree.tree.schema import Feature, L
+
+
+class Choice(NamedTuple):
+    """The test that a learner takes at a node, and its score."""
+
+    test: Test
+    score: float
+
+
+class Partition(Protocol):
+    def __call__(self, node: Node[L], test: Test, /) -> Sequence[Node[L] | None]: ...
+
+
+class MakeLeaf(Protocol):
+    def __call__(self, node: Node[L], /) -> Leaf[L]: ...
+
+
+class Prepare(Protocol):
+    def __call__(self, data: Dataset[L], /) -> Dataset[L]: ...
+
+
+@frozen(kw_only=True)
+class Learner:
+    """The steps of growing a tree, each a plain function. Start from `ptree.learner(options)`, and change some.
+
+    >>> import attrs, ptree
+    >>> cart = ptree.learner(ptree.CART)
+    >>> mine = attrs.evolve(cart, stop=lambda node: cart.stop(node) or len(node.rows) < 3)
+    >>> data = ptree.dataset([[1], [2], [3]], list("aba"))
+    >>> ptree.size(ptree.build(data, cart)), ptree.size(ptree.build(data, mine))
+    (5, 3)
+    """
+
+    stop: Callable[[Node[object]], object]
+    """Is this node a leaf, whatever its candidates? Any true answer will do; a `Stop` tells `explain` the reason."""
+    candidates: Callable[[Node[object], Feature], Iterable[Candidates]]
+    """The ways to split a node on one feature, in batches."""
+    score: Callable[[Node[object], Candidates], Floats]
+    """What each candidate of a batch is worth. Minus infinity rules one out."""
+    choose: Callable[[Node[object], Iterable[Candidates]], Choice | None]
+    """The one to take, of all the node's scored candidates, or `None` for a leaf."""
+    partition: Partition
+    """The node below each branch of a test, or `None` where no row goes."""
+    leaf: MakeLeaf
+    """What a leaf with a node's rows says."""
+    prepare: Prepare
+    """The table as the learner sees it. Raises `PtreeError` if it cannot take it."""
+    max_leaves: int | None = None
+    """If given, the tree grows best first (rule 18)."""
+
+
+class Dialect(ABC):
+    """The options of another program, such as J48. They can take the place of `Options`."""
+
+    __slots__ = ()
+
+    @property
+    @abstractmethod
+    def learner(self) -> Learner:
+        """How that program grows a tree."""
+
+    def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
+        """The steps, such as pruning, that it then runs on the tree that `build` gives."""
+        return tree
+
+    def shortcut(self, data: Dataset[L]) -> Tree[L] | None:
+        """The learner's tree for prepared data, if the engine has a quicker way to it."""
+        return None

@@ -1,0 +1,104 @@
+"""The checks of what a node says: its label or number, and its counts (rules A4, A11 and A12)."""
+
+from collections.abc import Iterator
+from sys import float_info
+from typing import cast
+
+import numpy as np
+
+from ptree.errors import PtreeError
+from ptree.formats.wording import show, show_number
+from ptree.growing.learners import Learner
+from ptree.oracle import words
+from ptree.oracle.acceptance import Acceptance
+from ptree.oracle.faults import finding
+from ptree.oracle.findings import Reading, Remark, Seen
+from ptree.oracle.following import Visit
+from ptree.spec.costs import expected_costs
+from ptree.spec.leaves import cut
+from ptree.spec.medians import medians
+from ptree.spec.partition import Node
+from ptree.spec.ties import TOLERANCE
+from ptree.tree.nodes import Counts, Leaf, shares
+
+
+def answer_remarks(visit: Visit, learner: Learner, acceptance: Acceptance, tolerance: float) -> Iterator[Remark]:
+    """An empty node answers as its parent would (rule 7.8), and has no counts of its own."""
+    tree, node, schema = visit.tree, visit.node, visit.tree.schema
+    voters = node if node and (node.weight > acceptance.slack or not visit.parent) else visit.parent
+    assert voters
+    right, allowed = learner.leaf(voters), max(tolerance, acceptance.count_tolerance)
+
+    def agree(theirs: Counts, ours: Counts) -> bool:
+        if len(theirs) != len(ours):
+            raise PtreeError(f"each node's counts must be empty or have one weight for each of {len(ours)} classes")
+        return theirs == ours or all(
+            abs(a - b) <= acceptance.slack + allowed * b for a, b in zip(theirs, ours, strict=True)
+        )
+
+    if schema.regression:
+        yield from _of_number(visit, voters, right, tolerance, allowed)
+    elif isinstance(tree, Leaf):
+        if tree.label != right.label:
+            yield _of_label(visit, tree.label, voters, right, tolerance, acceptance.slack)
+        if node is None and tree.inherited and not agree(tree.inherited, shares(right.counts)):
+            theirs, ours = words.lists_apart(tree.inherited, shares(right.counts), schema)
+            message = f"this empty leaf's probabilities are {theirs}, but its parent's are {ours}"
+            yield finding("wrong_counts", visit, "7.8", message, tree.inherited, shares(right.counts))
+
+    counts = right.counts if node is voters else learner.leaf(node).counts if node else (0.0,) * len(right.counts)
+    if not tree.counts:
+        yield Seen(Reading.NO_COUNTS, visit.trail)
+    elif not agree(tree.counts, counts):
+        theirs, ours = words.lists_apart(tree.counts, counts, schema)
+        message = f"the counts are {theirs}, but the rows that come here weigh {ours}"
+        yield finding("wrong_counts", visit, "6", message, tree.counts, counts)
+
+
+def _of_label(
+    visit: Visit, label: object, voters: Node[object], right: Leaf[object], tolerance: float, slack: float
+) -> Remark:
+    """A label is right if it weighs, or costs, the same as ptree's."""
+    schema, counts = right.schema, right.counts
+    if label in schema.classes:
+        figures = expected_costs(voters.counts, schema.costs) if schema.costs else voters.counts
+        theirs, ours = (figures[schema.classes.index(each)] for each in (label, right.label))
+        if abs(theirs - ours) <= tolerance * max(theirs, ours) + slack and (theirs or schema.costs):
+            return Seen(Reading.LABEL_TIE, visit.trail)
+    whose = "the rows here" if voters is visit.node else "no row comes here, and its parent's rows"
+    close = len({f"{count:.6g}" for count in counts}) < len(set(counts))
+    message = f"the label should be {show(right.label, schema.classes)}, not {show(label, schema.classes)}"
+    message += f": {whose} weigh {words.by_class(counts, schema, 15 if close else 6)}"
+    rule = "7.8" if voters is not visit.node else "17.2" if schema.costs else "7.7"
+    return finding("wrong_label", visit, rule, message, label, right.label)
+
+
+def _of_number(
+    visit: Visit, voters: Node[object], right: Leaf[object], tolerance: float, allowed: float
+) -> Iterator[Remark]:
+    """A number may be off by what adding up the rows could lose; never by a share of the target's mere offset."""
+    theirs, value, criterion = cut(visit.tree), cast(float, right.label), right.schema.criterion
+    targets, weights = voters.data.numbers[voters.rows], voters.weights / voters.weight
+    rounding = tolerance if tolerance > TOLERANCE else min(TOLERANCE, 4 * float_info.epsilon * len(targets))
+    room = float(weights @ (allowed * np.abs(targets - value) + rounding * np.abs(targets))) + 4 * abs(
+        np.spacing(value)
+    )
+    said = cast(float | None, theirs.label)
+    if said is not None and not abs(said - value) <= room:
+        low, high = medians(targets, voters.weights) if criterion == "absolute_error" else (value, value)
+        if low - room <= said <= high + room:
+            yield Seen(Reading.OTHER_MEDIAN, visit.trail)
+        else:
+            what = "median" if criterion == "absolute_error" else "mean"
+            whose = "the rows here" if voters is visit.node else "its parent's rows, since none comes here"
+            message = (
+                f"the number should be {show_number(value)}, not {show_number(said)}: that is the {what} of {whose}"
+            )
+            yield finding("wrong_label", visit, "15.2", message, said, value)
+
+    if theirs.impurity is not None and right.impurity is not None:
+        impurity = right.impurity * (voters is visit.node)
+        cancelled = rounding * float(weights @ (targets * targets if criterion == "squared_error" else np.abs(targets)))
+        if not abs(theirs.impurity - impurity) <= allowed * impurity + 40 * cancelled:
+            message = f"the impurity is {theirs.impurity:.12g}, but that of the rows here is {impurity:.12g}"
+            yield finding("wrong_counts", visit, "15.2", message, theirs.impurity, impurity)

@@ -1,0 +1,18 @@
+"""Each formula and rule of docs/specification.md, once.
+
+| Module | Rules |
+|---|---|
+| `options` | the terms |
+| `weights` | 1, 11 |
+| `candidates`, `subsets` | 2, 3 |
+| `gain` | 4, 5.2 |
+| `partition` | 6, 9.2 |
+| `leaves` | 7 |
+| `ties` | 5.1, 8 |
+| `estimates` | 12.1 |
+| `numeric`, `medians` | 15 |
+| `missing` | 16 |
+| `costs` | 17 |
+
+A formula works on the last axes of its arrays. So it serves one candidate, those of a node, or those of a depth.
+"""

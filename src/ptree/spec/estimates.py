@@ -1,0 +1,56 @@
+"""C4.5's pessimistic estimate of the errors of a leaf, and what it decides (rules 12.1 and 12.4)."""
+
+from collections.abc import Callable
+from math import log
+from statistics import NormalDist
+
+import numpy as np
+from attrs import Factory, field, frozen
+
+from ptree.arrays import Floats, Mask
+from ptree.spec import ties
+from ptree.spec.costs import cheapest, errors
+from ptree.spec.weights import share, total
+from ptree.tree.schema import Prices
+
+ALLOWANCE = 0.1
+"""The smaller tree is taken even if it is estimated to make this many more errors (rule 12.4)."""
+
+
+@frozen
+class ErrorBased:
+    """The settings of error-based pruning. The last three are for a peer that has its own."""
+
+    confidence: float = 0.25
+    subtree_raising: bool = True
+    z: float = field(default=Factory(lambda self: -NormalDist().inv_cdf(self.confidence), takes_self=True))
+    at_least: Callable[[Floats, Floats], Mask] = ties.at_least
+    least_share: float = 0
+
+    def estimate(self, counts: Floats, prices: Prices | None = None) -> Floats:
+        """A leaf's errors, and as many more as chance could have hidden (rules 12.1 and 17.4).
+
+        >>> ErrorBased().estimate(np.array([[6.0, 0.0], [15.0, 1.0], [9.0, 5.0], [0.0, 0.0]])).round(6)
+        array([1.237797, 2.475715, 6.76112 , 0.      ])
+        """
+        n, (e, cost) = total(counts), errors(counts, prices)
+        none = -n * np.expm1(log(self.confidence) / np.maximum(n, 1e-300))  # N (1 - CF^(1/N)), with no cancellation
+        some = self._extra_errors(n, np.maximum(e, 1))
+        extra: Floats = np.where(e < 1, none + np.minimum(e, 1) * (some - none), some)
+        if prices:
+            mean_prices = np.sum(prices, axis=0) / (len(prices) - 1)
+            return share(cost + extra * mean_prices[cheapest(counts, prices)], mean_prices.mean())
+        return cost + extra
+
+    def _extra_errors(self, n: Floats, e: Floats) -> Floats:
+        """X(N, e) for e of 1 or more. N U is multiplied out, so that no N² can overflow."""
+        corrected, z = e + 0.5, self.z
+        cases = np.maximum(n, corrected)
+        root = np.sqrt(corrected * (1 - corrected / cases) + z * z / 4)
+        upper = (corrected + z * z / 2 + z * root) / (1 + z * z / cases)
+        return np.where(corrected >= n, np.maximum(n - e, 0), upper - e)
+
+    def decide(self, as_leaf: Floats, as_split: Floats, raised: Floats) -> tuple[Mask, Mask]:
+        """From L, T and B: whether to cut a split, and whether to raise its heaviest child (rule 12.4)."""
+        cut = self.at_least(np.minimum(as_split, raised) + ALLOWANCE, as_leaf)
+        return cut, ~cut & self.at_least(as_split + ALLOWANCE, raised)

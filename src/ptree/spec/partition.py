@@ -1,0 +1,191 @@
+"""The `(rows, weights)` of a node, and how a test divides them among its branches (rule 6)."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import Generic, TypeAlias
+
+import numpy as np
+from attrs import Factory, evolve, field, frozen
+
+from ptree.arrays import Floats, Indices
+from ptree.data.labelled import Dataset
+from ptree.errors import PtreeError
+from ptree.spec.numeric import Moments, moments
+from ptree.spec.weights import Digits, Sums, digits, total
+from ptree.tree.questions import NO_BRANCH, Groups, Test, ThresholdTest
+from ptree.tree.schema import Discrete, L, L_co
+from ptree.tree.traverse import Path
+
+Trail: TypeAlias = "tuple[Trail, Test, int] | None"
+"""The way to a node, last step first: the way to its parent, the parent's test, and the branch taken."""
+
+ROWS, RESIDUALS, COUNTS = 0, 1, slice(2, None)
+"""The columns of a tally: the number of rows (rule 7.2), the sum of residuals if the target is a number (rule 15), and
+the weight of each class."""
+
+
+@frozen(eq=False)
+class Node(Generic[L_co]):
+    """A node of a tree that is being grown: some rows of the data, and what is left of each one's weight.
+
+    `Node(data)` is the root, which holds every row of positive weight (rule 1.2).
+
+    >>> import ptree
+    >>> root = Node(ptree.dataset([["p"], ["q"], [None]], list("abb"), weights=[3, 1, 1]))
+    >>> first, second = partition(root, ptree.DiscreteTest("x0", (("p",), ("q",))))
+    >>> first.rows, first.weights, first.counts, first.size, first.path
+    (array([0, 2]), array([3.  , 0.75]), array([3.  , 0.75]), 1.75, (0,))
+    """
+
+    data: Dataset[L_co]
+    rows: Indices = Factory(lambda node: node.data.weights.nonzero()[0], takes_self=True)
+    weights: Floats = Factory(lambda node: node.data.weights[node.rows], takes_self=True)
+    depth: int = 0
+    trail: Trail = field(default=None, repr=False)
+
+    targets: Indices | Floats = field(init=False, repr=False)
+    """Each row's position among the classes, or its number."""
+    counts: Floats = field(init=False)
+    """The weight of each class. A numeric target has one class; under Poisson two, the zeros and the rest."""
+    weight: float = field(init=False)
+    size: float = field(init=False)
+    """The number of rows, where a divided row counts its fraction (rule 7.2)."""
+    moments: Moments | None = field(init=False, repr=False)
+    """The mean and more, if the target is a number."""
+    terms: Digits = field(init=False, repr=False)
+    """What the rows add to a tally."""
+    columns: Indices = field(init=False, repr=False)
+    """Where in a tally they add it."""
+
+    def __attrs_post_init__(self) -> None:
+        data, weights, criterion = self.data, self.weights, self.data.schema.criterion
+        derive = partial(object.__setattr__, self)
+        classes, zeros = data.targets.take(self.rows), np.zeros(len(weights), np.intp)
+        terms, columns = [weights / data.weights.take(self.rows), weights], [zeros + ROWS, classes + COUNTS.start]
+        exact, width = digits(np.concatenate(terms)), len(data.schema.classes) or 1 + (criterion == "poisson")
+        whole = exact.rounded(exact.tally(np.concatenate(columns), COUNTS.start + width))
+        derive("counts", whole[COUNTS])
+        derive("weight", float(total(self.counts)))
+        derive("size", whole.item(ROWS))
+
+        numbers, figures = data.numbers.take(self.rows) if criterion else None, None
+        if numbers is not None:
+            figures = moments(criterion == "poisson", numbers, weights, zeros, np.array([self.weight]))
+            exact, columns = digits(np.concatenate([*terms, figures.terms])), [*columns, zeros + RESIDUALS]
+        derive("targets", classes if numbers is None else numbers)
+        derive("moments", figures)
+        derive("terms", exact)
+        derive("columns", np.array(columns))
+
+    @property
+    def path(self) -> Path:
+        """The branch taken at each step from the root."""
+        return path_of(self.trail)
+
+    @property
+    def tested(self) -> set[str]:
+        """The features that were tested on the way here."""
+        return {test.feature for test, _ in steps_back(self.trail)}
+
+    def cells(self, feature: str) -> Floats:
+        """Each row's value. A discrete one is its position among the feature's values, and a missing one is NaN."""
+        column: Floats = self.data.cells[self.data.schema.positions[feature]]
+        return column.take(self.rows)
+
+    def tally(self, groups: Indices, size: int) -> tuple[Sums, Sums]:
+        """The exact sums of each of `size` groups of rows, and those of the rows whose group is `NO_BRANCH`."""
+        width = COUNTS.start + len(self.counts)
+        keys = (groups + 1) * width + self.columns
+        sums = self.terms.tally(keys.ravel(), (size + 1) * width).reshape(-1, size + 1, width)
+        return sums[:, 1:], sums[:, 0]
+
+
+def path_of(trail: Trail) -> Path:
+    return tuple(branch for _, branch in steps_back(trail))[::-1]
+
+
+def steps_back(trail: Trail) -> Iterator[tuple[Test, int]]:
+    """Each test and the branch taken, from a node back to the root."""
+    while trail:
+        trail, test, branch = trail
+        yield test, branch
+
+
+def partition(node: Node[L], test: Test, least_share: float = 0) -> list[Node[L] | None]:
+    """The node below each branch, or `None` where no row goes. A peer may drop the fragments of a `least_share`."""
+    width = 2 if isinstance(test, ThresholdTest) else len(test.values)
+    branch = branches(node, test)
+    order = branch.argsort(kind="stable")
+    rows, weights, branch = node.rows[order], node.weights[order], branch[order]
+    edges = branch.searchsorted(np.arange(width + 1))
+    missing, known = slice(edges[0]), slice(edges[0], None)
+
+    shares = np.zeros(width)
+    if edges[0]:
+        exact = digits(weights[known])
+        known_weights = exact.rounded(exact.tally(branch[known], width))
+        shares = branch_shares(known_weights, total(known_weights), width, least_share)
+
+    parts: list[Node[L] | None] = [None] * width
+    for v in (edges[1:] - edges[:-1] + shares).nonzero()[0].tolist():
+        # A known row enters its own branch whole (rule 6.1), and any other enters with the branch's share (rule 6.2).
+        own = slice(edges[v], edges[v + 1])
+        rows_v = np.concatenate([rows[own], rows[missing]])
+        weights_v = np.concatenate([weights[own], weights[missing] * shares[v]])
+        if (left := weights_v > 0).any():
+            parts[v] = Node(node.data, rows_v[left], weights_v[left], node.depth + 1, (node.trail, test, v))
+    return parts
+
+
+def branch_shares(weights: Floats, known: Floats, width: Indices | int, least_share: float = 0) -> Floats:
+    """r̃ᵥ: each branch's share of the known weight (rule 6.2); equal shares if there is none (rule 12.2).
+
+    >>> branch_shares(np.array([1.0, 3.0]), np.array(4.0), 2), branch_shares(np.zeros(2), np.array(0.0), 2)
+    (array([0.25, 0.75]), array([0.5, 0.5]))
+    """
+    shares = np.where(known > 0, weights / (known + (known == 0)), 1 / width)
+    return shares * (shares > least_share)
+
+
+def no_counts(feature: str) -> PtreeError:
+    """The error for a row that must be divided by training weights that a tree does not have (rule 14.4)."""
+    return PtreeError(
+        f"a row must be divided at a split on {feature!r}, but the tree has no counts there; use ptree.recount"
+    )
+
+
+def branches(node: Node[object], test: Test) -> Indices:
+    """The branch that each row takes whole, or `NO_BRANCH` if it is to be divided (rules 2.3, 9.2, 9.4 and 9.5)."""
+    cells, feature = node.cells(test.feature), node.data.schema.features[node.data.schema.positions[test.feature]]
+    if isinstance(test, ThresholdTest):
+        if isinstance(feature, Discrete):
+            raise PtreeError(f"feature {test.feature!r} is discrete, so it takes no threshold")
+        branch = np.where(np.isnan(cells), NO_BRANCH, cells > test.threshold)
+    elif isinstance(feature, Discrete):
+        taken = np.array([*branch_of_each_value(test.values, feature), NO_BRANCH])
+        branch = taken.take(np.fmin(cells, len(feature.values)).astype(np.intp))
+    else:
+        raise PtreeError(f"feature {test.feature!r} is continuous, so it needs a threshold")
+
+    for surrogate in test.surrogates:
+        leads_to = np.array([*surrogate.branches, NO_BRANCH])
+        branch = np.where(branch == NO_BRANCH, leads_to[branches(node, surrogate.test)], branch)
+    return branch if test.missing is None else np.where(branch == NO_BRANCH, test.missing, branch)
+
+
+def own_branches(node: Node[object], test: Test) -> Indices:
+    """The branch that each row's own value takes, or `NO_BRANCH` if it is missing or has none."""
+    return branches(node, evolve(test, missing=None, surrogates=()))
+
+
+def branch_of_each_value(groups: Groups, feature: Discrete) -> list[int]:
+    """The branch that each of the feature's values takes, or `NO_BRANCH`.
+
+    >>> branch_of_each_value((("rain",), None), Discrete("outlook", ("overcast", "rain", "sunny")))
+    [1, 0, 1]
+    """
+    taken = [groups.index(None) if None in groups else NO_BRANCH] * len(feature.values)
+    for branch, group in enumerate(groups):
+        for value in group or ():
+            taken[feature.codes[value]] = branch
+    return taken

@@ -1,1 +1,0 @@
-"""Array tricks, one to a module, each with its reason. None of them changes a tree."""
