@@ -39,7 +39,7 @@ def parquet():
 @pytest.mark.parametrize(
     "content",
     [
-        lambda: workbook(fruit=ROWS),
+        lambda: workbook(notes=[["Read me"], ["Fruit, 2024"]], fruit=ROWS),
         lambda: workbook(fruit=[[], [None, "Fruit"], *([None, *row] for row in ROWS)]),
         parquet,
         lambda: gzip.compress(CSV.encode()),

@@ -138,6 +138,7 @@ def test_dates_in_rows_and_arrays():
     expected = read(*DAYS)
     for rows in ([[day] for day in DAYS], np.array(DAYS, "datetime64[D]")[:, None], [[pd.Timestamp(d)] for d in DAYS]):
         assert ptree.dataset(rows, list("abb"), names=["x"]) == expected
+    assert ptree.dataset(pd.DataFrame({"x": pd.PeriodIndex(DAYS, freq="D")}), list("abb")) == expected
     assert column(ptree.dataset([[day] for day in DAYS], list("abb"), discrete=[0])) == list(map(str, DAYS))
     assert column(ptree.dataset([["50%"], ["2024-01-31"]], list("ab"))) == ["50%", "2024-01-31"]
     with pytest.raises(ptree.PtreeError, match=r"row 1 .* not a date"):

@@ -63,7 +63,9 @@ def from_series(name: str, native: Native, as_codes: bool) -> Column:
 def _as_series(native: Native) -> Native:
     """narwhals knows neither the libraries' bare arrays, such as the result of `pandas.cut`, nor pandas' indexes."""
     if (pandas := libraries.get_pandas()) and isinstance(native, pandas.Index | pandas.api.extensions.ExtensionArray):
-        return pandas.Series(native)
+        native = pandas.Series(native)
+    if pandas and isinstance(getattr(native, "dtype", None), pandas.PeriodDtype):
+        return native.dt.to_timestamp()
     if not (arrow := libraries.get_pyarrow()) or not isinstance(native, arrow.Array | arrow.ChunkedArray):
         return native
     # Arrow can do little with string views, and its older releases cannot even convert them.

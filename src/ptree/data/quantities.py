@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
+from itertools import islice
 from typing import get_args
 
 import numpy as np
@@ -119,6 +120,7 @@ def are_quantities(counts: Counter[str]) -> bool:
     >>> [are_quantities(Counter(cells.split())) for cells in ("5% 7% 5%", "1.5 2 None None None", "2WD 4WD", "a b 1")]
     [True, True, False, False]
     """
+    counts = _some(counts)
     kinds = {cell: measure(cell) for cell in counts if re.search(r"\d|inf|∞", cell, re.IGNORECASE)}
     others = len(counts) - list(kinds.values()).count("")
     # Letters after a number, as in 3a, are a unit only if most cells have the same, and these are not a few levels.
@@ -137,6 +139,11 @@ def are_quantities(counts: Counter[str]) -> bool:
         or fractions > len(words)
         or (len(quantities) > 1 and all(map(seems_missing, words)))
     )
+
+
+def _some(counts: Counter[str]) -> Counter[str]:
+    """A thousand of a column's values say what it is."""
+    return Counter(dict(islice(counts.items(), 0, None, len(counts) // 1000 or 1)))
 
 
 def read_cells(
@@ -272,6 +279,6 @@ def _hold_quantities(source: Coded) -> bool:
     texts = [value.strip() for value in source.values if isinstance(value, str)]
     if source.ordered or len(texts) < len(source.values) or not re.search(r"\d", "".join(texts)):
         return False
-    ((kind, cells),) = Counter(measure(text) for text in texts if text not in MISSING).most_common(1)
-    counts = Counter(dict(zip(texts, np.bincount(source.codes + 1)[1:].tolist(), strict=False)))
-    return bool(kind) and 2 * cells > len(counts.keys() - MISSING) and are_quantities(counts)
+    counts = _some(Counter(dict(zip(texts, np.bincount(source.codes + 1)[1:].tolist(), strict=False))))
+    kinds = Counter(measure(text) for text in counts if text not in MISSING)
+    return any(kind and 2 * cells > kinds.total() for kind, cells in kinds.items()) and are_quantities(counts)

@@ -20,7 +20,7 @@ from ptree.files.sheet import Declared, Sheet
 MISSING, _OPEN, _CLOSE, _OMITTED = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 _SIGNS = {"?": MISSING, "{": _OPEN, "}": _CLOSE}
 
-_WORD = re.compile(r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%.*|[^\0- ,{}'"%]++|[{}'"]""")
+_WORD = re.compile(r"""('(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%.*|[^\0- ,{}'"%]++|[{}])|['"].*""")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
@@ -84,8 +84,8 @@ def _words(line: str) -> list[str]:
     """To Weka, any run of commas and spaces parts two words."""
     if line.isascii() and not re.search(r"""['"%{}?]""", line):
         return line.replace(",", " ").split()
-    words = [word for word in _WORD.findall(line) if word[0] != "%"]
-    if "'" in words or '"' in words:
+    words = [word for word in _WORD.findall(line) if not word.startswith("%")]
+    if "" in words:
         raise PtreeError("a quote is not closed")
     return [_ESCAPE.sub(_unescaped, word[1:-1]) if word[0] in "'\"" else _SIGNS.get(word, word) for word in words]
 

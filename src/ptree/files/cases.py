@@ -17,6 +17,7 @@ from ptree.files.cells import Reader
 
 _TOTAL = re.compile(r"\b((sub|grand )?total[se]?|sum(me)?|gesamt(summe)?|zwischensumme)\b|[合总小共]计|总和|汇总", re.I)
 _MEAN = re.compile(r"\b(average|avg|mean|all|overall|mittelwert|durchschnitt|moyenne)\b|平均|均值", re.I)
+_MANY_TOTALS = 1000
 _DIGITS = "0123456789+-.,"
 _NOTE = re.compile(r"(#+|//)\s|(sources?|notes?|注|备注|.{0,2}来源) ?[:：]", re.I)
 
@@ -91,6 +92,7 @@ def check_rows(reader: Reader, known: Mapping[int, Container[object]]) -> None:
     for j in words or [0]:
         if nameless.any():
             nameless &= sheet.columns[j].blanks() | matching(_MEAN, j)
+    nameless[:-1] &= nameless.sum() < _MANY_TOTALS
     nameless[-1] |= after_gap[-1] and sheet.size > 3
     if (named | nameless).any() and (row := _total(reader, words, named, nameless)) is not None:
         raise refuse(row, "a row of totals or means")

@@ -74,8 +74,10 @@ def _workbook(content: bytes, name: str, settings: Settings) -> Sheet:
         if settings.sheet not in (None, *book.sheet_names):
             raise PtreeError(f"{name}: {unknown('sheet', settings.sheet, tuple(book.sheet_names))}")
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-        tabs = map(book.get_sheet_by_name, [settings.sheet] if settings.sheet else visible)
-        if len(used := [tab for tab in tabs if tab.start]) > 1:
+        wanted = [settings.sheet] if settings.sheet else visible
+        tabs = [book.get_sheet_by_name(each, load_merged_cells=False) for each in wanted]
+        # A sheet of one column, beside a table, holds notes.
+        if len(used := [tab for tab in tabs if tab.width > 1] or [tab for tab in tabs if tab.start]) > 1:
             raise PtreeError(f"{name} has the sheets {[tab.name for tab in used]}; say which with --sheet")
         grid = [row for tab in used for row in tab.to_python(skip_empty_area=False, preserve_errors=True)]
 

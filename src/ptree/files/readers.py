@@ -139,7 +139,8 @@ def _labelled(path: Source, is_arff: bool, /, like: object = None, **more: objec
 
 def _settings(**given: Any) -> Settings:
     lists = ("features", "ignore", "classes", "discrete", "missing")
-    given.update({name: listed(name, given[name]) for name in lists if given.get(name) is not None})
+    given = {name: each for name, each in given.items() if not (each is None and name in lists)}
+    given.update({name: listed(name, given[name]) for name in lists if name in given})
     return Settings(**given)
 
 

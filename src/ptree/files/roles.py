@@ -47,7 +47,7 @@ def training_roles(reader: Reader, wanted: Wanted = None) -> Roles:
     if len(rest) < 2 and settings.features is None:
         raise sheet.error(
             f"a table needs a feature and a target, but the only columns are {[sheet.names[j] for j in rest]}; "
-            "if other characters than , ; | tab or space separate them, pass --separator"
+            "if there are more, say what parts them with --separator"
         )
     listed = None if settings.features is None else [sheet.position(name) for name in settings.features]
     if settings.target is not None:
