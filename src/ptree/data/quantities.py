@@ -121,16 +121,7 @@ def are_quantities(counts: Counter[str]) -> bool:
     [True, True, False, False]
     """
     counts = _some(counts)
-    kinds = {cell: measure(cell) for cell in counts if re.search(r"\d|inf|∞", cell, re.IGNORECASE)}
-    others = len(counts) - list(kinds.values()).count("")
-    # Letters after a number, as in 3a, are a unit only if most cells have the same, and these are not a few levels.
-    suffixes = Counter(kind for kind in kinds.values() if kind and kind != DATE and not _SIGN.search(kind))
-    repeated = counts.total() >= _REPEATS * len(counts) or all(map(_CODE.fullmatch, counts))
-    levels = others == len(counts) <= FEW_LEVELS and repeated
-    no_units = {name for name, cells in suffixes.items() if levels or cells < 2 or 2 * cells <= others}
-    quantities = {cell for cell, kind in kinds.items() if kind not in no_units and (kind == "" or not is_word(cell))}
-    if any(_RANGE.fullmatch(cell) for cell in kinds.keys() - quantities):  # beside 2012-13, 2011-12 is no month
-        quantities = {cell for cell in quantities if not _RANGE.fullmatch(cell)}
+    quantities = _quantities_among(counts)
     words = counts.keys() - quantities
     fractions = sum(bool(re.search(r"[.,][0-9]*[1-9]", cell)) for cell in quantities)
     return (
@@ -139,6 +130,20 @@ def are_quantities(counts: Counter[str]) -> bool:
         or fractions > len(words)
         or (len(quantities) > 1 and all(map(seems_missing, words)))
     )
+
+
+def _quantities_among(counts: Counter[str]) -> set[str]:
+    kinds = {cell: measure(cell) for cell in counts if not is_word(cell)}
+    not_bare = len(counts) - list(kinds.values()).count("")
+    repeated = counts.total() >= _REPEATS * len(counts) or all(map(_CODE.fullmatch, counts))
+    are_levels = not_bare == len(counts) <= FEW_LEVELS and repeated
+    # Letters after a number, as in 3a, are a unit only if most cells have the same, and these are not a few levels.
+    letters = Counter(kind for kind in kinds.values() if kind and kind != DATE and not _SIGN.search(kind))
+    no_units = {name for name, cells in letters.items() if are_levels or cells < 2 or 2 * cells <= not_bare}
+    # Beside 2012-13, 2011-12 is no month.
+    ranges = set(filter(_RANGE.fullmatch, counts))
+    quantities = {cell for cell, kind in kinds.items() if kind not in no_units}
+    return quantities if ranges <= quantities else quantities - ranges
 
 
 def _some(counts: Counter[str]) -> Counter[str]:
