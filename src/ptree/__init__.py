@@ -211,11 +211,12 @@ __all__ = [
 if TYPE_CHECKING:
     from ptree import estimator as estimator
     from ptree import peers as peers
+    from ptree import plots as plots
     from ptree import testing as testing
 else:
 
     def __getattr__(name: str) -> object:
         """Load on first use the parts that few programs need."""
-        if name not in ("estimator", "peers", "testing"):
+        if name not in ("estimator", "peers", "plots", "testing"):
             raise AttributeError(f"module 'ptree' has no attribute {name!r}")
         return importlib.import_module(f"ptree.{name}")

@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 import ptree
 from tests import naive
+from tests.formats.samples import steps, with_costs, with_surrogates
 from tests.naive.prediction import leaves_reached
 from tests.pruning.cases import case
 from tests.support import chain, naive_tree
@@ -105,6 +106,36 @@ def test_why_shows_divisions_within_divisions():
         "      - 16.7% as if x <= 5: yes (2)",
         "      - 16.7% as if x > 5: yes (2)",
         "answer: yes (no 25.0%, yes 75.0%)",
+    ]
+
+
+def test_why_names_the_surrogate_that_decides():
+    tree = with_surrogates()
+    assert [str(ptree.why(tree, row)).splitlines()[:-1] for row in ([None, 9, "q"], [None, None, "q"])] == [
+        ["x <= 1.5 (it is missing; the surrogate z > 7 decides, as z is 9): a (2)"],
+        ["x > 1.5 (it is missing; the surrogate c = q decides, as c is q)", "z is missing: a (2)"],
+    ]
+    assert str(ptree.why(tree, [None, None, "r"])).startswith("x > 1.5 or still missing (it is missing)\n")
+
+
+def test_a_row_that_goes_by_surrogates_matches_its_leafs_rule():
+    rows = [None, 9, "q"], [None, 7, "p"], [None, None, "p"], [None, None, "q"], [None, None, "r"], [2, 9, "p"]
+    rules = ptree.rules(with_surrogates())
+    matched = [[i for i, rule in enumerate(rules) if rule.matches(row)] for row in rows]
+    assert matched == [[0], [1], [0], [2], [2], [1]]
+
+
+def test_why_a_number():
+    tree = steps(2**40 + 1, 2**40 + 2, 1 / 3)
+    assert str(ptree.why(tree, [0])) == "x <= 0.5 (it is 0): 1099511627777 (1)\nanswer: 1099511627777"
+    assert str(ptree.why(tree, [7])).endswith("0.3333 (1)\nanswer: 0.3333")
+    assert str(ptree.why(steps(2**40 + 1, 2**40 + 2), [None])).endswith("answer: 1099511627777.5")
+
+
+def test_why_weighs_costs():
+    assert str(ptree.why(with_costs(), [1])).splitlines()[1:] == [
+        "expected cost of each answer: ill 0.667, well 1.67",
+        "answer: ill (ill 33.3%, well 66.7%)",
     ]
 
 

@@ -115,6 +115,6 @@ def test_a_quoted_empty_cell_in_a_single_column_is_a_row():
 
 
 def test_the_shipped_tables():
-    assert [len(textbook.load(name)) for name in textbook.NAMES] == [17, 10, 7, 17, 17, 17, 14, 14]
+    assert [len(textbook.load(name)) for name in textbook.NAMES] == [17, 10, 7, 17, 17, 17, 17, 14, 14]
     with pytest.raises(ptree.PtreeError, match="did you mean 'weather'"):
         textbook.load("wether")

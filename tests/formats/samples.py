@@ -2,11 +2,24 @@
 
 import math
 import operator
+import sys
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from pathlib import Path
+from statistics import mean, pvariance
 
 import ptree
-from ptree import Continuous, Discrete, DiscreteSplit, Leaf, Schema, ThresholdSplit
+from ptree import (
+    Continuous,
+    Discrete,
+    DiscreteSplit,
+    DiscreteTest,
+    Leaf,
+    Schema,
+    Surrogate,
+    ThresholdSplit,
+    ThresholdTest,
+)
+from ptree.tree.schema import Reading
 
 STORED = Path(__file__).with_name("stored-format-1.json").read_text(encoding="utf-8")
 
@@ -63,3 +76,29 @@ def full(depth):
     for level in range(depth):
         tree = ThresholdSplit("x", level, (tree, tree), tuple(2 * count for count in tree.counts), schema)
     return tree
+
+
+def steps(*numbers, unit=None):
+    """A regression tree that says each of these numbers in turn, for x = 0, 1, 2 and so on."""
+    schema = Schema((Continuous("x"),), (), "squared_error", reading=Reading("y", unit=unit))
+    tree = Leaf(float(numbers[-1]), (1,), schema, impurity=0.0)
+    for x in reversed(range(len(numbers) - 1)):
+        first, rest = Leaf(float(numbers[x]), (1,), schema, impurity=0.0), numbers[x:]
+        figures = {"value": float(mean(rest)), "impurity": float(pvariance(rest))}
+        tree = ThresholdSplit("x", x + 0.5, (first, tree), (len(rest),), schema, **figures)
+    return tree
+
+
+def with_costs():
+    """Taking the ill for well costs 5."""
+    schema = Schema((Continuous("x"),), ("ill", "well"), costs=((0, 5), (1, 0)))
+    return ThresholdSplit("x", 1.5, (Leaf("ill", (2, 4), schema), Leaf("well", (1, 9), schema)), (3, 13), schema)
+
+
+def with_surrogates():
+    """x has two surrogates, and the second has no branch for "r". Below it, the tree asks whether z is missing."""
+    schema = Schema((Continuous("x"), Continuous("z"), Discrete("c", tuple("pqr"))), ("a", "b"))
+    a, b = Leaf("a", (2, 0), schema), Leaf("b", (0, 3), schema)
+    asks = ThresholdSplit("z", sys.float_info.max, (b, a), (2, 3), schema, missing=1)
+    surrogates = Surrogate(ThresholdTest("z", 7), (1, 0)), Surrogate(DiscreteTest("c", (("p",), ("q",))), (0, 1))
+    return ThresholdSplit("x", 1.5, (a, asks), (4, 3), schema, missing=1, surrogates=surrogates)

@@ -2,19 +2,32 @@
 
 import itertools
 import json
+import re
 import shutil
 import subprocess
 from xml.etree import ElementTree
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 import ptree
 from ptree.formats.pictures.layout import GAP, centres
+from ptree.formats.pictures.palette import PATH
 from ptree.formats.wording import show
 from ptree.testing import strategies
-from tests.formats.samples import ODD_TEXTS, fan, full, stored_tree, tree_saying, without_counts
+from tests.formats.samples import (
+    ODD_TEXTS,
+    fan,
+    full,
+    steps,
+    stored_tree,
+    tree_saying,
+    with_costs,
+    with_surrogates,
+    without_counts,
+)
 from tests.support import chain
 
 needs_dot = pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
@@ -71,9 +84,9 @@ def test_bars_follow_the_class_shares_and_edges_the_weights():
     assert clear / blurred == pytest.approx(4.5 / 3.5, rel=0.01)
 
 
-@given(strategies.trees())
-def test_every_node_is_on_the_page_and_none_overlap(tree):
-    svg = ptree.to_svg(tree, max_depth=ptree.depth(tree))
+@given(strategies.trees(), st.booleans())
+def test_every_node_is_on_the_page_and_none_overlap(tree, horizontal):
+    svg = ptree.to_svg(tree, max_depth=ptree.depth(tree), horizontal=horizontal)
     boxes = [extent(group.find("{*}rect")) for group in groups(svg)]
     width, height = float(parsed(svg).get("width")), float(parsed(svg).get("height"))
     assert len(boxes) == len(parsed(svg).findall("{*}path")) + 1 == ptree.size(tree)
@@ -117,7 +130,8 @@ def test_odd_text_stays_text_in_graphviz():
 
 @needs_dot
 @pytest.mark.parametrize(
-    ("tree", "nodes"), [(stored_tree(), 8), (without_counts(), 3), (chain(0), 1), (chain(3000), 33), (fan(200), 65)]
+    ("tree", "nodes"),
+    [(stored_tree(), 8), (without_counts(), 3), (chain(0), 1), (steps(1, 1), 3), (with_surrogates(), 5)],
 )
 def test_graphviz_draws_the_same_nodes_from_left_to_right(tree, nodes):
     graph = json.loads(graphviz(ptree.to_dot(tree), "json0"))
@@ -142,7 +156,7 @@ def test_the_heaviest_classes_get_the_colours():
     assert len({swatch.get("fill") for swatch in legend.findall("{*}rect")}) == 11
 
 
-@pytest.mark.parametrize(("max_depth", "markers", "note"), [(None, 64, "+ 4 leaves"), (0, 1, "+ 256 leaves")])
+@pytest.mark.parametrize(("max_depth", "markers", "note"), [(6, 64, "+ 4 leaves"), (0, 1, "+ 256 leaves")])
 def test_markers_say_what_is_hidden(max_depth, markers, note):
     svg = ptree.to_svg(full(8), max_depth=max_depth)
     assert [texts(group)[-1] for group in groups(svg, "hidden")] == [note] * markers
@@ -150,16 +164,128 @@ def test_markers_say_what_is_hidden(max_depth, markers, note):
 
 def test_a_wide_root_shows_its_heaviest_branches():
     svg = ptree.to_svg(fan(1000))
-    (marker,) = groups(svg, "hidden")
-    assert [texts(group)[0] for group in groups(svg, "leaf")] == [f"= id{i:05}" for i in range(937, 1000)]
-    assert {"937 more branches", f"n = {937 * 938 // 2}", "+ 937 leaves"} <= set(texts(marker))
+    (marker,), drawn = groups(svg, "hidden"), [texts(group)[0] for group in groups(svg, "leaf")]
+    rest = 1000 - len(drawn)
+    assert len(drawn) > 10
+    assert drawn == [f"= id{i:05}" for i in range(rest, 1000)]
+    assert {f"{rest} more branches", f"n = {rest * (rest + 1) // 2}", f"+ {rest} leaves"} <= set(texts(marker))
 
 
 def test_a_deep_tree_can_be_drawn_whole():
     assert len(groups(ptree.to_svg(chain(3000), max_depth=3000), "leaf")) == 3001
 
 
-def test_a_notebook_gets_a_picture_of_bounded_size():
-    assert stored_tree()._repr_svg_() == ptree.to_svg(stored_tree())
-    for tree in (chain(3000), full(12), fan(1000), chain(0)):
-        assert 0 < len(groups(tree._repr_svg_(), "leaf", "hidden")) <= 24
+def large_trees():
+    random = np.random.default_rng(0)
+    names = ["担任班委情况" * 9, "a feature with a name that goes on and on and on", "x"]
+    rows = [[f"{'很长的值' * 9}{a}", f"value {b} of many", x] for a, b, x in random.integers(0, (9, 40, 999), (400, 3))]
+    data = ptree.dataset(rows, [f"class number {i}" for i in random.integers(0, 12, 400)], names=names)
+    return [chain(300), full(9), fan(300), ptree.build(data), ptree.build(data, ptree.CART), steps(*range(60))]
+
+
+LARGE = large_trees()
+
+
+@pytest.mark.parametrize("horizontal", [False, True])
+@pytest.mark.parametrize("tree", LARGE, ids=range(len(LARGE)))
+def test_a_large_tree_fits_a_slide_and_accounts_for_every_leaf(tree, horizontal):
+    svg = ptree.to_svg(tree, horizontal=horizontal, measure="gain")
+    assert float(parsed(svg).get("width")) <= 1600
+    assert float(parsed(svg).get("height")) <= 1000
+    assert len(groups(svg)) >= 7
+    hidden = [int(texts(group)[-1].split()[1]) for group in groups(svg, "hidden")]
+    assert sum(hidden) + len(groups(svg, "leaf", "empty")) == len(ptree.leaves(tree))
+
+
+@needs_dot
+@pytest.mark.parametrize("horizontal", [False, True])
+def test_graphviz_fits_a_slide_without_shrinking_the_text(horizontal):
+    drawn = graphviz("\n".join(ptree.to_dot(tree, horizontal=horizontal) for tree in LARGE), "svg")
+    sizes = re.findall(r'<svg width="(\d+)pt" height="(\d+)pt".*?scale\(([\d.]+)', drawn, re.DOTALL)
+    assert len(sizes) == len(LARGE)
+    for width, height, scale in sizes:  # a point is 4/3 of a pixel
+        assert max(int(width), int(height)) * 4 / 3 <= 1600
+        assert float(scale) * 4 / 3 >= 0.85
+
+
+def test_a_notebook_shows_the_picture():
+    assert all(tree._repr_svg_() == ptree.to_svg(tree) for tree in (stored_tree(), chain(0), chain(300)))
+
+
+def test_left_to_right():
+    boxes = [extent(group.find("{*}rect")) for group in groups(ptree.to_svg(without_counts(), horizontal=True))]
+    (_, _, root_right, _), (left, _, _, first_bottom), (_, second_top, _, _) = boxes
+    assert root_right < left
+    assert first_bottom < second_top
+    assert "rankdir=LR" in ptree.to_dot(without_counts(), horizontal=True)
+
+
+def notes(tree, word, **wishes):
+    return [text for group in groups(ptree.to_svg(tree, **wishes)) for text in texts(group) if text.startswith(word)]
+
+
+def test_the_measures_are_the_books():
+    tree = ptree.build(ptree.textbook.load("watermelon-2.0"))
+    assert notes(tree, "gain", measure="gain") == [f"gain {n}" for n in ("0.381", "0.458", "0.722", "0.252", "1.000")]
+    assert notes(tree, "entropy", measure="entropy")[:2] == ["entropy 0.998", "entropy 0.000"]
+    assert notes(tree, "Gini", measure="gini")[0] == f"Gini {2 * 8 * 9 / 17**2:.3f}"
+    cart = ptree.build(ptree.textbook.load("watermelon-2.0"), ptree.CART)
+    assert notes(cart, "Gini", measure="gini_gain")[0] == f"Gini gain {2 * 8 * 9 / 17**2 - 0.285948:.3f}"
+    assert "gain 0.381" in ptree.to_dot(tree, measure="gain")
+
+
+def test_a_gain_over_divided_rows_needs_the_data():
+    data = ptree.textbook.load("watermelon-2.0a")
+    tree, figure_4_9 = ptree.build(data), ["0.424", "0.323", "0.388", "0.381", "0.437", "0.985", "0.902"]
+    assert notes(tree, "gain", measure="gain", data=data) == [f"gain {n}" for n in figure_4_9]
+    assert notes(tree, "gain", measure="gain") == []
+    assert len(notes(tree, "decrease", measure="gain")) == 7
+    with pytest.raises(ptree.PtreeError, match="grown on"):
+        ptree.to_svg(tree, measure="gain", data=data.take(range(10)))
+
+
+@pytest.mark.parametrize(
+    ("tree", "measure", "message"),
+    [(chain(1), "impurity", "entropy, gini"), (steps(1, 2), "gini", "impurity"), (without_counts(), "gain", "recount")],
+)
+def test_a_measure_that_the_tree_has_not(tree, measure, message):
+    with pytest.raises(ptree.PtreeError, match=message):
+        ptree.to_svg(tree, measure=measure)
+
+
+def on_path(svg):
+    return [texts(group) for group in groups(svg) if not group.get("opacity")]
+
+
+def test_a_rows_path_stands_out():
+    svg = ptree.to_svg(stored_tree(), row=["清晰", 0.25, 1])
+    assert [each[-1] for each in on_path(svg)] == ["the row: 清晰", "the row: 0.25", "n = 1"]
+    assert [path.get("stroke") for path in parsed(svg).findall("{*}path")].count(PATH) == 2
+    assert ptree.to_dot(stored_tree(), row=["清晰", 0.25, 1]).count(f'color="{PATH}"') == 1 + 3 + 2  # with the legend
+    ends = on_path(ptree.to_svg(stored_tree(), row=[None, None, 2.5]))[-2:]
+    assert [each[-1] for each in ends] == [f"{4.5 / 8:.1%} of the row", f"{3.5 / 8:.1%} of the row"]
+
+
+def test_a_rows_path_is_drawn_to_its_leaf_however_light_or_deep():
+    assert on_path(ptree.to_svg(fan(1000), row=["id00003"]))[-1][0] == "= id00003"
+    assert on_path(ptree.to_svg(chain(300), row=[41]))[-1][:2] == ["≤ 41.5", "b"]
+
+
+def test_a_regression_tree():
+    tree = steps(1, 4, 10, unit="{} kg")
+    assert [texts(group) for group in groups(ptree.to_svg(tree, measure="gain"))][:3] == [
+        ["x", "mean 5 kg", "n = 3", "gain 8"],
+        ["≤ 0.5", "1 kg", "n = 1"],
+        ["> 0.5", "x", "mean 7 kg", "n = 2", "gain 9"],
+    ]
+    assert notes(tree, "variance", measure="impurity")[:3] == ["variance 14", "variance 0", "variance 9"]
+    lengths = [float(group.findall("{*}rect")[1].get("width")) for group in groups(ptree.to_svg(tree), "leaf")]
+    assert lengths == sorted(set(lengths))
+
+
+def test_costs_surrogates_and_missing_values():
+    assert notes(with_costs(), "cost") == ["cost 4", "cost 5"]
+    root, *others = groups(ptree.to_svg(with_surrogates()))
+    assert texts(root)[-2:] == ["2 surrogates; the first:", "z"]
+    assert root.find("{*}title").text.endswith("if x is missing: z > 7 | <= 7, then c = p | = q")
+    assert [texts(group)[0] for group in others] == ["≤ 1.5", "> 1.5 or still missing", "is known", "is missing"]

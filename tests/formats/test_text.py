@@ -7,14 +7,24 @@ import sys
 
 import attrs
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import ptree
 import ptree.textbook
 from ptree.formats.wording import describe_branch, show
 from ptree.testing import strategies
-from tests.formats.samples import ODD_TEXTS, SIGNS, nearest, stored_tree, tree_saying, without_counts
+from tests.formats.samples import (
+    ODD_TEXTS,
+    SIGNS,
+    nearest,
+    steps,
+    stored_tree,
+    tree_saying,
+    with_costs,
+    with_surrogates,
+    without_counts,
+)
 from tests.support import chain
 
 WORD = r'"(?:[^"\\]|\\.)*"|[^"]+?'
@@ -155,3 +165,55 @@ def test_lines_stop_growing_in_a_deep_tree():
     assert len(lines) == 6000
     assert max(map(len, lines)) < 100
     assert lines[-1].strip() == "[3000] x > 2999.5: a (1)"
+
+
+def test_a_regression_tree():
+    tree = steps(2 / 3, 123456.7, -0.000012346, unit="${}")
+    assert ptree.to_text(tree).splitlines() == [
+        "x <= 0.5: $0.6667 (1)",
+        "x > 0.5",
+        "├─ x <= 1.5: $123457 (1)",
+        "└─ x > 1.5: -$1.235e-05 (1)",
+    ]
+    assert str(ptree.rules(tree)[1]) == "if 0.5 < x <= 1.5 then $123457 (1)"
+
+
+@given(st.floats(-1e150, 1e150), st.lists(st.integers(-17, 1).map(lambda power: 10.0**power), max_size=6))
+@example(2.0**40, [2.0**-40, 2.0**-39])
+@example(9999.6, [8e-5])
+def test_leaves_that_differ_never_look_the_same(first, distances):
+    numbers = [first, *(first * (1 + distance) for distance in distances)]
+    tree = steps(*numbers)
+    svg = ptree.to_svg(tree, max_depth=len(numbers))
+    for text in ptree.to_text(tree), str(ptree.rules(tree)):
+        printed = re.findall(r"(\S+) \(1\)", text)
+        assert len(set(printed)) == len(set(numbers))
+        assert list(map(float, printed)) == pytest.approx(numbers, rel=5.1e-4, abs=0)
+        assert all(f"{each}</title>" in svg for each in printed)
+
+
+def test_costs_explain_a_label_that_is_not_the_commonest():
+    assert ptree.to_text(with_costs()) == "x <= 1.5: ill (6, 4 wrong, cost 4)\nx > 1.5: well (10, 1 wrong, cost 5)"
+    assert str(ptree.rules(with_costs())[0]) == "if x <= 1.5 then ill (6, 4 wrong, cost 4)"
+
+
+def test_surrogates_and_asking_whether_a_value_is_missing():
+    tree = with_surrogates()
+    assert ptree.to_text(tree).splitlines() == [
+        "(if x is missing: z > 7 | <= 7, then c = p | = q)",
+        "x <= 1.5: a (2)",
+        "x > 1.5 or still missing",
+        "├─ z is known: b (3)",
+        "└─ z is missing: a (2)",
+    ]
+    deeper = ptree.ThresholdSplit("z", 0, (tree, tree.children[0]), (6, 3), tree.schema)
+    assert ptree.to_text(deeper).splitlines()[1:3] == [
+        "│  (if x is missing: z > 7 | <= 7, then c = p | = q)",
+        "├─ x <= 1.5: a (2)",
+    ]
+    assert str(ptree.rules(tree)).splitlines() == [
+        "if x <= 1.5 then a (2)",
+        "if x > 1.5 and z is known then b (3)",
+        "if x > 1.5 and (z is missing) then a (2)",
+        "(surrogates stand in for missing values; the tree's text lists them)",
+    ]

@@ -8,7 +8,7 @@ import pytest
 
 import ptree
 from ptree.textbook import load
-from tests.golden.drawings import FIGURE_4_4, FIGURE_4_5, FIGURE_4_6, FIGURE_4_7, FIGURE_4_8, FIGURE_4_9
+from tests.golden.drawings import FIGURE_4_4, FIGURE_4_5, FIGURE_4_6, FIGURE_4_7, FIGURE_4_8, FIGURE_4_9, FIGURE_4_10
 from tests.golden.figures import assert_is_figure, blanked, by_path, gains, outline, part, right_answers, six_places
 
 TABLE_ORDER = ["色泽", "根蒂", "敲声", "纹理", "脐部", "触感"]
@@ -99,12 +99,35 @@ def test_the_best_gini_split():
         ("2.0-train", NAVEL_FIRST, FIGURE_4_5),
         ("3.0", None, FIGURE_4_8),
         ("2.0a", None, FIGURE_4_9),
+        ("3.0a", None, FIGURE_4_10),
     ],
-    ids=["4.4", "4.5", "4.8", "4.9"],
+    ids=["4.4", "4.5", "4.8", "4.9", "4.10"],
 )
 def test_unpruned_figures(version, features, figure):
     data = melons(version, features)
     assert_is_figure(ptree.build(data, ptree.ID3), figure, data)
+
+
+def test_data_set_3_0a_is_the_numbers_of_3_0():
+    found, expected = melons("3.0a"), melons("3.0", ["密度", "含糖率"])
+    assert (found.features, found.rows, found.labels) == (expected.features, expected.rows, expected.labels)
+
+
+def test_figure_4_10_needs_density_first():
+    assert outline(ptree.build(melons("3.0a", ["含糖率", "密度"])))[">", ">", "≤"] == "含糖率≤0.155"
+
+
+def test_figure_4_11():
+    """The book's boundary runs down from the top, then right, up and right again. Good melons lie within it."""
+    data = melons("3.0a")
+    tree = ptree.build(data)
+
+    def is_good(density, sugar):
+        return density > 0.3815 and sugar > (0.126 if density <= 0.56 else 0.2045)
+
+    grid = [[(2 * i + 1) / 400, (2 * j + 1) / 400] for i in range(0, 170, 2) for j in range(110)]
+    assert ptree.predict(tree, grid) == ["是" if is_good(*point) else "否" for point in grid]
+    assert right_answers(tree, data) == 17
 
 
 def test_a_minimum_weight_breaks_figure_4_9():

@@ -72,9 +72,17 @@ def test_importing_ptree_loads_nothing_optional():
     code = "import sys, ptree; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "ptree.growing" in loaded
-    assert not {"python_calamine", "hypothesis", "narwhals", "pandas", "polars", "pyarrow", "scipy", "sklearn"} & set(
-        loaded
-    )
+    assert not {
+        "python_calamine",
+        "hypothesis",
+        "matplotlib",
+        "narwhals",
+        "pandas",
+        "polars",
+        "pyarrow",
+        "scipy",
+        "sklearn",
+    } & set(loaded)
 
 
 def test_the_naive_implementation_needs_only_the_standard_library():

@@ -1,21 +1,31 @@
 """Why one row gets its answer."""
 
-from collections.abc import Iterator
-from typing import Generic
+from collections.abc import Iterator, Mapping
+from typing import Generic, NamedTuple, cast
 
-from attrs import field, frozen
+import numpy as np
+from attrs import evolve, field, frozen
 
 from ptree.data.table import Row
-from ptree.formats.text import to_text
-from ptree.formats.thresholds import DAY, bound, continuous, exact_features, has_days
-from ptree.formats.wording import describe_branch, percent, show, show_quantity
-from ptree.prediction.one import branches, predict_one, predict_proba_one, read_row
-from ptree.tree.nodes import Leaf, Tree, derived, preorder, require_tree
-from ptree.tree.questions import Test, ThresholdTest
+from ptree.formats.text import leaf_labels, outcome
+from ptree.formats.thresholds import exact_features, misleading_features
+from ptree.formats.wording import describe_branch, describe_value, percent, show, show_apart, show_weight
+from ptree.prediction.one import Cells, branches, own_branch, predict_one, predict_proba_one, read_row
+from ptree.spec.costs import expected_costs
+from ptree.tree.nodes import Leaf, Split, Tree, derived, preorder, require_tree
+from ptree.tree.questions import Test
 from ptree.tree.schema import L, L_co, Schema, Value
 
 DEEPEST_INDENT = 40
 """Past this many divisions, lines are indented no further, so that the text does not grow with the square of depth."""
+
+
+class StandIn(NamedTuple):
+    """A surrogate's test, the row's value for it, and the branch of it that the value takes (rule 9.5)."""
+
+    test: Test
+    value: Value
+    branch: int
 
 
 @frozen
@@ -24,7 +34,7 @@ class Turn(Generic[L_co]):
 
     test: Test
     value: Value | None
-    """The row's value; `None` for a gap or a value that training never saw."""
+    """The row's value; `None` for a missing value or one that training never saw."""
     branch: int
     share: float
     """How much of the whole row takes this branch."""
@@ -33,6 +43,8 @@ class Turn(Generic[L_co]):
     divisions: int
     """How many times the row has been divided, up to and including here."""
     child: Tree[L_co] = field(repr=False)
+    surrogate: StandIn | None = field(default=None, repr=False)
+    """The surrogate that chose the branch, if one did."""
 
 
 @frozen
@@ -41,44 +53,53 @@ class Reasons(Generic[L_co]):
 
     label: L_co
     probabilities: tuple[float, ...]
-    """In class order. Empty if the tree has no counts."""
+    """In class order. Empty if the tree has no counts, or predicts a number."""
     turns: tuple[Turn[L_co], ...]
     schema: Schema[L_co] = field(repr=False)
-    exact: frozenset[str] = field(default=frozenset(), repr=False)
+    exact: frozenset[str] = field(repr=False)
     """The features whose thresholds print with every digit."""
+    labels: Mapping[object, str] = field(repr=False, eq=False)
+    """The answer, and the labels of the leaves reached, in print."""
 
     def __str__(self) -> str:
         classes = self.schema.classes
         pairs = zip(classes, self.probabilities, strict=False)
         odds = ", ".join(f"{show(label, classes)} {percent(p)}" for label, p in pairs if p)
-        answer = f"answer: {show(self.label, classes)}" + (f" ({odds})" if odds else "")
+        answer = f"answer: {self.labels[self.label]}" + (f" ({odds})" if odds else "")
+        if self.schema.costs and self.probabilities:
+            costs = zip(classes, expected_costs(np.array(self.probabilities), self.schema.costs), strict=True)
+            listed = ", ".join(f"{show(label, classes)} {show_weight(cost)}" for label, cost in costs)
+            answer = f"expected cost of each answer: {listed}\n{answer}"
         return "\n".join([*self._lines(), answer])
 
     def _lines(self) -> Iterator[str]:
         previous = 0
         for turn in self.turns:
             name, indent = show(turn.test.feature), "    " * min(turn.divisions, DEEPEST_INDENT)
-            line = describe_branch(turn.test, turn.branch, self.schema, exact=turn.test.feature in self.exact)
-            numeric = isinstance(turn.test, ThresholdTest)
-            if turn.value is None:
-                fact = "is missing" if numeric else "is missing or new"
-            elif numeric:
-                fact = f"is {show_quantity(float(turn.value), continuous(turn.test.feature, self.schema))}"
-            else:
-                fact = f"is {show(turn.value)}"
+            line, value = self._condition(turn), describe_value(turn.test, turn.value, self.schema)
             if turn.divided:
                 if turn.divisions > previous:  # the first of its branches
-                    reason = fact if turn.value is None else f"{fact}, which has no branch"
-                    yield f"{indent[4:]}{name} {reason}, so the row is divided:"
+                    reason = value if turn.value is None else f"{value}, which has no branch"
+                    yield f"{indent[4:]}{name} is {reason}, so the row is divided:"
                 line = f"{indent[2:]}- {percent(turn.share)} as if {line}"
+            elif other := turn.surrogate:
+                its_value = describe_value(other.test, other.value, self.schema)
+                fact = f"{show(other.test.feature)} is {its_value}"
+                line = f"{indent}{line} (it is {value}; the surrogate {self._condition(other)} decides, as {fact})"
             else:
-                line = indent + line + ("" if line == f"{name} = {fact[3:]}" else f" (it {fact})")
-            yield f"{line}: {to_text(turn.child)}" if isinstance(turn.child, Leaf) else line
+                says_it = line in (f"{name} = {value}", f"{name} is {value}")
+                line = indent + line + ("" if says_it else f" (it is {value})")
+            yield f"{line}: {outcome(turn.child, self.labels)}" if isinstance(turn.child, Leaf) else line
             previous = turn.divisions
+
+    def _condition(self, turn: Turn[object] | StandIn) -> str:
+        by_surrogate = isinstance(turn, Turn) and turn.surrogate
+        test = evolve(turn.test, missing=None) if by_surrogate else turn.test
+        return describe_branch(test, turn.branch, self.schema, exact=test.feature in self.exact)
 
 
 def why(tree: Tree[L], row: Row) -> Reasons[L]:
-    """The tests that decide a row's answer, with every branch that a gap sends a share of it down.
+    """The tests that decide a row's answer, with every branch that a missing value sends a share of it down.
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([[1], [2], [2], [2]], list("abbb"), names=["size"]))
@@ -97,27 +118,40 @@ def why(tree: Tree[L], row: Row) -> Reasons[L]:
     def turns_at(node: Tree[L], share: float, divisions: int) -> list[Turn[L]]:
         if isinstance(node, Leaf):
             return []
-        value = cells[node.schema.position(node.feature)]
-        taken = branches(node, cells)
-        divided = len(taken) > 1
+        test, value, taken = node.test, cells[node.schema.position(node.feature)], branches(node, cells)
+        divided, surrogate = len(taken) > 1, _stand_in(node, cells)
         return [
-            Turn(node.test, value, i, share * part, divided, divisions + divided, node.children[i]) for i, part in taken
+            Turn(test, value, i, share * part, divided, divisions + divided, node.children[i], surrogate)
+            for i, part in taken
         ]
 
     def turns_after(turn: Turn[L]) -> list[Turn[L]]:
         return turns_at(turn.child, turn.share, turn.divisions)
 
     turns = tuple(turn for first in turns_at(tree, 1.0, 0) for turn in preorder(first, turns_after))
-    counted = all(node.counts for node in (tree, *(turn.child for turn in turns)))
-    exact = derived(tree, exact_features) | {turn.test.feature for turn in turns if _is_too_fine(turn)}
-    return Reasons(predict_one(tree, row), predict_proba_one(tree, row) if counted else (), turns, tree.schema, exact)
+    reached, label = [tree, *(turn.child for turn in turns)], predict_one(tree, row)
+    has_odds = not tree.schema.regression and all(node.counts for node in reached)
+    asked = ((turn.surrogate or turn).test for turn in turns)
+    exact = derived(tree, exact_features) | misleading_features(asked, cells, tree.schema)
+    labels = _in_print(tree, [node.label for node in reached if isinstance(node, Leaf)], label)
+    return Reasons(label, predict_proba_one(tree, row) if has_odds else (), turns, tree.schema, exact, labels)
 
 
-def _is_too_fine(turn: Turn[object]) -> bool:
-    """Would the threshold as people write it seem to send this value the other way?"""
-    if turn.value is None or not isinstance(turn.test, ThresholdTest):
-        return False
-    feature, value = continuous(turn.test.feature, turn.child.schema), float(turn.value)
-    short = bound(turn.test.threshold, feature)
-    is_time_against_day = has_days(feature) and value % DAY != 0 and short.number % DAY == 0
-    return is_time_against_day or short.admits(value) != (turn.branch == 0)
+def _stand_in(node: Split[object], cells: Cells) -> StandIn | None:
+    for test in node.test, *(each.test for each in node.surrogates):
+        value = cells[node.schema.position(test.feature)]
+        if (branch := own_branch(test, value)) is not None:
+            return None if test == node.test else StandIn(test, cast(Value, value), branch)
+    return None
+
+
+def _in_print(tree: Tree[object], reached: list[object], answer: object) -> Mapping[object, str]:
+    """Leaves are written as in the tree's text. A blend of their numbers is told apart from each of them."""
+    schema, labels = tree.schema, derived(tree, leaf_labels)
+    if answer in labels:
+        written = labels[answer]
+    elif schema.regression:
+        written = show_apart(cast(list[float], [*reached, answer]), schema.reading.unit)[cast(float, answer)]
+    else:
+        written = show(answer, schema.classes)
+    return {answer: written} | {label: labels[label] for label in reached}

@@ -9,8 +9,9 @@ from typing import Generic, TypeAlias, cast
 from attrs import evolve, field, frozen
 from toolz import assoc, groupby
 
+from ptree.analysis.destinations import leaf_shares
 from ptree.data.table import Row
-from ptree.formats.text import to_text
+from ptree.formats.text import leaf_labels, outcome
 from ptree.formats.thresholds import continuous, exact_features
 from ptree.formats.wording import describe_branch, show, show_bound
 from ptree.prediction.one import read_row
@@ -18,6 +19,7 @@ from ptree.spec.partition import branch_of_each_value
 from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, preorder, require_tree
 from ptree.tree.questions import NO_BRANCH, DiscreteTest
 from ptree.tree.schema import Continuous, Discrete, L, L_co, Schema, Value
+from ptree.tree.traverse import subtrees
 
 
 @frozen
@@ -91,6 +93,10 @@ class Rule(Generic[L_co]):
     conditions: tuple[Condition, ...]
     """In the order in which the tree first asks about each feature."""
     leaf: Leaf[L_co]
+    says: str | None = field(default=None, repr=False, eq=False)
+    """The label in print. How far a number is rounded depends on the other leaves."""
+    place: tuple[Tree[L_co], int] | None = field(default=None, repr=False, eq=False)
+    """If the tree has surrogates, which no condition on one feature can state: the tree, and which leaf this is."""
 
     @property
     def label(self) -> L_co:
@@ -100,13 +106,17 @@ class Rule(Generic[L_co]):
         """Does a row meet the conditions? One that the tree divides (rule 9.2) matches no rule; ask `why` about it."""
         schema = self.leaf.schema
         cells = read_row(row, schema)
+        if self.place:
+            tree, index = self.place
+            return bool(leaf_shares(tree, [cells]).leaf.tolist() == [index])
         return all(each.holds(cells[schema.position(each.feature)]) for each in self.conditions)
 
     def __str__(self) -> str:
+        answer = outcome(self.leaf, {self.label: self.says} if self.says else leaf_labels(self.leaf))
         if not self.conditions:
-            return f"always {to_text(self.leaf)}"
+            return f"always {answer}"
         texts = (f"({each})" if each.missing and len(self.conditions) > 1 else str(each) for each in self.conditions)
-        return f"if {' and '.join(texts)} then {to_text(self.leaf)}"
+        return f"if {' and '.join(texts)} then {answer}"
 
 
 class Rules(tuple[Rule[L_co], ...]):
@@ -115,7 +125,8 @@ class Rules(tuple[Rule[L_co], ...]):
     __slots__ = ()
 
     def __str__(self) -> str:
-        return "\n".join(map(str, self))
+        note = ["(surrogates stand in for missing values; the tree's text lists them)"]
+        return "\n".join([*map(str, self), *note * any(rule.place for rule in self)])
 
 
 def rules(tree: Tree[L]) -> Rules[L]:
@@ -130,7 +141,13 @@ def rules(tree: Tree[L]) -> Rules[L]:
     require_tree(tree)
     start: _Way[L] = tree, {}
     ways = preorder(start, partial(_ways_on, exact=exact_features(tree)))
-    return Rules(Rule(tuple(met.values()), node) for node, met in ways if isinstance(node, Leaf))
+    ends = ((node, tuple(met.values())) for node, met in ways if isinstance(node, Leaf))
+    labels = leaf_labels(tree)
+    has_surrogates = any(node.surrogates for node in subtrees(tree) if not isinstance(node, Leaf))
+    return Rules(
+        Rule(conditions, leaf, labels[leaf.label], (tree, index) if has_surrogates else None)
+        for index, (leaf, conditions) in enumerate(ends)
+    )
 
 
 _Way: TypeAlias = tuple[Tree[L], Mapping[str, Condition]]
@@ -148,15 +165,16 @@ def _ways_on(way: _Way[L], exact: frozenset[str]) -> list[_Way[L]]:
 
 
 def _conditions(node: Split[L], exact: bool) -> list[Condition]:
-    """What a row must meet to take each branch whole."""
+    """What a row must meet to take each branch whole, without the help of surrogates."""
+    missing = None if node.surrogates else node.missing
     if isinstance(node, ThresholdSplit):
         sides = (-inf, node.threshold), (node.threshold, inf)
         feature = continuous(node.feature, node.schema)
-        return [Interval(node.feature, *side, i == node.missing, feature, exact) for i, side in enumerate(sides)]
+        return [Interval(node.feature, *side, i == missing, feature, exact) for i, side in enumerate(sides)]
     domain = cast(Discrete, node.schema[node.feature])
-    taken = (node.missing if branch == NO_BRANCH else branch for branch in branch_of_each_value(node.values, domain))
+    taken = (missing if branch == NO_BRANCH else branch for branch in branch_of_each_value(node.values, domain))
     groups = groupby(dict(zip(domain.values, taken, strict=True)).__getitem__, domain.values)
     return [
-        OneOf(node.feature, tuple(groups.get(branch, ())), branch == node.missing, domain)
+        OneOf(node.feature, tuple(groups.get(branch, ())), branch == missing, domain)
         for branch in range(len(node.children))
     ]

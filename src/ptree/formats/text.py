@@ -1,14 +1,18 @@
 """A tree as text: one line a branch."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import fsum
 from numbers import Integral
-from typing import NamedTuple
+from typing import NamedTuple, cast
+
+import numpy as np
 
 from ptree.errors import PtreeError
 from ptree.formats.thresholds import exact_features
-from ptree.formats.wording import describe_branch, show, show_weight
-from ptree.tree.nodes import Leaf, Tree, preorder, require_tree
+from ptree.formats.wording import describe_branch, describe_surrogates, show, show_apart, show_weight
+from ptree.spec.costs import expected_costs
+from ptree.tree.nodes import Leaf, Split, Tree, preorder, require_tree
+from ptree.tree.schema import Prices
 from ptree.tree.traverse import leaves
 
 MAX_INDENT = 24
@@ -27,8 +31,8 @@ class _Line(NamedTuple):
 def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
     """The tree for people to read, with no line break at the end. Its weights are rounded.
 
-    A leaf gives its label, its training weight and how much of that is of other classes. Splits at `max_depth` are
-    summed up in one line.
+    A leaf gives its label or number, its training weight and how much of that is of other classes. Splits at
+    `max_depth` are summed up in one line.
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([[1], [2], [3], [3], [3]], list("abaab"), names=["size"]))
@@ -43,27 +47,32 @@ def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
     """
     require_tree(tree)
     check_max_depth(max_depth)
+    exact, labels = exact_features(tree), leaf_labels(tree)
 
-    def ends_here(line: _Line) -> bool:
-        return isinstance(line.node, Leaf) or line.depth == max_depth
+    def below(line: _Line) -> list[_Line]:
+        ends = isinstance(line.node, Leaf) or line.depth == max_depth
+        return [] if ends else list(_branches(cast(Split[object], line.node), line.depth + 1, line.margin, exact))
 
-    root = _Line(tree, 0, "", "")
-    if ends_here(root):
-        return _outcome(tree)
-    exact = exact_features(tree)
-    _, *lines = preorder(root, lambda line: [] if ends_here(line) else list(_branches(line, exact)))
-    return "\n".join(f"{line.start}: {_outcome(line.node)}" if ends_here(line) else line.start for line in lines)
+    def texts(line: _Line) -> Iterator[str]:
+        node = line.node
+        if isinstance(node, Leaf) or line.depth == max_depth:
+            yield f"{line.start}: {outcome(node, labels)}" if line.depth else outcome(node, labels)
+            return
+        if line.depth:
+            yield line.start
+        if node.surrogates:
+            yield f"{line.margin}{'│  ' * (line.depth > 0)}({describe_surrogates(node.test, node.schema)})"
+
+    return "\n".join(text for line in preorder(_Line(tree, 0, "", ""), below) for text in texts(line))
 
 
-def check_max_depth(max_depth: object) -> None:
+def check_max_depth(max_depth: object, name: str = "max_depth") -> None:
     is_whole = isinstance(max_depth, Integral) and not isinstance(max_depth, bool) and int(max_depth) >= 0
     if max_depth is not None and not is_whole:
-        raise PtreeError(f"max_depth must be a whole number of at least 0, or None, not {max_depth!r}")
+        raise PtreeError(f"{name} must be a whole number, 0 or more, not {max_depth!r}")
 
 
-def _branches(parent: _Line, exact: frozenset[str]) -> Iterator[_Line]:
-    node, depth = parent.node, parent.depth + 1
-    assert not isinstance(node, Leaf)
+def _branches(node: Split[object], depth: int, margin: str, exact: frozenset[str]) -> Iterator[_Line]:
     test = node.test
     for branch, child in enumerate(node.children):
         if depth == 1:
@@ -73,18 +82,34 @@ def _branches(parent: _Line, exact: frozenset[str]) -> Iterator[_Line]:
         else:
             joint, rail = ("└─ ", "   ") if branch == test.width - 1 else ("├─ ", "│  ")
         condition = describe_branch(test, branch, node.schema, exact=node.feature in exact)
-        yield _Line(child, depth, parent.margin + joint + condition, parent.margin + rail)
+        yield _Line(child, depth, margin + joint + condition, margin + rail)
 
 
-def _outcome(node: Tree[object]) -> str:
-    classes = node.schema.classes
-    answer = show(node.label, classes) if isinstance(node, Leaf) else f"... {len(leaves(node))} leaves"
+def leaf_labels(tree: Tree[object]) -> Mapping[object, str]:
+    """How each label of the tree's leaves is written. Numbers are rounded, but never so that two look the same."""
+    schema, labels = tree.schema, {leaf.label for leaf in leaves(tree)}
+    if schema.regression:
+        return dict(show_apart(cast(set[float], labels), schema.reading.unit).items())
+    classes = set(schema.classes)
+    return {label: show(label, classes) for label in labels}
+
+
+def outcome(node: Tree[object], labels: Mapping[object, str]) -> str:
+    """What a leaf says and how its training rows fared, or how much there is below a split."""
+    answer = labels[node.label] if isinstance(node, Leaf) else f"... {len(leaves(node))} leaves"
     if not node.counts:
         return answer
-    if not node.weight:
-        return f"{answer} (empty)"
-    if isinstance(node, Leaf):
-        wrong = fsum(count for label, count in zip(classes, node.counts, strict=True) if label != node.label)
-        if wrong:
-            return f"{answer} ({show_weight(node.weight)}, {show_weight(wrong)} wrong)"
-    return f"{answer} ({show_weight(node.weight)})"
+    facts = [show_weight(node.weight) if node.weight else "empty"]
+    if isinstance(node, Leaf) and not node.schema.regression:
+        pairs = zip(node.schema.classes, node.counts, strict=True)
+        if wrong := fsum(count for label, count in pairs if label != node.label):
+            facts.append(f"{show_weight(wrong)} wrong")
+            if node.schema.costs:
+                facts.append(f"cost {show_weight(cost(node))}")
+    return f"{answer} ({', '.join(facts)})"
+
+
+def cost(leaf: Leaf[object]) -> float:
+    """The price of a leaf's mistakes on its training rows, in a tree that has costs (rule 17.2)."""
+    costs = expected_costs(np.array(leaf.counts, float), cast(Prices, leaf.schema.costs))
+    return costs.item(leaf.schema.classes.index(leaf.label))

@@ -1,17 +1,16 @@
 """Thresholds as people write them: `< 42.35` for 42.349999999999994, and a day for the noon between two days."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import ROUND_FLOOR, Context
 from functools import lru_cache
 from math import inf, isfinite, nextafter, ulp
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
 from ptree.tree.nodes import ThresholdSplit, Tree, preorder
 from ptree.tree.questions import Test, ThresholdTest
-from ptree.tree.schema import Continuous, Schema
+from ptree.tree.schema import TIME_OF_DAY, Continuous, Schema, Value
 
 DAY = 24 * 60 * 60
-TIME_OF_DAY = "time"
 
 _FIFTEEN_DIGITS = Context(15, ROUND_FLOOR)
 """As many as a float always keeps."""
@@ -114,3 +113,17 @@ def exact_features(tree: Tree[object]) -> frozenset[str]:
             if has_days(feature):
                 (times if short.number % DAY else days).add(node.feature)
     return frozenset(crowded | (days & times))
+
+
+def misleading_features(tests: Iterable[Test], row: Sequence[Value | None], schema: Schema[object]) -> frozenset[str]:
+    """The features for which the `bound` of one of these tests would seem to send this row the other way."""
+
+    def misleads(test: ThresholdTest) -> bool:
+        feature, value = continuous(test.feature, schema), cast(float | None, row[schema.position(test.feature)])
+        if value is None:
+            return False
+        short = bound(test.threshold, feature)
+        is_within_the_day = has_days(feature) and short.number % DAY == 0 and 0 < value - short.number < DAY
+        return is_within_the_day or short.admits(value) != (value <= test.threshold)
+
+    return frozenset(test.feature for test in tests if isinstance(test, ThresholdTest) and misleads(test))

@@ -13,7 +13,7 @@ from unicodedata import category, east_asian_width
 
 from ptree.data.values import plain
 from ptree.formats.thresholds import DAY, Bound, bound, continuous, has_days
-from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
+from ptree.tree.questions import DiscreteTest, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, Schema, Value
 
 _READS_AS_SYNTAX = re.compile(r'["\\,{}=<>│├└]|:( |$)|^[ \[]|[ !]$|^$|^\.\.\.| (or|in|is|not)( |$)')
@@ -96,6 +96,26 @@ def show_bound(threshold: float, feature: Continuous, exact: bool = False) -> tu
     return strict, show_quantity(number, feature, clock=exact)
 
 
+def show_apart(numbers: Iterable[float], unit: str | None = None) -> dict[float, str]:
+    """Each number rounded for reading, to four digits or to as many more as tell it from the others.
+
+    >>> list(show_apart([2 / 3, 1.00001, 1.00002, 2**40 + 1]).values())
+    ['0.6667', '1.00001', '1.00002', '1099511627777']
+    """
+
+    def rounded(number: float, digits: int) -> float:
+        whole = len(f"{abs(number):.0f}") if abs(number) < 1e16 else 0  # never rounded to tens
+        return float(f"{number:.{max(digits, whole)}g}")
+
+    ordered, target, shown = sorted(set(numbers)), Continuous("", unit), {}
+    for i, number in enumerate(ordered):
+        digits, neighbours = 4, ordered[max(i - 1, 0) : i] + ordered[i + 1 : i + 2]
+        while any(rounded(other, digits) == rounded(number, digits) for other in neighbours):
+            digits += 1
+        shown[number] = show_quantity(rounded(number, digits), target)
+    return shown
+
+
 def show_weight(weight: float) -> str:
     """A weight, rounded for reading. One that is not 0 never shows as 0.
 
@@ -143,21 +163,47 @@ def describe_branch(test: Test, branch: int, schema: Schema[object], *, exact: b
 def describe_answer(test: Test, branch: int, schema: Schema[object], *, exact: bool = False) -> str:
     """`describe_branch` without the feature's name."""
     takes_gaps = test.missing == branch
+    missing = "still missing" if test.surrogates else "missing"
     if isinstance(test, ThresholdTest):
         if test.missing == 1 and test.threshold >= sys.float_info.max:  # no number is greater
-            return "is missing" if takes_gaps else "is known"
+            return f"is {missing}" if takes_gaps else "is known"
         strict, number = show_bound(test.threshold, continuous(test.feature, schema), exact)
         answer = f"{(('<', '>=') if strict else ('<=', '>'))[branch]} {number}"
     else:
         feature = cast(Discrete, schema[test.feature])
         values, negated = _values_to_list(test, branch, feature)
         if not values and not negated and takes_gaps:
-            return "is missing"
+            return f"is {missing}"
         if len(values) == 1:
             answer = f"{'!=' if negated else '='} {show(values[0], feature.codes)}"
         else:
             answer = f"{'not in' if negated else 'in'} {show_values(values, feature)}"
-    return f"{answer} or missing" if takes_gaps else answer
+    return f"{answer} or {missing}" if takes_gaps else answer
+
+
+def describe_value(test: Test, value: Value | None, schema: Schema[object]) -> str:
+    """A row's value for a test, as `read_row` gives it."""
+    if isinstance(test, ThresholdTest):
+        return "missing" if value is None else show_quantity(float(value), continuous(test.feature, schema))
+    return "missing or new" if value is None else show(value)
+
+
+def describe_surrogate(surrogate: Surrogate, width: int, schema: Schema[object]) -> str:
+    """A surrogate's answers, in the order of the `width` branches that they lead to. A dash is for one with none.
+
+    >>> describe_surrogate(Surrogate(ThresholdTest("age", 30), (1, 0)), 2, Schema((Continuous("age"),), ()))
+    'age > 30 | <= 30'
+    """
+    answers: list[list[str]] = [[] for _ in range(width)]
+    for own, branch in enumerate(surrogate.branches):
+        answers[branch].append(describe_answer(surrogate.test, own, schema))
+    return f"{show(surrogate.test.feature)} " + " | ".join(" or ".join(each) or "-" for each in answers)
+
+
+def describe_surrogates(test: Test, schema: Schema[object]) -> str:
+    """What a test asks in place of a missing value (rule 9.5)."""
+    surrogates = ", then ".join(describe_surrogate(each, test.width, schema) for each in test.surrogates)
+    return f"if {show(test.feature)} is missing: {surrogates}"
 
 
 def _values_to_list(test: DiscreteTest, branch: int, feature: Discrete) -> tuple[tuple[Value, ...], bool]:

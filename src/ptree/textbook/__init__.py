@@ -21,6 +21,7 @@ NAMES = (
     "watermelon-2.0-validation",
     "watermelon-2.0a",
     "watermelon-3.0",
+    "watermelon-3.0a",
     "students",
     "weather",
     "weather-numeric",

@@ -58,6 +58,6 @@ def run(arguments: Namespace) -> int:
         tree = options.finish(tree, data) if isinstance(options, Dialect) else tree
         tree = prune(arguments, tree, data, validation)
         status.text = "writing"
-        text = display(tree)
+        text = display(tree, data)
     write_output(text, arguments.output)
     return 0

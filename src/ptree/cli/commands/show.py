@@ -3,6 +3,7 @@
 examples:
   ptree show tree.json --format rules
   ptree show tree.json --display-depth 3 --output tree.svg
+  ptree show tree.json --horizontal --measure gain --row outlook=sunny,humidity=90 -o tree.svg
 """
 
 from argparse import ArgumentParser, Namespace

@@ -65,9 +65,10 @@ class Font:
 
 TITLE = Font(13, bold=True)
 ANSWER = Font(12)
-NOTE = Font(10)
+NOTE = Font(11)
 SHARE = Font(9)
 
 TITLE_WIDTH = 190
+NOTE_WIDTH = 150
 ANSWER_WIDTH = 210
 """Room for the longest float, so that a threshold is never broken."""

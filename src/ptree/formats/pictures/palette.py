@@ -1,12 +1,15 @@
 """The colours of a picture."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
+from math import fsum
+from typing import NamedTuple, cast
 
 from attrs import frozen
 
-from ptree.formats.wording import show
-from ptree.tree.nodes import Tree
+from ptree.formats.wording import percent, show, show_apart
+from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.traverse import leaves
 
 # Seven of Okabe and Ito's colours, then three of Paul Tol's: both sets were made for colour-blind readers.
@@ -20,6 +23,16 @@ INK = "#1c2430"
 FAINT_INK = "#566170"
 OUTLINE = "#8894a3"
 EDGE = "#b4becb"
+PATH = "#c1121f"
+LOW, HIGH, UNFILLED = "#9ecae1", "#08306b", "#e4e8ee"
+
+
+class Stretch(NamedTuple):
+    """A part of the bar in a node."""
+
+    colour: str
+    share: float
+    text: str = ""
 
 
 @frozen
@@ -37,12 +50,13 @@ class Palette:
     def colour(self, label: object) -> str:
         return self._colours.get(label, OTHER_CLASSES)
 
-    def bar(self, shares: tuple[float, ...]) -> tuple[tuple[str, float], ...]:
-        """The colour and share of each stretch of a bar."""
+    def bar(self, nodes: Sequence[Tree[object]], counts: tuple[float, ...]) -> tuple[Stretch, ...]:
+        """The class shares of some nodes, whose counts together are these."""
+        weight = fsum(counts)
         by_colour: dict[str, float] = dict.fromkeys((*CLASS_COLOURS, OTHER_CLASSES), 0)
-        for label, share in zip(self.classes, shares, strict=True):
-            by_colour[self.colour(label)] += share
-        return tuple((colour, share) for colour, share in by_colour.items() if share)
+        for label, count in zip(self.classes, counts, strict=True):
+            by_colour[self.colour(label)] += count / weight
+        return tuple(Stretch(colour, share, percent(share, 0)) for colour, share in by_colour.items() if share)
 
     def legend(self) -> list[tuple[str, str]]:
         """Each colour, and what it stands for."""
@@ -54,8 +68,41 @@ class Palette:
         return entries
 
 
-def palette_of(tree: Tree[object]) -> Palette:
+@frozen
+class Scale:
+    """The same for a regression tree: the darker the blue and the longer the bar, the higher the number."""
+
+    lowest: float
+    highest: float
+    unit: str | None
+
+    def colour(self, label: object) -> str:
+        return _mix(LOW, HIGH, self._position(cast(float, label)))
+
+    def bar(self, nodes: Sequence[Tree[object]], counts: tuple[float, ...]) -> tuple[Stretch, ...]:
+        node, *others = nodes
+        number = cast(float | None, node.label if isinstance(node, Leaf) else node.value)
+        if number is None or others:
+            return ()
+        length = 0.05 + 0.95 * self._position(number)  # so that the lowest shows too
+        return Stretch(self.colour(number), length), Stretch(UNFILLED, 1 - length)
+
+    def legend(self) -> list[tuple[str, str]]:
+        if self.lowest == self.highest:
+            return []
+        shown = show_apart([self.lowest, self.highest], self.unit)
+        return [(LOW, f"lowest leaf: {shown[self.lowest]}"), (HIGH, f"highest leaf: {shown[self.highest]}")]
+
+    def _position(self, number: float) -> float:
+        span = self.highest - self.lowest
+        return min(1, max(0, (number - self.lowest) / span)) if span else 0.5
+
+
+def palette_of(tree: Tree[object]) -> Palette | Scale:
     """The colours go to the heaviest classes or, in a tree without counts, to those with the most leaves."""
+    if tree.schema.regression:
+        numbers = [cast(float, leaf.label) for leaf in leaves(tree)]
+        return Scale(min(numbers), max(numbers), tree.schema.reading.unit)
     classes = tree.schema.classes
     weights = tree.counts or list(map(Counter(leaf.label for leaf in leaves(tree)).__getitem__, classes))
     heaviest_first = sorted(range(len(classes)), key=lambda position: -weights[position])
@@ -68,7 +115,12 @@ def tint(colour: str) -> str:
     >>> tint("#0072b2")
     '#d6e8f3'
     """
-    return "#" + bytes(round(255 - 0.16 * (255 - channel)) for channel in bytes.fromhex(colour[1:])).hex()
+    return _mix(PAPER, colour, 0.16)
+
+
+def _mix(first: str, second: str, share: float) -> str:
+    pairs = zip(bytes.fromhex(first[1:]), bytes.fromhex(second[1:]), strict=True)
+    return "#" + bytes(round(a + share * (b - a)) for a, b in pairs).hex()
 
 
 def ink_on(colour: str) -> str:

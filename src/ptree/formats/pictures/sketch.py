@@ -1,137 +1,69 @@
-"""What a picture of a tree shows, whichever format draws it."""
+"""From a tree and a caller's wishes to boxes on a page."""
 
-from math import fsum
-from typing import Literal, NamedTuple
+from collections.abc import Iterator
+from functools import cache
+from operator import attrgetter
 
-from attrs import frozen
+from ptree.data.labelled import Dataset
+from ptree.data.table import Row
+from ptree.formats.pictures.boxes import Captions
+from ptree.formats.pictures.layout import Card, Page, card_for, lay_out
+from ptree.formats.pictures.measures import Measure, measurer
+from ptree.formats.pictures.palette import PATH, palette_of
+from ptree.formats.pictures.selection import Place, Selection, down_to, tests_on_path, what_fits
+from ptree.formats.text import check_max_depth, leaf_labels
+from ptree.formats.thresholds import exact_features, misleading_features
+from ptree.prediction.one import read_row
+from ptree.tree.nodes import Tree, require_tree
 
-from ptree.formats.pictures.palette import OUTLINE, Palette, palette_of
-from ptree.formats.text import check_max_depth
-from ptree.formats.thresholds import exact_features
-from ptree.formats.wording import describe_answer, show, show_weight
-from ptree.tree.nodes import Leaf, Split, Tree, require_tree
-from ptree.tree.traverse import leaves
-
-MOST_ENDS = 64
-"""Unless a depth is asked for, a picture stops before it has more leaves and markers than this."""
-
-NOTEBOOK_ENDS = 24
-"""The same for a notebook, which shrinks a picture to the width of the page."""
-
-MOST_LEVELS = 16
-MOST_CLASSES_LISTED = 20
-THICKEST_EDGE = 18
-
-_SIGNS = {"<= ": "≤ ", ">= ": "≥ ", "!= ": "≠ ", "in ": "∈ ", "not in ": "∉ "}
+LARGEST = 1600
+"""Pixels, both ways, for a picture whose depth is not given."""
 
 
-@frozen
-class Box:
-    """A node of the picture."""
-
-    kind: Literal["split", "leaf", "empty", "hidden"]
-    """A hidden box is the marker for a subtree, or for several branches, that are not drawn."""
-    title: str
-    notes: tuple[str, ...]
-    bar: tuple[tuple[str, float], ...]
-    """The class shares, by colour."""
-    colour: str
-    details: str
-    """The weight of each class, in words."""
-    answer: str
-    """What leads here from the parent."""
-    thickness: float
-    """Of the edge from the parent."""
-    parent: int | None
-    depth: int
-
-
-@frozen
-class Sketch:
-    boxes: list[Box]
-    """Parents come before their children, and siblings are in order."""
-    legend: list[tuple[str, str]]
-
-
-class _Branch(NamedTuple):
-    answer: str
-    nodes: list[Tree[object]]
-    """One, or all those that there is no room for."""
-    parent: int | None
-
-
-def sketch(tree: Tree[object], max_depth: int | None, most_ends: int = MOST_ENDS) -> Sketch:
-    """The boxes down to `max_depth` or, without one, down to the last depth that has room for all its branches."""
+def sketch(
+    tree: Tree[object],
+    max_depth: int | None,
+    horizontal: bool,
+    measure: Measure | None,
+    data: Dataset[object] | None,
+    row: Row | None,
+    room: float = LARGEST,
+) -> Page:
+    """The tree down to `max_depth` or, without one, as much of it as fits in `room` pixels."""
     require_tree(tree)
     check_max_depth(max_depth)
-    palette, exact = palette_of(tree), exact_features(tree)
-    boxes: list[Box] = []
-    level, ends, depth = [_Branch("", [tree], None)], 1, 0
-    while level:
-        splits = {
-            len(boxes) + place: node
-            for place, (_, (node, *others), _) in enumerate(level)
-            if not isinstance(node, Leaf) and not others
-        }
-        ends += sum(len(node.children) - 1 for node in splits.values())
-        # The root's branches are always drawn, if only the heaviest of them.
-        is_full = depth > 0 and (ends > most_ends or depth == MOST_LEVELS)
-        is_last = is_full if max_depth is None else depth == max_depth
-        boxes += [_box(branch, depth, is_last, tree.weight, palette) for branch in level]
-        room = most_ends if max_depth is None else None
-        level = (
-            []
-            if is_last
-            else [
-                each for place, node in splits.items() for each in _branches(node, place, room, node.feature in exact)
-            ]
-        )
-        depth += 1
-    return Sketch(boxes, palette.legend())
+    cells = None if row is None else read_row(row, tree.schema)
+    root, palette = Place(tree, cells, float(cells is not None)), palette_of(tree)
+    exact = exact_features(tree)
+    if cells is not None:
+        exact |= misleading_features(tests_on_path(root), cells, tree.schema)
+    captions = Captions(tree, palette, leaf_labels(tree), exact, measurer(tree, measure, data))
+    legend = palette.legend() + [(PATH, "the row's path")] * (cells is not None)
 
+    @cache
+    def card(place: Place, is_open: bool) -> Card:
+        return card_for(captions.box(place, is_open), horizontal)
 
-def _branches(node: Split[object], place: int, room: int | None, exact: bool) -> list[_Branch]:
-    test, children = node.test, node.children
-    drawn, left_out = list(range(len(children))), list[int]()
-    if room is not None and len(children) > room:
-        drawn.sort(key=lambda branch: -children[branch].weight)
-        drawn, left_out = sorted(drawn[: room - 1]), drawn[room - 1 :]
-    branches = [
-        _Branch(_signed(describe_answer(test, i, node.schema, exact=exact)), [children[i]], place) for i in drawn
-    ]
-    if left_out:
-        branches.append(_Branch(f"{len(left_out):,} more branches", [children[i] for i in left_out], place))
-    return branches
+    @cache
+    def marker(place: Place, shown: int) -> Card:
+        return card_for(captions.marker(place.ranked[shown:]), horizontal)
 
+    def below(place: Place, selection: Selection) -> Iterator[tuple[Place | None, Card]]:
+        shown = selection.get(place, 0)
+        for child in sorted(place.ranked[:shown], key=attrgetter("branch")) if shown else ():
+            yield child, card(child, child in selection)
+        if 0 < shown < len(place.children):
+            yield None, marker(place, shown)
 
-def _signed(answer: str) -> str:
-    for words, sign in _SIGNS.items():
-        if answer.startswith(words):
-            return sign + answer.removeprefix(words)
-    return answer
+    def page(selection: Selection) -> Page:
+        queue: list[tuple[Place | None, Card]] = [(root, card(root, root in selection))]
+        children = []
+        for place, _ in queue:  # it grows meanwhile, a depth at a time
+            first = len(queue)
+            queue.extend(below(place, selection) if place else ())
+            children.append(range(first, len(queue)))
+        return lay_out([each for _, each in queue], children, legend, horizontal)
 
-
-def _box(branch: _Branch, depth: int, is_last: bool, total: float, palette: Palette) -> Box:
-    node, *others = branch.nodes
-    counts = tuple(map(fsum, zip(*(each.counts for each in branch.nodes), strict=False)))
-    weight = fsum(counts)
-    notes = [f"n = {show_weight(weight)}" if weight else "empty"] if counts else []
-    kind: Literal["split", "leaf", "empty", "hidden"]
-    if isinstance(node, Leaf) and not others:
-        kind = "empty" if counts and not weight else "leaf"
-        title, colour = show(node.label, palette.classes), palette.colour(node.label)
-    else:
-        kind = "hidden" if is_last or others else "split"
-        title, colour = "…" if isinstance(node, Leaf) or others else show(node.feature), OUTLINE
-        if kind == "hidden":
-            notes.append(f"+ {sum(len(leaves(each)) for each in branch.nodes):,} leaves")
-    bar = palette.bar(tuple(count / weight for count in counts)) if weight else ()
-    thickness = max(1.25, THICKEST_EDGE * min(1, weight / total)) if total else 2
-    details = _details(counts, palette.classes)
-    return Box(kind, title, tuple(notes), bar, colour, details, branch.answer, thickness, branch.parent, depth)
-
-
-def _details(counts: tuple[float, ...], classes: tuple[object, ...]) -> str:
-    present = sorted((pair for pair in zip(classes, counts, strict=False) if pair[1]), key=lambda pair: -pair[1])
-    listed = [f"{show(label, classes)}: {show_weight(count)}" for label, count in present[:MOST_CLASSES_LISTED]]
-    return ", ".join(listed + ["…"] * (len(present) > len(listed)))
+    if max_depth is not None:
+        return page(down_to(root, max_depth))
+    return page(what_fits(root, lambda selection: page(selection).size, room))
