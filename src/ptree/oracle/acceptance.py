@@ -59,6 +59,10 @@ class Acceptance:
     """Why a test that divides the rows is no candidate."""
     objection: Callable[[Node[object], Test], Stop | None] = lambda node, test: None
     """What is wrong with a test, even if it divides the rows well."""
+    passes_over: Callable[[Test], bool] = lambda test: False
+    """Is this test no choice of the learner's, but a way to store what it does? Then `review` judges it."""
+    prepare: Callable[[Dataset[object], Tree[object]], Dataset[object]] | None = None
+    """In place of the learner's own, if only the tree can show how the program took the table."""
     review: Callable[[Tree[object], Dataset[object]], Iterable[tuple[Path, Stop]]] | None = None
     """What is wrong with a tree whose every node passes, such as a split that pruning would have cut."""
     early_leaves: bool = False

@@ -65,7 +65,7 @@ def diff(
     waiting, found = {Path(): _Pair(first, second)}, list[Difference]()
     if table is not None:
         changed = _changed_rows(first, second, table)
-        for visit in follow(first, judge.learner.prepare(table), judge.learner, lambda way: path_of(way) in waiting):
+        for visit in follow(first, judge.prepare(table, first), judge.learner, lambda way: path_of(way) in waiting):
             pair = waiting.pop(path := visit.path)
             found += [_judged(each, pair, visit, judge, changed) for each in _compare(path, pair, visit, waiting)]
     while waiting:

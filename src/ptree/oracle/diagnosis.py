@@ -67,7 +67,7 @@ class Diagnosis:
         """Under another judge. Most fail where this one did, so that node is looked at first."""
         suspect = self.findings[0].path
         try:
-            data = judge.learner.prepare(self.data)
+            data = judge.prepare(self.data, self.tree)
             way = follow(self.tree, data, judge.learner, lambda trail: (path := path_of(trail)) == suspect[: len(path)])
             first = () if judge.acceptance.pruned else judge.remarks(deque(way, maxlen=1)[0])
             return not any(isinstance(remark, Finding) for remark in chain(first, judge.verdict(self.tree, self.data)))

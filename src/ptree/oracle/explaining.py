@@ -59,10 +59,12 @@ def explain(
         raise PtreeError(f"max_depth must be None or a whole number, 0 or more, not {max_depth!r}")
     judge, deepest = Judge(or_default(options, data)), inf if max_depth is None else max_depth
     read, table = together(tree, data, judge.acceptance.follows_tree_order)
-    prepared, steps, room = judge.learner.prepare(table), list[Step](), MOST_ROWS
+    prepared, steps, room = judge.prepare(table, read), list[Step](), MOST_ROWS
     for visit in follow(
         read, prepared, judge.learner, lambda way: deepest == inf or len([*steps_back(way)]) <= deepest
     ):
+        if visit.test and judge.acceptance.passes_over(visit.test):
+            continue
         steps.append(_step(visit, judge, all_candidates, room))
         room -= len(steps[-1].candidates)
     names: dict[Impurity, str] = {entropy: "entropy", gini: "Gini"}

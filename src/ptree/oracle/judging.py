@@ -60,9 +60,13 @@ class Judge:
         if not isinstance(given, Real) or not TOLERANCE <= float(given) < 1:
             raise PtreeError(f"tolerance must be a number from {TOLERANCE} up to 1, not {given!r}")
 
+    def prepare(self, data: Dataset[object], tree: Tree[object]) -> Dataset[object]:
+        """The table as the learner saw it when it grew this tree."""
+        return self.acceptance.prepare(data, tree) if self.acceptance.prepare else self.learner.prepare(data)
+
     def verdict(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
         """Every finding and reading: each node's, then those of the learner's own pruning (rule A15)."""
-        prepared, failed = self.learner.prepare(data), False
+        prepared, failed = self.prepare(data, tree), False
         remarks = self._of_every_node(tree, prepared)
         if self.acceptance.pruned:
             # A subtree that was raised in pruning was chosen on other rows, so its splits need not be the best ones.
@@ -107,6 +111,8 @@ class Judge:
                 yield faults.should_be_leaf(visit, stop)
             elif node and not stop:
                 yield from self._of_leaf(visit, self._contest(node, None, hint))
+            return
+        if self.acceptance.passes_over(test):
             return
         if visit.lacks_branches:
             yield faults.missing_branch(visit)
