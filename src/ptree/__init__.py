@@ -59,6 +59,8 @@ from ptree.growing.formulas import (
     thresholds,
 )
 from ptree.oracle import Audit, Cause, Diff, Difference, Explanation, Finding, Note, audit, diff, explain, from_nested
+from ptree.oracle.decisions import Decision, WorkedPruning
+from ptree.oracle.worked_pruning import explain_pruning
 from ptree.prediction import predict, predict_one, predict_proba, predict_proba_one
 from ptree.pruning import (
     AlphaStep,
@@ -114,6 +116,7 @@ __all__ = [
     "Cost",
     "CrossValidation",
     "Dataset",
+    "Decision",
     "Dialect",
     "Diff",
     "Difference",
@@ -149,6 +152,7 @@ __all__ = [
     "Turn",
     "Value",
     "Vectorized",
+    "WorkedPruning",
     "audit",
     "build",
     "build_many",
@@ -162,6 +166,7 @@ __all__ = [
     "entropy",
     "evaluate",
     "explain",
+    "explain_pruning",
     "fold",
     "from_json",
     "from_nested",

@@ -1,14 +1,23 @@
 """The flags that choose a pruner."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from functools import partial
 from math import inf, nan
+from typing import TypeAlias
 
 import ptree
-from ptree.cli.inputs import given_flags
+from ptree.cli import remarks
+from ptree.cli.inputs import given_flags, read_data
+from ptree.cli.output import note
+from ptree.cli.progress import progress
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
+from ptree.formats.wording import show_number
 from ptree.growing import Dialect, Options
 from ptree.tree.nodes import Tree
+
+Pruner: TypeAlias = partial[Tree[object]]
+"""One of the four, with all its arguments but the tree."""
 
 _CROSS_VALIDATION = ("folds", "seed", "one_standard_error")
 _FLAGS = {
@@ -20,8 +29,10 @@ _FLAGS = {
 """The flags that each pruner reads."""
 
 
-def add_pruning_arguments(parser: ArgumentParser) -> None:
-    add = parser.add_argument_group("pruning", "Without --prune, id3, c45 and cart leave the tree whole.").add_argument
+def add_pruning_arguments(
+    parser: ArgumentParser, about: str = "Without --prune, id3, c45 and cart leave the tree whole."
+) -> None:
+    add = parser.add_argument_group("pruning", about).add_argument
     add(
         "-p",
         "--prune",
@@ -63,18 +74,41 @@ def cross_validated_alpha(arguments: Namespace, data: Dataset[object], dialect: 
     return ptree.choose_alpha(data, dialect, seed=arguments.seed or 0, **folds).alpha
 
 
+def read_pruner(arguments: Namespace, data: Dataset[object], options: Options | Dialect) -> Pruner | None:
+    """The pruner that the flags ask for. This reads `--validation`, and works out `--alpha cv`."""
+    validation = None
+    if arguments.validation is not None:
+        validation = read_data(arguments, like=data, path=arguments.validation)
+        for remark in remarks.about_labelled(validation, data.schema):
+            note(f"{arguments.validation}: {remark}")
+    if arguments.alpha == "cv":
+        with progress("cross-validating"):
+            arguments.alpha = cross_validated_alpha(arguments, data, options)
+        note(f"cross-validation chose --alpha {show_number(arguments.alpha)}")
+    return _pruner(arguments, data, validation)
+
+
 def prune(
     arguments: Namespace, tree: Tree[object], data: Dataset[object], validation: Dataset[object] | None
 ) -> Tree[object]:
     """The tree, pruned as the flags ask."""
+    pruner = _pruner(arguments, data, validation)
+    return pruner(tree) if pruner else tree
+
+
+def _pruner(arguments: Namespace, data: Dataset[object], validation: Dataset[object] | None) -> Pruner | None:
     if validation is not None:
-        return (ptree.pre_prune if arguments.prune == "pre" else ptree.prune_reduced_error)(tree, validation)
+        return partial(
+            ptree.pre_prune if arguments.prune == "pre" else ptree.prune_reduced_error, validation=validation
+        )
     if arguments.prune == "error-based":
         confidence = given_flags(arguments, ("confidence",))
-        return ptree.prune_error_based(tree, data, subtree_raising=not arguments.no_subtree_raising, **confidence)
+        return partial(
+            ptree.prune_error_based, data=data, subtree_raising=not arguments.no_subtree_raising, **confidence
+        )
     if arguments.prune == "cost-complexity":
-        return ptree.prune_cost_complexity(tree, **given_flags(arguments, ("alpha", "cost")))
-    return tree
+        return partial(ptree.prune_cost_complexity, **given_flags(arguments, ("alpha", "cost")))
+    return None
 
 
 def _alpha(text: str) -> float | str:

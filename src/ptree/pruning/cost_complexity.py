@@ -1,6 +1,6 @@
 """Breiman's cost-complexity pruning, and every tree that it can give (rule 13)."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from heapq import heappop, heappush
 from math import fsum
@@ -11,22 +11,23 @@ import numpy as np
 from attrs import field, frozen
 
 from ptree.errors import PtreeError
+from ptree.pruning.cutting import Verdict, Verdicts, bottom_up, splits, with_cuts
 from ptree.pruning.recounting import node_counts
 from ptree.spec.costs import errors
 from ptree.spec.gain import ImpurityFunction, impurity_of, proportions
 from ptree.spec.leaves import cut
 from ptree.spec.ties import TOLERANCE
 from ptree.spec.weights import total
-from ptree.tree.nodes import Leaf, Tree, with_children
+from ptree.tree.nodes import Tree
 from ptree.tree.schema import L, L_co
-from ptree.tree.traverse import by_depth, fold_with
+from ptree.tree.traverse import by_depth
 
 Cost: TypeAlias = Literal["error", "gini", "entropy"] | ImpurityFunction
 """What a leaf costs for each unit of its weight: its error, as Breiman has it, or an impurity of its classes. The error
 of a regression tree is its own impurity, and that of a tree with costs is their price."""
 
-Pruned: TypeAlias = tuple[Tree[L], float, int]
-"""A subtree, its cost, and its number of leaves. Empty leaves are not counted (rule 13.1)."""
+Size: TypeAlias = tuple[float, int]
+"""The cost of a subtree, and its number of leaves. Empty leaves are not counted (rule 13.1)."""
 
 
 def prune_cost_complexity(tree: Tree[L], alpha: float, cost: Cost = "error") -> Tree[L]:
@@ -39,27 +40,34 @@ def prune_cost_complexity(tree: Tree[L], alpha: float, cost: Cost = "error") -> 
     >>> [ptree.size(prune_cost_complexity(tree, alpha)) for alpha in (0.1, 0.2, 0.3)]
     [5, 3, 1]
     """
+    return with_cuts(tree, weak_links(tree, alpha, cost))
+
+
+def weak_links(tree: Tree[L], alpha: float, cost: Cost) -> Verdicts[Size]:
+    """From the bottom up, a split is cut if its link is at most alpha."""
     if not isinstance(alpha, Real) or isinstance(alpha, bool) or not alpha >= 0:
         raise PtreeError(f"alpha must be a number, 0 or more, not {alpha!r}")
     if isinstance(alpha, np.floating):
         alpha = float(alpha)  # or a float32 would round each link that it is compared with
-    costs, tolerance = costs_as_leaves(tree, cost), alpha_tolerance(tree, cost)
+    as_leaves, tolerance = zip(costs_as_leaves(tree, cost), have_rows(tree), strict=True), alpha_tolerance(tree, cost)
 
-    def prune(node: Tree[L], as_leaf: float, below: tuple[Pruned[L], ...]) -> Pruned[L]:
-        if isinstance(node, Leaf):
-            return node, as_leaf, any(node.counts)
-        children, costs_below, leaves_below = zip(*below, strict=True)
-        as_split, leaves = fsum(costs_below), sum(leaves_below)
-        if link(as_leaf - as_split, leaves - 1) - tolerance <= alpha:
-            return cut(node), as_leaf, 1
-        return with_children(node, children), as_split, leaves
+    def judge(as_leaf: Size, children: Sequence[Size]) -> Verdict[Size]:
+        costs, leaves = zip(*children, strict=True)
+        as_split, count = fsum(costs), sum(leaves)
+        return link(as_leaf[0] - as_split, count - 1) - tolerance <= alpha, as_leaf, (as_split, count)
 
-    return fold_with(tree, costs, prune)[0]
+    return bottom_up(tree, as_leaves, judge)
 
 
 def link(saving: float, extra_leaves: int) -> float:
     """The cost that a subtree saves for each leaf that it adds (rule 13.2)."""
     return saving / extra_leaves if extra_leaves > 0 else 0.0
+
+
+def have_rows(tree: Tree[L]) -> list[bool]:
+    """Whether each node would count as a leaf, in the order of `by_depth`."""
+    filled: list[bool] = (total(node_counts(tree)) > 0).tolist()
+    return filled
 
 
 def costs_as_leaves(tree: Tree[L], cost: Cost) -> list[float]:
@@ -119,6 +127,10 @@ class Link(NamedTuple):
     """In the order of `by_depth`."""
 
 
+Heap: TypeAlias = list[tuple[float, float, int, int]]
+"""Links, as plain tuples, which are far quicker to make."""
+
+
 def cost_complexity_path(tree: Tree[L], cost: Cost = "error") -> tuple[AlphaStep[L], ...]:
     """The alphas at which the pruned tree changes, from 0 up to the one that leaves a single leaf (rule 13.3).
 
@@ -131,7 +143,8 @@ def cost_complexity_path(tree: Tree[L], cost: Cost = "error") -> tuple[AlphaStep
     Leaf(label='a', counts=(5.0, 3.0))
     """
     costs, tolerance = costs_as_leaves(tree, cost), alpha_tolerance(tree, cost)
-    tips = [own for node, own in zip(by_depth(tree), costs, strict=True) if not node.children and any(node.counts)]
+    is_split = splits(tree)
+    tips = [costs[node] for node, filled in enumerate(have_rows(tree)) if filled and node not in is_split]
 
     # The whole tree, and then one cut after another. Those whose links are tied make one step.
     alpha, whole, leaves = 0.0, fsum(tips), len(tips)
@@ -147,28 +160,22 @@ def cost_complexity_path(tree: Tree[L], cost: Cost = "error") -> tuple[AlphaStep
 def weakest_links(tree: Tree[L], costs: list[float]) -> list[Link]:
     """The splits that a rising alpha cuts, in order. Any other goes with a split above it.
 
-    To look for the weakest link again and again would be quadratic, so one fold finds when each split falls.
+    To look for the weakest link again and again would be quadratic, so one pass up the tree finds when each falls.
     """
-
-    def links(
-        node: Tree[L], position: int, below: tuple[tuple[list[Link], float, int], ...]
-    ) -> tuple[list[Link], float, int]:
-        """The heap of the links at and below a node, its cost as a leaf, and whether it has rows."""
-        if not below:
-            return [], costs[position], any(node.counts)
-        heaps, costs_below, filled = zip(*below, strict=True)
-        heap, saving, extra_leaves = _merged(heaps), costs[position] - fsum(costs_below), sum(filled) - 1
+    filled = have_rows(tree)
+    heaps: list[Heap] = [[] for _ in costs]
+    for node, children in reversed(splits(tree).items()):
+        heap = heaps[node] = _merged(heaps[children])
+        saving, extra_leaves = costs[node] - fsum(costs[children]), sum(filled[children]) - 1
         # The splits below with stronger links still stand when this one falls, so they fall with it.
-        while heap and -heap[0].minus_alpha > link(saving, extra_leaves):
-            stronger = heappop(heap)
-            saving, extra_leaves = saving + stronger.saving, extra_leaves + stronger.extra_leaves
-        heappush(heap, Link(-link(saving, extra_leaves), saving, extra_leaves, position))
-        return heap, costs[position], 1
-
-    return sorted(fold_with(tree, range(len(costs)), links)[0], reverse=True)
+        while heap and -heap[0][0] > link(saving, extra_leaves):
+            _, its_saving, its_leaves, _ = heappop(heap)
+            saving, extra_leaves = saving + its_saving, extra_leaves + its_leaves
+        heappush(heap, (-link(saving, extra_leaves), saving, extra_leaves, node))
+    return list(map(Link._make, sorted(heaps[0], reverse=True)))
 
 
-def _merged(heaps: tuple[list[Link], ...]) -> list[Link]:
+def _merged(heaps: list[Heap]) -> Heap:
     """The smaller heaps are emptied into the largest, so that no link moves more than log n times."""
     largest = max(heaps, key=len)
     for heap in heaps:

@@ -1,20 +1,22 @@
 """C4.5's error-based pruning, with subtree raising (rules 12.3 and 12.4)."""
 
+from itertools import chain
+from math import fsum, inf
 from numbers import Real
+from typing import Generic, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ptree.arrays import Floats
 from ptree.data.labelled import Dataset
 from ptree.engine.pruning import Pruning
 from ptree.errors import PtreeError
-from ptree.growing.definition import Recursion
+from ptree.growing.definition import Recursion, run
 from ptree.pruning.recounting import node_counts, recounted, training_data
 from ptree.spec.estimates import ErrorBased
 from ptree.spec.leaves import empty_leaf, leaf_for, split
-from ptree.spec.partition import Node, partition
+from ptree.spec.partition import Node, Trail, partition
 from ptree.spec.weights import require_counts
-from ptree.tree.nodes import Leaf, Tree
+from ptree.tree.nodes import Leaf, Split, Tree
 from ptree.tree.schema import L
 from ptree.tree.traverse import leaves
 
@@ -36,31 +38,48 @@ def prune_error_based(
     return Pruning(tree, rows, rule).run(prune=True)  # the same as `pruned`, a depth at a time
 
 
-def pruned(tree: Tree[L], node: Node[L], rule: ErrorBased) -> Recursion[Tree[L]]:
+class Estimates(NamedTuple, Generic[L]):
+    """A split whose children are pruned, the errors that are expected of it, and what becomes of it (rule 12.3)."""
+
+    trail: Trail
+    split: Split[L]
+    as_leaf: float
+    as_split: float
+    raised: float
+    action: Literal["cut", "raise", "keep"]
+
+
+Pruned: TypeAlias = tuple[Tree[L], tuple[Estimates[L], ...]]
+"""A pruned tree, and the decisions that led to it, in order."""
+
+
+def pruned(tree: Tree[L], node: Node[L], rule: ErrorBased) -> Recursion[Pruned[L]]:
     """The definition: prune the children, then take a leaf, the heaviest child or the split, whichever looks best."""
     leaf = leaf_for(node)
     if isinstance(tree, Leaf):
-        return leaf
-    children: list[Tree[L]] = []
+        return leaf, ()
+    below: list[Pruned[L]] = []
     for child, part in zip(tree.children, partition(node, tree.test, rule.least_share), strict=True):
-        children.append((yield pruned(child, part, rule)) if part else empty_leaf(leaf))
-    kept = split(tree.test, leaf, tuple(children))
+        below.append((yield pruned(child, part, rule)) if part else (empty_leaf(leaf), ()))
+    kept = split(tree.test, leaf, tuple(child for child, _ in below))
 
-    weights = np.array([child.weight for child in children])
-    heaviest = children[rule.at_least(weights, weights.max()).nonzero()[0][-1]]
-    raised = (yield recounted(heaviest, node, rule.least_share)) if rule.subtree_raising else None
+    weights = np.array([child.weight for child in kept.children])
+    heaviest = kept.children[rule.at_least(weights, weights.max()).nonzero()[0][-1]]
+    raised = estimate(run(recounted(heaviest, node, rule.least_share)), rule) if rule.subtree_raising else inf
+    figures = estimate(leaf, rule), estimate(kept, rule), raised
+    cut, lift = rule.decide(*map(np.array, figures))
 
-    cut, lift = rule.decide(estimate(leaf, rule), estimate(kept, rule), estimate(raised, rule))
-    if cut:
-        return leaf
-    return (yield pruned(heaviest, node, rule)) if lift else kept
+    own = Estimates(node.trail, kept, *figures, "cut" if cut else "raise" if lift else "keep")
+    decisions = *chain.from_iterable(earlier for _, earlier in below), own
+    if not lift:
+        return leaf if cut else kept, decisions
+    result, later = yield pruned(heaviest, node, rule)
+    return result, decisions + later
 
 
-def estimate(tree: Tree[L] | None, rule: ErrorBased) -> Floats:
-    """The sum of the estimates of a tree's leaves; infinite if there is no tree."""
-    if tree is None:
-        return np.array(np.inf)
-    return np.array(rule.estimate(np.array([leaf.counts for leaf in leaves(tree)]), tree.schema.costs).sum())
+def estimate(tree: Tree[L], rule: ErrorBased) -> float:
+    """The sum of the estimates of a tree's leaves."""
+    return fsum(rule.estimate(np.array([leaf.counts for leaf in leaves(tree)]), tree.schema.costs))
 
 
 def checked(

@@ -1,20 +1,23 @@
 """Pruning on validation data (rule 10)."""
 
+from collections.abc import Sequence
 from math import fsum
 
 import numpy as np
 
+from ptree.arrays import Floats
 from ptree.data.align import align
 from ptree.data.labelled import Dataset
 from ptree.engine.flat import flat
+from ptree.pruning.cutting import Verdict, bottom_up, splits, top_down, with_cuts
 from ptree.pruning.recounting import node_counts
 from ptree.spec.costs import cheapest, prices_for
 from ptree.spec.leaves import cut
 from ptree.spec.numeric import loss, require_rates
 from ptree.spec.ties import at_least
-from ptree.tree.nodes import Leaf, Tree, with_children
+from ptree.spec.weights import sums_by, total
+from ptree.tree.nodes import Tree
 from ptree.tree.schema import L
-from ptree.tree.traverse import fold_with
 
 
 def pre_prune(tree: Tree[L], validation: Dataset[object]) -> Tree[L]:
@@ -27,15 +30,7 @@ def pre_prune(tree: Tree[L], validation: Dataset[object]) -> Tree[L]:
     >>> ptree.size(tree), ptree.size(pre_prune(tree, ptree.dataset([[1], [4]], ["a", "b"])))
     (5, 3)
     """
-
-    # Each split is judged alone and the highest cut prevails, so a fold from the leaves up gives the same tree.
-    def prune(node: Tree[L], as_leaf: float, below: tuple[tuple[Tree[L], float], ...]) -> tuple[Tree[L], float]:
-        if isinstance(node, Leaf):
-            return node, as_leaf
-        children, scores = zip(*below, strict=True)
-        return (with_children(node, children) if is_better(fsum(scores), as_leaf) else cut(node)), as_leaf
-
-    return fold_with(tree, scores_as_leaves(tree, validation), prune)[0]
+    return with_cuts(tree, top_down(tree, scores_as_leaves(tree, validation), cut_unless_split_is_better))
 
 
 def prune_reduced_error(tree: Tree[L], validation: Dataset[object]) -> Tree[L]:
@@ -46,15 +41,19 @@ def prune_reduced_error(tree: Tree[L], validation: Dataset[object]) -> Tree[L]:
     >>> ptree.size(tree), ptree.size(prune_reduced_error(tree, ptree.dataset([[1], [5]], ["a", "b"])))
     (5, 3)
     """
+    return with_cuts(tree, bottom_up(tree, scores_as_leaves(tree, validation), cut_if_leaf_is_better))
 
-    def prune(node: Tree[L], as_leaf: float, below: tuple[tuple[Tree[L], float], ...]) -> tuple[Tree[L], float]:
-        if isinstance(node, Leaf):
-            return node, as_leaf
-        children, scores = zip(*below, strict=True)
-        as_split = fsum(scores)
-        return (cut(node), as_leaf) if is_better(as_leaf, as_split) else (with_children(node, children), as_split)
 
-    return fold_with(tree, scores_as_leaves(tree, validation), prune)[0]
+def cut_unless_split_is_better(as_leaf: float, children: Sequence[float]) -> Verdict[float]:
+    """Rule 10.3."""
+    as_split = fsum(children)
+    return not is_better(as_split, as_leaf), as_leaf, as_split
+
+
+def cut_if_leaf_is_better(as_leaf: float, children: Sequence[float]) -> Verdict[float]:
+    """Rule 10.4."""
+    as_split = fsum(children)
+    return is_better(as_leaf, as_split), as_leaf, as_split
 
 
 def is_better(score: float, other: float) -> bool:
@@ -65,7 +64,8 @@ def is_better(score: float, other: float) -> bool:
 def scores_as_leaves(tree: Tree[L], validation: Dataset[object]) -> list[float]:
     """What each node would score as a leaf: the weight that it gets right, or minus its loss (rules 10.1, 15.6, 17.3).
 
-    Rows are divided by training weight, which no cut changes, so they need to go down only once.
+    A loss is a mean over all the rows, so that no product overflows. Rows are divided by training weight,
+    which no cut changes, so they need to go down only once.
     """
     counts, arrays, schema = node_counts(tree), flat(tree), tree.schema
     data = align(validation, schema)
@@ -73,16 +73,27 @@ def scores_as_leaves(tree: Tree[L], validation: Dataset[object]) -> list[float]:
     if criterion := schema.criterion:
         if criterion == "poisson":
             require_rates(data)
-        shares = data.weights / data.weights.sum()  # so that no product overflows
+        shares = data.weights / data.weights.sum()
         values = np.array([cut(node).label for node in arrays.nodes], np.float64)
         sums = -arrays.add_up(data.cells, lambda row, at: shares[row] * loss(criterion, data.numbers[row], values[at]))
     else:
         labels = np.where(arrays.routes.width > 0, cheapest(counts, schema.costs), arrays.labels)
-        weights, targets = data.weights, data.targets
+        reaching = weights_by_class(tree, data)
         if schema.costs:
-            prices = prices_for(schema.costs, len(data.classes))
-            sums = -arrays.add_up(data.cells, lambda row, at: weights[row] * prices[targets[row], labels[at]])
+            sums = -total(reaching / data.weights.sum() * prices_for(schema.costs, len(data.classes)).T[labels])
         else:
-            sums = arrays.add_up(data.cells, lambda row, at: weights[row] * (targets[row] == labels[at]))
+            sums = reaching[np.arange(len(labels)), labels]
     scores: list[float] = sums.tolist()
     return scores
+
+
+def weights_by_class(tree: Tree[L], data: Dataset[object]) -> Floats:
+    """Nodes x classes: the weight of the rows and fragments that reach each node."""
+    arrays, classes = flat(tree), len(data.classes)
+    weights = np.zeros((len(arrays.nodes), classes))
+    for row, leaf, share in arrays.descend(data.cells):
+        places, place = np.unique(leaf * classes + data.targets[row], return_inverse=True)
+        weights.flat[places] += sums_by(place, data.weights[row] * share, len(places))
+    for node, children in reversed(splits(tree).items()):
+        np.add.reduce(weights[children], out=weights[node])
+    return weights

@@ -1,8 +1,10 @@
-"""Work through the growing of a tree: every candidate's figures at every node, and why each choice was made.
+"""Work through the growing of a tree, with every candidate's figures; or its pruning, a decision at a time.
 
 examples:
   ptree explain textbook:watermelon-2.0 --display-depth 1
   ptree explain training.csv --algorithm c45 --tree mine.json --format markdown
+  ptree explain training.csv --prune reduced-error --validation held-out.csv
+  ptree explain textbook:watermelon-2.0a --algorithm c45 --prune error-based
 """
 
 import json
@@ -12,11 +14,16 @@ from typing import cast
 from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
 from ptree.cli.inputs import check_paths, read_data
 from ptree.cli.judged import ANY_TREE_HELP, add_table_arguments, read_any
-from ptree.cli.output import add_output_argument, write_output
+from ptree.cli.output import add_output_argument, note, write_output
+from ptree.cli.progress import progress
+from ptree.cli.pruners import add_pruning_arguments, check_pruning, read_pruner
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.growing import build
-from ptree.oracle import explain
+from ptree.growing import Dialect, build
+from ptree.oracle import Explanation, explain
+from ptree.oracle.decisions import WorkedPruning
+from ptree.oracle.worked_pruning import explain_pruning
+from ptree.pruning import recount
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,21 +34,44 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-f", "--format", choices=["text", "markdown", "json"], default="text", help="(default: text)")
     add_output_argument(parser)
     add_algorithm_arguments(parser)
+    add_pruning_arguments(parser, "With --prune, the pruning is worked through in place of the growing.")
     add_table_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
-    check_paths([arguments.tree, arguments.file], arguments.output)
-    if (arguments.display_depth or 0) < 0:
-        raise PtreeError(f"--display-depth must be 0 or more, not {arguments.display_depth}")
+    _check(arguments)
     options = read_algorithm(arguments)
     trees, table = read_any([arguments.tree], arguments) if arguments.tree else ([], read_data(arguments))
-    data = cast(Dataset[object], table)
-    tree = trees[0] if trees else build(data, options)
-    worked = explain(tree, data, options, arguments.display_depth, arguments.all_candidates)
-    if arguments.format == "json":
-        text = json.dumps(worked.to_document(), ensure_ascii=False)
-    else:
-        text = worked.to_markdown() if arguments.format == "markdown" else worked.to_text()
+    data, depth = cast(Dataset[object], table), arguments.display_depth
+    pruner = read_pruner(arguments, data, options)
+    if pruner and trees and not trees[0].counts:
+        note(f"the tree has no counts, so its counts and labels are taken from {arguments.file}")
+        trees = [recount(trees[0], data)]
+
+    worked: Explanation | WorkedPruning[object]
+    with progress("working"):
+        tree = trees[0] if trees else build(data, options)
+        if pruner:
+            tree = options.finish(tree, data) if isinstance(options, Dialect) and not trees else tree
+            worked = explain_pruning(pruner.func, tree, **pruner.keywords).down_to(depth)
+        else:
+            worked = explain(tree, data, options, depth, arguments.all_candidates)
+        if arguments.format == "json":
+            text = json.dumps(worked.to_document(), ensure_ascii=False)
+        else:
+            text = worked.to_markdown() if arguments.format == "markdown" else worked.to_text()
     write_output(text, arguments.output)
     return 0
+
+
+def _check(arguments: Namespace) -> None:
+    check_pruning(arguments)
+    check_paths([arguments.tree, arguments.file, arguments.validation], arguments.output)
+    if (arguments.display_depth or 0) < 0:
+        raise PtreeError(f"--display-depth must be 0 or more, not {arguments.display_depth}")
+    if arguments.prune and arguments.all_candidates:
+        raise PtreeError("--all-candidates applies to the growing, which --prune does not show")
+    if arguments.prune and arguments.tree and arguments.costs:
+        raise PtreeError(
+            "--costs does not apply to the pruning of a --tree, which keeps the costs that it was grown with"
+        )
