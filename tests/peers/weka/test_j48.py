@@ -1,5 +1,8 @@
 """J48 without Java: recorded outputs of the real one, and what is refused."""
 
+import re
+from contextlib import suppress
+
 import attrs
 import numpy as np
 import pytest
@@ -10,7 +13,8 @@ import ptree
 from ptree import PtreeError
 from ptree.peers import weka
 from ptree.peers.weka.scoring import scan
-from tests.peers.weka import recorded
+from tests.parsers import writers
+from tests.peers.weka import recorded, tables
 from tests.peers.weka.agreement import assert_agrees
 
 CASES, REAL = recorded.cases(), recorded.read()
@@ -27,6 +31,12 @@ def test_fit_load_and_audit_agree_with_the_recorded_j48(name):
 def test_fit_is_build_then_finish():
     dialect = ptree.peers.dialect("j48", confidenceFactor=0.05, min_num_obj=3)
     assert dialect.finish(ptree.build(SURVEY, dialect), SURVEY) == weka.fit(SURVEY, "-C 0.05 -M 3")
+
+
+def test_the_definition_gives_the_engines_tree():
+    made = [tables.generated(seed)[1:] for seed in range(120)]
+    for data, flags in (each for each in made if len(each[0]) < 70):
+        assert ptree.grow(data, weka.options(flags)) == ptree.build(data, weka.options(flags)), flags
 
 
 @given(st.lists(st.lists(st.integers(-3, 12), min_size=1), min_size=1))
@@ -87,6 +97,52 @@ def test_load_takes_a_whole_report_or_bare_lines_in_any_order():
         assert weka.load(text, WEATHER) == weka.fit(WEATHER)
 
 
+@pytest.mark.parametrize(
+    "number", ["-1234.5", "\u22121234.5", "\u22121234,5", "\u061c-\u0661\u0662\u0663\u0664.\u0665"]
+)
+@pytest.mark.parametrize("figures", ["3.0/1.0", "3,0/1,0"])
+def test_load_reads_the_numbers_of_any_locale(number, figures):
+    data = ptree.dataset([[-1234.5]] * 3 + [[0]] * 2, ["1,5", "1,5", "\u2212", "\u2212", "\u2212"], names=["x"])
+    text = f"x <= {number}: 1,5 ({figures})\nx > {number}: \u2212 (2.0)"
+    assert weka.load(text, data) == weka.fit(data)
+
+
+def test_the_flags_of_every_classifier_change_nothing():
+    flags = "-batch-size 50 -M 3 -num-decimal-places 4 -output-debug-info -do-not-check-capabilities -U"
+    assert weka.options(flags) == weka.options("-M 3 -U")
+    assert weka.load(f"Scheme:  weka.classifiers.trees.J48 {flags}\n{PRINTOUT}", WEATHER) == weka.fit(WEATHER)
+
+
+def test_values_that_print_alike_give_the_right_threshold_or_a_refusal():
+    refusals = []
+    for seed in range(40):
+        random = np.random.default_rng(seed)
+        rows = random.integers(8, size=(54, 2)) + random.integers(4, size=(54, 2)) * 1e-7
+        data = ptree.dataset(rows, random.choice(["a", "b"], 54))
+        tree = weka.fit(data, "-M 1 -J")
+        text = re.sub(r"(?<=[=>] )[\d.e-]+", lambda found: f"{float(found[0]):.0f}", writers.j48(tree))
+        assert weka.load(text, data, weka.options("-M 1 -J")) == tree
+        try:
+            assert weka.load(text, data) == tree
+        except PtreeError as error:
+            refusals.append(str(error))
+    assert 0 < len(refusals) < 40
+    assert all("give the flags of the run" in each for each in refusals)
+
+
+PIECES = [*re.split(r"(\W)", PRINTOUT), ": yes" * 100_000, " = " * 100_000, "9" * 308, "9" * 309, "|   ", ",", "\u2212"]
+
+
+@given(st.lists(st.tuples(st.integers(0, len(PRINTOUT)), st.integers(0, 3), st.sampled_from(PIECES))), st.booleans())
+def test_any_printout_gives_a_tree_or_our_error(changes, midpoints):
+    text = PRINTOUT
+    for place, length, piece in changes[:3]:
+        text = text[:place] + piece + text[place + length :]
+    with suppress(PtreeError):
+        tree = weka.load(text, WEATHER, weka.options(do_not_make_split_point_actual_value=midpoints))
+        assert tree.counts == weka.fit(WEATHER).counts
+
+
 def test_load_reads_names_that_look_like_syntax():
     data = ptree.dataset([["x: y (1.0)"]] * 2 + [["> 3"]] * 2, ["p: q", "p: q", "r", "r"], names=["a = b"])
     assert weka.load("a = b = > 3: r (2.0)\na = b = x: y (1.0): p: q (2.0)", data) == weka.fit(data)
@@ -115,6 +171,13 @@ def test_a_printout_that_does_not_fit_is_refused(old, new, message):
     assert old in PRINTOUT
     with pytest.raises(PtreeError, match=message):
         weka.load(PRINTOUT.replace(old, new), WEATHER)
+
+
+def test_other_data_is_refused():
+    scaled = attrs.evolve(WEATHER, cells=WEATHER.cells * [[1], [1], [0.01], [1]])
+    for other in WEATHER.take(range(13)), scaled, attrs.evolve(WEATHER, weights=2 * WEATHER.weights):
+        with pytest.raises(PtreeError, match="trained on other rows"):
+            weka.load(PRINTOUT, other)
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,7 @@ from ptree.errors import PtreeError
 from ptree.growing.building import build
 from ptree.growing.learners import Choice, Learner
 from ptree.oracle.acceptance import Acceptance, Peer, Ruling
-from ptree.peers.weka import by_depth, scoring, steps
-from ptree.peers.weka.review import wrongly_pruned
+from ptree.peers.weka import by_depth, pruning, scoring
 from ptree.peers.weka.scoring import SLACK, exceeds, scan
 from ptree.spec.candidates import Candidates, cuts, multiway
 from ptree.spec.leaves import ONE_CLASS, Stop, leaf_for
@@ -93,7 +92,7 @@ class J48(Peer):
         prunes = self.collapse_tree or not self.unpruned
         return Acceptance(
             ruling=self.ruling,
-            review=partial(wrongly_pruned, dialect=self) if prunes else None,
+            review=partial(pruning.wrongly_pruned, dialect=self) if prunes else None,
             early_leaves=prunes,
             pruned=(lambda data: self.finish(build(data, self), data)) if prunes else None,
             slack=SLACK,
@@ -168,10 +167,10 @@ class J48(Peer):
 
     def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
         if self.collapse_tree:
-            tree = steps.collapse(tree)
+            tree = pruning.collapse(tree)
         if not self.unpruned:
-            tree = steps.prune(tree, self.prepare(data), self.confidence_factor, self.subtree_raising)
-        return steps.relabel(tree)
+            tree = pruning.prune(tree, self.prepare(data), self.confidence_factor, self.subtree_raising)
+        return pruning.relabel(tree)
 
     def shortcut(self, data: Dataset[L]) -> Tree[L]:
         return by_depth.grow(self.prepare(data), self)

@@ -13,10 +13,10 @@ from ptree.data.labelled import Dataset, require_dataset
 from ptree.errors import PtreeError
 from ptree.growing import build
 from ptree.growing.definition import Recursion, run
-from ptree.peers.weka import settings, steps
+from ptree.peers.weka import pruning, settings
 from ptree.peers.weka.dialect import J48
 from ptree.peers.weka.printout import Printed, misfit, parse, stated_flags
-from ptree.peers.weka.scoring import SLACK
+from ptree.peers.weka.scoring import LEAST_STEP, SLACK
 from ptree.spec.candidates import midpoint
 from ptree.spec.leaves import leaf_for, split
 from ptree.spec.partition import Node, partition
@@ -36,8 +36,8 @@ def load(printout: str, data: Dataset[L], options: J48 | None = None) -> Tree[L]
     """The tree that J48 printed, with exact thresholds and counts from the `data` that it was trained on.
 
     A printout that does not fit the data is refused. `options` are those of the run; by default, those that the
-    printout states. They matter only where a printed threshold could stand for several numbers. If they are not
-    known, such a threshold in a raised subtree may come out as another training value that prints the same.
+    printout states. They matter only where a printed threshold could stand for several numbers. If it takes
+    them to tell which, and they are not known, the printout is refused.
 
     >>> import ptree
     >>> data = ptree.dataset([[0.1], [1 / 3], [0.5], [0.6]], ["a", "a", "b", "b"])
@@ -49,8 +49,9 @@ def load(printout: str, data: Dataset[L], options: J48 | None = None) -> Tree[L]
     if not isinstance(options, J48 | None):
         raise PtreeError(f"options must come from ptree.peers.weka.options, not be {options!r}")
     require_dataset(data)
-    dialect = options or settings.options(stated_flags(printout))
-    loader = _Loader(parse(printout, data.schema), dialect.prepare(data), dialect)
+    flags = stated_flags(printout)
+    dialect = options or settings.options(flags or "")
+    loader = _Loader(parse(printout, data.schema), dialect.prepare(data), dialect, bool(options) or flags is not None)
     recursion: Recursion[Tree[L]] = loader.load(loader.top, Node(loader.data), ())
     return run(recursion)
 
@@ -60,6 +61,8 @@ class _Loader(Generic[L]):
     top: Printed
     data: Dataset[L]
     dialect: J48
+    is_stated: bool
+    """Whether those are the options of the run, and not just the defaults."""
 
     def load(self, printed: Printed, node: Node[L] | None, parent: Counts) -> Recursion[Tree[L]]:
         """The builder's recursion, with the printout making the choices."""
@@ -86,7 +89,7 @@ class _Loader(Generic[L]):
         matches = values[bisect_left(values, shown, key=_as_printed) : bisect_right(values, shown, key=_as_printed)]
         if len(matches) == 1 and not midpoints:
             return float(matches[0])
-        if (len(matches) or midpoints) and printed.line in self._refitted:
+        if (len(matches) or midpoints) and self.is_stated and printed.line in self._refitted:
             return self._refitted[printed.line]
 
         cells = self.data.cells[feature, node.rows]
@@ -102,6 +105,11 @@ class _Loader(Generic[L]):
         first_weight = share(running[cells[order].searchsorted(matches, side="right")], running[-1]) * node.weight
         miss = abs(first_weight - printed.children[0].weight)
         matches = matches[miss <= max(miss.min(), ROUNDING * printed.children[0].leaves)]
+        may_be_raised = self.dialect.subtree_raising and not self.dialect.unpruned
+        if len(matches) > 1 and may_be_raised and _has_midpoint_within(cells[order], matches[0], matches[-1]):
+            fix = OTHER_RUN if self.is_stated else "give the flags of the run: load(text, data, options(flags))"
+            problem = f"{shown} could stand for {matches[0].item()!r} or for {matches[-1].item()!r}"
+            raise misfit(printed.children[0].line, f"{problem}; {fix}")
         return float(matches[matches.searchsorted(_midpoint_around(matches[-1], cells), side="right") - 1])
 
     @cached_property
@@ -132,12 +140,12 @@ def _checked_leaf(printed: Printed, counts: Counts, schema: Schema[L], parent: C
     """The leaf for a node's rows, with the printed label, if that and the printed figures are theirs."""
     assert printed.answer
     label, weight, errors = printed.answer
-    ours = steps.labelled_leaf(counts, schema, parent or counts)
+    ours = pruning.labelled_leaf(counts, schema, parent or counts)
     voters = counts if ours.inherited is None else parent
     spare = SLACK * (1 + sum(parent))  # J48 prints the fragments that it drops, too
-    miss = max(abs(weight - ours.weight), abs(errors - steps.errors(counts)))
+    miss = max(abs(weight - ours.weight), abs(errors - pruning.errors(counts)))
     if miss > ROUNDING + spare or voters[label] < max(voters) - spare:
-        found = f"{ours.label!r} ({ours.weight:.2f}/{steps.errors(counts):.2f})"
+        found = f"{ours.label!r} ({ours.weight:.2f}/{pruning.errors(counts):.2f})"
         raise misfit(printed.line, f"the data gives this leaf {found}; {OTHER_RUN}")
     return evolve(ours, label=schema.classes[label])
 
@@ -152,3 +160,10 @@ def _midpoint_around(threshold: float, cells: Floats) -> float:
     """Between the cells next to a threshold; if it has them on one side only, the threshold itself."""
     below, above = cells[cells <= threshold], cells[cells > threshold]
     return midpoint(below.max(), above.min()).item() if len(below) and len(above) else threshold
+
+
+def _has_midpoint_within(rising: Floats, low: float, high: float) -> bool:
+    """Could a cut of only some of these cells, as in a subtree that was later raised, lie from `low` up to `high`?"""
+    below, spare = rising[rising <= high], 4 * np.spacing(np.abs(rising).max(initial=0))
+    first = rising.searchsorted(np.maximum(2 * low - below - spare, below + LEAST_STEP))
+    return bool((first < rising.searchsorted(2 * high - below + spare, side="right")).any())

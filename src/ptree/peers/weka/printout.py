@@ -14,8 +14,14 @@ INDENT = "|   "
 
 _TITLE = re.compile(r"J48 (un)?pruned tree")
 _FLAGS = re.compile(r"(?:Options:|Scheme:\s*weka\.classifiers\.trees\.J48)(.*)")
-_FIGURES = re.compile(r"(.*) \((\d+\.\d+(?:E\d\d?)?)(?:/(\d+\.\d+(?:E\d\d?)?))?\)")
-_THRESHOLD = re.compile(r"(.*) (<=|>) (-?\d{1,309}(?:\.\d{1,6})?)")
+_WEIGHT = r"(\d+[.,]\d+(?:E\d\d?)?)"
+_FIGURES = re.compile(rf"(.*) \({_WEIGHT}(?:/{_WEIGHT})?\)")
+_THRESHOLD = re.compile(r"(.*) (<=|>) [\u061c\u200e]?([-\u2212]?\d{1,308}(?:[.,]\d{1,6})?)")
+_PLAIN = str.maketrans("\u2212,", "-.")
+"""Java writes a number as its locale does: with another minus sign or decimal mark, or after a mark of direction."""
+
+_ROOM = 1000
+"""The characters that a branch may need, beside its names."""
 
 
 class Answer(NamedTuple):
@@ -53,20 +59,22 @@ def misfit(line: int, problem: str) -> PtreeError:
     return PtreeError(f"line {line} of the J48 printout: {problem}")
 
 
-def stated_flags(printout: str) -> str:
-    """The flags in the report that Weka prints around a tree or, without that, what the tree's title shows."""
+def stated_flags(printout: str) -> str | None:
+    """The flags in the report that Weka prints around a tree. Without those, the title may show `-U`."""
     for line in printout.splitlines():
         if stated := _FLAGS.match(line):
             return stated[1]
         if title := _TITLE.fullmatch(line.strip()):
-            return "-U" if title[1] else ""
-    return ""
+            return "-U" if title[1] else None
+    return None
 
 
 def parse(printout: str, schema: Schema[object]) -> Printed:
     """The tree in a printout, which may be Weka's whole report, the model alone, or just the lines of its branches."""
-    _refuse_line_breaks(printout, schema)
-    lines, read = _tree_lines(printout), _reader(schema)
+    values = [value for each in schema.features if isinstance(each, Discrete) for value in each.values]
+    names = [str(name) for name in (*schema.names, *schema.classes, *values)]
+    _refuse_line_breaks(printout, names)
+    lines, read, longest = _tree_lines(printout), _reader(schema), 3 * max(map(len, names), default=0) + _ROOM
     if not lines:
         raise PtreeError("the J48 printout holds no tree")
     nodes = [Printed(0)]
@@ -74,7 +82,7 @@ def parse(printout: str, schema: Schema[object]) -> Printed:
     for number, line in lines:
         text = re.sub(rf"^({re.escape(INDENT)})*", "", line)
         depth = (len(line) - len(text)) // len(INDENT)
-        readings = list(read(text))
+        readings = list(read(text)) if len(text) <= longest else []
         if len(readings) != 1:
             raise misfit(number, f"{text[:200]!r} {_why_unread(text, len(readings))}")
         ((branch, answer),) = readings
@@ -106,11 +114,10 @@ def parse(printout: str, schema: Schema[object]) -> Printed:
     return nodes[0]
 
 
-def _refuse_line_breaks(printout: str, schema: Schema[object]) -> None:
+def _refuse_line_breaks(printout: str, names: list[str]) -> None:
     """J48 prints them as they are, so a branch would run over several lines."""
-    values = [value for each in schema.features if isinstance(each, Discrete) for value in each.values]
-    for text in (*schema.names, *schema.classes, *values):
-        if isinstance(text, str) and "\n" in text and text in printout.replace("\r\n", "\n"):
+    for text in names:
+        if "\n" in text and text in printout.replace("\r\n", "\n"):
             raise PtreeError(f"the J48 printout cannot be read, because {text[:200]!r} has a line break; rename it")
 
 
@@ -131,7 +138,7 @@ def _reader(schema: Schema[object]) -> Callable[[str], Iterator[tuple[Branch | N
 
     def branches(text: str) -> Iterator[Branch]:
         if (cut := _THRESHOLD.fullmatch(text)) and cut[1] in schema.positions and cut[1] not in find_value:
-            yield Branch(schema.positions[cut[1]], float(cut[3]), int(cut[2] == ">"))
+            yield Branch(schema.positions[cut[1]], float(cut[3].translate(_PLAIN)), int(cut[2] == ">"))
         for name, value in _partitions(text, " = "):
             if name in find_value and (code := find_value[name](value)) is not None:
                 yield Branch(schema.positions[name], None, code)
@@ -141,7 +148,7 @@ def _reader(schema: Schema[object]) -> Callable[[str], Iterator[tuple[Branch | N
         if figures := _FIGURES.fullmatch(text):
             for test, label in _partitions(figures[1], ": "):
                 if (position := find_class(label)) is not None:
-                    answer = Answer(position, float(figures[2]), float(figures[3] or 0))
+                    answer = Answer(position, *(float(each.translate(_PLAIN)) for each in figures.groups("0")[1:]))
                     yield from ((branch, answer) for branch in (branches(test) if test else [None]))
 
     return read

@@ -1,5 +1,7 @@
 """J48's options, by the names of its properties or as its command-line flags."""
 
+from itertools import islice
+
 from attrs import fields
 
 from ptree.errors import PtreeError
@@ -23,6 +25,9 @@ REFUSED = {
     "-L": ("save_instance_data", False),
 }
 """Each with its default, the only value that is taken."""
+
+IDLE = {"-batch-size": 1, "-num-decimal-places": 1, "-output-debug-info": 0, "-do-not-check-capabilities": 0}
+"""The flags that every classifier of Weka has, which change no tree; and how many words follow each."""
 
 
 def options(flags: str = "", **settings: float | bool) -> J48:
@@ -66,6 +71,8 @@ def _parse(flags: str) -> list[tuple[str, float | bool]]:
                 settings.append((name, kind(word)))
             except ValueError:
                 raise PtreeError(f"{flag} needs a {'whole ' * (kind is int)}number after it, not {word!r}") from None
+        elif flag in IDLE:
+            list(islice(words, IDLE[flag]))
         else:
             raise _unsupported(flag) if flag in REFUSED else unknown("J48 flag", flag, (*SWITCHES, *NUMBERS))
     return settings
