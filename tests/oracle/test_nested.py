@@ -4,7 +4,10 @@ import pytest
 
 import ptree
 from ptree import PtreeError, audit, from_nested
+from ptree.oracle.reading import together
 from tests.oracle.tables import table
+
+SURROGATE = {"kind": "discrete", "feature": "B", "values": [["1"], ["2"]], "branches": [0, 1]}
 
 
 def test_the_students_tree_in_a_tutorials_spelling():
@@ -57,12 +60,12 @@ def looped():
 @pytest.mark.parametrize(
     ("nested", "message"),
     [
-        ({}, "a split must be"),
-        ({"A": {"p": "+"}, "B": {1: "+"}}, "a split must be"),
-        ({"A": {"p": None}}, "a subtree must be a dictionary or a label, not None"),
+        ({}, "neither a label nor a split"),
+        ({"A": {"p": "+"}, "B": {1: "+"}}, "neither a label nor a split"),
+        ({"A": {"p": None}}, "None is neither a label nor a split"),
         ({"Z": {"p": "+"}}, "there is no feature 'Z'"),
         ({"B": {"<=1": "+", ">2": "-"}}, "a threshold on 'B' needs two answers"),
-        ({"B": {"<1": "+", ">1": "-"}}, "a threshold on 'B' needs two answers"),
+        ({"B": {"<1": "+", "<=1": "-"}}, "a threshold on 'B' needs two answers"),
         ({"B": {"<=1": "+", ">1": {"B": {2: "-"}}}}, "'B' is split both by a threshold and by its values"),
         ({"A": {"p": "+", ("p", "q"): "-"}}, "two answers about 'A' take the same value"),
         ({"A": {None: "+"}}, "None cannot be a value of 'A'"),
@@ -72,3 +75,30 @@ def looped():
 def test_bad_input(nested, message):
     with pytest.raises(PtreeError, match=message):
         from_nested(nested, table("p1+ q2-"))
+
+
+def test_a_tree_keeps_its_surrogates_and_costs_under_the_datas_spelling():
+    document = {
+        "format": "ptree-tree/2",
+        "features": [{"name": "A", "kind": "continuous"}, {"name": "B", "kind": "discrete", "values": ["2", "1"]}],
+        "classes": ["1", "0"],
+        "costs": [[0, 5], [2, 0]],
+        "nodes": [
+            {"kind": "threshold", "feature": "A", "threshold": 1.5, "children": [1, 2], "surrogates": [SURROGATE]},
+            {"kind": "leaf", "label": "0"},
+            {"kind": "leaf", "label": "1"},
+        ],
+    }
+    data = ptree.dataset([[1, 1], [2, 2], [3, 2]], [0, 1, 2], names=["A", "B"], discrete=["B"])
+    tree, read = together(document, data)
+    assert tree.surrogates == (ptree.Surrogate(ptree.DiscreteTest("B", ((1,), (2,))), (0, 1)),)
+    assert tree.schema.costs == read.schema.costs == ((0, 2, 1), (5, 0, 1), (1, 1, 0))
+
+
+def test_a_numeric_tree_keeps_its_figures():
+    schema = ptree.Schema((ptree.Discrete("A", ("q", "p")),), (), "absolute_error")
+    leaves = ptree.Leaf(1.0, (1.0,), schema, impurity=0.0), ptree.Leaf(3.5, (2.0,), schema, impurity=0.5)
+    given = ptree.DiscreteSplit("A", (("p",), ("q",)), leaves, (3.0,), schema, value=3.0, impurity=1.0)
+    tree, data = together(given, ptree.dataset([["p"], ["q"], ["q"]], [1, 3, 4], names=["A"], regression=True))
+    assert repr(tree) == repr(given)
+    assert tree.schema == data.schema == ptree.Schema((ptree.Discrete("A", ("p", "q")),), (), "absolute_error")

@@ -1,17 +1,15 @@
 """Reading a tree from anywhere, and the table to judge it on."""
 
-import ast
 from argparse import ArgumentParser, Namespace
-from collections.abc import Mapping
 
 from ptree.cli.inputs import TRAINING_FLAGS, add_file_arguments, given_flags, read_training, read_with_others, source
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.files.tables import NO_TREE
 from ptree.files.text import name_of, read_text
-from ptree.formats.json_tree import from_document, parse
+from ptree.formats.json_tree import from_document
 from ptree.oracle.nested import from_nested
-from ptree.oracle.reading import is_document
+from ptree.oracle.reading import is_document, parse_any
 from ptree.tree.nodes import Tree
 
 ANY_TREE_HELP = "a tree in ptree's JSON, or a nested dictionary in JSON or as Python prints it; - for standard input"
@@ -45,15 +43,9 @@ def read_any(paths: list[str], arguments: Namespace) -> tuple[list[Tree[object]]
 def _parsed(path: str) -> object:
     text = read_text(origin := source(path))
     try:
-        return parse(text)
+        return parse_any(text)
     except PtreeError as error:
-        try:
-            literal = ast.literal_eval(text.strip())
-        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
-            raise PtreeError(f"{name_of(origin)}: {error}; nor is it a Python literal") from None
-        if isinstance(literal, Mapping) and is_document(literal) and text.lstrip().startswith('{"'):
-            raise PtreeError(f"{name_of(origin)}: {error}") from None
-        return literal
+        raise PtreeError(f"{name_of(origin)}: {error}") from None
 
 
 def _stored(path: str, parsed: object) -> Tree[object] | None:

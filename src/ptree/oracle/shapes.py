@@ -1,0 +1,203 @@
+"""The many ways in which tutorials write a node, each put into one: a label, or a feature and its answers."""
+
+import ast
+import re
+import reprlib
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from ptree.data.values import is_number, plain
+from ptree.errors import PtreeError
+from ptree.tree.schema import Schema, unknown
+
+CONVERTER = """Convert the tree with a function like this, then print the result or write it as JSON:
+  def convert(node):
+      if node.is_leaf:
+          return node.label  # the class as the table spells it, not its code
+      if node.threshold is None:
+          return {node.feature: {value: convert(child) for value, child in node.children.items()}}
+      return {node.feature: {f"<={node.threshold}": convert(node.left), f">{node.threshold}": convert(node.right)}}"""
+
+_SPELLINGS = {
+    "<=": ("<=", "≤", "小于等于", "不大于"),
+    ">=": (">=", "≥", "大于等于", "不小于"),
+    "!=": ("!=", "≠", "not in ", "not ", "不等于", "不是", "非"),
+    "<": ("<", "小于"),
+    ">": (">", "大于"),
+    "=": ("==", "=", "in ", "等于"),
+}
+OPERATORS = {spelling: sign for sign, spellings in _SPELLINGS.items() for spelling in spellings}
+OPERATOR = re.compile("|".join(OPERATORS))
+OPPOSITE = {"<=": ">", ">": "<=", "<": ">=", ">=": "<", "=": "!=", "!=": "="}
+YES, NO = {"1", "true", "t", "yes", "y", "是", "left"}, {"0", "false", "f", "no", "n", "否", "不是", "right"}
+
+# The keys of a record, without case or punctuation. Where several fit, the first pattern counts.
+_FEATURE = r"(split|best)?(feature|feat|attribute|attr|column|col|variable|var|dim|axis|question|test)"
+_CHILD = r"(data|child)?({})(child|branch|node|tree|subtree)?"
+FEATURE_KEYS = f"{_FEATURE}(name)?", f"{_FEATURE}(index|idx|id|i)|(split)?(index|idx)|spind|spliton", "name"
+THRESHOLD_KEY = r"(split|best)?(threshold|thresh|thr|cutoff|cut|point)(value|point)?"
+VALUE_KEY = r"(split|sp|best|feature)?val(ue)?|split"
+SIDE_KEYS = {
+    "left": _CHILD.format("left|low|lower|less"),
+    "right": _CHILD.format("right|high|higher|upper|greater"),
+    "yes": _CHILD.format("true|yes|tb"),
+    "no": _CHILD.format("false|no|fb"),
+}
+BRANCHES_KEY = "children|child|childs|branches|subtrees?|tree|nodes|edges|values"
+_LABEL = r"(leaf|predicted|majority)?({})(label|name|value)?"
+LABEL_KEYS = _LABEL.format("label|class|prediction|predict|result|output|answer|decision"), _LABEL.format("val|value")
+
+
+class Branch(NamedTuple):
+    answer: object
+    child: object
+    operator: str | None = None
+    """If the node gives one apart from the answer, which is then its operand."""
+
+
+class Question(NamedTuple):
+    feature: str
+    operator: str | None = None
+    operand: object = None
+
+
+class Node(NamedTuple):
+    feature: str
+    branches: list[Branch]
+
+
+def unreadable(reason: str) -> PtreeError:
+    return PtreeError(f"{reason}\n{CONVERTER}")
+
+
+def read_node(node: object, schema: Schema[object]) -> Node | object:
+    """A split, or else a leaf's label.
+
+    >>> import ptree
+    >>> schema = Schema((ptree.Continuous("mass"),), ("no", "yes"))
+    >>> read_node({"mass<=4": {1: "no", 0: "yes"}}, schema).branches
+    [Branch(answer='4', child='no', operator='<='), Branch(answer='4', child='yes', operator='>')]
+    >>> read_node({"leaf": True, "class": "no"}, schema)
+    'no'
+    """
+    if plain(node) is not None:
+        return node
+    fields = node if isinstance(node, Mapping) else getattr(node, "__dict__", {})
+    if (found := _keyed_by_question(fields, schema) or _record(fields, schema)) is not None:
+        return found
+    raise unreadable(f"{reprlib.repr(node)} is neither a label nor a split such as {{feature: {{answer: subtree}}}}")
+
+
+def _keyed_by_question(fields: Mapping[object, object], schema: Schema[object]) -> Node | None:
+    """`{"mass": {"<=4": a, ">4": b}}`, `{"mass <= 4": {True: a, False: b}}` or `{"mass <= 4": a, "mass > 4": b}`."""
+    asked = [(question, below) for key, below in fields.items() if (question := read_question(key, schema))]
+    if len(asked) == len(fields) > 1 and len({each.feature for each, _ in asked}) == 1:
+        return Node(asked[0][0].feature, [Branch(each.operand, below, each.operator) for each, below in asked])
+    if sum(isinstance(below, Mapping | list) for below in fields.values()) != 1:
+        return None
+    if len(asked) == 1:
+        return _answered(*asked[0])
+    if len(fields) == 1 and isinstance(next(iter(fields.values())), Mapping):
+        raise _no_such_feature(next(iter(fields)), schema)
+    return None
+
+
+def _record(fields: Mapping[object, object], schema: Schema[object]) -> Node | object | None:
+    """`{"feature": 0, "threshold": 4, "left": a, "right": b}`, `{"attribute": ..., "children": {...}}` or a leaf."""
+    given = {re.sub(r"[\W_]", "", str(key)).lower(): value for key, value in fields.items() if value is not None}
+
+    def under(*patterns: str) -> list[object]:
+        return [given[key] for pattern in patterns for key in given if re.fullmatch(pattern, key)]
+
+    sides = {side: child for side, pattern in SIDE_KEYS.items() for child in under(pattern)}
+    branches = [each for each in (sides, *under(BRANCHES_KEY)) if isinstance(each, Mapping | list) and each]
+    if not branches:
+        named_leaf = [each for each in under("leaf") if not isinstance(each, bool)]
+        return next((each for each in (*under(*LABEL_KEYS), *named_leaf) if plain(each) is not None), None)
+    if not (names := [each for each in under(*FEATURE_KEYS) if plain(each) is not None]):
+        return None
+    if not (question := next(filter(None, (read_question(name, schema) for name in names)), None)):
+        raise _no_such_feature(names[0], schema)
+    # Beside many branches, a "value" is rather the answer that led to this node.
+    if question.operand is None and (operands := under(THRESHOLD_KEY, *[VALUE_KEY] * bool(sides))):
+        operator = next((OPERATORS.get(str(each)) for each in under("operator|op|comparison")), None)
+        is_greater_left = "spind" in given and is_number(operands[0])  # as in Machine Learning in Action
+        question = Question(question.feature, ">" if is_greater_left else operator, operands[0])
+    return _answered(question, branches[0])
+
+
+def _answered(question: Question, below: object) -> Node | None:
+    """If the question holds a test, the answers say how it came out: by yes and no, or by operators."""
+    feature, operator, operand = question
+    if isinstance(below, list) and len(below) == 2 and operand is not None:
+        below = {"left": below[0], "right": below[1]}
+    if not isinstance(below, Mapping) or not below:
+        return None
+    words = [str(answer).strip().lower() for answer in below]
+    signs = [None if operand is None else OPERATORS.get(word) for word in words]
+    if operand is not None and len(words) == 2 and YES & set(words) and NO & set(words):
+        if operator:
+            yes, no = operator, OPPOSITE[operator]
+        elif not is_number(operand):
+            yes, no = "=", "!="
+        elif "left" in words:
+            yes, no = "<", ">"  # which leaves open where the threshold itself goes
+        else:
+            raise unreadable(f'the tree has no "operator" to say how {feature!r} is compared with {operand}')
+        signs = [yes if word in YES else no for word in words]
+    pairs = zip(below.items(), signs, strict=True)
+    return Node(feature, [Branch(operand if sign else answer, child, sign) for (answer, child), sign in pairs])
+
+
+def _no_such_feature(name: object, schema: Schema[object]) -> PtreeError:
+    return unreadable(f"the tree does not fit the data: {unknown('feature', name, schema.names)}")
+
+
+def read_question(key: object, schema: Schema[object]) -> Question | None:
+    """A feature by name or by column number, perhaps with its test.
+
+    >>> import ptree
+    >>> read_question("Is X[0] ≥ 4?", Schema((ptree.Continuous("mass"),), ()))
+    Question(feature='mass', operator='>=', operand='4')
+    """
+    if isinstance(key, tuple) and len(key) == 2:
+        return Question(name, None, key[1]) if (name := _feature(key[0], schema)) is not None else None
+    if (name := _feature(key, schema)) is not None:
+        return Question(name)
+    text = re.sub(r"^(is|if) |\s*=?\s*[?？:]$", "", str(key).strip(), flags=re.IGNORECASE)
+    for found in OPERATOR.finditer(text):
+        if (name := _feature(text[: found.start()].strip(), schema)) is not None:
+            return Question(name, OPERATORS[found[0]], text[found.end() :].strip())
+    return None if (name := _feature(text, schema)) is None else Question(name)
+
+
+def _feature(key: object, schema: Schema[object]) -> str | None:
+    if str(key) in schema.positions:
+        return str(key)
+    column = re.fullmatch(r"(\d{1,9})|\w+\[(\d{1,9})\]", str(key))
+    return schema.names[j] if column and (j := int(column[1] or column[2])) < len(schema.names) else None
+
+
+def parse_printed(text: str) -> object:
+    """What Python's `print` wrote, as plain data. Nothing in it is run.
+
+    >>> parse_printed("Node(feature=np.int64(0), left={np.str_('p'): np.True_}, values=frozenset({'q'}))")
+    {'feature': 0, 'left': {'p': True}, 'values': ('q',)}
+    """
+    source = re.sub(r"\bdefaultdict\(<(class|function) .*?>, ", "dict(", text.strip())
+    return ast.literal_eval(_Unwrap().visit(ast.parse(source, mode="eval")))
+
+
+class _Unwrap(ast.NodeTransformer):
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if not node.args:  # a dataclass
+            return ast.Dict([ast.Constant(each.arg) for each in node.keywords], [each.value for each in node.keywords])
+        is_wrapper = re.fullmatch(r"(np|numpy)\.\w+|array|frozenset|dict|OrderedDict|Counter", ast.unparse(node.func))
+        return node.args[0] if is_wrapper else node
+
+    def visit_Set(self, node: ast.Set) -> ast.AST:
+        return self.generic_visit(ast.Tuple(node.elts))
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        return ast.Constant(node.attr == "True_") if node.attr in ("True_", "False_") else node
