@@ -33,7 +33,7 @@ def id3(rows, names):
 
 def answer(case):
     if case["task"] != "build":
-        return {"skip": "this learner only builds"}
+        return {"skip_task": "this learner only builds"}
     names = [feature["name"] for feature in case["features"]]
     cells = [dict(zip(names, row, strict=True)) for row in case["rows"]]
     return {"tree": id3(list(zip(cells, case["labels"], strict=True)), names)}

@@ -8,13 +8,13 @@ import pytest
 from attrs import evolve
 
 import ptree
+from ptree.conformance.capabilities import Offer
 from ptree.conformance.cases import TASKS
-from ptree.conformance.generating import generated, is_usable
+from ptree.conformance.generating import generated
+from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.judging import Standard, judge
-from ptree.conformance.needs import Offer
+from ptree.conformance.protocol import from_document, to_line, vector_cases, vector_documents
 from ptree.conformance.selection import Selection
-from ptree.conformance.vectors import vector_cases, vector_documents
-from ptree.conformance.wire import from_document, to_line
 from tests import naive
 from tests.conformance.catalogue.expected import expected
 
@@ -23,7 +23,7 @@ VECTORS = {case.id: case for case in vector_cases()}
 
 @cache
 def cases(offer=None, seed=0, count=150):
-    return list(filter(None, (make() for _, make in generated(offer or Offer(), seed, count))))
+    return list(filter(None, (plan.make() for plan in generated(offer or Offer(), seed, count))))
 
 
 def test_a_seed_gives_the_same_cases_however_many_are_asked_for():
@@ -49,14 +49,14 @@ def test_exact_arithmetic_finds_the_cases_clear_and_passes_them():
 def test_a_case_at_the_edge_of_the_tolerance_is_not_used(change, usable):
     case = VECTORS["build/threshold-tie/id3"]
     first, *rest = case.rows
-    assert is_usable(evolve(case, rows=(evolve(first, weight=1 + change), *rest))) == usable
+    assert is_clear(evolve(case, rows=(evolve(first, weight=1 + change), *rest))) == usable
 
 
 @pytest.mark.parametrize(("algorithm", "kind"), [(ptree.ID3, "discrete"), (ptree.CART, "continuous")])
 def test_a_plain_learner_gets_many_cases_and_only_what_it_offers(algorithm, kind):
     lacks = {"gaps", "weights", "limits", "many_classes", "extremes", "discrete", "continuous"} - {kind}
-    makers = Selection(offer=Offer(algorithm, ("build",), frozenset(lacks)), count=60).makers()
-    sent = [json.loads(to_line(case)) for make in makers if (case := make())]
+    plans = Selection(offer=Offer(algorithm, ("build",), frozenset(lacks)), count=60).plans()
+    sent = [json.loads(to_line(case)) for plan in plans if (case := plan.make())]
     kinds = Counter(document["id"].split("/")[0] for document in sent)
     assert kinds["build"] >= 15
     assert kinds["generated"] >= 58
@@ -68,16 +68,39 @@ def test_a_plain_learner_gets_many_cases_and_only_what_it_offers(algorithm, kind
         assert ptree.Options(**document["options"]) == algorithm
 
 
+@pytest.mark.parametrize(
+    ("lacks", "gone", "kept"),
+    [
+        ("extremes", "build/close-large-values/id3", "build/awkward-text/id3"),
+        ("awkward-text", "build/awkward-text/id3", "build/close-large-values/id3"),
+        ("gaps", "predict/gap", "predict/unseen-value"),
+        ("unseen-values", "predict/unseen-value", "predict/gap"),
+        ("one-class", "build/one-class/id3", "build/identical-rows/id3"),
+        ("zero-weights", "build/zero-weight/id3", "build/weights-choose-the-label/id3"),
+        ("empty-columns", "build/column-of-gaps/id3", "build/gap-by-share/id3"),
+    ],
+)
+def test_a_switch_removes_only_what_it_must(lacks, gone, kept):
+    sent = {plan.id for plan in Selection(offer=Offer(without=frozenset([lacks])), count=0).plans()}
+    assert (gone in VECTORS, gone in sent, kept in sent) == (True, False, True)
+
+
+def test_unseen_values_are_generated_for_a_learner_without_missing_values():
+    offer = Offer(tasks=("predict",), without=frozenset(["gaps"]))
+    cells = {cell for case in cases(offer, count=20) for query in case.queries for cell in query}
+    assert ("unseen" in cells, None in cells) == (True, False)
+
+
 def test_the_deep_case_is_sent_only_on_request():
-    (make,) = Selection(deep=True, only=("generated/deep/*",)).makers()
-    assert len(make().rows) == 3000
+    (plan,) = Selection(deep=True, only=("generated/deep/*",)).plans()
+    assert len(plan.make().rows) == 3000
     with pytest.raises(ptree.PtreeError, match="no case"):
-        Selection(only=("generated/deep/*",)).makers()
+        Selection(only=("generated/deep/*",)).plans()
 
 
 def test_a_limit_that_the_caller_sets_is_in_every_case():
     offer = Offer(evolve(ptree.C45, min_branch_weight=2), ("build",))
-    sent = list(filter(None, (make() for make in Selection(offer=offer, count=30).makers())))
+    sent = list(filter(None, (plan.make() for plan in Selection(offer=offer, count=30).plans())))
     assert len(sent) > 60
     assert {case.options.min_branch_weight for case in sent} == {2}
 

@@ -28,7 +28,7 @@ def test_a_failure_has_the_smallest_table_and_a_call_that_replays_it():
     faulty = partial(answer, fault="feature used once a path")
     with pytest.raises(AssertionError, match="A right tree:") as failure:
         check_learner(faulty, "cart", only="generated/medium/*", max_failures=1)
-    (call,) = (line.strip() for line in str(failure.value).splitlines() if "check_learner(" in line)
+    call, *_ = (line.strip() for line in str(failure.value).splitlines() if "check_learner(" in line)
     case = ast.parse(call).body[0].value.keywords[0].value.value
     with pytest.raises(AssertionError, match="1 wrong"):
         check_learner(faulty, case=case)

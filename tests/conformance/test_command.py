@@ -101,10 +101,10 @@ def test_a_crash_on_the_first_case_does_not_stop_the_run(conform):
 def test_a_cause_is_likely_only_if_it_explains_several_tables(conform):
     flags, command = ("--shrink-seconds", 0, "--only"), learner("no known-share factor")
     _, out, _ = conform(*flags, "build/known-share/id3", command=command)
-    assert "Likely cause" not in out
-    assert all(words in out for words in ("yours may be another", "average_gain_filter: false", "docs/oracle.md"))
+    assert not re.search("Likely cause|known mistakes|would be wrong", out)
+    assert all(words in out for words in ("average_gain_filter: false", "docs/oracle.md"))
     _, out, _ = conform(*flags, "generated/divided-rows/*", "--generated", 300, command=command)
-    assert re.search(r"Likely cause, .*known", out)
+    assert re.search(r"Likely cause, .*\n.*known share", out)
 
 
 def test_reports_hold_every_case_and_a_learners_text_stays_text(conform, tmp_path):
@@ -115,7 +115,7 @@ def test_reports_hold_every_case_and_a_learners_text_stays_text(conform, tmp_pat
     assert "\x1b" not in out
     report = json.loads((tmp_path / "report.json").read_text())
     assert (report["ok"], report["counts"]["crashed"]) == (False, 3)
-    assert {(each["message"], len(each["smallest"]["case"]["rows"])) for each in report["cases"]} == {(nasty, 1)}
+    assert {(each["message"], len(each["smallest"]["case"]["rows"])) for each in report["cases"]} == {(nasty, 2)}
     errors = ElementTree.parse(tmp_path / "junit.xml").findall("testsuite/testcase/error")
     assert [error.get("message") for error in errors] == [r"<b>&]]>\u0000\u001b[2J\ud800"] * 3
 
@@ -128,9 +128,9 @@ def test_reports_hold_every_case_and_a_learners_text_stays_text(conform, tmp_pat
         (["last cut skipped"], "build/last-cut/* until 2020-01-01 soon", 1, "its date, 2020-01-01, has passed"),
         (["last cut skipped"], "build/last-cut/id3", 1, "2 wrong, 1 known to fail"),
         ([], "build/last-cut/* we stop one early", 1, "it passes now"),
-        ([], "# a comment\nbuild/xor/id3 not in this run", 0, "PASS"),
+        ([], "# a comment\nbuild/xor/id3 left out by --only", 0, "PASS"),
         ([], "build/lats-cut/id3", 2, "line 1: no vector has the id"),
-        ([], "generated/*", 2, "only vectors"),
+        ([], "generated/small/*", 2, "only vectors"),
         ([], "\nbuild/xor/id3 until 2020-13-01", 2, "line 2"),
     ],
 )

@@ -5,10 +5,10 @@ from functools import cache, partial
 import pytest
 
 from ptree.conformance.judging import Standard, judge
-from ptree.conformance.learners.function import Function
-from ptree.conformance.running import Budget, Run
+from ptree.conformance.protocol import vector_cases
+from ptree.conformance.running import Run
 from ptree.conformance.selection import Selection
-from ptree.conformance.vectors import vector_cases
+from ptree.testing.checking import ask
 
 from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, UNLISTED, answer
 
@@ -44,14 +44,14 @@ VECTOR_OF_MISTAKE = {
 
 
 def learner(fault):
-    return Function(partial(answer, fault=fault))
+    return partial(ask, partial(answer, fault=fault))
 
 
 @cache
 def default_cases():
     """Those of the default run that this learner answers, each with the faultless answer."""
-    cases = filter(None, (make() for make in Selection().makers()))
-    return [(case, right) for case in cases if "skip" not in (right := learner(None).ask(case, 60))]
+    cases = filter(None, (plan.make() for plan in Selection().plans()))
+    return [(case, right) for case in cases if "skip" not in (right := learner(None)(case, 60))]
 
 
 def failures(fault, prefix):
@@ -59,16 +59,15 @@ def failures(fault, prefix):
     standard = Standard(canonical=fault in ONLY_CANONICAL)
     for case, right in default_cases():
         if case.id.startswith(prefix):
-            given = learner(fault).ask(case, 60)
+            given = learner(fault)(case, 60)
             if any(right.get(key) != value for key, value in given.items()) and judge(case, given, standard).failed:
                 yield case.id
 
 
 def smallest_table(fault, name):
     standard = Standard(canonical=fault in ONLY_CANONICAL)
-    report = Run(learner(fault), Selection(only=(name,)), standard, Budget(timeout=60, shrink_seconds=60)).report()
-    assert not report.ok
-    return report.failures[0][0].smallest.case.rows
+    run = Run(ask=learner(fault), selection=Selection(only=(name,)), standard=standard, timeout=60, shrink_seconds=60)
+    return min((each.smallest.case.rows for each in run.report().failures), key=len)
 
 
 def test_the_faultless_learner_passes_canonically():
@@ -95,7 +94,7 @@ def test_the_vectors_alone_catch_a_listed_fault(fault):
 @pytest.mark.parametrize(("number", "name"), VECTOR_OF_MISTAKE.items())
 def test_a_mistake_fails_the_vector_that_was_written_for_it(number, name):
     (case,) = (case for case in vector_cases() if case.id == name)
-    assert judge(case, learner(MISTAKES[number]).ask(case, 60), Standard(canonical=True)).failed
+    assert judge(case, learner(MISTAKES[number])(case, 60), Standard(canonical=True)).failed
 
 
 @pytest.mark.parametrize(
@@ -109,7 +108,7 @@ def test_a_mistake_fails_the_vector_that_was_written_for_it(number, name):
 )
 def test_a_subtle_fault_fails_the_vector_that_was_written_for_it(fault, name):
     (case,) = (case for case in vector_cases() if case.id == name)
-    assert judge(case, learner(fault).ask(case, 60), Standard(canonical="single" in name)).outcome == "wrong"
+    assert judge(case, learner(fault)(case, 60), Standard(canonical="single" in name)).outcome == "wrong"
 
 
 def test_several_generated_cases_catch_a_second_try_at_min_gain():
@@ -117,9 +116,9 @@ def test_several_generated_cases_catch_a_second_try_at_min_gain():
 
 
 def test_the_first_failure_is_fully_shrunk_though_the_time_has_run_out():
-    selection, budget = Selection(only=("generated/outer-cuts/*",)), Budget(timeout=60, shrink_seconds=1e-9)
-    groups = Run(learner("last cut skipped"), selection, budget=budget).report().failures
-    first, *others = (failure for group in groups for failure in group)
+    selection = Selection(only=("generated/outer-cuts/*",))
+    run = Run(ask=learner("last cut skipped"), selection=selection, timeout=60, shrink_seconds=1e-9)
+    first, *others = (failure for group in run.report().groups for failure in group.failures)
     assert (len(first.smallest.case.rows), first.cut_short) == (4, False)
     assert {each.shrunk for each in others} == {None}
 
@@ -127,7 +126,7 @@ def test_the_first_failure_is_fully_shrunk_though_the_time_has_run_out():
 @pytest.mark.parametrize("fault", sorted(ONLY_CANONICAL))
 def test_another_reading_of_the_literature_is_no_false_alarm(fault):
     cases = [(case, right) for case, right in default_cases()[::4] if case.task == "build"]
-    answers = ((case, learner(fault).ask(case, 60), right) for case, right in cases)
+    answers = ((case, learner(fault)(case, 60), right) for case, right in cases)
     verdicts = [
         judge(case, given, Standard()) for case, given, right in answers if given.get("tree") != right.get("tree")
     ]

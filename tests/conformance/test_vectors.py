@@ -9,8 +9,7 @@ import pytest
 from ptree.cli import main
 from ptree.conformance.cases import TASKS
 from ptree.conformance.judging import Standard, judge
-from ptree.conformance.vectors import vector_cases, vector_documents, vector_files
-from ptree.conformance.wire import to_line
+from ptree.conformance.protocol import to_line, vector_cases, vector_documents, vector_files
 from tests.conformance import catalogue
 
 ROOT = Path(__file__).parents[2]
@@ -28,10 +27,18 @@ def test_ptree_agrees_with_every_expected_result():
     assert {name: verdict for name, verdict in verdicts.items() if verdict.outcome != "passed"} == {}
 
 
-@pytest.mark.parametrize("task", TASKS)
-def test_each_file_follows_the_schema(task):
+def test_the_released_files_keep_their_bytes():
+    released = "".join(vector_files()[f"{name}.json"] for name in (*TASKS, "schema"))
+    assert (
+        hashlib.sha256(released.encode()).hexdigest()
+        == "71705899856453a36c4f3141a3ed79911c8406bef65f8df2241349e8af3e6bd1"
+    )
+
+
+@pytest.mark.parametrize("name", [*TASKS, "libraries"])
+def test_each_file_follows_the_schema(name):
     VALIDATOR.check_schema(VALIDATOR.schema)
-    VALIDATOR.validate(json.loads(vector_files()[f"{task}.json"]))
+    VALIDATOR.validate(json.loads(vector_files()[f"{name}.json"]))
 
 
 @pytest.mark.parametrize("key", ["purpose", "rule", "catches", "tied", "expected", "options", "weights"])

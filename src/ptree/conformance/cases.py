@@ -8,12 +8,11 @@ from typing import Literal, TypeAlias, get_args
 import numpy as np
 from attrs import evolve, frozen
 
+from ptree import C45, CART, ID3, Dialect, Discrete, Feature, Options, Schema, Test, Tree, Value, size
 from ptree.data.columns import GAP
 from ptree.data.infer import checked_weights
 from ptree.data.labelled import Dataset
 from ptree.data.table import Table
-from ptree.growing import ID3, Dialect, Options
-from ptree.tree import Discrete, Feature, Schema, Test, Tree, Value
 
 Task: TypeAlias = Literal[
     "build",
@@ -28,8 +27,13 @@ Task: TypeAlias = Literal[
 ]
 TASKS: tuple[Task, ...] = get_args(Task)
 
+PRESETS = ID3, C45, CART
+
 LIMITS = ("max_depth", "min_branch_weight", "min_gain", "min_split_rows")
 """The options that only stop growth. The others make the algorithm."""
+
+Algorithm: TypeAlias = Options | Dialect
+"""The specification's options, or a peer's."""
 
 Cells: TypeAlias = tuple[Value | None, ...]
 
@@ -49,7 +53,7 @@ class Case:
     task: Task
     schema: Schema[Value]
     rows: tuple[Row, ...] = ()
-    options: Options | Dialect = ID3
+    options: Algorithm = ID3
     queries: tuple[Cells, ...] = ()
     test: Test | None = None
     given: Tree[Value] | None = None
@@ -65,6 +69,16 @@ class Case:
     def tree(self) -> Tree[Value]:
         assert self.given is not None
         return self.given
+
+    @property
+    def size(self) -> tuple[int, int]:
+        return len(self.rows) + (size(self.given) if self.given else 0), len(self.schema.features) + len(self.queries)
+
+    @property
+    def names(self) -> list[Value]:
+        """Of its features, classes and discrete values."""
+        values = (value for each in self.schema.features if isinstance(each, Discrete) for value in each.values)
+        return [*self.schema.names, *self.schema.classes, *values]
 
     @cached_property
     def data(self) -> Dataset[Value]:

@@ -1,29 +1,24 @@
 """ptree's own answer to any case."""
 
-from collections.abc import Sequence
-
 import ptree
 from ptree import Options, PtreeError, Tree, Value
-from ptree.conformance.cases import Case, Cells
-from ptree.formats.json_tree import to_document
+from ptree.conformance.cases import Case
 
 
-def reference(case: Case) -> dict[str, object]:
-    """The canonical answer, without its id."""
-    match case.task:
-        case "scores":
-            return {"scores": scores(case)}
-        case "partition":
-            return {"branches": branches(case)}
-        case "predict":
-            return predictions(case.tree, case.queries)
-        case "cost_complexity_path":
-            return {"alphas": alphas(case)}
-    tree = right_tree(case)
-    return {"tree": to_document(tree)} | (predictions(tree, case.queries) if case.queries else {})
+def has_answer(case: Case) -> bool:
+    """Is the case valid input?"""
+    answers = {"scores": scores, "partition": branches, "predict": probabilities, "cost_complexity_path": alphas}
+    try:
+        if case.task == "build" and isinstance(case.options, Options):
+            ptree.learner(case.options).prepare(case.data)  # far quicker than growing the tree
+        else:
+            answers.get(case.task, tree)(case)
+    except PtreeError:
+        return False
+    return True
 
 
-def right_tree(case: Case) -> Tree[Value]:
+def tree(case: Case) -> Tree[Value]:
     match case.task:
         case "pre_prune":
             return ptree.pre_prune(case.tree, case.data)
@@ -33,8 +28,8 @@ def right_tree(case: Case) -> Tree[Value]:
             return ptree.prune_error_based(case.tree, case.data, case.confidence, case.subtree_raising)
         case "prune_cost_complexity":
             return ptree.prune_cost_complexity(case.tree, case.alpha, case.cost)
-    tree = ptree.build(case.data, case.options)
-    return tree if isinstance(case.options, Options) else case.options.finish(tree, case.data)
+    grown = ptree.build(case.data, case.options)
+    return grown if isinstance(case.options, Options) else case.options.finish(grown, case.data)
 
 
 def scores(case: Case) -> dict[str, float]:
@@ -63,11 +58,8 @@ def branches(case: Case) -> list[list[float]]:
     return [[part.get(row, 0.0) for row in range(len(case.rows))] for part in parts]
 
 
-def predictions(tree: Tree[Value], queries: Sequence[Cells]) -> dict[str, object]:
-    return {
-        "labels": [ptree.predict_one(tree, cells) for cells in queries],
-        "probabilities": [ptree.predict_proba_one(tree, cells) for cells in queries],
-    }
+def probabilities(case: Case) -> list[tuple[float, ...]]:
+    return [ptree.predict_proba_one(case.tree, cells) for cells in case.queries]
 
 
 def alphas(case: Case) -> list[float]:

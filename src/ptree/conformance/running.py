@@ -1,40 +1,50 @@
 """A run: put each case to the learner, then shrink those that it failed."""
 
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from datetime import date
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import chain, zip_longest
 from math import inf
 from time import monotonic
 from typing import TypeAlias
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
-from ptree.conformance.cases import Case
-from ptree.conformance.generating import is_usable, is_valid
+from ptree import PtreeError
+from ptree.conformance.capabilities import needs
+from ptree.conformance.cases import Case, Task
+from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.judging import Standard, judge
-from ptree.conformance.known import Known
-from ptree.conformance.learners import Learner
-from ptree.conformance.needs import needs
-from ptree.conformance.results import Report, Result, Trial, symptom
-from ptree.conformance.selection import Selection
-from ptree.conformance.shrinking import shrink, size
+from ptree.conformance.protocol import Answer
+from ptree.conformance.reference import has_answer
+from ptree.conformance.report import Failure, Report, Result
+from ptree.conformance.selection import Known, Selection
+from ptree.conformance.shrinking import shrink
 from ptree.conformance.verdicts import Verdict
-from ptree.errors import PtreeError
+
+Ask: TypeAlias = Callable[[Case, float], Answer | Verdict]
+"""From a case and a timeout to the learner's answer or, if none came, why."""
 
 Progress: TypeAlias = Callable[[str, int, int], None]
 """Takes what is being done, how many of those are done, and how many there are."""
 
+MOST_SHRUNK = 10
+"""Failures of one kind."""
 OVERTIME = 60
 """Seconds past the budget in which to finish shrinking the failure that is shown first."""
 
 
 @frozen(kw_only=True)
-class Budget:
+class Run:
+    ask: Ask
+    selection: Selection
+    standard: Standard = field(factory=Standard)
+    known: Mapping[Known, set[str]] = field(factory=dict)
     timeout: float = 5
     """Seconds for one answer."""
     shrink_seconds: float = 8
     max_failures: int | None = None
     """By default there is no limit, but the run stops when breakdowns have cost as long as two timeouts."""
+    progress: Progress = lambda doing, done, total: None
 
     def __attrs_post_init__(self) -> None:
         if not 0 < self.timeout <= 1e6 or not 0 <= self.shrink_seconds < inf:
@@ -42,99 +52,86 @@ class Budget:
         if self.max_failures is not None and self.max_failures < 1:
             raise PtreeError(f"the most failures must be 1 or more, not {self.max_failures}")
 
-
-@frozen
-class Run:
-    learner: Learner
-    selection: Selection
-    standard: Standard = Standard()  # noqa: RUF009  # frozen
-    budget: Budget = Budget()
-    known: tuple[Known, ...] = ()
-    progress: Progress = lambda doing, done, total: None
-
     def report(self) -> Report:
-        today = date.today()
-        results, stopped = self._try_all([entry for entry in self.known if not entry.is_overdue(today)])
-        return Report(tuple(self._shrink_all(results)), tuple(self._expired(results, today)), stopped)
-
-    def _try(self, case: Case, timeout: float) -> Trial:
-        started = monotonic()
-        answer = self.learner.ask(case, timeout)
-        seconds, verdict = monotonic() - started, judge(case, answer, self.standard)
-        kept = answer if verdict.outcome == "wrong" and not isinstance(answer, Verdict) else None
-        return Trial(case, verdict, kept and {"tree": kept.get("tree")}, seconds)
-
-    def _try_all(self, known: Sequence[Known]) -> tuple[list[Result], str | None]:
-        results: list[Result] = []
-        makers, failures, lost = self.selection.makers(), 0, 0.0
-        for done, make in enumerate(makers):
-            self.progress("cases", done, len(makers))
-            if failures == self.budget.max_failures:
-                return results, f"{len(makers) - done} cases were not run, as the most failures allowed was reached"
-            if self.budget.max_failures is None and lost >= 2 * self.budget.timeout:
-                return results, f"{len(makers) - done} cases were not run, as breakdowns had cost {lost:.0f} s"
-            if case := make():
-                trial = self._try(case, self.budget.timeout)
-                excuse = next((entry for entry in known if trial.verdict.failed and entry.covers(case.id)), None)
-                results.append(result := Result(trial, excuse))
-                if trial.verdict.fatal:
-                    return results, "the adapter ends even when it is sent no case; try running it by itself"
-                failures += result.failed
-                lost += trial.seconds * (result.failed and trial.verdict.outcome != "wrong")
+        results, unknown_tasks, stopped = self._try_all()
         if not results:
-            raise PtreeError("no case is left to run: none of those chosen can be made from what the learner offers")
-        return results, None
+            raise PtreeError("no case is left to run: all are excluded, or need what the learner does not offer")
+        failures = [Failure(kind, each) for each in results if each.failed for kind in each.verdict.faults]
+        report = Report(results, failures, self.standard, tuple(self._expired(results)), unknown_tasks, stopped)
+        can_shrink = self.shrink_seconds and not self.selection.single and not results[-1].verdict.fatal
+        return self._shrink_all(report) if can_shrink else report
 
-    def _expired(self, results: Sequence[Result], today: date) -> Iterator[tuple[Known, str]]:
-        for entry in self.known:
-            verdicts = [each.trial.verdict for each in results if entry.covers(each.trial.case.id)]
-            if entry.is_overdue(today):
+    def _try(self, case: Case, timeout: float) -> Result:
+        started = monotonic()
+        answer = self.ask(case, timeout)
+        seconds, verdict = monotonic() - started, judge(case, answer, self.standard)
+        entries = (entry for entry, ids in self.known.items() if case.id in ids and not entry.is_overdue())
+        return Result(case, answer, verdict, seconds, next(entries, None) if verdict.failed else None)
+
+    def _try_all(self) -> tuple[list[Result], list[Task], str | None]:
+        """The results, the tasks that the learner does not know, and why the run stopped early if it did."""
+        plans, results, unknown = self.selection.plans(), list[Result](), list[Task]()
+        failures, lost = 0, 0.0
+        for done, plan in enumerate(plans):
+            self.progress("cases", done, len(plans))
+            if failures == self.max_failures:
+                return results, unknown, f"{len(plans) - done} cases were not run, as the most failures was reached"
+            if self.max_failures is None and lost >= 2 * self.timeout:
+                return results, unknown, f"{len(plans) - done} cases were not run, as breakdowns had cost {lost:.0f} s"
+            if plan.task not in unknown and (case := plan.make()):
+                results.append(result := self._try(case, self.timeout))
+                if result.verdict.fatal:
+                    return results, unknown, "the adapter ends even when it is sent no case; try running it by itself"
+                if isinstance(result.answer, Mapping) and result.answer.get("skip_task") is not None:
+                    unknown.append(plan.task)
+                failures += result.failed
+                lost += result.seconds * (result.failed and result.verdict.outcome != "wrong")
+        return results, unknown, None
+
+    def _expired(self, results: Sequence[Result]) -> Iterator[tuple[Known, str]]:
+        for entry, ids in self.known.items():
+            if entry.is_overdue():
                 yield entry, f"its date, {entry.until}, has passed"
-            elif any(each.outcome == "passed" for each in verdicts) and not any(each.failed for each in verdicts):
+            elif {each.verdict.outcome for each in results if each.case.id in ids} - {"skipped"} == {"passed"}:
                 yield entry, "it passes now"
 
-    def _shrink_all(self, results: list[Result]) -> list[Result]:
-        """Smallest first, and each symptom in turn, so that all of them get some of the time."""
-        if self.selection.single or not self.budget.shrink_seconds or any(each.trial.verdict.fatal for each in results):
-            return results
-        deadline, turns = monotonic() + self.budget.shrink_seconds, Counter[object]()
-        queue: list[tuple[int, int, int]] = []
-        for i in sorted(
-            (i for i, each in enumerate(results) if each.failed), key=lambda i: size(results[i].trial.case)
-        ):
-            turns[key := symptom(results[i].trial)] += 1
-            queue.append((turns[key], len(queue), i))
-        answered = [each.trial.seconds for each in results if each.trial.verdict.outcome in ("passed", "wrong")]
+    def _shrink_all(self, report: Report) -> Report:
+        """Each kind in turn, so that all of them get some of the time."""
+        answered = [each.seconds for each in report.results if each.verdict.outcome in ("passed", "wrong")]
         # A hang is recognised sooner on a smaller table, or shrinking one would take minutes.
-        timeout = min(self.budget.timeout, max(0.25, 3 * max(answered, default=inf)))
-        seen: dict[Case, Trial | None] = {}
-        for done, (*_, i) in enumerate(sorted(queue)):
+        timeout = min(self.timeout, max(0.25, 3 * max(answered, default=inf)))
+
+        @cache
+        def attempt(case: Case) -> Result | None:
+            return self._try(case, timeout) if self.selection.offer.admits(case) and has_answer(case) else None
+
+        deadline = monotonic() + self.shrink_seconds
+        failures = {(each.kind, each.original.case.id): each for each in report.failures}
+        turns = zip_longest(*(group.failures[:MOST_SHRUNK] for group in report.groups))
+        queue = list(filter(None, chain(*turns)))
+        for done, failure in enumerate(queue):
             self.progress("failures shrunk", done, len(queue))
             if monotonic() < deadline:
-                results[i] = self._shrink(results[i], timeout, deadline, seen)
-        for first, *_ in Report(tuple(results)).failures[:1]:
-            if first.cut_short or first.shrunk is None:  # it can only get smaller, so it stays first
-                results[results.index(first)] = self._shrink(first, timeout, monotonic() + OVERTIME, seen)
-        return results
+                failures[failure.kind, failure.original.case.id] = self._shrink(failure, attempt, deadline)
+        for group in evolve(report, failures=list(failures.values())).groups[:1]:
+            if (first := group.failures[0]).cut_short or first.shrunk is None:
+                failures[first.kind, first.original.case.id] = self._shrink(first, attempt, monotonic() + OVERTIME)
+        return evolve(report, failures=list(failures.values()))
 
-    def _shrink(self, result: Result, timeout: float, deadline: float, seen: dict[Case, Trial | None]) -> Result:
-        trial = result.smallest
-        start, offer = evolve(trial.case, id="shrunk"), self.selection.offer
-        allowed, outcome = needs(start), trial.verdict.outcome
+    def _shrink(self, failure: Failure, attempt: Callable[[Case], Result | None], deadline: float) -> Failure:
+        found = [failure.smallest]
 
         def fails(case: Case) -> bool:
-            if not needs(case) <= allowed:
+            result = attempt(case) if needs(case) <= found[-1].needs else None
+            # Few of them fail, so only those are checked for being clear of the tolerance's edge.
+            if not (result and failure.kind in result.verdict.faults and is_clear(case)):
                 return False
-            if case not in seen:
-                tried = self._try(case, timeout) if offer.admits(case) and is_valid(case) else None
-                # Few of them fail, so only those are checked for being clear of the tolerance's edge.
-                seen[case] = tried if tried and tried.verdict.failed and is_usable(case) else None
-            return (found := seen[case]) is not None and found.verdict.outcome == outcome
+            found.append(result)
+            return True
 
-        smallest = shrink(start, fails, lambda: monotonic() < deadline)
-        found, cut_short = None if smallest is start else seen[smallest], monotonic() >= deadline
-        if found and outcome == "timed out":  # the short timeout may have caught a mere delay
-            found = self._try(smallest, min(4 * timeout, self.budget.timeout))
-        return evolve(
-            result, shrunk=found if found and found.verdict.outcome == outcome else trial, cut_short=cut_short
-        )
+        shrink(evolve(found[0].case, id="shrunk"), fails, lambda: monotonic() < deadline)
+        cut_short = monotonic() >= deadline
+        if failure.kind.name == "timed out" and len(found) > 1:  # the short timeout may have caught a mere delay
+            again = self._try(found[-1].case, min(4 * found[-1].seconds, self.timeout))
+            found.append(again if failure.kind in again.verdict.faults else found[0])
+        return evolve(failure, shrunk=found[-1], cut_short=cut_short)

@@ -1,29 +1,38 @@
-"""Which cases a run has, in order: the vectors, then generated ones."""
+"""Which cases a run has, in order: the vectors, then generated ones. And which of them are known to fail."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Iterable, Iterator
+from datetime import date
 from fnmatch import fnmatchcase
-from functools import partial
-from typing import TypeAlias
+from functools import cached_property, partial
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
-from ptree.conformance.cases import Case
-from ptree.conformance.generating import generated, is_usable
-from ptree.conformance.needs import Offer
-from ptree.conformance.vectors import vector_cases
-from ptree.errors import PtreeError
-from ptree.growing import ID3
-from ptree.spec.options import PRESETS
-
-Maker: TypeAlias = Callable[[], Case | None]
-"""Cases are made only when their turn comes, so that a run starts at once."""
+from ptree import ID3, PtreeError
+from ptree.conformance.capabilities import Offer
+from ptree.conformance.cases import PRESETS, Case
+from ptree.conformance.generating import Plan, generated
+from ptree.conformance.generating.margins import is_clear
+from ptree.conformance.protocol import vector_cases
 
 GENERATED = 1000
 
 
+@frozen
+class Known:
+    """Vectors that a learner is known to fail. An entry expires, so that it cannot hide a fix."""
+
+    pattern: str
+    reason: str = ""
+    until: date | None = None
+
+    def is_overdue(self) -> bool:
+        return self.until is not None and self.until < date.today()
+
+
 @frozen(kw_only=True)
 class Selection:
-    offer: Offer = Offer()  # noqa: RUF009  # frozen
+    offer: Offer = field(factory=Offer)
     seed: int = 0
     count: int = GENERATED
     """How many cases to generate."""
@@ -39,40 +48,68 @@ class Selection:
             raise PtreeError(f"the number of generated cases must be from 0 to 1,000,000, not {self.count}")
         if self.deep and not (self.offer.has("continuous") and "build" in self.offer.tasks):
             raise PtreeError("the deep case is a tree to build from a continuous feature")
-        if self.single and not is_usable(self.single):
+        if self.single and not is_clear(self.single):
             raise PtreeError(f"the case {self.single.id!r} is not valid input, or rounding would decide its answer")
 
-    def makers(self) -> list[Maker]:
+    def plans(self) -> list[Plan]:
         if self.single:
-            return [partial(evolve, self.single)]
-        everything = (*self._vectors(), *generated(self.offer, self.seed, self.count, self.deep))
+            return [Plan(self.single.id, self.single.task, partial(evolve, self.single))]
+        everything = [*self.vectors, *generated(self.offer, self.seed, self.count, self.deep)]
         for pattern in self.only:
-            if not any(fnmatchcase(name, pattern) for name, _ in everything):
-                is_vector = any(fnmatchcase(case.id, pattern) for case in vector_cases())
-                why = " among those that the learner offers" if is_vector else "; `ptree vectors --list` has the ids"
-                raise PtreeError(f"no case has the id {pattern!r}{why}")
-        chosen = [
-            make for name, make in everything if _matches(name, self.only or ("*",)) > _matches(name, self.exclude)
-        ]
-        if not chosen:
-            raise PtreeError("no case is left to run")
-        return chosen
+            _require_match(pattern, everything, "case")
+        wanted = [plan for plan in everything if _matches(plan.id, self.only or ["*"])]
+        return [plan for plan in wanted if not _matches(plan.id, self.exclude)]
 
-    def _vectors(self) -> Iterator[tuple[str, Maker]]:
+    @cached_property
+    def vectors(self) -> list[Plan]:
+        return [] if self.single else list(self._vectors())
+
+    def _vectors(self) -> Iterator[Plan]:
         algorithm = self.offer.algorithm
         for case in vector_cases():
             if self.offer.admits(case):
-                yield case.id, partial(evolve, case)
-            elif algorithm and algorithm not in PRESETS.values() and case.task == "build" and case.options == ID3:
+                yield Plan(case.id, case.task, partial(evolve, case))
+            elif algorithm and algorithm not in PRESETS and case.task == "build" and case.options == ID3:
                 # Few vectors have these options, but their tables are hard under any.
                 name = f"generated/borrowed/{case.id.removeprefix('build/').removesuffix('/id3')}"
-                if self.offer.admits(borrowed := evolve(case, id=name, options=algorithm, queries=())):
-                    yield name, partial(_if_usable, borrowed)
+                queries = () if self.offer.peer else case.queries
+                if self.offer.admits(borrowed := evolve(case, id=name, options=algorithm, queries=queries)):
+                    yield Plan(name, case.task, partial(_if_clear, borrowed))
+
+    def read_known(self, lines: Iterable[str], source: str) -> dict[Known, set[str]]:
+        """Each entry and the ids that it covers. A line is an id, then perhaps `until` and a date, then the reason.
+
+        >>> Selection().read_known(["# ours", "build/xor/c4* until 2031-01-31 no gain"], "known.txt")
+        {Known(pattern='build/xor/c4*', reason='no gain', until=datetime.date(2031, 1, 31)): {'build/xor/c45'}}
+        """
+        entries = {}
+        for number, line in enumerate([] if self.single else lines, start=1):
+            if found := re.fullmatch(r"([^#\s]\S*)(?:\s+until\s+(\d\S*))?[\s#]*(.*)", line.strip()):
+                pattern, until, reason = found.groups()
+                try:
+                    _require_match(pattern, self.vectors, "vector")
+                    entry = Known(pattern, reason, date.fromisoformat(until) if until else None)
+                except ValueError as error:
+                    raise PtreeError(f"{source}, line {number}: {error}") from None
+                entries[entry] = {plan.id for plan in self.vectors if fnmatchcase(plan.id, pattern)}
+        return entries
 
 
-def _if_usable(case: Case) -> Case | None:
-    return case if is_usable(case) else None
+def _require_match(pattern: str, plans: Iterable[Plan], what: str) -> None:
+    if any(fnmatchcase(plan.id, pattern) for plan in plans):
+        return
+    if any(fnmatchcase(case.id, pattern) for case in vector_cases()):
+        why = " among those that the learner offers; under options of your own, ids start with generated/borrowed/"
+    elif what == "vector" and pattern.startswith("generated"):
+        why = "; only vectors can be known failures, but generated cases can be excluded"
+    else:
+        why = "; `ptree vectors --list` has the ids"
+    raise PtreeError(f"no {what} has the id {pattern!r}{why}")
 
 
-def _matches(name: str, patterns: tuple[str, ...]) -> bool:
+def _if_clear(case: Case) -> Case | None:
+    return case if is_clear(case) else None
+
+
+def _matches(name: str, patterns: Iterable[str]) -> bool:
     return any(fnmatchcase(name, pattern) for pattern in patterns)

@@ -1,21 +1,18 @@
 """From a failing case to a smallest one that still fails: fewest rows and columns, then plainest cells and weights."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import reduce
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial, reduce
 from itertools import combinations
 from string import ascii_lowercase, ascii_uppercase
 from typing import TypeAlias, TypeVar
 
 from attrs import evolve
 
-from ptree import recount, replace
+import ptree
+from ptree import ID3, Discrete, DiscreteTest, Leaf, Options, PtreeError, Schema, Value
 from ptree.conformance.cases import LIMITS, Case, Cells, Row, fitted, known
 from ptree.conformance.generating.tables import VALUES
-from ptree.errors import PtreeError
-from ptree.growing import ID3, Options
-from ptree.spec.leaves import leaf
-from ptree.tree import Discrete, DiscreteTest, Leaf, Schema, Tree, Value, fold, subtrees, walk
-from ptree.tree import size as tree_size
+from ptree.oracle.reading import translated
 
 T = TypeVar("T")
 Step: TypeAlias = Callable[[Case], Iterator[Case]]
@@ -45,11 +42,6 @@ def shrink(case: Case, fails: Callable[[Case], bool], go_on: Callable[[], bool])
         case = simpler
 
 
-def size(case: Case) -> tuple[int, int]:
-    nodes = tree_size(case.given) if case.given else 0
-    return len(case.rows) + nodes, len(case.schema.features) + len(case.queries)
-
-
 def _consistent(case: Case) -> Case | None:
     """The case with its values, classes, test and counts following its rows again, if they can."""
     if case.given is None:
@@ -60,7 +52,7 @@ def _consistent(case: Case) -> Case | None:
         return case if _divides(case) else None
     if case.task == "prune_error_based":
         try:
-            return evolve(case, given=recount(case.tree, case.data))
+            return evolve(case, given=ptree.recount(case.tree, case.data))
         except PtreeError:
             return None
     return case if case.queries or case.task != "predict" else None
@@ -102,32 +94,25 @@ def _fewer_pairs(case: Case) -> Iterator[Case]:
 
 
 def _fewer_columns(case: Case) -> Iterator[Case]:
-    splits = [node for node in subtrees(case.given) if not isinstance(node, Leaf)] if case.given else []
+    splits = [node for node in ptree.subtrees(case.given) if not isinstance(node, Leaf)] if case.given else []
     used = {each.feature for each in (*splits, case.test) if each}
     for kept in _without_runs(tuple(range(len(case.schema.features)))):
         schema = evolve(case.schema, features=tuple(case.schema.features[j] for j in kept))
         if kept and used <= set(schema.names):
-            narrower = _with_cells(case, lambda cells, kept=kept: tuple(cells[j] for j in kept))  # type: ignore[misc]
-            yield evolve(narrower, schema=schema, given=case.given and _under(case.given, schema))
-
-
-def _under(tree: Tree[Value], schema: Schema[Value]) -> Tree[Value]:
-    def moved(node: Tree[Value], children: tuple[Tree[Value], ...]) -> Tree[Value]:
-        return evolve(node, schema=schema) if isinstance(node, Leaf) else evolve(node, schema=schema, children=children)
-
-    return fold(tree, moved)
+            narrower = _with_cells(case, partial(_picked, kept))
+            yield evolve(narrower, schema=schema, given=case.given and translated(case.given, schema))
 
 
 def _smaller_tree(case: Case) -> Iterator[Case]:
-    splits = [(path, node) for path, node in walk(case.given) if node.children] if case.given else []
+    splits = [(path, node) for path, node in ptree.walk(case.given) if node.children] if case.given else []
     yield from (evolve(case, given=node) for _, node in splits[1:])
-    yield from (evolve(case, given=replace(case.tree, path, leaf(node.counts, node.schema))) for path, node in splits)
+    for path, node in splits:
+        yield evolve(case, given=ptree.replace(case.tree, path, ptree.leaf(node.counts, node.schema)))
 
 
 def _fewer_options(case: Case) -> Iterator[Case]:
-    for name in LIMITS if isinstance(options := case.options, Options) else ():
-        assert isinstance(options, Options)
-        yield evolve(case, options=evolve(options, **{name: getattr(ID3, name)}))
+    if isinstance(options := case.options, Options):
+        yield from (evolve(case, options=evolve(options, **{name: getattr(ID3, name)})) for name in LIMITS)
 
 
 def _plainer_weights(case: Case) -> Iterator[Case]:
@@ -153,11 +138,12 @@ def _plainer_cells(case: Case) -> Iterator[Case]:
         values = sorted(
             {cell for cells in (*(row.cells for row in case.rows), *case.queries) if (cell := cells[j]) is not None}
         )
-        plain = VALUES if isinstance(feature, Discrete) else range(1, len(values) + 1)
-        renamings = [dict(zip(values, sorted(plain[: len(values)]), strict=True))] if len(values) <= len(plain) else []
+        is_discrete = isinstance(feature, Discrete)
+        plain: Sequence[Value] = sorted(VALUES[: len(values)]) if is_discrete else range(1, len(values) + 1)
+        renamings = [dict(zip(values, plain, strict=True))] if len(values) == len(plain) else []
         renamings += [{later: earlier} for earlier, later in combinations(values, 2) if len(values) <= 6]
         for renaming in renamings:
-            yield _with_cells(case, lambda cells: _put(cells, j, renaming.get(cells[j], cells[j])))  # type: ignore[arg-type]  # noqa: B023
+            yield _with_cells(case, partial(_renamed, j, renaming))
         for i, row in enumerate(case.rows if len(case.rows) <= FEW else ()):
             for value in values[:2] if row.cells[j] is None else ():
                 yield _with_row(case, i, evolve(row, cells=_put(row.cells, j, value)))
@@ -173,6 +159,14 @@ def _plainer_names(case: Case) -> Iterator[Case]:
         labels = dict(zip(case.schema.classes, ascii_lowercase, strict=False))
         rows = tuple(evolve(row, label=labels[row.label]) for row in case.rows)
         yield evolve(case, schema=Schema(features, tuple(labels.values())), rows=rows)
+
+
+def _picked(columns: Sequence[int], cells: Cells) -> Cells:
+    return tuple(cells[j] for j in columns)
+
+
+def _renamed(column: int, renaming: Mapping[Value, Value], cells: Cells) -> Cells:
+    return cells if (cell := cells[column]) is None else _put(cells, column, renaming.get(cell, cell))
 
 
 def _put(items: tuple[T, ...], position: int, item: T) -> tuple[T, ...]:

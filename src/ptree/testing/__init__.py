@@ -6,8 +6,8 @@ Only the strategies need Hypothesis, so they are loaded when they are first aske
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ptree.conformance.results import Report
-from ptree.conformance.wire import CaseDocument
+from ptree.conformance.protocol import CaseDocument
+from ptree.conformance.report import Report
 from ptree.testing.checking import check_learner
 
 if TYPE_CHECKING:

@@ -1,22 +1,26 @@
 """`ptree conform` as one call inside a test."""
 
-from collections.abc import Callable, Iterable, Mapping
+import json
+import signal
+import threading
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from time import monotonic
 from typing import TypeVar, cast
 
-from ptree import peers
-from ptree.conformance.cases import Task
+from ptree import PtreeError, peers
+from ptree.conformance.capabilities import REFUSALS, Need, Offer, Refusal
+from ptree.conformance.cases import Algorithm, Case, Task
 from ptree.conformance.judging import Standard
-from ptree.conformance.known import read_known
-from ptree.conformance.learners.function import Function
-from ptree.conformance.needs import NEEDS, Need, Offer
-from ptree.conformance.reporting import text
-from ptree.conformance.results import Report, Result
-from ptree.conformance.running import Budget, Run
+from ptree.conformance.protocol import RESULTS, Answer, CaseDocument, from_document, to_line, to_word
+from ptree.conformance.report import Failure, Report
+from ptree.conformance.reporting.text import Spelling, to_text
+from ptree.conformance.running import Run
 from ptree.conformance.selection import GENERATED, Selection
-from ptree.conformance.wire import CaseDocument, from_document
-from ptree.errors import PtreeError
+from ptree.conformance.verdicts import Verdict
 from ptree.formats.json_tree import parse
-from ptree.growing import Dialect, Options
 from ptree.spec.options import PRESETS
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.schema import unknown
@@ -26,7 +30,7 @@ Name = TypeVar("Name", bound=str)
 
 def check_learner(
     learner: Callable[[CaseDocument], object],
-    algorithm: Options | Dialect | str | None = None,
+    algorithm: Algorithm | str | None = None,
     *,
     gaps: bool = True,
     weights: bool = True,
@@ -35,6 +39,7 @@ def check_learner(
     limits: bool = True,
     many_classes: bool = True,
     extremes: bool = True,
+    refuses: Iterable[Refusal] = (),
     tasks: Iterable[Task] = ("build",),
     canonical: bool = False,
     tolerance: float = TOLERANCE,
@@ -62,16 +67,18 @@ def check_learner(
     1
     >>> check_learner(majority, "id3", only=["build/last-cut/*"])  # doctest: +ELLIPSIS
     Traceback (most recent call last):
-    AssertionError: WRONG: build/last-cut/id3, shrunk from 5 rows to 2
+    AssertionError:  cases  failure, worst first
+         1  a leaf should be a split (rule 7)
     ...
     """
     __tracebackhide__ = True
     if not callable(learner):
         raise PtreeError(f"the learner must be a function from a case to a tree, not a {type(learner).__name__}")
-    offered = (discrete, continuous, gaps, weights, many_classes, limits, extremes)
-    without = frozenset(need for need, has in zip(NEEDS, offered, strict=True) if not has)
+    offered: dict[Need, bool] = {"discrete": discrete, "continuous": continuous, "gaps": gaps, "weights": weights}
+    offered |= {"many_classes": many_classes, "limits": limits, "extremes": extremes}
+    without = frozenset([*(need for need, has in offered.items() if not has), *_listed(refuses)])
     selection = Selection(
-        offer=Offer(_algorithm(algorithm), _listed(tasks), without),
+        offer=Offer(_named(algorithm) if isinstance(algorithm, str) else algorithm, _listed(tasks), without),
         seed=seed,
         count=generated,
         deep=deep,
@@ -79,23 +86,65 @@ def check_learner(
         exclude=_listed(exclude),
         single=None if case is None else from_document(parse(case)),
     )
-    known = read_known((f"{name} {reason}" for name, reason in (known_failures or {}).items()), "known_failures")
-    budget = Budget(timeout=timeout, shrink_seconds=shrink_seconds, max_failures=max_failures)
-    report = Run(Function(learner), selection, Standard(canonical, tolerance), budget, known).report()
+    known = (f"{name} {reason}" for name, reason in (known_failures or {}).items())
+    report = Run(
+        ask=partial(ask, learner),
+        selection=selection,
+        standard=Standard(canonical, tolerance),
+        known=selection.read_known(known, "known_failures"),
+        timeout=timeout,
+        shrink_seconds=shrink_seconds,
+        max_failures=max_failures,
+    ).report()
     if not report.ok:
-        switches: dict[Need, str] = {need: f"{need}=False" for need in NEEDS}
-        raise AssertionError(text.to_text(report, _replay, switches))
+        raise AssertionError(to_text(report, Spelling(_replay, _switch, _arguments)))
     return report
 
 
-def _algorithm(given: Options | Dialect | str | None) -> Options | Dialect | None:
-    if isinstance(given, str):
-        if given not in (names := (*PRESETS, *peers.MODULES)):
-            raise unknown("algorithm", given, names)
-        return PRESETS.get(given) or peers.dialect(given)
-    if not isinstance(given, Options | Dialect | None):
-        raise PtreeError(f"the algorithm must be a name, ptree.Options(...) or a peer's dialect, not {given!r}")
-    return given
+def ask(learner: Callable[[CaseDocument], object], case: Case, timeout: float) -> Answer | Verdict:
+    """A function's answer to a case or, if none came, why."""
+    try:
+        with _time_limit(timeout):
+            result = learner(json.loads(to_line(case)))
+    except _Overdue:
+        return Verdict("timed out", f"no answer came in {timeout:.3g} s")
+    except NotImplementedError as error:
+        return {"skip": str(error)}
+    except (Exception, SystemExit) as error:
+        frames = traceback.format_tb(error.__traceback__)[1:][-2:]
+        return {"error": "".join([*traceback.format_exception_only(error), *frames]).rstrip()}
+    return result if isinstance(result, dict) and result.keys() & RESULTS else {"tree": result}
+
+
+class _Overdue(BaseException):
+    """Not an `Exception`, so that a learner's own `except Exception` lets it through."""
+
+
+@contextmanager
+def _time_limit(seconds: float) -> Iterator[None]:
+    """Only the main thread of a POSIX system can be interrupted; elsewhere there is no limit."""
+    if not hasattr(signal, "setitimer") or threading.current_thread() is not threading.main_thread():
+        yield
+        return
+
+    def interrupt(*_: object) -> None:
+        raise _Overdue
+
+    started, handler = monotonic(), signal.signal(signal.SIGALRM, interrupt)
+    outer, interval = signal.setitimer(signal.ITIMER_REAL, seconds)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, handler)
+        if outer:  # such as that of a test runner
+            signal.setitimer(signal.ITIMER_REAL, max(1e-3, outer - (monotonic() - started)), interval)
+
+
+def _named(name: str) -> Algorithm:
+    if name not in (names := (*PRESETS, *peers.MODULES)):
+        raise unknown("algorithm", name, names)
+    return PRESETS.get(name) or peers.dialect(name)
 
 
 def _listed(names: Iterable[Name]) -> tuple[Name, ...]:
@@ -103,6 +152,14 @@ def _listed(names: Iterable[Name]) -> tuple[Name, ...]:
     return (cast(Name, names),) if isinstance(names, str) else tuple(names)
 
 
-def _replay(result: Result) -> str:
-    case = text.inline(result)
-    return f"check_learner(..., case={case!r})" if case else f"check_learner(..., only=[{result.trial.case.id!r}])"
+def _replay(failure: Failure) -> str:
+    case = to_word(failure.smallest.case)
+    return f"check_learner(..., {_arguments({'case': case} if case else {'only': [failure.original.case.id]})})"
+
+
+def _switch(need: Need) -> str:
+    return _arguments({"refuses": [need]} if need in REFUSALS else {need: False})
+
+
+def _arguments(values: Mapping[str, object]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in values.items())

@@ -2,16 +2,24 @@
 
 from fractions import Fraction
 
-from ptree.conformance.needs import needs
-from ptree.conformance.wire import from_document
+from ptree.conformance.capabilities import needs
+from ptree.conformance.protocol import from_document
 from tests import naive
 from tests.naive import growing, nodes, prediction, splits, table, ties
+
+NEEDS_IN_VERSION_1 = {
+    "unseen-values": "gaps",
+    "empty-columns": "gaps",
+    "zero-weights": "weights",
+    "awkward-text": "extremes",
+}
 
 
 def completed(vector):
     assert naive.clear(expected, vector), f"{vector['id']} is near the edge of the tolerance"
     results = expected(vector)
-    return vector | {"needs": sorted(needs(from_document(vector))), "expected": results, "tied": tied(vector, results)}
+    listed = {NEEDS_IN_VERSION_1.get(need, need) for need in needs(from_document(vector)) - {"one-class"}}
+    return vector | {"needs": sorted(listed), "expected": results, "tied": tied(vector, results)}
 
 
 def expected(case):

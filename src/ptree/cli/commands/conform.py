@@ -12,39 +12,39 @@ import signal
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import partial
+from subprocess import list2cmdline
 from time import monotonic
 
 from attrs import fields
 
-from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
+from ptree import Options, PtreeError
+from ptree.cli.algorithms import add_algorithm_arguments, as_flags, read_algorithm
 from ptree.cli.inputs import check_paths
 from ptree.cli.output import note, write_output
+from ptree.conformance.adapter import Adapter
+from ptree.conformance.capabilities import REFUSALS, Need, Offer
 from ptree.conformance.cases import TASKS
 from ptree.conformance.judging import Standard
-from ptree.conformance.known import read_known
-from ptree.conformance.learners.program import Program
-from ptree.conformance.needs import Need, Offer
+from ptree.conformance.protocol import from_document, to_word
+from ptree.conformance.report import Failure
 from ptree.conformance.reporting import files, text
-from ptree.conformance.results import Result
-from ptree.conformance.running import Budget, Progress, Run
+from ptree.conformance.running import Progress, Run
 from ptree.conformance.selection import GENERATED, Selection
-from ptree.conformance.wire import from_document
-from ptree.errors import PtreeError
 from ptree.files.text import read_text
 from ptree.formats.json_tree import parse
-from ptree.growing import Options
 from ptree.spec.ties import TOLERANCE
 
+DEFAULT = {each.name: each.default for each in fields(Run)}
 SWITCHES: dict[Need, tuple[str, str]] = {
-    "gaps": ("--no-gaps", "no missing or unseen values"),
+    "gaps": ("--no-gaps", "no missing values"),
     "weights": ("--no-weights", "every row weighs 1"),
     "continuous": ("--only-discrete", "no continuous features"),
     "discrete": ("--only-continuous", "no discrete features"),
     "limits": ("--preset-options", "the options never vary: no max_depth or other limit, unless given here"),
     "many_classes": ("--two-classes", "no more than two classes"),
-    "extremes": ("--no-extremes", "no huge, tiny or very close numbers, and only plain words as values and classes"),
+    "extremes": ("--no-extremes", "no huge, tiny or very close numbers"),
 }
 ALGORITHM_FLAGS = ("algorithm", "discrete_split", "peer_option", *(each.name for each in fields(Options)))
 
@@ -57,6 +57,8 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what the learner offers").add_argument
     for need, (flag, about) in SWITCHES.items():
         add(flag, action="append_const", const=need, dest="without", help=about)
+    about = f"leave out the tables that have this, which is one of {', '.join(REFUSALS)}; repeat it for more"
+    add("--refuses", action="append", choices=REFUSALS, dest="without", metavar="WHAT", help=about)
     add("--task", action="append", choices=TASKS, metavar="TASK", help=f"send only these of {', '.join(TASKS)}")
 
     add = parser.add_argument_group("cases").add_argument
@@ -71,9 +73,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     add("--canonical", action="store_true", help="demand the specification's own ties, thresholds and branches")
     add("--tolerance", type=float, default=TOLERANCE, metavar="T", help="scores this near are tied; 1e-6 suits float32")
     add("--known-failures", metavar="PATH", help="vectors that may fail, as lines of: ID [until YYYY-MM-DD] reason")
-    add("--timeout", type=float, default=Budget().timeout, metavar="SECONDS", help="for one answer (default: 5)")
+    add("--timeout", type=float, default=DEFAULT["timeout"], metavar="SECONDS", help="for one answer (default: 5)")
     add("--max-failures", type=int, metavar="N", help="stop after so many (default: when breakdowns cost two timeouts)")
-    add("--shrink-seconds", type=float, default=Budget().shrink_seconds, metavar="S", help="for all (default: 8)")
+    add("--shrink-seconds", type=float, default=DEFAULT["shrink_seconds"], metavar="S", help="for all (default: 8)")
 
     add = parser.add_argument_group("reports").add_argument
     add("--json", metavar="PATH", help="write a JSON report; - puts it on standard output, in place of the text")
@@ -83,11 +85,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     selection, path = _selection(arguments), arguments.known_failures
-    known = read_known(read_text(path).splitlines(), path) if path else ()
-    standard = Standard(arguments.canonical, arguments.tolerance)
-    budget = Budget(
-        timeout=arguments.timeout, shrink_seconds=arguments.shrink_seconds, max_failures=arguments.max_failures
-    )
+    known = selection.read_known(read_text(path).splitlines(), path) if path else {}
     reports = {
         path: write for path, write in ((arguments.json, files.to_json), (arguments.junit, files.to_junit)) if path
     }
@@ -96,16 +94,25 @@ def run(arguments: Namespace) -> int:
     for path in reports:
         check_paths([arguments.known_failures, *(word for word in arguments.command if word != "-")], path)
 
-    with _exit_on_signals(), Program(arguments.command) as program, _progress(arguments.quiet) as progress:
-        report = Run(program, selection, standard, budget, known, progress).report()
-    if program.noise:
-        note(f"ignored {program.noise:,} lines of standard output that were not answers; log to standard error")
+    with _exit_on_signals(), closing(Adapter(arguments.command)) as adapter, _progress(arguments.quiet) as progress:
+        report = Run(
+            ask=adapter.ask,
+            selection=selection,
+            standard=Standard(arguments.canonical, arguments.tolerance),
+            known=known,
+            timeout=arguments.timeout,
+            shrink_seconds=arguments.shrink_seconds,
+            max_failures=arguments.max_failures,
+            progress=progress,
+        ).report()
+    if adapter.noise:
+        note(f"ignored {adapter.noise:,} lines of standard output that were not answers; log to standard error")
 
-    replay = partial(_replay, arguments)
+    spell = text.Spelling(partial(_replay, arguments), _switch, as_flags)
     if "-" not in reports:
-        write_output(text.to_text(report, replay, {need: flag for need, (flag, _) in SWITCHES.items()}))
+        write_output(text.to_text(report, spell))
     for path, write in reports.items():
-        write_output(write(report, replay), path)
+        write_output(write(report, spell), path)
     return 0 if report.ok else 1
 
 
@@ -123,11 +130,12 @@ def _selection(arguments: Namespace) -> Selection:
     )
 
 
-def _replay(arguments: Namespace, result: Result) -> str:
+def _replay(arguments: Namespace, failure: Failure) -> str:
     words = ["--canonical"] * arguments.canonical
     words += ["--tolerance", str(arguments.tolerance)] * (arguments.tolerance != TOLERANCE)
-    words += ["--timeout", str(arguments.timeout)] * (arguments.timeout != Budget().timeout)
-    if case := text.inline(result) or arguments.case:
+    words += ["--timeout", str(arguments.timeout)] * (arguments.timeout != DEFAULT["timeout"])
+    is_windows = sys.platform == "win32"  # whose shells each quote JSON in their own way
+    if case := arguments.case or (None if is_windows else to_word(failure.smallest.case)):
         words += ["--case", case]
     else:  # the same offer generates the same case
         for name in (*ALGORITHM_FLAGS, "task", "seed", "generated", "deep"):
@@ -135,18 +143,25 @@ def _replay(arguments: Namespace, result: Result) -> str:
             for value in given if isinstance(given, list) else [given] * (given is not None):
                 if value is not False or name != "deep":
                     words.append(f"--{'no-' * (not value)}{flag}" if isinstance(value, bool) else f"--{flag}={value}")
-        words += [*(SWITCHES[need][0] for need in arguments.without or ()), "--only", result.trial.case.id]
-    return shlex.join(["ptree", "conform", *words, "--", *arguments.command])
+        words += [*" ".join(map(_switch, arguments.without or ())).split(), "--only", failure.original.case.id]
+    return (list2cmdline if is_windows else shlex.join)(["ptree", "conform", *words, "--", *arguments.command])
+
+
+def _switch(need: Need) -> str:
+    return SWITCHES[need][0] if need in SWITCHES else f"--refuses {need}"
 
 
 @contextmanager
 def _exit_on_signals() -> Iterator[None]:
     """So that the adapter is gone before ptree is."""
-    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    stops = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
+    stops = [stop for stop in stops if signal.getsignal(stop) != signal.SIG_IGN]  # as under nohup
+    before = {stop: signal.signal(stop, lambda number, _: sys.exit(128 + number)) for stop in stops}
     try:
         yield
     finally:
-        signal.signal(signal.SIGTERM, before)
+        for stop, handler in before.items():
+            signal.signal(stop, handler)
 
 
 @contextmanager
@@ -159,10 +174,10 @@ def _progress(quiet: bool) -> Iterator[Progress]:
         if not quiet and monotonic() >= due:
             due = monotonic() + (0.1 if redraws else 2)
             line = f"ptree: {done} of {total} {doing}"
-            print(f"\r{line}\x1b[K" if redraws else line, end="" if redraws else "\n", file=sys.stderr, flush=True)
+            print(f"\r{line:50}" if redraws else line, end="" if redraws else "\n", file=sys.stderr, flush=True)
 
     try:
         yield show
     finally:
         if redraws:
-            print("\r\x1b[K", end="", file=sys.stderr, flush=True)
+            print(f"\r{'':50}\r", end="", file=sys.stderr, flush=True)

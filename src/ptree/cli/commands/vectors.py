@@ -9,7 +9,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ptree.cli.output import note, write_output
-from ptree.conformance.vectors import vector_documents, vector_files
+from ptree.conformance.protocol import vector_documents, vector_files
 from ptree.errors import PtreeError
 from ptree.tree.schema import unknown
 

@@ -8,21 +8,39 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ptree.conformance.cases import TASKS, Case, Task
-from ptree.conformance.generating import limits, near_ties, offers, tables
-from ptree.conformance.generating.survey import is_clear
+from ptree import ID3, PtreeError, peers
+from ptree.conformance.capabilities import Need, Offer
+from ptree.conformance.cases import PRESETS, TASKS, Algorithm, Case, Task
+from ptree.conformance.generating import close_calls, tables
+from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.generating.tables import Draw
 from ptree.conformance.generating.tasks import as_task
-from ptree.conformance.needs import Need, Offer
-from ptree.conformance.reference import reference
-from ptree.conformance.wire import KEYS
-from ptree.errors import PtreeError
-from ptree.growing import ID3, Dialect, Options
+from ptree.conformance.protocol import KEYS
 
 ATTEMPTS = 20
 """Tables to draw for one case before giving it up: some are not clear, and some a peer does not take."""
 
 DEEP_ROWS = 3000
+
+PEER_OPTIONS: dict[str, dict[str, list[object]]] = {
+    "j48": {"min_num_obj": [1, 1, 3], "unpruned": [True], "use_mdl_correction": [True, False]},
+    "sklearn": {
+        "criterion": ["entropy"],
+        "max_depth": [None, 1, 2, 3],
+        "min_samples_split": [2, 3, 5],
+        "min_samples_leaf": [1, 2, 3],
+        "ccp_alpha": [0.0, 0.0, 0.013, 0.047],
+    },
+    "rpart": {"split": ["information"], "minsplit": [2, 2, 5], "minbucket": [1, 1, 2], "cp": [-1, 0, 0.047]},
+}
+
+
+class Plan(NamedTuple):
+    """A case is made only when its turn comes, so that a run starts at once."""
+
+    id: str
+    task: Task
+    make: Callable[[], Case | None]
 
 
 class Family(NamedTuple):
@@ -40,21 +58,21 @@ def _mixed(draw: Draw) -> Case:
 
 FAMILIES = (
     Family("small", 24, tables.small),
-    Family("limits", 40, limits.at_a_limit, ("limits",)),
+    Family("limits", 40, close_calls.at_a_limit, ("limits",)),
     Family("divided-rows", 20, tables.divided_rows, ("gaps",)),
-    Family("near-ties", 24, near_ties.nudged, ("weights",)),
-    Family("uneven-offers", 24, offers.uneven_offers),
+    Family("near-ties", 24, close_calls.nudged, ("weights",)),
+    Family("uneven-offers", 24, close_calls.uneven_offers),
     Family("medium", 14, tables.medium),
     Family("extreme-numbers", 12, tables.extreme_numbers, ("continuous", "extremes")),
     Family("weights", 10, tables.weighted, ("weights",)),
-    Family("tied-splits", 6, near_ties.tied_splits),
+    Family("tied-splits", 6, close_calls.tied_splits),
     Family("outer-cuts", 4, tables.outer_cuts, ("continuous",)),
     Family("many-values", 6, tables.many_values),
     Family("many-classes", 3, tables.many_classes, ("many_classes",)),
-    Family("close-counts", 3, near_ties.close_counts),
-    Family("tied-labels", 2, near_ties.tied_labels, ("gaps",)),
-    Family("awkward-text", 3, tables.awkward_text, ("discrete", "extremes")),
-    Family("awkward-classes", 6, tables.awkward_classes, ("extremes",)),
+    Family("close-counts", 3, close_calls.close_counts),
+    Family("tied-labels", 2, close_calls.tied_labels, ("gaps",)),
+    Family("awkward-text", 3, tables.awkward_text, ("discrete", "awkward-text")),
+    Family("awkward-classes", 6, tables.awkward_classes, ("awkward-text",)),
     Family("wide", 2, tables.wide),
     Family("long", 2, tables.long),
     Family("chain", 0.5, tables.chain, ("continuous",)),
@@ -62,17 +80,14 @@ FAMILIES = (
 )
 
 
-def generated(
-    offer: Offer, seed: int, count: int, deep: bool = False
-) -> Iterator[tuple[str, Callable[[], Case | None]]]:
-    """The id of each case, and the way to make it. A case depends on its id and on the offer, not on `count`."""
-    is_peer = isinstance(offer.algorithm, Dialect)
+def generated(offer: Offer, seed: int, count: int, deep: bool = False) -> Iterator[Plan]:
+    """A case depends on its id and on the offer, not on `count`."""
     usable = [
         family
         for family in FAMILIES
         if family.task in offer.tasks
         and all(map(offer.has, family.needs))
-        and not (is_peer and (family.task != "build" or "limits" in family.needs))
+        and not (offer.peer and (family.task != "build" or "limits" in family.needs))
     ]
     # Each family's cases are spread evenly over two rounds, so that a short run meets them all.
     turns = sorted(((i + 0.5) / each.share, n) for n, each in enumerate(usable) for i in range(int(2 * each.share)))
@@ -81,36 +96,32 @@ def generated(
         families.append(Family("deep", 1, partial(tables.chain, length=DEEP_ROWS)))
     for index, family in enumerate(families):
         name = f"generated/{family.name}/{seed}-{0 if family.name == 'deep' else index}"
-        yield name, partial(_make, name, family, offer)
+        yield Plan(name, family.task, partial(_make, name, family, offer))
 
 
 def _make(name: str, family: Family, offer: Offer) -> Case | None:
     random = Random(name)
     for _ in range(ATTEMPTS):
-        draw = Draw(random, offer, limits.algorithm(random, offer))
+        draw = Draw(random, offer, _algorithm(random, offer))
         try:
             table = family.table(draw)
             case = as_task(draw, table, family.task) if len(table.schema.classes) > 1 else None
         except PtreeError:
             continue
         # The deep table's winners lead by far, but among its thousands of losers some are always near each other.
-        if case and offer.admits(case) and (family.name == "deep" or is_usable(case)):
+        if case and offer.admits(case) and (family.name == "deep" or is_clear(case)):
             return evolve(case, id=name, options=case.options if "options" in KEYS[case.task] else ID3)
     return None
 
 
-def is_valid(case: Case) -> bool:
-    """Does the case have a right answer?"""
-    try:
-        reference(case)
-    except PtreeError:
-        return False
-    return True
-
-
-def is_usable(case: Case) -> bool:
-    """Does it have one that no rounding decides? A peer's audit knows that peer's own rounding."""
-    try:
-        return is_clear(case) if case.task == "build" and isinstance(case.options, Options) else is_valid(case)
-    except PtreeError:
-        return False
+def _algorithm(random: Random, offer: Offer) -> Algorithm:
+    if (peer := offer.peer) and offer.has("limits") and offer.algorithm == peers.dialect(peer):
+        drawn = {key: random.choice(values) for key, values in PEER_OPTIONS[peer].items() if random.random() < 0.5}
+        return peers.dialect(peer, **drawn)
+    if offer.algorithm is not None:
+        return offer.algorithm
+    preset = random.choice(PRESETS)
+    if not offer.has("limits") or random.random() < 0.75:
+        return preset
+    filtered = preset.average_gain_filter and random.random() < 0.5
+    return evolve(preset, discrete=random.choice(["multiway", "one_vs_rest", "subset"]), average_gain_filter=filtered)

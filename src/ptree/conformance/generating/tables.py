@@ -9,10 +9,9 @@ from typing import TypeAlias
 
 from attrs import evolve, frozen
 
-from ptree.conformance.cases import Case, Row, fitted
-from ptree.conformance.needs import Need, Offer
-from ptree.growing import CART, Dialect, Options
-from ptree.tree import Continuous, Discrete, Schema, Value
+from ptree import CART, Continuous, Discrete, Options, Schema, Value
+from ptree.conformance.capabilities import Need, Offer
+from ptree.conformance.cases import Algorithm, Case, Row, fitted
 
 Range: TypeAlias = tuple[int, int]
 
@@ -35,7 +34,7 @@ class Draw:
 
     random: Random
     offer: Offer
-    options: Options | Dialect
+    options: Algorithm
 
     def chance(self, probability: float, need: Need | None = None) -> bool:
         return self.random.random() < probability and (need is None or self.offer.has(need))
@@ -93,7 +92,7 @@ class Draw:
             return Row(cells, random.choice(labels) if self.chance(noise) else labels[rule], random.choice(sizes))
 
         # The peers' default limits leave a single leaf on a few rows.
-        scale = random.randint(1, 5) if isinstance(self.options, Dialect) and rows[1] <= 40 else 1
+        scale = random.randint(1, 5) if self.offer.peer and rows[1] <= 40 else 1
         return self.case([row() for _ in range(random.randint(*rows) * scale)])
 
 

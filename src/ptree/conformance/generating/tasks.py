@@ -5,12 +5,10 @@ from math import nextafter
 
 from attrs import evolve
 
+from ptree import Discrete, Leaf, Options, ThresholdSplit, Tree, Value, cost_complexity_path, grow, subtrees
 from ptree.conformance.cases import Case, Cells, Row, Task, known
-from ptree.conformance.generating.survey import root_candidates
+from ptree.conformance.generating.margins import at_root
 from ptree.conformance.generating.tables import Draw
-from ptree.growing import Options, build
-from ptree.pruning import cost_complexity_path
-from ptree.tree import Discrete, Leaf, ThresholdSplit, Tree, Value, subtrees
 
 UNSEEN = "unseen"
 
@@ -20,12 +18,12 @@ def as_task(draw: Draw, case: Case, task: Task) -> Case | None:
     random, case = draw.random, evolve(case, task=task)
     if task == "build":
         asked = isinstance(case.options, Options) and len(case.rows) <= 30 and draw.chance(0.3)
-        return evolve(case, queries=_queries(draw, case, build(case.data, case.options), 4)) if asked else case
+        return evolve(case, queries=_queries(draw, case, grow(case.data, case.options), 4)) if asked else case
     if task in ("scores", "partition"):
-        candidates = root_candidates(case)
-        return evolve(case, test=random.choice(candidates).test) if candidates else None
+        tests = [batch.test(i) for batch in at_root(case).batches for i in range(len(batch.score))]
+        return evolve(case, test=random.choice(tests)) if tests else None
 
-    tree = build(case.data, case.options)
+    tree = grow(case.data, case.options)
     if not tree.children:
         return None
     case, training = evolve(case, given=tree, rows=()), case.rows
@@ -70,7 +68,8 @@ def _queries(draw: Draw, case: Case, tree: Tree[Value], count: int, unseen: bool
         pool: list[Value | None] = [*dict.fromkeys(known(live, j)), *cuts, *cuts]
         if draw.chance(0.3, "extremes"):
             pool += [nextafter(cut, 1.7e308) for cut in cuts]
-        if draw.chance(0.6, "gaps") or not pool:
-            pool += [None, *[UNSEEN] * 2 * (unseen and isinstance(feature, Discrete))]
+        if draw.chance(0.6) or not pool:
+            pool += [None] * draw.offer.has("gaps")
+            pool += [UNSEEN] * 2 * (unseen and isinstance(feature, Discrete) and draw.offer.has("unseen-values"))
         pools.append(pool)
     return tuple(tuple(map(draw.random.choice, pools)) for _ in range(count))

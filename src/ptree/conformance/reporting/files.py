@@ -3,56 +3,73 @@
 import json
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from ptree.conformance.reporting.text import Replay, account, summary
-from ptree.conformance.results import Report, Result
-from ptree.conformance.wire import to_document
+from ptree.conformance.protocol import to_document
+from ptree.conformance.report import Failure, Report, Result
+from ptree.conformance.reporting.text import Spelling, account, describe, summary
 from ptree.formats.wording import safe
 
 
-def to_json(report: Report, replay: Replay) -> str:
+def to_json(report: Report, spell: Spelling) -> str:
     """One case a line."""
     head = {
         "format": "ptree-report/1",
         "ok": report.ok,
         "counts": report.counts | {"known": sum(each.known is not None for each in report.results)},
+        "topics": {topic: grade._asdict() for topic, grade in report.topics.items()},
+        "kinds": [
+            {
+                "kind": group.kind.name,
+                "rule": group.kind.rule or None,
+                "description": describe(group),
+                "only_with": group.only_with,
+                "cases": [each.original.case.id for each in group.failures],
+            }
+            for group in report.groups
+        ],
+        "unknown_tasks": report.unknown_tasks,
         "stopped": report.stopped,
         "expired": [{"id": entry.pattern, "reason": entry.reason, "why": why} for entry, why in report.expired],
     }
-    cases = ",\n".join(json.dumps(_entry(each, replay)) for each in report.results)
+    cases = ",\n".join(json.dumps(_entry(result, failure, spell)) for result, failure in _with_worst_failures(report))
     return f'{json.dumps(head).removesuffix("}")}, "cases": [\n{cases}\n]}}'
 
 
-def _entry(result: Result, replay: Replay) -> dict[str, object]:
-    case, verdict, smallest = result.trial.case, result.trial.verdict, result.smallest
+def _with_worst_failures(report: Report) -> list[tuple[Result, Failure | None]]:
+    worst = {each.original.case.id: each for each in reversed(report.failures)}
+    return [(result, worst.get(result.case.id)) for result in report.results]
+
+
+def _entry(result: Result, failure: Failure | None, spell: Spelling) -> dict[str, object]:
+    case, verdict = result.case, result.verdict
     entry: dict[str, object] = {"id": case.id, "task": case.task, "outcome": verdict.outcome}
-    details = {"message": verdict.message, "rule": verdict.rule, "readings": verdict.readings}
-    entry |= {key: value for key, value in details.items() if value} | {"seconds": round(result.trial.seconds, 4)}
+    rule = next((kind.rule for kind in verdict.faults), None)
+    details = {"message": verdict.message, "rule": rule, "readings": verdict.notes}
+    entry |= {key: value for key, value in details.items() if value} | {"seconds": round(result.seconds, 4)}
     if result.known:
         entry["known"] = result.known.reason
-    if result.failed:
-        entry["replay"] = replay(result)
+    if failure:
+        entry["replay"] = spell.replay(failure)
         entry["smallest"] = {
-            "shrunk": result.shrunk is not None,
-            "case": to_document(smallest.case),
-            "message": smallest.verdict.message,
+            "shrunk": failure.shrunk is not None,
+            "case": to_document(failure.smallest.case),
+            "message": failure.smallest.verdict.faults[failure.kind],
         }
     return entry
 
 
-def to_junit(report: Report, replay: Replay) -> str:
+def to_junit(report: Report, spell: Spelling) -> str:
     """A wrong answer is a failure, and a breakdown an error. A known failure is skipped."""
     suite = Element("testsuite", name="ptree conform")
 
     def add(group: str, name: str, seconds: float = 0) -> Element:
         return SubElement(suite, "testcase", classname=group, name=safe(name), time=f"{seconds:.4f}")
 
-    for result in report.results:
-        verdict = result.trial.verdict
-        element = add(result.trial.case.task, result.trial.case.id, result.trial.seconds)
-        if result.failed:
+    for result, failure in _with_worst_failures(report):
+        verdict, element = result.verdict, add(result.case.task, result.case.id, result.seconds)
+        if failure:
             tag = "failure" if verdict.outcome == "wrong" else "error"
             problem = SubElement(element, tag, type=verdict.outcome, message=safe(verdict.message))
-            problem.text = account([result], replay, worked=False)
+            problem.text = account(failure, spell)
         elif result.known or verdict.outcome == "skipped":
             message = f"known failure: {result.known.reason}" if result.known else verdict.message
             SubElement(element, "skipped", message=safe(message))

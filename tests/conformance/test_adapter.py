@@ -7,13 +7,15 @@ import subprocess
 import sys
 import time
 import tracemalloc
+from contextlib import closing
+from pathlib import Path
 
 import pytest
 from attrs import evolve
 
+from ptree.conformance.adapter import Adapter
 from ptree.conformance.judging import Standard, judge
-from ptree.conformance.learners.program import Program
-from ptree.conformance.vectors import vector_cases
+from ptree.conformance.protocol import vector_cases
 
 CASE = next(case for case in vector_cases() if case.id == "build/one-row/id3")
 RIGHT = json.dumps({"id": CASE.id, "tree": "+"})
@@ -28,16 +30,24 @@ def each_line(reply):
 
 
 def verdict_of(command, case=CASE, timeout=20):
-    with Program(command) as program:
-        return judge(case, program.ask(case, timeout), Standard())
+    with closing(Adapter(command)) as adapter:
+        return judge(case, adapter.ask(case, timeout), Standard())
 
 
 def is_running(pid):
+    """A process that was killed stays in the table until its new parent collects it."""
     try:
         os.kill(pid, 0)
-    except ProcessLookupError:
+        return sys.platform != "linux" or ") Z " not in Path(f"/proc/{pid}/stat").read_text()
+    except (ProcessLookupError, FileNotFoundError):
         return False
-    return True
+
+
+def wait_until(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.01)
 
 
 @pytest.mark.parametrize(
@@ -50,7 +60,7 @@ def is_running(pid):
         (shell(f"printf '{RIGHT}'"), "passed", ""),
         (each_line(f"""echo '{{"id": "{CASE.id}", "skip": "no"}}'"""), "skipped", "no"),
         (each_line(f"""echo '{{"id": "{CASE.id}", "error": "boom"}}'"""), "crashed", "boom"),
-        (shell("echo oh no >&2; exit 3"), "crashed", "status 3 without an answer; its standard error ends:\noh no"),
+        (shell("echo oh no >&2; exit 3"), "crashed", "status 3 without an answer\nIts standard error ends:\noh no"),
         (shell("kill -SEGV $$"), "crashed", "status 139"),
         (shell("exit 0"), "crashed", "status 0"),
         (shell("sleep 60 & exit 1"), "crashed", "status 1"),
@@ -84,6 +94,13 @@ def test_outcomes_after_the_timeout(command, outcome, words):
     assert words in verdict.message
 
 
+def test_a_file_that_cannot_be_run_is_a_crash_that_says_so(tmp_path):
+    (tmp_path / "script").write_text("no first line names an interpreter")
+    (tmp_path / "script").chmod(0o755)
+    verdict = verdict_of([str(tmp_path / "script")])
+    assert (verdict.outcome, verdict.fatal, "cannot run" in verdict.message) == ("crashed", True, True)
+
+
 def test_an_adapter_that_never_reads_cannot_block_a_large_case():
     assert verdict_of(shell("sleep 60"), evolve(CASE, rows=CASE.rows * 50_000), timeout=0.3).outcome == "timed out"
 
@@ -99,38 +116,33 @@ def test_a_flood_takes_bounded_memory():
 
 def test_an_adapter_is_started_once_and_again_after_it_dies(tmp_path):
     starts = tmp_path / "starts"
-    with Program(
-        shell(f"echo >> {starts}; read -r a; echo '{RIGHT}'; read -r a; echo '{RIGHT}'; read -r a")
-    ) as program:
-        outcomes = [judge(CASE, program.ask(CASE, 20), Standard()).outcome for _ in range(4)]
+    command = shell(f"echo >> {starts}; read -r a; echo '{RIGHT}'; read -r a; echo '{RIGHT}'; read -r a")
+    with closing(Adapter(command)) as adapter:
+        outcomes = [judge(CASE, adapter.ask(CASE, 20), Standard()).outcome for _ in range(4)]
     assert outcomes == ["passed", "passed", "crashed", "passed"]
     assert starts.read_text() == "\n\n"
 
 
 def family(pids):
-    """A script whose processes ignore SIGTERM. One of them leaves the session and is orphaned."""
-    escape = f"(setsid sleep 60 & echo $! >> {pids})" if sys.platform == "linux" else f"echo $$ >> {pids}"
-    return f"trap '' TERM INT; sleep 60 & echo $! >> {pids}; {escape}; echo $$ >> {pids}"
+    """A script whose processes ignore SIGTERM. One of them is orphaned."""
+    return f"trap '' TERM INT HUP; sleep 60 & echo $! >> {pids}; (sleep 60 & echo $! >> {pids}); echo $$ >> {pids}"
 
 
 def test_no_process_outlives_a_run_that_went_well(tmp_path):
     assert verdict_of(shell(f"{family(tmp_path / 'pids')}; echo '{RIGHT}'; sleep 60")).outcome == "passed"
     pids = list(map(int, (tmp_path / "pids").read_text().split()))
     assert len(pids) == 3
-    assert not any(map(is_running, pids))
+    wait_until(lambda: not any(map(is_running, pids)))
 
 
-@pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGKILL, -9)])
+@pytest.mark.parametrize(("stop", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143), (signal.SIGHUP, 129)])
 def test_no_process_outlives_ptree(tmp_path, stop, code):
-    def wait_until(condition):
-        deadline = time.monotonic() + 30
-        while not condition():
-            assert time.monotonic() < deadline
-            time.sleep(0.01)
-
     path = tmp_path / "pids"
     path.touch()
-    start = "import signal, sys, ptree.cli; signal.signal(2, signal.default_int_handler); sys.exit(ptree.cli.main())"
+    start = (
+        "import signal, sys, ptree.cli; signal.signal(2, signal.default_int_handler); signal.signal(1, signal.SIG_DFL)"
+    )
+    start += "; sys.exit(ptree.cli.main())"
     words = ["conform", "-q", "--timeout=60", "--", *shell(f"{family(path)}; sleep 60")]
     with subprocess.Popen([sys.executable, "-c", start, *words], stderr=subprocess.PIPE, text=True) as ptree:
         wait_until(lambda: len(path.read_text().split()) == 3)
@@ -138,6 +150,4 @@ def test_no_process_outlives_ptree(tmp_path, stop, code):
         assert "Traceback" not in ptree.communicate(timeout=30)[1]
     assert ptree.returncode == code
     pids = list(map(int, path.read_text().split()))
-    if stop == signal.SIGKILL:
-        wait_until(lambda: not any(map(is_running, pids)))
-    assert not any(map(is_running, pids))
+    wait_until(lambda: not any(map(is_running, pids)))

@@ -1,20 +1,19 @@
-"""Cases as the JSON of docs/protocol.md."""
+"""Cases as the JSON of docs/protocol.md, and the vectors, which are shipped as files of it."""
 
 import json
 from collections.abc import Mapping, Sequence
-from typing import Literal, NotRequired, TypedDict, cast
+from functools import cache
+from importlib.resources import files
+from typing import Literal, NotRequired, TypeAlias, TypedDict, cast
 
 from attrs import AttrsInstance, asdict, evolve, fields_dict
 
-from ptree import peers
-from ptree.conformance.cases import TASKS, Case, Cells, Row, Task
-from ptree.errors import PtreeError
+from ptree import ID3, Continuous, Leaf, Options, PtreeError, Schema, Test, Value, peers
+from ptree.conformance.cases import LIMITS, TASKS, Algorithm, Case, Cells, Row, Task
 from ptree.formats import json_tree
 from ptree.formats.json_fields import as_list, as_number, as_object, as_text, as_value, required, wrong
 from ptree.formats.json_nodes import read_nodes, write_nodes
-from ptree.growing import ID3, Dialect, Options
 from ptree.spec.leaves import split
-from ptree.tree import Continuous, Leaf, Schema, Test, Value
 from ptree.tree.schema import unknown
 
 TABLE = ("rows", "labels", "weights")
@@ -32,6 +31,15 @@ KEYS: dict[Task, tuple[str, ...]] = {
 """What each task's case has, besides its id, task, features and classes."""
 
 SETTINGS = ("confidence", "subtree_raising", "alpha", "cost")
+OPTIONS = ("criterion", "discrete", "average_gain_filter", *LIMITS)
+"""These are in every case. Any other option is sent only if it is set."""
+
+Answer: TypeAlias = Mapping[str, object]
+RESULTS = frozenset({"tree", "skip", "skip_task", "error", "scores", "branches", "labels", "probabilities", "alphas"})
+"""An answer has at least one of these keys."""
+
+LONGEST_INLINE = 4000
+"""A case whose JSON is longer does not fit on a command line."""
 
 
 class FeatureDocument(TypedDict):
@@ -61,8 +69,31 @@ class CaseDocument(TypedDict):
     cost: NotRequired[str]
 
 
+def vector_files() -> dict[str, str]:
+    """The text of each file, by name. Being files, their bytes depend on no platform and on no version of NumPy."""
+    names = [f"{name}.json" for name in (TASKS[0], "libraries", *TASKS[1:], "schema")]
+    return {name: files("ptree.conformance").joinpath("v1", name).read_text("utf-8") for name in names}
+
+
+@cache
+def vector_documents() -> dict[str, dict[str, object]]:
+    """Each vector as it is in its file, by id."""
+    return {each["id"]: each for text in vector_files().values() for each in json.loads(text).get("vectors", ())}
+
+
+@cache
+def vector_cases() -> tuple[Case, ...]:
+    return tuple(map(from_document, vector_documents().values()))
+
+
 def to_line(case: Case) -> str:
     return json.dumps(to_document(case), allow_nan=False)
+
+
+def to_word(case: Case) -> str | None:
+    """The case as one argument of a command, if it is short enough."""
+    text = json.dumps(to_document(case), separators=(",", ":"))
+    return text if len(text) <= LONGEST_INLINE else None
 
 
 def to_document(case: Case) -> dict[str, object]:
@@ -74,27 +105,26 @@ def to_document(case: Case) -> dict[str, object]:
         "queries": case.queries,
         "test": case.test and _write_test(case.test, case.schema),
         "tree": case.given and json_tree.to_document(case.given),
-    } | {name: getattr(case, name) for name in SETTINGS}
-    peer = {"algorithm": peer_name(case.options)} if isinstance(case.options, Dialect) else {}
+    } | {key: getattr(case, key) for key in SETTINGS}
+    peer = {"algorithm": name} if (name := peer_name(case.options)) else {}
     header = {"id": case.id, "task": case.task, **peer, **json_tree.schema_to_document(case.schema)}
     return header | {key: everything[key] for key in KEYS[case.task]}
 
 
-_ALWAYS_SENT = tuple(fields_dict(Options))[:7]
+def options_to_document(options: Algorithm) -> dict[str, object]:
+    every = asdict(cast(AttrsInstance, options))
+    if not isinstance(options, Options):
+        return every
+    return {name: value for name, value in every.items() if name in OPTIONS or value != getattr(ID3, name)}
 
 
-def options_to_document(options: Options | Dialect) -> dict[str, object]:
-    document = asdict(cast(AttrsInstance, options))
-    if isinstance(options, Options):  # an adapter may not know the others, so they are sent only when they are set
-        return {name: value for name, value in document.items() if name in _ALWAYS_SENT or value != getattr(ID3, name)}
-    return document
-
-
-def peer_name(dialect: Dialect) -> str:
+def peer_name(algorithm: Algorithm) -> str | None:
+    if isinstance(algorithm, Options):
+        return None
     for name, module in peers.MODULES.items():
-        if type(dialect).__module__.startswith(f"{peers.__name__}.{module}"):
+        if type(algorithm).__module__.startswith(f"{peers.__name__}.{module}"):
             return name
-    raise PtreeError(f"a {type(dialect).__name__} cannot be sent to a learner; give Options or a peer's dialect")
+    raise PtreeError(f"a {type(algorithm).__name__} cannot be sent to a learner; give a name, Options or a peer's")
 
 
 def from_document(document: object) -> Case:
@@ -144,7 +174,7 @@ def _read_number(found: object, what: str) -> float:
     return cast(float, found)
 
 
-def _read_options(found: Mapping[str, object], algorithm: object) -> Options | Dialect:
+def _read_options(found: Mapping[str, object], algorithm: object) -> Algorithm:
     if algorithm is not None:
         return peers.dialect(as_text(algorithm, '"algorithm"'), **{key: _frozen(value) for key, value in found.items()})
     for name in found.keys() - fields_dict(Options).keys():

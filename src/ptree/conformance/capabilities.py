@@ -1,0 +1,138 @@
+"""What a case needs of a learner, and what a learner offers."""
+
+import re
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Literal, TypeAlias, cast, get_args
+
+from attrs import evolve, frozen
+
+from ptree import ID3, Discrete, DiscreteSplit, DiscreteTest, Options, PtreeError, Tree, Value, subtrees
+from ptree.conformance.cases import LIMITS, PRESETS, TASKS, Algorithm, Case, Task
+from ptree.conformance.protocol import KEYS, peer_name
+from ptree.spec.partition import branch_of_each_value
+from ptree.tree.questions import NO_BRANCH
+from ptree.tree.schema import unknown
+
+Refusal: TypeAlias = Literal["one-class", "zero-weights", "empty-columns", "unseen-values", "awkward-text"]
+REFUSALS: tuple[Refusal, ...] = get_args(Refusal)
+
+Need: TypeAlias = Refusal | Literal["gaps", "weights", "limits", "extremes", "many_classes", "discrete", "continuous"]
+NEEDS: dict[Need, str] = {
+    "one-class": "a table of one class",
+    "zero-weights": "weights of 0",
+    "empty-columns": "a column with no known value",
+    "unseen-values": "values that have no branch",
+    "awkward-text": "values or classes that are not plain words",
+    "gaps": "missing values",
+    "weights": "weights",
+    "limits": "limits such as max_depth",
+    "extremes": "huge, tiny or very close numbers",
+    "many_classes": "more than two classes",
+    "discrete": "discrete features",
+    "continuous": "continuous features",
+}
+"""Each in words, the narrowest first."""
+
+PEER_LACKS: dict[str, tuple[Need, ...]] = {"sklearn": ("discrete",), "rpart": ("gaps", "weights")}
+
+ORDINARY = 1e-4, 1e6
+"""The sizes of numbers, and of the steps between them, that are not extreme."""
+
+
+def needs(case: Case) -> frozenset[Need]:
+    features, weights = case.schema.features, {row.weight for row in case.rows}
+    table = [*(row.cells for row in case.rows), *case.queries]
+    columns = [{cells[j] for cells in table} for j in range(len(features))]
+    values = [(each, cells) for each, cells in zip(features, columns, strict=True) if isinstance(each, Discrete)]
+    numbers = [cells - {None} for each, cells in zip(features, columns, strict=True) if not isinstance(each, Discrete)]
+    found: dict[Need, bool] = {
+        "one-class": len(case.schema.classes) == 1,
+        "zero-weights": 0 in weights,
+        "empty-columns": any(set(cells) == {None} for cells in zip(*(row.cells for row in case.rows), strict=True)),
+        "unseen-values": any(cells - {None, *each.values} for each, cells in values)
+        or (case.given is not None and lacks_branches(case.given)),
+        "awkward-text": not all(map(_is_plain, case.names)),
+        "gaps": any(None in cells for cells in columns),
+        "weights": bool(weights - {1}),
+        "limits": isinstance(case.options, Options) and case.options != _with_limits_of(ID3, case.options, LIMITS),
+        "extremes": any(map(_is_extreme, [*cast(list[set[float]], numbers), *([weight] for weight in weights)])),
+        "many_classes": len({*case.schema.classes, *(row.label for row in case.rows)}) > 2,
+        "discrete": bool(values),
+        "continuous": bool(numbers),
+    }
+    return frozenset(need for need, needed in found.items() if needed)
+
+
+def lacks_branches(tree: Tree[Value]) -> bool:
+    """Does some split have no branch for one of its feature's values?"""
+    splits = (node for node in subtrees(tree) if isinstance(node, DiscreteSplit))
+    return any(
+        NO_BRANCH in branch_of_each_value(each.values, cast(Discrete, tree.schema[each.feature])) for each in splits
+    )
+
+
+def _is_extreme(numbers: Iterable[float]) -> bool:
+    sizes = [*map(abs, numbers), *(b - a for a, b in pairwise(sorted(numbers)))]
+    return any(size and not ORDINARY[0] <= size <= ORDINARY[1] for size in sizes)
+
+
+def _is_plain(name: Value) -> bool:
+    return isinstance(name, str) and bool(re.fullmatch(r"[\w+-]+", name)) and name not in ("NA", "null")
+
+
+def _with_limits_of(source: Options, options: Options, names: Iterable[str]) -> Options:
+    return evolve(options, **{name: getattr(source, name) for name in names})
+
+
+@frozen
+class Offer:
+    """What a learner does. It is asked nothing else."""
+
+    algorithm: Algorithm | None = None
+    """`None` for a learner that follows the options of each case. Limits that are set here are in every case."""
+    tasks: tuple[Task, ...] = TASKS
+    without: frozenset[Need] = frozenset()
+
+    def __attrs_post_init__(self) -> None:
+        for task in set(self.tasks).difference(TASKS):
+            raise unknown("task", task, TASKS)
+        for name in self.without.difference(NEEDS):
+            raise unknown("kind of table", name, REFUSALS)
+        if {"discrete", "continuous"} <= self.without:
+            raise PtreeError("a learner must offer discrete or continuous features")
+        if isinstance(self.algorithm, Options) and callable(self.algorithm.criterion):
+            raise PtreeError("an impurity function cannot be sent to a learner; use gain, gain_ratio or gini")
+
+    @property
+    def peer(self) -> str | None:
+        return None if self.algorithm is None else peer_name(self.algorithm)
+
+    def has(self, need: Need) -> bool:
+        return need not in self.without and need not in PEER_LACKS.get(self.peer or "", ())
+
+    def admits(self, case: Case) -> bool:
+        if case.task not in self.tasks or not all(map(self.has, needs(case) - {"limits"})):
+            return False
+        if self.peer or peer_name(case.options):
+            # rpart refuses a table of one class, and scikit-learn merges classes that read alike.
+            return peer_name(case.options) == self.peer and len(case.schema.classes) > 1 and not case.optional
+        if "options" in KEYS[case.task] and not self._follows(cast(Options, case.options)):
+            return False
+        nodes = subtrees(case.given) if case.given else ()
+        tests = [case.test, *(node.test for node in nodes if isinstance(node, DiscreteSplit))]
+        return all(self._makes(test) for test in tests if isinstance(test, DiscreteTest))
+
+    def _follows(self, options: Options) -> bool:
+        own = self.algorithm
+        if not isinstance(own, Options):
+            return self.has("limits") or options in PRESETS
+        free = [name for name in LIMITS if self.has("limits") and getattr(own, name) == getattr(ID3, name)]
+        return options == _with_limits_of(options, own, free)
+
+    def _makes(self, test: DiscreteTest) -> bool:
+        if not isinstance(self.algorithm, Options):
+            return True
+        if self.algorithm.discrete == "multiway":
+            return all(group and len(group) == 1 for group in test.values)
+        return test.width == 2 and (self.algorithm.discrete != "one_vs_rest" or len(test.values[0] or ()) == 1)

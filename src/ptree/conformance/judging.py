@@ -1,0 +1,230 @@
+"""Is an answer right? Built trees are audited; all else is compared with ptree's own answer."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from math import isclose
+from typing import TypeAlias, cast
+
+from attrs import evolve, frozen
+
+import ptree
+from ptree import DiscreteSplit, Leaf, Options, PtreeError, ThresholdSplit, Tree, Value
+from ptree.conformance import reference
+from ptree.conformance.capabilities import lacks_branches
+from ptree.conformance.cases import Case, Cells
+from ptree.conformance.protocol import Answer
+from ptree.conformance.verdicts import Kind, Topic, Verdict, kind_of_breakdown
+from ptree.formats.json_fields import as_list, as_number, as_object, as_value, required
+from ptree.formats.json_schema import identity
+from ptree.formats.wording import describe_branch, show
+from ptree.oracle.reading import translated, widened
+from ptree.spec.ties import TOLERANCE, first_heaviest
+
+Faults: TypeAlias = Iterator[tuple[Kind, str]]
+
+ROUNDING = 1e-9
+"""How far a number in an answer may be from the exact one."""
+
+RULES = {
+    "known_share": "4.2",
+    "impurity": "4.1",
+    "remainder": "4.3",
+    "gain": "4.4",
+    "intrinsic_value": "5.2",
+    "gain_ratio": "5.2",
+    "pre_prune": "10.3",
+    "prune_reduced_error": "10.4",
+    "prune_error_based": "12.4",
+    "prune_cost_complexity": "13.2",
+}
+
+
+@frozen
+class Standard:
+    """How strictly answers are judged."""
+
+    canonical: bool = False
+    tolerance: float = TOLERANCE
+
+    def __attrs_post_init__(self) -> None:
+        if not TOLERANCE <= self.tolerance < 1:
+            raise PtreeError(f"the tolerance must be from {TOLERANCE} up to 1, not {self.tolerance!r}")
+
+    def same_score(self, theirs: float, ours: float) -> bool:
+        return abs(theirs - ours) <= max(ROUNDING, self.tolerance)
+
+    def same_weight(self, theirs: float, ours: float) -> bool:
+        return isclose(theirs, ours, rel_tol=max(ROUNDING, self.tolerance))
+
+    def labels(self, weights: Sequence[float]) -> list[int]:
+        """The positions of the classes that may be the label."""
+        if self.canonical and self.tolerance == TOLERANCE:
+            return [first_heaviest(weights)]
+        return [k for k, weight in enumerate(weights) if weight >= max(weights) * (1 - self.tolerance)]
+
+
+def judge(case: Case, answer: Answer | Verdict, standard: Standard) -> Verdict:
+    """`answer` is a verdict already if none came."""
+    try:
+        verdict = answer if isinstance(answer, Verdict) else _judge(case, answer, standard)
+    except PtreeError as error:
+        verdict = Verdict("malformed", str(error))
+    if case.optional and verdict.outcome == "crashed" and not verdict.fatal:
+        return Verdict("skipped", "this input may be refused")
+    if verdict.failed and not verdict.faults:
+        return evolve(verdict, faults={kind_of_breakdown(verdict, case.names): verdict.message})
+    return verdict
+
+
+def _judge(case: Case, answer: Answer, standard: Standard) -> Verdict:
+    for key in "skip", "skip_task":
+        if answer.get(key) is not None:
+            return Verdict("skipped", str(answer[key])[:200])
+    if answer.get("error") is not None:
+        return Verdict("crashed", str(answer["error"])[:2000])
+    match case.task:
+        case "build":
+            return _built(case, answer, standard)
+        case "scores":
+            return _verdict(_scores(case, answer, standard), "scores")
+        case "partition":
+            return _verdict(_branches(case, answer, standard))
+        case "predict":
+            return _verdict(_predictions(case.tree, case.queries, answer, standard), "prediction")
+        case "cost_complexity_path":
+            return _verdict(_alphas(case, answer, standard), "pruning")
+        case _:
+            return _verdict(_pruned(case, answer, standard), "pruning")
+
+
+def _verdict(faults: Faults, *checked: Topic) -> Verdict:
+    first: dict[Kind, str] = {}
+    for kind, message in sorted(faults, key=lambda fault: fault[0].rank):
+        first.setdefault(kind, message)
+    return Verdict("wrong" if first else "passed", next(iter(first.values()), ""), first, frozenset(checked))
+
+
+def read_tree(case: Case, answer: Answer) -> Tree[Value]:
+    """The answer's tree, under the case's features and classes, whose order settles ties."""
+    found = required(answer, "tree")
+    is_tree = isinstance(found, Leaf | DiscreteSplit | ThresholdSplit)
+    tree = cast(Tree[Value], found) if is_tree else ptree.from_nested(found, case.schema if case.given else case.data)
+    for node in (node for node in ptree.subtrees(tree) if not isinstance(node, Leaf)):
+        if isinstance(node, DiscreteSplit) != isinstance(feature := case.schema[node.feature], ptree.Discrete):
+            way = "by its values" if isinstance(node, DiscreteSplit) else "by a threshold"
+            raise PtreeError(f"the {type(feature).__name__.lower()} feature {node.feature!r} cannot be split {way}")
+    return cast(Tree[Value], tree if tree.schema == case.schema else translated(tree, widened(case.schema, tree)))
+
+
+def _built(case: Case, answer: Answer, standard: Standard) -> Verdict:
+    tree = read_tree(case, answer)
+    try:
+        audit = ptree.audit(tree, case.data, case.options, canonical=standard.canonical, tolerance=standard.tolerance)
+    except PtreeError as error:
+        if isinstance(case.options, Options):
+            raise
+        return Verdict("skipped", str(error))  # another resolution of a tie can lead to what the peer cannot do
+    checked: list[Topic] = ["stops", "labels"]
+    if tree.children:
+        checked.append("scores")
+    if any(isinstance(node, ThresholdSplit) for node in ptree.subtrees(tree)):
+        checked.append("thresholds")
+    if not audit.ok:
+        findings = ((Kind(each.kind, each.rule), str(each)) for each in audit.findings)
+        return evolve(_verdict(findings, *checked), audit=audit)
+    faults: Faults = iter(())
+    if case.queries and any(answer.get(key) is not None for key in ("labels", "probabilities")):
+        # Where an empty branch was left out, the literature does not say what its value predicts.
+        whole_only = isinstance(case.options, Options) and case.options.discrete == "multiway" and lacks_branches(tree)
+        faults = _predictions(ptree.recount(tree, case.data), case.queries, answer, standard, whole_only)
+        checked.append("prediction")
+    return evolve(_verdict(faults, *checked), notes=tuple(note.message for note in audit.notes))
+
+
+def _predictions(
+    tree: Tree[Value], queries: Sequence[Cells], answer: Answer, standard: Standard, whole_only: bool = False
+) -> Faults:
+    """With `whole_only`, queries that are divided among branches are not judged."""
+    classes, labels, probabilities = tree.schema.classes, answer.get("labels"), answer.get("probabilities")
+    if labels is None and probabilities is None:
+        raise PtreeError('"labels" and "probabilities" are both missing')
+    named = [] if labels is None else [as_value(each, "a label") for each in _sized(labels, "labels", len(queries))]
+    shares = [] if probabilities is None else _matrix(answer, "probabilities", len(queries), len(classes))
+    for i, cells in enumerate(queries):
+        is_whole = not any(turn.divided for turn in ptree.why(tree, cells).turns)
+        if whole_only and not is_whole:
+            continue
+        kind = Kind("wrong_prediction", "9.1" if is_whole else "9.3")
+        query, ours = json.dumps(cells, ensure_ascii=False), ptree.predict_proba_one(tree, cells)
+        right = [classes[k] for k in standard.labels(ours)]
+        if named and identity(named[i]) not in map(identity, right):
+            yield kind, f"for the query {query} the label is {show(named[i], classes)}, not {show(right[0], classes)}"
+        if shares and not all(map(standard.same_score, shares[i], ours)):
+            yield kind, f"for the query {query} the probabilities are {shares[i]}, not {list(ours)}"
+
+
+def _scores(case: Case, answer: Answer, standard: Standard) -> Faults:
+    theirs, ours = as_object(required(answer, "scores"), '"scores"'), reference.scores(case)
+    given = [name for name in ours if theirs.get(name) is not None]
+    if not given:
+        raise PtreeError(f'"scores" must have at least one of {", ".join(ours)}')
+    for name in given:
+        if not standard.same_score(as_number(theirs[name], f'"{name}"'), ours[name]):
+            yield Kind("wrong_score", RULES[name]), f"{name} is {theirs[name]}, but should be {ours[name]}"
+
+
+def _branches(case: Case, answer: Answer, standard: Standard) -> Faults:
+    assert case.test is not None
+    ours, column = reference.branches(case), case.schema.position(case.test.feature)
+    theirs = _matrix(answer, "branches", len(ours), len(case.rows))
+    for branch, (given, right) in enumerate(zip(theirs, ours, strict=True)):
+        for i, row in enumerate(case.rows):
+            if not standard.same_weight(given[i], right[i]):
+                kind = Kind("wrong_partition", "6.2" if row.cells[column] is None else "6.1")
+                yield kind, f"row {i} enters branch {branch} with weight {given[i]}, not {right[i]}"
+
+
+def _alphas(case: Case, answer: Answer, standard: Standard) -> Faults:
+    theirs = [as_number(each, "an alpha") for each in as_list(required(answer, "alphas"), '"alphas"')]
+    ours = reference.alphas(case)
+    if len(theirs) != len(ours) or not all(map(standard.same_score, theirs, ours)):
+        yield Kind("wrong_pruning", "13.3"), f"the alphas are {theirs[:50]}, but should be {ours}"
+
+
+def _pruned(case: Case, answer: Answer, standard: Standard) -> Faults:
+    pending = [(tuple[str, ...](), read_tree(case, answer), reference.tree(case))]
+    while pending:
+        way, theirs, ours = pending.pop()
+        if problem := _difference(theirs, ours, standard):
+            yield Kind("wrong_pruning", RULES[case.task]), f"at {', '.join(way) or 'the root'}, {problem}"
+        elif not isinstance(ours, Leaf):
+            ways = [(*way, describe_branch(ours.test, i, ours.schema)) for i in range(ours.test.width)]
+            pending += reversed(list(zip(ways, theirs.children, ours.children, strict=True)))
+
+
+def _difference(theirs: Tree[Value], ours: Tree[Value], standard: Standard) -> str | None:
+    if isinstance(theirs, Leaf) and isinstance(ours, Leaf):
+        if theirs.schema.classes.index(theirs.label) not in standard.labels(ours.probabilities):
+            return f"the label is {show(theirs.label)}, not {show(ours.label)}"
+    elif isinstance(theirs, Leaf):
+        return "a split was cut that should stay"
+    elif isinstance(ours, Leaf):
+        return "a split stays that should be cut"
+    elif theirs.test != ours.test:
+        shown = (describe_branch(each.test, 0, ours.schema) for each in (theirs, ours))
+        return "the first branch is {}, not {}; or else the other branches differ".format(*shown)
+    if not all(map(standard.same_weight, theirs.counts, ours.counts)):
+        return f"the counts are {list(theirs.counts)}, not {list(ours.counts)}"
+    return None
+
+
+def _sized(found: object, key: str, size: int) -> Sequence[object]:
+    items = as_list(found, f'"{key}"')
+    if len(items) != size:
+        raise PtreeError(f'a list in "{key}" has {len(items)} items where {size} are due')
+    return items
+
+
+def _matrix(answer: Mapping[str, object], key: str, height: int, width: int) -> list[list[float]]:
+    lines = _sized(required(answer, key), key, height)
+    return [[as_number(each, f'each of "{key}"') for each in _sized(line, key, width)] for line in lines]

@@ -1,0 +1,152 @@
+"""What a report says of a run: every kind of failure, worst first; a grade for each topic; advice that holds."""
+
+import json
+import runpy
+from functools import partial
+from pathlib import Path
+
+import pytest
+from attrs import evolve
+
+import ptree
+from ptree.conformance.capabilities import Offer
+from ptree.conformance.reporting import files, text
+from ptree.conformance.running import Run
+from ptree.conformance.selection import Selection
+from ptree.testing import check_learner
+from ptree.testing.checking import ask
+
+from .learner import answer
+
+TUTORIAL = runpy.run_path(str(Path(__file__).parents[2] / "examples/adapter.py"))["answer"]
+PLAIN_ID3 = {"continuous", "gaps", "weights", "limits"}
+SPELL = text.Spelling(lambda failure: "again", lambda need: f"no {need}", str)
+
+
+def report(learner, algorithm=ptree.ID3, without=("limits",), count=0, tasks=("build",), shrink=0, **more):
+    selection = Selection(offer=Offer(algorithm, tasks, frozenset(without)), count=count, **more)
+    return Run(ask=partial(ask, learner), selection=selection, timeout=60, shrink_seconds=shrink).report()
+
+
+def faulty(fault):
+    return partial(answer, fault=fault)
+
+
+def grades(found):
+    return {topic: grade.result for topic, grade in found.topics.items()}
+
+
+def test_two_exceptions_stay_two_kinds_and_shrinking_keeps_each():
+    def learner(case):
+        if len(case["rows"]) > 3:
+            raise KeyError(case["rows"][0][0])
+        raise IndexError(f"row {len(case['rows'])} is missing")
+
+    found = report(learner, without=PLAIN_ID3 | {"awkward-text"}, shrink=60)
+    assert {group.kind.error: len(group.failures[0].smallest.case.rows) for group in found.groups} == {
+        "KeyError": 4,
+        "IndexError row missing": 2,
+    }
+    assert sum(len(group.failures) for group in found.groups) == found.counts["crashed"]
+
+
+def test_a_wrong_label_comes_first_though_its_case_has_another_fault_above_it():
+    def learner(case):
+        """It splits once, on the first feature, and a leaf takes its first row's class."""
+        return {
+            case["features"][0]["name"]: {
+                row[0]: y for row, y in zip(case["rows"][::-1], case["labels"][::-1], strict=True)
+            }
+        }
+
+    found = report(learner, without=PLAIN_ID3, count=40, shrink=0.5)
+    assert [group.kind.name for group in found.groups][:2] == ["wrong_label", "not_best"]
+    assert {each.original.case.id for each in found.groups[0].failures} & {
+        each.original.case.id for each in found.groups[1].failures
+    }
+    first_screen = text.to_text(found, SPELL).split("\n\n")[0].splitlines()[1:]
+    assert [int(line.split()[0]) for line in first_screen] == [len(group.failures) for group in found.groups]
+    assert "the label should be" in text.to_text(found, SPELL).split("WRONG")[1]
+
+
+def test_a_pass_says_what_was_never_checked():
+    found = report(TUTORIAL, without=PLAIN_ID3)
+    unchecked = {topic for topic, result in grades(found).items() if result != "passed"}
+    assert unchecked == {"thresholds", "missing values", "weights", "prediction", "pruning"}
+    assert text.to_text(found, SPELL).count("never checked") == 5
+    assert json.loads(files.to_json(found, SPELL))["topics"]["prediction"] == {
+        "result": "unchecked",
+        "passed": 0,
+        "failed": 0,
+        "hidden": 0,
+    }
+
+
+@pytest.mark.parametrize(
+    ("fault", "topic"),
+    [
+        ("no known-share factor", "missing values"),
+        ("midpoint overflows", "thresholds"),
+        ("empty leaf takes the first class", "labels"),
+        ("nodes of two rows are leaves", "stops"),
+        ("less-than caption", "prediction"),
+    ],
+)
+def test_a_fault_fails_its_own_topic_and_no_other(fault, topic):
+    assert [each for each, result in grades(report(faulty(fault))).items() if result == "failed"] == [topic]
+
+
+def test_a_topic_that_another_fault_hides_is_not_passed():
+    found = grades(report(faulty("entropy of column names"), count=60))
+    assert (found["scores"], found["missing values"], found["labels"]) == ("failed", "unchecked", "passed")
+
+
+def test_a_minimum_weight_gets_its_setting_and_no_switch():
+    def learner(case):
+        return answer(case | {"options": case["options"] | {"min_branch_weight": 2}})
+
+    said = text.to_text(report(learner, without=("limits", "extremes"), count=30), SPELL)
+    assert "With {'min_branch_weight': 2}, 0 of the trees would be wrong" in said
+    assert "If that is not offered" not in said
+
+
+def test_a_setting_that_explains_only_the_failures_is_not_suggested():
+    """Each table that float32 spoils gives a leaf, as `max_depth` 0 would."""
+    found = report(faulty("values in float32"), shrink=1)
+    assert len(found.failures) >= 3
+    assert "max_depth" not in text.to_text(found, SPELL)
+
+
+def test_a_task_that_the_learner_does_not_know_is_sent_once():
+    found = report(TUTORIAL, without=PLAIN_ID3, count=60, tasks=("build", "scores", "predict"))
+    assert (found.unknown_tasks, found.counts["skipped"], found.ok) == (["scores", "predict"], 2, True)
+
+
+def test_tables_that_a_learner_refuses_can_be_declared():
+    def learner(case):
+        assert len(case["classes"]) > 1
+        return answer(case)
+
+    with pytest.raises(AssertionError, match=r"add refuses=\['one-class'\]"):
+        check_learner(learner, "id3", only="build/one-*")
+    assert check_learner(learner, "id3", only="build/one-*", refuses=["one-class"]).ok
+    with pytest.raises(ptree.PtreeError, match="did you mean 'one-class'"):
+        check_learner(learner, refuses=["one_class"])
+
+
+def test_a_borrowed_vector_can_be_a_known_failure_and_an_entry_for_no_case_is_refused():
+    def learner(case):
+        return answer(case) if len(case["classes"]) > 1 else 1 / 0
+
+    check = partial(check_learner, learner, evolve(ptree.ID3, min_gain=0.01), only="*/one-c*")
+    assert check(known_failures={"generated/borrowed/one-class": "refused"}).ok
+    with pytest.raises(ptree.PtreeError, match="no vector has the id 'build/one-class/id3' among those"):
+        check(known_failures={"build/one-class/id3": "refused"})
+
+
+def test_a_learners_less_than_is_shown_as_it_wrote_it():
+    nodes = [{"kind": "threshold", "feature": "A", "threshold": 24, "operator": "<", "children": [1, 2]}]
+    nodes += [{"kind": "leaf", "label": "+"}, {"kind": "leaf", "label": "-"}]
+    said = text.to_text(report(lambda case: {"nodes": nodes}, only=("build/one-cut/id3",)), SPELL)
+    assert "A < 24" in said
+    assert "23.9" not in said
