@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint test-peers test-install test-long mutation fuzz benchmark
+.PHONY: demo test lint test-peers test-install test-long mutation fuzz benchmark learners
 
 # The Palmer penguins (Gorman, Williams and Fraser; CC0): numbers, categories and gaps.
 demo: .venv/demo.ok
@@ -43,6 +43,13 @@ fuzz: .venv/fuzz.ok
 
 benchmark: .venv/test.ok .venv/benchmark.ok
 	$(BIN)/python -m benchmarks
+
+# The real libraries of docs/faults.md. Needs Node.js, Java and Debian's weka.
+learners: .venv/test.ok
+	$(PYTHON) -m venv .cache/learners
+	.cache/learners/bin/pip install --quiet --disable-pip-version-check -r examples/adapters/requirements.txt
+	npm install --silent --prefix .cache/learners ml-cart@2.1.1 decision-tree@1.0.0
+	LEARNERS=$(CURDIR)/.cache/learners $(BIN)/pytest tests/conformance/test_libraries.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -1,0 +1,66 @@
+"""The adapters of examples/adapters/, and the faults of docs/faults.md. `make learners` runs those of libraries."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ptree.cli import main
+
+ROOT = Path(__file__).parents[2]
+ADAPTERS = ROOT / "examples/adapters"
+COMMANDS = re.findall(r"```sh\n(.*?)```\n```text\n(.*?)```", (ROOT / "docs/faults.md").read_text("utf-8"), re.DOTALL)
+
+on_demand = pytest.mark.skipif("LEARNERS" not in os.environ, reason="needs the libraries: make learners")
+
+
+def conform(learner, *flags):
+    command = [ADAPTERS / "run", learner, "--quiet", "--json", "-", "--shrink-seconds", "0", *flags]
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+
+
+@pytest.mark.parametrize("name", ["figure_4_2.py", "id3_every_attribute.py"])
+def test_the_textbooks_id3_passes_with_no_switch_beyond_what_it_offers(name):
+    offers = ["--algorithm", "id3", "--only-discrete", "--no-gaps", "--no-weights", "--preset-options"]
+    cases = ["--only", "build/*", "--only", "generated/uneven-offers/*", "--generated", "200"]
+    assert main(["conform", *offers, *cases, "--", sys.executable, str(ADAPTERS / name)]) == 0
+
+
+@on_demand
+@pytest.mark.parametrize(("command", "printed"), COMMANDS, ids=range(len(COMMANDS)))
+def test_each_command_shows_its_fault(tmp_path, command, printed):
+    installed = Path(os.environ["LEARNERS"])
+    paths = {"PATH": f"{installed / 'bin'}:{os.environ['PATH']}", "NODE_PATH": str(installed / "node_modules")}
+    done = subprocess.run(command, shell=True, cwd=tmp_path, env=os.environ | paths, capture_output=True, text=True)
+    assert done.stdout == printed, done.stderr
+
+
+@on_demand
+@pytest.mark.parametrize(
+    ("learner", "vector", "kind"),
+    [
+        ("decision-tree", "first-row-outvoted", "wrong_label"),
+        ("ml-cart", "cut-after-a-mixed-value", "should_split"),
+        ("ml-cart", "gain-equals-the-parents", "should_split"),
+        ("opencv", "three-classes-two-values", "crashed"),
+        ("opencv", "purest-value-alone", "not_best"),
+        ("imodels", "shares-of-a-mixed-leaf", "wrong_prediction"),
+        ("chefboost", "line-break-in-a-value", "crashed"),
+        ("weka-reptree", "midpoint-overflows", "malformed"),
+        ("weka-randomtree", "midpoint-overflows", "malformed"),
+        ("weka-simplecart", "midpoint-overflows", "crashed"),
+        ("lightgbm", "gain-only-below", "should_split"),
+    ],
+)
+def test_each_fault_fails_its_vector(learner, vector, kind):
+    assert [each["kind"] for each in conform(learner, "--only", f"*/{vector}*")["kinds"]] == [kind]
+
+
+@on_demand
+@pytest.mark.parametrize("flags", ["sklearn --no-gaps", "xgboost --no-gaps", "ydf --no-gaps --two-classes"])
+def test_a_right_library_passes(flags):
+    assert conform(*flags.split(), "--generated", "300")["kinds"] == []
