@@ -25,7 +25,9 @@ def environment(new_environment, wheel):
 
 
 def mypy(environment):
-    (environment.folder / "mypy.ini").write_text("[mypy]\nstrict = True\n[mypy-joblib]\nignore_missing_imports = True")
+    (environment.folder / "mypy.ini").write_text(
+        "[mypy]\nstrict = True\n[mypy-joblib,scipy.*]\nignore_missing_imports = True"
+    )
     arguments = "--python-executable", environment.python, "--output", "json", *(file.name for file in FILES)
     printed = environment.run(sys.executable, "-m", "mypy", *arguments, codes=(0, 1))
     findings = map(json.loads, filter(None, printed.splitlines()))
