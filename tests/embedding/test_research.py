@@ -1,6 +1,9 @@
 """The examples in examples/research, against results that do not come from them."""
 
+import re
+import runpy
 from math import dist, sqrt
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -154,3 +157,22 @@ def test_explain_audit_and_cross_validate_take_a_learner(learner):
     folds = np.arange(17) % 3
     by_hand = [ptree.evaluate(ptree.build(data.take(folds != k), learner), data.take(folds == k)) for k in range(3)]
     assert list(ptree.cross_validate(data, learner, folds=folds).folds) == by_hand
+
+
+PRINTED = {
+    "bagging": "50 trees, out of bag: ",
+    "boosting": "100 rounds: mean squared error 0.0",
+    "chi_square": "level 0.01: size 1,",
+    "edit": "temperature <= 77: yes (3, 1 wrong)",
+    "forest": "15 trees: ",
+    "hellinger": "Split on outlook = overcast",
+    "minimum_error": "x0 <= 11.5: a (12, 1 wrong)",
+    "tsallis": "q = 2: 45 nodes",
+}
+
+
+@pytest.mark.parametrize("file", sorted(Path(boosting.__file__).parent.glob("*.py")), ids=lambda file: file.stem)
+def test_each_example_runs_on_public_names(file, capsys):
+    runpy.run_path(str(file), run_name="__main__")
+    assert PRINTED[file.stem] in capsys.readouterr().out
+    assert set(re.findall(r"\bptree\.(\w+)", file.read_text(encoding="utf-8"))) <= {*ptree.__all__, "textbook"}
