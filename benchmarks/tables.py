@@ -64,6 +64,22 @@ def two_decimals(rows):
     return Table(X.round(2), np.digitize(y, np.quantile(y, [0.2, 0.4, 0.6, 0.8])))
 
 
+def friedman(rows, columns=20):
+    """A numeric target."""
+    return Table(*datasets.make_friedman1(rows, columns, noise=1, random_state=7))
+
+
+SMALL: dict[str, Callable[[], Table]] = {
+    "numbers, 1,000 x 18": lambda: numbers(1_000, 18, noise=0.1),
+    "noisy and narrow, 800 x 3": lambda: numbers(800, 3, noise=0.5),
+    "few values, 4 classes, 1,600 x 11": lambda: rounded(1_600, 11, 0.3, classes=4),
+    "categories, 1,700 x 6": lambda: categories(1_700, 6, 4),
+    "categories, 400 x 16": lambda: categories(400, 16, 3),
+    "mixed, 1,000 x 20": lambda: mixed(1_000, gaps=0),
+    "mixed with 5% gaps, 700 x 20": lambda: mixed(700),
+    "30 categories, 3,000 x 5": lambda: categories(3_000, 5, 30),
+}
+
 SUITE: dict[str, Callable[[], Table]] = {
     "iris, 150 x 4": lambda: real(datasets.load_iris),
     "wine, 178 x 13": lambda: real(datasets.load_wine),
