@@ -18,6 +18,10 @@ OTHER_SIZES = {
     "FEW_COUNTERS": (0,),
     "FEW_FRAGMENTS": (1,),
     "MANY_COUNTERS": (0,),
+    "FEW_VALUES": (0,),
+    "FEW_NODES": (0,),
+    "SMALL_TABLE": (0,),
+    "MANY_CANDIDATES": (0,),
     "FEW_KEYS": (0,),
     "SHORT": (0,),
     "MOST_CELLS": (24, 64),
@@ -46,8 +50,8 @@ def constants():
 
 
 def random_sizes(rng):
-    """Other values for about half of the constants. The screen that small tables skip is mostly turned on."""
-    chances = {"FEW_COUNTERS": 0.9}
+    """Other values for about half of the constants. The screens, which small tables skip, are mostly turned on."""
+    chances = {"FEW_COUNTERS": 0.9, "FEW_VALUES": 0.8}
     return {name: rng.choice(values) for name, values in OTHER_SIZES.items() if rng.random() < chances.get(name, 0.5)}
 
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.engine.level import Level
-from ptree.engine.segments import begins, blocks, owners, ranges, running
+from ptree.engine.segments import begins, blocks, running
 from ptree.spec import subsets
 from ptree.spec.weights import Sums
 from ptree.tree.questions import DiscreteTest
@@ -23,6 +23,10 @@ class Bins(NamedTuple):
     value: Floats
     sums: Sums
     """See `Level.tally`."""
+
+    def among(self, wanted: Mask) -> "Bins":
+        (kept,) = wanted.nonzero()
+        return Bins._make([each.take(kept, axis=-1) for each in self])
 
 
 class Batch(NamedTuple):
@@ -57,15 +61,18 @@ def pairs_of(level: Level, bins: Bins) -> tuple[Indices, Indices]:
 
 def cuts_and_singles(level: Level, bins: Bins) -> Iterator[Batch]:
     """A cut after each value of a continuous feature, and each value of a discrete one against the rest."""
-    starts, sizes = pairs_of(level, bins)
-    if not len(starts):
+    edges = np.ones(len(bins.node) + 1, bool)  # where each pair starts, and the last ends
+    edges[1:-1] = (bins.node[1:] != bins.node[:-1]) | (bins.feature[1:] != bins.feature[:-1])
+    discrete = level.columns.discrete.take(bins.feature)
+    (last,) = (~edges[1:] | (discrete & ~edges[:-1])).nonzero()
+    if not len(last):
         return
-    discrete = level.columns.discrete.take(bins.feature.take(starts))
-    counts = sizes - 1 + discrete
-    pair, last, before = owners(counts), ranges(starts, counts), running(bins.sums)
-    known = (before.take(starts + sizes, axis=1) - before.take(starts, axis=1)).take(pair, axis=1)
-    first = before.take(last + 1, axis=1) - before.take(np.where(discrete.take(pair), last, starts.take(pair)), axis=1)
-    low, high = bins.value.take(last), bins.value.take(last + 1, mode="clip")
+    (bounds,), pair, before = edges.nonzero(), edges.cumsum().take(last), running(bins.sums)
+    start, end = bounds.take(pair - 1), bounds.take(pair)
+    after = last + 1
+    first = before.take(after, axis=1) - before.take(np.where(discrete.take(last), last, start), axis=1)
+    known = before.take(end, axis=1) - before.take(start, axis=1)
+    low, high = bins.value.take(last), bins.value.take(after, mode="clip")
     yield two_way(bins.node.take(last), bins.feature.take(last), first, known, low, high)
 
 

@@ -12,9 +12,10 @@ from ptree.engine.candidates import Batch, Bins
 from ptree.engine.counting import count
 from ptree.engine.forest import Splits
 from ptree.engine.level import Level
+from ptree.engine.ranking import is_small, ranked_bins
 from ptree.engine.routes import Cells, Lookup, Routes
 from ptree.engine.segments import BLOCK, begins, first_by, largest_by, offsets, owners, ranges
-from ptree.engine.sweeping import screened_cuts, sweep
+from ptree.engine.sweeping import screened_cuts
 from ptree.spec import numeric
 from ptree.spec.candidates import midpoint
 from ptree.spec.gain import gain, gain_ratio, impurity_of
@@ -23,6 +24,9 @@ from ptree.spec.ties import at_least, reaches
 from ptree.spec.weights import total
 from ptree.tree.questions import NO_BRANCH, DiscreteTest
 from ptree.tree.schema import Discrete
+
+MANY_CANDIDATES = 2**13
+"""Of a batch with more than this, only the best are kept until the other batches are scored."""
 
 CLEAR_GAIN = 1e-9
 """Far more than rounding could show for rows that all have one value."""
@@ -66,25 +70,34 @@ def scored_candidates(options: Options, level: Level) -> tuple[Scored, list[Make
     for batch in batches(level, options, screened=isinstance(options.criterion, str)):
         parts.append(_score(options, level, batch, len(makers)))
         makers.append(batch.test)
-    return joined(level, parts), makers
+    return joined(parts), makers
 
 
 def batches(level: Level, options: Options, screened: bool) -> Iterator[Batch]:
     """The candidates of all the features; if `screened`, less those that an estimate rules out."""
-    screen = options if screened else None
-    if screen:
-        yield from screened_cuts(level, screen)
-    for discrete in False, True:
-        counted = (count(level, group, screen) for group in level.columns.counted if group.discrete == discrete)
-        for bins in _in_blocks(chain(*counted, sweep(level, discrete) if discrete or not screen else ())):
-            if not discrete or options.discrete == "one_vs_rest":
-                yield from candidates.cuts_and_singles(level, bins)
-            elif options.discrete == "multiway":
-                yield from candidates.multiway(level, bins)
-            elif options.discrete == "subset":
-                yield from candidates.all_subsets(level, bins, options.by_ordering(len(level.data.classes)))
-            else:
-                yield from candidates.ordered_subsets(level, bins)
+    columns, screen = level.columns, options if screened else None
+    if is_small(level):
+        parts = ranked_bins(level, columns.all_ranked)
+    else:
+        yield from screened_cuts(level, screen) if screen else ()
+        ranked = [columns.many_categories] if screen else [columns.many_categories, columns.many_numbers]
+        counted = (count(level, group, screen) for group in columns.counted)
+        parts = chain(*counted, *(ranked_bins(level, group) for group in ranked))
+
+    for bins in _in_blocks(parts):
+        if options.discrete == "one_vs_rest" or columns.data.schema.all_continuous:
+            yield from candidates.cuts_and_singles(level, bins)
+            continue
+        is_discrete = columns.discrete.take(bins.feature)
+        if not is_discrete.all():
+            yield from candidates.cuts_and_singles(level, bins.among(~is_discrete))
+            bins = bins.among(is_discrete)
+        if options.discrete == "multiway":
+            yield from candidates.multiway(level, bins)
+        elif options.discrete == "subset":
+            yield from candidates.all_subsets(level, bins, options.by_ordering(len(level.data.classes)))
+        else:
+            yield from candidates.ordered_subsets(level, bins)
 
 
 def _in_blocks(parts: Iterator[Bins]) -> Iterator[Bins]:
@@ -116,17 +129,24 @@ def _score(options: Options, level: Level, batch: Batch, number: int) -> Scored:
         gains[~options.allows(counts, extras[-1] if options.min_branch_rows else total(counts))] = -np.inf
     score = np.where(_are_barred(level, batch, counts, missing, gains), -np.inf, gains) if missing.any() else gains
 
-    # Only the best of a feature can be its offer (rule 5.2), and only the best of a node can win.
-    by_ratio = options.criterion == "gain_ratio"
-    rivals = (begins(batch.node) | begins(batch.feature)).cumsum() if by_ratio else batch.node
-    figure = gains if by_ratio else score
-    (kept,) = (reaches(figure, largest_by(rivals, figure)) & (figure > -np.inf)).nonzero()
-    scored = Scored(batch.node, batch.feature, gains, score, batch.low, batch.high, kept, kept)
-    scored = Scored._make([*(each.take(kept) for each in scored[:-2]), np.full(len(kept), number), kept])
-    if by_ratio:
-        ratio = gain_ratio(scored.gain, counts.T.take(kept, axis=2).T, missing.take(kept))
-        return scored._replace(score=np.where(scored.score > -np.inf, ratio, -np.inf))
-    return scored
+    positions = np.arange(len(gains))
+    scored = Scored(batch.node, batch.feature, gains, score, batch.low, batch.high, 0 * positions + number, positions)
+    if options.criterion != "gain_ratio":
+        return scored.take(_near_best(batch.node, score, len(level))) if len(gains) > MANY_CANDIDATES else scored
+
+    # Only the best of a feature can be its offer (rule 5.2).
+    scored = scored.take(
+        kept := _near_best((begins(batch.node) | begins(batch.feature)).cumsum(), gains, len(gains) + 1)
+    )
+    ratio = gain_ratio(scored.gain, counts.T.take(kept, axis=2).T, missing.take(kept))
+    return scored._replace(score=np.where(scored.score > -np.inf, ratio, -np.inf))
+
+
+def _near_best(rivals: Indices, score: Floats, size: int) -> Indices:
+    """The positions of those that compete, and tie with the best of their rivals (rule 8.1)."""
+    best = np.full(size, -1e300)
+    np.maximum.at(best, rivals, score)
+    return reaches(score, best.take(rivals)).nonzero()[0]
 
 
 def _are_barred(level: Level, batch: Batch, counts: Floats, missing: Floats, gains: Floats) -> Mask:
@@ -146,26 +166,33 @@ def _are_barred(level: Level, batch: Batch, counts: Floats, missing: Floats, gai
     return barred
 
 
-def joined(level: Level, parts: list[Scored]) -> Scored:
-    """Several batches as one, in tie order: by node, then by feature (rule 8.3)."""
+def joined(parts: list[Scored]) -> Scored:
+    """Several batches as one."""
     if not parts:
         none = np.empty(0, np.intp)
         return Scored(none, none, np.empty(0), np.empty(0), np.empty(0), np.empty(0), none, none)
-    whole = Scored._make([np.concatenate(each) for each in zip(*parts, strict=True)]) if parts[1:] else parts[0]
-    return whole.take((whole.node * len(level.columns.discrete) + whole.feature).argsort(kind="stable"))
+    return Scored._make([np.concatenate(each) for each in zip(*parts, strict=True)]) if parts[1:] else parts[0]
+
+
+def in_tie_order(contenders: Scored, positions: Indices) -> Indices:
+    """By node, then by feature (rule 8.3)."""
+    return positions.take(np.lexsort((contenders.feature.take(positions), contenders.node.take(positions))))
 
 
 def winners(options: Options, level: Level, contenders: Scored) -> Indices:
     """The position of the chosen candidate of each node that is to be split."""
     node, score = contenders.node, contenders.score
     if options.criterion == "gain_ratio":
-        pairs, score = (begins(node) | begins(contenders.feature)).cumsum(), np.full(len(node), -np.inf)
-        offers = first_by(pairs, reaches(contenders.gain, largest_by(pairs, contenders.gain)))  # rule 5.2
+        order, score = in_tie_order(contenders, np.arange(len(node))), np.full(len(node), -np.inf)
+        pairs = (begins(node.take(order)) | begins(contenders.feature.take(order))).cumsum()
+        tied = _near_best(pairs, contenders.gain.take(order), len(pairs) + 1)
+        offers = order.take(tied[begins(pairs.take(tied))])  # rule 5.2
         if options.average_gain_filter:  # rule 5.3
             at, gains = node.take(offers), contenders.gain.take(offers)
             offers = offers[reaches(gains, np.bincount(at, gains).take(at) / np.bincount(at).take(at))]
         score[offers] = contenders.score.take(offers)
-    chosen = first_by(node, reaches(score, largest_by(node, score)) & (score > -np.inf))  # rules 5.1 and 8.3
+    tied = in_tie_order(contenders, _near_best(node, score, len(level)))  # rule 5.1
+    chosen = tied[begins(node.take(tied))]
     least: Floats | float = options.min_gain
     if least and level.moments:
         with np.errstate(over="ignore", divide="ignore"):
@@ -175,12 +202,12 @@ def winners(options: Options, level: Level, contenders: Scored) -> Indices:
 
 def splits_of(level: Level, chosen: Scored, makers: Sequence[Maker]) -> Splits:
     """The tests of some candidates, at most one for each node."""
-    feature, width, high = np.zeros(len(level), np.intp), np.zeros(len(level), np.intp), np.full(len(level), np.inf)
+    (feature, width), high = np.zeros((2, len(level)), np.intp), np.full(len(level), np.inf)
     feature[chosen.node], width[chosen.node] = chosen.feature, 2
     routes, discrete = Routes(feature, width, high), level.columns.discrete.take(chosen.feature)
-    if not discrete.all():
+    if (how_many := np.count_nonzero(discrete)) < len(discrete):
         high[chosen.node] = np.where(discrete, np.inf, midpoint(chosen.low, chosen.high))
-    if not discrete.any():
+    if not how_many:
         return Splits(routes)
     node = chosen.node[discrete]
     if not any(makers):

@@ -1,7 +1,9 @@
 """How each column is searched, decided once for a table.
 
-A column with few values is *counted*: its rows are tallied by value at each node, and it needs no order. Any other is
-*swept*: it is sorted once, kept sorted through the partitions, and read from low to high.
+A column with few values is *counted*: its rows are tallied by value at each node, and it needs no order. Any other
+continuous column is *swept*: it is sorted once, kept sorted through the partitions, and read from low to high. Both come
+with estimates that rule most candidates out. Where there are none, or too little work for them to pay, a column is
+*ranked*: every value at every node gets its exact sums.
 """
 
 from functools import cached_property
@@ -45,12 +47,42 @@ class Swept:
 
     features: Indices
     order: Order
-    discrete: Mask
     gaps: Mask
     repeats: Mask
     """Whether a column has gaps or equal values, so that a cut cannot fall after every entry."""
     ranks: NDArray[np.int32]
     """For the columns with `repeats` only: each row's rank, from 1. A gap has 0."""
+
+    @cached_property
+    def kinds(self) -> dict[int, Indices]:
+        """The columns that have neither gaps nor repeats (0), only repeats (1), or gaps (2)."""
+        kinds = self.repeats.astype(np.intp) + self.gaps
+        return {kind: (kinds == kind).nonzero()[0] for kind in set(kinds.tolist())}
+
+
+@frozen(eq=False)
+class Ranked:
+    """Columns with a *slot* for each value, column after column, and one last slot for all the gaps."""
+
+    slots: NDArray[np.int32]
+    """Rows x columns."""
+    feature: Indices
+    """By slot, as is `value`."""
+    value: Floats
+
+    @staticmethod
+    def of(data: Dataset[object], features: Indices) -> "Ranked":
+        slots, owners, distinct = np.empty((len(features), len(data)), np.int32), [features[:0]], [np.empty(0)]
+        for block in blocks(*slots.shape):
+            order, values = by_value(data.cells[features[block]])
+            opens = values == values
+            opens[:, 1:] &= values[:, 1:] > values[:, :-1]
+            in_order = np.where(values == values, opens.cumsum().reshape(opens.shape) + sum(map(len, owners)) - 1, -1)
+            slots[block][np.arange(len(order))[:, None], order] = in_order
+            owners.append(features[block].repeat(opens.sum(axis=1)))
+            distinct.append(values[opens])
+        slots[slots < 0] = sum(map(len, owners))
+        return Ranked(slots.T.copy(), np.concatenate([*owners, [-1]]), np.concatenate([*distinct, [np.nan]]))
 
 
 @frozen(eq=False, slots=False)
@@ -75,7 +107,7 @@ class Columns:
     @cached_property
     def gaps(self) -> bool:
         """Whether any cell is missing."""
-        return any(group.gaps for group in self.counted) or bool(self.swept.gaps.any())
+        return bool(np.isnan(self.data.cells.max(initial=0)))
 
     @cached_property
     def counted(self) -> tuple[Counted, ...]:
@@ -89,11 +121,25 @@ class Columns:
         return tuple(self._count_together(group) for group in alike.values())
 
     @cached_property
+    def all_ranked(self) -> Ranked:
+        return Ranked.of(self.data, np.arange(len(self.discrete)))
+
+    @cached_property
+    def many_numbers(self) -> Ranked:
+        """The swept columns, for a criterion that has no estimate."""
+        return Ranked.of(self.data, (self._uncounted & ~self.discrete).nonzero()[0])
+
+    @cached_property
+    def many_categories(self) -> Ranked:
+        return Ranked.of(self.data, (self._uncounted & self.discrete).nonzero()[0])
+
+    @cached_property
+    def _uncounted(self) -> Mask:
+        return ~np.isin(np.arange(len(self.discrete)), [j for group in self.counted for j in group.features])
+
+    @cached_property
     def swept(self) -> Swept:
-        is_swept = np.ones(len(self.discrete), bool)
-        for group in self.counted:
-            is_swept[group.features] = False
-        (features,) = is_swept.nonzero()
+        (features,) = (self._uncounted & ~self.discrete).nonzero()
         height = len(self.data)
         order = np.empty((len(features), height), np.int32)
         gaps, repeats = np.zeros((2, len(features)), bool)
@@ -107,7 +153,7 @@ class Columns:
                 ranked.append(np.empty((tied.sum(), height), np.int32))
                 in_order = rises[tied].cumsum(axis=1, dtype=np.int32) * ~np.isnan(values[tied])
                 np.put_along_axis(ranked[-1], order[block][tied], in_order, axis=1)
-        return Swept(features, order, self.discrete[features], gaps, repeats, np.concatenate(ranked))
+        return Swept(features, order, gaps, repeats, np.concatenate(ranked))
 
     def _ranks(self, position: int) -> tuple[Floats, NDArray[np.integer]]:
         feature, cells = self.data.schema.features[position], self.data.cells[position]

@@ -23,6 +23,9 @@ from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit, Tree
 from ptree.tree.questions import NO_BRANCH, DiscreteTest, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Discrete, L, Schema
 
+FEW_NODES = 300
+"""Below this, it is quicker to make every node afresh than to find the equal ones."""
+
 Objects = NDArray[np.object_]
 
 
@@ -126,17 +129,21 @@ class Forest(Generic[L]):
 
     def _fields(self, figures: Floats) -> tuple[Iterable[object], Iterable[object], Iterable[object]]:
         """The counts, value and impurity of some nodes."""
-        if not self.schema.regression:
-            return zip(*figures.tolist(), strict=True), _NONE, _NONE
-        weight, value, impurity = figures.tolist()
-        return zip(weight), value, impurity
+        counts = figures[:1] if self.schema.regression else figures
+        examples, which = _distinct(counts)
+        shared = _objects(zip(*counts.take(examples, axis=1).tolist(), strict=True), len(examples)).take(which).tolist()
+        return (shared, *figures[1:].tolist()) if self.schema.regression else (shared, _NONE, _NONE)
 
     def _leaves(self, figures: Floats) -> Objects:
-        leaves, (counts, labels, impurity) = _blank(Leaf, figures.shape[1]), self._fields(figures)
-        if classes := self.schema.classes:
-            labels = _objects(classes, len(classes))[cheapest(figures.T, self.schema.costs)].tolist()
-        _fill(Leaf, leaves.tolist(), labels, counts, repeat(self.schema), _NONE, impurity)
-        return leaves
+        if not (classes := self.schema.classes):
+            leaves, (counts, labels, impurity) = _blank(Leaf, figures.shape[1]), self._fields(figures)
+            _fill(Leaf, leaves.tolist(), labels, counts, repeat(self.schema), _NONE, impurity)
+            return leaves
+        examples, which = _distinct(figures)
+        leaves, figures = _blank(Leaf, len(examples)), figures.take(examples, axis=1)
+        labels = _objects(classes, len(classes))[cheapest(figures.T, self.schema.costs)].tolist()
+        _fill(Leaf, leaves.tolist(), labels, zip(*figures.tolist(), strict=True), repeat(self.schema), _NONE, _NONE)
+        return leaves.take(which)
 
     def _groups(self, feature: Indices, code: Floats, listed: Indices) -> Iterable[object]:
         @cache
@@ -150,6 +157,20 @@ class Forest(Generic[L]):
 
 _SPLITS = ThresholdSplit, DiscreteSplit
 _NONE = repeat(None)
+
+
+def _distinct(counts: Floats) -> tuple[Indices, Indices]:
+    """One node with each distinct list of counts, and which of those each node has.
+
+    Most small nodes have the counts of another. To share them leaves the garbage collector far fewer objects to visit.
+    """
+    everyone = np.arange(counts.shape[1])
+    if len(everyone) < FEW_NODES:
+        return everyone, everyone
+    _, examples, which = np.unique(np.cos(np.arange(len(counts))) @ counts, True, True)
+    (clashes,) = np.nonzero((counts != counts.take(examples.take(which), axis=1)).any(axis=0))
+    which[clashes] = np.arange(len(clashes)) + len(examples)
+    return np.concatenate([examples, clashes]), which
 
 
 def _objects(items: Iterable[object], count: int) -> Objects:

@@ -74,14 +74,14 @@ def grow(
     return trees
 
 
-def roots_of(columns: Columns, weightings: Floats) -> tuple[Children, Indices, Lineage]:
+def roots_of(columns: Columns, weightings: Floats) -> tuple[Children, Indices, Lineage | None]:
     """The root of each tree, as if they were the branches of a node that held the whole table (rule 1.2)."""
     tree, rows = weightings.nonzero()
     roots = Children(columns, tree, len(weightings), rows, weightings[tree, rows])
-    return roots, np.arange(len(weightings)), Lineage(columns.swept.order, rows, [], len(weightings) > 1)
+    return roots, np.arange(len(weightings)), Lineage(None, rows, [], len(weightings) > 1)
 
 
-def partition(level: Level, routes: Routes, least_share: float = 0) -> tuple[Children, Indices, Lineage]:
+def partition(level: Level, routes: Routes, least_share: float = 0) -> tuple[Children, Indices, Lineage | None]:
     """The children of the nodes that have a test, the branch that each is below, and where their entries came from."""
     if routes.width.all():
         entries, node, rows, weights = np.arange(len(level.rows)), level.node, level.rows, level.weights
@@ -100,5 +100,5 @@ def partition(level: Level, routes: Routes, least_share: float = 0) -> tuple[Chi
         entries = entries.take(source)
         full = (level.weights if level.full is None else level.full).take(entries)
         children = Children(level.columns, child, count, rows.take(source), weights, full)
-    lineage = Lineage(level.order, entries, [], source is not None)
+    lineage = Lineage(level.order, entries, [], source is not None) if level.is_sorted else None
     return children, np.arange(count) - first.take(owners(routes.width)), lineage

@@ -9,7 +9,7 @@ import numpy as np
 from ptree.arrays import Floats, Indices, Mask
 from ptree.engine.columns import Columns
 from ptree.engine.segments import begins, offsets, owners
-from ptree.engine.sorting import Lineage, Order, by_key, inherit
+from ptree.engine.sorting import Lineage, Order, by_key, inherit, resort
 from ptree.spec.numeric import Moments, moments
 from ptree.spec.weights import ONES, Digits, Sums, digits, sums_by, total
 
@@ -66,7 +66,9 @@ class Children:
 class Level:
     """Some nodes of one depth that may be split. The entries of each lie together."""
 
-    def __init__(self, children: Children, nodes: Indices, entries: Indices, lineage: Lineage, depth: int) -> None:
+    def __init__(
+        self, children: Children, nodes: Indices, entries: Indices, lineage: Lineage | None, depth: int
+    ) -> None:
         self.columns, self.data, self.classes = children.columns, children.columns.data, children.columns.classes
         self.depth, self.lineage = depth, lineage
         self.sizes = children.entries.take(nodes)
@@ -87,9 +89,14 @@ class Level:
     @cached_property
     def order(self) -> Order:
         """The entries of each node sorted by each swept feature."""
-        order = inherit(self.lineage, self.node)
-        del self.lineage  # and with it the order of the depth above
-        return order
+        lineage, self.lineage = self.lineage, None  # so that the order of the depth above can be freed
+        table = self.columns.swept.order
+        return inherit(lineage, self.node, table) if lineage else resort(table, self.rows, self.node)
+
+    @property
+    def is_sorted(self) -> bool:
+        """Whether `order` has been asked for, so that the children can inherit it."""
+        return "order" in vars(self)
 
     @property
     def fractions(self) -> Floats:
@@ -106,13 +113,21 @@ class Level:
         extras = [each.tally(self.node, len(self)) for each in self.extras]
         return np.concatenate([self.class_sums.reshape(-1, len(self)), *extras])
 
-    def tally(self, entries: Indices, keys: Indices, size: int) -> Sums:
-        """The exact sums of some entries, by key. The first axis has the digits of each class, then of each extra."""
-        by_class = self.digits.take(entries).tally(self.targets.take(entries) * size + keys, self.classes * size)
+    def tally(self, entries: Indices | slice, keys: Indices, size: int) -> Sums:
+        """The exact sums of some entries, by key. The first axis has the digits of each class, then of each extra.
+
+        With several rows of keys, each entry is added under one key of each row.
+        """
+
+        def add_up(exact: Digits, keys: Indices, size: int) -> Sums:
+            terms = exact if isinstance(entries, slice) else exact.take(entries)
+            if keys.ndim > 1 and terms.places is not None:
+                terms = Digits(np.tile(terms.places, len(keys)), terms.units)
+            return terms.tally(keys.ravel(), size)
+
+        by_class = add_up(self.digits, self.targets[entries] * size + keys, self.classes * size)
         sums = by_class.reshape(len(by_class) * self.classes, size)
-        if self.extras:
-            return np.concatenate([sums, *(each.take(entries).tally(keys, size) for each in self.extras)])
-        return sums
+        return np.concatenate([sums, *(add_up(each, keys, size) for each in self.extras)]) if self.extras else sums
 
     def rounded(self, sums: Sums, classes: int | None = None) -> list[Floats]:
         """A tally as floats, with its axes reversed as the rules want them: the counts, then each extra."""
@@ -125,24 +140,24 @@ class Level:
 
 
 def levels_of(
-    children: Children, wanted: Mask, branch: Indices, above: Lineage, depth: int
+    children: Children, wanted: Mask, branch: Indices, above: Lineage | None, depth: int
 ) -> Iterator[tuple[Indices, Level]]:
     """The wanted children, a part at a time: their positions, and their level. `branch` is the one that each is below.
 
     All first children come first, then all second ones: the layout in which they inherit their parent's order.
     """
-    (nodes,) = wanted.nonzero()
-    if not len(nodes):
-        return
     widest = int(branch.max()) + 1
     keys = np.where(wanted, branch, widest)
-    nodes = nodes.take(by_key(keys.take(nodes)[None], widest)[0])
-    starts = offsets(children.entries.take(nodes))
-    entries = by_key(keys.take(children.node)[None], widest + 1)[0]
-    bounds = starts.take(branch.take(nodes).searchsorted(np.arange(widest + 1)))
+    nodes = by_key(keys, widest + 1)[: np.count_nonzero(wanted)]
+    if not len(nodes):
+        return
+    starts, entries = offsets(children.entries.take(nodes)), by_key(keys.take(children.node), widest + 1)
     firsts = begins(starts[:-1] // MOST_ENTRIES).nonzero()[0].tolist() if starts[-1] > MOST_ENTRIES else [0]
     for first, last in pairwise([*firsts, len(nodes)]):
-        start, end = starts.item(first), starts.item(last)
-        own, own_bounds = entries[start:end], [min(max(each, start), end) - start for each in bounds.tolist()]
-        lineage = Lineage(above.order, above.source.take(own), own_bounds, above.divided)
+        own, lineage = entries[starts.item(first) : starts.item(last)], None
+        if above:
+            bounds = (
+                starts[first:].take(keys.take(nodes[first:last]).searchsorted(np.arange(widest + 1))) - starts[first]
+            )
+            lineage = Lineage(above.order, above.source.take(own), bounds.tolist(), above.divided)
         yield nodes[first:last], Level(children, nodes[first:last], own, lineage, depth)

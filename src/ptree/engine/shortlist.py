@@ -10,7 +10,7 @@ from ptree.engine.columns import Columns
 from ptree.engine.flat import flat
 from ptree.engine.growing import partition, roots_of
 from ptree.engine.level import Level, levels_of
-from ptree.engine.segments import first_by, largest_by
+from ptree.engine.segments import largest_by
 from ptree.spec.options import Options
 from ptree.tree.nodes import Tree
 from ptree.tree.questions import Test
@@ -48,7 +48,10 @@ def _shortlists(level: Level, options: Options) -> list[Shortlist]:
     contenders, makers = scored_candidates(options, level)
     splits = splits_of(level, contenders.take(winners(options, level, contenders)), makers)
     tests = list(with_missing_branches(options, level, splits).as_tests(level.data.schema))
-    best = first_by(contenders.node, contenders.gain == largest_by(contenders.node, contenders.gain))
+    (best,) = (
+        (contenders.gain == largest_by(contenders.node, contenders.gain)) & (contenders.gain > -np.inf)
+    ).nonzero()
+    best = best[np.unique(contenders.node[best], return_index=True)[1]]
     found = [Shortlist(test, None, -np.inf) for test in tests]
     if options.criterion != "gain_ratio":
         found = [Shortlist(None, frozenset(), -np.inf)] * len(level)

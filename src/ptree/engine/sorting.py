@@ -23,18 +23,18 @@ SHORT = 512
 
 
 def by_key(keys: NDArray[np.integer], count: int) -> Indices:
-    """For each row of keys below `count`, their flat positions: key 0 first, then key 1 ... Rows hold the same keys.
+    """The flat positions of some keys below `count`: key 0 first, then key 1 ... Each row must hold the same keys.
 
     >>> by_key(np.array([[1, 0, 1], [0, 1, 1]]), 2)
     array([[1, 0, 2],
            [3, 4, 5]])
     """
-    if count <= FEW_KEYS:
+    if count <= FEW_KEYS and keys.size > 4 * SHORT:
         flat = keys.ravel()
-        return np.concatenate([(flat == key).nonzero()[0].reshape(len(keys), -1) for key in range(count)], axis=1)
-    positions = keys.astype(np.min_scalar_type(count), copy=False).argsort(axis=1, kind="stable")  # radix, to 16 bits
-    positions += np.arange(len(keys))[:, None] * keys.shape[1]
-    return positions
+        places = [(flat == key).nonzero()[0].reshape(*keys.shape[:-1], -1) for key in range(count)]
+        return np.concatenate(places, axis=-1)
+    positions = keys.astype(np.min_scalar_type(count), copy=False).argsort(kind="stable")  # radix, to 16 bits
+    return positions if keys.ndim == 1 else positions + np.arange(0, keys.size, keys.shape[1])[:, None]
 
 
 def by_value(values: Floats) -> tuple[Indices, Floats]:
@@ -44,8 +44,8 @@ def by_value(values: Floats) -> tuple[Indices, Floats]:
     (array([[2, 0, 1]]), array([[-1.,  2., nan]]))
     """
     starts = np.arange(len(values))[:, None] * values.shape[1]
-    if values.shape[1] <= SHORT:
-        order = values.argsort(axis=1, kind="stable")
+    if values.shape[1] <= 8 * SHORT:
+        order = values.argsort(axis=1)
         return order, values.take(order + starts)
 
     # Sort by the nearest float32, 16 bits at a time. Its bits sort like the number once a negative's are flipped.
@@ -62,8 +62,8 @@ def by_value(values: Floats) -> tuple[Indices, Floats]:
 class Lineage(NamedTuple):
     """Where the entries of one depth came from. They lie branch by branch: all first children, then all second ..."""
 
-    order: Order
-    """The order of the depth above."""
+    order: Order | None
+    """The order of the depth above; `None` for that of the whole table."""
     source: Indices
     """Each entry's entry at the depth above."""
     bounds: list[int]
@@ -82,11 +82,13 @@ def resort(above: Order, source: Indices, node: Indices) -> Order:
     return order
 
 
-def inherit(lineage: Lineage, node: Indices) -> Order:
+def inherit(lineage: Lineage, node: Indices, table: Order) -> Order:
     """The order of one depth, from that of the depth above."""
-    above, source = lineage.order, lineage.source
+    above, source = table if lineage.order is None else lineage.order, lineage.source
     branches = [(start, end) for start, end in pairwise(lineage.bounds) if start < end]
-    if len(branches) > FEW_BRANCHES or not len(above):
+    if lineage.order is None and len(source) == table.shape[1] and len(branches) == 1:
+        return table
+    if len(branches) > FEW_BRANCHES and lineage.order is not None:
         return resort(above, source, node)
 
     # One map from the old entries to their heirs serves all the branches, unless a divided entry has several.

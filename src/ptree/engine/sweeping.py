@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.engine.candidates import Batch, Bins, two_way
+from ptree.engine.candidates import Batch, two_way
 from ptree.engine.estimates import SHARE_MARGIN, Estimator, Gains, estimator, minimums, unbeatable
 from ptree.engine.level import Level
 from ptree.engine.segments import BLOCK, begins, blocks, owners, ranges, running, uneven_blocks
@@ -15,28 +15,11 @@ from ptree.spec.options import Options
 from ptree.spec.weights import Sums
 
 
-def sweep(level: Level, discrete: bool) -> Iterator[Bins]:
-    """A bin for each known value of each swept column of one kind, at each node."""
-    (columns,) = (level.columns.swept.discrete == discrete).nonzero()
-    for block in blocks(len(columns), len(level.rows)):
-        features, entries = level.columns.swept.features[columns[block]], level.order[columns[block]].astype(np.intp)
-        values = _values(level, features[:, None], entries)
-        opens = np.ones(values.shape, bool)
-        opens[:, 1:] = (values[:, 1:] != values[:, :-1]) & ~np.isnan(values[:, :-1])  # the gaps are one bin
-        opens |= begins(level.node)
-        (starts,) = opens.ravel().nonzero()
-        sizes, value = np.concatenate([starts[1:], [opens.size]]) - starts, values.take(starts)
-        sums, (known,) = level.tally(entries.ravel(), owners(sizes), len(sizes)), (value == value).nonzero()
-        column, entry = np.divmod(starts[known], len(level.rows))
-        yield Bins(level.node[entry], features[column], value.take(known), sums.take(known, axis=1))
-
-
 def screened_cuts(level: Level, options: Options) -> Iterator[Batch]:
     """The cuts of the swept continuous columns, but for those that an estimate rules out."""
-    (columns,) = (~level.columns.swept.discrete).nonzero()
-    if not len(columns):
+    if not len(level.columns.swept.features):
         return
-    cuts, known = _promising(level, columns, options)
+    cuts, known = _promising(level, options)
     column, entry = np.divmod(cuts, len(level.rows))
     node = level.node.take(entry)
     if len(cuts) * len(level.sums) + level.order.size <= BLOCK:
@@ -79,7 +62,7 @@ def _values(level: Level, features: Indices, entries: NDArray[np.signedinteger])
     return level.data.cells.take(level.rows.take(entries) + features * len(level.data))
 
 
-def _promising(level: Level, columns: Indices, options: Options) -> tuple[Indices, Indices | None]:
+def _promising(level: Level, options: Options) -> tuple[Indices, Indices | None]:
     """The places after which a cut may be its node's best or, under gain ratio, its feature's.
 
     With them comes the number of known entries, columns x nodes, if any column has gaps.
@@ -88,7 +71,7 @@ def _promising(level: Level, columns: Indices, options: Options) -> tuple[Indice
     length, best = len(level.rows), np.zeros(len(level))
     known = np.tile(level.sizes, (len(level.order), 1)) if level.columns.swept.gaps.any() else None
     found, gains = [], []
-    for block, gain, possible, sure, is_known in _estimates(level, columns, estimate, options):
+    for block, gain, possible, sure, is_known in _estimates(level, estimate, options):
         highest = np.maximum.reduceat(gain if sure is None else gain * sure, level.starts[:-1], axis=1)
         np.maximum(best, highest.max(axis=0), out=best)
         bar = ((highest if each_feature else best[None]) - estimate.margin).astype(gain.dtype)
@@ -125,14 +108,12 @@ class _Estimates(NamedTuple):
     """Whether the entry's value is known; `None` if all are."""
 
 
-def _estimates(level: Level, columns: Indices, estimate: Estimator, options: Options) -> Iterator[_Estimates]:
+def _estimates(level: Level, estimate: Estimator, options: Options) -> Iterator[_Estimates]:
     swept, limits = level.columns.swept, minimums(level, options, estimate)
     inside = np.ones((1, len(level.rows)), bool)
     inside[0, level.starts[1:] - 1] = False  # the gain after a node's last entry is 0, so it sets no bar
 
-    kinds = swept.repeats[columns].astype(np.intp) + swept.gaps[columns]
-    for kind in set(kinds.tolist()):
-        alike = columns[kinds == kind]
+    for kind, alike in swept.kinds.items():
         for part in blocks(len(alike), len(level.rows)):
             block = alike[part]
             order = level.order[block].astype(np.intp)

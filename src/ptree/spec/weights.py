@@ -98,7 +98,7 @@ def sums_by(keys: Indices, terms: Floats, size: int, signed: bool = False) -> Fl
 
 def total(figures: NDArray[F]) -> NDArray[F]:
     """The sum over the last axis, from first to last. NumPy's own `sum` rounds differently for different shapes."""
-    if 0 < figures.shape[-1] < 8:  # the same sum, sooner
+    if 0 < figures.shape[-1] < 8 + figures.size // 1000:  # the same sum, sooner
         columns: NDArray[F] = reduce(add, figures.T)
         return columns.T
     return figures.cumsum(axis=-1)[..., -1]

@@ -9,7 +9,7 @@ from ptree.arrays import Mask
 from ptree.data.labelled import Dataset
 from ptree.engine import growing
 from ptree.engine.candidates import Batch
-from ptree.engine.choosing import Maker, Scored, batches, joined, missing_weight, splits_of
+from ptree.engine.choosing import Maker, Scored, batches, in_tie_order, joined, missing_weight, splits_of
 from ptree.engine.forest import Splits
 from ptree.engine.level import Children, Level
 from ptree.engine.segments import begins
@@ -37,7 +37,8 @@ def grow(data: Dataset[L], j48: "J48") -> Tree[L]:
         for batch in batches(level, ID3, screened=False):
             parts.append(_offers(j48, level, batch, len(makers)))
             makers.append(batch.test)
-        offers = joined(level, parts)
+        offers = joined(parts)
+        offers = offers.take(in_tie_order(offers, np.arange(len(offers.node))))
         average = j48.average_gains(data, offers.node, offers.feature, offers.gain)
         splits = splits_of(level, offers.take(j48.winners(offers.node, offers.gain, offers.score, average)), makers)
         if not j48.do_not_make_split_point_actual_value:
