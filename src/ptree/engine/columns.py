@@ -1,9 +1,9 @@
 """How each column is searched, decided once for a table.
 
 A column with few values is *counted*: its rows are tallied by value at each node, and it needs no order. Any other
-continuous column is *swept*: it is sorted once, kept sorted through the partitions, and read from low to high. Both come
-with estimates that rule most candidates out. Where there are none, or too little work for them to pay, a column is
-*ranked*: every value at every node gets its exact sums.
+continuous column is *swept*: it is sorted once, kept sorted through the partitions, and read from low to high. Both
+come with estimates that rule most candidates out. Where there are none, or too little work for them to pay, a column
+is *ranked*: every value at every node gets its exact sums.
 """
 
 from functools import cached_property

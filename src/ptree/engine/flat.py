@@ -16,7 +16,7 @@ from ptree.tree.questions import NO_BRANCH
 from ptree.tree.schema import Discrete, L
 from ptree.tree.traverse import by_depth
 
-BATCH = 2**14
+BATCH = 2**15
 """Rows to send down together: few enough that their cells stay in the processor's cache."""
 
 STRIDE = 4
@@ -45,7 +45,7 @@ class Flat(Generic[L]):
 
     def __init__(self, tree: Tree[L]) -> None:
         self.nodes, self.schema = by_depth(tree), tree.schema
-        self.routes = routes_of([None if isinstance(node, Leaf) else node for node in self.nodes], tree.schema)
+        self.routes = routes_of(self.nodes, tree.schema)
         self.first_child = offsets(self.routes.width)[:-1] + 1
         self.parent = np.concatenate([[0], owners(self.routes.width)])
 
@@ -78,8 +78,14 @@ class Flat(Generic[L]):
 
     def descend(self, cells: Floats) -> Iterator[Arrivals]:
         """Where the rows end up, in batches. `cells` is features x rows; a divided row arrives at several leaves."""
-        everyone, table = np.arange(cells.shape[1]), self.readable(cells)
-        pending = [Arrivals(everyone, np.zeros_like(everyone), np.ones(len(everyone)))]
+        everyone, table, pending = np.arange(cells.shape[1]), self.readable(cells), []
+        for start in range(0, len(everyone), BATCH):
+            rows = everyone[start : start + BATCH]
+            # To look for gaps also brings the cells into the cache.
+            if self.schema.all_continuous and not np.isnan(cells[:, start : start + BATCH].max(initial=0)):
+                yield Arrivals(rows, self._leaves(rows, table), np.ones(len(rows)))
+            else:
+                pending.append(Arrivals(rows, np.zeros_like(rows), np.ones(len(rows))))
         while pending:
             (row, node, share), fragments = _next_batch(pending), []
             for _ in range(STRIDE if len(self.nodes) > 1 else 0):
@@ -113,6 +119,22 @@ class Flat(Generic[L]):
                     sums += sums_by(np.concatenate(nodes), np.concatenate(terms), len(sums))
                     nodes, terms = [], []
         return sums + sums_by(np.concatenate(nodes), np.concatenate(terms), len(sums)) if nodes else sums
+
+    def _leaves(self, rows: Indices, table: Cells) -> Indices:
+        """The leaf of each row, where no cell is missing and every test is a threshold."""
+        leaves, going, places = np.zeros_like(rows), np.arange(len(rows)), rows * table.row_step
+        node = leaves
+        while len(going) and len(self.nodes) > 1:
+            column = self.routes.feature.take(node)
+            values = table.flat.take(places + (column if table.feature_step == 1 else column * table.feature_step))
+            node, above = self._onward.take(node), values > self.routes.high.take(node)
+            node += above
+            sample = self.routes.width.take(node[:: 1 + len(node) // 64])
+            if 2 * np.count_nonzero(sample) < len(sample):  # most have arrived
+                leaves[going] = node
+                (left,) = (self.routes.width.take(node) > 0).nonzero()
+                going, node, places = going.take(left), node.take(left), places.take(left)
+        return leaves
 
     @cached_property
     def _onward(self) -> Indices:

@@ -1,7 +1,8 @@
 """Error-based pruning a depth at a time (rule 12). It sends rows down a subtree at nearly every split."""
 
+from functools import partial
 from itertools import islice
-from typing import Generic, NamedTuple, cast
+from typing import Generic, NamedTuple
 
 import numpy as np
 from attrs import define, field
@@ -11,10 +12,11 @@ from ptree.data.labelled import Dataset
 from ptree.engine.flat import flat
 from ptree.engine.routes import divide
 from ptree.engine.segments import offsets, owners, ranges, rough_sums, uneven_blocks
+from ptree.spec.costs import cheapest
 from ptree.spec.estimates import ErrorBased
-from ptree.spec.leaves import empty_leaf, leaf, split
+from ptree.spec.leaves import empty_leaf
 from ptree.spec.weights import sums_by, total
-from ptree.tree.nodes import Split, Tree
+from ptree.tree.nodes import Leaf, Tree, with_children
 from ptree.tree.questions import NO_BRANCH
 from ptree.tree.schema import L
 
@@ -100,8 +102,7 @@ class Pruning(Generic[L]):
         nodes, (entries,) = level.nodes, level.held
         self.counts[nodes] = counts = self._tally(entries, len(nodes), exact=True)
         self.width[nodes] *= counts.any(axis=1)
-        self.estimate[nodes] = self.rule.estimate(counts, self.schema.costs)
-        children, below, branch = self._step(nodes, entries, level.depth, exact=True)
+        children, below, branch = self._step(nodes, entries, level.depth)
         (staying,) = (branch == NO_BRANCH).nonzero()
         level.held, level.counted = [entries.take(staying)], True
         self.divides[nodes] = (np.bincount(level.held[0].at, minlength=len(nodes)) > 0) & (self.width[nodes] > 0)
@@ -113,13 +114,13 @@ class Pruning(Generic[L]):
             parts.append(Depth(children[part], [below.among(wanted)], level.depth + 1, level, parents[part]))
         return parts
 
-    def _step(self, nodes: Indices, entries: Entries, depth: int, exact: bool) -> tuple[Indices, Entries, Indices]:
+    def _step(self, nodes: Indices, entries: Entries, depth: int) -> tuple[Indices, Entries, Indices]:
         """The children of some nodes, their entries, and the branch of each entry: `NO_BRANCH` at a leaf too."""
         width, branch = self.width.take(nodes), np.full(len(entries.at), NO_BRANCH)
         (going,) = width.take(entries.at).nonzero()
-        at, row, weight, since = entries.take(going) if len(going) < len(branch) else entries
-        branch[going] = taken = self.flat.routes.branches(self.test.take(nodes).take(at), row, self.cells)
-        source, child, weight = divide(width, at, taken, weight, self.rule.least_share, exact)
+        at, row, weight, since = entries = entries.take(going) if len(going) < len(branch) else entries
+        branch[going] = taken = self._branches(nodes, entries)
+        source, child, weight = divide(width, at, taken, weight, self.rule.least_share)
         if source is not None:
             row, since = row.take(source), np.where(taken == NO_BRANCH, depth + 1, since).take(source)
         return self._children(nodes), Entries(child, row, weight, since), branch
@@ -134,6 +135,7 @@ class Pruning(Generic[L]):
 
     def _judge(self, nodes: Indices, entries: Entries) -> Mask:
         """Cut, raise or keep the splits among some nodes, whose children are pruned (rule 12.4). Which are raised?"""
+        self.estimate[nodes] = self.rule.estimate(self.counts[nodes], self.schema.costs)
         is_split = self.width.take(nodes) > 0
         if not is_split.any():
             return is_split
@@ -146,14 +148,16 @@ class Pruning(Generic[L]):
         heaviest = np.maximum.reduceat(children * tied, starts)
 
         raised = as_leaf.copy() if self.rule.subtree_raising else np.full(len(splits), np.inf)
-        tried = (self.width.take(heaviest) > 0) & self.rule.subtree_raising  # to raise a leaf is to cut
-        for exact in (True,) if self.schema.costs else (False, True):
-            if tried.any():
+        in_doubt = (self.width.take(heaviest) > 0) & self.rule.subtree_raising  # to raise a leaf is to cut
+        rough, exact = partial(self._trial, exact=False), partial(self._trial, exact=True)
+        # Each way is dearer than the last, and settles what that leaves in doubt. Under costs, a tie moves an estimate.
+        for trial in (exact,) if self.schema.costs else (self._trial_by_adding, rough, exact):
+            if (tried := in_doubt if trial in (rough, exact) else in_doubt & ~self.divides.take(splits)).any():
                 is_tried = is_split.copy()
                 is_tried[is_split] = tried
-                raised[tried] = self._trial(splits[tried], heaviest[tried], entries.among(is_tried), exact)
+                raised[tried] = trial(splits[tried], heaviest[tried], entries.among(is_tried))
                 low, high = (self.rule.decide(as_leaf, as_split, raised * (1 + error)) for error in (-ROUGH, ROUGH))
-                tried &= np.isnan(raised) | (low[0] != high[0]) | (low[1] != high[1])
+                in_doubt = in_doubt & (~tried | np.isnan(raised) | (low[0] != high[0]) | (low[1] != high[1]))
 
         cut, lift = self.rule.decide(as_leaf, as_split, raised)
         self.estimate[splits] = np.where(cut, as_leaf, as_split)
@@ -163,40 +167,41 @@ class Pruning(Generic[L]):
         return is_split
 
     def _trial(self, splits: Indices, tops: Indices, entries: Entries, exact: bool) -> Floats:
-        """B: the estimate of each top's subtree, recounted on the entries of its parent (rule 12.3).
-
-        Where no row is divided, a rough trial sends only the rows that the top lacks, and adds them to its counts. If
-        one of those is to be divided after all, it gives NaN.
-        """
-        adds = ~self.divides.take(splits) & (not exact)
-        estimates = self.estimate.take(tops) * adds
-        if adds.any():
-            branch = self.flat.routes.branches(self.test.take(splits).take(entries.at), entries.row, self.cells)
-            own = np.where(adds, tops - self.flat.first_child.take(self.test.take(splits)), NO_BRANCH - 1)
-            entries = entries.take((branch != own.take(entries.at)).nonzero()[0])
-
+        """B: the estimate of each top's subtree, recounted on the entries of its parent (rule 12.3)."""
         nodes, top, ends = tops, np.arange(len(tops)), []
         while len(entries.at):
             is_leaf = self.width.take(nodes) == 0
             if is_leaf.any():
-                counts = self._tally(entries, len(nodes), exact)
-                ends.append((top[is_leaf], nodes[is_leaf], counts[is_leaf]))
+                ends.append((top[is_leaf], self._tally(entries, len(nodes), exact)[is_leaf]))
             going = ~is_leaf & (np.bincount(entries.at, minlength=len(nodes)) > 0)
             nodes, top, entries = nodes[going], top[going], entries.among(going)
-            test = self.test.take(nodes)
-            branch, width = self.flat.routes.branches(test.take(entries.at), entries.row, self.cells), self.width[nodes]
+            branch, width = self._branches(nodes, entries), self.width.take(nodes)
             source, child, weight = divide(width, entries.at, branch, entries.weight, self.rule.least_share, exact)
-            if source is not None and adds.any():
-                doubtful = top.take(entries.at[branch == NO_BRANCH])
-                estimates[doubtful[adds[doubtful]]] = np.nan
             row = entries.row if source is None else entries.row.take(source)
             nodes, top, entries = self._children(nodes), top.repeat(width), Entries(child, row, weight, child)
-        if ends:
-            top, leaves, counts = map(np.concatenate, zip(*ends, strict=True))
-            counts += self.counts[leaves] * adds[top, None]
-            growth = self.rule.estimate(counts, self.schema.costs) - self.estimate[leaves] * adds[top]
-            estimates += np.bincount(top, growth, len(tops))
-        return estimates
+        top, counts = map(np.concatenate, zip(*ends, strict=True))
+        return rough_sums(top, self.rule.estimate(counts, self.schema.costs), len(tops))
+
+    def _trial_by_adding(self, splits: Indices, tops: Indices, entries: Entries) -> Floats:
+        """B, where no row was divided: only the rows that the top lacks go down. NaN if one of those is divided."""
+        child = self.flat.first_child.take(self.test.take(splits)).take(entries.at) + self._branches(splits, entries)
+        entries = entries.take((child != tops.take(entries.at)).nonzero()[0])
+        estimates, node, going = self.estimate.take(tops), tops.take(entries.at), np.arange(len(entries.at))
+        while len(going):
+            test = self.test.take(node.take(going))
+            branch = self.flat.routes.branches(test, entries.row.take(going), self.cells)
+            if branch.min() == NO_BRANCH:
+                estimates[entries.at[going[branch == NO_BRANCH]]] = np.nan
+                branch = np.maximum(branch, 0)
+            node[going] = below = self.flat.first_child.take(test) + branch
+            going = going[self.width.take(below) > 0]
+        leaves, first, at = np.unique(node, return_index=True, return_inverse=True)
+        counts = self.counts[leaves] + self._tally(entries._replace(at=at), len(leaves), exact=False)
+        growth = self.rule.estimate(counts) - self.estimate.take(leaves)
+        return estimates + rough_sums(entries.at.take(first), growth, len(tops))
+
+    def _branches(self, nodes: Indices, entries: Entries) -> Indices:
+        return self.flat.routes.branches(self.test.take(nodes).take(entries.at), entries.row, self.cells)
 
     def _tree(self) -> Tree[L]:
         depths = [np.zeros(1, np.intp)]
@@ -205,15 +210,16 @@ class Pruning(Generic[L]):
         built: list[Tree[L] | None] = []
         for nodes in reversed(depths):
             children, built = iter(built), []
-            figures = self.test[nodes].tolist(), self.width[nodes].tolist(), self.counts[nodes].tolist()
-            for test, width, counts in zip(*figures, strict=True):
-                node = leaf(tuple(counts), self.schema) if any(counts) else None
-                if node and width:
-                    own = list(islice(children, width))
-                    empty = node if all(own) else empty_leaf(node)
-                    asked = cast(Split[L], self.flat.nodes[test]).test
-                    built.append(split(asked, node, tuple([child or empty for child in own])))
-                else:
-                    built.append(node)
+            labels = cheapest(self.counts[nodes], self.schema.costs).tolist()
+            figures = self.test[nodes].tolist(), self.width[nodes].tolist(), map(tuple, self.counts[nodes].tolist())
+            for label, test, width, counts in zip(labels, *figures, strict=True):
+                if not width:
+                    built.append(Leaf(self.schema.classes[label], counts, self.schema) if any(counts) else None)
+                    continue
+                own = tuple(islice(children, width))
+                if not all(own):
+                    empty = empty_leaf(Leaf(self.schema.classes[label], counts, self.schema))
+                    own = tuple([child or empty for child in own])
+                built.append(with_children(self.flat.nodes[test], own, counts))  # type: ignore[arg-type]
         assert built[0]
         return built[0]

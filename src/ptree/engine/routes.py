@@ -1,10 +1,11 @@
 """Which branch each of many rows takes at each of many tests, and the rows of the children (rules 6, 9.4 and 9.5)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from attrs import define
+from toolz import groupby
 
 from ptree.arrays import Floats, Indices
 from ptree.engine.segments import offsets, owners, ranges, rough_sums
@@ -12,9 +13,9 @@ from ptree.errors import PtreeError
 from ptree.limits import MAX_CELLS, MAX_ROWS
 from ptree.spec.partition import branch_shares
 from ptree.spec.weights import sums_by
-from ptree.tree.nodes import Split
-from ptree.tree.questions import NO_BRANCH, Groups, Test
-from ptree.tree.schema import Continuous, Discrete, Schema
+from ptree.tree.nodes import DiscreteSplit, ThresholdSplit, Tree
+from ptree.tree.questions import NO_BRANCH, DiscreteTest, Groups, Test, ThresholdTest
+from ptree.tree.schema import Discrete, Schema
 
 SMALLER_TREE = "set min_branch_weight or max_depth, or leave out columns that are ids or mostly missing"
 
@@ -45,7 +46,7 @@ class Lookup:
 
     def __init__(self, tests: Sequence[tuple[Discrete, Groups]]) -> None:
         sizes = np.array([1, *(len(feature.values) for feature, _ in tests)])
-        self.first, self.last = offsets(sizes).astype(np.float64), sizes - 1.0
+        self.first, self.last = offsets(sizes), sizes - 1.0
         self.others = np.array([0, *(groups.index(None) if None in groups else NO_BRANCH for _, groups in tests)])
         listed = {
             start + feature.codes[value]: branch
@@ -59,7 +60,8 @@ class Lookup:
             self.table[self.places] = self.branches
 
     def __call__(self, tests: Indices, cells: Floats) -> Indices:
-        places: Indices = (np.fmin(np.fmax(cells, 0), self.last.take(tests)) + self.first.take(tests)).astype(np.intp)
+        places: Indices = np.fmin(np.abs(cells), self.last.take(tests)).astype(np.intp)
+        places += self.first.take(tests)
         if self.table is not None:
             return self.table.take(places)
         found = self.places.searchsorted(places, "right") - 1
@@ -115,38 +117,50 @@ class Routes:
         return branch
 
 
-def routes_of(tests: Sequence[Test | Split[object] | None], schema: Schema[object]) -> Routes:
-    """Tests, or the splits that ask them, as arrays. `None` stands for a leaf."""
-    rows, listed = [], dict[tuple[Discrete, Groups], int]()
-    for test in tests:
-        if test is None:
-            rows.append((0, 0, np.inf, -np.inf, 0, 0))
-            continue
-        position, missing = schema.position(test.feature), NO_BRANCH if test.missing is None else test.missing
-        feature, groups = schema.features[position], getattr(test, "values", None)
-        if isinstance(feature, Continuous) != (groups is None):
-            kind = "continuous, so it needs a" if groups else "discrete, so it takes no"
-            raise PtreeError(f"feature {test.feature!r} is {kind} threshold")
-        if isinstance(feature, Continuous) or groups is None:
-            rows.append((position, 2, getattr(test, "threshold"), -np.inf, 0, missing))  # noqa: B009
-        elif groups[1:] == (None,) and len(groups[0]) == 1:
-            rows.append((position, 2, code := feature.codes[groups[0][0]], code, 0, missing))
-        else:
-            place = listed.setdefault((feature, groups), len(listed) + 1)
-            rows.append((position, len(groups), np.inf, -np.inf, place, missing))
-    table = np.array(rows, np.float64).T.copy()
-    features, width, places, sides = table[[0, 1, 4, 5]].astype(np.intp)
-    routes = Routes(features, width, table[2], table[3] if (table[3] >= 0).any() else None)
-    if listed:
-        routes.listed, routes.lookup = places, Lookup(list(listed))
-    if (sides[width > 0] != NO_BRANCH).any() or not width.all():
-        routes.missing = sides
-    for rank in range(max(len(test.surrogates) if test else 0 for test in tests)):
-        stand_ins = [test.surrogates[rank] if test and rank < len(test.surrogates) else None for test in tests]
-        leads_to = np.array([branch for each in stand_ins if each for branch in each.branches])
-        other = routes_of([each.test if each else None for each in stand_ins], schema)
-        routes.surrogates = (*routes.surrogates, (other, leads_to))
+def routes_of(tests: Sequence[Test | Tree[object] | None], schema: Schema[object]) -> Routes:
+    """Tests, or the nodes that ask them, as arrays. A leaf asks none."""
+    cuts = {i: each for i, each in enumerate(tests) if isinstance(each, _CUTS)}
+    groupings = {i: each for i, each in enumerate(tests) if isinstance(each, _GROUPINGS)}
+    asking, places = [*cuts.values(), *groupings.values()], np.array([*cuts, *groupings], np.intp)
+
+    (feature, width, missing), high = np.zeros((3, len(tests)), np.intp), np.full(len(tests), np.inf)
+    feature[places], width[places] = list(map(schema.positions.__getitem__, [test.feature for test in asking])), 2
+    missing[places] = [NO_BRANCH if test.missing is None else test.missing for test in asking]
+    high[places[: len(cuts)]] = [test.threshold for test in cuts.values()]
+    routes = Routes(feature, width, high, missing=missing)
+
+    is_discrete = np.array([isinstance(each, Discrete) for each in schema.features], bool).take(feature.take(places))
+    for i in np.flatnonzero(is_discrete != (np.arange(len(places)) >= len(cuts))):
+        kind = "discrete, so it takes no" if is_discrete[i] else "continuous, so it needs a"
+        raise PtreeError(f"feature {asking[i].feature!r} is {kind} threshold")
+    _add_groupings(routes, {i: (test.feature, test.values) for i, test in groupings.items()}, schema)
+
+    having = {i: test.surrogates for i, test in zip(places.tolist(), asking, strict=True) if test.surrogates}
+    for rank in range(max(map(len, having.values()), default=0)):
+        stand_ins = {i: having[i][rank] for i in sorted(having) if rank < len(having[i])}
+        leads_to = np.array([branch for each in stand_ins.values() for branch in each.branches])
+        other = routes_of([stand_ins[i].test if i in stand_ins else None for i in range(len(tests))], schema)
+        routes.surrogates = [*routes.surrogates, (other, leads_to)]
     return routes
+
+
+_CUTS, _GROUPINGS = (ThresholdTest, ThresholdSplit), (DiscreteTest, DiscreteSplit)
+
+
+def _add_groupings(routes: Routes, groupings: dict[int, tuple[str, Groups]], schema: Schema[object]) -> None:
+    """One value against the rest is a pair of bounds. Any other discrete test is listed."""
+    listed: list[tuple[Discrete, Groups]] = []
+    low, numbers = np.full(len(routes.high), -np.inf), np.zeros_like(routes.width)
+    for (name, groups), places in groupby(groupings.__getitem__, groupings).items():
+        feature = cast(Discrete, schema.features[schema.positions[name]])
+        if groups[1:] == (None,) and len(first := groups[0] or ()) == 1:
+            routes.low = low
+            low[places] = routes.high[places] = feature.codes[first[0]]
+        else:
+            listed.append((feature, groups))
+            routes.width[places], numbers[places] = len(groups), len(listed)
+    if listed:
+        routes.listed, routes.lookup = numbers, Lookup(listed)
 
 
 def divide(

@@ -27,6 +27,9 @@ Impurity: TypeAlias = Callable[[Floats], Floats]
 ImpurityFunction: TypeAlias = Callable[[Floats], float | np.floating | Floats]
 """A caller's criterion: from the class shares of one set of rows, as a 1-D array, to a number."""
 
+SMALL_IV = 0.02
+"""Below this, dividing by an intrinsic value can make the rounding error of a gain as large as a tie."""
+
 
 def entropy(p: NDArray[F]) -> NDArray[F]:
     """Ent(D) = -Σ p log2 p (rule 4.1). The least float is added so that 0 log 0 is 0."""
@@ -79,13 +82,15 @@ def intrinsic_value(counts: Floats, missing: Floats | float) -> Floats:
 
 def gain_ratio(gain: Floats, counts: Floats, missing: Floats) -> Floats:
     """Gain_ratio(D, a) = Gain(D, a) / IV(a) (rule 5.2); 0 for a test that does not divide the rows."""
+    divisor, gain = intrinsic_value(counts, missing), np.maximum(gain, 0)
     # If one branch is tiny, so are both terms, and the rounding error of the gain would decide ties between ratios. But
     # information gain is also the known rows' IV less its mean within each class, and that keeps its digits.
-    by_class = counts.swapaxes(-1, -2)
-    within_classes = total(proportions(total(by_class)) * intrinsic_value(by_class[..., None], 0))
-    precise = known_share(counts, missing) * np.maximum(intrinsic_value(counts, 0) - within_classes, 0)
-    divisor = intrinsic_value(counts, missing)
-    ratio: Floats = np.where(np.abs(gain - precise) < TOLERANCE, precise, gain) / (divisor + (divisor == 0))
+    if (tiny := divisor < SMALL_IV).any():
+        table, by_class = counts[tiny], counts[tiny].swapaxes(-1, -2)
+        within_classes = total(proportions(total(by_class)) * intrinsic_value(by_class[..., None], 0))
+        precise = known_share(table, missing[tiny]) * np.maximum(intrinsic_value(table, 0) - within_classes, 0)
+        gain[tiny] = np.where(np.abs(gain[tiny] - precise) < TOLERANCE, precise, gain[tiny])
+    ratio: Floats = gain / (divisor + (divisor == 0))
     return ratio
 
 

@@ -166,9 +166,9 @@ def shares(counts: Counts) -> tuple[float, ...]:
     return tuple([count / total for count in counts])
 
 
-def with_children(node: Split[L], children: tuple[Tree[L], ...]) -> Split[L]:
+def with_children(node: Split[L], children: tuple[Tree[L], ...], counts: Counts = ()) -> Split[L]:
     """The same split over other children. `attrs.evolve` does this too, at several times the cost."""
-    rest = children, node.counts, node.schema, node.missing, node.surrogates, node.value, node.impurity
+    rest = children, counts or node.counts, node.schema, node.missing, node.surrogates, node.value, node.impurity
     if isinstance(node, ThresholdSplit):
         return ThresholdSplit(node.feature, node.threshold, *rest)
     return DiscreteSplit(node.feature, node.values, *rest)
