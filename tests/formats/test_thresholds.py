@@ -152,8 +152,10 @@ def test_a_time_of_day_shows_only_where_it_is_needed(a, b, expected):
 
 
 def test_noon_and_midnight_are_spelt_out_beside_times_of_day():
-    tree = grown([seconds(f"2024-01-31 {hour}:00") for hour in (11, 13, 14)], DAYS)
-    assert ptree.to_text(tree).startswith("x <= 2024-01-31 12:00: a")
+    for first, cut in (datetime(2024, 1, 31, 11), "2024-01-31 12:00"), (datetime(2024, 1, 31, 23), "2024-02-01 00:00"):
+        tree = ptree.build(ptree.dataset([[first], [first + timedelta(hours=2)]], ["a", "b"]))
+        for each in tree, ptree.from_json(ptree.to_json(tree)):
+            assert ptree.to_text(each).startswith(f"x0 <= {cut}: a")
     days = grown([seconds("2024-01-30"), seconds("2024-02-01")], DAYS)
     assert str(ptree.why(days, [seconds("2024-01-31")])).startswith("x <= 2024-01-31 (it is 2024-01-31)")
     assert str(ptree.why(days, [seconds("2024-01-31 09:00")])).startswith(

@@ -78,7 +78,10 @@ class OneOf:
         group: tuple[Value, ...] | None = self.values
         others: tuple[Value, ...] | None = None
         if len(self.domain.values) > len(self.values) > len(self.domain.values) / 2:  # shorter to say what it is not
-            group, others = None, tuple(sorted(set(self.domain.values) - set(self.values), key=self.domain.code))
+            group, others = (
+                None,
+                tuple(sorted(set(self.domain.values) - set(self.values), key=self.domain.codes.__getitem__)),
+            )
         test = DiscreteTest(self.feature, (group, others), 0 if self.missing else None)
         return describe_branch(test, 0, Schema((self.domain,), ()))
 

@@ -17,6 +17,7 @@ from ptree.data.values import as_label, as_value, in_order, is_number, matcher, 
 from ptree.errors import PtreeError
 from ptree.limits import MAX_CLASSES
 from ptree.tree.schema import (
+    DAY,
     NO_FILE,
     Continuous,
     Discrete,
@@ -92,7 +93,8 @@ def from_table(
 def feature_of(source: Column) -> Continuous:
     """The feature that a column of numbers is."""
     written = source.written if isinstance(source, Numbers) else BARE
-    return Continuous(source.name, written.unit, written.dates, written.decimal)
+    clock = isinstance(source, Numbers) and bool(written.dates and (source.cells % DAY > 0).any())
+    return Continuous(source.name, written.unit, written.dates, written.decimal, clock)
 
 
 def are_measurements(distinct: Collection[float], rows: int) -> bool:

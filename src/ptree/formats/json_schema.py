@@ -48,7 +48,8 @@ def schema_to_document(schema: Schema[object]) -> dict[str, object]:
 
 
 def _given(fields: dict[str, object]) -> dict[str, object]:
-    return {key: list(each) if isinstance(each, tuple) else each for key, each in fields.items() if each is not None}
+    given = {key: each for key, each in fields.items() if each not in (None, False)}
+    return {key: list(each) if isinstance(each, tuple) else each for key, each in given.items()}
 
 
 def stored(value: object) -> Value:
@@ -99,7 +100,7 @@ def _feature(found: object) -> Feature:
     name, kind = as_text(required(entry, "name"), '"name"'), as_text(required(entry, "kind"), '"kind"')
     if kind == "continuous":
         dates = _optional(entry, "dates", r"iso|time|(d(.)m\2y|m(.)d\3y|y(.)m\4d)", '"iso", "time" or such as "d/m/y"')
-        return Continuous(name, _unit(entry), dates, _decimal(entry))
+        return Continuous(name, _unit(entry), dates, _decimal(entry), entry.get("clock") is True)
     if kind != "discrete":
         raise wrong('"kind"', '"continuous" or "discrete"', kind)
     values = [as_value(value, "a value") for value in as_list(required(entry, "values"), '"values"')]

@@ -8,9 +8,7 @@ from typing import NamedTuple, TypeAlias, cast
 
 from ptree.tree.nodes import ThresholdSplit, Tree, preorder
 from ptree.tree.questions import Test, ThresholdTest
-from ptree.tree.schema import TIME_OF_DAY, Continuous, Schema, Value
-
-DAY = 24 * 60 * 60
+from ptree.tree.schema import DAY, TIME_OF_DAY, Continuous, Schema, Value
 
 _FIFTEEN_DIGITS = Context(15, ROUND_FLOOR)
 """As many as a float always keeps."""
@@ -33,7 +31,7 @@ def bound(threshold: float, feature: Continuous) -> Bound:
     (Bound(number=42.35, strict=True), Bound(number=17.45, strict=False))
     """
     short = _without_rounding(float(threshold))
-    is_noon = has_days(feature) and short.number % DAY == DAY / 2
+    is_noon = has_days(feature) and not feature.clock and short.number % DAY == DAY / 2
     return Bound(short.number - DAY / 2) if is_noon else short
 
 
@@ -89,10 +87,7 @@ _Visit: TypeAlias = tuple[Tree[object], Mapping[tuple[str, int], float]]
 
 
 def exact_features(tree: Tree[object]) -> frozenset[str]:
-    """The features whose values, as the tree's own thresholds show, are finer than a `bound` can tell apart.
-
-    Either one cut lies below another that would be written the same, or one looks like a day and another has a time.
-    """
+    """The features whose values are finer than a `bound`: one cut lies below another that would be written the same."""
 
     def below(visit: _Visit) -> list[_Visit]:
         node, above = visit
@@ -102,7 +97,7 @@ def exact_features(tree: Tree[object]) -> frozenset[str]:
         return [(child, above) for _, child in splits]
 
     start: _Visit = tree, {}
-    crowded, days, times = set[str](), set[str](), set[str]()
+    crowded = set[str]()
     for node, above in preorder(start, below):
         if isinstance(node, ThresholdSplit):
             feature = continuous(node.feature, tree.schema)
@@ -110,9 +105,7 @@ def exact_features(tree: Tree[object]) -> frozenset[str]:
             others = {above.get((node.feature, side), node.threshold) for side in (0, 1)} - {node.threshold}
             if any(bound(other, feature) == short for other in others):
                 crowded.add(node.feature)
-            if has_days(feature):
-                (times if short.number % DAY else days).add(node.feature)
-    return frozenset(crowded | (days & times))
+    return frozenset(crowded)
 
 
 def misleading_features(tests: Iterable[Test], row: Sequence[Value | None], schema: Schema[object]) -> frozenset[str]:

@@ -12,9 +12,9 @@ from typing import cast
 from unicodedata import category, east_asian_width
 
 from ptree.data.values import plain
-from ptree.formats.thresholds import DAY, Bound, bound, continuous, has_days
+from ptree.formats.thresholds import Bound, bound, continuous, has_days
 from ptree.tree.questions import DiscreteTest, Surrogate, Test, ThresholdTest
-from ptree.tree.schema import Continuous, Discrete, Schema, Value
+from ptree.tree.schema import DAY, Continuous, Discrete, Schema, Value
 
 _READS_AS_SYNTAX = re.compile(r'["\\,{}=<>│├└]|:( |$)|^[ \[]|[ !]$|^$|^\.\.\.| (or|in|is|not)( |$)')
 _NUMBER_OR_BOOLEAN = re.compile(r"true|false|-?(0|[1-9][0-9]{0,400})(\.[0-9]+)?(e[-+][0-9]+)?")
@@ -87,7 +87,7 @@ def _show_moment(seconds: float, feature: Continuous, clock: bool) -> str | None
     time += f"{fraction:f}"[1:]
     if not has_days(feature):
         return time if 0 <= seconds < DAY else None
-    return f"{day} {time}" if clock or seconds % DAY else day
+    return f"{day} {time}" if clock or feature.clock or seconds % DAY else day
 
 
 def show_bound(threshold: float, feature: Continuous, exact: bool = False) -> tuple[bool, str]:

@@ -31,6 +31,8 @@ Spelling: TypeAlias = Literal["exact", "loose"]
 
 TIME_OF_DAY = "time"
 
+DAY = 24 * 60 * 60
+
 
 class _Positions(dict[T, int]):
     """The position of each of some items. To ask for any other is a `PtreeError`."""
@@ -85,6 +87,8 @@ class Continuous(_Stored):
     was needed, or `time` for times of day, which fall on the first day of 1970."""
     decimal: Mark | None = field(default=None, eq=False, repr=False)
     """The decimal mark of its file, which settles what `1.200` is in the next one."""
+    clock: bool = field(default=False, eq=False, repr=False)
+    """Whether its dates have times of day, so that a cut at noon is not one between two days."""
 
 
 @frozen(cache_hash=True, getstate_setstate=False)
@@ -98,9 +102,6 @@ class Discrete(_Stored):
 
     def __attrs_post_init__(self) -> None:
         object.__setattr__(self, "codes", _Positions(self.values, partial(_no_such_value, self.name)))
-
-    def code(self, value: Value) -> int:
-        return self.codes[value]
 
 
 Feature: TypeAlias = Continuous | Discrete
