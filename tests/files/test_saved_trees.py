@@ -38,6 +38,9 @@ def test_markers(again):
     for rows in plainly_read, [[-999]], pd.DataFrame({"temp": [-999]}):
         assert ptree.predict(tree, rows) == ["hot"]
     assert ptree.evaluate(tree, plainly_read).accuracy == 1
+    for row in [-999], [-999.0], {"temp": -999}:
+        assert ptree.predict_one(tree, row) == ptree.why(tree, row).label == "hot"
+        assert ptree.predict_proba_one(tree, row) == pytest.approx([1 / 3, 2 / 3])
 
 
 @SAVED
@@ -79,6 +82,16 @@ def test_the_targets_name_and_the_spelling(again):
     assert predict(again(grow("x,y\nPolish,a\nrain,b\nrain,b\n", spelling="exact")), "x\npolish\n") == ["b"]
 
 
+def test_a_tree_from_named_columns_knows_its_targets_name():
+    frame = pd.DataFrame({"x": [1, 4], "label": [0, 1]})
+    for data in (frame, "label"), (frame.to_dict("records"), "label"), (frame[["x"]], frame["label"]):
+        tree = ptree.from_json(ptree.to_json(ptree.build(ptree.dataset(*data))))
+        assert ptree.read_csv(StringIO("label,x,flag\n0,1,1\n1,4,0\n"), like=tree).labels == (0, 1)
+        with pytest.raises(ptree.PtreeError, match="no column 'label'"):
+            ptree.read_csv(StringIO("x,flag\n1,1\n4,0\n"), like=tree)
+    assert ptree.dataset(frame[["x"]], frame["x"] > 2).schema.reading.target is None  # that name is a feature's
+
+
 def test_equality_counts_what_is_measured_and_not_how_it_was_spelt():
     plain = ptree.build(ptree.dataset([[1.5], [2.5]], ["a", "b"], names=["x"]))
     read = grow("x;label\n1,5;a\n2,5;b\n", missing=["-"])
@@ -93,7 +106,6 @@ def test_equality_counts_what_is_measured_and_not_how_it_was_spelt():
     [
         "evaluate t.json d.csv",
         "audit t.json d.csv",
-        "audit t.json d.csv --all-columns",
         "audit t.json d.csv --features price,load,day",
         "explain d.csv --tree t.json",
         "diff t.json t.json d.csv",

@@ -27,19 +27,29 @@ def test_audit(run):
 
 
 @pytest.mark.parametrize("file", ["t.csv", "t.csv --target y", "labels_first.csv", "t.arff", "-"])
-def test_columns_that_a_tree_does_not_list_are_named_or_compete(run, tmp_path, monkeypatch, file):
+def test_columns_that_a_tree_does_not_list_compete(run, tmp_path, monkeypatch, file):
     (tmp_path / "labels_first.csv").write_text("y,a,B\nyes,p,p\nyes,q,p\nno,q,q\n")
     header = "@relation r\n@attribute A {p,q}\n@attribute B {p,q}\n@attribute y {no,yes}\n@data\n"
     (tmp_path / "t.arff").write_text(header + "p,p,yes\nq,p,yes\nq,q,no\n")
     monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO((tmp_path / "t.csv").read_bytes())))
-    code, out, err = run(f"audit poor.json {file} --all-columns")
+    code, out, err = run(f"audit poor.json {file}")
     assert (code, err) == (1, "")
     assert "A has gain 0.251629, but B has 0.918296" in out
     assert "It would pass with:\n  --features A\n" in out
-    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO((tmp_path / "t.csv").read_bytes())))
-    code, out, err = run(f"audit poor.json {file}")
-    assert code == 0
-    assert "were left out: B; --all-columns" in err
+
+
+def test_they_compete_in_explain_and_diff_too(run):
+    assert "although B should win" in run("explain t.csv --tree poor.json")[1]
+    assert "although" not in run("explain t.csv --tree poor.json --ignore B")[1]
+    assert run("diff poor.json poor.json t.csv")[::2] == (0, "")
+
+
+@pytest.mark.parametrize("line", ["audit old.json t.csv", "evaluate old.json t.csv", "audit right.py t.csv"])
+def test_a_target_that_nobody_named_is_pointed_out(run, tmp_path, line):
+    tree = json.loads((tmp_path / "own.json").read_text())
+    (tmp_path / "old.json").write_text(json.dumps({key: tree[key] for key in tree if key != "reading"}))
+    assert run(line)[::2] == (0, "ptree: the target is 'y'; --target names another column\n")
+    assert run(f"{line} --target y")[::2] == (0, "")
 
 
 def test_columns_can_be_left_out_on_purpose(run):

@@ -26,7 +26,6 @@ from ptree.files.settings import Settings
 from ptree.files.tables import NO_TREE, Loaded, data_like, open_file, rows_like, training_data
 from ptree.files.text import Source, name_of, read_text
 from ptree.formats import from_json
-from ptree.formats.wording import show
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Continuous, NumericCriterion, Schema
 
@@ -84,7 +83,8 @@ def read_data(
     """
     if like is not None:
         with progress("reading"):
-            return data_like(_open(arguments, like.schema, path), like.schema).data
+            loaded = data_like(_open(arguments, like.schema, path), like.schema)
+        return _reported(loaded, arguments, like.schema)
     return read_training(arguments, target=target)
 
 
@@ -100,22 +100,19 @@ def read_training(
     regression = {"numeric": True, "classes": False, "either": None, None: numeric}[target]
     with progress("reading"):
         loaded = training_data(_open(arguments, tree, numeric=regression), tree, wanted)
-    data = _reported(loaded)
+    data = _reported(loaded, arguments, tree)
     if (word := getattr(arguments, "kind_or_column", None)) and loosely(word) in map(loosely, data.schema.names):
         raise PtreeError(
             f"--discrete {word} could name the column or the kind of split; give the kind with --discrete-split"
         )
-    name = data.schema.reading.target
-    if arguments.target is None and name != tree.reading.target and not arguments.file.startswith("textbook:"):
-        note(f"the target is {shown(str(name))}, the last column; --target names another")
     return data
 
 
-def read_with_others(arguments: Namespace, tree: Schema[object], compete: bool) -> Dataset[object]:
-    """FILE like a tree under judgement. The columns that it does not list `compete` after its own, or are named."""
+def read_with_others(arguments: Namespace, tree: Schema[object]) -> Dataset[object]:
+    """FILE like a tree under judgement. The columns that it does not list compete too, after its own."""
     with progress("reading"):
-        loaded = data_like(_open(arguments, tree), tree, all_columns=compete)
-    return _reported(loaded)
+        loaded = data_like(_open(arguments, tree), tree, all_columns=True)
+    return _reported(loaded, arguments, tree)
 
 
 def _open(arguments: Namespace, tree: Schema[object], path: str | None = None, numeric: bool | None = False) -> Reader:
@@ -123,12 +120,13 @@ def _open(arguments: Namespace, tree: Schema[object], path: str | None = None, n
     return open_file(source(arguments.file if path is None else path), settings, tree)
 
 
-def _reported(loaded: Loaded) -> Dataset[object]:
+def _reported(loaded: Loaded, arguments: Namespace, tree: Schema[object]) -> Dataset[object]:
+    """Say what nobody asked for: the choice of the target, and of the columns to leave out."""
+    is_named = arguments.target or loosely(loaded.target) == loosely(tree.reading.target or "")
+    if not is_named and not arguments.file.startswith("textbook:"):
+        note(f"the target is {shown(loaded.target)}; --target names another column")
     for name in loaded.ids:
         note(f"column {shown(name)} is an id, which only tells rows apart, so it was left out; --features can keep it")
-    if loaded.others:
-        listed = ", ".join(map(show, loaded.others[:8])) + ", ..." * (len(loaded.others) > 8)
-        note(f"columns that the tree does not list were left out: {listed}; --all-columns lets them compete")
     return loaded.data
 
 

@@ -1,8 +1,8 @@
 """Reading a tree from anywhere, and the table to judge it on."""
 
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 
-from ptree.cli.inputs import TRAINING_FLAGS, add_file_arguments, given_flags, read_training, read_with_others, source
+from ptree.cli.inputs import TRAINING_FLAGS, given_flags, read_training, read_with_others, source
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.files.tables import NO_TREE
@@ -15,15 +15,8 @@ from ptree.tree.nodes import Tree
 ANY_TREE_HELP = "a tree in ptree's JSON, or a nested dictionary in JSON or as Python prints it; - for standard input"
 
 
-def add_table_arguments(parser: ArgumentParser) -> None:
-    """FILE and its flags, for `read_any`."""
-    add_file_arguments(parser)
-    about = "let the columns of FILE that the tree does not list compete too"
-    parser.add_argument("--all-columns", action="store_true", help=about)
-
-
 def read_any(paths: list[str], arguments: Namespace) -> tuple[list[Tree[object]], Dataset[object] | None]:
-    """The trees, and FILE if one is given: read like the first tree that has features, unless flags choose others."""
+    """The trees, and FILE if one is given. Only flags can leave a column out: a tree never picks its own rivals."""
     parsed = [_parsed(path) for path in paths]
     stored = [_stored(path, each) for path, each in zip(paths, parsed, strict=True)]
     if arguments.file is None:
@@ -33,7 +26,7 @@ def read_any(paths: list[str], arguments: Namespace) -> tuple[list[Tree[object]]
     schemas = [tree.schema for tree in stored if tree]
     alike = len(schemas) == len(stored) and len({frozenset(schema.names) for schema in schemas}) == 1
     if alike and not given_flags(arguments, TRAINING_FLAGS):
-        data = read_with_others(arguments, schemas[0], compete=arguments.all_columns)
+        data = read_with_others(arguments, schemas[0])
     else:  # an id that a tree asks about is kept, so that the tree can be judged
         asked = " ".join(repr(tree.schema.names if tree else each) for tree, each in zip(stored, parsed, strict=True))
         data = read_training(arguments, next(iter(schemas), NO_TREE), lambda name: repr(name) in asked)

@@ -15,7 +15,7 @@ from ptree.data.quantities import as_quantities
 from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
 from ptree.data.values import as_float, as_label, in_order, is_number
 from ptree.errors import PtreeError
-from ptree.tree.schema import L
+from ptree.tree.schema import L, Reading
 
 if TYPE_CHECKING:
     from ptree.data.labels import Item
@@ -128,7 +128,8 @@ def dataset(
     if not source.size:
         raise PtreeError("the table has no rows")
     name = roles.get("y", "y")
-    if source.named and listed is None and (own := _own_name(y, columns)) in source.names:
+    own = roles.get("y") or _own_name(y, columns)
+    if source.named and listed is None and own and own in source.names:
         _refuse_copy(read_column(own, y), source.columns[source.names.index(own)], source.places)
     labels: Column
     if regression:
@@ -142,7 +143,8 @@ def dataset(
         elif label_type is not None:
             given = stated(read_codes("classes", in_order("classes", classes)), label_type)
             classes = [as_label((*given.values, None)[code]) for code in given.codes]
-    return from_table(source, labels, cast(Weights | None, weights), discrete, classes)
+    reading = Reading(own if source.named and own not in source.names else None)
+    return from_table(source, labels, cast(Weights | None, weights), discrete, classes, reading)
 
 
 def _features(columns: NamedColumns, listed: list[str] | None, roles: dict[str, str]) -> list[str]:
@@ -152,7 +154,7 @@ def _features(columns: NamedColumns, listed: list[str] | None, roles: dict[str, 
     return [name for name in columns.features if name not in roles.values()] if listed is None else listed
 
 
-def _own_name(y: object, columns: NamedColumns | Table) -> str:
+def _own_name(y: object, columns: NamedColumns | Table) -> str | None:
     """The name of a table's column. Arrow's have none, but are known by their memory."""
 
     def address(cells: object) -> object:
@@ -160,8 +162,8 @@ def _own_name(y: object, columns: NamedColumns | Table) -> str:
         return chunks and (chunks[0].offset, [each and each.address for each in chunks[0].buffers()])
 
     if isinstance(columns, NamedColumns) and hasattr(y, "num_chunks"):
-        return str(next((name for j, name in enumerate(columns.names) if address(columns.at(j)) == address(y)), None))
-    return str(getattr(y, "name", None))
+        return next((name for j, name in enumerate(columns.names) if address(columns.at(j)) == address(y)), None)
+    return None if (name := getattr(y, "name", None)) in (None, "") else str(name)
 
 
 def _refuse_copy(target: Column, namesake: Column, places: Places) -> None:

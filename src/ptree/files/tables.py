@@ -29,12 +29,11 @@ NO_TREE: Schema[object] = Schema((), ())
 
 
 class Loaded(NamedTuple):
-    """A table, and the names of the columns that it lacks though nobody said to leave them out."""
+    """A table, and the names of the columns that were taken for its target and for ids."""
 
     data: Dataset[object]
+    target: str
     ids: list[str]
-    others: list[str]
-    """Those that the tree does not list."""
 
 
 def open_file(path: Source, settings: Settings, like: Schema[object] = NO_TREE, is_arff: bool = False) -> Reader:
@@ -79,7 +78,7 @@ def training_data(reader: Reader, tree: Schema[object] = NO_TREE, wanted: Wanted
     markers = None if settings.missing is None else tuple(sorted(set(settings.missing)))
     reading = Reading(sheet.names[roles.target], markers, settings.spelling)
     data = from_table(_table(reader, columns), labels, _weights(reader, roles), (), settings.classes, reading)
-    return Loaded(data, [sheet.names[j] for j in roles.ids], [])
+    return Loaded(data, sheet.names[roles.target], [sheet.names[j] for j in roles.ids])
 
 
 def data_like(reader: Reader, schema: Schema[object], all_columns: bool = False) -> Loaded:
@@ -104,7 +103,7 @@ def data_like(reader: Reader, schema: Schema[object], all_columns: bool = False)
         further = from_table(_table(reader, columns[len(schema.names) :]), labels).schema.features
         schema = evolve(schema, features=schema.features + further)
     data = from_table_like(_table(reader, columns).renamed(schema.names), labels, schema, _weights(reader, roles))
-    return Loaded(data, [names[j] for j in ids], [] if all_columns else [names[j] for j in others])
+    return Loaded(data, names[roles.target], [names[j] for j in ids])
 
 
 def rows_like(reader: Reader, schema: Schema[object], others: Sequence[str | None] = ()) -> Table:

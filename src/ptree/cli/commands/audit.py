@@ -14,8 +14,8 @@ from functools import partial
 from typing import cast
 
 from ptree.cli.algorithms import add_algorithm_arguments, as_flags, read_algorithm
-from ptree.cli.inputs import check_paths
-from ptree.cli.judged import ANY_TREE_HELP, add_table_arguments, read_any
+from ptree.cli.inputs import add_file_arguments, check_paths
+from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.cli.output import add_output_argument, write_output
 from ptree.data.labelled import Dataset
 from ptree.growing import Dialect
@@ -33,7 +33,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="json lists every finding")
     add_output_argument(parser)
     add_algorithm_arguments(parser)
-    add_table_arguments(parser)
+    add_file_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:

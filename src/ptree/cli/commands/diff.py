@@ -10,8 +10,8 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
-from ptree.cli.inputs import check_paths
-from ptree.cli.judged import ANY_TREE_HELP, add_table_arguments, read_any
+from ptree.cli.inputs import add_file_arguments, check_paths
+from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.cli.output import add_output_argument, write_output
 from ptree.oracle import diff
 
@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="(default: text)")
     add_output_argument(parser)
     add_algorithm_arguments(parser)
-    add_table_arguments(parser)
+    add_file_arguments(parser)
     (file,) = (action for action in parser._actions if action.dest == "file")
     file.required = False
 

@@ -12,8 +12,8 @@ from argparse import ArgumentParser, Namespace
 from typing import cast
 
 from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
-from ptree.cli.inputs import check_paths, read_data
-from ptree.cli.judged import ANY_TREE_HELP, add_table_arguments, read_any
+from ptree.cli.inputs import add_file_arguments, check_paths, read_data
+from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.cli.output import add_output_argument, note, write_output
 from ptree.cli.progress import progress
 from ptree.cli.pruners import add_pruning_arguments, check_pruning, read_pruner
@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_output_argument(parser)
     add_algorithm_arguments(parser)
     add_pruning_arguments(parser, "With --prune, the pruning is worked through in place of the growing.")
-    add_table_arguments(parser)
+    add_file_arguments(parser)
 
 
 def run(arguments: Namespace) -> int:
