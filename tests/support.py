@@ -1,6 +1,7 @@
 """Between ptree's values and the plain data of the naive implementation. None of it relies on ptree's own formats."""
 
 import math
+import sys
 
 import attrs
 
@@ -14,17 +15,34 @@ def header(schema):
         else {"name": feature.name, "kind": "continuous"}
         for feature in schema.features
     ]
-    return {"features": features, "classes": list(schema.classes)}
+    target = {"criterion": schema.criterion} if schema.criterion else {"classes": list(schema.classes)}
+    return {"features": features, **target} | ({"costs": list(map(list, schema.costs))} if schema.costs else {})
 
 
 def naive_case(data, options=ptree.ID3):
     """A `Dataset` and `Options` as a case for `tests.naive`."""
-    return header(data.schema) | {
+    return {
+        "features": header(data.schema)["features"],
+        "classes": list(data.classes),
         "rows": [list(row) for row in data.rows],
         "labels": list(data.labels),
         "weights": data.weights.tolist(),
         "options": attrs.asdict(options, recurse=False),
     }
+
+
+def naive_test(test):
+    """A test as in the flat format of rule 14."""
+    if isinstance(test, ptree.ThresholdTest):
+        entry = {"kind": "threshold", "feature": test.feature, "threshold": test.threshold}
+    else:
+        groups = [None if group is None else list(group) for group in test.values]
+        entry = {"kind": "discrete", "feature": test.feature, "values": groups}
+    if test.missing is not None:
+        entry["missing"] = test.missing
+    if test.surrogates:
+        entry["surrogates"] = [naive_test(each.test) | {"branches": list(each.branches)} for each in test.surrogates]
+    return entry
 
 
 def naive_tree(tree):
@@ -33,21 +51,15 @@ def naive_tree(tree):
     while pending:
         node, siblings = pending.pop()
         siblings.append(len(entries))
-        match node:
-            case ptree.Leaf(label):
-                entry = {"kind": "leaf", "label": label}
-                if node.inherited:
-                    entry["probabilities"] = list(node.inherited)
-            case ptree.ThresholdSplit(feature, threshold):
-                entry = {"kind": "threshold", "feature": feature, "threshold": threshold, "children": []}
-            case ptree.DiscreteSplit(feature, values):
-                groups = [None if group is None else list(group) for group in values]
-                entry = {"kind": "discrete", "feature": feature, "values": groups, "children": []}
-        if getattr(node, "missing", None) is not None:
-            entry["missing"] = node.missing
-        entries.append(entry | {"counts": list(node.counts)})
+        if isinstance(node, ptree.Leaf):
+            entry = {"kind": "leaf", "label": node.label, "probabilities": node.inherited and list(node.inherited)}
+        else:
+            entry = naive_test(node.test) | {"children": [], "value": node.value}
+        entry |= {"counts": list(node.counts), "impurity": node.impurity}
+        entries.append({key: value for key, value in entry.items() if value is not None})
         pending += [(child, entry["children"]) for child in reversed(node.children)]
-    return {"format": "ptree-tree/1", **header(tree.schema), "nodes": entries}
+    is_version_2 = tree.schema.criterion or tree.schema.costs or any("surrogates" in entry for entry in entries)
+    return {"format": f"ptree-tree/{2 if is_version_2 else 1}", **header(tree.schema), "nodes": entries}
 
 
 def close(these, those):
@@ -60,20 +72,39 @@ def close(these, those):
 def difference(tree, expected, ignore=()):
     """The first place where two trees differ, in words, or None. Each is a ptree tree or in the flat format.
 
-    Counts and probabilities must be tied; all else must be equal, save for the keys of nodes in `ignore`.
+    Counts, probabilities and impurities must be tied, and means agree to their last digits (rule 15.2). All else must be
+    equal, save for the keys of nodes in `ignore`.
     """
     found, wanted = (each if isinstance(each, dict) else naive_tree(each) for each in (tree, expected))
-    for key in ("features", "classes"):
-        if found[key] != wanted[key]:
-            return f"the {key} are {found[key]}, not {wanted[key]}"
+    for key in ("features", "classes", "criterion", "costs"):
+        if found.get(key) != wanted.get(key):
+            return f"the {key} are {found.get(key)}, not {wanted.get(key)}"
+    parents = {child: node for node in wanted["nodes"] for child in node.get("children", ())}
     for position, (mine, theirs) in enumerate(zip(found["nodes"], wanted["nodes"], strict=False)):
         # The positions of children follow from the order of the nodes, and differ far above the true difference.
         for key in sorted((mine.keys() | theirs.keys()) - {"children", *ignore}):
-            is_weights = key in ("counts", "probabilities")
-            if not (close(mine.get(key, ()), theirs.get(key, ())) if is_weights else mine.get(key) == theirs.get(key)):
+            a, b = mine.get(key), theirs.get(key)
+            if a == b or a is None or b is None:
+                agree = a == b
+            elif key in ("counts", "probabilities"):
+                agree = close(a, b)
+            elif key == "impurity":
+                agree = math.isclose(a, b, rel_tol=1e-12, abs_tol=sys.float_info.min)
+            else:
+                voters = theirs if any(theirs["counts"]) else parents.get(position, theirs)
+                agree = key in ("label", "value") and same_mean(a, b, wanted.get("criterion"), voters.get("impurity"))
+            if not agree:
                 return f"node {position} differs in {key}: it is {mine}, not {theirs}"
     shapes = [[node.get("children") for node in each["nodes"]] for each in (found, wanted)]
     return None if shapes[0] == shapes[1] else f"the children are {shapes[0]}, not {shapes[1]}"
+
+
+def same_mean(a, b, criterion, impurity):
+    """Fragments of rows are rounded (rule 1.3), which moves a mean by a tiny share of its rows' spread."""
+    if criterion not in ("squared_error", "poisson"):
+        return False
+    spread = math.sqrt(impurity) if criterion == "squared_error" else min(b, math.sqrt(impurity) * math.sqrt(b))
+    return abs(a - b) <= 4 * math.ulp(b) + 1e-14 * spread
 
 
 def assert_same_tree(tree, expected, ignore=()):

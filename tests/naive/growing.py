@@ -8,7 +8,7 @@ from .numeric import require_targets
 from .prediction import send_down, split_helps
 from .splits import candidates_of, measure, possible_winners, winners
 from .table import divide, number_of, require_weights_as_counts, rows_of, schema_of, weight_of
-from .ties import best, clear, first, score_at_least, weight_at_least, weight_at_most
+from .ties import best, clear, drawing_lots, first, score_at_least, weight_at_least, weight_at_most
 
 ID3 = {
     "criterion": "gain",
@@ -84,21 +84,23 @@ def best_first(root, max_leaves, unit):
 
 def build(case, rng=None, validation=None):
     """The case's tree. With `rng`, ties are resolved at random. With `validation`, growth stops early by rule 10.3."""
+    if rng:
+        with drawing_lots(rng):
+            return build(case, validation=validation)
     schema, options, all_rows, fills = at_the_root(case)
-    pick = first if rng is None else rng.choice
 
     def grow(node, rows, held_out, depth, spent):
         if stops(rows, depth, options):
             return node
-        tied_winners = winners(schema, rows, options, pick, spent)
+        tied_winners = winners(schema, rows, options, spent)
         if not tied_winners:  # rule 7.4
             return node
-        chosen = pick(tied_winners)
+        chosen = first(tied_winners)
         if not gains_enough(chosen, options):
             return node
         test = with_policy(schema, chosen.test, rows, options["missing_policy"], fills)
         branches = divide(schema, test, rows)
-        stump = split(node, test, [leaf_of(schema, each, pick) if each else empty_leaf(node) for each in branches])
+        stump = split(node, test, [leaf_of(schema, each) if each else empty_leaf(node) for each in branches])
         if validation is not None and not split_helps(schema, stump, held_out):
             return node
         if test["kind"] == "threshold" and not options["reuse_continuous"]:  # rule 2.4
@@ -112,7 +114,7 @@ def build(case, rng=None, validation=None):
     if schema.criterion:
         require_targets(schema.criterion, [row.label for row in all_rows])
     held_out = [] if validation is None else rows_of(validation)
-    root = grow(leaf_of(schema, all_rows, pick), all_rows, held_out, depth=0, spent=())
+    root = grow(leaf_of(schema, all_rows), all_rows, held_out, depth=0, spent=())
     if options["max_leaves"] is not None:
         root = best_first(root, options["max_leaves"], unit=root.impurity if schema.criterion else 1)
     return write(schema, root)

@@ -35,15 +35,15 @@ class Node(NamedTuple):
         return self.weight - max(self.counts)
 
 
-def leaf(schema, counts, pick=first):
+def leaf(schema, counts):
     """Rule 7.7."""
-    return Node(counts, shares(counts), pick(best_labels(schema, counts)))
+    return Node(counts, shares(counts), first(best_labels(schema, counts)))
 
 
-def leaf_of(schema, rows, pick=first):
+def leaf_of(schema, rows):
     """Rules 7.7 and 15.2. The leaf says a float, and its impurity is against the exact number."""
     if not schema.criterion:
-        return leaf(schema, counts_of(schema, rows), pick)
+        return leaf(schema, counts_of(schema, rows))
     tally = tally_of(rows)
     label, impurity = float(answer(schema.criterion, tally)), mean_loss(schema.criterion, tally)
     return Node([weight_of(rows)], None, label, impurity=impurity)

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import inf
 
 from .impurity import DIGITS, digits_to_resolve, ln
-from .ties import weight_at_least
+from .ties import first, weight_at_least
 
 
 def mean(tally):
@@ -23,7 +23,8 @@ def median(tally):
                 break
         return Fraction(y)
 
-    return (reaching_half(sorted(tally)) + reaching_half(sorted(tally, reverse=True))) / 2
+    low, high = reaching_half(sorted(tally)), reaching_half(sorted(tally, reverse=True))
+    return first([(low + high) / 2, low, high])
 
 
 def poisson_loss(y, m):

@@ -9,7 +9,7 @@ from .impurity import digits_to_resolve, entropy, impurity
 from .missing import learned_tests
 from .numeric import mean, mean_loss, standard_deviation
 from .table import number_of, sort_out, tally_of, threshold_tests, weight_of
-from .ties import best, score_at_least, weight_at_least
+from .ties import best, first, in_turn, score_at_least, weight_at_least
 
 
 class Candidate(NamedTuple):
@@ -39,30 +39,34 @@ class Candidate(NamedTuple):
         return self.gain / self.intrinsic_value
 
 
-def in_order(figures, unit=1):
-    """Rule 3.6: values from the lowest figure to the highest, with each run of near ones in value order."""
+def runs_of(figures, unit=1):
+    """Rule 3.6: values from the lowest figure to the highest, in runs of near ones. Each run is in value order."""
     runs = []
     for value in sorted(figures, key=figures.get):
         if runs and score_at_least(figures[runs[-1][-1]], figures[value], unit):
             runs[-1].append(value)
         else:
             runs.append([value])
-    return [value for run in runs for value in figures if value in run]
+    return [[value for value in figures if value in run] for run in runs]
+
+
+def sortings(schema, name, present, rows):
+    """Rule 3.6: the runs of the values by their mean, or by the share of each class in turn."""
+    tallies = {value: tally_of(row for row in rows if row.cells[name] == value) for value in present}
+    if schema.criterion:
+        means = {value: mean(tally) for value, tally in tallies.items()}
+        return [runs_of(means, standard_deviation(tally_of(rows)))]
+    return [
+        runs_of({value: tally[label] / tally.total() for value, tally in tallies.items()})
+        for label in schema.classes
+        if any(label in tally for tally in tallies.values())
+    ]
 
 
 def ordered_groupings(schema, name, present, rows):
     """Rule 3.6: the `values` of each candidate."""
-    tallies = {value: tally_of(row for row in rows if row.cells[name] == value) for value in present}
-    if schema.criterion:
-        means = {value: mean(tally) for value, tally in tallies.items()}
-        orders = [in_order(means, standard_deviation(tally_of(rows)))]
-    else:
-        orders = [
-            in_order({value: tally[label] / tally.total() for value, tally in tallies.items()})
-            for label in schema.classes
-            if any(label in tally for tally in tallies.values())
-        ]
-    for order in orders:
+    for runs in sortings(schema, name, present, rows):
+        order = [value for run in runs for value in in_turn(run)]
         for size in range(1, len(order)):
             yield [sorted(side, key=present.index) for side in (order[:size], order[size:])]
 
@@ -140,9 +144,9 @@ def is_allowed(candidate, options):
     return sum(large_enough) >= 2
 
 
-def candidates_of(schema, feature, rows, options):
-    """The feature's candidates, measured."""
-    tests = possible_tests(feature, rows, options, schema)
+def candidates_of(schema, feature, rows, options, tests=None):
+    """The feature's candidates, measured; or those that some given tests make."""
+    tests = possible_tests(feature, rows, options, schema) if tests is None else tests
     if options["missing_policy"] == "learned":
         tests = learned_tests(schema, feature, tests, rows)
     unit = mean_loss(schema.criterion, tally_of(rows)) if schema.criterion else 1
@@ -163,19 +167,19 @@ def best_offers(offers, options):
     return best(competing, lambda offer: offer.gain_ratio)
 
 
-def winners(schema, rows, options, pick, spent=()):
-    """The candidates that are tied for the win, when `pick` takes each feature's offer from its tied candidates."""
+def winners(schema, rows, options, spent=()):
+    """The candidates that are tied for the win."""
     features = [feature for name, feature in schema.features.items() if name not in spent]  # rule 2.4
     by_feature = [candidates_of(schema, feature, rows, options) for feature in features]
     if options["criterion"] == "gain_ratio":
-        return best_offers([pick(best_by_gain(found)) for found in by_feature if found], options)
+        return best_offers([first(best_by_gain(found)) for found in by_feature if found], options)
     return best_by_gain([each for found in by_feature for each in found if not each.barred])  # rule 5.1
 
 
 def possible_winners(schema, rows, options):
     """The candidates that some resolution of ties lets win."""
     if options["criterion"] != "gain_ratio":
-        return winners(schema, rows, options, pick=None)
+        return winners(schema, rows, options)
     by_feature = [candidates_of(schema, feature, rows, options) for feature in schema.features.values()]
     possible_offers = [best_by_gain(found) for found in by_feature if found]
     # An offer has its best chance when every other feature makes its weakest one.

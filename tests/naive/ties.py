@@ -1,5 +1,6 @@
 """Rule 8: every comparison that has a tolerance, and a way to learn whether one came near its edge."""
 
+from contextlib import contextmanager
 from contextvars import ContextVar
 from fractions import Fraction
 
@@ -7,6 +8,7 @@ TOLERANCE = Fraction(1, 10**12)
 EDGE_STARTS, EDGE_ENDS = TOLERANCE / 10, TOLERANCE * 10
 
 close_calls = ContextVar("close_calls", default=None)
+lots = ContextVar("lots", default=None)
 
 
 def tolerated(shortfall):
@@ -49,8 +51,24 @@ def heaviest(weights):
 
 
 def first(tied):
-    """Rules 8.3 and 8.4."""
-    return tied[0]
+    """Rules 8.3 and 8.4: the first of some tied things. While lots are drawn, it is any of them."""
+    return lots.get().choice(tied) if lots.get() else tied[0]
+
+
+def in_turn(tied):
+    """All of them, each time the `first` of those left."""
+    left = list(tied)
+    return [left.pop(first(range(len(left)))) for _ in tied]
+
+
+@contextmanager
+def drawing_lots(rng):
+    """Settle every tie as another right program might: with this `random.Random`, unless it is None."""
+    token = lots.set(rng)
+    try:
+        yield
+    finally:
+        lots.reset(token)
 
 
 def first_heaviest(things, weight):

@@ -1,4 +1,4 @@
-"""`build` against the naive implementation, node for node, on as many generated tables as you like.
+"""Growing, pruning and prediction against the naive implementation, on as many generated tables as you like.
 
     python -m tests.properties.agreement 100000 --jobs 2
 
@@ -8,20 +8,25 @@ Table number N is the same on every run, so `--first N 1` repeats one.
 import argparse
 import random
 import sys
+import traceback
 import warnings
 from collections import Counter
+from itertools import chain
 from multiprocessing import Pool
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
 import ptree
 from tests import naive
 from tests.properties.sizes import random_sizes, resized
 from tests.properties.tables import FAMILIES
-from tests.support import difference, naive_case
+from tests.support import difference, naive_case, naive_tree
 
 SCHEDULE = [family for family, count in FAMILIES.items() for _ in range(count)]
+MOST_ROWS_TO_USE = 30
+"""The trees of larger tables are only grown, since naive pruning is slow."""
 
 
 class Outcome(NamedTuple):
@@ -38,23 +43,81 @@ def clear_result(function, *arguments, **keywords):
 
 
 def compare(number):
-    """Build table `number` with the real sizes and with shrunken ones, and compare both with the naive tree."""
+    """Grow the tree of table `number` in every way, put it to every use, and compare each result with the naive one."""
     family, rng = SCHEDULE[number % len(SCHEDULE)], random.Random(number)
     data, options, repeats = family(rng)
     case = naive_case(data, options) | {"weights": (data.weights * repeats).tolist()}
     expected = clear_result(naive.build, case)
     if expected is None:
         return Outcome(family.__name__, 0)
-    data = data.take(np.tile(np.arange(len(data)), repeats))
-    for sizes in [{}] if repeats > 1 else [{}, random_sizes(rng), random_sizes(rng)]:
-        with resized(sizes), warnings.catch_warnings(action="error", category=RuntimeWarning):
-            try:
-                problem = difference(ptree.build(data, options), expected)
-            except Exception as error:
-                problem = f"build raised {error!r}"
-        if problem:
-            return Outcome(family.__name__, len(expected["nodes"]), f"table {number}, {options}, {sizes}: {problem}")
-    return Outcome(family.__name__, len(expected["nodes"]))
+    with warnings.catch_warnings(action="error", category=RuntimeWarning):
+        try:
+            tree = ptree.build(table := data.take(np.tile(np.arange(len(data)), repeats)), options)
+            problems = chain(
+                [("build", difference(tree, expected))],
+                other_ways_to_grow(rng, table, options, tree) if repeats == 1 else [],
+                uses(rng, tree, data) if len(data) <= MOST_ROWS_TO_USE and repeats == 1 else [],
+            )
+            problem = next((f"{name}: {problem}" for name, problem in problems if problem), None)
+        except Exception:
+            problem = traceback.format_exc()
+    return Outcome(family.__name__, len(expected["nodes"]), problem and f"table {number}, {options}, {problem}")
+
+
+def other_ways_to_grow(rng, data, options, tree):
+    """The definition, and the paths that large tables take, must give the very same tree."""
+    sizes = random_sizes(rng)
+    with resized(sizes):
+        trees = {"grow": ptree.grow(data, options), "build": ptree.build(data, options)}
+    return [(f"{name} with {sizes}", difference(each, tree) or "in a last digit") for name, each in trees.items() if each != tree]
+
+
+def other_rows(rng, data):
+    """Rows like the table's, but with some cells and targets from other rows, and more missing values."""
+    live = data.weights.nonzero()[0].tolist()
+    some, others = (data.take(rng.choices(live, k=len(data) + 2)) for _ in range(2))
+    draws = np.random.default_rng(rng.getrandbits(32)).random((len(data.features) + 1, len(some)))
+    cells = np.where(draws[1:] < rng.choice([0, 0.15]), np.nan, np.where(draws[1:] < 0.3, others.cells, some.cells))
+    name = "numbers" if data.schema.regression else "targets"
+    targets = np.where(draws[0] < 0.3, getattr(others, name), getattr(some, name))
+    return attrs.evolve(some, cells=cells, originals={}, **{name: targets})
+
+
+def uses(rng, tree, data):
+    """Each thing that can be done with a tree, and how its result differs from the naive one, if it does."""
+    other, document = other_rows(rng, data), naive_tree(tree)
+    calls = [("pre_prune", other), ("prune_reduced_error", other)]
+    if tree.schema.criterion != "poisson" or other.numbers.any():
+        calls.append(("recount", other))
+    if not tree.schema.regression and min(data.weights.sum(), other.weights.sum()) > 2:
+        calls.append(("prune_error_based", rng.choice([data, other]), rng.choice([0.05, 0.25, 0.5]), rng.random() < 0.7))
+    for name, rows, *settings in calls:
+        if expected := clear_result(getattr(naive, name), document, naive_case(rows), *settings):
+            yield name, difference(getattr(ptree, name)(tree, rows, *settings), expected)
+
+    cost = "error" if tree.schema.regression else rng.choice(["error", "error", "gini", "entropy"])
+    if expected := clear_result(naive.cost_complexity_path, document, cost):
+        path = ptree.cost_complexity_path(tree, cost)
+        yield "the alpha path", len(path) != len(expected) and f"{path}, not {[alpha for alpha, _ in expected]}"
+        for step, (alpha, pruned) in zip(path, expected, strict=True):
+            yield f"the step at {alpha}", difference(step.tree, pruned)
+            yield f"alpha {alpha}", difference(ptree.prune_cost_complexity(tree, alpha, cost), pruned)
+
+    rows = [row for row in [*other.rows[:6], unseen_row(other)] if naive.clear(naive.predict, document, row)]
+    for row, in_a_batch in zip(rows, ptree.predict(tree, rows), strict=True):
+        answers, expected = [in_a_batch, ptree.predict_one(tree, row)], naive.predict(document, row)
+        room = 1e-14 * naive.predict(sizes_only(document), row) if tree.schema.regression else 0
+        agree = all(each == expected or (room and abs(each - expected) <= room) for each in answers)
+        yield f"the answers for {row}", not agree and f"{answers}, not {expected}"
+
+
+def unseen_row(data):
+    return ["new" if isinstance(f, ptree.Discrete) else x for f, x in zip(data.schema.features, data.rows[0], strict=True)]
+
+
+def sizes_only(document):
+    """A regression tree without its leaves' signs. It says how large the terms of a blended answer are."""
+    return document | {"nodes": [node | {"label": abs(node.get("label", 0))} for node in document["nodes"]]}
 
 
 def main(arguments=None):

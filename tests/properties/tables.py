@@ -31,6 +31,9 @@ def error_rates(shares):
 
 
 BUILT_IN = ["gain", "gain_ratio", "gini"]
+NUMERIC = ["squared_error", "absolute_error", "poisson"]
+SHAPES = ["multiway", "one_vs_rest", "subset", "ordered_subset"]
+POLICIES = ["divide", "majority", "learned", "impute", "surrogate"]
 CUSTOM = [error_rate, cubic, lopsided, purity, ptree.Vectorized(error_rates)]
 """Each takes floats from ptree, and fractions from the naive implementation."""
 
@@ -80,20 +83,55 @@ def table(rng, size, pools, classes, weights, gaps):
     ]
     row_weights = rng.choices(weights, k=size) if weights else [rng.uniform(0.01, 3) for _ in range(size)]
     row_weights[0] = row_weights[0] or 1
-    declared = rng.sample(range(classes), classes) if rng.random() < 0.3 else None
+    declared = rng.sample(range(classes), classes) if rng.random() < 0.3 or classes > 9 else None
     return ptree.dataset(list(zip(*columns, strict=True)), labels, row_weights, classes=declared)
+
+
+def with_numbers(rng, data):
+    """The table with a numeric target that leans on its class."""
+    origin, unit = rng.choice([(0, 1)] * 3 + [(0, 0.1), (2**40, 1), (-1, 1), (0, 1e-9), (1e12, 1e12), (0, 1e-140)])
+    noise = rng.choice([lambda: 0, lambda: 0, lambda: rng.randrange(3), rng.random, lambda: 10 ** rng.randint(-9, 9)])
+    numbers = [origin + unit * (position + noise()) for position in data.targets.clip(0).tolist()]
+    return ptree.dataset(data.rows, numbers, data.weights, discrete=discrete_features(data), regression=True)
+
+
+def discrete_features(data):
+    return [feature.name for feature in data.schema.features if isinstance(feature, ptree.Discrete)]
+
+
+def any_target(rng, data):
+    return with_numbers(rng, data) if rng.random() < 0.4 else data
+
+
+def random_criterion(rng, data):
+    if not data.schema.regression:
+        return rng.choice(BUILT_IN if rng.random() < 0.8 else CUSTOM)
+    targets = data.numbers[data.weights > 0]
+    return rng.choice(NUMERIC if targets.min() >= 0 and targets.any() else NUMERIC[:2])  # rule 15.1
+
+
+def random_costs(rng, classes):
+    prices = rng.choice([[2, 5], [0, 1, 3], [0.1, 0.3, 0.7], [1e-9, 3e-9], [1e9, 2e9]])
+    costs = {(a, b): rng.choice(prices) for a in classes for b in classes if a != b and rng.random() < 0.8}
+    return None if set(costs.values()) <= {1} else costs
 
 
 def random_options(rng, data, **fixed):
     are_counts = data.weights.sum() > 2  # rule 11.1
     chosen = {
-        "criterion": rng.choice(BUILT_IN if rng.random() < 0.8 else CUSTOM),
-        "discrete": rng.choice(["multiway", "one_vs_rest", "subset"]),
+        "criterion": random_criterion(rng, data),
+        "discrete": rng.choice(SHAPES),
         "average_gain_filter": rng.random() < 0.5,
         "max_depth": rng.choice([None] * 6 + [1, 2, 3]),
         "min_branch_weight": rng.choice([0, 0, 0, 0, 0.3, 1, 2, 3]) if are_counts else 0,
         "min_gain": rng.choice([0] * 8 + [0.01, 0.125, 0.25]),
         "min_split_rows": rng.choice([1] * 6 + [0.5, 2, 3.5]),
+        "min_split_weight": rng.choice([0] * 10 + [0.8, 3]) if are_counts else 0,
+        "min_branch_rows": rng.choice([0] * 10 + [1, 1.5, 2]),
+        "reuse_continuous": rng.random() < 0.9,
+        "missing_policy": rng.choice(POLICIES if rng.random() < 0.6 else POLICIES[:1]),
+        "costs": random_costs(rng, data.classes) if rng.random() < 0.2 else None,
+        "max_leaves": rng.choice([None] * 20 + [2, 3, 4, 5, 8]),
     }
     return ptree.Options(**chosen | fixed)
 
@@ -111,13 +149,15 @@ def small(rng):
     """Ties everywhere, under every option."""
     size, gaps = rng.randint(3, 16), rng.choice([0, 0, 0.15, 0.4])
     data = table(rng, size, any_pools(rng, 4, 4, size), rng.choice([2, 2, 3, 4]), any_weights(rng), gaps)
+    data = any_target(rng, data)
     endless = {"min_split_rows": 0, "max_depth": rng.randint(0, 4)} if rng.random() < 0.1 else {}
     return Problem(data, random_options(rng, data, **endless))
 
 
 def tied_weights(rng):
     """Leaves and branches of a few rows, where 0.1 + 0.7 meets 0.8 and only rule 8.2 makes them equal."""
-    data = table(rng, 21, [rng.choice([words, whole_numbers])(rng, 7)], 2, [0.1, 0.7, 0.8], 0)
+    pools = [rng.choice([words, whole_numbers])(rng, 7), *[words(rng, 3)] * rng.randint(0, 1)]
+    data = any_target(rng, table(rng, 21, pools, 2, [0.1, 0.7, 0.8], rng.choice([0, 0, 0.1])))
     return Problem(data, random_options(rng, data, min_branch_weight=rng.choice([0, 0.8, 1.6]), min_gain=0))
 
 
@@ -132,7 +172,15 @@ def many_branches(rng):
     """Columns that must stay sorted through a wide split."""
     pools = [words(rng, rng.randint(9, 40)), *any_pools(rng, 2, 12, 30)]
     data = table(rng, rng.randint(25, 60), pools, rng.choice([2, 3, 6]), any_weights(rng), rng.choice([0, 0.05]))
-    return Problem(data, random_options(rng, data, discrete="multiway", max_depth=3))
+    data, shape = any_target(rng, data), rng.choice(["multiway", "multiway", "ordered_subset"])
+    return Problem(data, random_options(rng, data, discrete=shape, max_depth=3))
+
+
+def many_features(rng):
+    """Missing values, and more stand-ins for a split than rule 16.4 lists."""
+    pools = [rng.choice([words, whole_numbers])(rng, rng.randint(2, 3)) for _ in range(rng.randint(7, 12))]
+    data = any_target(rng, table(rng, rng.randint(5, 10), pools, 2, any_weights(rng), 0.15))
+    return Problem(data, random_options(rng, data, missing_policy="surrogate"))
 
 
 def many_values(rng):
@@ -141,7 +189,9 @@ def many_values(rng):
     weights = rng.choice(EVEN_WEIGHTS + UNEVEN_WEIGHTS)  # rule 3.4 may pass over a value too light to matter
     pools = [words(rng, count), *any_pools(rng, 1, 3, 3)[: rng.randint(0, 1)]]
     data = table(rng, rng.randint(count, 3 * count), pools, 2 if ordered else rng.choice([2, 3]), weights, 0.05)
-    fixed = {"criterion": rng.choice(BUILT_IN), "min_branch_weight": 0} if ordered else {}
+    data = any_target(rng, data)
+    criterion = "squared_error" if data.schema.regression else rng.choice(BUILT_IN)
+    fixed = {"criterion": criterion, "min_branch_weight": 0, "min_branch_rows": 0} if ordered else {}
     return Problem(data, random_options(rng, data, discrete="subset", **fixed))
 
 
@@ -149,6 +199,7 @@ def large(rng):
     """Enough rows that numbers with few values are counted, not swept."""
     pools = [whole_numbers(rng, rng.randint(2, 4)), *any_pools(rng, 2, 5, rng.choice([8, 40]))]
     data = table(rng, rng.randint(130, 400), pools, rng.choice([2, 3, 6]), any_weights(rng), rng.choice([0, 0.1]))
+    data = any_target(rng, data)
     return Problem(data, random_options(rng, data, max_depth=rng.randint(2, 4)))
 
 
@@ -156,9 +207,20 @@ def huge(rng):
     """Tens of thousands of rows, so several blocks of the real size."""
     size, weights = rng.randint(10, 20), rng.choice([[1], [0.5, 1, 3]])
     data = table(rng, size, any_pools(rng, 6, 5, 20), rng.choice([2, 3, 6]), weights, rng.choice([0, 0.2]))
-    # Rule 7.2 would tell a repeated row from a heavy one.
-    return Problem(data, random_options(rng, data, min_split_rows=0, max_depth=3), repeats=rng.choice([256, 4096]))
+    data = any_target(rng, data)
+    # Rules 3.5 and 7.2 would tell a repeated row from a heavy one.
+    options = random_options(rng, data, min_split_rows=0, min_branch_rows=0, max_depth=3)
+    return Problem(data, options, repeats=rng.choice([256, 4096]))
 
 
-FAMILIES = {small: 76, tied_weights: 10, many_classes: 6, many_branches: 3, many_values: 2, large: 2, huge: 1}
+FAMILIES = {
+    small: 74,
+    tied_weights: 10,
+    many_classes: 5,
+    many_features: 3,
+    many_branches: 3,
+    many_values: 2,
+    large: 2,
+    huge: 1,
+}
 """How many of each hundred tables. The naive implementation is slow on all but the first two."""

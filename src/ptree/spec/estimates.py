@@ -43,12 +43,12 @@ class ErrorBased:
         return cost + extra
 
     def _extra_errors(self, n: Floats, e: Floats) -> Floats:
-        """X(N, e) for e of 1 or more. N U is multiplied out, so that no N² can overflow."""
+        """X(N, e) for e of 1 or more. N U - e is multiplied out, so that no N² overflows and no e cancels."""
         corrected, z = e + 0.5, self.z
         cases = np.maximum(n, corrected)
         root = np.sqrt(corrected * (1 - corrected / cases) + z * z / 4)
-        upper = (corrected + z * z / 2 + z * root) / (1 + z * z / cases)
-        return np.where(corrected >= n, np.maximum(n - e, 0), upper - e)
+        extra = (0.5 + z * z * (0.5 - e / cases) + z * root) / (1 + z * z / cases)
+        return np.where(corrected >= n, np.maximum(n - e, 0), extra)
 
     def decide(self, as_leaf: Floats, as_split: Floats, raised: Floats) -> tuple[Mask, Mask]:
         """From L, T and B: whether to cut a split, and whether to raise its heaviest child (rule 12.4)."""
