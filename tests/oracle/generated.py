@@ -9,16 +9,30 @@ import math
 import random
 import sys
 from collections import Counter
+from functools import partial
+from unittest import mock
 
 import numpy as np
 
 import ptree
 from ptree.formats.json_tree import schema_from_document
 from tests import naive
-from tests.naive import growing, nodes, splits, table, ties
+from tests.naive import costs, growing, missing, nodes, numeric, splits, table, ties
+from tests.oracle import exact
+from tests.properties.agreement import clear_result
+from tests.properties.tables import NUMERIC, POLICIES, SHAPES, random_costs
+
+TARGETS = [
+    [0, 1],
+    [0, 1, 2, 5],
+    [0.1, 0.2, 0.3, 0.7],
+    [0, 1e-9, 3e-9],
+    [1e12, 2e12, 4e12],
+    [2**40, 2**40 + 1, 2**40 + 3],
+]
 
 
-def case_for(rng):
+def case_for(rng, **fixed):
     """A small table with few values, so that ties are common, and some options."""
     size, gaps = rng.randint(2, 13), rng.choice([0, 0, 0.15, 0.3])
     features, pools = [], []
@@ -30,214 +44,272 @@ def case_for(rng):
             pools.append(list("pqrst"[: rng.randint(2, 5)]))
             features.append({"name": f"x{j}", "kind": "discrete", "values": pools[-1]})
     weights = rng.choice([[1], [1], [1, 2, 3], [0.1, 0.2, 0.7, 1.5], [0, 1, 1, 1], [1e-20, 3e-20], [1e-3, 1, 1e3]])
-    classes = list("abc"[: rng.choice([2, 2, 3])])
+    is_numeric, are_counts = rng.random() < 0.35, min(weights) >= 1
+    classes = [] if is_numeric else list("abc"[: rng.choice([2, 2, 3])])
+    targets = classes or list(map(float, rng.choice(TARGETS)))
     options = {
-        "criterion": rng.choice(["gain", "gain_ratio", "gain_ratio", "gini"]),
-        "discrete": rng.choice(["multiway", "one_vs_rest", "subset"]),
+        "criterion": rng.choice(NUMERIC if is_numeric else ["gain", "gain_ratio", "gain_ratio", "gini"]),
+        "discrete": rng.choice(SHAPES),
         "average_gain_filter": rng.random() < 0.6,
-        "max_depth": rng.choice([None] * 5 + [1, 2]),
-        "min_branch_weight": rng.choice([0, 0, 0, 1, 2]) if min(weights) >= 1 else 0,
-        "min_gain": rng.choice([0] * 5 + [0.1, 0.25]),
+        "max_depth": rng.choice([None] * 8 + [1, 2]),
+        "min_branch_weight": rng.choice([0, 0, 0, 1, 2]) if are_counts else 0,
+        "min_gain": rng.choice([0] * 10 + [0.1, 0.25]),
         "min_split_rows": rng.choice([1] * 5 + [0.5, 3]),
+        "min_split_weight": rng.choice([0] * 5 + [4]) if are_counts else 0,
+        "min_branch_rows": rng.choice([0] * 10 + [1, 2]),
+        "reuse_continuous": rng.random() < 0.85,
+        "missing_policy": rng.choice(["divide", *POLICIES]),
+        "costs": random_costs(rng, classes) if rng.random() < 0.25 else None,
+        "max_leaves": rng.choice([None] * 12 + [2, 3, 4, 6]),
     }
     return {
         "features": features,
         "classes": classes,
         "rows": [[None if rng.random() < gaps else rng.choice(pool) for pool in pools] for _ in range(size)],
-        "labels": [rng.choice(classes) for _ in range(size)],
+        "labels": [targets[-1]] + [rng.choice(targets) for _ in range(size - 1)],
         "weights": [max(weights)] + [rng.choice(weights) for _ in range(size - 1)],
-        "options": options,
+        "options": options | fixed,
     }
 
 
 def data_of(case):
-    schema = schema_from_document(case)
+    target = {"classes": case["classes"]} if case["classes"] else {"criterion": "squared_error"}
+    schema = schema_from_document({"features": case["features"]} | target)
     codes = [getattr(feature, "codes", None) for feature in schema.features]
     cells = [
         [math.nan if x is None else code[x] if code else x for x in column]
         for code, column in zip(codes, zip(*case["rows"], strict=True), strict=True)
     ]
-    targets = [case["classes"].index(label) for label in case["labels"]]
-    return ptree.Dataset(schema, np.array(cells, float), np.array(targets), np.array(case["weights"], float))
+    targets = [case["classes"].index(label) if case["classes"] else 0 for label in case["labels"]]
+    numbers = np.array([] if case["classes"] else case["labels"], float)
+    return ptree.Dataset(
+        schema, np.array(cells, float), np.array(targets), np.array(case["weights"], float), numbers=numbers
+    )
 
 
-def audit(tree, case, **strictness):
-    return ptree.audit(json.dumps(tree), data_of(case), ptree.Options(**case["options"]), **strictness)
+def audit(tree, case, shortlist=False, **strictness):
+    """With `shortlist`, it is also audited as a large table is, which must change nothing."""
+    run = partial(ptree.audit, json.dumps(tree), data_of(case), ptree.Options(**case["options"]), **strictness)
+    report = run()
+    if shortlist:
+        with mock.patch("ptree.oracle.judging.SHORTLIST_CELLS", 0):
+            assert (other := run()) == report, (other.findings, other.notes, report.findings, report.notes, case, tree)
+    return report
 
 
-def places(case, tree):
-    """Each node of a flat tree, with its path and the rows that reach it."""
-    schema = table.schema_of(case)
-    pending = [((), tree["nodes"][0], table.rows_of(case))]
-    while pending:
-        path, node, rows = pending.pop()
-        yield path, node, rows
-        if node["kind"] != "leaf":
-            parts = zip(node["children"], table.divide(schema, node, rows), strict=True)
-            pending += [((*path, i), tree["nodes"][child], part) for i, (child, part) in enumerate(parts)]
-
-
-def compacted(tree):
-    """Without the nodes that the root no longer leads to."""
-    kept = [tree["nodes"][0]]
-    for node in kept:
-        for i, child in enumerate(node.get("children", ())):
-            node["children"][i] = len(kept)
-            kept.append(tree["nodes"][child])
-    return tree | {"nodes": kept}
-
-
-def disguised(case, original, rng):
+def disguised(case, original, rng, root_rows):
     """The same divisions of the rows, as another program might write them."""
-    tree = copy.deepcopy(original)
-    for _, node, rows in list(places(case, tree)):
-        known = {row.cells[node["feature"]] for row in rows} - {None} if "feature" in node else set()
-        if node["kind"] == "threshold":
-            a = max(x for x in known if x <= node["threshold"])
-            b = min(x for x in known if x > node["threshold"])
-            node["threshold"] = rng.choice([a, math.nextafter(b, a), min(rng.uniform(a, b), math.nextafter(b, a))])
-        elif node["kind"] == "discrete":
-            _regroup(node, table.schema_of(case).features[node["feature"]]["values"], known, rng)
-    tree = compacted(tree)
+    schema, root = nodes.read(copy.deepcopy(original))
+    policy, at = (
+        case["options"]["missing_policy"],
+        {p.path: p.rows for p in exact.places(schema, exact.Place(root, root_rows))},
+    )
 
-    order = rng.sample(range(len(tree["classes"])), len(tree["classes"]))
-    tree["classes"] = [tree["classes"][i] for i in order]
-    with_counts, used = rng.random() < 0.7, {node.get("feature") for node in tree["nodes"]}
+    def disguise(node, path):
+        if not node.children:
+            return node
+        test, children = node.test, [disguise(child, (*path, i)) for i, child in enumerate(node.children)]
+        cells = {row.cells[test["feature"]] for row in at[path]}
+        if policy == "impute" or (None not in cells and rng.random() < 0.3):  # no row needs them
+            test = {key: test[key] for key in test.keys() - {"missing", "surrogates"}}
+        if test["kind"] == "discrete":
+            filled = [bool(at[*path, i]) for i in range(len(children))]
+            test, order = _regrouped(test, schema.features[test["feature"]]["values"], cells, filled, rng)
+            return nodes.split(node, test, [children[i] for i in order])
+        a = max(x for x in cells - {None} if x <= test["threshold"])
+        b = min((x for x in cells - {None} if x > test["threshold"]), default=2 * abs(a) + 1)
+        threshold = rng.choice([a, math.nextafter(b, a), min(rng.uniform(a, b), math.nextafter(b, a))])
+        return nodes.split(node, test | {"threshold": threshold}, children)
+
+    return _relisted(nodes.write(schema, disguise(root, ())), rng)
+
+
+def _regrouped(test, values, known, filled, rng):
+    """The test with its branches in another order, and that order. Absent values and empty branches may go."""
+    listed = {value for group in test["values"] for value in group or ()}
+    groups = [[v for v in values if v not in listed] if group is None else group for group in test["values"]]
+    order = rng.sample(range(len(groups)), len(groups))
+    if rng.random() < 0.6:
+        groups, order = [[v for v in group if v in known] for group in groups], [i for i in order if filled[i]]
+        for absent in (value for value in values if value not in known and rng.random() < 0.3):
+            groups[rng.choice(order)].append(absent)
+    test = test | {"values": [groups[i] for i in order]}
+    if "missing" in test:
+        test["missing"] = order.index(test["missing"])
+    for surrogate in test.get("surrogates", ()):
+        surrogate["branches"] = list(map(order.index, surrogate["branches"]))
+    return test, order
+
+
+def _relisted(tree, rng):
+    """With its classes, features and values in other orders, and perhaps without its figures or unused features."""
+    order = rng.sample(range(len(tree.get("classes", "y"))), len(tree.get("classes", "y")))
+    if "classes" in tree:
+        tree["classes"] = [tree["classes"][i] for i in order]
+    if "costs" in tree:
+        tree["costs"] = [[tree["costs"][i][j] for j in order] for i in order]
+    with_figures = rng.random() < 0.7
     for node in tree["nodes"]:
         for key in {"counts", "probabilities"} & node.keys():
             node[key] = [node[key][i] for i in order]
-            if not with_counts:
-                del node[key]
+        for key in () if with_figures else ("counts", "probabilities", "value", "impurity"):
+            node.pop(key, None)
+    used = {test.get("feature") for node in tree["nodes"] for test in [node, *node.get("surrogates", ())]}
     tree["features"] = [each for each in tree["features"] if each["name"] in used or rng.random() < 0.5]
     for items in tree["features"], *(each.get("values", []) for each in tree["features"]):
         rng.shuffle(items)
     return tree
 
 
-def _regroup(node, values, known, rng):
-    listed = {value for group in node["values"] for value in group or ()}
-    groups = [[v for v in values if v not in listed] if group is None else group for group in node["values"]]
-    branches = list(zip(groups, node["children"], strict=True))
-    if rng.random() < 0.6:
-        branches = [([v for v in group if v in known], child) for group, child in branches if known & set(group)]
-        for absent in (value for value in values if value not in known and rng.random() < 0.3):
-            rng.choice(branches)[0].append(absent)
-    rng.shuffle(branches)
-    node["values"], node["children"] = map(list, zip(*branches, strict=True))
-
-
-def false_alarms(seed):
+def false_alarms(seed, shortlist=True):
     """What the audit wrongly says of one right tree, plain and disguised; `None` if rounding might decide the case."""
     rng = random.Random(seed)
     case = case_for(rng)
-    if not naive.clear(naive.build, case, random.Random(seed)):
+    if not (tree := clear_result(naive.build, case, random.Random(seed))):
         return None
-    tree = naive.build(case, rng=random.Random(seed))
-    return [*audit(tree, case).findings, *audit(disguised(case, tree, rng), case).findings]
+    with ties.drawing_lots(random.Random(seed)):
+        _, _, rows, _ = growing.at_the_root(case)  # filled in as they were for the tree
+    return [*audit(tree, case).findings, *audit(disguised(case, tree, rng, rows), case, shortlist).findings]
 
 
-def _division(schema, test, rows):
-    return test["feature"], {
-        frozenset(row.position for row in part) for part in table.sort_out(schema, test, rows)[0] if part
-    }
+def corruptions(case):
+    """Each change to the choice, answer, figures or branches of one node: its path, the tree, and whether it is right."""
+    schema, options, rows, fills = growing.at_the_root(case)
+    _, root = nodes.read(naive.build(case))
+    for place in exact.places(schema, exact.Place(root, rows)):
+        changes = [*_other_answers(schema, place), *_other_choices(schema, options, fills, table.rows_of(case), place)]
+        for node, right in changes:
+            above = place
+            while above.parent:
+                branch, above = above.path[-1], above.parent
+                children = above.node.children
+                node = above.node._replace(children=(*children[:branch], node, *children[branch + 1 :]))
+            yield place.path, nodes.write(schema, node), right
 
 
-def is_right(case, rows, depth, test):
-    """May this test, or a leaf if it is `None`, stand at a node? This is rules A1 to A5 and A18 in exact arithmetic."""
-    schema, options = table.schema_of(case), growing.options_of(case)
-    if len({row.label for row in rows}) < 2:
-        return True  # rule A18
-    if depth == options["max_depth"]:
-        return test is None
-    every = [
-        each for feature in schema.features.values() for each in splits.candidates_of(schema, feature, rows, options)
-    ]
-    flat = all(ties.score_at_least(0, each.gain) for each in every)
-    winners = splits.possible_winners(schema, rows, options)
-    if test is None:
-        return flat or growing.stops(rows, depth, options) or not all(growing.gains_enough(w, options) for w in winners)
-    allowed = [
-        each for each in winners + [c for c in every if c.barred and flat] if growing.gains_enough(each, options)
-    ]
-    return _division(schema, test, rows) in [_division(schema, each.test, rows) for each in allowed]
+def _other_answers(schema, place):
+    node, voters = place.node, place.rows or place.parent.rows
+    if schema.criterion:
+        tally = table.tally_of(voters)
+        least, step = numeric.mean_loss("absolute_error", tally), (max(tally) - min(tally) or max(tally) or 1) / 4
+        for label in *tally, node.label + step, node.label - step:
+            loss = sum(weight * numeric.loss("absolute_error", y, label) for y, weight in tally.items()) / tally.total()
+            if schema.criterion == "absolute_error" and ties.weight_at_most(loss, least):
+                yield node._replace(label=label), True
+            elif abs(label - node.label) > step / 2:
+                yield node._replace(label=label), False
+        if node.impurity > max(tally) ** (1 + (schema.criterion == "squared_error")) * 1e-6:  # see rule A4
+            yield node._replace(impurity=node.impurity * 1.001), False
+    elif not node.children:
+        for label in schema.classes:
+            yield node._replace(label=label), label in costs.best_labels(schema, table.counts_of(schema, voters))
+    for i, count in enumerate(node.counts if place.rows else ()):
+        wrong = float(count) * (1 + 1e-8) or float(node.weight) * 1e-15
+        yield node._replace(counts=[*node.counts[:i], wrong, *node.counts[i + 1 :]]), False
 
 
-def corruptions(case, tree):
-    """Each change to the choice, label, counts or branches of one node: its path, the tree, and whether it is right."""
-    schema, found = table.schema_of(case), list(places(case, tree))
-    counts_at = {path: table.counts_of(schema, rows) for path, _, rows in found}
-    for path, node, rows in found:
-        position, counts = next(i for i, each in enumerate(tree["nodes"]) if each is node), counts_at[path]
-        voters = counts if rows else counts_at[path[:-1]]
-
-        def changed(entry, more=(), position=position):
-            entries = [*tree["nodes"][:position], entry, *tree["nodes"][position + 1 :], *more]
-            return compacted(copy.deepcopy(tree | {"nodes": entries}))
-
-        def leaf(counts, voters):
-            return {"kind": "leaf", "label": nodes.leaf(schema, voters).label, "counts": list(map(float, counts))}
-
-        if node["kind"] == "leaf":
-            for i, label in enumerate(schema.classes):
-                yield path, changed(node | {"label": label}), i in ties.heaviest(voters)
-        else:
-            yield path, changed(leaf(counts, counts)), is_right(case, rows, len(path), None)
-        if node["kind"] == "discrete" and len(node["children"]) > 2:
-            for i in range(len(node["children"])):
-                rest = {key: node[key][:i] + node[key][i + 1 :] for key in ("values", "children")}
-                yield path, changed(node | rest), not any(counts_at[*path, i])
-        if rows:
-            for i, count in enumerate(node["counts"]):
-                wrong = [*node["counts"][:i], count * (1 + 1e-8) or max(counts) * 1e-15, *node["counts"][i + 1 :]]
-                yield path, changed(node | {"counts": list(map(float, wrong))}), False
-        for test in _tests(schema, rows):
-            parts = [table.counts_of(schema, part) for part in table.divide(schema, test, rows)]
-            children = list(range(len(tree["nodes"]), len(tree["nodes"]) + len(parts)))
-            below = [leaf(part, part if any(part) else counts) for part in parts]
-            entry = test | {"children": children, "counts": node["counts"]}
-            yield path, changed(entry, below), is_right(case, rows, len(path), test)
-
-
-def _tests(schema, rows):
-    """The tests of every shape, whatever the options."""
-    tests = (
-        test
-        for feature in schema.features.values()
-        for style in ("multiway", "one_vs_rest", "subset")
-        for test in splits.possible_tests(feature, rows, {"discrete": style})
+def _other_choices(schema, options, fills, given_rows, place):
+    node, rows, test = place.node, place.rows, place.node.test
+    if not rows:
+        return
+    possible_fills = {name: _possible_fills(schema.features[name], fill, given_rows) for name, fill in fills.items()}
+    is_right = partial(
+        exact.is_right, schema, options, possible_fills, place, exact.right_choices(schema, options, place)
     )
+    if test:
+        yield nodes.cut(node), is_right(None)
+    if len(node.children) > 2 and options["missing_policy"] == "divide":
+        for i, child in enumerate(node.children):
+            values, children = ([*each[:i], *each[i + 1 :]] for each in (test["values"], node.children))
+            yield nodes.split(node, test | {"values": values}, children), not child.weight
+    for other in _tests(schema, options["missing_policy"], fills, rows):
+        below = [
+            nodes.leaf_of(schema, part) if part else nodes.empty_leaf(node)
+            for part in table.divide(schema, other, rows)
+        ]
+        yield nodes.split(node, other, below), is_right(other)
+
+
+def _possible_fills(feature, fill, rows):
+    weights = [
+        table.weight_of(row for row in rows if row.cells[feature["name"]] == v) for v in feature.get("values", ())
+    ]
+    return [feature["values"][i] for i in ties.heaviest(weights)] if any(weights) else [fill]
+
+
+def _tests(schema, policy, fills, rows):
+    """The tests of every shape, whatever the options, with right and wrong ways for missing values."""
+    tests = []
+    for feature in schema.features.values():
+        shapes = [test for shape in SHAPES[:3] for test in splits.possible_tests(feature, rows, {"discrete": shape})]
+        for test in shapes:
+            own = missing.with_policy(schema, test, rows, policy, fills)
+            tests += [test, own, own | {"missing": 0}, own | {"missing": len(test.get("values", "ab")) - 1}]
+            if listed := own.get("surrogates"):
+                turned = listed[0] | {"branches": listed[0]["branches"][::-1]}
+                tests += [own | {"surrogates": each} for each in (listed[:-1], listed[::-1], [turned, *listed[1:]])]
+        tests += missing.learned_tests(schema, feature, [], rows)
     return {json.dumps(test): test for test in tests}.values()
 
 
-def misjudged(seed):
-    """How many of one case's corruptions were right and wrong, and those on which the audit disagrees."""
-    case = case_for(random.Random(seed))
+def prunings(case, rng):
+    """Some prunings of a tree grown in full, and whether best-first growth can give each."""
+    schema, options, rows, _ = growing.at_the_root(case)
+    full = naive.build(case | {"options": options | {"max_leaves": None}}, rng)
+    if len(full["nodes"]) > 25:
+        return
+    every = exact.places(schema, exact.Place(nodes.read(full)[1], rows))
+    choices = {place.path: exact.right_choices(schema, options, place) for place in every if place.rows}
+    for tree in naive.all_prunings(full):
+        root = exact.Place(nodes.read(tree)[1], rows)
+        if abs(len(nodes.leaves(root.node)) - options["max_leaves"]) < 3:
+            yield None, tree, exact.grows_best_first(schema, options, root, choices)
+
+
+def has_tied_fills(case):
+    """The audit then tries each, so it cannot be said beforehand at which node it finds fault."""
+    schema, _, _, fills = growing.at_the_root(case)
+    rows = table.rows_of(case)
+    with_gaps = [name for name in fills if any(row.cells[name] is None for row in rows)]
+    return any(len(_possible_fills(schema.features[name], fills[name], rows)) > 1 for name in with_gaps)
+
+
+def misjudged(seed, best_first=False, most=None):
+    """How many changes to one case's tree were right and wrong, and those on which the audit disagrees."""
+    rng = random.Random(seed)
+    case = case_for(rng, max_leaves=rng.randint(2, 7) if best_first else None)
+    changes = clear_result(lambda: list(prunings(case, rng) if best_first else corruptions(case)))
     tally, disagreements = Counter(), []
-    if naive.is_clear(case):
-        for path, tree, right in corruptions(case, naive.build(case)):
+    if changes and not has_tied_fills(case):
+        for count, (path, tree, right) in enumerate(rng.sample(changes, min(len(changes), most or len(changes)))):
             tally["right" if right else "wrong"] += 1
-            if right == any(finding.path == path for finding in audit(tree, case).findings):
-                disagreements.append((seed, path, right, tree))
+            findings = audit(tree, case, shortlist=not most or count % 4 == 0).findings
+            if right == any(path in (finding.path, None) for finding in findings):
+                disagreements.append((seed, path, right, list(map(str, findings)), tree, case))
     return tally, disagreements
 
 
-def main(wanted):
-    trees = failures = seed = 0
+def main(wanted, first=0):
+    trees, failures, seed = 0, 0, first
     while trees < wanted:
         if (alarms := false_alarms(seed := seed + 1)) is not None:
             trees, failures = trees + 1, failures + bool(alarms)
-            for alarm in alarms:
+            for alarm in alarms[:1]:
                 print(f"seed {seed}: {alarm}")
     print(f"{trees} right trees, each also disguised: {failures} false alarms")
-    total = Counter()
-    for seed in range(wanted // 50):
-        tally, disagreements = misjudged(seed)
-        total, failures = total + tally + Counter(misjudged=len(disagreements)), failures + len(disagreements)
-        for disagreement in disagreements[:1]:
-            print(*disagreement)
-    print(f"changes to one node: {total['wrong']} wrong, {total['right']} right, {total['misjudged']} misjudged")
+    for name, best_first, count in (
+        ("changes to one node", False, wanted // 20),
+        ("best-first trees", True, wanted // 5),
+    ):
+        total = Counter()
+        for seed in range(first, first + count):
+            tally, disagreements = misjudged(seed, best_first)
+            total, failures = total + tally + Counter(misjudged=len(disagreements)), failures + len(disagreements)
+            for disagreement in disagreements[:1]:
+                print(*disagreement)
+        print(f"{name}: {total['wrong']} wrong, {total['right']} right, {total['misjudged']} misjudged")
     return bool(failures)
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1])))
+    sys.exit(main(*map(int, sys.argv[1:])))

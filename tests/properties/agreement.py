@@ -69,7 +69,11 @@ def other_ways_to_grow(rng, data, options, tree):
     sizes = random_sizes(rng)
     with resized(sizes):
         trees = {"grow": ptree.grow(data, options), "build": ptree.build(data, options)}
-    return [(f"{name} with {sizes}", difference(each, tree) or "in a last digit") for name, each in trees.items() if each != tree]
+    return [
+        (f"{name} with {sizes}", difference(each, tree) or "in a last digit")
+        for name, each in trees.items()
+        if each != tree
+    ]
 
 
 def other_rows(rng, data):
@@ -90,7 +94,9 @@ def uses(rng, tree, data):
     if tree.schema.criterion != "poisson" or other.numbers.any():
         calls.append(("recount", other))
     if not tree.schema.regression and min(data.weights.sum(), other.weights.sum()) > 2:
-        calls.append(("prune_error_based", rng.choice([data, other]), rng.choice([0.05, 0.25, 0.5]), rng.random() < 0.7))
+        calls.append(
+            ("prune_error_based", rng.choice([data, other]), rng.choice([0.05, 0.25, 0.5]), rng.random() < 0.7)
+        )
     for name, rows, *settings in calls:
         if expected := clear_result(getattr(naive, name), document, naive_case(rows), *settings):
             yield name, difference(getattr(ptree, name)(tree, rows, *settings), expected)
@@ -112,7 +118,9 @@ def uses(rng, tree, data):
 
 
 def unseen_row(data):
-    return ["new" if isinstance(f, ptree.Discrete) else x for f, x in zip(data.schema.features, data.rows[0], strict=True)]
+    return [
+        "new" if isinstance(f, ptree.Discrete) else x for f, x in zip(data.schema.features, data.rows[0], strict=True)
+    ]
 
 
 def sizes_only(document):
