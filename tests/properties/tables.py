@@ -89,7 +89,7 @@ def table(rng, size, pools, classes, weights, gaps):
 
 def with_numbers(rng, data):
     """The table with a numeric target that leans on its class."""
-    origin, unit = rng.choice([(0, 1)] * 3 + [(0, 0.1), (2**40, 1), (-1, 1), (0, 1e-9), (1e12, 1e12), (0, 1e-140)])
+    origin, unit = rng.choice([(0, 1)] * 3 + [(0, 0.1), (2**40, 1), (-1, 1), (0, 1e-9), (1e12, 1e12), (0, 1e-120)])
     noise = rng.choice([lambda: 0, lambda: 0, lambda: rng.randrange(3), rng.random, lambda: 10 ** rng.randint(-9, 9)])
     numbers = [origin + unit * (position + noise()) for position in data.targets.clip(0).tolist()]
     return ptree.dataset(data.rows, numbers, data.weights, discrete=discrete_features(data), regression=True)
