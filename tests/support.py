@@ -4,6 +4,7 @@ import math
 import sys
 
 import attrs
+import pytest
 
 import ptree
 
@@ -72,8 +73,8 @@ def close(these, those):
 def difference(tree, expected, ignore=()):
     """The first place where two trees differ, in words, or None. Each is a ptree tree or in the flat format.
 
-    Counts, probabilities and impurities must be tied, and means agree to their last digits (rule 15.2). All else must be
-    equal, save for the keys of nodes in `ignore`.
+    Counts, probabilities and impurities must be tied, and means agree to their last digits (rule 15.2). All else must
+    be equal, save for the keys of nodes in `ignore`.
     """
     found, wanted = (each if isinstance(each, dict) else naive_tree(each) for each in (tree, expected))
     for key in ("features", "classes", "criterion", "costs"):
@@ -111,6 +112,13 @@ def assert_same_tree(tree, expected, ignore=()):
     """Compare two trees node for node; see `difference`."""
     problem = difference(tree, expected, ignore)
     assert problem is None, problem
+
+
+def refusal(function, *arguments):
+    """The message with which a call is refused."""
+    with pytest.raises(ptree.PtreeError) as caught:
+        function(*arguments)
+    return str(caught.value)
 
 
 def chain(depth, last="a"):

@@ -32,9 +32,9 @@ TARGETS = [
 ]
 
 
-def case_for(rng, **fixed):
+def case_for(rng, least_rows=2, **fixed):
     """A small table with few values, so that ties are common, and some options."""
-    size, gaps = rng.randint(2, 13), rng.choice([0, 0, 0.15, 0.3])
+    size, gaps = rng.randint(least_rows, 13), rng.choice([0, 0, 0.15, 0.3])
     features, pools = [], []
     for j in range(rng.randint(1, 4)):
         if rng.random() < 0.5:
@@ -172,13 +172,13 @@ def false_alarms(seed, shortlist=True):
     return [*audit(tree, case).findings, *audit(disguised(case, tree, rng, rows), case, shortlist).findings]
 
 
-def corruptions(case):
-    """Each change to the choice, answer, figures or branches of one node: its path, the tree, and whether it is right."""
+def corruptions(case, wanted):
+    """Each change to one node's choice, answer, figures or branches: its path, the tree, and whether it is right."""
     schema, options, rows, fills = growing.at_the_root(case)
     _, root = nodes.read(naive.build(case))
     for place in exact.places(schema, exact.Place(root, rows)):
-        changes = [*_other_answers(schema, place), *_other_choices(schema, options, fills, table.rows_of(case), place)]
-        for node, right in changes:
+        answers = filter(wanted, _other_answers(schema, place))
+        for node, right in *answers, *_other_choices(schema, options, fills, table.rows_of(case), place, wanted):
             above = place
             while above.parent:
                 branch, above = above.path[-1], above.parent
@@ -208,7 +208,7 @@ def _other_answers(schema, place):
         yield node._replace(counts=[*node.counts[:i], wrong, *node.counts[i + 1 :]]), False
 
 
-def _other_choices(schema, options, fills, given_rows, place):
+def _other_choices(schema, options, fills, given_rows, place, wanted):
     node, rows, test = place.node, place.rows, place.node.test
     if not rows:
         return
@@ -222,7 +222,7 @@ def _other_choices(schema, options, fills, given_rows, place):
         for i, child in enumerate(node.children):
             values, children = ([*each[:i], *each[i + 1 :]] for each in (test["values"], node.children))
             yield nodes.split(node, test | {"values": values}, children), not child.weight
-    for other in _tests(schema, options["missing_policy"], fills, rows):
+    for other in filter(wanted, _tests(schema, options["missing_policy"], fills, rows)):
         below = [
             nodes.leaf_of(schema, part) if part else nodes.empty_leaf(node)
             for part in table.divide(schema, other, rows)
@@ -252,7 +252,7 @@ def _tests(schema, policy, fills, rows):
     return {json.dumps(test): test for test in tests}.values()
 
 
-def prunings(case, rng):
+def prunings(case, wanted, rng):
     """Some prunings of a tree grown in full, and whether best-first growth can give each."""
     schema, options, rows, _ = growing.at_the_root(case)
     full = naive.build(case | {"options": options | {"max_leaves": None}}, rng)
@@ -260,7 +260,7 @@ def prunings(case, rng):
         return
     every = exact.places(schema, exact.Place(nodes.read(full)[1], rows))
     choices = {place.path: exact.right_choices(schema, options, place) for place in every if place.rows}
-    for tree in naive.all_prunings(full):
+    for tree in filter(wanted, naive.all_prunings(full)):
         root = exact.Place(nodes.read(tree)[1], rows)
         if abs(len(nodes.leaves(root.node)) - options["max_leaves"]) < 3:
             yield None, tree, exact.grows_best_first(schema, options, root, choices)
@@ -274,18 +274,24 @@ def has_tied_fills(case):
     return any(len(_possible_fills(schema.features[name], fills[name], rows)) > 1 for name in with_gaps)
 
 
-def misjudged(seed, best_first=False, most=None):
-    """How many changes to one case's tree were right and wrong, and those on which the audit disagrees."""
-    rng = random.Random(seed)
-    case = case_for(rng, max_leaves=rng.randint(2, 7) if best_first else None)
-    changes = clear_result(lambda: list(prunings(case, rng) if best_first else corruptions(case)))
-    tally, disagreements = Counter(), []
-    if changes and not has_tied_fills(case):
-        for count, (path, tree, right) in enumerate(rng.sample(changes, min(len(changes), most or len(changes)))):
-            tally["right" if right else "wrong"] += 1
-            findings = audit(tree, case, shortlist=not most or count % 4 == 0).findings
-            if right == any(path in (finding.path, None) for finding in findings):
-                disagreements.append((seed, path, right, list(map(str, findings)), tree, case))
+def misjudged(seed, best_first=False, share=1):
+    """How many of a `share` of the changes to one tree were right and wrong, and those on which the audit disagrees."""
+    rng, tally, disagreements = random.Random(seed), Counter(), []
+
+    def wanted(change):
+        return rng.random() < share
+
+    if best_first:
+        case = case_for(rng, 9, max_leaves=rng.randint(2, 7), max_depth=None, min_gain=0, min_split_weight=0)
+        changes = prunings(case, wanted, rng)
+    else:
+        case = case_for(rng, max_leaves=None)
+        changes = corruptions(case, wanted)
+    for path, tree, right in () if has_tied_fills(case) else clear_result(list, changes) or ():
+        tally["right" if right else "wrong"] += 1
+        findings = audit(tree, case, shortlist=wanted(tree)).findings
+        if right == any(path in (finding.path, None) for finding in findings):
+            disagreements.append((seed, path, right, list(map(str, findings)), tree, case))
     return tally, disagreements
 
 
@@ -298,8 +304,8 @@ def main(wanted, first=0):
                 print(f"seed {seed}: {alarm}")
     print(f"{trees} right trees, each also disguised: {failures} false alarms")
     for name, best_first, count in (
-        ("changes to one node", False, wanted // 20),
-        ("best-first trees", True, wanted // 5),
+        ("changes to one node", False, wanted // 40),
+        ("best-first trees", True, wanted // 10),
     ):
         total = Counter()
         for seed in range(first, first + count):

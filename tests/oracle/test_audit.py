@@ -247,7 +247,12 @@ def test_the_report_is_a_value():
     assert report.to_text(0).splitlines()[:2] == ["FAIL: 1 finding in 1 node", "  ... and 1 more"]
     document = json.loads(json.dumps(report.to_document()))
     assert document["findings"][0]["audit_rule"] == "A9"
-    assert document["passes_under"] == [{"max_depth": 0}, {"min_branch_weight": 2}, {"allow_early_leaves": True}]
+    assert document["passes_under"] == [
+        {"max_depth": 0},
+        {"min_branch_weight": 2},
+        {"max_leaves": 1},
+        {"allow_early_leaves": True},
+    ]
 
 
 def test_depth_is_no_limit():

@@ -174,6 +174,8 @@ def describe_answer(test: Test, branch: int, schema: Schema[object], *, exact: b
         values, negated = _values_to_list(test, branch, feature)
         if not values and not negated and takes_gaps:
             return f"is {missing}"
+        if not values and negated and test.missing is not None and not takes_gaps:
+            return "is known"
         if len(values) == 1:
             answer = f"{'!=' if negated else '='} {show(values[0], feature.codes)}"
         else:

@@ -63,13 +63,15 @@ def build_many(
     options = or_default(options, data)
     steps, known, columns = learner(options), known_options(options), data.table
     tables = []
-    for position, weights in enumerate(weightings):
+    for position, given in enumerate(weightings):
         try:
-            tables.append(evolve(data, weights=checked_weights(weights, columns)))
-            if (revived := (tables[-1].weights > 0) & (data.weights == 0)).any():
+            weights = checked_weights(given, columns)
+            if (revived := (weights > 0) & (data.weights == 0)).any():
                 raise data.places.error("weights", int(revived.argmax()), "it has weight 0 in the data, so is absent")
         except PtreeError as error:
             raise PtreeError(f"weighting {position}: {error}") from None
+        tables.append(evolve(data, weights=weights))
+    # The engine's trees share their cells, which under `impute` depend on the weights.
     if not tables or not known or not engine.knows(known) or known.missing_policy == "impute":
         return [build(each, options) for each in tables]
     prepared = [steps.prepare(each) for each in tables]
@@ -77,6 +79,7 @@ def build_many(
 
 
 def _within_limit(tree: Tree[L]) -> Tree[L]:
+    """Refuse a tree that the engine would have refused as too large."""
     branches, splits = Counter[str](), [tree]
     for node in splits:
         if not isinstance(node, Leaf):

@@ -10,7 +10,7 @@ from ptree.data.labelled import Dataset, not_a_dataset
 from ptree.errors import PtreeError
 from ptree.growing.best_first import best_first
 from ptree.growing.learners import Learner
-from ptree.growing.textbook import Algorithm, learner, or_default
+from ptree.growing.textbook import Algorithm, default_for, learner
 from ptree.spec.candidates import Candidates
 from ptree.spec.leaves import empty_leaf, split
 from ptree.spec.partition import Node
@@ -33,7 +33,7 @@ def grow(data: Dataset[L], options: Algorithm | None = None) -> Tree[L]:
     """
     if not isinstance(data, Dataset):
         raise not_a_dataset(data)
-    steps = learner(or_default(options, data))
+    steps = learner(default_for(data) if options is None else options)
     root = Node(steps.prepare(data))
     if steps.max_leaves:
         steps = best_first(root, steps, lambda node: steps.choose(node, scored(node, steps)))
@@ -52,17 +52,16 @@ def tree_generate(node: Node[L], learner: Learner) -> Recursion[Tree[L]]:
         return leaf
 
     children: list[Tree[L]] = []
-    no_rows = empty_leaf(leaf)
     for part in learner.partition(node, choice.test):
         if part is None:
-            children.append(no_rows)
+            children.append(empty_leaf(leaf))
         else:
             children.append((yield tree_generate(part, learner)))
     return split(choice.test, leaf, tuple(children))
 
 
 def scored(node: Node[object], learner: Learner, features: Iterable[Feature] | None = None) -> Iterator[Candidates]:
-    """The candidates of every feature in turn, with their scores."""
+    """The candidates of every feature in turn, with their scores. Those that score minus infinity are left out."""
     if node.depth > len(node.data.weights) + len(node.data.cells):
         raise PtreeError("the learner does not stop: its tree is deeper than the table has rows and columns")
     for feature in node.data.schema.features if features is None else features:

@@ -138,7 +138,7 @@ def thresholds(data: Dataset[object], feature: str, at: At = None) -> tuple[floa
 
 
 def partition(data: Dataset[object], test: Test | str, at: At = None) -> tuple[Part, ...]:
-    """The `(rows, weights)` of each branch. A row with a gap enters every branch with a share of its weight (rule 6).
+    """The `(rows, weights)` of each branch. A row with a missing value enters each in part (rule 6).
 
     >>> import ptree
     >>> partition(ptree.dataset([["p"], ["q"], [None]], list("abb"), weights=[3, 1, 1]), "x0")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import groupby
+from math import ulp
 from operator import attrgetter
 from typing import TypeAlias, TypeVar
 
@@ -41,8 +42,10 @@ def learner(algorithm: Algorithm) -> Learner:
     >>> learner(ptree.CART) == learner(ptree.CART), learner(ptree.CART) == learner(ptree.ID3)
     (True, False)
     """
-    if isinstance(algorithm, Learner | Dialect):
-        return algorithm if isinstance(algorithm, Learner) else algorithm.learner
+    if isinstance(algorithm, Learner):
+        return algorithm
+    if isinstance(algorithm, Dialect):
+        return algorithm.learner
     if not isinstance(algorithm, Options):
         raise PtreeError(f"options must be ptree.ID3, ptree.C45, ptree.CART or ptree.Options(...), not {algorithm!r}")
     return Learner(
@@ -58,7 +61,7 @@ def learner(algorithm: Algorithm) -> Learner:
 
 
 def stop(options: Options, node: Node[object]) -> Stop | None:
-    """Rules 7.1 to 7.3."""
+    """Why a node is a leaf whatever its candidates, if it is (rules 7.1 to 7.3)."""
     if node.targets.min() == node.targets.max():
         return ONE_VALUE if node.moments else ONE_CLASS
     limits = stops(options, node.depth, np.array(node.size), np.array(node.weight))
@@ -66,7 +69,7 @@ def stop(options: Options, node: Node[object]) -> Stop | None:
 
 
 def candidates(options: Options, node: Node[object], feature: Feature) -> Iterator[Candidates]:
-    """Rules 2 and 3."""
+    """The ways to split a node on one feature (rules 2 and 3)."""
     batches: Iterable[Candidates]
     if isinstance(feature, Continuous):
         if not options.reuse_continuous and feature.name in node.tested:
@@ -106,19 +109,18 @@ def choose(options: Options, node: Node[object], batches: Iterable[Candidates]) 
     """Rule 5: the first of the best, unless it gains too little (rule 7.6)."""
     if options.criterion == "gain_ratio":
         # Each feature offers its first candidate of most gain, and the offers compete by their ratios (rule 5.2).
-        offers = [best(own)[0].take(FIRST) for _, own in groupby(batches, attrgetter("feature"))]
+        offers = [best(own)[0].take([0]) for _, own in groupby(batches, attrgetter("feature"))]
         if offers and options.average_gain_filter:  # rule 5.3
             average = total(np.concatenate([offer.score for offer in offers])) / len(offers)
             offers = [offer for offer in offers if reaches(offer.score, average)]
-        ratios = [
-            (gain_ratio(each.score, each.counts, each.missing).item(), each) for each in offers if not each.barred
-        ]
-        highest = max((ratio for ratio, _ in ratios), default=0)
-        winners = [offer for ratio, offer in ratios if reaches(ratio, highest)]
+        offers = [offer for offer in offers if not offer.barred]
+        ratios = [gain_ratio(offer.score, offer.counts, offer.missing).item() for offer in offers]
+        highest = max(ratios, default=0)
+        winners = [offer for offer, ratio in zip(offers, ratios, strict=True) if reaches(ratio, highest)]
     else:
         winners = best(batch for batch in batches if not batch.barred)
 
-    least = options.min_gain and options.min_gain / gain_unit(node)
+    least = options.min_gain / gain_unit(node) if options.min_gain else 0
     if not winners or not reaches(winners[0].score.item(0), least):
         return None
     return Choice(winners[0].test(0), winners[0].score.item(0))
@@ -133,7 +135,9 @@ def best(batches: Iterable[Candidates], tolerance: float = TOLERANCE) -> list[Ca
 
 def gain_unit(node: Node[object]) -> float:
     """What a score of 1 stands for: the node's impurity if the target is a number (rule 15.3)."""
-    return (leaf_for(node).impurity or 5e-324) if node.moments else 1.0
+    if not node.moments:
+        return 1.0
+    return leaf_for(node).impurity or ulp(0)  # never 0, so that it can be divided by
 
 
 def prepare(options: Options, data: Dataset[L]) -> Dataset[L]:
@@ -143,8 +147,8 @@ def prepare(options: Options, data: Dataset[L]) -> Dataset[L]:
     for name in "min_branch_weight", "min_split_weight":
         if getattr(options, name):
             require_counts(data, name)
-    if options.costs:
-        data = evolve(data, schema=with_costs(data.schema, options.costs))
+    if options.costs or data.schema.costs:  # a table that was read for a tree has that tree's
+        data = evolve(data, schema=with_costs(data.schema, options.costs or ()))
     return impute(data) if options.missing_policy == "impute" else data
 
 
@@ -165,12 +169,18 @@ def options_of(step: object) -> Options | None:
 
 def known_options(algorithm: Algorithm) -> Options | None:
     """The options that an algorithm follows to the letter, if any do."""
-    options = algorithm if isinstance(algorithm, Options) else options_of(learner(algorithm).choose)
-    return options if options is algorithm or (options and learner(options) == learner(algorithm)) else None
+    if isinstance(algorithm, Options):
+        return algorithm
+    steps = learner(algorithm)
+    options = options_of(steps.choose)
+    return options if options and learner(options) == steps else None
+
+
+def default_for(data: object) -> Options:
+    """Unless a caller names an algorithm, it is `ID3`, or `REGRESSION` if the target is a number."""
+    return REGRESSION if isinstance(data, Dataset) and data.schema.regression else ID3
 
 
 def or_default(algorithm: Algorithm | None, data: object) -> Algorithm:
-    """Unless a caller names an algorithm, it is `ID3`, or `REGRESSION` if the target is a number."""
-    if algorithm is None:
-        return REGRESSION if isinstance(data, Dataset) and data.schema.regression else ID3
-    return algorithm
+    """A caller's algorithm, if there is one."""
+    return default_for(data) if algorithm is None else algorithm

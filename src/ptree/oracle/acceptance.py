@@ -21,6 +21,8 @@ from ptree.tree.questions import Test
 from ptree.tree.schema import Feature
 from ptree.tree.traverse import Path
 
+NOT_LISTED = Stop("3", "the learner does not list it")
+
 
 class Ruling(NamedTuple):
     """All that a learner might rightly do at one node, however ties and rounding fall."""
@@ -54,8 +56,8 @@ class Acceptance:
     weakest: Callable[[Node[object], Feature], Iterable[Candidates]] | None = None
     """If a right program may list other candidates: some that it is sure to list, or to do as well as."""
     accepts_missing: Callable[[Node[object], Test], bool] = lambda node, test: False
-    """Does this test send missing values in a right way, though that may not be the learner's own?"""
-    refusal: Callable[[Node[object], Test], Stop] = lambda node, test: Stop("A8", "the learner does not list it")
+    """Is this test to be matched to a candidate by its known rows alone? Then `objection` sees to the others."""
+    refusal: Callable[[Node[object], Test], Stop] = lambda node, test: NOT_LISTED
     """Why a test that divides the rows is no candidate."""
     objection: Callable[[Node[object], Test], Stop | None] = lambda node, test: None
     """What is wrong with a test, even if it divides the rows well."""
@@ -63,6 +65,8 @@ class Acceptance:
     """Is this test no choice of the learner's, but a way to store what it does? Then `review` judges it."""
     prepare: Callable[[Dataset[object], Tree[object]], Dataset[object]] | None = None
     """In place of the learner's own, if only the tree can show how the program took the table."""
+    other_tables: Callable[[Dataset[object]], Iterable[Dataset[object]]] = lambda data: ()
+    """The table as a right program may have taken it, if it settles a tie otherwise before it grows."""
     review: Callable[[Tree[object], Dataset[object]], Iterable[tuple[Path, Stop]]] | None = None
     """What is wrong with a tree whose every node passes, such as a split that pruning would have cut."""
     early_leaves: bool = False

@@ -63,7 +63,9 @@ class Audit:
         else:
             lines = [f"FAIL: {words.counted(len(self.findings), 'finding')} in {nodes}", *(f"  {f}" for f in shown)]
             lines += [f"  ... and {len(self.findings) - len(shown):,} more"] * (len(shown) < len(self.findings))
-        is_likely = len(self.causes) == 1 and self._diagnosis.tree.children  # a lone leaf fits too much by chance
+        # A lone leaf, or a tree that only stops too soon, fits too much by chance.
+        is_telling = self._diagnosis.tree.children and any(each.kind != "should_split" for each in self.findings)
+        is_likely = len(self.causes) == 1 and is_telling
         blame = "Likely cause:" if is_likely else "Any of these mistakes would give this tree:"
         sections = {
             "It would pass with:": map(printable, map(spell, self.passes_under)),

@@ -1,21 +1,20 @@
 """Whether a tree spent its `max_leaves` on the right splits (rule 18)."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
-from attrs import evolve
-
 from ptree.data.labelled import Dataset
-from ptree.growing.best_first import priority
-from ptree.growing.definition import scored
+from ptree.growing.best_first import priorities
+from ptree.growing.definition import Recursion, run
 from ptree.growing.learners import Learner
-from ptree.growing.textbook import best
-from ptree.oracle.following import follow
-from ptree.spec.candidates import measure
+from ptree.oracle.acceptance import Acceptance
+from ptree.oracle.contest import contest, contests
+from ptree.oracle.following import Visit, follow
 from ptree.spec.leaves import Stop
 from ptree.spec.partition import Node
-from ptree.spec.ties import TOLERANCE
+from ptree.spec.ties import TOLERANCE, reaches
 from ptree.tree.nodes import Tree
 from ptree.tree.traverse import Path
 
@@ -23,56 +22,80 @@ PASSED_OVER = Stop("18.2", "this leaf's split comes before others that were made
 PAST_THE_LIMIT = Stop("18.2", "this split takes the tree past max_leaves")
 
 
-class _Turn(NamedTuple):
+class Turn(NamedTuple):
     """A node that the tree splits, or that the learner would."""
 
+    path: Path
+    is_split: bool
     priority: float
     extra_leaves: int
-    is_split: bool
+    below: Sequence["Turn"]
+
+
+class Progress(NamedTuple):
+    """How far best-first growth has come."""
+
+    waiting: Sequence[Turn]
+    room: int
+    """How many more leaves the tree may have."""
+    stuck_at: Turn | None = None
 
 
 def out_of_turn(
-    learner: Learner, tree: Tree[object], data: Dataset[object], tolerance: float = TOLERANCE
+    learner: Learner,
+    tree: Tree[object],
+    data: Dataset[object],
+    tolerance: float = TOLERANCE,
+    acceptance: Acceptance | None = None,
+    early_leaves: bool = False,
 ) -> Iterator[tuple[Path, Stop]]:
     """Make the tree's splits in their turn, and say where that cannot go on. Any order of tied ones will do."""
-    turns = dict(_turns(learner, tree, learner.prepare(data), tolerance))
-    below: dict[Path, list[Path]] = {path: [] for path in turns}
-    pressing: dict[Path, float] = {}  # how soon a leaf at or below each node would be due, once the node is reached
-    for path in sorted(turns, key=len, reverse=True):
-        own, soonest = turns[path], max((pressing[child] for child in below[path]), default=-inf)
-        pressing[path] = min(own.priority, soonest if own.is_split else inf)
-        if path:
-            below[path[:-1]].append(path)
+    root = Node(learner.prepare(data))
+    priority, below = priorities(root), defaultdict[Path, list[Turn]](list)
+    for visit in follow(tree, root.data, learner):
+        if visit.node and (visit.test or not (visit.stop or early_leaves)):
+            gain, extra_leaves = _weigh(visit, visit.node, learner, acceptance or Acceptance())
+            if extra_leaves or visit.test:
+                path, due = visit.path, priority(visit.node, gain) if extra_leaves else inf
+                below[(0, *path)[:-1]].append(Turn(path, bool(visit.test), due, extra_leaves, below[0, *path]))
+    growth = take_turns(Progress(below[()], (learner.max_leaves or 1) - 1), -inf, tolerance)
+    if turn := run(growth).stuck_at:
+        yield turn.path, PAST_THE_LIMIT if turn.is_split else PASSED_OVER
 
-    room, waiting = (learner.max_leaves or 1) - 1, [path for path in turns if not path]
-    while waiting:
-        highest = max(turns[path].priority for path in waiting)
-        tied = [path for path in waiting if turns[path].priority >= highest - tolerance]
-        if possible := [path for path in tied if turns[path].is_split == (turns[path].extra_leaves <= room)]:
-            waiting.remove(path := min(possible, key=lambda path: (not turns[path].is_split, pressing[path])))
-            room -= turns[path].extra_leaves * turns[path].is_split
-            waiting += below[path]
+
+def take_turns(progress: Progress, floor: float, tolerance: float) -> Recursion[Progress]:
+    """Rule 18.2, for as long as a priority is above `floor`.
+
+    A split may open up nodes that must come before its tied rivals, and a leaf among those is right only once there is
+    no room to split it. Room only shrinks. So any tied node that can go now, with all that it opens up, may as well.
+    """
+    waiting, room, _ = progress
+    while waiting and not reaches(floor, highest := max(turn.priority for turn in waiting), tolerance):
+        stuck_at = None
+        for turn in (turn for turn in waiting if reaches(turn.priority, highest, tolerance)):
+            if turn.is_split != (turn.extra_leaves <= room):
+                stuck_at = stuck_at or turn
+                continue
+            after = yield take_turns(Progress(turn.below, room - turn.extra_leaves * turn.is_split), highest, tolerance)
+            if not after.stuck_at:
+                waiting, room = [*(other for other in waiting if other is not turn), *after.waiting], after.room
+                break
+            stuck_at = stuck_at or after.stuck_at
         else:
-            yield tied[0], PAST_THE_LIMIT if turns[tied[0]].is_split else PASSED_OVER
-            return
+            return Progress(waiting, room, stuck_at)
+    return Progress(waiting, room)
 
 
-def _turns(
-    learner: Learner, tree: Tree[object], data: Dataset[object], tolerance: float
-) -> Iterator[tuple[Path, _Turn]]:
-    root = Node(data)
-    for visit in follow(tree, data, learner):
-        node, test = visit.node, visit.test
-        if node is None or (test is None and visit.stop):
-            continue
-        batches = [] if visit.stop else list(scored(node, learner))
-        choice = learner.choose(node, batches)
-        if test:
-            # Tied ratios need not have one gain, so it is that of the tree's own feature.
-            gain = max((batch.score.max() for batch in batches if batch.feature == test.feature), default=0.0)
-            extra_leaves = sum(part is not None for part in visit.parts) - 1
-            yield visit.path, _Turn(gain and priority(node, gain, root) if extra_leaves else inf, extra_leaves, True)
-        elif choice and choice.score > tolerance:  # where nothing is gained, a leaf is right too (rule A5)
-            tied = [choice.test, *(batch.test(0) for batch in best(batches, tolerance))]
-            widest = max(measure(node, evolve(each, surrogates=())).counts[0].any(axis=1).sum() for each in tied)
-            yield visit.path, _Turn(priority(node, choice.score, root), int(widest) - 1, False)
+def _weigh(visit: Visit, node: Node[object], learner: Learner, acceptance: Acceptance) -> tuple[float, int]:
+    """The gain of a node's split, and the leaves that it adds. For a leaf: the least and the most that those can be."""
+    if visit.test:
+        theirs = contest(node, visit.test, learner, acceptance, features=[node.data.schema[visit.test.feature]]).theirs
+        return theirs.score.item() if theirs else 0.0, sum(part is not None for part in visit.parts) - 1
+    gain, widest = inf, 2
+    for rivals in contests(node, None, learner, acceptance):
+        if rivals.ruling.may_stop or not rivals.choice:
+            return 0.0, 0
+        gain = min(gain, rivals.choice.score)
+        for winner in rivals.winners():
+            gain, widest = min(gain, winner.score.item()), max(widest, int((winner.rows > 0).sum()))
+    return gain, widest - 1

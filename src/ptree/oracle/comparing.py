@@ -11,13 +11,11 @@ from attrs import evolve
 from ptree.arrays import Mask
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.formats.wording import show
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
-from ptree.oracle.answers import answer_remarks
 from ptree.oracle.contest import pairing
 from ptree.oracle.differences import Diff, Difference, Kind
-from ptree.oracle.findings import Finding
+from ptree.oracle.findings import Finding, Remark
 from ptree.oracle.following import Visit, follow, visit_of
 from ptree.oracle.judging import Judge
 from ptree.oracle.reading import AnyTree, K, as_tree, together, translated, widened
@@ -25,7 +23,7 @@ from ptree.prediction import predict
 from ptree.spec.partition import Trail, branch_of_each_value, branches, path_of
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import DiscreteSplit, Leaf, Split, Tree
-from ptree.tree.questions import NO_BRANCH
+from ptree.tree.questions import NO_BRANCH, Test, ThresholdTest
 from ptree.tree.schema import Discrete
 from ptree.tree.traverse import Path
 
@@ -65,9 +63,13 @@ def diff(
     waiting, found = {Path(): _Pair(first, second)}, list[Difference]()
     if table is not None:
         changed = _changed_rows(first, second, table)
+        # Whether a leaf is right under `max_leaves` depends on the whole tree.
+        reviews = [list(judge.review(each, table)) if judge.is_best_first else [] for each in (first, second)]
         for visit in follow(first, judge.prepare(table, first), judge.learner, lambda way: path_of(way) in waiting):
             pair = waiting.pop(path := visit.path)
-            found += [_judged(each, pair, visit, judge, changed) for each in _compare(path, pair, visit, waiting)]
+            found += [
+                _judged(each, pair, visit, judge, reviews, changed) for each in _compare(path, pair, visit, waiting)
+            ]
     while waiting:
         found += _compare(*waiting.popitem(), None, waiting)
     return Diff(tuple(sorted(found, key=attrgetter("path"))))
@@ -127,8 +129,6 @@ def _by_test(first: Split[object], second: Split[object]) -> tuple[dict[int, int
     """The branches that take the same values, if no value is treated in two ways; and whether any are left over."""
     if first.test == second.test:
         return {i: i for i in range(len(first.children))}, False
-    if first.surrogates != second.surrogates:
-        return {}, True
     if first.feature != second.feature or not (isinstance(first, DiscreteSplit) and isinstance(second, DiscreteSplit)):
         return {}, True
     feature = cast(Discrete, first.schema[first.feature])
@@ -138,7 +138,20 @@ def _by_test(first: Split[object], second: Split[object]) -> tuple[dict[int, int
     others, partnered = ways - set(partners.items()), set(partners.values())
     if len(partnered) < len(partners) or any(i in partners or j in partnered for i, j in others):
         return {}, True
-    return partners, bool(others)
+    same_surrogates = _stand_ins(first, partners) == _stand_ins(second, {j: j for j in partnered})
+    return (partners, bool(others)) if same_surrogates else ({}, True)
+
+
+def _stand_ins(split: Split[object], renumbered: dict[int, int]) -> list[object]:
+    """A split's surrogates, in a form that the order of their own branches does not change."""
+
+    def ways(test: Test, leads_to: list[int | None]) -> object:
+        if isinstance(test, ThresholdTest):
+            return test, leads_to
+        taken = branch_of_each_value(test.values, cast(Discrete, split.schema[test.feature]))
+        return test.feature, [None if branch == NO_BRANCH else leads_to[branch] for branch in taken]
+
+    return [ways(each.test, list(map(renumbered.get, each.branches))) for each in split.surrogates]
 
 
 def _gap_branch(split: Split[object]) -> int:
@@ -161,9 +174,10 @@ def _differ(label: object, other: object) -> bool:
 
 def _describe(node: Tree[object], beside: Split[object] | None = None) -> str:
     if isinstance(node, Leaf):
-        return f"the leaf {show(node.label, node.schema.classes)}"
-    name = words.in_full if beside and beside.feature == node.feature else words.name
-    return f"a split on {name(node.test, node.schema)}"
+        return f"the leaf {words.answer(node.label, node.schema)}"
+    if beside and beside.feature == node.feature:
+        return f"a split on {words.in_full(node.test, node.schema)}"
+    return f"a split on {words.name(node.test, node.schema)}"
 
 
 def _changed_rows(first: Tree[object], second: Tree[object], data: Dataset[object]) -> Mask | None:
@@ -173,24 +187,23 @@ def _changed_rows(first: Tree[object], second: Tree[object], data: Dataset[objec
         return None
 
 
-def _judged(difference: Difference, pair: _Pair, visit: Visit, judge: Judge, changed: Mask | None) -> Difference:
+def _judged(
+    difference: Difference, pair: _Pair, visit: Visit, judge: Judge, reviews: list[list[Remark]], changed: Mask | None
+) -> Difference:
     """The difference, with what an audit says of each side and the rows that it affects."""
     objections = []
-    for side, node in ("first", pair.first), ("second", pair.second):
+    for side, node, review in zip(("first", "second"), (pair.first, pair.second), reviews, strict=True):
         own = visit_of(node, visit.trail, visit.node, visit.parent, judge.learner)
-        remarks = *judge.of_choice(own), *answer_remarks(own, judge.learner, judge.acceptance, judge.tolerance)
-        for each in remarks:
+        for each in judge.remarks(own):
             if isinstance(each, Finding) and (each.rule == "6") == (difference.kind == "counts"):
                 objections.append(f"in the {side}, {each.message} (rule {each.rule})")
-    verdict = "\n  ".join(objections) or (
-        "a tie: both are right" if difference.kind in ("split", "label") else "both are right"
-    )
-    difference = evolve(difference, tie=not objections, verdict=verdict)
-    if difference.kind in ("split", "leaf", "label"):
-        rows = np.sort(visit.node.rows) if visit.node else np.empty(0, np.intp)
-        return evolve(
-            difference,
-            rows=tuple(rows.tolist()),
-            changed=None if changed is None else tuple(rows[changed[rows]].tolist()),
-        )
-    return difference
+        for each in review if difference.kind == "leaf" else ():
+            if isinstance(each, Finding):
+                objections.append(f"in the {side}, at {each.where}, {each.message} (rule {each.rule})")
+    both_right = "a tie: both are right" if difference.kind in ("split", "label") else "both are right"
+    difference = evolve(difference, tie=not objections, verdict="\n  ".join(objections) or both_right)
+    if difference.kind not in ("split", "leaf", "label"):
+        return difference
+    rows = np.sort(visit.node.rows) if visit.node else np.empty(0, np.intp)
+    relabelled = None if changed is None else tuple(rows[changed[rows]].tolist())
+    return evolve(difference, rows=tuple(rows.tolist()), changed=relabelled)

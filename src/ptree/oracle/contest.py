@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 from attrs import evolve, frozen
@@ -10,14 +9,14 @@ from attrs import evolve, frozen
 from ptree.arrays import Indices, Mask
 from ptree.growing.definition import scored
 from ptree.growing.learners import Choice, Learner
-from ptree.growing.textbook import FIRST, options_of
+from ptree.growing.textbook import gain_unit, options_of
 from ptree.oracle.acceptance import Acceptance, Ruling
 from ptree.spec.candidates import Candidates, measure
 from ptree.spec.leaves import Stop
 from ptree.spec.partition import Node, branches, own_branches
 from ptree.spec.ties import TOLERANCE, reaches
 from ptree.spec.weights import total
-from ptree.tree.questions import NO_BRANCH, Test
+from ptree.tree.questions import NO_BRANCH, Test, bare
 from ptree.tree.schema import Feature
 
 KEPT = 32
@@ -48,9 +47,11 @@ class Contest:
     @cached_property
     def best(self) -> Candidates | None:
         """The learner's choice or, failing that, the first that might win."""
-        own = (batch for batch in self.batches if self.choice and batch.feature == self.choice.test.feature)
-        likely = (each for batch in own if self.choice for each in singly(batch, batch.score == self.choice.score))
-        return next(chain(filter(self.is_choice, likely), self.winners()), None)
+        for batch in self.batches:
+            if self.choice and batch.feature == self.choice.test.feature:
+                for candidate in filter(self.is_choice, singly(batch, batch.score == self.choice.score)):
+                    return candidate
+        return next(self.winners(), None)
 
     @property
     def allows(self) -> bool:
@@ -58,6 +59,11 @@ class Contest:
         if self.choice and self.choice.test == self.test:
             return True
         return bool(self.theirs and (self.is_choice(self.theirs) or self.ruling.may_win(self.theirs).item()))
+
+    @cached_property
+    def unit(self) -> float | None:
+        """What the figures are measured in, if the target is a number: the node's impurity."""
+        return gain_unit(self.node) if self.node.moments else None
 
     def is_choice(self, candidate: Candidates) -> bool:
         return bool(self.choice and self.choice.test == candidate.test(0))
@@ -69,12 +75,22 @@ class Contest:
     def figure(self, candidate: Candidates) -> float:
         return float(self.acceptance.figure(self.node, candidate).item())
 
+    def counts_missing(self, batch: Candidates) -> bool:
+        """Were these candidates weighed with rows whose value is missing in their branches (rule 16.2)?"""
+        return not batch.missing.any() and bool(np.isnan(self.node.cells(batch.feature)).any())
+
+    def as_weighed(self, candidate: Candidates, test: Test | None = None) -> Test:
+        """A candidate's test, or one like it, with a way for missing values only if that is part of its score."""
+        test = test or candidate.test(0)
+        return test if self.counts_missing(candidate) else bare(test)
+
     def obstacle(self, candidate: Candidates) -> Stop | None:
         return next((stop for stop, applies in self.ruling.obstacles(candidate).items() if applies.item()), None)
 
 
 def singly(batch: Candidates, wanted: Mask) -> Iterator[Candidates]:
-    return (batch.take(FIRST + i) for i in wanted.nonzero()[0].tolist())
+    """Some of a batch's candidates, each as a batch of one."""
+    return (batch.take([i]) for i in wanted.nonzero()[0].tolist())
 
 
 def contest(
@@ -106,15 +122,25 @@ def contest(
     return Contest(node, acceptance, batches, listed, choice, ruling, test, alike)
 
 
+def contests(
+    node: Node[object], test: Test | None, learner: Learner, acceptance: Acceptance, tolerance: float = TOLERANCE
+) -> Iterator[Contest]:
+    """Among the learner's own candidates; and then, if a right program may list others, among the weakest of those."""
+    yield contest(node, test, learner, acceptance, tolerance)
+    if acceptance.weakest:
+        yield contest(node, test, evolve(learner, candidates=acceptance.weakest), acceptance, tolerance)
+
+
 def _divide_alike(node: Node[object], test: Test, batch: Candidates, acceptance: Acceptance) -> Mask:
     """Which candidates make the same groups of the rows as the test does, in any order?"""
     own, found = own_branches(node, test), np.zeros(len(batch.score), bool)
+    # Making a test is slow, so first a sieve: by the ends of a run, or by a sum that ignores the branches' order.
     if batch.runs:
         ranks, _, start, stop = batch.runs
         for group in (ranks[own == branch] for branch in np.unique(own[own != NO_BRANCH])[:2]):
             found |= (start == group.min()) & (stop == group.max() + 1)
-    else:  # a figure that no order of the branches changes
-        for each in test, evolve(test, missing=None, surrogates=()):
+    else:
+        for each in test, bare(test):
             listed, given = (total(total(np.sqrt(table.counts))) for table in (batch, measure(node, each)))
             found |= np.abs(listed - given) <= 1e-9 * given
 
@@ -126,8 +152,8 @@ def _divide_alike(node: Node[object], test: Test, batch: Candidates, acceptance:
 
 def pairing(these: Indices, those: Indices) -> dict[int, int] | None:
     """If two lists of branches make the same groups of the rows: which branch of the second each of the first is."""
-    ways = set(zip(*np.divmod(np.unique((these + 1 << 32) + those + 1), 1 << 32), strict=True))
-    pairs = {int(i) - 1: int(j) - 1 for i, j in ways}
-    if len(ways) != len(pairs) or len(ways) != len(set(pairs.values())) or pairs.pop(NO_BRANCH, NO_BRANCH) != NO_BRANCH:
+    _, rows = np.unique(these * (those.max() + 2) + those, return_index=True)  # one row of each way through the two
+    pairs = dict(zip(these[rows].tolist(), those[rows].tolist(), strict=True))
+    if len(set(pairs.values())) < len(rows) or any((i == NO_BRANCH) != (j == NO_BRANCH) for i, j in pairs.items()):
         return None
-    return None if NO_BRANCH in pairs.values() else pairs
+    return {i: j for i, j in pairs.items() if i != NO_BRANCH}

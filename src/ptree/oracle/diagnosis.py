@@ -2,7 +2,8 @@
 
 from collections import deque
 from collections.abc import Iterator, Mapping
-from itertools import chain, combinations
+from decimal import ROUND_FLOOR, Decimal
+from itertools import chain, combinations, permutations
 from math import ceil
 from typing import Any, cast, get_args
 
@@ -16,15 +17,15 @@ from ptree.growing.learners import Learner
 from ptree.growing.textbook import gain_unit
 from ptree.oracle.findings import Finding, Reading, Seen
 from ptree.oracle.following import follow
-from ptree.oracle.judging import Judge
+from ptree.oracle.judging import Judge, all_right
 from ptree.oracle.mistakes import mistakes
 from ptree.oracle.reading import asks_for_the_class, translated
 from ptree.oracle.textbook import as_scored
 from ptree.spec.options import NUMERIC_CRITERIA, DiscreteSplits, MissingPolicy, Options
-from ptree.spec.partition import path_of
+from ptree.spec.partition import Node, path_of
 from ptree.spec.weights import total
 from ptree.tree.nodes import DiscreteSplit, Tree
-from ptree.tree.schema import Discrete
+from ptree.tree.schema import Continuous, Discrete, Schema
 from ptree.tree.traverse import depth, subtrees
 
 FLOAT32_TOLERANCE = 1e-6
@@ -46,8 +47,8 @@ _HARMLESS = {
     Reading.ONE_BRANCH: Cause("constant_feature", "a feature with one value at the node is scored"),
     Reading.TIE: Cause("ties_unsettled", "ties between splits are left to rounding, to chance or to another order"),
 }
-_WHATEVER_THE_OPTIONS = "wrong_label", "wrong_counts", "missing_branch"
-_CHANGE_ANSWERS = {"tolerance", "missing_policy"}
+_WRONG_ANSWERS = "wrong_label", "wrong_counts", "missing_branch"
+_CHANGE_ANSWERS = {"tolerance", "missing_policy", "costs"}
 _STRICTNESS = "canonical", "allow_early_leaves", "tolerance"
 _CLASS_COLUMN = Cause("splits_on_class", 'it splits on the class, as when "no best column" is stored as index -1')
 
@@ -67,10 +68,10 @@ class Diagnosis:
         """Under another judge. Most fail where this one did, so that node is looked at first."""
         suspect = self.findings[0].path
         try:
-            data = judge.prepare(self.data, self.tree)
+            data = judge.prepare(judge.table_for(self.tree, self.data), self.tree)
             way = follow(self.tree, data, judge.learner, lambda trail: (path := path_of(trail)) == suspect[: len(path)])
             first = () if judge.acceptance.pruned else judge.remarks(deque(way, maxlen=1)[0])
-            return not any(isinstance(remark, Finding) for remark in chain(first, judge.verdict(self.tree, self.data)))
+            return all_right(chain(first, judge.verdict(self.tree, self.data)))
         except PtreeError:  # these options cannot be used on this table
             return False
 
@@ -89,15 +90,17 @@ class Diagnosis:
     def alternatives(self) -> tuple[dict[str, object], ...]:
         """Each change that lets the tree pass or, if none does, each pair of changes (rule A17)."""
         changes = [dict(change) for change in self._changes()]
-        if isinstance(self.judge.algorithm, Options) and any(f.kind in _WHATEVER_THE_OPTIONS for f in self.findings):
-            changes = [
-                change
-                for change in changes
-                if change.keys() & _CHANGE_ANSWERS or change.get("criterion") in NUMERIC_CRITERIA
-            ]
+        # Most options cannot mend a wrong label or count, so they are not tried without one that can.
+        answers_are_wrong = any(each.kind in _WRONG_ANSWERS for each in self.findings)
+        must_change_answers = answers_are_wrong and isinstance(self.judge.algorithm, Options)
+
+        def may_help(group: tuple[dict[str, object], ...]) -> bool:
+            merged = merge(group)
+            changes_answers = merged.keys() & _CHANGE_ANSWERS or merged.get("criterion") in NUMERIC_CRITERIA
+            return sum(map(len, group)) == len(merged) and bool(changes_answers or not must_change_answers)
+
         for size in 1, 2:
-            sets = [group for group in combinations(changes, size) if sum(map(len, group)) == len(merge(group))]
-            if found := tuple(merged for merged in map(merge, sets) if self.passes_with(merged)):
+            if found := tuple(filter(self.passes_with, map(merge, filter(may_help, combinations(changes, size))))):
                 return found
         return ()
 
@@ -111,9 +114,8 @@ class Diagnosis:
             data = evolve(self.data, schema=schema, cells=self.data.cells[kept])
             case = evolve(self, tree=translated(self.tree, schema), data=data)
         try:
-            return case.passes(
-                Judge(evolve(cast(Any, judge.algorithm), **rest) if rest else judge.algorithm, **strictness)
-            )
+            algorithm = evolve(cast(Any, judge.algorithm), **rest) if rest else judge.algorithm
+            return case.passes(Judge(algorithm, **strictness))
         except PtreeError:
             return False
 
@@ -121,7 +123,10 @@ class Diagnosis:
         judge = self.judge
         if isinstance(judge.algorithm, Options):
             for trial in self._other_options(judge.algorithm, judge.learner):
-                if change := {name: value for name, value in trial.items() if getattr(judge.algorithm, name) != value}:
+                other = evolve(judge.algorithm, **trial)
+                if change := {
+                    name: trial[name] for name in trial if getattr(other, name) != getattr(judge.algorithm, name)
+                }:
                     yield change
         yield from judge.acceptance.variations(self.tree)
         if self.listed != self.data.features and (judge.canonical or len(self.listed) < len(self.data.features)):
@@ -133,31 +138,45 @@ class Diagnosis:
         if judge.canonical:
             yield {"canonical": False}
 
-    def _other_options(self, options: Options, learner: Learner) -> Iterator[Mapping[str, object]]:
+    def _other_options(self, options: Options, learner: Learner) -> Iterator[Mapping[str, Any]]:
         if self.data.schema.regression:
             yield from ({"criterion": name} for name in NUMERIC_CRITERIA)
         else:
             yield from ({"criterion": name} for name in ("gain", "gini"))
             yield from ({"criterion": "gain_ratio", "average_gain_filter": each} for each in (True, False))
         yield from ({"discrete": style} for style in get_args(DiscreteSplits))
-        if np.isnan(self.data.cells).any():
+        if np.isnan(self.data.cells).any() or options.missing_policy != "divide":
             yield from ({"missing_policy": policy} for policy in get_args(MissingPolicy))
+        if any(isinstance(feature, Continuous) for feature in self.data.schema.features):
+            yield {"reuse_continuous": not options.reuse_continuous}
+        yield {"costs": _costs(self.tree.schema)}
         yield {"max_depth": depth(self.tree)}
+        yield from self._limits(options, learner)
 
-        # The greatest whole or round limits that all the tree's splits meet, and the least that stop all its leaves.
-        weights, gains, sizes = [], [], {False: [0.0], True: []}
+    def _limits(self, options: Options, learner: Learner) -> Iterator[Mapping[str, object]]:
+        """The greatest round limits that all the tree's splits meet, and the least that stop all its leaves."""
+        splits, early_leaves, leaf_count = list[Node[object]](), list[Node[object]](), 0
+        branch_weights, branch_rows, gains = [], [], []
         for visit in follow(self.tree, learner.prepare(self.data), learner):
-            if visit.node and (visit.test or not visit.stop):
-                sizes[bool(visit.test)].append(visit.node.size)
-            if visit.node and visit.test and visit.test.width > 1 and not visit.is_idle:
-                taken = as_scored(options, visit.node, visit.test)
-                weights.append(np.sort(total(taken.counts[0]))[-2])
-                gains.append(learner.score(visit.node, taken).item() * gain_unit(visit.node))
-        weight, gain = int(min(weights, default=0) + 1e-9), max(0, int(min(gains, default=0) * 1000 + 1e-9) / 1000)
-        yield from ({"min_branch_weight": least} for least in sorted({0, 2, weight}))
-        yield from ({"min_gain": least} for least in sorted({0, gain}))
-        if options.min_split_rows < (rows := ceil(max(sizes[False]) - 1e-9)) < min(sizes[True], default=0):
+            if visit.node and visit.test:
+                splits.append(visit.node)
+                if visit.test.width > 1 and not visit.is_idle:
+                    taken = as_scored(options, visit.node, visit.test)
+                    branch_weights.append(np.sort(total(taken.counts[0]))[-2])
+                    branch_rows.append(np.sort(taken.rows[0])[-2])
+                    gains.append(learner.score(visit.node, taken).item() * gain_unit(visit.node))
+            elif visit.node:
+                leaf_count += 1
+                early_leaves += [visit.node] * (not visit.stop)
+
+        yield from ({"min_branch_weight": least} for least in sorted({0, 2, _whole_below(branch_weights)}))
+        yield from ({"min_gain": least} for least in sorted({0, _round_below(gains, self.data.schema.regression)}))
+        rows = ceil(max((node.size for node in early_leaves), default=0) - 1e-9)
+        if options.min_split_rows < rows < min((node.size for node in splits), default=0):
             yield {"min_split_rows": rows}
+        yield from ({"min_branch_rows": least} for least in sorted({0, _whole_below(branch_rows)}))
+        yield from ({"min_split_weight": least} for least in sorted({0, _whole_below([n.weight for n in splits])}))
+        yield from ({"max_leaves": most} for most in (None, leaf_count))
 
     def _splits_on_class(self) -> bool:
         def has_foreign_values(node: DiscreteSplit[object]) -> bool:
@@ -167,3 +186,20 @@ class Diagnosis:
 
         splits = (node for node in subtrees(self.tree) if isinstance(node, DiscreteSplit))
         return any(asks_for_the_class(node, self.data.classes) and has_foreign_values(node) for node in splits)
+
+
+def _costs(schema: Schema[object]) -> dict[tuple[object, object], float] | None:
+    """A tree's own prices, as `Options` takes them."""
+    mistakes = permutations(enumerate(schema.classes), 2)
+    prices = schema.costs or ()
+    return {(a, b): prices[i][j] for (i, a), (j, b) in mistakes if prices[i][j] != 1} if prices else None
+
+
+def _whole_below(figures: list[float]) -> int:
+    return int(min(figures, default=0) + 1e-9)
+
+
+def _round_below(gains: list[float], any_size: bool) -> float:
+    """The least gain, rounded down to three places or, if it has a numeric target's unit, to three digits."""
+    least = Decimal(max(0, min(gains, default=0)) * (1 + 1e-12))
+    return float(least.quantize(Decimal(10) ** (least.adjusted() - 2 if any_size else -3), ROUND_FLOOR)) or 0

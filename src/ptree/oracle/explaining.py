@@ -1,39 +1,48 @@
 """The worked solution: every candidate's figures at every node, and why the tree did what it did."""
 
-from collections.abc import Iterator
-from math import inf
-from numbers import Integral
+from collections.abc import Callable, Iterator
+from functools import cache
 from operator import attrgetter
 from typing import cast
 
 import numpy as np
-from toolz import groupby
+from attrs import evolve
+from toolz import groupby, unique
 
-from ptree.arrays import Mask
+from ptree.arrays import Floats, Mask
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.formats.wording import show
+from ptree.formats.text import check_max_depth
+from ptree.formats.wording import describe_branch, describe_surrogate
 from ptree.growing import Algorithm, or_default
-from ptree.growing.textbook import FIRST, gain_unit
 from ptree.oracle import words
 from ptree.oracle.contest import Contest, contest
 from ptree.oracle.explanation import Branch, Candidate, Explanation, Step
 from ptree.oracle.following import Visit, follow
-from ptree.oracle.judging import Judge
+from ptree.oracle.judging import Judge, all_right
 from ptree.oracle.reading import AnyTree, K, together
 from ptree.spec.candidates import Candidates
 from ptree.spec.gain import Impurity, entropy, gini, intrinsic_value, known_share, proportions
 from ptree.spec.leaves import NO_CANDIDATE, Stop, leaf_for
-from ptree.spec.partition import Node, branches, own_branches, steps_back
+from ptree.spec.partition import Node, Trail, branches, own_branches, path_of
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import Leaf
-from ptree.tree.questions import NO_BRANCH, Test
+from ptree.tree.questions import NO_BRANCH, Test, ThresholdTest, bare
+from ptree.tree.schema import Schema
 
 LONG_LIST, BEST_FEW = 8, 3
 """Of a feature with more candidates than the first, only as many as the second are listed."""
 
 MOST_ROWS = 1_000_000
 """Candidates in one explanation."""
+
+_IMPURITY_NAMES: dict[object, str] = {
+    entropy: "entropy",
+    gini: "Gini",
+    "squared_error": "squared error",
+    "absolute_error": "absolute error",
+    "poisson": "deviance",
+}
 
 
 def explain(
@@ -55,25 +64,28 @@ def explain(
     >>> top.decision
     'Split on outlook: it has the highest gain (rule 5.1).'
     """
-    if max_depth is not None and (not isinstance(max_depth, Integral) or max_depth < 0):
-        raise PtreeError(f"max_depth must be None or a whole number, 0 or more, not {max_depth!r}")
-    judge, deepest = Judge(or_default(options, data)), inf if max_depth is None else max_depth
+    check_max_depth(max_depth)
+    judge = Judge(or_default(options, data))
     read, table = together(tree, data, judge.acceptance.follows_tree_order)
-    prepared, steps, room = judge.prepare(table, read), list[Step](), MOST_ROWS
-    for visit in follow(
-        read, prepared, judge.learner, lambda way: deepest == inf or len([*steps_back(way)]) <= deepest
-    ):
-        if visit.test and judge.acceptance.passes_over(visit.test):
-            continue
-        steps.append(_step(visit, judge, all_candidates, room))
-        room -= len(steps[-1].candidates)
-    names: dict[Impurity, str] = {entropy: "entropy", gini: "Gini"}
-    impurity = (prepared.schema.criterion or names.get(judge.acceptance.impurity, "impurity")).replace("_", " ")
+    table = judge.table_for(read, table)
+    prepared = judge.prepare(table, read)
+    is_out_of_room = cache(lambda: judge.is_best_first and all_right(judge.review(read, table)))
+
+    def wanted(trail: Trail) -> bool:
+        return max_depth is None or len(path_of(trail)) <= max_depth
+
+    steps, room = list[Step](), MOST_ROWS
+    for visit in follow(read, prepared, judge.learner, wanted):
+        if not (visit.test and judge.acceptance.passes_over(visit.test)):
+            steps.append(_step(visit, judge, all_candidates, room, is_out_of_room))
+            room -= len(steps[-1].candidates)
+    impurity = _IMPURITY_NAMES.get(prepared.schema.criterion or judge.acceptance.impurity, "impurity")
     return Explanation(tuple(steps), prepared.schema, impurity, judge.acceptance.score_name)
 
 
-def _step(visit: Visit, judge: Judge, everything: bool, room: int) -> Step:
-    node, schema, listed, omitted = visit.node, visit.tree.schema, list[Candidate](), {}
+def _step(visit: Visit, judge: Judge, everything: bool, room: int, is_out_of_room: Callable[[], bool]) -> Step:
+    node, schema = visit.node, visit.tree.schema
+    listed, omitted = list[Candidate](), list[tuple[str, int]]()
     rule, decision = _stopped(visit, visit.stop or NO_CANDIDATE)
     if node and (visit.test or not visit.stop):
         rivals = contest(node, visit.test, judge.learner, judge.acceptance, keep_all=everything)
@@ -81,27 +93,27 @@ def _step(visit: Visit, judge: Judge, everything: bool, room: int) -> Step:
             raise PtreeError(f"the explanation would list over {MOST_ROWS:,} candidates; give it a max_depth")
         for feature, own in groupby(attrgetter("feature"), rivals.batches).items():
             shown = own if everything or rivals.listed[feature] <= LONG_LIST else _best_few(rivals, own)
-            found = [each for batch in shown for each in _figures(rivals, batch)]
+            found = [each for batch in shown if len(batch.score) for each in _figures(rivals, batch)]
             listed += found
-            omitted[feature] = rivals.listed[feature] - len(found)
+            if more := rivals.listed[feature] - len(found):
+                omitted.append((feature, more))
         if rivals.theirs and not any(each.taken for each in listed):  # a candidate that the learner does not list
             listed += _figures(rivals, rivals.theirs)
-        rule, decision = _decision(visit, rivals)
+        rule, decision = _decision(visit, rivals, is_out_of_room)
 
-    as_leaf = (
-        _as_branch(0, node, judge.acceptance.impurity) if node else Branch(0, (0.0,) * (len(schema.classes) or 1), 0.0)
-    )
-    more, where = tuple(pair for pair in omitted.items() if pair[1]), words.place(visit.trail, schema)
+    no_rows = Branch(0, (0.0,) * (len(schema.classes) or 1), 0.0)
+    here = _as_branch(0, node, judge.acceptance.impurity) if node else no_rows
     return Step(
         visit.path,
-        where,
-        as_leaf.counts,
-        as_leaf.impurity,
+        words.place(visit.trail, schema),
+        here.counts,
+        here.impurity,
         tuple(listed),
-        more,
+        tuple(omitted),
         rule,
         f"{decision} (rule {rule}).",
-        as_leaf.value,
+        here.value,
+        _way_of_missing(visit.test, schema) if visit.test else "",
     )
 
 
@@ -126,44 +138,45 @@ def _is(batch: Candidates, candidate: Candidates | None) -> Mask:
 
 
 def _figures(rivals: Contest, batch: Candidates) -> Iterator[Candidate]:
-    if not len(batch.score):
-        return
-    node, impurity, counts = rivals.node, rivals.acceptance.impurity, batch.counts
-    columns = (
-        known_share(counts, batch.missing),
-        np.abs(impurity(proportions(counts))),
-        np.abs(impurity(proportions(counts.sum(axis=1)))),
-        batch.score * gain_unit(node),
-        intrinsic_value(counts, batch.missing),
-        rivals.acceptance.figure(node, batch),
-        _is(batch, rivals.theirs),
-        rivals.ruling.may_win(batch),
-    )
-    obstacles = rivals.ruling.obstacles(batch).items()
-    for i, (share, mixed, known, *figures) in enumerate(zip(*(each.tolist() for each in columns), strict=True)):
+    node, with_missing = rivals.node, rivals.counts_missing(batch)
+    shares, divisors = known_share(batch.counts, batch.missing), intrinsic_value(batch.counts, batch.missing)
+    gains, scores = batch.score * (rivals.unit or 1), rivals.acceptance.figure(node, batch)
+    taken, may_win, obstacles = _is(batch, rivals.theirs), rivals.ruling.may_win(batch), rivals.ruling.obstacles(batch)
+    for i in range(len(batch.score)):
         test = batch.test(i)
         if node.moments:
-            parts, known = _numeric_branches(node, test, divided=bool(batch.missing[i]))
+            parts, known_impurity = _numeric_branches(node, test if with_missing else bare(test))
         else:
-            places = (
-                range(test.width) if test.width == len(mixed) else np.unique(own_branches(node, test))[-len(mixed) :]
-            )
-            parts = [
-                Branch(int(v), tuple(own), figure)
-                for v, own, figure in zip(places, counts[i].tolist(), mixed, strict=True)
-                if any(own)
-            ]
-        left_over = float(
-            proportions(np.array([sum(part.counts) for part in parts])) @ [part.impurity for part in parts]
+            parts, known_impurity = _class_branches(node, test, batch.counts[i], rivals.acceptance.impurity)
+        weights = proportions(np.array([sum(part.counts) for part in parts]))
+        yield Candidate(
+            test,
+            tuple(parts),
+            known_share=shares.item(i),
+            known_impurity=known_impurity,
+            remainder=float(weights @ [part.impurity for part in parts]),
+            gain=gains.item(i),
+            intrinsic_value=divisors.item(i),
+            score=scores.item(i),
+            taken=taken.item(i),
+            may_win=may_win.item(i),
+            obstacle=next((stop for stop, applies in obstacles.items() if applies[i]), None),
+            with_missing=with_missing,
         )
-        obstacle = next((stop for stop, applies in obstacles if applies[i]), None)
-        gain, divisor, score, taken, may_win = figures
-        yield Candidate(test, tuple(parts), share, known, left_over, gain, divisor, score, taken, may_win, obstacle)
 
 
-def _numeric_branches(node: Node[object], test: Test, divided: bool) -> tuple[list[Branch], float]:
+def _class_branches(node: Node[object], test: Test, counts: Floats, impurity: Impurity) -> tuple[list[Branch], float]:
     """The branches that have known rows, and the impurity of those rows together."""
-    branch = own_branches(node, test) if divided else branches(node, test)
+    *own, together = np.abs(impurity(proportions(np.vstack([counts, counts.sum(axis=0)])))).tolist()
+    # The table of a multiway candidate has only the branches with rows.
+    places = np.arange(test.width) if test.width == len(own) else np.unique(own_branches(node, test))[-len(own) :]
+    parts = map(Branch, places.tolist(), map(tuple, counts.tolist()), own)
+    return [part for part in parts if any(part.counts)], together
+
+
+def _numeric_branches(node: Node[object], test: Test) -> tuple[list[Branch], float]:
+    """The same for a numeric target, from the rows themselves."""
+    branch = branches(node, test)
 
     def among(position: int, rows: Mask) -> Branch:
         return _as_branch(position, Node(node.data, node.rows[rows], node.weights[rows]), entropy)
@@ -180,30 +193,57 @@ def _as_branch(position: int, node: Node[object], impurity: Impurity) -> Branch:
 
 
 def _stopped(visit: Visit, stop: Stop) -> Stop:
-    if isinstance(visit.tree, Leaf):
-        return Stop(stop.rule, f"Leaf {show(visit.tree.label, visit.tree.schema.classes)}: {stop.reason}")
-    return Stop(stop.rule, f"Split on {words.name(visit.tree.test, visit.tree.schema)}, although {stop.reason}")
+    tree = visit.tree
+    if isinstance(tree, Leaf):
+        return Stop(stop.rule, f"Leaf {words.answer(tree.label, tree.schema)}: {stop.reason}")
+    return Stop(stop.rule, f"Split on {words.name(bare(tree.test), tree.schema)}, although {stop.reason}")
 
 
-def _decision(visit: Visit, rivals: Contest) -> Stop:
+def _decision(visit: Visit, rivals: Contest, is_out_of_room: Callable[[], bool]) -> Stop:
     """What the tree does at a node that has been weighed, and the rule that says so or that it breaks."""
-    schema, best, measure = visit.tree.schema, rivals.best, rivals.acceptance.score_name
+    tree, best, theirs, measure = visit.tree, rivals.best, rivals.theirs, rivals.acceptance.score_name
     if visit.stop or best is None or (visit.test is None and rivals.ruling.may_stop):
         return _stopped(visit, visit.stop or rivals.ruling.may_stop or NO_CANDIDATE)
-    winner, rule = words.name(best.test(0), schema), "5.2" if measure == "gain ratio" else "5.1"
-    if isinstance(visit.tree, Leaf):
-        return Stop("7", f"Leaf {show(visit.tree.label, schema.classes)}, although growth would go on with {winner}")
-    split, own = f"Split on {words.name(visit.tree.test, schema)}", rivals.theirs and rivals.theirs.test(0)
+
+    def name(candidate: Candidates, test: Test | None = None) -> str:
+        return words.name(rivals.as_weighed(candidate, test), tree.schema)
+
+    if isinstance(tree, Leaf):
+        if is_out_of_room():
+            return _stopped(visit, Stop("18.2", f"there is no room within max_leaves for a split on {name(best)}"))
+        return Stop("7", f"Leaf {words.answer(tree.label, tree.schema)}, although growth would go on with {name(best)}")
+    split = f"Split on {name(theirs, tree.test) if theirs else words.name(tree.test, tree.schema)}"
+    rule = "5.2" if measure == "gain ratio" else "5.1"
     if not rivals.allows:
-        return Stop(rule, f"{split}, although {winner} should win")
-    if tied := [test for each in rivals.winners() if (test := each.test(0)) != own]:
-        names = ", ".join(words.name(test, schema) for test in tied[:BEST_FEW])
-        names += f" and {len(tied) - BEST_FEW:,} more" * (len(tied) > BEST_FEW)
-        order = "comes first" if own == best.test(0) else f"ptree would take {winner}"
+        return Stop(rule, f"{split}, although {name(best)} should win")
+    own = theirs.test(0) if theirs else tree.test
+    if tied := [each for each in unique(rivals.winners(), _groups) if _groups(each) != _groups(theirs or best)]:
+        names = ", ".join(map(name, tied[:BEST_FEW])) + f" and {len(tied) - BEST_FEW:,} more" * (len(tied) > BEST_FEW)
+        order = "comes first" if own == best.test(0) else f"ptree would take {name(best)}"
         return Stop("8.3", f"{split}: it ties with {names}, and {order}")
+
     figures = [(rivals.acceptance.figure(rivals.node, batch), batch) for batch in rivals.batches]
     highest, batch = max(figures, key=lambda pair: pair[0].max())
-    if highest.max() > rivals.figure(best) + TOLERANCE * gain_unit(rivals.node):
-        rule = obstacle.rule if (obstacle := rivals.obstacle(batch.take(FIRST + highest.argmax()))) else rule
-        return Stop(rule, f"{split}: it has the highest {measure} of those that compete")
-    return Stop(rule, f"{split}: it has the highest {measure}")
+    if highest.max() <= rivals.figure(best) + TOLERANCE * (rivals.unit or 1):
+        return Stop(rule, f"{split}: it has the highest {measure}")
+    if obstacle := rivals.obstacle(batch.take([int(highest.argmax())])):
+        return Stop(obstacle.rule, f"{split}: it has the highest {measure} of those that compete")
+    return Stop(rule, f"{split}: it is the learner's choice")
+
+
+def _groups(candidate: Candidates) -> object:
+    """The same for two candidates that only swap their branches, as rule 3.6 lists them for two classes."""
+    test = candidate.test(0)
+    if isinstance(test, ThresholdTest):
+        return test
+    return test.feature, frozenset(test.values), None if test.missing is None else test.values[test.missing]
+
+
+def _way_of_missing(test: Test, schema: Schema[object]) -> str:
+    """Where a split sends a missing value, if it does not divide the row."""
+    ways = []
+    if test.surrogates:
+        ways.append("by " + ", then ".join(describe_surrogate(each, test.width, schema) for each in test.surrogates))
+    if test.missing is not None:
+        ways.append(f"down the branch {describe_branch(evolve(test, surrogates=()), test.missing, schema)}")
+    return f"A missing value goes {', and failing that '.join(ways).removesuffix(' or missing')}." if ways else ""

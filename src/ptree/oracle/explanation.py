@@ -11,7 +11,7 @@ from ptree.formats.wording import aligned, describe_answer, show, show_bound, sh
 from ptree.oracle import words
 from ptree.spec.leaves import Stop
 from ptree.tree.nodes import Counts
-from ptree.tree.questions import Test, ThresholdTest
+from ptree.tree.questions import Test, ThresholdTest, bare
 from ptree.tree.schema import Schema
 from ptree.tree.traverse import Path
 
@@ -54,6 +54,8 @@ class Candidate:
     """Whether some resolution of ties lets it win."""
     obstacle: Stop | None
     """Why it does not compete, if it does not."""
+    with_missing: bool = False
+    """Whether the rows with a missing value count as known, in the test's missing branch (rule 16.2)."""
 
     @property
     def gain_ratio(self) -> float:
@@ -77,6 +79,8 @@ class Step:
     """Which split was chosen and why, or why this is a leaf."""
     value: float | None = None
     """If the target is a number: what a leaf here says."""
+    missing: str = ""
+    """Where the split sends a missing value, unless it divides the row."""
 
     @property
     def weight(self) -> float:
@@ -123,30 +127,37 @@ class Explanation:
         table: Callable[[Sequence[Sequence[str]]], str],
         gap: str,
     ) -> str:
+        ranked_by = "score" if self.score_name == "score" else "gain"
+
         def parts(step: Step) -> list[str]:
-            about = f"Weight {step.weight:.6g}"
+            about, unit = f"Weight {step.weight:.6g}", step.impurity if self.schema.regression else None
             if not self.schema.regression:
                 about += f" ({words.by_class(step.counts, self.schema)})"
+                if self.schema.costs and step.weight:
+                    about += f", {words.costs_of_labels(step.counts, self.schema)}"
             elif step.value is not None:
                 about += f", {'median' if self.schema.criterion == 'absolute_error' else 'mean'} {step.value:.15g}"
-            about += f", {self.impurity_name} {words.figure(step.impurity)}" * bool(step.weight)
+            about += f", {self.impurity_name} {words.figure(step.impurity, unit)}" * bool(step.weight)
             more = ", ".join(f"{count:,} more for {show(feature)}" for feature, count in step.omitted)
             return [
                 title(f"At {step.where}"),
                 line(about),
-                *([table(self._rows(step.candidates))] if step.candidates else []),
-                *[line(f"Not listed, none with more gain: {more}.")] * bool(more),
+                *([table(self._rows(step.candidates, unit))] if step.candidates else []),
+                *[line(f"Not listed, none with more {ranked_by}: {more}.")] * bool(more),
                 line(step.decision),
+                *[line(step.missing)] * bool(step.missing),
             ]
 
         return "\n\n".join(gap.join(parts(step)) for step in self.steps)
 
-    def _rows(self, candidates: Sequence[Candidate]) -> list[list[str]]:
+    def _rows(self, candidates: Sequence[Candidate], unit: float | None) -> list[list[str]]:
         """A row of titles, then one for each candidate. Columns that would say nothing are left out."""
         impurity, figures = self.impurity_name, dict[str, str]()
         if any(each.known_share < 1 for each in candidates):
             figures |= {"known share": "known_share", f"known {impurity}": "known_impurity"}
-        figures |= {"Gini index" if impurity == "Gini" else "remainder": "remainder", "gain": "gain"}
+        figures["Gini index" if impurity == "Gini" else "remainder"] = "remainder"
+        if self.score_name != "score":  # a caller's own score takes the place of the gain
+            figures["gain"] = "gain"
         if self.score_name == "gain ratio":
             figures["intrinsic value"] = "intrinsic_value"
         figures.setdefault(self.score_name, "score")
@@ -154,20 +165,22 @@ class Explanation:
         is_tie = sum(each.may_win for each in candidates) > 1
         exact = print_alike((each.test for each in candidates), self.schema)
         for each in candidates:
-            numbers = [words.figure(getattr(each, name)) for name in figures.values()]
-            name, branches = words.name(each.test, self.schema, exact), _branches(each, self.schema, exact)
+            test = each.test if each.with_missing else bare(each.test)
+            units = {"known_share": None, "score": 0 if unit and self.score_name == "score" else unit}
+            numbers = [words.figure(getattr(each, name), units.get(name, unit)) for name in figures.values()]
+            name, branches = words.name(test, self.schema, exact), _branches(test, each.branches, self.schema, exact)
             rows.append([name, branches, *numbers, _status(each, is_tie)])
         return rows
 
 
-def _branches(candidate: Candidate, schema: Schema[object], exact: bool) -> str:
-    test, branches = candidate.test, candidate.branches
-
+def _branches(test: Test, branches: Sequence[Branch], schema: Schema[object], exact: bool) -> str:
     def shown(branch: Branch) -> str:
         answer = describe_answer(test, branch.position, schema, exact=exact).removeprefix("= ")
         if isinstance(test, ThresholdTest):  # the first column has the number
             answer = answer.replace(show_bound(test.threshold, continuous(test.feature, schema), exact)[1], "t", 1)
-        return f"{answer}: {show_weight(fsum(branch.counts))} ({branch.impurity:.3f})"
+        return (
+            f"{answer}: {show_weight(fsum(branch.counts))} ({branch.impurity:{'.4g' if schema.regression else '.3f'}})"
+        )
 
     return ", ".join([*map(shown, branches[:MOST_BRANCHES]), *["..."] * (len(branches) > MOST_BRANCHES)])
 

@@ -5,7 +5,6 @@ from typing import cast
 
 from ptree.formats.thresholds import print_alike
 from ptree.formats.wording import show, show_values
-from ptree.growing.textbook import FIRST, gain_unit
 from ptree.oracle import words
 from ptree.oracle.contest import Contest
 from ptree.oracle.findings import Finding, Kind
@@ -52,27 +51,32 @@ def of_split(visit: Visit, test: Test, rivals: Contest) -> Iterator[Finding]:
 
 
 def _with_figure(rivals: Contest, candidate: Candidates) -> str:
-    name = words.name(candidate.test(0), rivals.node.data.schema)
-    return f"{name} has {rivals.acceptance.score_name} {words.figure(rivals.figure(candidate))}"
+    name = words.name(rivals.as_weighed(candidate), rivals.node.data.schema)
+    return f"{name} has {rivals.acceptance.score_name} {words.figure(rivals.figure(candidate), rivals.unit)}"
 
 
 def _not_best(visit: Visit, test: Test, rivals: Contest, theirs: Candidates, best: Candidates) -> Finding:
     figures, measure = (rivals.figure(theirs), rivals.figure(best)), rivals.acceptance.score_name
-    obstacle, schema, unit = rivals.obstacle(theirs), visit.tree.schema, gain_unit(rivals.node)
+    obstacle, schema, unit = rivals.obstacle(theirs), visit.tree.schema, rivals.unit or 1
+    is_outscored = figures[0] < figures[1] - words.NOISE * unit
+    if not obstacle and not is_outscored and (stop := rivals.ruling.may_stop):
+        return should_be_leaf(visit, stop, figures[0])
     if obstacle and figures[0] >= figures[1]:
         # The score did not decide, so show the gains that did.
         kin = max([theirs, *(each for each in rivals.batches if each.feature == theirs.feature)], key=_highest)
-        best = kin.take(FIRST + kin.score.argmax()) if _highest(kin) > _highest(theirs) + 1e-13 else best
+        if _highest(kin) > _highest(theirs) + words.NOISE:
+            best = kin.take([int(kin.score.argmax())])
         figures, measure = (_highest(theirs) * unit, _highest(best) * unit), "gain"
-    own, other = words.apart(*figures)
-    mine, right = (words.name(each, schema, print_alike([test, best.test(0)], schema)) for each in (test, best.test(0)))
-    message = f"{mine} has {measure} {own}, but {right} has {other}"
+
+    tests = [rivals.as_weighed(theirs, test), rivals.as_weighed(best)]
+    mine, right = (words.name(each, schema, print_alike(tests, schema)) for each in tests)
+    own, other = words.apart(*figures, rivals.unit)
+    message, rule = f"{mine} has {measure} {own}, but {right} has {other}", "5.2" if measure == "gain ratio" else "5.1"
     if obstacle:
-        message += f"; it cannot win, because {obstacle.reason}"
-        return finding("not_best", visit, obstacle.rule, message, *figures)
-    if figures[0] >= figures[1] - 1e-13 * unit and (stop := rivals.ruling.may_stop):
-        return should_be_leaf(visit, stop, figures[0])
-    return finding("not_best", visit, "5.2" if measure == "gain ratio" else "5.1", message, *figures)
+        message, rule = f"{message}; it cannot win, because {obstacle.reason}", obstacle.rule
+    elif not is_outscored:
+        message += ", and is the learner's choice"
+    return finding("not_best", visit, rule, message, *figures)
 
 
 def _highest(batch: Candidates) -> float:

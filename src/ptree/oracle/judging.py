@@ -1,7 +1,8 @@
 """The checks of an audit, a node at a time. They follow the tree's own choices, so one fault hides no other."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
+from itertools import chain
 from numbers import Real
 
 import numpy as np
@@ -13,22 +14,25 @@ from ptree.engine.flat import flat
 from ptree.engine.growing import knows
 from ptree.engine.shortlist import Shortlist, shortlists
 from ptree.errors import PtreeError
+from ptree.growing.definition import grow
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import Algorithm, learner, options_of
 from ptree.oracle import faults, words
 from ptree.oracle.acceptance import Acceptance
 from ptree.oracle.answers import answer_remarks
-from ptree.oracle.contest import Contest, contest
+from ptree.oracle.best_first import out_of_turn
+from ptree.oracle.contest import Contest, contest, contests
 from ptree.oracle.findings import Finding, Reading, Remark, Seen
 from ptree.oracle.following import Visit, follow
 from ptree.oracle.readings import readings
 from ptree.oracle.textbook import acceptance_of
 from ptree.pruning import recount
 from ptree.spec.leaves import Stop
-from ptree.spec.partition import Node, Trail
+from ptree.spec.partition import Node, Trail, path_of
 from ptree.spec.ties import TOLERANCE, reaches
 from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.questions import Test
+from ptree.tree.schema import Schema
 from ptree.tree.traverse import Path, differences
 
 SHORTLIST_CELLS = 2000
@@ -64,52 +68,85 @@ class Judge:
         """The table as the learner saw it when it grew this tree."""
         return self.acceptance.prepare(data, tree) if self.acceptance.prepare else self.learner.prepare(data)
 
+    @property
+    def is_best_first(self) -> bool:
+        """Whether it is rule 18 that judges the leaves. A peer may review them in its own way."""
+        return bool(self.learner.max_leaves and not self.acceptance.review)
+
+    def table_for(self, tree: Tree[object], data: Dataset[object]) -> Dataset[object]:
+        """The data; or, if the tree is right only once a tie in the table itself is settled otherwise, that table."""
+        others = iter(() if self.canonical else self.acceptance.other_tables(data))
+        if (second := next(others, None)) is None:
+            return data
+        return next((each for each in chain([data, second], others) if all_right(self._verdict(tree, each))), data)
+
     def verdict(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
-        """Every finding and reading: each node's, then those of the learner's own pruning (rule A15)."""
-        prepared, failed = self.prepare(data, tree), False
-        remarks = self._of_every_node(tree, prepared)
+        """Every finding and reading: each node's, then those of the tree as a whole (rule A15)."""
+        if (table := self.table_for(tree, data)) is not data:
+            yield Seen(Reading.OTHER_FILL, None)
+        yield from self._verdict(tree, table)
+
+    def _verdict(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
+        remarks: Iterable[Remark] = self._of_every_node(tree, self.prepare(data, tree))
         if self.acceptance.pruned:
             # A subtree that was raised in pruning was chosen on other rows, so its splits need not be the best ones.
-            listed = list(remarks)
-            kinds = {each.kind for each in listed if isinstance(each, Finding)}
-            if kinds and kinds.isdisjoint(_NEVER_EXCUSED) and self._has_tests_of(tree, self.acceptance.pruned(data)):
+            remarks = list(remarks)
+            kinds = {each.kind for each in remarks if isinstance(each, Finding)}
+            if kinds and kinds.isdisjoint(_NEVER_EXCUSED) and self._parting(tree, self.acceptance.pruned(data)) is None:
                 yield Seen(Reading.PRUNED, None)
                 return
-            remarks = iter(listed)
+        failed = False
         for remark in remarks:
             failed = failed or isinstance(remark, Finding)
             yield remark
-        if not failed and self.acceptance.review:
+        if not failed:
+            yield from self.review(tree, data)
+
+    def review(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
+        """What is wrong with a tree whose every node passes."""
+        objections: Iterable[tuple[Path, Stop]] = ()
+        if self.acceptance.review:
             has_figures = tree.counts and (tree.impurity is not None or not tree.schema.regression)
-            for path, stop in self.acceptance.review(tree if has_figures else recount(tree, prepared), data):
-                if not (self.allow_early_leaves and isinstance(subtree(tree, path), Leaf)):
-                    where = words.place(_trail(tree, path), tree.schema)
-                    yield Finding("objection", path, where, stop.rule, f"this node is wrong, because {stop.reason}")
+            objections = self.acceptance.review(tree if has_figures else recount(tree, self.prepare(data, tree)), data)
+        elif self.is_best_first:
+            early = self.allow_early_leaves
+            objections = list(out_of_turn(self.learner, tree, data, self.tolerance, self.acceptance, early))
+            if (
+                self.canonical
+                and not objections
+                and (path := self._parting(tree, grow(data, self.learner))) is not None
+            ):
+                yield _not_canonical(Seen(Reading.OTHER_TURN, _trail(tree, path)), tree.schema)
+        for path, stop in objections:
+            if not (self.allow_early_leaves and isinstance(subtree(tree, path), Leaf)):
+                where = words.place(_trail(tree, path), tree.schema)
+                yield Finding("objection", path, where, stop.rule, f"this node is wrong, because {stop.reason}")
 
     def _of_every_node(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
-        hints, numbers = self._shortlists(tree, data), [0]
+        hints, numbers = self._shortlists(tree, data), [0]  # the engine numbers the nodes a depth at a time
         for visit in follow(tree, data, self.learner):
             number = numbers.pop() if hints else -1
-            if hints and visit.test:  # the engine knows nothing of the branches that the tree lacks
+            if hints and visit.test:  # it knows nothing of the branches that the tree lacks
                 first, width = flat(tree).first_child.item(number), len(visit.tree.children)
                 numbers += [-1] * width if number < 0 or visit.lacks_branches else range(first, first + width)[::-1]
             yield from self.remarks(visit, hints.get(number))
 
     def remarks(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Remark]:
-        """All that there is to say of one node."""
-        for remark in (
-            *self.of_choice(visit, hint),
-            *answer_remarks(visit, self.learner, self.acceptance, self.tolerance),
-        ):
-            yield self._strictly(remark, visit) if self.canonical and isinstance(remark, Seen) else remark
+        """All that there is to say of one node. Under `canonical`, most readings are faults (rule A14)."""
+        answers = answer_remarks(visit, self.learner, self.acceptance, self.tolerance)
+        for remark in chain(self._of_choice(visit, hint), answers):
+            if self.canonical and isinstance(remark, Seen) and not self._is_canonical(remark.reading):
+                yield _not_canonical(remark, visit.tree.schema)
+            else:
+                yield remark
 
-    def of_choice(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Remark]:
+    def _of_choice(self, visit: Visit, hint: Shortlist | None) -> Iterator[Remark]:
         """Whether a node should be a split, and whether its test is a best one."""
         node, test, stop = visit.node, visit.test, visit.stop
         if node is None or test is None:
             if stop and visit.tree.children:
                 yield faults.should_be_leaf(visit, stop)
-            elif node and not stop:
+            elif node and not stop and not self.is_best_first:
                 yield from self._of_leaf(visit, self._contest(node, None, hint))
             return
         if self.acceptance.passes_over(test):
@@ -124,12 +161,15 @@ class Judge:
             return
         if stop:
             yield Seen(Reading.OPTIONAL_SPLIT, visit.trail, Stop(stop.rule, self.acceptance.optional_stops[stop]))
-        if objection := self.acceptance.objection(node, test):
-            yield faults.finding("objection", visit, objection.rule, f"this split is wrong, because {objection.reason}")
         if hint and hint.winner == test:
             return
+        if objection := self.acceptance.objection(node, test):
+            yield faults.finding("objection", visit, objection.rule, f"this split is wrong, because {objection.reason}")
         rivals = self._contest(node, test, hint)
-        yield from readings(visit, rivals) if rivals.allows else faults.of_split(visit, test, rivals)
+        if not rivals.allows:
+            yield from faults.of_split(visit, test, rivals)
+        elif not objection:
+            yield from readings(visit, rivals)
 
     def _of_leaf(self, visit: Visit, rivals: Contest) -> Iterator[Remark]:
         stop, best = rivals.ruling.may_stop, rivals.best
@@ -153,19 +193,18 @@ class Judge:
             names = {*hint.features, test and test.feature}
             rivals = contest(*arguments, [each for each in node.data.schema.features if each.name in names])
             highest = max((batch.score.max() for batch in rivals.batches), default=-np.inf)
-            if reaches(highest, hint.gain) and (settles(rivals) or not test):
+            if reaches(highest, hint.gain) and (settles(rivals) or not (test or self.acceptance.weakest)):
                 return rivals
-        rivals = contest(*arguments)
-        if not settles(rivals) and self.acceptance.weakest:
-            weakest = evolve(self.learner, candidates=self.acceptance.weakest)
-            if settles(other := contest(node, test, weakest, self.acceptance, self.tolerance)):
-                return evolve(other, choice=rivals.choice, batches=rivals.batches)
+        each = contests(*arguments)
+        rivals = next(each)
+        if not settles(rivals) and (other := next(each, None)) and settles(other):
+            return evolve(other, choice=rivals.choice, batches=rivals.batches)
         return rivals
 
     def _shortlists(self, tree: Tree[object], data: Dataset[object]) -> dict[int, Shortlist]:
         """The engine's word on each node of a large tree, if it knows the learner or a bound on its scores."""
         own = options_of(self.learner.choose)
-        if own and evolve(self.learner, **{name: getattr(learner(own), name) for name in _NOT_CHOICE}) != learner(own):
+        if own and any(getattr(self.learner, step) != getattr(learner(own), step) for step in _STEPS_OF_THE_ENGINE):
             own = None
         options = evolve(own, max_leaves=None) if own else self.acceptance.bound(data)
         if data.cells.size <= SHORTLIST_CELLS or not options or not knows(options) or flat(tree).routes.surrogates:
@@ -173,25 +212,35 @@ class Judge:
         found = shortlists(tree, data, options)
         return found if own else {number: hint._replace(winner=None) for number, hint in found.items()}
 
-    def _has_tests_of(self, tree: Tree[object], own: Tree[object]) -> bool:
-        """Does the tree have the tests of another, down to any early leaves?"""
-        return all(self.allow_early_leaves and not theirs.children for _, theirs, _ in differences(tree, own))
+    def _parting(self, tree: Tree[object], own: Tree[object]) -> Path | None:
+        """The first place where the tree does not have the test of another, unless that is an early leaf."""
+        places = differences(tree, own)
+        return next((path for path, theirs, _ in places if theirs.children or not self.allow_early_leaves), None)
 
-    def _strictly(self, seen: Seen, visit: Visit) -> Remark:
-        """Under `canonical`, a reading is a fault (rule A14)."""
-        early = self.allow_early_leaves or self.acceptance.early_leaves
-        if seen.reading in (Reading.NO_COUNTS, Reading.EARLY_LEAF) or (seen.reading is Reading.OPTIONAL_LEAF and early):
-            return seen
-        _, rule, what = seen.reading.value
-        message = f"right, but not ptree's own tree: {what}"
-        if seen.tests:
-            theirs, ours = (words.in_full(test, visit.tree.schema) for test in seen.tests)
-            return faults.finding("not_canonical", visit, rule, f"{message} ({theirs}; ptree has {ours})", *seen.tests)
-        return faults.finding("not_canonical", visit, seen.because.rule if seen.because else rule, message)
+    def _is_canonical(self, reading: Reading) -> bool:
+        if reading is Reading.OPTIONAL_LEAF:
+            return self.allow_early_leaves or self.acceptance.early_leaves
+        return reading in (Reading.NO_COUNTS, Reading.EARLY_LEAF)
 
 
 _NEVER_EXCUSED = "wrong_label", "wrong_counts", "not_canonical"
-_NOT_CHOICE = "stop", "leaf", "prepare", "max_leaves"
+_STEPS_OF_THE_ENGINE = "candidates", "score", "partition"
+
+
+def all_right(remarks: Iterable[Remark]) -> bool:
+    """Whether none is a fault."""
+    return not any(isinstance(remark, Finding) for remark in remarks)
+
+
+def _not_canonical(seen: Seen, schema: Schema[object]) -> Finding:
+    _, rule, what = seen.reading.value
+    message, place = f"right, but not ptree's own tree: {what}", words.place(seen.trail, schema)
+    if seen.tests:
+        theirs, ours = (words.in_full(test, schema) for test in seen.tests)
+        message += f" ({theirs}; ptree has {ours})"
+    elif seen.because:
+        rule = seen.because.rule
+    return Finding("not_canonical", path_of(seen.trail), place, rule, message, *seen.tests or ())
 
 
 def _trail(tree: Tree[object], path: Path) -> Trail:

@@ -1,28 +1,35 @@
 """Known mistakes, each as the textbook's learner with one step changed (rule A16)."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import groupby, product
+from operator import attrgetter
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from attrs import evolve
+from attrs import evolve, frozen
 
 from ptree.arrays import Floats, Mask
 from ptree.data.labelled import Dataset
-from ptree.growing.learners import Choice, Learner
-from ptree.growing.textbook import learner
-from ptree.oracle.acceptance import Acceptance, Ruling
-from ptree.oracle.textbook import acceptance_of, ratios
-from ptree.spec.candidates import Candidates, distinct_values, midpoint
-from ptree.spec.gain import Impurity, gain, known_share, proportions, remainder
+from ptree.growing.learners import Choice, Learner, Prepare
+from ptree.growing.textbook import best, learner
+from ptree.oracle.acceptance import Acceptance, Ruling, ties_with_choice
+from ptree.oracle.textbook import ZERO_GAIN, acceptance_of, ratios
+from ptree.spec.candidates import Candidates, Runs, distinct_values, midpoint
+from ptree.spec.gain import Impurity, gain, intrinsic_value, known_share, proportions, remainder
 from ptree.spec.leaves import Stop
 from ptree.spec.missing import with_tests
 from ptree.spec.options import NUMERIC_CRITERIA, Options
-from ptree.spec.partition import Node, own_branches, partition
+from ptree.spec.partition import Node, branches, own_branches, partition
 from ptree.spec.ties import reaches
-from ptree.spec.weights import total
-from ptree.tree.questions import Test, ThresholdTest
+from ptree.spec.weights import share, total
+from ptree.tree.questions import NO_BRANCH, Test, ThresholdTest
 from ptree.tree.schema import Continuous, Feature, L
+
+ABOVE_ANY = 64
+"""More than any gain."""
+
+Wrong: TypeAlias = tuple[Learner, Acceptance]
 
 Formula: TypeAlias = Callable[[Node[object], Candidates, Impurity], Floats]
 
@@ -40,76 +47,131 @@ class Mistake(NamedTuple):
 
 
 def mistakes(options: Options) -> Iterator[Mistake]:
-    """The mistakes that a learner with these options could make."""
-    right, accepted = learner(options), acceptance_of(options)
-    only_listed = evolve(accepted, unlisted=Acceptance().unlisted, weakest=None)
-
-    def reading(change: Callable[[Dataset[L]], Dataset[L]]) -> tuple[Learner, Acceptance]:
-        return evolve(right, prepare=lambda data: right.prepare(change(data))), accepted  # type: ignore[arg-type]
-
-    def listing(change: Callable[[Node[object], Candidates], Candidates]) -> tuple[Learner, Acceptance]:
-        def candidates(node: Node[object], feature: Feature) -> Iterator[Candidates]:
-            return (change(node, batch) for batch in right.candidates(node, feature))
-
-        return evolve(right, candidates=candidates), only_listed
-
-    def seeing(sees: Callable[[Floats, Floats, Mask], Mask]) -> tuple[Learner, Acceptance]:
-        return listing(lambda node, batch: batch.take(sees(*_neighbours(batch))) if _is_cuts(node, batch) else batch)
-
-    def placing(place: Callable[[float, float], float]) -> tuple[Learner, Acceptance]:
-        steps, _ = listing(lambda node, batch: with_tests(batch, partial(_placed, place, node)))
-        return steps, evolve(only_listed, objection=partial(_misplaced, place))
-
-    def scoring(formula: Formula, ties: bool = True) -> tuple[Learner, Acceptance]:
-        ruling = partial(_bar_is_optional, accepted) if ties else partial(_only_the_choice, accepted)
-        steps = evolve(right, score=lambda node, batch: formula(node, batch, accepted.impurity))
-        return steps, evolve(only_listed, ruling=ruling)
-
-    has_classes = options.criterion not in NUMERIC_CRITERIA
-    if has_classes:
-        yield Mistake("row_counts", "branches are averaged by row counts, not weights", *scoring(_by_row_counts))
-        about = "the branches' impurities are added up without their weights"
-        yield Mistake("unweighted_branches", about, *scoring(_unweighted_sum))
-    yield Mistake("weights_ignored", "the rows' weights are ignored", *reading(_unweighted))
-    about = "the gain is not multiplied by the known share"
-    yield Mistake("no_known_share", about, *scoring(lambda node, batch, _: _without_known_share(right, node, batch)))
-    if has_classes:
-        about = "the known rows' class shares are divided by the whole node's weight"
-        yield Mistake("shares_of_whole_node", about, *scoring(_by_whole_weight))
-    for name, (about, fragment) in _FRAGMENTS.items():
-        yield Mistake(name, about, evolve(right, partition=partial(_divide, fragment)), accepted)
-    about, _ = _FRAGMENTS["weights_reset"]
-    yield Mistake("weights_reset", about, evolve(right, partition=_divide_afresh), accepted)
-
-    about = "thresholds are rounded to three places"
-    yield Mistake("rounded_thresholds", about, *placing(lambda threshold, _: round(threshold, 3)))
-    yield Mistake("rounded_thresholds", about, *seeing(_survives_rounding))
-    yield Mistake("strict_comparison", "the tests mean x < t, but are written as x <= t", *placing(lambda _, b: b))
-    about = 'the branch for x <= t is captioned "less than"'
-    yield Mistake("less_than_caption", about, *placing(lambda threshold, _: np.nextafter(threshold, -np.inf)))
-    about = "each feature's last cut is never tried"
-    yield Mistake("last_cut_skipped", about, *seeing(lambda below, above, is_last: ~is_last))
-    yield Mistake("float32", "values are rounded to float32, which merges close ones", *reading(_as_float32))
-
-    if has_classes:
-        yield Mistake("one_side_only", "only the first branch's impurity is counted", *scoring(_first_only, ties=False))
-    about = "the worst split is taken, as when Σp² is minimised in place of 1 − Σp²"
-    yield Mistake("worst_split", about, *scoring(lambda node, batch, _: 64 - right.score(node, batch)))
-    about = "the first candidate always wins, as when entropy is taken over the column names"
-    steps, first = scoring(lambda _, batch, __: batch.score + 1, ties=False)
-    by_gain = learner(evolve(options, criterion="gain")).choose
-    yield Mistake("scores_ignored", about, evolve(steps, choose=by_gain), first)
+    """The mistakes that a learner with these options could make. One name may stand for several forms."""
+    right = Right(options, learner(options), acceptance_of(options))
+    yield from _in_weights(right)
+    yield from _in_thresholds(right)
+    yield from _in_choosing(right)
     if options.criterion == "gain_ratio":
-        steps, _ = listing(lambda _, batch: evolve(batch, missing=0 * batch.missing))
-        about = "the missing weight is left out of the intrinsic value"
-        scorer, either = scoring(_of_known_rows)
-        yield Mistake("intrinsic_value_of_known", about, evolve(steps, score=scorer.score), either)
-        about = "a feature's cut is chosen by gain ratio, not by gain"
-        yield Mistake("cut_by_ratio", about, *listing(partial(_best_by_ratio, right)))
-        if options.average_gain_filter:
-            unfiltered = evolve(options, average_gain_filter=False)
-            about = "features of below-average gain are not filtered out"
-            yield Mistake("no_average_filter", about, learner(unfiltered), acceptance_of(unfiltered))
+        yield from _in_gain_ratio(right)
+
+
+@frozen
+class Right:
+    """The right learner, and the ways to change one of its steps."""
+
+    options: Options
+    learner: Learner
+    acceptance: Acceptance
+
+    @property
+    def has_classes(self) -> bool:
+        return self.options.criterion not in NUMERIC_CRITERIA
+
+    @property
+    def only_listed(self) -> Acceptance:
+        return evolve(self.acceptance, unlisted=Acceptance().unlisted, weakest=None)
+
+    def reading(self, change: Prepare) -> Wrong:
+        """With a change to the table."""
+
+        def prepare(data: Dataset[L]) -> Dataset[L]:
+            return self.learner.prepare(change(data))
+
+        return evolve(self.learner, prepare=prepare), self.acceptance
+
+    def listing(self, change: Callable[[Node[object], Candidates], Candidates]) -> Wrong:
+        """With a change to each batch of candidates."""
+
+        def candidates(node: Node[object], feature: Feature) -> Iterator[Candidates]:
+            return (change(node, batch) for batch in self.learner.candidates(node, feature))
+
+        return evolve(self.learner, candidates=candidates), self.only_listed
+
+    def seeing(self, sees: Callable[[Runs], Mask]) -> Wrong:
+        """With only some of the cuts of a continuous feature."""
+
+        def seen(node: Node[object], batch: Candidates) -> Candidates:
+            is_continuous = isinstance(node.data.schema[batch.feature], Continuous)
+            return batch.take(sees(batch.runs)) if batch.runs and is_continuous else batch
+
+        return self.listing(seen)
+
+    def placing(self, place: Callable[[float, float], float]) -> Wrong:
+        """With each threshold placed by what it should be and by the value above it."""
+        steps, accepted = self.listing(lambda node, batch: with_tests(batch, partial(_placed, place, node)))
+        return steps, evolve(accepted, objection=partial(_misplaced, place, accepted))
+
+    def scoring(self, formula: Formula, ties: bool = True) -> Wrong:
+        """With another score."""
+        steps = evolve(self.learner, score=lambda node, batch: formula(node, batch, self.acceptance.impurity))
+        return steps, evolve(
+            self.only_listed, ruling=partial(_bar_is_optional if ties else _only_the_choice, self.acceptance)
+        )
+
+
+def _in_weights(right: Right) -> Iterator[Mistake]:
+    if right.has_classes:
+        yield Mistake("row_counts", "branches are averaged by row counts, not weights", *right.scoring(_by_row_counts))
+    if right.has_classes or right.options.criterion == "squared_error":
+        about = "the branches' impurities are added up or averaged without their weights"
+        # A program that only minimises them has no gain to fall below 0, and so never stops for that.
+        for is_mean, never_stops in product((False, True), repeat=2):
+            yield Mistake("unweighted_branches", about, *right.scoring(partial(_unweighted_gain, is_mean, never_stops)))
+    yield Mistake("weights_ignored", "the rows' weights are ignored", *right.reading(_unweighted))
+    about = "the gain is not multiplied by the known share"
+    yield Mistake("no_known_share", about, *right.scoring(partial(_without_known_share, right.learner)))
+    if right.has_classes:
+        about = "the known rows' class shares are divided by the whole node's weight"
+        yield Mistake("shares_of_whole_node", about, *right.scoring(_by_whole_weight))
+    for name, (about, fragment) in _FRAGMENTS.items():
+        yield Mistake(name, about, evolve(right.learner, partition=partial(_divide, fragment)), right.acceptance)
+    about, _ = _FRAGMENTS["weights_reset"]
+    yield Mistake("weights_reset", about, evolve(right.learner, partition=_divide_afresh), right.acceptance)
+
+
+def _in_thresholds(right: Right) -> Iterator[Mistake]:
+    about = "thresholds are rounded to three places"
+    yield Mistake("rounded_thresholds", about, *right.placing(lambda threshold, _: round(threshold, 3)))
+    yield Mistake("rounded_thresholds", about, *right.seeing(_survives_rounding))
+    about = "the tests mean x < t, but are written as x <= t"
+    yield Mistake("strict_comparison", about, *right.placing(lambda _, above: above))
+    about = 'the branch for x <= t is captioned "less than"'
+    yield Mistake("less_than_caption", about, *right.placing(lambda threshold, _: np.nextafter(threshold, -np.inf)))
+    about = "each feature's last cut is never tried"
+    yield Mistake("last_cut_skipped", about, *right.seeing(lambda runs: runs.stop < len(runs.values) - 1))
+    yield Mistake("float32", "values are rounded to float32, which merges close ones", *right.reading(_as_float32))
+
+
+def _in_choosing(right: Right) -> Iterator[Mistake]:
+    if right.has_classes:
+        about = "only the first branch's impurity is counted"
+        yield Mistake("one_side_only", about, *right.scoring(_first_only, ties=False))
+    about = "the worst split is taken, as when Σp² is minimised in place of 1 − Σp²"
+    yield Mistake(
+        "worst_split", about, *right.scoring(lambda node, batch, _: ABOVE_ANY - right.learner.score(node, batch))
+    )
+    about = "the first candidate always wins, as when entropy is taken over the column names"
+    steps, accepted = right.scoring(lambda _, batch, __: batch.score + 1, ties=False)
+    by_gain = learner(evolve(right.options, criterion="gain")).choose
+    yield Mistake("scores_ignored", about, evolve(steps, choose=by_gain), accepted)
+
+
+def _in_gain_ratio(right: Right) -> Iterator[Mistake]:
+    about = "the missing weight is left out of the intrinsic value"
+    listing, _ = right.listing(lambda _, batch: evolve(batch, missing=np.zeros_like(batch.missing)))
+    scoring, accepted = right.scoring(_of_known_rows)
+    yield Mistake("intrinsic_value_of_known", about, evolve(listing, score=scoring.score), accepted)
+    about = "a feature's cut is chosen by gain ratio, not by gain"
+    yield Mistake("cut_by_ratio", about, *right.listing(partial(_best_by_ratio, right.learner)))
+    about = "the intrinsic value is never set back to 0, so it adds up from feature to feature"
+    for filtered in {False, right.options.average_gain_filter}:
+        steps = evolve(right.learner, choose=partial(_by_running_divisor, filtered))
+        yield Mistake("intrinsic_value_not_reset", about, steps, evolve(right.only_listed, ruling=_any_tied_offer))
+    if right.options.average_gain_filter:
+        unfiltered = evolve(right.options, average_gain_filter=False)
+        about = "features of below-average gain are not filtered out"
+        yield Mistake("no_average_filter", about, learner(unfiltered), acceptance_of(unfiltered))
 
 
 def _bar_is_optional(
@@ -134,24 +196,59 @@ def _less(batch: Candidates, impurity: Impurity, left_over: Floats) -> Floats:
     return known_share(batch.counts, batch.missing) * (impurity(proportions(batch.counts.sum(axis=1))) - left_over)
 
 
+def _any_tied_offer(
+    node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
+) -> Ruling:
+    """Of the chosen feature, any candidate with the same gain; and a leaf, where that is 0."""
+    tied = ties_with_choice(node, scored, choice, tolerance)
+    if choice is None:
+        return tied
+    feature, may_stop = choice.test.feature, ZERO_GAIN if choice.score <= tolerance else None
+    return Ruling(lambda batch: tied.may_win(batch) & (batch.feature == feature), may_stop)
+
+
+def _by_running_divisor(filtered: bool, node: Node[object], batches: Iterable[Candidates]) -> Choice | None:
+    offers = [best(own)[0].take([0]) for _, own in groupby(batches, attrgetter("feature"))]
+    if not offers:
+        return None
+    gains = np.concatenate([offer.score for offer in offers])
+    ratio = gains / np.cumsum([intrinsic_value(offer.counts, offer.missing) for offer in offers])
+    ratio[filtered & ~reaches(gains, gains.mean())] = -np.inf
+    first = int(reaches(ratio, ratio.max()).argmax())
+    return Choice(offers[first].test(0), gains.item(first))
+
+
+def _by_branch(node: Node[object], batch: Candidates, terms: Floats) -> Floats:
+    """Candidates x branches: the sum of a term of each row that counts as known."""
+    if batch.runs and (batch.missing.any() or batch.runs.ranks.min() != NO_BRANCH):
+        ranks, values, start, stop = batch.runs
+        running = np.bincount(ranks + 1, terms * (ranks != NO_BRANCH), len(values) + 1).cumsum()
+        first = running[stop] - running[start]
+        return np.stack([first, running[-1] - first], axis=1)
+    route = own_branches if batch.missing.any() else branches
+    taken = (route(node, batch.test(i)) for i in range(len(batch.score)))
+    return np.array([np.bincount(each + 1, terms)[np.unique(each[each != NO_BRANCH]) + 1] for each in taken])
+
+
 def _by_row_counts(node: Node[object], batch: Candidates, impurity: Impurity) -> Floats:
-    if batch.runs:
-        ranks, _, start, stop = batch.runs
-        first = np.diff(np.sort(ranks).searchsorted([start, stop]), axis=0)[0]
-        rows = np.stack([first, np.count_nonzero(ranks >= 0) - first], axis=1)
-    else:
-        taken = (own_branches(node, batch.test(i)) for i in range(len(batch.score)))
-        rows = np.array([np.unique(each[each >= 0], return_counts=True)[1] for each in taken])
-    if rows.shape != batch.rows.shape:  # "is it missing?"
-        rows = batch.rows
+    rows = _by_branch(node, batch, np.ones(len(node.rows)))
     return _less(batch, impurity, total(proportions(rows) * impurity(proportions(batch.counts))))
 
 
-def _unweighted_sum(node: Node[object], batch: Candidates, impurity: Impurity) -> Floats:
-    return 64 * len(node.rows) - total(impurity(proportions(batch.counts)))
+def _unweighted_gain(
+    is_mean: bool, never_stops: bool, node: Node[object], batch: Candidates, impurity: Impurity
+) -> Floats:
+    if node.moments:  # as shares of the node's variance
+        shares, residuals = node.weights / node.weight, node.moments.residuals / node.moments.deviation
+        weights, sums, squares = (_by_branch(node, batch, shares * residuals**power) for power in range(3))
+        before, after = 1.0, share(squares, weights) - share(sums, weights) ** 2
+    else:
+        before, after = impurity(proportions(node.counts[None])).item(), impurity(proportions(batch.counts))
+    left_over = total(after) / (after.shape[1] if is_mean else 1)
+    return 1 / (1 + left_over) if never_stops else before - left_over
 
 
-def _without_known_share(right: Learner, node: Node[object], batch: Candidates) -> Floats:
+def _without_known_share(right: Learner, node: Node[object], batch: Candidates, impurity: Impurity) -> Floats:
     return right.score(node, batch) / known_share(batch.counts, batch.missing)
 
 
@@ -173,35 +270,28 @@ def _best_by_ratio(right: Learner, node: Node[object], batch: Candidates) -> Can
     return batch.take(reaches(ratio, ratio.max()))
 
 
-def _is_cuts(node: Node[object], batch: Candidates) -> bool:
-    return batch.runs is not None and isinstance(node.data.schema[batch.feature], Continuous)
-
-
-def _neighbours(batch: Candidates) -> tuple[Floats, Floats, Mask]:
-    """The values below and above each cut, and whether it is the feature's last."""
-    assert batch.runs
-    return *batch.runs.neighbours, batch.runs.stop == len(batch.runs.values) - 1
-
-
-def _survives_rounding(below: Floats, above: Floats, _: object) -> Mask:
+def _survives_rounding(runs: Runs) -> Mask:
+    below, above = runs.neighbours
     fraction, whole = np.modf(midpoint(below, above))
     rounded = whole + fraction.round(3)
     return (below <= rounded) & (rounded < above)
 
 
 def _placed(place: Callable[[float, float], float], node: Node[object], test: Test) -> Test:
-    """The right test, with its threshold placed by what it should be and by the value above it."""
     if not isinstance(test, ThresholdTest):
         return test
     cells = node.cells(test.feature)
     return evolve(test, threshold=place(test.threshold, cells[cells > test.threshold].min(initial=np.inf)))
 
 
-def _misplaced(place: Callable[[float, float], float], node: Node[object], test: Test) -> Stop | None:
+def _misplaced(
+    place: Callable[[float, float], float], right: Acceptance, node: Node[object], test: Test
+) -> Stop | None:
     values, _ = distinct_values(node.cells(test.feature))
     made = map(place, midpoint(values[:-1], values[1:]).tolist(), values[1:].tolist())
-    wrong = isinstance(test, ThresholdTest) and test.threshold not in made
-    return Stop("2.2", "its threshold is not where this mistake puts it") if wrong else None
+    if isinstance(test, ThresholdTest) and test.threshold not in made:
+        return Stop("2.2", "its threshold is not where this mistake puts it")
+    return right.objection(node, test)
 
 
 def _unweighted(data: Dataset[L]) -> Dataset[L]:

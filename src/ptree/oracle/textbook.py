@@ -1,27 +1,26 @@
 """All that a right implementation of the textbook's algorithms might do, where ptree does one thing."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
-from itertools import combinations, groupby
+from itertools import groupby
 from operator import attrgetter
 
 import numpy as np
 from attrs import evolve
 
-from ptree.arrays import Floats, Indices, Mask
+from ptree.arrays import Floats, Mask
 from ptree.growing.learners import Choice, Learner
-from ptree.growing.textbook import FIRST, Algorithm, best, gain_unit, learner, options_of, score
-from ptree.oracle.acceptance import Acceptance, Peer, Ruling
-from ptree.oracle.best_first import out_of_turn
-from ptree.spec import missing, subsets
-from ptree.spec.candidates import Candidates, distinct_values, measure
+from ptree.growing.textbook import Algorithm, best, gain_unit, learner, options_of
+from ptree.oracle import orders, policies
+from ptree.oracle.acceptance import NOT_LISTED, Acceptance, Peer, Ruling
+from ptree.spec.candidates import Candidates, measure
 from ptree.spec.gain import gain_ratio, impurity_of
 from ptree.spec.leaves import FEW_ROWS, NO_CANDIDATE, Stop
 from ptree.spec.options import NUMERIC_CRITERIA, Options
-from ptree.spec.partition import Node, branches, own_branches
-from ptree.spec.ties import TOLERANCE, at_least, reaches
-from ptree.tree.questions import NO_BRANCH, Test
-from ptree.tree.schema import Discrete, Feature
+from ptree.spec.partition import Node, own_branches
+from ptree.spec.ties import TOLERANCE, reaches
+from ptree.tree.questions import NO_BRANCH, Test, bare
+from ptree.tree.schema import Discrete
 
 NOT_THE_OFFER = Stop("5.2", "another split of the same feature gains more")
 BELOW_AVERAGE = Stop("5.3", "its gain is below the average")
@@ -39,46 +38,41 @@ WRONG_SHAPE = {
     "subset": Stop("3.3", "a subset split makes two groups"),
     "ordered_subset": Stop("3.6", "an ordered_subset split cuts the sorted list of values in two"),
 }
-WRONG_WAY = {
-    "divide": Stop("6.2", "it sends the rows with a gap down one branch instead of dividing them"),
-    "majority": Stop("16.1", "it does not send the rows with a gap down the heaviest branch"),
-    "learned": Stop("16.2", "it does not send the rows with a gap down one branch"),
-    "impute": Stop("16.3", "it does not send a gap the way of the value that was filled in"),
-    "surrogate": Stop("16.4", "it does not send the rows with a gap by the best surrogates, then the heaviest branch"),
-}
-
-MOST_TIED_VALUES = 8
-"""The orders of more tied values than this are not tried one by one; any cut among them is taken on trust."""
 
 
 def acceptance_of(algorithm: Algorithm) -> Acceptance:
-    """What an audit accepts under some options, a peer, or a caller's own learner."""
+    """What an audit accepts under some options, a peer, or a caller's own learner.
+
+    Each step of a learner that is still the textbook's brings the readings that go with it.
+    """
     if isinstance(algorithm, Peer):
         return algorithm.acceptance
     steps, accepted = learner(algorithm), Acceptance()
-    if options := options_of(steps.choose):
-        accepted = evolve(accepted, ruling=partial(ruling, options), optional_stops=_OPTIONAL_STOPS)
-        if options.criterion == "gain_ratio":
-            accepted = evolve(accepted, score_name="gain ratio", figure=lambda _, batch: ratios(batch))
-        elif options_of(steps.score):
-            accepted = evolve(accepted, score_name="gain")
-    if (options := options_of(steps.score)) and options.criterion not in NUMERIC_CRITERIA:
+    choosing, scoring, listing = map(options_of, (steps.choose, steps.score, steps.candidates))
+    if (options := scoring or choosing or listing) and options.criterion not in NUMERIC_CRITERIA:
         accepted = evolve(accepted, impurity=impurity_of(options.criterion))
-    if options := options_of(steps.candidates):
-        accepted = evolve(
-            accepted,
-            unlisted=partial(unlisted, options),
-            weakest=partial(weakest, options, steps) if options.discrete == "ordered_subset" else None,
-            accepts_missing=partial(accepts_missing, options),
-            refusal=partial(refusal, options),
-            objection=misplaced_fill if options.missing_policy == "impute" else accepted.objection,
-        )
-    if steps.max_leaves:
-        accepted = evolve(accepted, early_leaves=True, review=partial(out_of_turn, steps))
+    if scoring:
+        accepted = evolve(accepted, score_name="gain")
+    if not scoring:  # a caller's score is shown as it is
+        accepted = evolve(accepted, figure=lambda _, batch: batch.score)
+    if choosing:
+        optional_stops = {FEW_ROWS: "only min_split_rows would stop it"}
+        accepted = evolve(accepted, ruling=partial(ruling, choosing), optional_stops=optional_stops)
+        if choosing.criterion == "gain_ratio":
+            accepted = evolve(accepted, score_name="gain ratio", figure=lambda _, batch: ratios(batch))
+    return _with_candidates_of(listing, steps, accepted) if listing else accepted
+
+
+def _with_candidates_of(options: Options, steps: Learner, accepted: Acceptance) -> Acceptance:
+    accepted = evolve(accepted, unlisted=partial(unlisted, options), refusal=partial(refusal, options))
+    if options.discrete == "ordered_subset":
+        accepted = evolve(accepted, weakest=partial(orders.weakest, options, steps))
+    if options.missing_policy in ("majority", "impute", "surrogate"):
+        objection = partial(policies.wrong_way, options.missing_policy)
+        accepted = evolve(accepted, accepts_missing=lambda node, test: True, objection=objection)
+    if options.missing_policy == "impute":
+        accepted = evolve(accepted, other_tables=policies.other_fills)
     return accepted
-
-
-_OPTIONAL_STOPS = {FEW_ROWS: "only min_split_rows would stop it"}
 
 
 def ruling(
@@ -87,24 +81,34 @@ def ruling(
     """Who wins under some resolution of ties (rule A1), and where a leaf is right (rule A5)."""
     competing = [batch for batch in scored if not batch.barred]
     highest = max((batch.score.max() for batch in competing), default=-np.inf)
+    gains_nothing = highest <= tolerance
     if options.criterion == "gain_ratio" and scored:
-        contends, _, obstacles = _by_ratio(scored, options.average_gain_filter, tolerance)
+        by_score = _by_ratio(scored, options.average_gain_filter, tolerance)
     else:
-        contends, _, obstacles = Ruling(lambda batch: reaches(batch.score, highest, tolerance))
+        by_score = Ruling(lambda batch: reaches(batch.score, highest, tolerance))
 
     # A wider tolerance blurs the edge of min_gain both ways.
-    least, flat = options.min_gain and options.min_gain / gain_unit(node), highest <= tolerance
-    bar = least - TOLERANCE + (tolerance - TOLERANCE if least else 0)
-    refused = any((contends(batch) & (batch.score < bar)).any() for batch in competing)
-    may_stop = NO_CANDIDATE if not competing else LOW_GAIN if refused else ZERO_GAIN if flat else None
-    return Ruling(
-        lambda batch: reaches(batch.score, least, tolerance) & (flat if batch.barred else contends(batch)),
-        may_stop,
-        lambda batch: {BARRED: np.full(len(batch.score), batch.barred), **obstacles(batch)},
-    )
+    least = options.min_gain / gain_unit(node) if options.min_gain else 0
+    surely_enough = least - TOLERANCE + (tolerance - TOLERANCE if least else 0)
+    may_stop: Stop | None
+    if not competing:
+        may_stop = NO_CANDIDATE
+    elif any((by_score.may_win(batch) & (batch.score < surely_enough)).any() for batch in competing):
+        may_stop = LOW_GAIN
+    else:
+        may_stop = ZERO_GAIN if gains_nothing else None
+
+    def may_win(batch: Candidates) -> Mask:
+        return reaches(batch.score, least, tolerance) & (gains_nothing if batch.barred else by_score.may_win(batch))
+
+    def obstacles(batch: Candidates) -> dict[Stop, Mask]:
+        return {BARRED: np.full(len(batch.score), batch.barred), **by_score.obstacles(batch)}
+
+    return Ruling(may_win, may_stop, obstacles)
 
 
 def ratios(batch: Candidates) -> Floats:
+    """The gain ratio of each scored candidate."""
     return gain_ratio(batch.score, batch.counts, batch.missing)
 
 
@@ -134,99 +138,33 @@ def _by_ratio(scored: Sequence[Candidates], filtered: bool, tolerance: float) ->
 
 
 def as_scored(options: Options, node: Node[object], test: Test) -> Candidates:
-    """A test's table. Only under `learned` do the rows with a gap count as known."""
-    counted = test if options.missing_policy == "learned" else evolve(test, missing=None, surrogates=())
-    return evolve(measure(node, counted), test=lambda _: test)
+    """A test's table. Only under `learned` do the rows with a missing value count as known."""
+    return evolve(measure(node, test if options.missing_policy == "learned" else bare(test)), test=lambda _: test)
 
 
 def unlisted(options: Options, node: Node[object], test: Test) -> Candidates | None:
     """A subset that rule 3.4 skips, or a prefix under another order of tied values (rule 3.6)."""
-    feature, branch = node.data.schema[test.feature], own_branches(node, test)
-    used = np.unique(branch[branch != NO_BRANCH])
-    if not isinstance(feature, Discrete) or len(used) != 2 or refusal(options, node, test) not in WRONG_SHAPE.values():
+    branch = own_branches(node, test)
+    if len(np.unique(branch[branch != NO_BRANCH])) != 2 or refusal(options, node, test) not in WRONG_SHAPE.values():
         return None
-    if options.discrete != "ordered_subset":
-        return as_scored(options, node, test) if options.discrete == "subset" else None
-    codes, ranks = distinct_values(node.cells(feature.name))
-    first = np.isin(np.arange(len(codes)), ranks[branch == used[0]])
-    keys = subsets.sort_keys(node, node.tally(ranks, len(codes))[0])
-    # Rule 3.6 ties each value to the next, so a run of them can span more than the tolerance.
-    cuts = (reaches(own[~low].min(), own[low].max(), len(own) * TOLERANCE) for own in keys for low in (first, ~first))
-    return as_scored(options, node, test) if any(cuts) else None
-
-
-def weakest(options: Options, steps: Learner, node: Node[object], feature: Feature) -> Iterator[Candidates]:
-    """Under `ordered_subset`: of the cuts at each place among tied values, the one of least gain."""
-    if not isinstance(feature, Discrete):
-        yield from steps.candidates(node, feature)
-        return
-    codes, ranks = distinct_values(node.cells(feature.name))
-    for keys in subsets.sort_keys(node, node.tally(ranks, len(codes))[0]) if len(codes) > 1 else ():
-        order = keys.argsort()
-        below: list[int] = []
-        for tied in np.split(order, (np.diff(keys[order]) > TOLERANCE).nonzero()[0] + 1):
-            for size in range(1 if len(tied) <= MOST_TIED_VALUES else len(tied), len(tied) + 1):
-                groups = (np.array([*below, *more]) for more in combinations(tied.tolist(), size))
-                cuts = [_best_form(options, node, feature, codes, group) for group in groups]
-                if all(cuts):
-                    yield min(filter(None, cuts), key=lambda cut: cut.score.item())
-            below += tied.tolist()
-    if options.missing_policy == "learned":
-        yield from (each for each in missing.is_it_missing(node, feature) if options.allows(each.counts, each.rows))
-
-
-def _best_form(
-    options: Options, node: Node[object], feature: Discrete, codes: Floats, low: Indices
-) -> Candidates | None:
-    forms = [measure(node, subsets.subset_test(feature, codes[low], np.delete(codes, low)))]
-    if options.missing_policy != "divide":
-        forms = list(missing.under_policy(options.missing_policy, node, feature, forms))[:1]
-    allowed = forms[0].take(options.allows(forms[0].counts, forms[0].rows))
-    if len(low) == len(codes) or not len(allowed.score):
-        return None
-    return best([evolve(allowed, score=score(options, node, allowed))])[0].take(FIRST)
-
-
-def accepts_missing(options: Options, node: Node[object], test: Test) -> bool:
-    """Any of the tied heaviest branches, and any of the tied best surrogates (rules 16.1 and 16.4)."""
-    if options.missing_policy not in ("majority", "surrogate"):
-        return False
-    left_over = (branches(node, evolve(test, missing=None)) == NO_BRANCH).any()
-    weights = missing.known_weights(node, test)
-    if left_over and (test.missing is None or not at_least(weights.item(test.missing), weights.max())):
-        return False
-    if options.missing_policy == "majority":
-        return not test.surrogates
-    offers = {each.test.feature: agreement for agreement, each in missing.surrogate_offers(node, test)}
-    own, wanted = own_branches(node, test), sorted(offers.values(), reverse=True)[: missing.MOST_SURROGATES]
-    for surrogate, most in zip(test.surrogates, wanted, strict=False):
-        led = np.array([*surrogate.branches, NO_BRANCH])[branches(node, surrogate.test)]
-        agreement = node.weights[(led == own) & (own != NO_BRANCH)].sum() * (1 + 1e-9)
-        if not offers.pop(surrogate.test.feature, np.inf) <= agreement >= most:
-            return False
-    return len(test.surrogates) == len(wanted)
-
-
-def misplaced_fill(node: Node[object], test: Test) -> Stop | None:
-    """Rule 16.3. A tree need not say where a gap goes, since its program may fill it in before it predicts."""
-    ours = missing.to_imputed(node, test).missing
-    return WRONG_WAY["impute"] if None not in (test.missing, ours) and test.missing != ours else None
+    if options.discrete == "subset" or (options.discrete == "ordered_subset" and orders.is_prefix(node, test)):
+        return as_scored(options, node, test)
+    return None
 
 
 def refusal(options: Options, node: Node[object], test: Test) -> Stop:
     """Why a test that divides the rows is no candidate."""
-    has_gaps, policy = np.isnan(node.cells(test.feature)).any(), options.missing_policy
-    is_whole = test.missing is not None or bool(test.surrogates)
-    right_way = {"divide": not is_whole, "learned": test.missing is not None and not test.surrogates}
-    if has_gaps and not right_way.get(policy, policy == "impute" or accepts_missing(options, node, test)):
-        return WRONG_WAY[policy]
+    if wrong_way := policies.wrong_candidate(options.missing_policy, node, test):
+        return wrong_way
     taken = as_scored(options, node, test)
-    for stop, limit in (
-        (LIGHT_BRANCHES, Options(min_branch_weight=options.min_branch_weight)),
-        (SMALL_BRANCHES, evolve(options, criterion="gain")),
-        (ZERO_BRANCH, options),
-    ):
+    limits = {
+        LIGHT_BRANCHES: Options(min_branch_weight=options.min_branch_weight),
+        SMALL_BRANCHES: evolve(options, criterion="gain"),
+        ZERO_BRANCH: options,
+    }
+    for stop, limit in limits.items():
         if not limit.allows(taken.counts, taken.rows).item():
             return stop
-    is_discrete = isinstance(node.data.schema[test.feature], Discrete)
-    return WRONG_SHAPE[options.discrete] if is_discrete or options.reuse_continuous else USED_UP
+    if isinstance(node.data.schema[test.feature], Discrete):
+        return WRONG_SHAPE[options.discrete]
+    return USED_UP if test.feature in node.tested and not options.reuse_continuous else NOT_LISTED

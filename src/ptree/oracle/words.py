@@ -1,14 +1,20 @@
 """How the oracle writes places, tests and figures."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
 
 from ptree.data.values import plain
-from ptree.formats.wording import describe_answer, describe_branch, show
+from ptree.formats.wording import describe_answer, describe_branch, describe_surrogates, show, show_number
+from ptree.spec.costs import expected_costs
 from ptree.spec.partition import Trail
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Schema
 
 WHERE_RULES_ARE = "Rules with an A are in docs/oracle.md, and plain numbers in docs/specification.md."
+
+NOISE = 1e-13
+"""A score nearer to 0 than this is only rounding error."""
 
 MOST_STEPS = 8
 """A longer way to a node is written with only its last steps."""
@@ -28,38 +34,48 @@ def name(test: Test, schema: Schema[object], exact: bool = False) -> str:
     if isinstance(test, ThresholdTest) or (test.width == 2 and None in test.values):
         return describe_branch(test, 0, schema, exact=exact)
     if all(group is not None and len(group) == 1 for group in test.values):
-        return show(test.feature)
+        way = "" if test.missing is None else f" ({describe_answer(test, test.missing, schema)})"
+        return show(test.feature) + way
     return in_full(test, schema)
 
 
 def in_full(test: Test, schema: Schema[object]) -> str:
     """A test with every branch, in order, and every digit: this is for setting it beside another."""
     answers = (describe_answer(test, branch, schema, exact=True) for branch in range(test.width))
-    return f"{show(test.feature)} " + " | ".join(answers)
+    surrogates = f" ({describe_surrogates(test, schema)})" if test.surrogates else ""
+    return f"{show(test.feature)} {' | '.join(answers)}{surrogates}"
 
 
-def figure(number: float) -> str:
+def answer(label: object, schema: Schema[object]) -> str:
+    """What a leaf says."""
+    return show_number(label) if schema.regression and isinstance(label, float) else show(label, schema.classes)
+
+
+def figure(number: float, unit: float | None = None, digits: int = 6) -> str:
     """A score to six places, as in a worked example. Rounding error does not show as -0.000000.
 
-    >>> figure(0.3805919), figure(-1e-17), figure(2e-9)
-    ('0.380592', '0.000000', '2e-09')
+    One that is measured in a numeric target's `unit`, the node's impurity, has six significant digits instead.
+
+    >>> figure(0.3805919), figure(-1e-17), figure(2e-9), figure(3.805919e-19, unit=1e-18), figure(2e-5, unit=1e12)
+    ('0.380592', '0.000000', '2e-09', '3.80592e-19', '0')
     """
-    if abs(number) >= 1e12:
-        return f"{number:.6g}"
-    return f"{number:.3g}" if 1e-13 < abs(number) < 5e-7 else f"{round(number, 6) + 0.0:.6f}"
+    if unit is not None or abs(number) >= 1e12:
+        return f"{number:.{digits}g}" if abs(number) > NOISE * (unit or 0) else "0"
+    if NOISE < abs(number) < 10**-digits / 2:
+        return f"{number:.3g}"
+    return f"{round(number, digits) + 0.0:.{digits}f}"
 
 
-def apart(theirs: float, best: float) -> tuple[str, str]:
+def apart(theirs: float, best: float, unit: float | None = None) -> tuple[str, str]:
     """Two scores, with as many digits as it takes to tell them apart.
 
     >>> apart(0.25, 0.5), apart(0.25, 0.250000001)
     (('0.250000', '0.500000'), ('0.250000000', '0.250000001'))
     """
-    texts = figure(theirs), figure(best)
-    for places in range(7, 14):
-        if texts[0] == texts[1] and abs(theirs - best) > 1e-13:
-            texts = f"{theirs:.{places}f}", f"{best:.{places}f}"
-    return texts
+    digits, differ = 6, abs(theirs - best) > NOISE * (unit or 1)
+    while differ and digits < 15 and figure(theirs, unit, digits) == figure(best, unit, digits):
+        digits += 1
+    return figure(theirs, unit, digits), figure(best, unit, digits)
 
 
 def by_class(weights: Iterable[float], schema: Schema[object], digits: int = 6) -> str:
@@ -68,6 +84,11 @@ def by_class(weights: Iterable[float], schema: Schema[object], digits: int = 6) 
         return ", ".join(f"{weight:.{digits}g}" for weight in weights)
     pairs = zip(schema.classes, weights, strict=False)
     return ", ".join(f"{show(label, schema.classes)} {weight:.{digits}g}" for label, weight in pairs)
+
+
+def costs_of_labels(counts: Sequence[float], schema: Schema[object]) -> str:
+    """What each label would cost, under a schema that has prices (rule 17.2)."""
+    return f"cost of each label ({by_class(expected_costs(np.array(counts), schema.costs or ()), schema)})"
 
 
 def lists_apart(theirs: Iterable[float], ours: Iterable[float], schema: Schema[object]) -> tuple[str, str]:
@@ -86,6 +107,8 @@ def counted(number: int, noun: str) -> str:
 
 def as_plain(thing: object) -> object:
     """A small value as JSON would hold it."""
+    if isinstance(thing, Mapping) and not all(isinstance(key, str) for key in thing):  # costs
+        thing = list(thing.items())
     if isinstance(thing, Mapping):
         return {key: as_plain(value) for key, value in thing.items()}
     return list(map(as_plain, thing)) if isinstance(thing, tuple | list) else plain(thing)

@@ -11,7 +11,7 @@
 | `ties` | 5.1, 8 |
 | `estimates` | 12.1 |
 | `numeric`, `medians` | 15 |
-| `missing` | 16 |
+| `missing`, `surrogates` | 16 |
 | `costs` | 17 |
 
 A formula works on the last axes of its arrays. So it serves one candidate, those of a node, or those of a depth.

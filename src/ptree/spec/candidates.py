@@ -61,23 +61,40 @@ class Candidates:
     """By candidate; 0 until a learner has scored them."""
     runs: Runs | None = None
 
-    def take(self, chosen: Indices | Mask) -> "Candidates":
+    def take(self, chosen: Indices | Mask | list[int]) -> "Candidates":
         """Some of the candidates, by position or by mask."""
         kept, test, runs = np.arange(len(self.score))[chosen], self.test, self.runs
-        table = self.counts[kept], self.rows[kept], self.residuals[kept], self.missing[kept]
-        runs = runs and Runs(runs.ranks, runs.values, runs.start[kept], runs.stop[kept])
-        return Candidates(self.feature, lambda i: test(kept.item(i)), *table, self.barred, self.score[kept], runs)
+        return Candidates(
+            self.feature,
+            lambda i: test(kept.item(i)),
+            self.counts[kept],
+            self.rows[kept],
+            self.residuals[kept],
+            self.missing[kept],
+            self.barred,
+            self.score[kept],
+            runs and Runs(runs.ranks, runs.values, runs.start[kept], runs.stop[kept]),
+        )
 
 
 def tabulate(
     node: Node[object], feature: str, test: Callable[[int], Test], sums: Sums, gaps: Sums, runs: Runs | None = None
 ) -> Candidates:
-    """Candidates, from the exact sums of their branches and of the rows whose value is missing."""
-    table, missing = node.terms.rounded(sums), total(node.terms.rounded(gaps)[COUNTS])
-    counts, rows, residuals = table[..., COUNTS], table[..., ROWS], table[..., RESIDUALS]
-    known = node.targets[~np.isnan(node.cells(feature))] if missing else node.targets
-    barred, unscored = bool((known == known[:1]).all()), np.zeros(len(table))
-    return Candidates(feature, test, counts, rows, residuals, unscored + missing, barred, unscored, runs)
+    """Candidates, from the exact sums of their branches and of the `gaps`: the rows whose value is missing."""
+    table = node.terms.rounded(sums)
+    missing = total(node.terms.rounded(gaps)[COUNTS])
+    known_targets = node.targets[~np.isnan(node.cells(feature))] if missing else node.targets
+    return Candidates(
+        feature,
+        test,
+        counts=table[..., COUNTS],
+        rows=table[..., ROWS],
+        residuals=table[..., RESIDUALS],
+        missing=np.full(len(table), missing),
+        barred=bool((known_targets == known_targets[:1]).all()),
+        score=np.zeros(len(table)),
+        runs=runs,
+    )
 
 
 def measure(node: Node[object], test: Test) -> Candidates:
@@ -111,18 +128,20 @@ def midpoint(a: Floats, b: Floats) -> Floats:
 def cuts(node: Node[object], feature: Feature, most_cells: int | None = None) -> Iterator[Candidates]:
     """A threshold between each two neighbouring values (rule 2.1)."""
     values, ranks = distinct_values(node.cells(feature.name))
-    step = max(1, (most_cells or MOST_CELLS) // (COUNTS.start + len(node.counts)))
-    for first in range(0, len(values) - 1, step):
-        last = min(first + step, len(values) - 1)
-        sums, gaps = node.tally(np.where(ranks < 0, ranks, ranks.clip(first, last) - first), last - first + 1)
+    batch_size = max(1, (most_cells or MOST_CELLS) // (COUNTS.start + len(node.counts)))
+    for first in range(0, len(values) - 1, batch_size):
+        # All the values below this batch's cuts are tallied as one, and so are those above.
+        last = min(first + batch_size, len(values) - 1)
+        groups = np.where(ranks == NO_BRANCH, NO_BRANCH, ranks.clip(first, last) - first)
+        sums, gaps = node.tally(groups, last - first + 1)
         running = sums.cumsum(axis=1)
-        sides = two_sides(running[:, :-1], running[:, -1:])
+        sides = two_sides(running[:, :-1], whole=running[:, -1:])
         stop = np.arange(first, last) + 1
 
         def test(i: int, stop: Indices = stop) -> Test:
             return ThresholdTest(feature.name, midpoint(values[stop[i] - 1], values[stop[i]]).item())
 
-        yield tabulate(node, feature.name, test, sides, gaps, Runs(ranks, values, 0 * stop, stop))
+        yield tabulate(node, feature.name, test, sides, gaps, Runs(ranks, values, np.zeros_like(stop), stop))
 
 
 def multiway(node: Node[object], feature: Discrete) -> Iterator[Candidates]:
@@ -131,7 +150,9 @@ def multiway(node: Node[object], feature: Discrete) -> Iterator[Candidates]:
     if len(codes) > 1:
         sums, gaps = node.tally(ranks, len(codes))
         name, values = feature.name, feature.values
-        yield tabulate(node, name, lambda _: DiscreteTest(name, tuple(zip(values))), sums[:, None], gaps)
+        yield tabulate(
+            node, name, lambda _: DiscreteTest(name, tuple([(value,) for value in values])), sums[:, None], gaps
+        )
 
 
 def one_vs_rest(node: Node[object], feature: Discrete) -> Iterator[Candidates]:
@@ -139,12 +160,13 @@ def one_vs_rest(node: Node[object], feature: Discrete) -> Iterator[Candidates]:
     codes, ranks = distinct_values(node.cells(feature.name))
     if len(codes) > 1:
         sums, gaps = node.tally(ranks, len(codes))
-        sides, start = two_sides(sums, sums.sum(axis=1, keepdims=True)), np.arange(len(codes))
-        runs = Runs(ranks, codes, start, start + 1)
+        sides = two_sides(sums, whole=sums.sum(axis=1, keepdims=True))
+        runs = Runs(ranks, codes, np.arange(len(codes)), np.arange(len(codes)) + 1)
         yield tabulate(node, feature.name, lambda i: one_vs_rest_test(feature, int(codes[i])), sides, gaps, runs)
 
 
 def one_vs_rest_test(feature: Discrete, code: int) -> DiscreteTest:
+    """The test that sets one value against all the others."""
     return DiscreteTest(feature.name, ((feature.values[code],), None))
 
 

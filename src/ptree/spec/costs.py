@@ -11,7 +11,7 @@ from ptree.arrays import Floats, Indices
 from ptree.data.values import is_amount, matcher
 from ptree.errors import PtreeError
 from ptree.spec.ties import at_least, heaviest
-from ptree.spec.weights import total
+from ptree.spec.weights import share, total
 from ptree.tree.schema import L, Prices, Schema
 
 Listed: TypeAlias = tuple[tuple[tuple[object, object], float], ...]
@@ -23,7 +23,8 @@ def listed(costs: object) -> Listed | None:
     if costs is None:
         return None
     pairs = []
-    for pair in costs.items() if isinstance(costs, Mapping) else costs if isinstance(costs, Iterable) else [costs]:
+    given = costs.items() if isinstance(costs, Mapping) else costs
+    for pair in given if isinstance(given, Iterable) else [given]:
         match pair:
             case [actual, predicted], Real() as price if is_amount(price):
                 pairs.append(((actual, predicted), float(price)))
@@ -65,7 +66,8 @@ def cheapest(counts: Floats, prices: Prices | None) -> Indices:
     """
     if prices is None:
         return heaviest(counts)
-    expected = expected_costs(counts / np.maximum(counts.max(axis=-1, keepdims=True), np.finfo(float).tiny), prices)
+    scaled = share(counts, counts.max(axis=-1, keepdims=True))  # so that no product overflows
+    expected = expected_costs(scaled, prices)
     positions: Indices = at_least(expected.min(axis=-1, keepdims=True), expected).argmax(axis=-1)
     return positions
 

@@ -36,11 +36,12 @@ NO_ROWS = Stop("7.8", "no row reaches it")
 
 def stops(options: Options, depth: int, size: Floats, weight: Floats) -> dict[Stop, Mask | bool]:
     """The limits that can make a leaf of a node whose rows differ, and whether each does."""
-    half = 0.5 + TOLERANCE  # the last two foresee rule 7.4: no candidate could have such branches, even by a tie
+    # The last two foresee rule 7.4: no candidate could have two such branches, even by a tie.
+    half = 0.5 + TOLERANCE
     return {
         TOO_DEEP: depth == options.max_depth,
-        FEW_ROWS: at_least(options.min_split_rows, size),
         LIGHT: options.min_split_weight > 0 and ~at_least(weight, options.min_split_weight),
+        FEW_ROWS: at_least(options.min_split_rows, size),
         TOO_LIGHT: options.min_branch_weight > 0 and weight * half < options.min_branch_weight,
         TOO_SMALL: options.min_branch_rows > 0 and size * half < options.min_branch_rows,
     }

@@ -3,10 +3,10 @@
 import numpy as np
 
 from ptree.arrays import Floats, Indices
-from ptree.spec.candidates import Candidates
+from ptree.spec.candidates import Candidates, Runs
 from ptree.spec.partition import Node, branches, own_branches
 from ptree.spec.ties import at_least
-from ptree.spec.weights import digits, share, sums_by, total
+from ptree.spec.weights import Sums, digits, share, sums_by, total
 from ptree.tree.questions import NO_BRANCH
 
 
@@ -19,9 +19,12 @@ def medians(targets: Floats, weights: Floats) -> tuple[float, float]:
     values, ranks = np.unique(targets, return_inverse=True)
     exact = digits(weights)
     sums = exact.tally(ranks, len(values))
-    below, above = exact.rounded(sums.cumsum(axis=1)), exact.rounded(sums[:, ::-1].cumsum(axis=1))
-    low, high = (at_least(2 * side, side[-1]).argmax() for side in (below, above))
-    return values[low].item(), values[::-1][high].item()
+
+    def first_to_reach_half(values: Floats, sums: Sums) -> float:
+        so_far = exact.rounded(sums.cumsum(axis=1))
+        return values.item(at_least(2 * so_far, so_far[-1]).argmax())
+
+    return first_to_reach_half(values, sums), first_to_reach_half(values[::-1], sums[:, ::-1])
 
 
 def median_and_impurity(node: Node[object]) -> tuple[float, float]:
@@ -33,59 +36,65 @@ def median_and_impurity(node: Node[object]) -> tuple[float, float]:
 
 
 def gain(node: Node[object], candidates: Candidates) -> Floats:
-    """Rule 4.4, as a share of the node's impurity."""
-    if candidates.runs is None:
-        tests = map(candidates.test, range(len(candidates.score)))
-        router = own_branches if candidates.missing.any() else branches
-        return np.array([_gain_of_groups(node, router(node, test)) for test in tests])
-
-    # In order of rank, with the missing values last, each branch is up to three stretches of the rows.
-    ranks, values, start, stop = candidates.runs
-    ranks = np.where(ranks == NO_BRANCH, len(values), ranks)
-    order = ranks.argsort()
-    start, stop = ranks[order].searchsorted([start, stop])
-    none, known = 0 * start, np.full(len(start), np.count_nonzero(ranks < len(values)))
-    first_end = second_end = known
-    if known[0] < len(ranks) and not candidates.missing.any():  # rule 16.2
-        side = np.array([candidates.test(i).missing for i in range(len(start))])
-        first_end, second_end = (np.where(side == branch, len(ranks), known) for branch in (0, 1))
-    stretches = [
-        [[none, np.maximum(first_end, second_end)], [none, none], [none, none]],
-        [[start, stop], [none, none], [known, first_end]],
-        [[none, start], [stop, known], [known, second_end]],
-    ]
-    whole, first, second = _distances(node, order, np.array(stretches).transpose(2, 0, 3, 1))
-    gains: Floats = np.maximum(whole - first - second, 0)
-    return gains
+    """Rule 4.4, as a share of the node's impurity: the distance from one median, less that from each branch's own."""
+    if candidates.runs:
+        order, stretches = _stretches(candidates, candidates.runs)
+        whole, first, second = _distances(node, order, stretches)
+        gains: Floats = np.maximum(whole - first - second, 0)
+        return gains
+    route = own_branches if candidates.missing.any() else branches
+    tests = map(candidates.test, range(len(candidates.score)))
+    return np.array([_gain_of_groups(node, route(node, test)) for test in tests])
 
 
 def _gain_of_groups(node: Node[object], branch: Indices) -> float:
     order = branch.argsort()
     edges = branch[order].searchsorted(np.arange(branch.max() + 2))
-    distances = _distances(node, order, np.array([[edges[0], *edges[:-1]], [edges[-1], *edges[1:]]])[..., None])
+    starts, stops = [edges[0], *edges[:-1]], [edges[-1], *edges[1:]]  # all the known rows, and then each branch
+    distances = _distances(node, order, np.array([starts, stops])[..., None])
     return max(0.0, float(distances[0] - total(distances[1:]))) if len(distances) > 1 else 0.0
+
+
+# The rest is only for speed: it finds the medians on both sides of all a feature's cuts at once.
+
+
+def _stretches(candidates: Candidates, runs: Runs) -> tuple[Indices, Indices]:
+    """The rows in order of rank, the missing values last; and where in that order the rows of each branch lie."""
+    ranks = np.where(runs.ranks == NO_BRANCH, len(runs.values), runs.ranks)
+    order = ranks.argsort()
+    start, stop = ranks[order].searchsorted([runs.start, runs.stop])
+    zero = np.zeros_like(start)
+    known = zero + np.count_nonzero(runs.ranks != NO_BRANCH)
+
+    first_end = second_end = known
+    if known[0] < len(ranks) and not candidates.missing.any():  # one branch takes the missing values (rule 16.2)
+        side = np.array([candidates.test(i).missing for i in range(len(start))])
+        first_end, second_end = np.where(side == 0, len(ranks), known), np.where(side == 1, len(ranks), known)
+    whole = [[zero, np.maximum(first_end, second_end)], [zero, zero], [zero, zero]]
+    first = [[start, stop], [zero, zero], [known, first_end]]
+    second = [[zero, start], [stop, known], [known, second_end]]
+    return order, np.array([whole, first, second]).transpose(2, 0, 3, 1)
 
 
 def _distances(node: Node[object], order: Indices, bounds: Indices) -> Floats:
     """For many sets of rows, the weighted distance from their median, as a share of the node's.
 
     Each set is some stretches of the rows in `order`: `bounds` is (start, stop) x sets x stretches. Its median is found
-    a bit of its rank at a time. The rows are parted by that bit and keep their order, so every stretch stays a stretch,
-    and one pass of running sums serves all the sets: n log n in all.
+    a bit of its rank at a time, as in a wavelet tree. The rows are parted by that bit and keep their order, so every
+    stretch stays a stretch, and one pass of running sums serves all the sets: n log n in all.
     """
-    targets = node.data.numbers[node.rows[order]]
+    targets, shares = node.data.numbers[node.rows[order]], node.weights[order] / node.weight
     values, ranks = np.unique(targets, return_inverse=True)
-    low, _ = medians(targets, node.weights[order])
-    values = np.ldexp(values - low, -np.frexp(values[-1] - values[0])[1])
-    shares = node.weights[order] / node.weight
-    scale = sums_by(0 * order, shares * np.abs(values[ranks]), 1)
-    exact = digits(np.concatenate([shares, shares * values[ranks], [0]]))
+    centre, _ = medians(targets, node.weights[order])
+    values = np.ldexp(values - centre, -np.frexp(values[-1] - values[0])[1])
+    node_distance = sums_by(np.zeros_like(order), shares * np.abs(values[ranks]), 1)
+    exact = digits(np.concatenate([shares, shares * values[ranks], [0]]))  # with the 0, not all the terms are 1
     assert exact.places is not None
-    terms = exact.places[:, :-1].reshape(len(exact.units), 2, -1)
+    terms = exact.places[:, :-1].reshape(len(exact.units), 2, -1)  # places x (weight, weighted target) x rows
 
-    def sums_within(terms: Indices, bounds: Indices) -> Indices:
+    def sums_within(terms: Sums, bounds: Indices) -> Sums:
         running = np.insert(terms.cumsum(axis=-1), 0, 0, axis=-1)
-        sums: Indices = np.einsum("...s->...", running.take(bounds[1], axis=-1) - running.take(bounds[0], axis=-1))
+        sums: Sums = np.einsum("...s->...", running.take(bounds[1], axis=-1) - running.take(bounds[0], axis=-1))
         return sums
 
     whole = sums_within(terms, bounds)
@@ -99,5 +108,6 @@ def _distances(node: Node[object], order: Indices, bounds: Indices) -> Floats:
         bounds = np.where(is_above[..., None], lows[-1] + bounds - lows[bounds], lows[bounds])
         parted = (~is_low).argsort(kind="stable")
         ranks, terms = ranks[parted], terms.take(parted, axis=-1)
+    # Σ w |y - m| is Σ w (y - m) over the rows from the median up, less the same over those below it.
     weight, weighted_sum = exact.rounded(whole - 2 * below, signed=True)
-    return share(weighted_sum - values[median] * weight, scale)
+    return share(weighted_sum - values[median] * weight, node_distance)

@@ -45,7 +45,10 @@ class Moments(NamedTuple):
 
 
 def with_criterion(data: Dataset[L], criterion: object) -> Dataset[L]:
-    """The table under a criterion for numbers, if the two suit each other (rule 15.1)."""
+    """The table under a criterion for numbers, if the two suit each other (rule 15.1).
+
+    Under Poisson its rows get two classes, the zeros and the rest, so that tallies show what rule 15.4 needs.
+    """
     name = next((name for name in get_args(NumericCriterion) if name == criterion), None)
     if not data.schema.regression:
         raise PtreeError(f"criterion {name!r} needs a numeric target, but the data has classes; use regression=True")
@@ -85,15 +88,17 @@ def moments(poisson: bool, targets: Floats, weights: Floats, node: Indices, weig
     def add_up(terms: Floats) -> Floats:
         return sums_by(node, terms, len(weight), signed=True)
 
+    shares = weights / weight[node]
     low = np.where(weight > 0, np.inf, 0)
     high = -low
     np.minimum.at(low, node, targets)
     np.maximum.at(high, node, targets)
     scaled_weight, exponent = np.frexp(weight)  # a power of two rounds nothing, and keeps the products in range
     mean = add_up(np.ldexp(weights, -exponent[node]) * targets) / np.maximum(scaled_weight, 0.5)
-    centre = mean = np.minimum(np.maximum(mean, low), high) + 0.0
-    shares = weights / weight[node]
+    mean = np.minimum(np.maximum(mean, low), high) + 0.0  # rounding must not take it outside the targets
 
+    # The residuals are taken from the mean as rounded, and `offset` is what is then left of their own mean.
+    centre = mean
     for _ in range(2):
         unit = centre + (centre == 0) if poisson else np.ldexp(1.0, np.frexp(high - low)[1])
         residuals = (targets - centre[node]) / unit[node]
@@ -104,17 +109,17 @@ def moments(poisson: bool, targets: Floats, weights: Floats, node: Indices, weig
         if not (off_centre := divergence(poisson, offset, 0 * offset) > spread).any():
             break
         centre = centre + off_centre * offset * unit
-    if poisson:
-        deviation = np.sqrt(add_up(terms * residuals))
-        return Moments(low < high, mean, spread * unit, unit, spread, deviation, residuals, terms)
-    return Moments(low < high, mean, spread * unit * unit, unit, spread, np.sqrt(spread), residuals, terms)
+    impurity = spread * unit if poisson else spread * unit * unit
+    deviation = np.sqrt(add_up(terms * residuals) if poisson else spread)
+    return Moments(low < high, mean, impurity, unit, spread, deviation, residuals, terms)
 
 
 def gain(poisson: bool, counts: Floats, missing: Floats, residuals: Floats, spread: Floats) -> Floats:
     """Rule 4.4, as a share of the node's impurity. `residuals` has each branch's sum of `Moments.terms`."""
     weights = total(counts)
     node_shares = share(weights, (total(weights) + missing)[..., None])
-    branch_means, known_mean = share(residuals, node_shares), share(total(residuals), total(node_shares))
+    branch_means = share(residuals, node_shares)
+    known_mean = share(total(residuals), total(node_shares))
     removed = total(proportions(weights) * divergence(poisson, branch_means, known_mean[..., None]))
     return share(known_share(counts, missing) * removed, spread)
 

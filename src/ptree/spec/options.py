@@ -73,9 +73,11 @@ class Options:
             "missing_policy": get_args(MissingPolicy),
         }
         for name, choices in named.items():
-            value, own = getattr(self, name), name == "criterion"
-            valid = (isinstance(value, str) and value in choices) or (own and callable(value))
-            require(self, name, valid, f"one of {', '.join(map(repr, choices))}{' or an impurity function' * own}")
+            value, expected = getattr(self, name), f"one of {', '.join(map(repr, choices))}"
+            valid = isinstance(value, str) and value in choices
+            if name == "criterion":
+                valid, expected = valid or callable(value), f"{expected} or an impurity function"
+            require(self, name, valid, expected)
         for name in "average_gain_filter", "reuse_continuous":
             require(self, name, getattr(self, name) in (False, True), "True or False")
         for name, least in ("max_depth", 0), ("max_leaves", 1):
@@ -92,14 +94,15 @@ class Options:
         weights = total(counts)
         enough = (weights > 0) & at_least(weights, self.min_branch_weight) & at_least(rows, self.min_branch_rows)
         allowed: Mask = total(enough.astype(np.float64)) >= 2
-        if self.criterion == "poisson":
+        if self.criterion == "poisson":  # its two classes are the zeros and the rest
             allowed &= ~((weights > 0) & (counts[..., 1] == 0)).any(axis=-1)
         return allowed
 
     def by_ordering(self, classes: int) -> bool:
         """Whether Breiman's theorem holds, so that few of many values' subsets need be tried (rule 3.4)."""
         two_classes = classes == 2 and isinstance(self.criterion, str)
-        return (two_classes or self.criterion == "squared_error") and not self.min_branch_weight + self.min_branch_rows
+        no_minimum = not self.min_branch_weight and not self.min_branch_rows
+        return (two_classes or self.criterion == "squared_error") and no_minimum
 
 
 ID3 = Options()

@@ -5,14 +5,14 @@ from functools import partial
 from typing import Generic, TypeAlias
 
 import numpy as np
-from attrs import Factory, evolve, field, frozen
+from attrs import Factory, field, frozen
 
 from ptree.arrays import Floats, Indices
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.spec.numeric import Moments, moments
 from ptree.spec.weights import Digits, Sums, digits, total
-from ptree.tree.questions import NO_BRANCH, Groups, Test, ThresholdTest
+from ptree.tree.questions import NO_BRANCH, Groups, Test, ThresholdTest, bare
 from ptree.tree.schema import Discrete, L, L_co
 from ptree.tree.traverse import Path
 
@@ -58,24 +58,33 @@ class Node(Generic[L_co]):
     """Where in a tally they add it."""
 
     def __attrs_post_init__(self) -> None:
-        data, weights, criterion = self.data, self.weights, self.data.schema.criterion
-        derive = partial(object.__setattr__, self)
-        classes, zeros = data.targets.take(self.rows), np.zeros(len(weights), np.intp)
-        terms, columns = [weights / data.weights.take(self.rows), weights], [zeros + ROWS, classes + COUNTS.start]
-        exact, width = digits(np.concatenate(terms)), len(data.schema.classes) or 1 + (criterion == "poisson")
-        whole = exact.rounded(exact.tally(np.concatenate(columns), COUNTS.start + width))
-        derive("counts", whole[COUNTS])
-        derive("weight", float(total(self.counts)))
-        derive("size", whole.item(ROWS))
+        data, criterion = self.data, self.data.schema.criterion
+        classes = data.targets.take(self.rows)
+        class_count = len(data.schema.classes) or (2 if criterion == "poisson" else 1)
+        zeros = np.zeros(len(self.rows), np.intp)
 
-        numbers, figures = data.numbers.take(self.rows) if criterion else None, None
-        if numbers is not None:
-            figures = moments(criterion == "poisson", numbers, weights, zeros, np.array([self.weight]))
-            exact, columns = digits(np.concatenate([*terms, figures.terms])), [*columns, zeros + RESIDUALS]
-        derive("targets", classes if numbers is None else numbers)
-        derive("moments", figures)
-        derive("terms", exact)
-        derive("columns", np.array(columns))
+        # A row adds the fraction of it that is here to the number of rows, and its weight to its class.
+        terms = [self.weights / data.weights.take(self.rows), self.weights]
+        columns = [zeros + ROWS, classes + COUNTS.start]
+        exact = digits(np.concatenate(terms))
+        sums = exact.rounded(exact.tally(np.concatenate(columns), COUNTS.start + class_count))
+        weight = float(total(sums[COUNTS]))
+
+        numbers = figures = None
+        if criterion:  # it adds its residual too
+            numbers = data.numbers.take(self.rows)
+            figures = moments(criterion == "poisson", numbers, self.weights, zeros, np.array([weight]))
+            exact = digits(np.concatenate([*terms, figures.terms]))
+            columns.append(zeros + RESIDUALS)
+
+        set_field = partial(object.__setattr__, self)
+        set_field("targets", classes if numbers is None else numbers)
+        set_field("counts", sums[COUNTS])
+        set_field("weight", weight)
+        set_field("size", sums.item(ROWS))
+        set_field("moments", figures)
+        set_field("terms", exact)
+        set_field("columns", np.array(columns))
 
     @property
     def path(self) -> Path:
@@ -101,6 +110,7 @@ class Node(Generic[L_co]):
 
 
 def path_of(trail: Trail) -> Path:
+    """The branches of a trail, from the root down."""
     return tuple(branch for _, branch in steps_back(trail))[::-1]
 
 
@@ -113,27 +123,26 @@ def steps_back(trail: Trail) -> Iterator[tuple[Test, int]]:
 
 def partition(node: Node[L], test: Test, least_share: float = 0) -> list[Node[L] | None]:
     """The node below each branch, or `None` where no row goes. A peer may drop the fragments of a `least_share`."""
-    width = 2 if isinstance(test, ThresholdTest) else len(test.values)
     branch = branches(node, test)
+    width = 2 if isinstance(test, ThresholdTest) else len(test.values)
     order = branch.argsort(kind="stable")
-    rows, weights, branch = node.rows[order], node.weights[order], branch[order]
-    edges = branch.searchsorted(np.arange(width + 1))
-    missing, known = slice(edges[0]), slice(edges[0], None)
+    edges = branch[order].searchsorted(np.arange(width + 1))
+    missing, known = order[: edges[0]], order[edges[0] :]
 
     shares = np.zeros(width)
-    if edges[0]:
-        exact = digits(weights[known])
+    if len(missing):
+        exact = digits(node.weights[known])
         known_weights = exact.rounded(exact.tally(branch[known], width))
         shares = branch_shares(known_weights, total(known_weights), width, least_share)
 
     parts: list[Node[L] | None] = [None] * width
-    for v in (edges[1:] - edges[:-1] + shares).nonzero()[0].tolist():
+    for v in ((edges[:-1] < edges[1:]) | (shares > 0)).nonzero()[0].tolist():
         # A known row enters its own branch whole (rule 6.1), and any other enters with the branch's share (rule 6.2).
-        own = slice(edges[v], edges[v + 1])
-        rows_v = np.concatenate([rows[own], rows[missing]])
-        weights_v = np.concatenate([weights[own], weights[missing] * shares[v]])
-        if (left := weights_v > 0).any():
-            parts[v] = Node(node.data, rows_v[left], weights_v[left], node.depth + 1, (node.trail, test, v))
+        own = order[edges[v] : edges[v + 1]]
+        rows = node.rows[np.concatenate([own, missing])]
+        weights = np.concatenate([node.weights[own], node.weights[missing] * shares[v]])
+        if (kept := weights > 0).any():
+            parts[v] = Node(node.data, rows[kept], weights[kept], node.depth + 1, (node.trail, test, v))
     return parts
 
 
@@ -156,14 +165,15 @@ def no_counts(feature: str) -> PtreeError:
 
 def branches(node: Node[object], test: Test) -> Indices:
     """The branch that each row takes whole, or `NO_BRANCH` if it is to be divided (rules 2.3, 9.2, 9.4 and 9.5)."""
-    cells, feature = node.cells(test.feature), node.data.schema.features[node.data.schema.positions[test.feature]]
+    schema = node.data.schema
+    feature, cells = schema.features[schema.positions[test.feature]], node.cells(test.feature)
     if isinstance(test, ThresholdTest):
         if isinstance(feature, Discrete):
             raise PtreeError(f"feature {test.feature!r} is discrete, so it takes no threshold")
         branch = np.where(np.isnan(cells), NO_BRANCH, cells > test.threshold)
     elif isinstance(feature, Discrete):
         taken = np.array([*branch_of_each_value(test.values, feature), NO_BRANCH])
-        branch = taken.take(np.fmin(cells, len(feature.values)).astype(np.intp))
+        branch = taken.take(np.fmin(cells, len(feature.values)).astype(np.intp))  # NaN takes the last entry
     else:
         raise PtreeError(f"feature {test.feature!r} is continuous, so it needs a threshold")
 
@@ -175,7 +185,7 @@ def branches(node: Node[object], test: Test) -> Indices:
 
 def own_branches(node: Node[object], test: Test) -> Indices:
     """The branch that each row's own value takes, or `NO_BRANCH` if it is missing or has none."""
-    return branches(node, evolve(test, missing=None, surrogates=()))
+    return branches(node, bare(test))
 
 
 def branch_of_each_value(groups: Groups, feature: Discrete) -> list[int]:

@@ -29,9 +29,11 @@ def subsets(node: Node[object], feature: Discrete, by_ordering: bool) -> Iterato
         order = sorted_by(sort_keys(node, sums)[0])
         yield _from_runs(node, feature, codes, ranks, order, *shortlisted_runs(order))
     elif len(codes) > 1:
-        every, step = first_groups(feature, len(codes)), max(1, MOST_CELLS // sums.shape[-1])
-        for groups in (every[start : start + step] for start in range(0, len(every), step)):
-            sides = two_sides(sums_of_groups(sums, groups), sums.sum(axis=1, keepdims=True))
+        every = first_groups(feature, len(codes))
+        batch_size = max(1, MOST_CELLS // sums.shape[-1])
+        for start in range(0, len(every), batch_size):
+            groups = every[start : start + batch_size]
+            sides = two_sides(sums_of_groups(sums, groups), whole=sums.sum(axis=1, keepdims=True))
             yield tabulate(node, feature.name, partial(_group_test, feature, codes, groups), sides, gaps)
 
 
@@ -39,9 +41,20 @@ def ordered_subsets(node: Node[object], feature: Discrete) -> Iterator[Candidate
     """The prefixes of the values, sorted by each class's share in turn or by their mean (rule 3.6)."""
     codes, ranks = distinct_values(node.cells(feature.name))
     if len(codes) > 1:
+        sums, _ = node.tally(ranks, len(codes))
         stop = np.arange(1, len(codes))
-        for order in sorted_by(sort_keys(node, node.tally(ranks, len(codes))[0])):
-            yield _from_runs(node, feature, codes, ranks, order, 0 * stop, stop)
+        for order in sorted_by(sort_keys(node, sums)):
+            yield _from_runs(node, feature, codes, ranks, order, np.zeros_like(stop), stop)
+
+
+def sort_keys(node: Node[object], sums: Sums) -> Floats:
+    """Orders x values: what rule 3.6 sorts a node's values by, from the sums of each."""
+    table = node.terms.rounded(sums)
+    counts = table[:, COUNTS]
+    if node.moments:
+        return value_means(counts, table[:, RESIDUALS], np.array(node.weight), node.moments.deviation[0])
+    keys: Floats = class_shares(counts)[counts.any(axis=0)]
+    return keys
 
 
 def class_shares(counts: Floats) -> Floats:
@@ -61,10 +74,15 @@ def sorted_by(keys: Floats) -> Indices:
     array([3, 1, 2, 0])
     """
     order = keys.argsort(axis=-1)
-    rising = np.take_along_axis(keys, order, axis=-1)
-    group = (rising > np.roll(rising, 1, axis=-1) + TOLERANCE).cumsum(axis=-1)
-    positions: Indices = np.sort(group * keys.shape[-1] + order, axis=-1) % keys.shape[-1]
+    run, size = tied_runs(np.take_along_axis(keys, order, axis=-1)), keys.shape[-1]
+    positions: Indices = np.sort(run * size + order, axis=-1) % size  # by run, and within it by position
     return positions
+
+
+def tied_runs(rising: Floats) -> Indices:
+    """The number of the run that each sorted key is in. A run goes on while each is tied with the one before."""
+    runs: Indices = (rising > np.roll(rising, 1, axis=-1) + TOLERANCE).cumsum(axis=-1)
+    return runs
 
 
 def shortlisted_runs(order: Indices) -> tuple[Indices, Indices]:
@@ -115,19 +133,10 @@ def _group_test(feature: Discrete, codes: Floats, groups: Mask, i: int) -> Discr
     return subset_test(feature, codes[groups[i]], codes[~groups[i]])
 
 
-def sort_keys(node: Node[object], sums: Sums) -> Floats:
-    """Orders x values: what rule 3.6 sorts a node's values by, from the sums of each."""
-    table = node.terms.rounded(sums)
-    counts = table[:, COUNTS]
-    if node.moments:
-        return value_means(counts, table[:, RESIDUALS], np.array(node.weight), node.moments.deviation[0])
-    keys: Floats = class_shares(counts)[counts.any(axis=0)]
-    return keys
-
-
 def _from_runs(
     node: Node[object], feature: Discrete, codes: Floats, ranks: Indices, order: Indices, start: Indices, stop: Indices
 ) -> Candidates:
+    """The candidates whose first group is the values from `start` up to `stop` in this order."""
     codes, ranks = codes[order], np.append(order.argsort(), NO_BRANCH)[ranks]
     sums, gaps = node.tally(ranks, len(codes))
     running = np.insert(sums.cumsum(axis=1), 0, 0, axis=1)

@@ -7,9 +7,12 @@ rounded back to a float. Whole weights have one digit, and most others three.
 To follow the algorithm, read `rounded(tally(...))` as "add up".
 """
 
+from collections.abc import Iterable
+from fractions import Fraction
 from functools import reduce
+from itertools import product
 from math import frexp, ldexp
-from operator import add
+from operator import add, mul
 from typing import TypeAlias, TypeVar
 
 import numpy as np
@@ -94,6 +97,29 @@ def sums_by(keys: Indices, terms: Floats, size: int, signed: bool = False) -> Fl
     """
     exact = digits(terms)
     return exact.rounded(exact.tally(keys, size), signed)
+
+
+def exact_mean(numbers: Floats, weights: Floats) -> float:
+    """The float nearest to the weighted mean. Each factor is cut in two halves, whose products are exact.
+
+    >>> exact_mean(np.array([1e308, 0.1, -1e308]), np.array([3.0, 4.0, 3.0]))
+    0.04
+    """
+
+    def halves(terms: Floats) -> tuple[tuple[Floats, Floats], Fraction]:
+        """The high and the low bits of the terms, scaled so that no product overflows; and that scale."""
+        exponent = int(np.frexp(np.abs(terms).max())[1]) - 400
+        mantissas, exponents = np.frexp(np.ldexp(terms, -exponent))
+        high = np.round(mantissas * 2**26) / 2**26
+        return (np.ldexp(high, exponents), np.ldexp(mantissas - high, exponents)), Fraction(2) ** exponent
+
+    def add_up(parts: Iterable[Floats]) -> Fraction:
+        exact = digits(terms := np.concatenate(list(parts)))
+        sums = exact.tally(np.zeros(len(terms), np.intp), 1).ravel().tolist()
+        return sum(map(mul, map(Fraction, exact.units), sums), Fraction(0))
+
+    (x, scale), (w, _) = halves(numbers), halves(weights)
+    return float(scale * add_up(a * b for a, b in product(x, w)) / add_up(w)) + 0.0
 
 
 def total(figures: NDArray[F]) -> NDArray[F]:

@@ -4,7 +4,7 @@ from math import isfinite
 from numbers import Real
 from typing import TypeAlias
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
 from ptree.errors import PtreeError
 from ptree.tree.schema import Value
@@ -58,6 +58,11 @@ class Surrogate:
 
     test: Test
     branches: tuple[int, ...]
+
+
+def bare(test: Test) -> Test:
+    """The test without its missing branch and its surrogates."""
+    return test if test.missing is None and not test.surrogates else evolve(test, missing=None, surrogates=())
 
 
 def checked(test: Test) -> Test:

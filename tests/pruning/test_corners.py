@@ -10,17 +10,15 @@ import ptree
 from ptree.spec.estimates import ErrorBased
 from tests import naive
 from tests.golden.figures import words
-from tests.mutation.test_sample import pruned, pruning_case
-from tests.support import assert_same_tree
+from tests.pruning.cases import case
+from tests.support import assert_same_tree, naive_case, naive_tree, refusal
 
 DATA = words("1a 2a 3b 4b")
 TREE = ptree.build(DATA)
 
 
-def refusal(function, *arguments):
-    with pytest.raises(ptree.PtreeError) as caught:
-        function(*arguments)
-    return str(caught.value)
+def pruned(tree, data, *settings):
+    return naive.prune_error_based(naive_tree(tree), naive_case(data), *settings)
 
 
 def test_the_default_cost_is_the_error_rate():
@@ -44,8 +42,8 @@ def test_estimates_follow_rule_12_1():
 
 
 def test_subtrees_are_raised_unless_that_is_turned_off():
-    tree, data, _ = pruning_case(1, 90)
-    with_raising, without = (pruned("prune_error_based", 1, 90, 0, 0.25, raising) for raising in (True, False))
+    tree, data, _ = case(1, 90)
+    with_raising, without = (pruned(tree, data, 0.25, raising) for raising in (True, False))
     assert with_raising != without
     assert_same_tree(ptree.prune_error_based(tree, data), with_raising)
     assert_same_tree(ptree.prune_error_based(tree, data, subtree_raising=False), without)
@@ -54,8 +52,8 @@ def test_subtrees_are_raised_unless_that_is_turned_off():
 @pytest.mark.parametrize(("seed", "rows"), [(15, 90), (55, 90), (118, 90), (63, 250)])
 def test_raised_subtrees_get_the_right_rows(seed, rows):
     """Tables found by search, on which a slip in the bookkeeping of a raised subtree changes the tree."""
-    tree, *tables = pruning_case(seed, rows)
-    expected = pruned("prune_error_based", seed, rows, seed % 2, 0.5, True)
+    tree, *tables = case(seed, rows)
+    expected = pruned(tree, tables[seed % 2], 0.5, True)
     assert_same_tree(ptree.prune_error_based(tree, tables[seed % 2], 0.5), expected)
 
 

@@ -5,9 +5,9 @@ import pytest
 
 import ptree
 from ptree import CART, ID3, Options, audit
-from tests.mutation.test_pruning_edges import refusal
 from tests.oracle.tables import edited, said, seen, table
 from tests.oracle.test_audit import cut
+from tests.support import refusal
 
 SUBSET = Options(discrete="subset")
 

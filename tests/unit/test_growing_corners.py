@@ -16,8 +16,7 @@ from ptree.spec import candidates as rules
 from ptree.spec.ties import at_least, first_heaviest
 from tests import naive
 from tests.golden.figures import words
-from tests.mutation.test_pruning_edges import refusal
-from tests.support import naive_case
+from tests.support import naive_case, refusal
 
 SUBSET = Options(discrete="subset")
 SMALLER_TREE = "set min_branch_weight or max_depth, or leave out columns that are ids or mostly missing"

@@ -1,0 +1,86 @@
+"""The right ways to send a missing value, under each policy. A tree may leave out what no row needs (rule A3)."""
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+import numpy as np
+from attrs import evolve
+
+from ptree.data.labelled import Dataset
+from ptree.spec import surrogates
+from ptree.spec.leaves import Stop
+from ptree.spec.missing import branch_of_fill, fill_values, known_weights, to_imputed
+from ptree.spec.options import MissingPolicy
+from ptree.spec.partition import Node, branches, own_branches
+from ptree.spec.ties import at_least
+from ptree.tree.questions import NO_BRANCH, Test
+from ptree.tree.schema import Discrete
+
+NOT_DIVIDED = Stop("6.2", "it sends the rows with a gap down one branch instead of dividing them")
+NOT_THE_HEAVIEST = Stop("16.1", "it does not send a missing value down the heaviest branch")
+NOT_WHOLE = Stop("16.2", "it does not send the rows with a missing value down one branch")
+NOT_AS_FILLED = Stop("16.3", "it does not send a missing value the way of the one that was filled in")
+NOT_THE_SURROGATES = Stop("16.4", "its surrogates are not those that agree with it most, best first")
+
+MOST_FILLS = 256
+"""Ways to fill in a table that are tried, where several features have tied heaviest values."""
+
+
+def wrong_candidate(policy: MissingPolicy, node: Node[object], test: Test) -> Stop | None:
+    """Under `divide` and `learned`, the way of the missing values is part of the candidate."""
+    if not np.isnan(node.cells(test.feature)).any():
+        return None
+    if policy == "divide" and (test.missing is not None or test.surrogates):
+        return NOT_DIVIDED
+    if policy == "learned" and (test.missing is None or test.surrogates):
+        return NOT_WHOLE
+    return None
+
+
+def wrong_way(policy: MissingPolicy, node: Node[object], test: Test) -> Stop | None:
+    """Under the other policies it is added to the winner, and any resolution of its ties will do."""
+    if policy == "impute":
+        return None if _goes_as_filled(node, test) else NOT_AS_FILLED
+    if policy == "majority" and test.surrogates:
+        return NOT_THE_HEAVIEST
+    has_gaps = np.isnan(node.cells(test.feature)).any()
+    if policy == "surrogate" and (has_gaps or test.surrogates) and not _has_best_surrogates(node, test):
+        return NOT_THE_SURROGATES
+    if test.missing is None:
+        return NOT_THE_HEAVIEST if has_gaps and (branches(node, test) == NO_BRANCH).any() else None
+    weights = known_weights(node, test)
+    return None if at_least(weights.item(test.missing), weights.max()) else NOT_THE_HEAVIEST
+
+
+def other_fills(data: Dataset[object]) -> Iterator[Dataset[object]]:
+    """The table with other tied heaviest values than the first in place of its missing ones (rule 16.3)."""
+    gaps = np.isnan(data.cells)
+    choices = [
+        fill_values(data, feature) if isinstance(feature, Discrete) and own.any() else [np.nan]
+        for feature, own in zip(data.schema.features, gaps, strict=True)
+    ]
+    for fills in islice(product(*choices), 1, MOST_FILLS):
+        yield evolve(data, cells=np.where(gaps, np.array(fills)[:, None], data.cells))
+
+
+def _goes_as_filled(node: Node[object], test: Test) -> bool:
+    if test.missing is None or to_imputed(node, test).missing in (None, test.missing):
+        return True
+    feature = node.data.schema[test.feature]
+    tied = fill_values(node.data, feature) if isinstance(feature, Discrete) else []
+    return any(branch_of_fill(test, feature, fill) in (None, test.missing) for fill in tied)
+
+
+def _has_best_surrogates(node: Node[object], test: Test) -> bool:
+    """Each in turn must agree with the test as much as the best offer of the features that are left."""
+    left = {offer.surrogate.test.feature: offer.agreement for offer in surrogates.offers(node, test)}
+    if len(test.surrogates) != min(len(left), surrogates.MOST_SURROGATES):
+        return False
+    own = own_branches(node, test)
+    for surrogate in test.surrogates:
+        led = np.array([*surrogate.branches, NO_BRANCH])[branches(node, surrogate.test)]
+        agreement = node.weights[(led == own) & (own != NO_BRANCH)].sum()
+        if surrogate.test.feature not in left or not at_least(agreement, max(left.values())):
+            return False
+        del left[surrogate.test.feature]
+    return True
