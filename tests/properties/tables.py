@@ -122,17 +122,20 @@ def random_options(rng, data, **fixed):
         "criterion": random_criterion(rng, data),
         "discrete": rng.choice(SHAPES),
         "average_gain_filter": rng.random() < 0.5,
-        "max_depth": rng.choice([None] * 6 + [1, 2, 3]),
-        "min_branch_weight": rng.choice([0, 0, 0, 0, 0.3, 1, 2, 3]) if are_counts else 0,
-        "min_gain": rng.choice([0] * 8 + [0.01, 0.125, 0.25]),
-        "min_split_rows": rng.choice([1] * 6 + [0.5, 2, 3.5]),
-        "min_split_weight": rng.choice([0] * 10 + [0.8, 3]) if are_counts else 0,
-        "min_branch_rows": rng.choice([0] * 10 + [1, 1.5, 2]),
         "reuse_continuous": rng.random() < 0.9,
-        "missing_policy": rng.choice(POLICIES if rng.random() < 0.6 else POLICIES[:1]),
+        "missing_policy": rng.choice(POLICIES) if rng.random() < 0.6 else "divide",
         "costs": random_costs(rng, data.classes) if rng.random() < 0.2 else None,
-        "max_leaves": rng.choice([None] * 20 + [2, 3, 4, 5, 8]),
     }
+    limits = {
+        "max_depth": [1, 2, 3],
+        "max_leaves": [2, 3, 4, 5, 8],
+        "min_branch_weight": [0.3, 1, 2, 3] if are_counts else [0],
+        "min_branch_rows": [1, 1.5, 2],
+        "min_gain": [0.01, 0.125, 0.25],
+        "min_split_rows": [0.5, 2, 3.5],
+        "min_split_weight": [0.8, 3] if are_counts else [0],
+    }
+    chosen |= {name: rng.choice(values) for name, values in limits.items() if rng.random() < 0.15}
     return ptree.Options(**chosen | fixed)
 
 
@@ -179,7 +182,7 @@ def many_branches(rng):
 def many_features(rng):
     """Missing values, and more stand-ins for a split than rule 16.4 lists."""
     pools = [rng.choice([words, whole_numbers])(rng, rng.randint(2, 3)) for _ in range(rng.randint(7, 12))]
-    data = any_target(rng, table(rng, rng.randint(5, 10), pools, 2, any_weights(rng), 0.15))
+    data = any_target(rng, table(rng, rng.randint(7, 11), pools, 2, any_weights(rng), 0.15))
     return Problem(data, random_options(rng, data, missing_policy="surrogate"))
 
 

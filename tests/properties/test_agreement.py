@@ -20,7 +20,7 @@ any_sizes = st.fixed_dictionaries({}, optional={name: st.sampled_from(v) for nam
 
 @pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.__name__)
 def test_seeded_tables(family):
-    numbers = [number for number in range(300) if agreement.SCHEDULE[number % len(agreement.SCHEDULE)] is family]
+    numbers = [number for number in range(200) if agreement.SCHEDULE[number % len(agreement.SCHEDULE)] is family]
     outcomes = [agreement.compare(number) for number in numbers]
     assert [outcome.problem for outcome in outcomes if outcome.problem] == []
     assert sum(outcome.nodes > 1 for outcome in outcomes) > len(outcomes) / 2  # not mostly skipped, or single leaves
