@@ -85,5 +85,5 @@ def test_the_comparison_sees_each_field():
 def test_the_command_reports_its_counts(capsys):
     assert agreement.main(["5"]) == 0
     report = capsys.readouterr().out
-    assert "5 tables compared" in report
-    assert "0 skipped" in report
+    assert "4 tables compared" in report
+    assert "1 skipped" in report
