@@ -21,6 +21,7 @@ OTHER_SIZES = {
     "FEW_VALUES": (0,),
     "FEW_NODES": (0,),
     "SMALL_TABLE": (0,),
+    "MANY_ROWS": (0,),
     "MANY_CANDIDATES": (0,),
     "FEW_KEYS": (0,),
     "SHORT": (0,),

@@ -40,10 +40,13 @@ def test_a_screen_changes_no_tree(seed):
     assert ptree.build(data, options) == ptree.grow(data, options)
 
 
-@pytest.mark.parametrize("target", ["gain 2", "gain 12", "gini 2", "gini 6", "gini 12", "squared_error 6", "poisson 6"])
+@pytest.mark.parametrize(
+    "target", ["gain 2", "gain 12", "gain_ratio 3", "gini 2", "gini 6", "gini 12", "squared_error 6", "poisson 6"]
+)
 @pytest.mark.parametrize("gaps", [0, 0.1])
 @pytest.mark.parametrize("spread", [0, 1, 12])
-def test_an_estimate_is_within_half_its_margin(target, gaps, spread):
+def test_an_estimate_is_within_half_its_margin(target, gaps, spread, monkeypatch):
+    monkeypatch.setattr("ptree.engine.estimates.MANY_ROWS", 0)
     criterion, classes = target.split()
     rng, size, options = np.random.default_rng(int(classes)), 30_000, ptree.Options(criterion=criterion)
     y = 1 + rng.integers(int(classes), size=size)

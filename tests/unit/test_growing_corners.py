@@ -183,7 +183,7 @@ def test_the_limit_on_nodes(limit, enough, monkeypatch):
     assert (
         refusal(ptree.build, data)
         == refusal(ptree.build, data, Options(max_leaves=9))
-        == (f"the tree is growing past the limit of 6 nodes, 6 of them below splits on 'A'; {SMALLER_TREE}")
+        == (f"the tree is growing past the limit of 6 nodes, with 6 branches for 'A'; {SMALLER_TREE}")
     )
 
 

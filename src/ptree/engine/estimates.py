@@ -47,6 +47,9 @@ SHARE_MARGIN = 1e-6
 FEW_CLASSES = 6
 """Up to here, Gini is quicker to follow class by class."""
 
+MANY_ROWS = 2**17
+"""In a larger node, float32 cannot tell the cuts of a useless feature apart, and gain ratio needs the best of each."""
+
 
 def information(shares: NDArray[F]) -> NDArray[F]:
     """Each share's own term of the entropy."""
@@ -132,15 +135,15 @@ class Stepwise(Estimator, Generic[T]):
 class Entropy(Stepwise[tuple[Gains, Fixed]]):
     """Gain is the information in the side that a row takes, less that which is left once its class is known."""
 
-    def __init__(self, level: Level) -> None:
-        super().__init__(level, np.float32)
-        # Each term is good to 7e-7 of itself, and together they come to at most 2 log2(classes) + 4 bits.
-        self.margin = 4e-6 * (log2(self.classes) + 2) + 4 * self.classes / BIT
+    def __init__(self, level: Level, precision: type[np.floating] = np.float32) -> None:
+        super().__init__(level, precision)
+        # In float32 each term is good to 7e-7 of itself, and together they come to at most 2 log2(classes) + 4 bits.
+        self.margin = (4e-6 if precision is np.float32 else 1e-8) * (log2(self.classes) + 2) + 4 * self.classes / BIT
 
     def gains(self, order: Indices, known: Mask | None, sides: Sides) -> Gains:
         by_class, (in_all, steps) = self._by_class(order, known, sides)
         # A class's term is 0 before its first row and after its last, so the running sum starts each node afresh.
-        gains = _in_column_order(steps, by_class).cumsum(axis=1, dtype=np.int32).astype(np.float32)
+        gains = _in_column_order(steps, by_class).cumsum(axis=1, dtype=np.int32).astype(self.precision)
         gains *= -1 / BIT
         gains += in_all
         return gains
@@ -237,7 +240,8 @@ def estimator(level: Level, options: Options) -> Estimator:
     if level.moments:
         return Poisson(level, level.moments) if options.criterion == "poisson" else Excess(level)
     if options.criterion != "gini":
-        return Entropy(level)
+        is_fine = options.criterion == "gain_ratio" and level.sizes.max() > MANY_ROWS
+        return Entropy(level, np.float64 if is_fine else np.float32)
     return Excess(level) if level.classes <= FEW_CLASSES else Gini(level)
 
 

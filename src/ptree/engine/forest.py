@@ -11,6 +11,7 @@ from attrs import fields
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices
+from ptree.engine.estimates import FEW_CLASSES
 from ptree.engine.level import Children
 from ptree.engine.routes import SMALLER_TREE, Routes
 from ptree.engine.segments import offsets, owners
@@ -19,7 +20,7 @@ from ptree.limits import most_nodes
 from ptree.spec.candidates import one_vs_rest_test
 from ptree.spec.costs import cheapest
 from ptree.spec.leaves import empty_leaf
-from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit, Tree
+from ptree.tree.nodes import Counts, DiscreteSplit, Leaf, ThresholdSplit, Tree
 from ptree.tree.questions import NO_BRANCH, DiscreteTest, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Discrete, L, Schema
 
@@ -57,7 +58,7 @@ def too_many_nodes(limit: int, branches: Counter[str]) -> PtreeError:
     """The refusal of a tree, which names the feature whose splits have the most branches."""
     ((feature, count),) = branches.most_common(1)
     return PtreeError(
-        f"the tree is growing past the limit of {limit:,} nodes, {count:,} of them below splits on {feature!r}; "
+        f"the tree is growing past the limit of {limit:,} nodes, with {count:,} branches for {feature!r}; "
         f"{SMALLER_TREE}"
     )
 
@@ -71,27 +72,27 @@ class Forest(Generic[L]):
         self.splits: list[tuple[Indices, Indices, Indices, Indices, Indices]] = []
         self.thresholds: list[Floats] = []
         self.tests: list[DiscreteTest] = []
-        self._add_nodes(roots)
+        self.add_nodes(roots)
 
-    def add(self, numbers: Indices, splits: Splits, children: Children) -> int:
-        """Give these nodes their tests and children. The result is the number of the first child."""
-        routes, first = splits.routes, self.size
+    def add_tests(self, numbers: Indices, splits: Splits) -> None:
+        """Give these nodes their tests, if there is room for their children."""
+        routes = splits.routes
         missing = np.full(len(numbers), NO_BRANCH) if routes.missing is None else routes.missing
         listed = 0 * numbers if routes.listed is None else routes.listed + len(self.tests) * (routes.listed > 0)
         self.splits.append((numbers, routes.feature, routes.width, missing, listed))
         self.thresholds.append(routes.high)
         self.tests += splits.tests
-        self._add_nodes(children)
-        if self.size > (limit := most_nodes(len(self.schema.classes))) * self.roots:
+        if self.size + routes.width.sum() > (limit := most_nodes(len(self.schema.classes))) * self.roots:
             _, feature, width, _, _ = map(np.concatenate, zip(*self.splits, strict=True))
             branches = np.bincount(feature, width).astype(np.intp).tolist()
             raise too_many_nodes(limit, Counter(dict(zip(self.schema.names, branches, strict=False))))
-        return first
 
-    def _add_nodes(self, nodes: Children) -> None:
+    def add_nodes(self, nodes: Children) -> int:
+        """The children of the latest tests. The result is the number of the first."""
         moments = nodes.moments
         self.figures.append(np.array([nodes.weight, moments.mean, moments.impurity]) if moments else nodes.counts)
         self.size += len(nodes)
+        return self.size - len(nodes)
 
     def trees(self) -> list[Tree[L]]:
         """The frozen nodes. They are made a field at a time, which is several times quicker than one by one."""
@@ -131,7 +132,7 @@ class Forest(Generic[L]):
         """The counts, value and impurity of some nodes."""
         counts = figures[:1] if self.schema.regression else figures
         examples, which = _distinct(counts)
-        shared = _objects(zip(*counts.take(examples, axis=1).tolist(), strict=True), len(examples)).take(which).tolist()
+        shared = _objects(_tuples(counts.take(examples, axis=1)), len(examples)).take(which).tolist()
         return (shared, *figures[1:].tolist()) if self.schema.regression else (shared, _NONE, _NONE)
 
     def _leaves(self, figures: Floats) -> Objects:
@@ -142,7 +143,7 @@ class Forest(Generic[L]):
         examples, which = _distinct(figures)
         leaves, figures = _blank(Leaf, len(examples)), figures.take(examples, axis=1)
         labels = _objects(classes, len(classes))[cheapest(figures.T, self.schema.costs)].tolist()
-        _fill(Leaf, leaves.tolist(), labels, zip(*figures.tolist(), strict=True), repeat(self.schema), _NONE, _NONE)
+        _fill(Leaf, leaves.tolist(), labels, _tuples(figures), repeat(self.schema), _NONE, _NONE)
         return leaves.take(which)
 
     def _groups(self, feature: Indices, code: Floats, listed: Indices) -> Iterable[object]:
@@ -171,6 +172,15 @@ def _distinct(counts: Floats) -> tuple[Indices, Indices]:
     (clashes,) = np.nonzero((counts != counts.take(examples.take(which), axis=1)).any(axis=0))
     which[clashes] = np.arange(len(clashes)) + len(examples)
     return np.concatenate([examples, clashes]), which
+
+
+def _tuples(counts: Floats) -> Iterable[Counts]:
+    """The counts of each node. With many classes nearly all are 0, and one float serves for those."""
+    if len(counts) <= FEW_CLASSES:
+        return zip(*counts.tolist(), strict=True)
+    floats = np.full(counts.T.shape, 0.0, object)
+    floats[counts.T > 0] = counts.T[counts.T > 0]
+    return map(tuple, floats)
 
 
 def _objects(items: Iterable[object], count: int) -> Objects:

@@ -63,8 +63,9 @@ def grow(
             numbers, level = pending.pop()
             splits = choose(level)
             if splits.routes.width.any():
+                forest.add_tests(numbers, splits)
                 children, branch, lineage = partition(level, splits.routes, least_share)
-                first, depth = forest.add(numbers, splits, children), level.depth + 1
+                first, depth = forest.add_nodes(children), level.depth + 1
                 below = levels_of(children, may_split(children, depth), branch, lineage, depth)
                 pending += [(first + positions, part) for positions, part in below]
             if progress:
