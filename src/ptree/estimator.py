@@ -1,11 +1,13 @@
-"""ptree as a scikit-learn classifier. It needs the `sklearn` extra."""
+"""ptree as a scikit-learn classifier and regressor. It needs the `sklearn` extra."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import TYPE_CHECKING, Literal, Self, TypeAlias, cast
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from math import ceil, fsum
+from typing import TYPE_CHECKING, Any, Generic, Literal, Protocol, Self, TypeAlias, cast
 from warnings import warn
 
 import numpy as np
-from attrs import evolve, fields
+from attrs import evolve, fields_dict
 from numpy.typing import NDArray
 
 import ptree
@@ -15,169 +17,144 @@ from ptree.data.columns import UnusableType
 from ptree.data.infer import Weights
 from ptree.data.labels import Series
 from ptree.data.table import Rows, Table, check_indexes, is_frame, named_columns, read_codes, table
-from ptree.data.values import plain
+from ptree.data.values import is_amount, plain
 from ptree.errors import PtreeError
 from ptree.pruning.cost_complexity import Cost
-from ptree.spec.options import PRESETS, Criterion
+from ptree.spec.options import PRESETS, Criterion, DiscreteSplits, MissingPolicy, require
+from ptree.tree.schema import L, NumericCriterion, Reading
 
 try:
-    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
     from sklearn.utils.multiclass import check_classification_targets
-    from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
+    from sklearn.utils.validation import check_array, check_is_fitted, check_random_state, column_or_1d
 except ModuleNotFoundError as error:
     raise ModuleNotFoundError(
         "ptree.estimator needs scikit-learn: install ptree with its sklearn extra, or pip install scikit-learn",
         name=error.name,
     ) from error
 
-__all__ = ["TreeClassifier"]
+__all__ = ["TreeClassifier", "TreeRegressor"]
 
 Labels: TypeAlias = Iterable[object] | Series
 
+
+class ByClass(Protocol):
+    """A mapping to numbers, whatever the type of its keys: classes, or pairs of them."""
+
+    def items(self) -> Iterable[tuple[object, float]]: ...
+
+
 if TYPE_CHECKING:
     # scikit-learn has no types, and on a subclass of an untyped class every attribute passes, even a misspelt one.
-    class _Classifier:
+    class _Base:
         def get_params(self, deep: bool = True) -> dict[str, object]: ...
         def set_params(self, **params: object) -> Self: ...
         def set_fit_request(self, *, sample_weight: bool | str | None) -> Self: ...
         def set_score_request(self, *, sample_weight: bool | str | None) -> Self: ...
         def score(self, X: Rows, y: Labels, sample_weight: Weights | None = None) -> float: ...
-else:
 
-    class _Classifier(ClassifierMixin, BaseEstimator):
+    class _Classifier: ...
+
+    class _Regressor: ...
+else:
+    _Classifier, _Regressor = ClassifierMixin, RegressorMixin
+
+    class _Base(BaseEstimator):
         def __sklearn_tags__(self):
             tags = super().__sklearn_tags__()
             tags.input_tags.allow_nan = True
+            tags.target_tags.positive_only = self.criterion == "poisson"
             return tags
 
 
-class TreeClassifier(_Classifier):
-    """A decision tree that takes text, categories and gaps as they are.
+# A dataclass keeps its defaults on the class, so an estimator that was pickled before a parameter existed has it too.
+@dataclass(kw_only=True, eq=False, repr=False)
+class _Estimator(_Base, Generic[L]):
+    """What the classifier and the regressor share."""
 
-    - `algorithm` is a preset of `ptree.Options`. Any of the next seven that is not `None` changes the field of that
-      name; `discrete_split` changes `Options.discrete`.
-    - `discrete`: columns of numbers that hold categories, by name or position.
-    - `prune="error-based"` reads `confidence` and `subtree_raising`.
-    - `prune="cost-complexity"` reads `alpha` and `cost`. With no `alpha`, it is chosen on 10 `folds`.
-    - `prune="pre"` and `"reduced-error"` keep one of 3 `folds` out of growing, and prune on it.
-    - `random_state` deals the folds. Nothing else is random.
+    criterion: Criterion | None = None
+    discrete_split: DiscreteSplits | None = None
+    max_depth: int | None = None
+    max_leaves: int | None = None
+    min_branch_rows: float | None = None
+    min_branch_weight: float | None = None
+    min_gain: float | None = None
+    min_split_rows: float | None = None
+    min_split_weight: float | None = None
+    min_weight_fraction_leaf: float = 0.0
+    missing_policy: MissingPolicy | None = None
+    reuse_continuous: bool | None = None
+    discrete: Collection[str | int] = ()
+    prune: Literal["pre", "reduced-error", "error-based", "cost-complexity"] | None = None
+    alpha: float | None = None
+    folds: int | None = None
+    random_state: int | np.random.RandomState | None = 0
 
-    >>> rows = [{"outlook": "sunny", "wind": 3}, {"outlook": "rain", "wind": None}, {"outlook": "sunny", "wind": 9}]
-    >>> model = TreeClassifier(max_depth=2).fit(rows, ["yes", "no", "yes"])
-    >>> model.predict([{"wind": 5, "outlook": "rain"}]).tolist(), model.tree_.feature
-    (['no'], 'outlook')
-    """
-
-    tree_: ptree.Tree[object]
+    tree_: ptree.Tree[L] = field(init=False)
     """The tree, for all of ptree's functions."""
-    classes_: NDArray[np.generic]
-    """Sorted, as scikit-learn expects. They are the tree's classes, and the columns of `predict_proba`."""
-    n_features_in_: int
-    feature_names_in_: NDArray[np.object_]
+    n_features_in_: int = field(init=False)
+    feature_names_in_: NDArray[np.object_] = field(init=False)
     """Only if the columns had names."""
-    feature_importances_: Floats
-
-    def __init__(
-        self,
-        algorithm: Literal["id3", "c45", "cart"] = "cart",
-        *,
-        criterion: Criterion | None = None,
-        discrete_split: Literal["multiway", "one_vs_rest", "subset"] | None = None,
-        average_gain_filter: bool | None = None,
-        max_depth: int | None = None,
-        min_branch_weight: float | None = None,
-        min_gain: float | None = None,
-        min_split_rows: float | None = None,
-        discrete: Collection[str | int] = (),
-        prune: Literal["pre", "reduced-error", "error-based", "cost-complexity"] | None = None,
-        confidence: float = 0.25,
-        subtree_raising: bool = True,
-        alpha: float | None = None,
-        cost: Cost = "error",
-        folds: int | None = None,
-        random_state: int = 0,
-    ) -> None:
-        self.algorithm = algorithm
-        self.criterion = criterion
-        self.discrete_split = discrete_split
-        self.average_gain_filter = average_gain_filter
-        self.max_depth = max_depth
-        self.min_branch_weight = min_branch_weight
-        self.min_gain = min_gain
-        self.min_split_rows = min_split_rows
-        self.discrete = discrete
-        self.prune = prune
-        self.confidence = confidence
-        self.subtree_raising = subtree_raising
-        self.alpha = alpha
-        self.cost = cost
-        self.folds = folds
-        self.random_state = random_state
+    feature_importances_: Floats = field(init=False)
 
     def fit(self, X: Rows, y: Labels, sample_weight: Weights | None = None) -> Self:
         """Grow the tree and prune it."""
-        options = self._options()
         check_indexes(X=X, y=y, sample_weight=sample_weight)
         source = _table(X)
-        labels = _labels(y)
-        classes = np.unique(labels)
+        if y is None:
+            raise PtreeError(f"{type(self).__name__} requires y to be passed, but the target y is None")
+        if not isinstance(y, Iterable) or np.ndim(cast(Sequence[float], y)) != 1 or isinstance(y, np.ndarray):
+            y = column_or_1d(y, warn=True)
         if hasattr(sample_weight, "__array__") and not isinstance(sample_weight, Iterable):
             sample_weight = np.asarray(sample_weight)
-        data = ptree.dataset(
-            cast(Rows, source), labels, sample_weight, discrete=self.discrete, classes=classes, label_type=object
-        )
-        self.tree_ = self._learn(data, options)
-        self.classes_ = classes
-        self.n_features_in_ = len(data.features)
-        self.feature_importances_ = np.array(list(ptree.importances(self.tree_, options.criterion).values()))
+        self._fit(cast(Rows, source), y, sample_weight)
+        self.n_features_in_ = len(source.names)
         if source.named:
-            self.feature_names_in_ = np.array(data.features, object)
+            self.feature_names_in_ = np.array(source.names, object)
         elif hasattr(self, "feature_names_in_"):
             del self.feature_names_in_
         return self
-
-    def predict(self, X: Rows) -> NDArray[np.generic]:
-        """The label of each row."""
-        source = self._rows(X)
-        return np.array(ptree.predict(self.tree_, source), self.classes_.dtype)
-
-    def predict_proba(self, X: Rows) -> Floats:
-        """Rows x classes, in the order of `classes_`."""
-        source = self._rows(X)
-        return ptree.predict_proba(self.tree_, source)
 
     def apply(self, X: Rows) -> Indices:
         """The position in `ptree.leaves(tree_)` of the leaf that each row reaches."""
         source = self._rows(X)
         return ptree.leaf_indices(self.tree_, source)
 
-    def _options(self) -> ptree.Options:
-        if self.algorithm not in tuple(PRESETS):
-            raise PtreeError(f"algorithm must be 'id3', 'c45' or 'cart', not {self.algorithm!r}")
-        given = {each.name: getattr(self, each.name, None) for each in fields(ptree.Options)}
-        given["discrete"] = self.discrete_split
-        return evolve(PRESETS[self.algorithm], **{name: value for name, value in given.items() if value is not None})
+    def _fit(self, X: Rows, y: Labels, weights: Weights | None) -> None:
+        raise NotImplementedError
 
-    def _learn(self, data: ptree.Dataset[object], options: ptree.Options) -> ptree.Tree[object]:
+    def _changes(self, data: ptree.Dataset[L]) -> dict[str, Any]:
+        """The fields of `Options` that the parameters set."""
+        given = {name: getattr(self, name, None) for name in fields_dict(ptree.Options)}
+        given["discrete"], share = self.discrete_split, self.min_weight_fraction_leaf
+        require(self, "min_weight_fraction_leaf", is_amount(share) and share <= 0.5, "from 0 to 0.5")
+        if share:
+            given["min_branch_weight"] = max(self.min_branch_weight or 0, share * fsum(data.weights))
+        return {name: value for name, value in given.items() if value is not None}
+
+    def _learn(self, data: ptree.Dataset[L], options: ptree.Options, cost: Cost = "error") -> ptree.Tree[L]:
         match self.prune:
-            case None if self.alpha is not None:
-                raise PtreeError("alpha prunes only with prune='cost-complexity'")
+            case None | "cost-complexity" if self.alpha is not None:
+                return ptree.prune_cost_complexity(ptree.build(data, options), self.alpha, cost)
             case None:
                 return ptree.build(data, options)
-            case "error-based":
-                return ptree.prune_error_based(ptree.build(data, options), data, self.confidence, self.subtree_raising)
-            case "cost-complexity" if self.alpha is not None:
-                return ptree.prune_cost_complexity(ptree.build(data, options), self.alpha, self.cost)
             case "cost-complexity":
                 folds = 10 if self.folds is None else self.folds
-                return ptree.choose_alpha(data, options, folds=folds, seed=self.random_state, cost=self.cost).tree
+                return ptree.choose_alpha(data, options, folds=folds, seed=self._seed(), cost=cost).tree
             case "pre" | "reduced-error":
-                training, validation = next(hold_out(data, 3 if self.folds is None else self.folds, self.random_state))
+                training, validation = next(hold_out(data, 3 if self.folds is None else self.folds, self._seed()))
                 prune = ptree.pre_prune if self.prune == "pre" else ptree.prune_reduced_error
                 return prune(ptree.build(training, options), validation)
         raise PtreeError(
-            f"prune must be None, 'pre', 'reduced-error', 'error-based' or 'cost-complexity', not {self.prune!r}"
+            "prune must be None, 'pre', 'reduced-error', 'cost-complexity' or, for classes, 'error-based', "
+            f"not {self.prune!r}"
         )
+
+    def _seed(self) -> int:
+        state = self.random_state
+        if state is None or isinstance(state, np.random.RandomState):
+            return int(check_random_state(state).randint(2**31 - 1))
+        return state
 
     def _rows(self, X: Rows) -> Table:
         """Columns are matched by name if both they and the training columns have names, and else by position."""
@@ -198,6 +175,104 @@ class TreeClassifier(_Classifier):
         return source.renamed(names)
 
 
+@dataclass(eq=False, repr=False)
+class TreeClassifier(_Classifier, _Estimator[object]):
+    """A decision tree that takes text, categories and missing values as they are.
+
+    - `algorithm` is a preset of `ptree.Options`. A parameter that is named like one of its fields changes it, unless it
+      is `None`; `discrete_split` changes `Options.discrete`.
+    - `algorithm="j48"` grows and prunes as Weka does, and reads `min_branch_weight`, `confidence`, `subtree_raising`.
+    - `min_weight_fraction_leaf` is `min_branch_weight` as a share of all the weight.
+    - `discrete`: columns of numbers that hold categories, by name or position.
+    - `class_weight`: `"balanced"`, or a factor for each class, as in `ptree.reweigh`.
+    - `prune="error-based"` reads `confidence` and `subtree_raising`.
+    - `prune="cost-complexity"` reads `alpha` and `cost`. With no `alpha`, it is chosen on 10 `folds`.
+    - `prune="pre"` and `"reduced-error"` keep one of 3 `folds` out of growing, and prune on it.
+    - `random_state` deals the folds. Nothing else is random.
+
+    >>> rows = [{"outlook": "sunny", "wind": 3}, {"outlook": "rain", "wind": None}, {"outlook": "sunny", "wind": 9}]
+    >>> model = TreeClassifier(max_depth=2).fit(rows, ["yes", "no", "yes"])
+    >>> model.predict([{"wind": 5, "outlook": "rain"}]).tolist(), model.tree_.feature
+    (['no'], 'outlook')
+    """
+
+    algorithm: Literal["id3", "c45", "cart", "j48"] = "cart"
+    _: KW_ONLY
+    average_gain_filter: bool | None = None
+    class_weight: Literal["balanced"] | ByClass | None = None
+    costs: ByClass | None = None
+    confidence: float = 0.25
+    subtree_raising: bool = True
+    cost: Cost = "error"
+
+    classes_: NDArray[np.generic] = field(init=False)
+    """Sorted, as scikit-learn expects. They are the tree's classes, and the columns of `predict_proba`."""
+
+    def predict(self, X: Rows) -> NDArray[np.generic]:
+        """The label of each row."""
+        source = self._rows(X)
+        return np.array(ptree.predict(self.tree_, source), self.classes_.dtype)
+
+    def predict_proba(self, X: Rows) -> Floats:
+        """Rows x classes, in the order of `classes_`."""
+        source = self._rows(X)
+        return ptree.predict_proba(self.tree_, source)
+
+    def _fit(self, X: Rows, y: Labels, weights: Weights | None) -> None:
+        require(self, "algorithm", self.algorithm in ("id3", "c45", "cart", "j48"), "'id3', 'c45', 'cart' or 'j48'")
+        classes = np.unique(labels := _labels(y))
+        data = ptree.dataset(X, labels, weights, discrete=self.discrete, classes=classes, label_type=object)
+        if data.named and (name := getattr(y, "name", None)) and str(name) not in data.features:
+            data = evolve(data, schema=evolve(data.schema, reading=Reading(str(name))))
+        data = self._reweighed(data)
+        options = evolve(PRESETS.get(self.algorithm, ptree.C45), **self._changes(data))
+        if self.algorithm == "j48":
+            tree = self._j48(data)
+        elif self.prune == "error-based":
+            tree = ptree.prune_error_based(ptree.build(data, options), data, self.confidence, self.subtree_raising)
+        else:
+            tree = self._learn(data, options, self.cost)
+        self.feature_importances_ = np.array(list(ptree.importances(tree, options.criterion).values()))
+        self.tree_, self.classes_ = tree, classes
+
+    def _reweighed(self, data: ptree.Dataset[object]) -> ptree.Dataset[object]:
+        factors = self.class_weight
+        if isinstance(factors, Mapping) and all(label in factors for label in data.classes):
+            factors = {label: factors[label] for label in data.classes}  # a fold may lack a class
+        return data if factors is None else ptree.reweigh(data, cast(Mapping[object, float], factors))
+
+    def _j48(self, data: ptree.Dataset[object]) -> ptree.Tree[object]:
+        changes = self._changes(data)
+        least = changes.pop("min_branch_weight", 2)
+        if others := [*changes, *["prune"] * (self.prune not in (None, "error-based")), *["alpha"] * bool(self.alpha)]:
+            raise PtreeError(f"algorithm='j48' has no {others[0].replace('discrete', 'discrete_split')}; use 'c45'")
+        settings = {"confidence_factor": self.confidence, "subtree_raising": self.subtree_raising}
+        return ptree.peers.weka.fit(data.take(data.weights > 0), "", min_num_obj=ceil(least), **settings)
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class TreeRegressor(_Regressor, _Estimator[float]):
+    """The same for a numeric target. Its options are those of `ptree.REGRESSION`, unless a parameter changes one.
+
+    >>> model = TreeRegressor(max_depth=1).fit([["flat"], ["flat"], ["house"]], [100, 120, 300])
+    >>> model.predict([["flat"], ["house"]]).tolist()
+    [110.0, 300.0]
+    """
+
+    criterion: NumericCriterion | None = None
+    prune: Literal["pre", "reduced-error", "cost-complexity"] | None = None
+
+    def predict(self, X: Rows) -> Floats:
+        """The number for each row."""
+        source = self._rows(X)
+        return np.array(ptree.predict(self.tree_, source), np.float64)
+
+    def _fit(self, X: Rows, y: Labels, weights: Weights | None) -> None:
+        data = ptree.dataset(X, y, weights, discrete=self.discrete, regression=True)
+        self.tree_ = self._learn(data, evolve(ptree.REGRESSION, **self._changes(data)))
+        self.feature_importances_ = np.array(list(ptree.importances(self.tree_).values()))
+
+
 def _table(X: Rows, only: Sequence[str] | None = None) -> Table:
     """Lists and frames are read as they are, since NumPy would turn the numbers beside a text into text."""
     if not isinstance(X, list | tuple) and not is_frame(X) and not named_columns(X, whole=False):
@@ -211,10 +286,6 @@ def _table(X: Rows, only: Sequence[str] | None = None) -> Table:
 
 def _labels(y: Labels) -> NDArray[np.generic]:
     """The labels as an array of their own type, whatever a table held them in."""
-    if y is None:
-        raise PtreeError("TreeClassifier requires y to be passed, but the target y is None")
-    if not isinstance(y, Iterable) or np.ndim(cast(Sequence[float], y)) != 1 or isinstance(y, np.ndarray):
-        y = column_or_1d(y, warn=True)
     found = read_codes("y", y)
     if (found.codes < 0).any():
         raise PtreeError(f"y has a missing label (None or NaN) in row {found.codes.argmin()} (counting from 0)")

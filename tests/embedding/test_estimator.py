@@ -10,17 +10,17 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from attrs import evolve
+from attrs import evolve, fields_dict
 from sklearn.base import clone
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import AdaBoostClassifier, BaggingClassifier
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from sklearn.tree import DecisionTreeClassifier
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import ptree
-from ptree.estimator import TreeClassifier
+from ptree.estimator import TreeClassifier, TreeRegressor
 from tests.embedding.penguins import PATH
 
 FRAME = pd.read_csv(PATH)
@@ -29,13 +29,14 @@ DATA = ptree.dataset(X, Y)
 
 CHECKS = """
 from sklearn.utils.estimator_checks import check_estimator
-from ptree.estimator import TreeClassifier
+from ptree.estimator import TreeClassifier, TreeRegressor
 
-results = check_estimator(TreeClassifier(), on_fail=None)
-assert len(results) > 50
-for each in results:
-    if each["status"] != "passed":
-        print(each["check_name"], each["status"], repr(each["exception"]))
+for model in TreeClassifier(), TreeClassifier("j48"), TreeRegressor(), TreeRegressor(criterion="poisson"):
+    results = check_estimator(model, on_fail=None)
+    assert len(results) > 50
+    for each in results:
+        if each["status"] != "passed":
+            print(model, each["check_name"], each["status"], repr(each["exception"]))
 """
 
 
@@ -70,6 +71,65 @@ def test_the_settings_reach_the_library():
     assert model.fit(X, Y, weights).tree_ == ptree.build(ptree.dataset(X, Y, weights, discrete=["year"]), options)
 
 
+def test_every_option_is_a_parameter():
+    assert set(fields_dict(ptree.Options)) <= set(TreeClassifier().get_params())
+    assert set(fields_dict(ptree.Options)) - set(TreeRegressor().get_params()) == {"average_gain_filter", "costs"}
+    changes = {"max_leaves": 5, "missing_policy": "learned", "min_branch_rows": 9, "costs": {("Gentoo", "Adelie"): 9}}
+    tree = TreeClassifier(**changes).fit(X, Y).tree_
+    assert (tree, tree.schema.reading.target) == (ptree.build(DATA, evolve(ptree.CART, **changes)), "species")
+
+
+def test_j48():
+    assert TreeClassifier("j48").fit(X, Y).tree_ == ptree.peers.weka.fit(DATA)
+    model = TreeClassifier("j48", confidence=0.05, min_branch_weight=5, subtree_raising=False)
+    assert model.fit(X, Y).tree_ == ptree.peers.weka.fit(DATA, "-C 0.05 -M 5 -S") != ptree.peers.weka.fit(DATA)
+
+
+@pytest.mark.parametrize("class_weight", ["balanced", {1: 7}, {0: 1, 1: 7, 2: 3}])
+def test_class_weights_are_those_of_scikit_learn(class_weight):
+    generator = np.random.default_rng(0)
+    rows = generator.integers(1000, size=(400, 3))
+    labels = (generator.random(400) < rows[:, 0] / 5000).astype(int)
+    settings = {"class_weight": class_weight, "max_depth": 2, "min_weight_fraction_leaf": 0.15}
+    ours, theirs = (each(**settings).fit(rows, labels) for each in (TreeClassifier, DecisionTreeClassifier))
+    assert ours.predict_proba(rows) == pytest.approx(theirs.predict_proba(rows))
+
+
+@pytest.mark.parametrize("criterion", ["squared_error", "absolute_error", "poisson"])
+def test_the_regressor_predicts_as_scikit_learns(criterion):
+    generator = np.random.default_rng(0)
+    rows = generator.integers(1000, size=(200, 3))
+    numbers = rows[:, 0] / 100 + (rows[:, 1] > 400) * 3 + generator.random(200)
+    ours = TreeRegressor(criterion=criterion, max_leaves=6).fit(rows, numbers)
+    theirs = DecisionTreeRegressor(criterion=criterion, max_leaf_nodes=6).fit(rows, numbers)
+    assert ours.predict(rows) == pytest.approx(theirs.predict(rows))
+    assert ours.feature_importances_ == pytest.approx(theirs.feature_importances_)
+    assert ours.score(rows, numbers) == pytest.approx(theirs.score(rows, numbers))
+
+
+def test_the_regressor_takes_a_frame_and_prunes():
+    frame = FRAME.dropna(subset="body_mass_g")
+    rows, mass = frame.drop(columns="body_mass_g"), frame["body_mass_g"]
+    model = TreeRegressor(prune="cost-complexity", folds=3, min_branch_rows=10).fit(rows, mass)
+    data, options = ptree.dataset(rows, mass, regression=True), evolve(ptree.REGRESSION, min_branch_rows=10)
+    assert model.tree_ == ptree.choose_alpha(data, options, folds=3, seed=0).tree
+    assert pickle.loads(pickle.dumps(model)).predict(rows).tolist() == ptree.predict(model.tree_, rows)
+    with pytest.raises(ptree.PtreeError, match="for classes, 'error-based'"):
+        TreeRegressor(prune="error-based").fit(rows, mass)
+    with pytest.raises(ptree.PtreeError, match="target is missing"):
+        TreeRegressor().fit(X[["sex"]], FRAME["body_mass_g"])
+
+
+def test_the_forms_of_random_state():
+    def grown(state):
+        return TreeClassifier(prune="pre", random_state=state).fit(X, Y).tree_
+
+    shared = np.random.RandomState(1)
+    assert grown(np.random.RandomState(1)) == grown(shared) != grown(shared)
+    assert grown(np.int64(3)) == grown(3) != grown(4)
+    assert len({grown(None) for _ in range(4)}) > 1
+
+
 def test_the_pruners():
     def pruned(**settings):
         return TreeClassifier(**settings).fit(X, Y).tree_
@@ -77,6 +137,7 @@ def test_the_pruners():
     whole = ptree.build(DATA, ptree.CART)
     assert pruned(prune="error-based", confidence=0.1) == ptree.prune_error_based(whole, DATA, 0.1) != whole
     assert pruned(prune="cost-complexity", alpha=0.02) == ptree.prune_cost_complexity(whole, 0.02) != whole
+    assert pruned(alpha=0.02) == ptree.prune_cost_complexity(whole, 0.02)
     chosen = ptree.choose_alpha(DATA, ptree.CART, folds=3, seed=4).tree
     assert pruned(prune="cost-complexity", folds=3, random_state=4) == chosen
 
@@ -92,7 +153,18 @@ def test_validation_rows_are_kept_out_of_growing(prune):
 
 @pytest.mark.parametrize(
     ("settings", "text"),
-    [({"prune": "all"}, "prune"), ({"algorithm": "j48"}, "algorithm"), ({"alpha": 0.1}, "cost-complexity")],
+    [
+        ({"prune": "all"}, "prune"),
+        ({"algorithm": "c50"}, "algorithm"),
+        ({"algorithm": "j48", "max_depth": 2}, "has no max_depth"),
+        ({"algorithm": "j48", "prune": "pre"}, "has no prune"),
+        ({"criterion": "poisson"}, "poisson"),
+        ({"class_weight": {"Emperor": 2}}, "no class 'Emperor'"),
+        ({"class_weight": "even"}, "balanced"),
+        ({"costs": {("Emperor", "Adelie"): 2}}, "Emperor"),
+        ({"min_weight_fraction_leaf": 0.6}, "from 0 to 0.5"),
+        ({"prune": "pre", "random_state": "seven"}, "seed"),
+    ],
 )
 def test_bad_settings_are_refused_by_fit(settings, text):
     with pytest.raises(ptree.PtreeError, match=text):

@@ -2,7 +2,7 @@ import inspect
 import re
 
 import ptree
-from ptree.estimator import TreeClassifier
+from ptree.estimator import TreeClassifier, TreeRegressor, _Estimator
 
 
 def functions(owner):
@@ -17,7 +17,7 @@ def functions(owner):
 
 
 def test_no_public_signature_has_any_or_a_hole():
-    public = [*functions(ptree), *functions(TreeClassifier)]
+    public = [*functions(ptree), *functions(TreeClassifier), *functions(TreeRegressor), *functions(_Estimator)]
     assert ptree.build in public
     for function in public:
         signature = inspect.signature(function)

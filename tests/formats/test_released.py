@@ -4,6 +4,7 @@ import pickle
 from pathlib import Path
 
 import pytest
+from sklearn.base import clone
 
 import ptree
 from tests.formats.samples import STORED, stored_tree
@@ -44,3 +45,5 @@ def test_a_pickled_classifier():
     assert model.predict(rows).tolist() == list(DATA.labels)
     assert (model.get_params()["max_depth"], "c45" in repr(model)) == (3, True)
     assert model.fit(rows, DATA.labels).tree_ == ptree.from_json(JSON)
+    assert (model.get_params()["class_weight"], clone(model).max_leaves) == (None, None)
+    assert len(ptree.leaves(model.set_params(max_leaves=3).fit(rows, DATA.labels).tree_)) == 3

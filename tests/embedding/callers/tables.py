@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 import ptree
 from ptree import Dataset, Tree
-from ptree.estimator import TreeClassifier
+from ptree.estimator import TreeClassifier, TreeRegressor
 
 columns: dict[str, list[int] | list[str]] = {"x": [1, 2], "label": ["a", "b"]}
 pandas, polars = pd.DataFrame(columns), pl.DataFrame(columns)
@@ -37,3 +37,9 @@ assert_type(model.predict(polars), NDArray[np.generic])
 assert_type(model.predict_proba(pandas), NDArray[np.float64])
 assert_type(model.feature_importances_, NDArray[np.float64])
 assert_type(model.score(pandas, pandas["label"]), float)
+
+weights, costs = {"a": 2}, {("a", "b"): 2.5}
+TreeClassifier("j48", class_weight=weights, costs=costs, random_state=np.random.RandomState(0))
+regressor = TreeRegressor(criterion="poisson", random_state=None).fit(pandas[["label"]], pandas["x"])
+assert_type(regressor.tree_, Tree[float])
+assert_type(regressor.predict(polars), NDArray[np.float64])
