@@ -124,7 +124,7 @@ def test_every_command_reads_as_the_tree_was_read(run, line):
         "--prune error-based",
         "--prune cost-complexity --alpha cv --folds 2",
         "--algorithm j48",
-        "--algorithm rpart --peer-option minsplit=2",
+        "--algorithm rpart --peer-option minsplit=2 --peer-option maxsurrogate=0",
     ],
 )
 def test_no_learner_or_pruner_forgets(run, tmp_path, flags):

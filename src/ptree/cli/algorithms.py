@@ -68,7 +68,9 @@ def read_algorithm(arguments: Namespace) -> Options | Dialect:
         if given:
             flag = flags[next(iter(given))].replace("_", "-")
             raise PtreeError(f"--{flag} does not apply to {name}; give its own options with --peer-option NAME=VALUE")
-        return peers.dialect(name, **dict(map(_peer_option, peer_options)))
+        settings = list(map(_peer_option, peer_options))
+        factors = [value for key, value in settings if key == "ordered"]  # rpart's, given once for each factor
+        return peers.dialect(name, **dict(settings) | ({"ordered": factors} if len(factors) > 1 else {}))
     if peer_options:
         raise PtreeError(f"--peer-option needs --algorithm {', '.join(peers.MODULES)}, not {name}")
     options = evolve(PRESETS[name], **given)
@@ -90,6 +92,8 @@ def as_flags(changes: Mapping[str, object], of_peer: bool = False) -> str:
         word = "discrete-split" if name == "discrete" else name.replace("_", "-")
         if name == "canonical":
             return "no --canonical"
+        if isinstance(value, tuple) and of_peer and name != "features":
+            return f"--peer-option {shlex.quote(f'{name}={json.dumps(value, ensure_ascii=False)}')}"
         if isinstance(value, tuple):
             csv.writer(line := StringIO(), lineterminator="").writerow(value)
             return f"--{word} {shlex.quote(line.getvalue())}"

@@ -97,6 +97,7 @@ def read_training(
     """FILE with the columns that the flags choose. A `tree` says only how to read them; `wanted` ids are kept."""
     asked = {str(getattr(arguments, flag, "")).lower().replace("-", "_") for flag in ("algorithm", "criterion")}
     numeric = not asked.isdisjoint(["regression", *get_args(NumericCriterion)])
+    numeric |= "method=anova" in (getattr(arguments, "peer_option", None) or ())
     regression = {"numeric": True, "classes": False, "either": None, None: numeric}[target]
     with progress("reading"):
         loaded = training_data(_open(arguments, tree, numeric=regression), tree, wanted)

@@ -14,13 +14,15 @@ from ptree.peers import rpart
 
 
 class Job(NamedTuple):
-    """A table to fit, gaps allowed. Weights are not passed on."""
+    """A table to fit."""
 
     train: ptree.Dataset
     options: dict | None = None
-    """`split`, `ordered`, and any arguments of `rpart.control` but `xval`, which is 0."""
+    """`split`, `prior`, `loss`, `ordered`, and any arguments of `rpart.control` but `xval`, which is 0."""
     test: np.ndarray | None = None
     """Features x rows to predict, coded as `train.cells`, which is the default."""
+    prune: float | None = None
+    """A `cp` to give to `prune` afterwards."""
 
 
 class Fit(NamedTuple):
@@ -28,6 +30,7 @@ class Fit(NamedTuple):
     """From `ptree_json`, or `None` if that refused the fit; `refusal` then says why."""
     refusal: str | None
     labels: list
+    """Or numbers, and then there are no probabilities."""
     probabilities: np.ndarray
     leaves: int
     fit_seconds: float
@@ -55,17 +58,30 @@ def run(jobs):
 
 def _write(job, stem):
     data, control = job.train, dict(job.options or {})
-    test = data.cells if job.test is None else job.test
-    for suffix, array in (".train", data.cells), (".targets", data.targets), (".test", test):
+    test, targets = data.cells if job.test is None else job.test, data.targets if data.classes else data.numbers
+    for suffix, array in (".train", data.cells), (".targets", targets), (".weights", data.weights), (".test", test):
         np.asarray(array, np.float64).tofile(stem.with_suffix(suffix))
-    levels = [_texts(f.values) if isinstance(f, ptree.Discrete) else "NULL" for f in data.schema.features]
-    split, ordered = control.pop("split", "gini"), control.pop("ordered", ())
-    settings = ", ".join(f"{name} = {float(value).hex()}" for name, value in control.items())
+    levels = [_levels(f.values) if isinstance(f, ptree.Discrete) else "NULL" for f in data.schema.features]
+    parms, ordered = [f"split = {_texts([control.pop('split', 'gini')])}"], control.pop("ordered", ())
+    if prior := control.pop("prior", None):
+        parms.append(f"prior = {_numbers(prior)}")
+    if loss := control.pop("loss", None):
+        parms.append(f"loss = rbind({', '.join(map(_numbers, loss))})")
+    prune = "NULL" if job.prune is None else _numbers([job.prune])
+    settings = ", ".join(f"{name} = {_numbers([value])}" for name, value in control.items())
     return (
         f"list(names = {_texts(data.features)}, levels = list({', '.join(levels)}), classes = {_texts(data.classes)},\n"
-        f"rows = {len(data)}, test_rows = {test.shape[1]}, split = {_texts([split])}, ordered = {_texts(ordered)}, "
-        f"control = list({settings}))"
+        f"rows = {len(data)}, test_rows = {test.shape[1]}, parms = list({', '.join(parms)}), "
+        f"ordered = {_texts(ordered)}, control = list({settings}), prune = {prune})"
     )
+
+
+def _numbers(values):
+    return f"c({', '.join(float(value).hex() for value in values)})"
+
+
+def _levels(values):
+    return "c(FALSE, TRUE)" if [*map(repr, values)] == ["False", "True"] else _texts(values)
 
 
 def _texts(values):
@@ -76,6 +92,14 @@ def _texts(values):
 def _read(job, stem):
     classes, answers = job.train.classes, np.fromfile(stem.with_suffix(".answers"))
     (fit_seconds, predict_seconds, leaves), rows = answers[:3].tolist(), (len(answers) - 3) // (len(classes) + 1)
-    labels = [classes[int(k)] for k in answers[3 : 3 + rows]]
+    labels = [classes[int(k) - 1] if classes else k for k in answers[3 : 3 + rows].tolist()]
     json, refusal = (p.read_text() if p.exists() else None for p in map(stem.with_suffix, (".json", ".refusal")))
-    return Fit(json, refusal, labels, answers[3 + rows :].reshape(rows, -1), int(leaves), fit_seconds, predict_seconds)
+    return Fit(
+        json,
+        refusal,
+        labels,
+        answers[3 + rows :].reshape(rows, len(classes)),
+        int(leaves),
+        fit_seconds,
+        predict_seconds,
+    )

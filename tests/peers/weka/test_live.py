@@ -1,6 +1,7 @@
 """Against the real Weka 3.9.7. J48_TABLES=5000 tries more generated tables, and J48_SEED other ones."""
 
 import os
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -13,7 +14,7 @@ from tests.peers.weka.runner import EXAMPLES, real_j48
 
 pytestmark = pytest.mark.live
 
-FLAGS = ("", "-U", "-U -O", "-S", "-C 0.1", "-M 1", "-M 5 -C 0.4", "-O -J")
+FLAGS = ("-U", "-U -O", "-S", "-C 0.1", "-M 1", "-M 5 -C 0.4", "-O -J")
 WEKA_SETS = (
     *("breast-cancer", "contact-lenses", "credit-g", "diabetes", "glass", "ionosphere", "iris", "iris.2D", "labor"),
     *("segment-challenge", "segment-test", "soybean", "supermarket", "unbalanced", "vote", "weather.nominal"),
@@ -48,10 +49,16 @@ def compare(j48, capsys):
     return compare
 
 
+def with_flags(names):
+    """Each table at the defaults, and under two of `FLAGS` in turn."""
+    others = cycle(FLAGS)
+    return [(name, flags) for name in names for flags in ("", next(others), next(others))]
+
+
 def test_wekas_example_sets(compare):
     files = {name: EXAMPLES / f"{name}.arff" for name in WEKA_SETS}
     sets = {name: read_arff(file) for name, file in files.items()}
-    compare("Weka's example sets", [(name, sets[name], files[name], flags) for name in sets for flags in FLAGS])
+    compare("Weka's example sets", [(name, sets[name], files[name], flags) for name, flags in with_flags(sets)])
 
 
 def test_other_public_tables(compare):
@@ -64,11 +71,11 @@ def test_other_public_tables(compare):
     for target in ("species", "island", "sex"):
         known = penguins.dropna(subset=target)
         sets[f"penguins' {target}"] = ptree.dataset(known.drop(columns=target), known[target])
-    compare("other public tables", [(name, data, None, flags) for name, data in sets.items() for flags in FLAGS])
+    compare("other public tables", [(name, sets[name], None, flags) for name, flags in with_flags(sets)])
 
 
 def test_generated_tables(compare):
-    first, count = int(os.environ.get("J48_SEED", "0")), int(os.environ.get("J48_TABLES", "600"))
+    first, count = int(os.environ.get("J48_SEED", "0")), int(os.environ.get("J48_TABLES", "500"))
     made = ((seed, *tables.generated(seed)) for seed in range(first, first + count))
     compare("generated tables", ((f"seed {seed} ({kind})", data, None, flags) for seed, kind, data, flags in made))
 

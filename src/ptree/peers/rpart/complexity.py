@@ -1,18 +1,23 @@
-"""What rpart's `cp` does to a tree. It is near to cost-complexity pruning (rule 13), but not the same.
+"""What rpart's `cp` does. It is near to cost-complexity pruning (rule 13), with alpha = `cp` x the root's risk.
 
-rpart prunes as it grows, and hands each node a *cap*: a bound on the complexity that it could reach. Nothing else that
-it grows depends on `cp`, so the same steps can be run over the whole tree afterwards.
+But a subtree reports to its parent only the part of it that saves most for each split. And since rpart prunes as it
+grows, it hands each node a *cap*: a guess at the most that it could save. `prune()` comes too late for caps.
 """
 
 from math import inf
+from operator import attrgetter
 from typing import Generic, NamedTuple
 
-import numpy as np
-from attrs import evolve
+from attrs import frozen
 
 from ptree.errors import PtreeError
-from ptree.spec.leaves import leaf
-from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree
+from ptree.growing.learners import Learner
+from ptree.peers.rpart.missing import guarded
+from ptree.peers.rpart.surrogates import lefts
+from ptree.spec.costs import errors
+from ptree.spec.leaves import cut
+from ptree.spec.partition import Node
+from ptree.tree.nodes import Leaf, Tree, with_children
 from ptree.tree.schema import L, L_co
 from ptree.tree.traverse import depth
 
@@ -20,66 +25,77 @@ MAX_DEPTH = 30
 """rpart grows no deeper, so here the call stack will do."""
 
 
-class _Pruned(NamedTuple, Generic[L_co]):
-    """A subtree, and what it reports to its parent."""
-
-    tree: Tree[L_co]
-    errors: float
-    splits: int
-    complexity: float
-    """The errors that it saves for each split."""
-
-
-def prune(tree: Tree[L], cp: float) -> Tree[L]:
-    """The tree that rpart grows with this `cp`, from the whole one."""
-    if depth(tree) > MAX_DEPTH:
+def require_shallow(tree: Tree[object]) -> None:
+    if depth(tree) > 2 * MAX_DEPTH:  # each split may have a guard
         raise PtreeError(f"the tree is deeper than {MAX_DEPTH}, so it is not one of rpart's")
-    return _prune(tree, cp * _errors(tree), _errors(tree)).tree
 
 
-def prune_uncapped(tree: Tree[L], cp: float) -> Tree[L]:
-    """The same without the caps, which can only cut more."""
-    return _prune(tree, cp * _errors(tree), inf).tree
+def risk(node: Node[object]) -> float:
+    """The expected loss of a node as a leaf, or its sum of squares."""
+    if node.moments:
+        return node.weight * node.moments.impurity.item()
+    return float(errors(node.counts, node.data.schema.costs)[1])
 
 
-def _prune(node: Tree[L], alpha: float, cap: float) -> _Pruned[L]:
-    errors = _errors(node)
-    if isinstance(node, Leaf):
-        return _Pruned(node, errors, 0, alpha)
-    cut = _Pruned(leaf(node.counts, node.schema), errors, 0, alpha)
-    if min(errors, cap) <= alpha:
-        return cut
+class Report(NamedTuple):
+    """A node's risk as a leaf, and what some splits below it save."""
 
-    first, second = _left_and_right(node)
-    left = _prune(node.children[first], alpha, inf if cap == inf else min(errors, cap) - alpha)
-    estimate = max((errors - left.errors) / (left.splits + 1), errors - _errors(left.tree))
-    right = _prune(node.children[second], alpha, inf if cap == inf else min(estimate, cap) - alpha)
+    risk: float
+    saved: float = 0
+    splits: int = 0
 
-    def joined(a: _Pruned[L], b: _Pruned[L]) -> _Pruned[L]:
-        below, splits = a.errors + b.errors, a.splits + b.splits + 1
-        return _Pruned(node, below, splits, (errors - below) / splits)
-
-    # A child of less complexity would be cut first, so it counts as a leaf, though it stays.
-    sides = sorted([right, left], key=lambda side: side.complexity)
-    for position, side in enumerate(sides):
-        if joined(*sides).complexity <= side.complexity:
-            break
-        sides[position] = side._replace(errors=_errors(side.tree), splits=0)
-    whole = joined(*sides)
-    if whole.complexity <= alpha:
-        return cut
-    children = list(node.children)
-    children[first], children[second] = left.tree, right.tree
-    return whole._replace(tree=evolve(node, children=tuple(children)))
+    @property
+    def complexity(self) -> float:
+        return self.saved / self.splits if self.splits else -inf
 
 
-def _left_and_right(node: Split[L]) -> tuple[int, int]:
-    """rpart's left child has the lower mean class number; on a tie, the higher values."""
-    means = {i: np.average(range(len(c.counts)), weights=c.counts) for i, c in enumerate(node.children) if c.weight}
-    first, second = means
-    swap = means[first] > means[second] or (means[first] == means[second] and isinstance(node, ThresholdSplit))
-    return (second, first) if swap else (first, second)
+class End(NamedTuple):
+    """A leaf of the pruned tree."""
+
+    node: Node[object]
+    cap: float
+    was_split: bool
 
 
-def _errors(node: Tree[L]) -> float:
-    return node.weight - max(node.counts)
+class Pruned(NamedTuple, Generic[L_co]):
+    tree: Tree[L_co]
+    report: Report
+    leaves: list[End]
+
+
+@frozen
+class Pruner:
+    learner: Learner
+    alpha: float
+
+    def prune(self, tree: Tree[L], node: Node[object], cap: float = inf) -> Pruned[L]:
+        """The part of a tree that rpart keeps. The root's cap is its risk."""
+        own = risk(node)
+        as_leaf = Pruned(cut(tree), Report(own), [End(node, cap, bool(tree.children))])
+        if isinstance(tree, Leaf) or min(own, cap) <= self.alpha:
+            return as_leaf
+        parts = {v: part for v, part in enumerate(self.learner.partition(node, tree.test)) if part}
+        if len(parts) == 1:  # a guard, which `guarded` puts back
+            return self.prune(tree.children[min(parts)], parts[min(parts)], cap)
+
+        first, second = sorted(parts, reverse=max(parts) == 1 and lefts(node, tree.test)[0] == 1)
+        left = self.prune(tree.children[first], parts[first], self.cap_below(cap, own))
+        right = self.prune(tree.children[second], parts[second], self.cap_below(cap, own, left.report))
+        if not (report := self.joined(own, left.report, right.report)).splits:
+            return as_leaf
+        children = list(tree.children)
+        children[first], children[second] = left.tree, right.tree
+        return Pruned(guarded(with_children(tree, tuple(children))), report, left.leaves + right.leaves)
+
+    def cap_below(self, cap: float, own: float, left: Report | None = None) -> float:
+        """The left child's cap or, once that has reported, the right one's."""
+        guess = own if left is None else max((own - left.risk + left.saved) / (left.splits + 1), own - left.risk)
+        return cap if cap == inf else min(cap, guess) - self.alpha
+
+    def joined(self, own: float, left: Report, right: Report) -> Report:
+        """A child of less complexity than its parent would be cut first, so it counts as a leaf, though it stays."""
+        report = Report(own, own - (left.risk + right.risk), 1)
+        for child in sorted([left, right], key=attrgetter("complexity"), reverse=True):
+            if child.complexity >= report.complexity:
+                report = Report(own, report.saved + child.saved, report.splits + child.splits)
+        return report if report.complexity > self.alpha else Report(own)

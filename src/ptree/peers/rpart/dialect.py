@@ -1,224 +1,147 @@
-"""How rpart, with `method="class"` and its default priors and losses, differs from the textbook's CART."""
+"""How rpart differs from the textbook's CART."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import partial
-from itertools import islice
-from math import inf, log, nextafter
-from typing import Literal, cast
+from collections.abc import Iterator
+from functools import cache, partial
+from math import isclose, log
+from typing import Literal
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import frozen
 
-from ptree.arrays import Floats, Mask
+from ptree.arrays import Floats
+from ptree.data.align import align
 from ptree.data.labelled import Dataset
+from ptree.data.values import as_value
 from ptree.errors import PtreeError
-from ptree.growing.learners import Choice, Learner
-from ptree.growing.textbook import FIRST, best, learner
-from ptree.limits import MAX_SUBSET_VALUES
-from ptree.oracle.acceptance import Acceptance, Peer, Ruling
+from ptree.growing.learners import Learner
+from ptree.oracle.acceptance import Acceptance, Peer
 from ptree.peers.inputs import is_whole, is_within
-from ptree.peers.rpart import complexity
-from ptree.spec.candidates import Candidates, cuts
-from ptree.spec.gain import impurity_of, proportions
-from ptree.spec.leaves import NO_CANDIDATE, ONE_CLASS, TOO_DEEP, Stop
-from ptree.spec.missing import known_weights, with_tests
-from ptree.spec.options import Options, require
-from ptree.spec.partition import Node, branch_of_each_value
-from ptree.spec.subsets import ordered_subsets, subsets
-from ptree.spec.ties import reaches
-from ptree.spec.weights import total
+from ptree.peers.rpart import missing, review, splits, table
+from ptree.peers.rpart.complexity import MAX_DEPTH, Pruner, require_shallow, risk
+from ptree.pruning.recounting import node_counts
+from ptree.spec.candidates import Candidates
+from ptree.spec.gain import Impurity, entropy, gini
+from ptree.spec.leaves import ONE_CLASS, ONE_VALUE, TOO_DEEP, Stop, leaf_for
+from ptree.spec.missing import with_tests
+from ptree.spec.options import require
+from ptree.spec.partition import Node
 from ptree.tree.nodes import Tree
-from ptree.tree.questions import NO_BRANCH, DiscreteTest, Test, ThresholdTest
-from ptree.tree.schema import Discrete, Feature, L
-from ptree.tree.traverse import Path, depth, differences
-
-NEGLIGIBLE = 1e-10
-"""rpart ignores an improvement of no more than this times the largest that it has met so far."""
+from ptree.tree.schema import Feature, L, Prices
 
 FEW_ROWS = Stop("minsplit", "it has fewer rows than minsplit")
-NO_IMPROVEMENT = Stop("improve", "rpart makes no split that improves nothing")
-WOULD_BE_CUT = Stop("cp", "this split saves no more than cp times the root's errors for each split that it adds")
-WRONG_SIDE = Stop("9.4", "a gap or an absent level never goes to the child with fewer rows")
+NOT_TRIED = Stop("minbucket", "rpart tries only two-way cuts of its own kinds, with minbucket known rows on each side")
 
 
 @frozen(kw_only=True)
 class Rpart(Peer):
-    """Make one with `options`. The fields mean what the arguments of `rpart.control` and `parms` do."""
+    """Make one with `options`. The fields mean what the arguments of `rpart`, `rpart.control` and `parms` do."""
 
     split: Literal["gini", "information"] = "gini"
     minsplit: int = 20
     minbucket: int = 7
     cp: float = 0.01
-    maxdepth: int = complexity.MAX_DEPTH
-    ordered: tuple[str, ...] = ()
-    """The features that are ordered factors in R."""
+    maxdepth: int = MAX_DEPTH
+    ordered: table.Ordered = ()
+    maxsurrogate: int = 5
+    method: Literal["class", "anova"] | None = None
+    prior: tuple[float, ...] | None = None
+    loss: Prices | None = None
 
     def __attrs_post_init__(self) -> None:
+        require(self, "method", self.method in (None, "class", "anova"), "'class' or 'anova'")
         require(self, "split", self.split in ("gini", "information"), "'gini' or 'information'")
-        for name in "minbucket", "minsplit":
+        for name in "minbucket", "minsplit", "maxsurrogate":
             require(self, name, is_whole(getattr(self, name), 0), "a whole number, 0 or more")
         require(self, "cp", is_within(self.cp), "a finite number")
-        require(self, "maxdepth", is_whole(self.maxdepth, 1, complexity.MAX_DEPTH), "a whole number from 1 to 30")
-        require(self, "ordered", all(isinstance(name, str) for name in self.ordered), "a list of feature names")
+        require(self, "maxdepth", is_whole(self.maxdepth, 1, MAX_DEPTH), "a whole number from 1 to 30")
+        require(self, "ordered", all(map(_is_factor, self.ordered)), "names of features, alone or with their levels")
+        is_prior = self.prior is None or (_are_amounts(self.prior) and isclose(sum(self.prior), 1))
+        require(self, "prior", is_prior, "a share for each class, as in [0.3, 0.7], with a sum of 1")
+        is_loss = self.loss is None or _is_loss(self.loss)
+        require(self, "loss", is_loss, "a row for each actual class, as in [[0, 1], [5, 0]], with 0 on the diagonal")
 
     @property
     def learner(self) -> Learner:
-        textbook = learner(Options(criterion=self._criterion))
-        return evolve(textbook, stop=self.stop, candidates=self.candidates, choose=choose, prepare=self.prepare)
+        return Learner(
+            stop=self.stop,
+            candidates=self.candidates,
+            score=partial(splits.score, self._impurity),
+            choose=splits.choose,
+            partition=partial(missing.partition, self.maxsurrogate),
+            leaf=leaf_for,
+            prepare=self.prepare,
+        )
 
     @property
     def acceptance(self) -> Acceptance:
         return Acceptance(
-            ruling=self.ruling,
-            objection=_wrong_side,
-            review=self.review,
-            early_leaves=self.cp >= 0,
+            prepare=self.prepare,
+            ruling=partial(splits.ruling, self._impurity),
+            unlisted=partial(splits.inside_ties, self.minbucket),
+            refusal=lambda node, test: NOT_TRIED,
+            accepts_missing=lambda node, test: True,  # `objection` sees to that
+            objection=partial(review.objection, self.maxsurrogate),
+            passes_over=missing.is_guard,
+            review=partial(review.review, self),
+            early_leaves=True,
             follows_tree_order=True,  # R's order of levels and classes decides which subsets are tried
             score_name="improvement",
             figure=self.improvement,
-            impurity=impurity_of(self._criterion),
-            variations=self.variations,
+            impurity=self._impurity,
+            variations=partial(review.variations, self),
         )
 
-    def prepare(self, data: Dataset[L]) -> Dataset[L]:
-        require_plain(data)
-        for name in self.ordered:
-            if not isinstance(data.schema[name], Discrete):
-                raise PtreeError(f"feature {name!r} is continuous, so it cannot be an ordered factor")
-        return data
+    def prepare(self, data: Dataset[L], fitted: Tree[object] | None = None) -> Dataset[L]:
+        if self.method and (self.method == "anova") != data.schema.regression:
+            needs = "classes" if data.schema.regression else "a numeric target; use regression=True"
+            raise PtreeError(f"method {self.method!r} needs {needs}")
+        if data.schema.regression and not self.minbucket:
+            raise PtreeError("minbucket=0 is not supported for numbers, where it makes rpart lose splits; use 1")
+        if not data.weights.all():
+            problem = "rpart counts rows of weight 0 in some rules, which is not supported; leave them out, in R too"
+            raise data.places.error("weights", int(data.weights.argmin()), problem)
+        return table.prepare(data, self.prior, self.loss, self.ordered, fitted)
+
+    def shortcut(self, data: Dataset[L]) -> None:
+        table.require_orders(data, self.ordered)  # here, since an audit has them from its tree
 
     def stop(self, node: Node[object]) -> Stop | None:
-        if np.count_nonzero(node.counts) == 1:
-            return ONE_CLASS
-        if node.depth == self.maxdepth:
-            return TOO_DEEP
-        return FEW_ROWS if node.size < self.minsplit else None
+        if node.targets.min() == node.targets.max():
+            return ONE_VALUE if node.moments else ONE_CLASS
+        return TOO_DEEP if node.depth == self.maxdepth else FEW_ROWS if node.size < self.minsplit else None
 
     def candidates(self, node: Node[object], feature: Feature) -> Iterator[Candidates]:
-        batches: Iterable[Candidates]
-        if not isinstance(feature, Discrete) or feature.name in self.ordered:
-            batches = (with_tests(batch, partial(_as_cut, node)) for batch in cuts(node, feature))
-        elif node.data.targets.max() < 2:  # rpart counts the classes up to the last that has a row
-            # Only the cuts of the levels sorted by class share. With `minbucket`, the best subset need not be one.
-            batches = islice(ordered_subsets(node, feature), 1)
-        elif (size := len(np.unique(node.cells(feature.name)))) > MAX_SUBSET_VALUES:
-            raise PtreeError(
-                f"factor {feature.name!r} has {size} levels at one node; with more than two classes rpart tries every "
-                f"subset, and ptree stops at {MAX_SUBSET_VALUES} levels"
-            )
-        else:
-            batches = subsets(node, feature, by_ordering=False)
-        for batch in batches:
-            yield with_tests(batch.take(batch.rows.min(axis=1) >= self.minbucket), partial(_with_majority, node))
+        completed = cache(partial(missing.completed, self.maxsurrogate, node))
+        for batch in splits.candidates(node, feature):
+            yield with_tests(batch.take(batch.rows.min(axis=1) >= self.minbucket), completed)
 
     def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
-        return complexity.prune(tree, self.cp)
+        node_counts(tree)  # refuses a tree without them
+        require_shallow(tree)
+        root = Node(self.prepare(align(data, tree.schema), tree))
+        return Pruner(self.learner, self.cp * risk(root)).prune(tree, root, cap=risk(root)).tree
 
     def improvement(self, node: Node[object], batch: Candidates) -> Floats:
-        """What rpart prints as `improve`: rows times gain, in natural logarithms."""
-        return node.weight * batch.score * (1 if self.split == "gini" else log(2))
-
-    def ruling(self, node: Node[object], scored: Sequence[Candidates], _: Choice | None, tolerance: float) -> Ruling:
-        highest, overall = (
-            max((batch.score.max() for batch in scored), default=-inf),
-            np.bincount(node.data.targets, minlength=len(node.counts)).astype(np.float64),
-        )
-
-        def allowed(batch: Candidates) -> Mask:
-            return _improves(batch) | _may_seem_to_improve(node, batch, overall)
-
-        def may_win(batch: Candidates) -> Mask:
-            return allowed(batch) & reaches(batch.score, highest, tolerance)
-
-        for batch in scored:
-            _require_midpoints(node, batch.take(may_win(batch)))
-        # The largest improvement so far depends on the order of rpart's work, but is below this.
-        largest = len(node.data) * impurity_of(self._criterion)(proportions(overall))
-        stop = NO_CANDIDATE if not scored else NO_IMPROVEMENT if node.size * highest <= NEGLIGIBLE * largest else None
-        return Ruling(may_win, stop, lambda batch: {NO_IMPROVEMENT: ~allowed(batch)})
-
-    def review(self, tree: Tree[L], data: Dataset[L]) -> Iterator[tuple[Path, Stop]]:
-        # Without the caps, so that a tree passes whether `cp` was given to rpart() or to prune().
-        return ((path, WOULD_BE_CUT) for path, _, _ in differences(tree, complexity.prune_uncapped(tree, self.cp)))
-
-    def variations(self, tree: Tree[object]) -> Iterator[Mapping[str, object]]:
-        yield {"split": "information" if self.split == "gini" else "gini"}
-        trials = {"maxdepth": depth(tree), "cp": -1}
-        yield from ({name: value} for name, value in trials.items() if getattr(self, name) != value)
-        if (self.minsplit, self.minbucket) != (2, 1):
-            yield {"minsplit": 2, "minbucket": 1}
+        """What rpart prints as `improve`: weight times gain, in natural logarithms; for numbers, a share."""
+        unit = 1 if self.split == "gini" else log(2)
+        return batch.score if node.moments else batch.score * splits.altered_weight(node) * unit
 
     @property
-    def _criterion(self) -> Literal["gini", "entropy"]:
-        return "gini" if self.split == "gini" else "entropy"
+    def _impurity(self) -> Impurity:
+        return gini if self.split == "gini" else entropy
 
 
-def choose(node: Node[object], scored: Iterable[Candidates]) -> Choice | None:
-    for batch in best(scored):
-        if (improving := _improves(batch)).any():
-            winner = batch.take(improving).take(FIRST)
-            _require_midpoints(node, winner)
-            return Choice(winner.test(0), winner.score.item())
-    return None
+def _is_factor(given: object) -> bool:
+    match given:
+        case str(), tuple(levels):
+            return bool(levels) and None not in map(as_value, levels)
+    return isinstance(given, str)
 
 
-def require_plain(data: Dataset[object]) -> None:
-    """Refuse gaps and weights."""
-    if np.isnan(data.cells).any():
-        column, row = np.argwhere(np.isnan(data.cells))[0].tolist()
-        problem = "there is a gap, and rpart's surrogate splits are not supported; give it complete rows"
-        raise data.places.error(data.features[column], row, problem)
-    if (data.weights != 1).any():
-        raise PtreeError("rpart's weights are not supported; every row must weigh 1")
+def _are_amounts(values: object) -> bool:
+    return isinstance(values, tuple) and all(is_within(each, 0) for each in values) and any(values)
 
 
-def _as_cut(node: Node[object], test: Test) -> Test:
-    """rpart asks `x < midpoint`. So are an ordered factor's levels cut, by number, present or not."""
-    assert isinstance(test, ThresholdTest)
-    feature, cells = node.data.schema[test.feature], node.cells(test.feature)
-    if isinstance(feature, Discrete):
-        low = int(test.threshold) + 1
-        return DiscreteTest(feature.name, (feature.values[:low], feature.values[low:]))
-    return evolve(test, threshold=max(cells[cells <= test.threshold].max().item(), nextafter(test.threshold, -inf)))
-
-
-def _with_majority(node: Node[object], test: Test) -> Test:
-    """Send gaps and absent levels to the side with more rows. If there is none, an absent level stays at the node."""
-    (first, second), feature = known_weights(node, test), node.data.schema[test.feature]
-    if first != second:
-        return evolve(test, missing=int(second > first))
-    if isinstance(test, DiscreteTest) and NO_BRANCH in branch_of_each_value(test.values, cast(Discrete, feature)):
-        return DiscreteTest(test.feature, (*test.values, None), missing=2)  # to an empty leaf
-    return test
-
-
-def _wrong_side(node: Node[object], test: Test) -> Stop | None:
-    return (
-        WRONG_SIDE if test.missing is not None and 0 < 2 * known_weights(node, test)[test.missing] < node.size else None
-    )
-
-
-def _improves(batch: Candidates) -> Mask:
-    """Do the two sides differ in their class shares? The counts are whole, so this is exact."""
-    first, second = batch.counts.swapaxes(0, 1)
-    differ: Mask = (first * total(second)[:, None] != second * total(first)[:, None]).any(axis=1)
-    return differ
-
-
-def _may_seem_to_improve(node: Node[object], batch: Candidates, overall: Floats) -> Mask:
-    """Until rpart has met a real improvement, its own rounding error can pass for one. Four equal cells make none."""
-    like_the_root = (node.counts * len(node.data) == overall * node.size).all()
-    result: Mask = like_the_root & ~((batch.counts == 0) | (4 * batch.counts == node.weight)).all(axis=(1, 2))
-    return result
-
-
-def _require_midpoints(node: Node[object], batch: Candidates) -> None:
-    """If a midpoint rounds to the lower value, or overflows, rpart's `<` does not make the split that it scored."""
-    if batch.runs is None or isinstance(node.data.schema[batch.feature], Discrete):
-        return
-    for below, above in zip(*(each.tolist() for each in batch.runs.neighbours), strict=True):
-        if not below < (below + above) / 2 <= above:
-            raise PtreeError(
-                f"feature {batch.feature!r} is best cut between {below!r} and {above!r}, where rpart's midpoint fails "
-                "to part them; round or rescale the column"
-            )
+def _is_loss(rows: Prices) -> bool:
+    is_square = isinstance(rows, tuple) and all(_are_amounts(row) and len(row) == len(rows) for row in rows)
+    return is_square and bool(rows) and not np.diagonal(rows).any()

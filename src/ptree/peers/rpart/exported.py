@@ -1,34 +1,35 @@
 """A tree that `ptree_json` exported from R, read against the table that it was fitted on."""
 
-import json
-import warnings
 from collections.abc import Collection
 from os import PathLike
-from pathlib import Path
+from typing import Any, cast
 
 from attrs import evolve
 
 from ptree.data.align import align
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.errors import PtreeError
-from ptree.formats import from_json
+from ptree.files.text import read_text
+from ptree.formats.json_fields import as_list, as_object
+from ptree.formats.json_tree import from_document, parse
+from ptree.oracle.answers import answer_remarks
+from ptree.oracle.findings import Finding
+from ptree.oracle.following import follow
+from ptree.oracle.reading import translated
 from ptree.peers.inputs import spelled_as
-from ptree.peers.rpart.dialect import require_plain
-from ptree.spec.leaves import split
-from ptree.tree.nodes import Leaf, Tree
-from ptree.tree.questions import DiscreteTest
-from ptree.tree.schema import Discrete, Feature, L, Schema, Value
-from ptree.tree.traverse import fold
+from ptree.peers.rpart import table
+from ptree.peers.rpart.dialect import Rpart
+from ptree.spec.ties import TOLERANCE
+from ptree.tree.nodes import Tree
+from ptree.tree.schema import Discrete, Feature, L, Schema
 
 
 def load(exported: str | PathLike[str], data: Dataset[L], *, ordered: Collection[str] = ()) -> Tree[L]:
     """The tree in the JSON text, or at the `Path`, that `ptree_json(fit)` wrote. `data` is what it was fitted on.
 
-    Classes and levels keep R's order, which settles rpart's ties, and take the data's types: R's `"1"` may become `1`.
-    A tree cannot record that a factor is ordered, so name those in `ordered`, both here and in `options`.
-
-    On complete rows it predicts as rpart does, with one exception, which it warns of: rpart sends a level that had no
-    row at a node by a surrogate split, if it kept one. Fit with `maxsurrogate = 0` and there is none.
+    A tree whose counts or means are not those of the data is refused. Classes and levels keep R's order, which settles
+    rpart's ties, and take the data's types: R's `"1"` may become `1`. A tree cannot record that a factor is ordered, so
+    name those in `ordered`, both here and in `options`.
 
     >>> import ptree
     >>> text = '''{"format": "ptree-tree/1", "features": [{"name": "x0", "kind": "continuous"}], "classes": ["0", "1"],
@@ -37,54 +38,38 @@ def load(exported: str | PathLike[str], data: Dataset[L], *, ordered: Collection
     Leaf(label=1, counts=(1.0, 2.0))
     """
     require_dataset(data)
-    text = Path(exported).read_text(encoding="utf-8") if isinstance(exported, PathLike) else exported
-    theirs: Tree[object] = from_json(text)
-    document = json.loads(text)
-    if unnamed := [
-        each["name"] for each in document["features"] if each.get("ordered") and each["name"] not in ordered
-    ]:
+    document = cast(dict[str, Any], parse(read_text(exported) if isinstance(exported, PathLike) else exported))
+    theirs: Tree[object] = from_document(document)
+    stated = [each["name"] for each in document["features"] if each.get("ordered")]
+    if unnamed := [name for name in stated if name not in ordered]:
         raise PtreeError(
             f"rpart cut these factors in the order of their levels, which an audit must be told: {unnamed}; "
             "give their names as ordered=[...] to both load and options"
         )
-
     features = tuple(_feature(feature, position, data) for position, feature in enumerate(theirs.schema.features))
-    schema = Schema(features, spelled_as(theirs.schema.classes, data.classes))
-    require_plain(align(data, schema))
-
-    if node := next((node for node in document["nodes"] if node.get("by_surrogate")), None):
-        warnings.warn(
-            f"a new row with {node['feature']!r} = {node['by_surrogate'][0]!r} can reach a split that had no such row. "
-            "rpart sends it by a surrogate, which is not supported; fit with maxsurrogate = 0 to predict it alike",
-            stacklevel=2,
-        )
-    return _respelled(theirs, schema)
+    schema = evolve(theirs.schema, features=features, classes=spelled_as(theirs.schema.classes, data.classes))
+    tree = translated(theirs, cast(Schema[L], schema))
+    _require_fit(tree, align(data, tree.schema), as_object(document.get("rpart", {}), '"rpart"'))
+    return tree
 
 
 def _feature(feature: Feature, position: int, data: Dataset[object]) -> Feature:
-    """A factor, with its levels as the data has them."""
+    """A factor, with its levels as the data has them. One of TRUE and FALSE stays text, since it is no logical."""
     position = data.schema.position(feature.name) if data.named else position
     match feature, data.schema.features[position : position + 1]:
-        case Discrete(name, levels), [Discrete(_, values)]:
+        case Discrete(name, levels), [Discrete(_, values) as ours] if not table.is_logical(ours):
             return Discrete(name, spelled_as(levels, values))
     return feature
 
 
-def _respelled(tree: Tree[object], schema: Schema[L]) -> Tree[L]:
-    labels = dict(zip(tree.schema.classes, schema.classes, strict=True))
-    values: dict[str, dict[Value, Value]] = {
-        old.name: dict(zip(old.values, new.values, strict=True))
-        for old, new in zip(tree.schema.features, schema.features, strict=True)
-        if isinstance(old, Discrete) and isinstance(new, Discrete)
-    }
-
-    def respell(node: Tree[object], children: tuple[Tree[L], ...]) -> Tree[L]:
-        if isinstance(node, Leaf):
-            return Leaf(labels[node.label], node.counts, schema, node.inherited)
-        test = node.test
-        if isinstance(test, DiscreteTest):
-            groups = (group and tuple(map(values[test.feature].__getitem__, group)) for group in test.values)
-            test = evolve(test, values=tuple(groups))
-        return split(test, Leaf(schema.classes[0], node.counts, schema), children)
-
-    return fold(tree, respell)
+def _require_fit(tree: Tree[object], data: Dataset[object], stated: Any) -> None:
+    """Send the rows down as rpart did, with the settings that the export states."""
+    prior = tuple(as_list(stated["prior"], '"prior"')) if "prior" in stated else None
+    fit = Rpart(prior=cast(Any, prior), maxsurrogate=stated.get("maxsurrogate", 5))
+    for visit in follow(tree, table.prepare(data, fit.prior, None, (), tree), fit.learner):
+        for remark in answer_remarks(visit, fit.learner, fit.acceptance, TOLERANCE):
+            if isinstance(remark, Finding) and (remark.kind == "wrong_counts" or tree.schema.regression):
+                raise PtreeError(
+                    f"the tree does not fit the data: at {remark.where}, {remark.message}; give the rows and weights "
+                    "that it was fitted on, written with ptree_csv"
+                )
