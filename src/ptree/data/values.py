@@ -44,6 +44,8 @@ def plain(cell: object) -> Value | None:
     >>> plain(np.int64(3)), plain(Enum("Colour", {"RED": "red"}).RED), plain([1])
     (3, 'red', None)
     """
+    if type(cell) is str or type(cell) is float or type(cell) is int:
+        return cell
     if isinstance(cell, Enum):
         return cell.value if isinstance(cell.value, Value) else cell.name
     if isinstance(cell, np.bool_ | np.str_ | np.integer):

@@ -12,7 +12,7 @@ from ptree.engine.segments import begins, blocks
 SMALL_TABLE = 2**17
 """Up to this many cells, it costs little to rank all the columns, in case a level is small."""
 
-FEW_VALUES = 2500
+FEW_VALUES = 6000
 """Up to this many at a level, it is quicker to score every candidate than to make the array calls of a screen."""
 
 
