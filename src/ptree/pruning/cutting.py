@@ -3,6 +3,8 @@
 Nodes are numbered in the order of `by_depth`, so the root is 0 and the children of a split lie side by side.
 """
 
+from __future__ import annotations  # or those of `rebuilt` are worked out at every call
+
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias, TypeVar
 
@@ -10,7 +12,6 @@ from ptree.growing.definition import Recursion, run
 from ptree.spec.leaves import cut
 from ptree.tree.nodes import Leaf, Tree, derived, with_children
 from ptree.tree.schema import L
-from ptree.tree.traverse import by_depth
 
 F = TypeVar("F")
 
@@ -70,5 +71,9 @@ def splits(tree: Tree[L]) -> dict[int, slice]:
 
 
 def _splits(tree: Tree[L]) -> dict[int, slice]:
-    end = 1
-    return {n: slice(end, end := end + len(node.children)) for n, node in enumerate(by_depth(tree)) if node.children}
+    nodes, found = [tree], {}
+    for number, node in enumerate(nodes):
+        if children := node.children:
+            found[number] = slice(len(nodes), len(nodes) + len(children))
+            nodes += children
+    return found

@@ -1,5 +1,7 @@
 """The same tests, with counts and labels from other rows (rule 12.2)."""
 
+from itertools import chain
+
 import numpy as np
 from attrs import evolve
 
@@ -71,8 +73,8 @@ def _node_counts(tree: Tree[L]) -> Floats:
     nodes, regression = by_depth(tree), tree.schema.regression
     for node in nodes:
         lacks_figures = regression and (node.impurity is None or getattr(node, "value", 0) is None)
-        if not node.counts or (node.children and not any(node.counts)) or lacks_figures:
+        if lacks_figures or not (any(node.counts) or (node.counts and not node.children)):
             place = f"a leaf labelled {node.label!r}" if isinstance(node, Leaf) else f"a split on {node.feature!r}"
             what = "value or impurity" if lacks_figures and node.counts else "counts"
             raise PtreeError(f"the tree has no {what} at {place}; give it some with ptree.recount(tree, training_data)")
-    return np.array([node.counts for node in nodes], np.float64)
+    return np.fromiter(chain.from_iterable([node.counts for node in nodes]), np.float64).reshape(-1, len(tree.counts))
