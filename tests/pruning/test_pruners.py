@@ -74,6 +74,13 @@ def test_validation_rows_of_a_foreign_class_or_no_weight_change_nothing():
     assert ptree.prune_reduced_error(TREE, padded) == ptree.prune_reduced_error(TREE, plain) != TREE
 
 
+@pytest.mark.parametrize("prune", [ptree.pre_prune, ptree.prune_reduced_error])
+def test_weight_times_price_may_be_too_large_for_a_float(prune):
+    tree = ptree.build(DATA, ptree.Options(costs={("a", "b"): 1e300, ("b", "a"): 2e300}))  # as a leaf it says b
+    for labels, size in ("abzy", 3), ("bbzy", 1):
+        assert ptree.size(prune(tree, ptree.dataset([[1], [4], [1], [4]], list(labels), [1e100] * 4))) == size
+
+
 def test_rounding_in_a_long_sum_decides_nothing():
     # 300,000 x 0.1 ties with 30,000; added one by one it is out by more than the tolerance.
     n = 300_000

@@ -18,7 +18,14 @@ from ptree.growing.definition import Recursion, run
 from ptree.oracle import words
 from ptree.oracle.decisions import Action, Decision, WorkedPruning
 from ptree.pruning import pre_prune, prune_cost_complexity, prune_error_based, prune_reduced_error, recount
-from ptree.pruning.cost_complexity import Cost, cost_complexity_path, costs_as_leaves, link, weak_links, weakest_links
+from ptree.pruning.cost_complexity import (
+    Cost,
+    cost_complexity_path,
+    costs_as_leaves,
+    link,
+    link_verdicts,
+    weakest_links,
+)
 from ptree.pruning.cutting import bottom_up, splits, top_down, with_cuts
 from ptree.pruning.error_based import Pruned, checked, estimate, pruned
 from ptree.pruning.validation import cut_if_leaf_is_better, cut_unless_split_is_better, scores_as_leaves
@@ -143,7 +150,7 @@ def _by_estimates(tree: Tree[L], data: Dataset[object], confidence: float, subtr
 
 
 def _by_links(tree: Tree[L], alpha: float, cost: Cost) -> WorkedPruning[L]:
-    verdicts, places, decisions = weak_links(tree, alpha, cost), _places(tree), dict[int, Decision]()
+    verdicts, places, decisions = link_verdicts(tree, alpha, cost), _places(tree), dict[int, Decision]()
     for number in _deepest_first(places):
         is_cut, (as_leaf, _), (as_split, leaves) = verdicts[number]
         figures = {"as_leaf": as_leaf, "as_split": as_split, "leaves": leaves}

@@ -26,7 +26,7 @@ Cost: TypeAlias = Literal["error", "gini", "entropy"] | ImpurityFunction
 """What a leaf costs for each unit of its weight: its error, as Breiman has it, or an impurity of its classes. The error
 of a regression tree is its own impurity, and that of a tree with costs is their price."""
 
-Size: TypeAlias = tuple[float, int]
+Subtree: TypeAlias = tuple[float, int]
 """The cost of a subtree, and its number of leaves. Empty leaves are not counted (rule 13.1)."""
 
 
@@ -40,10 +40,10 @@ def prune_cost_complexity(tree: Tree[L], alpha: float, cost: Cost = "error") -> 
     >>> [ptree.size(prune_cost_complexity(tree, alpha)) for alpha in (0.1, 0.2, 0.3)]
     [5, 3, 1]
     """
-    return with_cuts(tree, weak_links(tree, alpha, cost))
+    return with_cuts(tree, link_verdicts(tree, alpha, cost))
 
 
-def weak_links(tree: Tree[L], alpha: float, cost: Cost) -> Verdicts[Size]:
+def link_verdicts(tree: Tree[L], alpha: float, cost: Cost) -> Verdicts[Subtree]:
     """From the bottom up, a split is cut if its link is at most alpha."""
     if not isinstance(alpha, Real) or isinstance(alpha, bool) or not alpha >= 0:
         raise PtreeError(f"alpha must be a number, 0 or more, not {alpha!r}")
@@ -51,7 +51,7 @@ def weak_links(tree: Tree[L], alpha: float, cost: Cost) -> Verdicts[Size]:
         alpha = float(alpha)  # or a float32 would round each link that it is compared with
     as_leaves, tolerance = zip(costs_as_leaves(tree, cost), have_rows(tree), strict=True), alpha_tolerance(tree, cost)
 
-    def judge(as_leaf: Size, children: Sequence[Size]) -> Verdict[Size]:
+    def judge(as_leaf: Subtree, children: Sequence[Subtree]) -> Verdict[Subtree]:
         costs, leaves = zip(*children, strict=True)
         as_split, count = fsum(costs), sum(leaves)
         return link(as_leaf[0] - as_split, count - 1) - tolerance <= alpha, as_leaf, (as_split, count)

@@ -64,8 +64,8 @@ def is_better(score: float, other: float) -> bool:
 def scores_as_leaves(tree: Tree[L], validation: Dataset[object]) -> list[float]:
     """What each node would score as a leaf: the weight that it gets right, or minus its loss (rules 10.1, 15.6, 17.3).
 
-    A loss is a mean over all the rows, so that no product overflows. Rows are divided by training weight,
-    which no cut changes, so they need to go down only once.
+    Rows are divided by training weight, which no cut changes, so they need to go down only once. A loss is over the
+    weight of all the rows, so that no product overflows.
     """
     counts, arrays, schema = node_counts(tree), flat(tree), tree.schema
     data = align(validation, schema)
@@ -80,7 +80,7 @@ def scores_as_leaves(tree: Tree[L], validation: Dataset[object]) -> list[float]:
         labels = np.where(arrays.routes.width > 0, cheapest(counts, schema.costs), arrays.labels)
         reaching = weights_by_class(tree, data)
         if schema.costs:
-            sums = -total(reaching / data.weights.sum() * prices_for(schema.costs, len(data.classes)).T[labels])
+            sums = -total(reaching / data.weights.sum() * prices_for(schema.costs, len(schema.classes) + 1).T[labels])
         else:
             sums = reaching[np.arange(len(labels)), labels]
     scores: list[float] = sums.tolist()
@@ -88,11 +88,11 @@ def scores_as_leaves(tree: Tree[L], validation: Dataset[object]) -> list[float]:
 
 
 def weights_by_class(tree: Tree[L], data: Dataset[object]) -> Floats:
-    """Nodes x classes: the weight of the rows and fragments that reach each node."""
-    arrays, classes = flat(tree), len(data.classes)
+    """Nodes x classes: the weight of the rows and fragments that reach each node. Other classes come last, as one."""
+    arrays, classes = flat(tree), len(tree.schema.classes) + 1
     weights = np.zeros((len(arrays.nodes), classes))
     for row, leaf, share in arrays.descend(data.cells):
-        places, place = np.unique(leaf * classes + data.targets[row], return_inverse=True)
+        places, place = np.unique(leaf * classes + np.minimum(data.targets[row], classes - 1), return_inverse=True)
         weights.flat[places] += sums_by(place, data.weights[row] * share, len(places))
     for node, children in reversed(splits(tree).items()):
         np.add.reduce(weights[children], out=weights[node])
