@@ -4,7 +4,7 @@ from functools import partial
 
 from benchmarks.build import ours, theirs
 from benchmarks.tables import numbers, one_hot, rounded, weighted, with_gaps
-from benchmarks.timing import duration, heading, row, side_by_side
+from benchmarks.timing import compare, heading
 
 ROWS = 100_000
 
@@ -19,5 +19,4 @@ def main():
         ("5% gaps, 20 columns", with_gaps(numbers(ROWS), 0.05)),
         ("few values, 20 columns", rounded(ROWS, 20, 1.5)),
     ):
-        peer, own = side_by_side(partial(theirs, table, "entropy"), partial(ours, table, "entropy"))
-        row(name, duration(peer), duration(own), f"{peer / own:.2f}x")
+        compare(name, partial(theirs, table, "entropy"), partial(ours, table, "entropy"))

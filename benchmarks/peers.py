@@ -8,14 +8,15 @@ import ydf
 
 import ptree
 from benchmarks.build import ours
-from benchmarks.tables import mixed, numbers
-from benchmarks.timing import duration, heading, row, side_by_side
+from benchmarks.options import regression_tree
+from benchmarks.tables import friedman, mixed, numbers
+from benchmarks.timing import compare, duration, heading, row, side_by_side
 from tests.peers.weka.runner import real_j48
 
 
-def ydf_cart(table):
+def ydf_cart(table, **changes):
     columns = {f"x{j}": cells for j, cells in enumerate(table.X.T)} | {"y": table.y}
-    settings = {"max_depth": -1, "min_examples": 1, "validation_ratio": 0.0}
+    settings = {"max_depth": -1, "min_examples": 1, "validation_ratio": 0.0} | changes
     return ydf.CartLearner(label="y", num_threads=1, **settings).train(columns, verbose=0)
 
 
@@ -29,11 +30,13 @@ def pruned_c45(table):
 
 
 def main():
-    heading("YDF, entropy", "Table", "YDF", "ptree", "Ratio")
+    heading("YDF", "Table", "YDF", "ptree", "Ratio")
     for rows in 100_000, 300_000:
         table = numbers(rows)
-        peer, own = side_by_side(partial(ydf_cart, table), partial(ours, table, "entropy"))
-        row(f"numbers, {rows:,} x 20", duration(peer), duration(own), f"{peer / own:.2f}x")
+        compare(f"entropy, {rows:,} x 20", partial(ydf_cart, table), partial(ours, table, "entropy"))
+    table = friedman(100_000)
+    peer = partial(ydf_cart, table, min_examples=5, task=ydf.Task.REGRESSION)
+    compare("regression, 100,000 x 20, 5 rows a leaf", peer, partial(regression_tree, table, min_branch_rows=5))
 
     heading("J48, with pruning", "Table", "J48", "ptree's C4.5", "Ratio", "`peers.weka.fit`", "Ratio")
     with real_j48() as j48:

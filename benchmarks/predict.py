@@ -5,17 +5,13 @@ from functools import partial
 import ptree
 from benchmarks.build import ours, theirs
 from benchmarks.tables import Table, numbers, with_gaps
-from benchmarks.timing import duration, heading, row, side_by_side
+from benchmarks.timing import compare, heading
 
 CALLS = 200
 
 
 def main():
     heading("Prediction", "Work", "scikit-learn", "ptree", "Ratio")
-
-    def compare(name, peer_job, own_job, calls=1):
-        peer, own = side_by_side(peer_job, own_job)
-        row(name, duration(peer / calls), duration(own / calls), f"{peer / own:.2f}x")
 
     for size in 2_000, 100_000:
         whole = numbers(size + 100_000)

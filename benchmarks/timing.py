@@ -15,6 +15,12 @@ def side_by_side(*jobs, seconds=1.5, least=3, most=51):
     return [median(taken) for taken in times]
 
 
+def compare(name, peer_job, own_job, calls=1):
+    """Print a row with the time of each job, which makes that many `calls`, and their ratio."""
+    peer, own = side_by_side(peer_job, own_job)
+    row(name, duration(peer / calls), duration(own / calls), f"{peer / own:.2f}x")
+
+
 def duration(seconds):
     for unit, size in ("s", 1), ("ms", 1e-3), ("µs", 1e-6):
         if seconds >= size or unit == "µs":
