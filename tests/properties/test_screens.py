@@ -12,7 +12,7 @@ from ptree.engine.level import levels_of
 from ptree.growing.definition import scored
 
 
-def awkward(seed):
+def awkward(seed, gaps=(0, 0, 0.03)):
     """Thousands of rows with twin and mirrored columns, so that the best cuts tie or nearly tie."""
     rng = np.random.default_rng(seed)
     size, classes = rng.choice([1500, 6000]), rng.choice([2, 2, 3, 9, 40])
@@ -20,7 +20,7 @@ def awkward(seed):
     columns = [x, -x, x + rng.normal(size=size) * 1e-3, 1.7e9 + x.round(2), few, -few, rng.integers(4, size=size), few]
     X = np.column_stack(columns)[:, rng.permutation(len(columns))]
     y = np.where(rng.random(size) < rng.choice([0.002, 0.1]), rng.integers(classes, size=size), (x + few % 2) > 2)
-    X[rng.random(X.shape) < rng.choice([0, 0, 0.03]) * rng.integers(2, size=len(columns))] = np.nan
+    X[rng.random(X.shape) < rng.choice(gaps) * rng.integers(2, size=len(columns))] = np.nan
     weights = [np.ones(size), np.full(size, 0.1), rng.random(size), 10.0 ** rng.integers(-25, 5, size)][seed % 4]
     options = ptree.Options(
         criterion=("gain", "gini", "gain_ratio")[seed % 3],
@@ -37,6 +37,14 @@ def awkward(seed):
 def test_a_screen_changes_no_tree(seed):
     data, options = awkward(seed)
     options = attrs.evolve(options, max_depth=6)
+    assert ptree.build(data, options) == ptree.grow(data, options)
+
+
+@pytest.mark.parametrize("seed", range(24, 36))
+def test_nor_does_it_under_the_learned_policy_or_a_limit_on_leaves(seed):
+    data, options = awkward(seed, gaps=[0.03, 0.3])
+    limit = {"max_depth": 4} if seed % 2 else {"max_leaves": 12}
+    options = attrs.evolve(options, discrete="one_vs_rest", missing_policy="learned", **limit)
     assert ptree.build(data, options) == ptree.grow(data, options)
 
 

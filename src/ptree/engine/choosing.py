@@ -12,17 +12,18 @@ from ptree.engine.candidates import Batch, Bins
 from ptree.engine.counting import count
 from ptree.engine.forest import Splits
 from ptree.engine.level import Level
+from ptree.engine.missing import ANY_VALUE, is_it_missing, missing_branches, missing_weight, with_each_side
 from ptree.engine.ranking import is_small, ranked_bins
-from ptree.engine.routes import Cells, Lookup, Routes
-from ptree.engine.segments import BLOCK, begins, first_by, largest_by, offsets, owners, ranges
+from ptree.engine.routes import Lookup, Routes
+from ptree.engine.segments import BLOCK, begins, offsets, ranges
 from ptree.engine.sweeping import screened_cuts
 from ptree.spec import numeric
 from ptree.spec.candidates import midpoint
 from ptree.spec.gain import gain, gain_ratio, impurity_of
 from ptree.spec.options import Options
-from ptree.spec.ties import at_least, reaches
+from ptree.spec.ties import reaches
 from ptree.spec.weights import total
-from ptree.tree.questions import NO_BRANCH, DiscreteTest
+from ptree.tree.questions import DiscreteTest
 from ptree.tree.schema import Discrete
 
 MANY_CANDIDATES = 2**13
@@ -56,9 +57,15 @@ Maker: TypeAlias = Callable[[int], DiscreteTest] | None
 
 def choose(options: Options, level: Level) -> Splits:
     """The test that the textbook's learner takes at each node."""
-    contenders, makers = scored_candidates(options, level)
-    splits = splits_of(level, contenders.take(winners(options, level, contenders)), makers)
-    return with_missing_branches(options, level, splits)
+    return best_of(options, level, *scored_candidates(options, level))
+
+
+def best_of(options: Options, level: Level, contenders: Scored, makers: Sequence[Maker]) -> Splits:
+    chosen = contenders.take(winners(options, level, contenders))
+    splits, sides = splits_of(level, chosen, makers), np.zeros(len(level), np.intp)
+    sides[chosen.node] = chosen.position % 2  # see `with_each_side`
+    splits.routes.missing = missing_branches(options.missing_policy, level, splits.routes, sides)
+    return splits
 
 
 def scored_candidates(options: Options, level: Level) -> tuple[Scored, list[Maker]]:
@@ -98,6 +105,8 @@ def batches(level: Level, options: Options, screened: bool) -> Iterator[Batch]:
             yield from candidates.all_subsets(level, bins, options.by_ordering(len(level.data.classes)))
         else:
             yield from candidates.ordered_subsets(level, bins)
+    if options.missing_policy == "learned" and columns.gaps and len((asking := is_it_missing(level)).node):
+        yield asking
 
 
 def _in_blocks(parts: Iterator[Bins]) -> Iterator[Bins]:
@@ -111,15 +120,12 @@ def _in_blocks(parts: Iterator[Bins]) -> Iterator[Bins]:
         pending += [bins] if bins else []
 
 
-def missing_weight(level: Level, batch: Batch) -> Floats:
-    """By candidate: the weight of the rows whose value is missing."""
-    if not level.columns.gaps:
-        return np.zeros(len(batch.node))
-    return total(level.rounded(level.sums.take(batch.node, axis=1) - batch.sums.sum(axis=1))[0])
-
-
 def _score(options: Options, level: Level, batch: Batch, number: int) -> Scored:
-    (counts, *extras), missing = level.rounded(batch.sums), missing_weight(level, batch)
+    if learns := options.missing_policy == "learned" and level.columns.gaps:
+        batch, (counts, *extras) = with_each_side(level, batch)
+        missing = np.zeros(len(counts))
+    else:
+        (counts, *extras), missing = level.rounded(batch.sums), missing_weight(level, batch)
     if level.moments:
         spread = level.moments.spread.take(batch.node)
         gains = numeric.gain(options.criterion == "poisson", counts, missing, extras[0], spread)
@@ -127,6 +133,8 @@ def _score(options: Options, level: Level, batch: Batch, number: int) -> Scored:
         gains = gain(counts, missing, impurity_of(options.criterion))
     if options.min_branch_weight or options.min_branch_rows or options.criterion == "poisson":
         gains[~options.allows(counts, extras[-1] if options.min_branch_rows else total(counts))] = -np.inf
+    if learns:
+        gains[total(counts[:, 1]) == 0] = -np.inf  # "is it missing?" has only one side for those rows
     score = np.where(_are_barred(level, batch, counts, missing, gains), -np.inf, gains) if missing.any() else gains
 
     positions = np.arange(len(gains))
@@ -204,16 +212,19 @@ def splits_of(level: Level, chosen: Scored, makers: Sequence[Maker]) -> Splits:
     """The tests of some candidates, at most one for each node."""
     (feature, width), high = np.zeros((2, len(level)), np.intp), np.full(len(level), np.inf)
     feature[chosen.node], width[chosen.node] = chosen.feature, 2
+    gains = np.zeros(len(level))
+    gains[chosen.node] = chosen.gain
     routes, discrete = Routes(feature, width, high), level.columns.discrete.take(chosen.feature)
     if (how_many := np.count_nonzero(discrete)) < len(discrete):
         high[chosen.node] = np.where(discrete, np.inf, midpoint(chosen.low, chosen.high))
     if not how_many:
-        return Splits(routes)
+        return Splits(routes, gains)
     node = chosen.node[discrete]
     if not any(makers):
         routes.low = np.full(len(level), -np.inf)
-        routes.low[node] = high[node] = chosen.low[discrete]
-        return Splits(routes)
+        high[node] = code = chosen.low[discrete]
+        routes.low[node] = np.where(code == ANY_VALUE, -np.inf, code)
+        return Splits(routes, gains)
 
     places = zip(chosen.batch[discrete].tolist(), chosen.position[discrete].tolist(), strict=True)
     tests = [make(position) for batch, position in places if (make := makers[batch])]
@@ -223,24 +234,4 @@ def splits_of(level: Level, chosen: Scored, makers: Sequence[Maker]) -> Splits:
     routes.listed[node], width[node] = [numbers[id(test)] for test in tests], [len(test.values) for test in tests]
     asked = ((level.data.schema[test.feature], test.values) for test in distinct.values())
     routes.lookup = Lookup([(each, groups) for each, groups in asked if isinstance(each, Discrete)])
-    return Splits(routes, list(distinct.values()))
-
-
-def with_missing_branches(options: Options, level: Level, splits: Splits) -> Splits:
-    """Under `impute`, the branch of the filled-in value (rule 16.3); under `majority`, the heaviest (rule 16.1)."""
-    routes = splits.routes
-    if options.missing_policy == "impute":
-        routes.missing = routes.own_branches(np.arange(len(level)), np.array(level.data.imputed)[routes.feature])
-    elif options.missing_policy == "majority" and routes.width.any():
-        routes.missing = _heaviest_branches(level, routes)
-    return splits
-
-
-def _heaviest_branches(level: Level, routes: Routes) -> Indices:
-    branch, first = routes.branches(level.node, level.rows, Cells.of(level.data.cells)), offsets(routes.width)
-    (known,) = ((branch != NO_BRANCH) & (routes.width.take(level.node) > 0)).nonzero()
-    sums = level.tally(known, (first.take(level.node) + branch).take(known), first.item(-1))
-    weights, parent = total(level.rounded(sums)[0]), owners(routes.width)
-    heaviest, missing = first_by(parent, at_least(weights, largest_by(parent, weights))), np.zeros(len(level), np.intp)
-    missing[parent[heaviest]] = heaviest - first[parent[heaviest]]
-    return missing
+    return Splits(routes, gains, list(distinct.values()))

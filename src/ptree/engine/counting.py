@@ -103,7 +103,8 @@ def _counters(level: Level, group: Counted, nodes: Indices, classes: Indices) ->
 
 def _can_screen(level: Level, group: Counted, options: Options) -> bool:
     in_subsets = group.discrete and options.discrete in ("subset", "ordered_subset")
-    return not (in_subsets or options.criterion in ("gain_ratio", "poisson"))
+    learns = group.gaps and options.missing_policy == "learned"
+    return not (in_subsets or learns or options.criterion in ("gain_ratio", "poisson"))
 
 
 def _promising(

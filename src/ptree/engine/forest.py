@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from ptree.arrays import Floats, Indices
 from ptree.engine.estimates import FEW_CLASSES
 from ptree.engine.level import Children
+from ptree.engine.missing import ANY_VALUE
 from ptree.engine.routes import SMALLER_TREE, Routes
 from ptree.engine.segments import offsets, owners
 from ptree.errors import PtreeError
@@ -21,7 +22,7 @@ from ptree.spec.candidates import one_vs_rest_test
 from ptree.spec.costs import cheapest
 from ptree.spec.leaves import empty_leaf
 from ptree.tree.nodes import Counts, DiscreteSplit, Leaf, ThresholdSplit, Tree
-from ptree.tree.questions import NO_BRANCH, DiscreteTest, Surrogate, Test, ThresholdTest
+from ptree.tree.questions import NO_BRANCH, DiscreteTest, Groups, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Discrete, L, Schema
 
 FEW_NODES = 300
@@ -34,6 +35,7 @@ class Splits(NamedTuple):
     """The tests of the nodes of a level."""
 
     routes: Routes
+    gains: Floats
     tests: Sequence[DiscreteTest] = ()
     """Those that `routes.listed` numbers, from 1."""
 
@@ -46,12 +48,14 @@ class Splits(NamedTuple):
             feature = schema.features[position]
             missing = None if routes.missing is None or routes.missing[i] == NO_BRANCH else routes.missing.item(i)
             if isinstance(feature, Discrete):
-                test = (
-                    one_vs_rest_test(feature, int(high)) if routes.listed is None else self.tests[routes.listed[i] - 1]
-                )
-                yield DiscreteTest(feature.name, test.values, missing)
+                groups = _one_value(feature, high) if routes.listed is None else self.tests[routes.listed[i] - 1].values
+                yield DiscreteTest(feature.name, groups, missing)
             else:
                 yield ThresholdTest(feature.name, high, missing)
+
+
+def _one_value(feature: Discrete, code: float) -> Groups:
+    return (None, ()) if code == ANY_VALUE else one_vs_rest_test(feature, int(code)).values
 
 
 def too_many_nodes(limit: int, branches: Counter[str]) -> PtreeError:
@@ -151,7 +155,7 @@ class Forest(Generic[L]):
         def groups(position: int, code: float, place: int) -> object:
             if place:
                 return self.tests[place - 1].values
-            return one_vs_rest_test(cast(Discrete, self.schema.features[position]), int(code)).values
+            return _one_value(cast(Discrete, self.schema.features[position]), code)
 
         return map(groups, feature.tolist(), code.tolist(), listed.tolist())
 

@@ -1,11 +1,12 @@
 """Growing trees a depth at a time. All the trees of a forest share their depths."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial, reduce
 from operator import or_
 from typing import TypeAlias
 
 import numpy as np
+from attrs import evolve
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset
@@ -18,8 +19,9 @@ from ptree.engine.segments import offsets, owners, uneven_blocks
 from ptree.engine.sorting import Lineage
 from ptree.spec.leaves import stops
 from ptree.spec.options import Options
+from ptree.spec.turns import Waiting, impurity_shares, split_in_turn
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import L
+from ptree.tree.schema import L, Schema
 
 Progress: TypeAlias = Callable[[float], object] | None
 """Is told, after each depth, what share of the weight has reached its leaves."""
@@ -28,14 +30,19 @@ FOREST_ENTRIES = 2**15
 """Trees are grown together until they have this many rows between them. More would only spill out of the cache."""
 
 
-def knows(options: Options) -> bool:
+def knows(options: Options, schema: Schema[object]) -> bool:
     """Whether the engine can grow under these options. The definition grows under any."""
-    plain = options.reuse_continuous and options.max_leaves is None and options.criterion != "absolute_error"
-    return plain and options.missing_policy in ("divide", "majority", "impute")
+    plain = options.reuse_continuous and options.criterion != "absolute_error"
+    if options.missing_policy == "learned":
+        return plain and (options.discrete == "one_vs_rest" or schema.all_continuous)
+    return plain and options.missing_policy != "surrogate"
 
 
 def build(data: Dataset[L], weightings: Floats, options: Options, progress: Progress = None) -> list[Tree[L]]:
     """The textbook's tree for each row of weights. The data must have been prepared."""
+    if options.max_leaves:
+        columns = Columns(data)
+        return [best_first(columns, data.schema, weights, options) for weights in weightings]
     return grow(data, weightings, partial(may_split, options), partial(choose, options), progress=progress)
 
 
@@ -73,6 +80,38 @@ def grow(
                 progress(max(0.0, 1 - waiting / weightings.sum()))
         trees += forest.trees()
     return trees
+
+
+def best_first(columns: Columns, schema: Schema[L], weights: Floats, options: Options) -> Tree[L]:
+    """Under `max_leaves`, one node is partitioned at a time, and only its children are searched together."""
+    root, tree, lineage = roots_of(columns, weights[None])
+    forest = Forest(schema, root)
+
+    def waiting(nodes: Children, branch: Indices, lineage: Lineage | None, first: int, depth: int) -> Iterator[Waiting]:
+        for positions, level in levels_of(nodes, may_split(options, nodes, depth), branch, lineage, depth):
+            splits = choose(options, level)
+            shares = impurity_shares(schema.criterion, level.moments, root.moments)
+            priorities, branches = splits.gains * shares * level.weight / root.weight, _filled(level, splits.routes)
+            for i in splits.routes.width.nonzero()[0].tolist():
+                alone = evolve(splits.routes, width=splits.routes.width * (np.arange(len(level)) == i))
+                make = partial(split, first + positions, level, splits._replace(routes=alone))
+                yield Waiting(priorities.item(i), branches.item(i), make)
+
+    def split(numbers: Indices, level: Level, splits: Splits) -> Iterator[Waiting]:
+        forest.add_tests(numbers, splits)
+        children, branch, lineage = partition(level, splits.routes)
+        return waiting(children, branch, lineage, forest.add_nodes(children), level.depth + 1)
+
+    split_in_turn(waiting(root, tree, lineage, 0, 0), options.max_leaves or 1)
+    return forest.trees()[0]
+
+
+def _filled(level: Level, routes: Routes) -> Indices:
+    """By node: the number of branches that have rows."""
+    if routes.width.max() <= 2:
+        return routes.width
+    branch = routes.branches(level.node, level.rows, Cells.of(level.data.cells))
+    return np.bincount(np.unique((branch * len(level) + level.node)[branch >= 0]) % len(level), minlength=len(level))
 
 
 def roots_of(columns: Columns, weightings: Floats) -> tuple[Children, Indices, Lineage | None]:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ptree.data.labelled import Dataset
-from ptree.engine.choosing import scored_candidates, splits_of, winners, with_missing_branches
+from ptree.engine.choosing import best_of, scored_candidates
 from ptree.engine.columns import Columns
 from ptree.engine.flat import flat
 from ptree.engine.growing import partition, roots_of
@@ -46,8 +46,7 @@ def shortlists(tree: Tree[object], data: Dataset[object], options: Options) -> d
 
 def _shortlists(level: Level, options: Options) -> list[Shortlist]:
     contenders, makers = scored_candidates(options, level)
-    splits = splits_of(level, contenders.take(winners(options, level, contenders)), makers)
-    tests = list(with_missing_branches(options, level, splits).as_tests(level.data.schema))
+    tests = list(best_of(options, level, contenders, makers).as_tests(level.data.schema))
     (best,) = (
         (contenders.gain == largest_by(contenders.node, contenders.gain)) & (contenders.gain > -np.inf)
     ).nonzero()

@@ -92,7 +92,8 @@ def _promising(level: Level, options: Options) -> tuple[Indices, Indices | None]
             np.minimum.at(last, node[perfect], cuts[perfect])
             wanted &= cuts <= last.take(node)
         cuts = cuts[wanted]
-    return np.sort(cuts, kind="stable"), known  # a merge: they are in a few sorted runs
+    cuts.sort(kind="stable")  # a merge: they are in a few sorted runs
+    return cuts[begins(cuts)] if options.missing_policy == "learned" else cuts, known
 
 
 class _Estimates(NamedTuple):
@@ -113,6 +114,14 @@ def _estimates(level: Level, estimate: Estimator, options: Options) -> Iterator[
     inside = np.ones((1, len(level.rows)), bool)
     inside[0, level.starts[1:] - 1] = False  # the gain after a node's last entry is 0, so it sets no bar
 
+    def weighed(order: Indices, known: Mask | None) -> list[Gains]:
+        """The gain of each cut, and by how much its smaller side passes each minimum."""
+        sides, spares = estimate.weights.sides(order, known), []
+        for amounts, least in limits:
+            own = sides if amounts is estimate.weights else amounts.sides(order, known)
+            spares.append(np.minimum(own.left, own.right) - least)
+        return [estimate.gains(order, known, sides), *spares]
+
     for kind, alike in swept.kinds.items():
         for part in blocks(len(alike), len(level.rows)):
             block = alike[part]
@@ -125,13 +134,26 @@ def _estimates(level: Level, estimate: Estimator, options: Options) -> Iterator[
                 possible = sure = _rises(ranks) & inside
                 known = ranks > 0 if kind == 2 else None
 
-            sides = estimate.weights.sides(order, known)
-            for amounts, least in limits:
-                own = sides if amounts is estimate.weights else amounts.sides(order, known)
-                spare = np.minimum(own.left, own.right) - least
-                sure = (possible if sure is None else sure) & (spare >= SHARE_MARGIN)
-                possible = possible & (spare >= -SHARE_MARGIN)
-            yield _Estimates(block, estimate.gains(order, known, sides), possible, sure, known)
+            if known is None or options.missing_policy != "learned":
+                ways = [weighed(order, known)]
+            else:  # the missing rows count as known, and lie at one end or the other
+                moved, other = _with_gaps_first(level, known), np.empty_like(order)
+                other.ravel()[moved] = order
+                moved_back = [np.broadcast_to(each, order.shape).take(moved) for each in weighed(other, None)]
+                ways = [weighed(order, None), moved_back]
+            for gain, *spares in ways:
+                may_be, is_sure = possible, sure
+                for spare in spares:
+                    is_sure = (may_be if is_sure is None else is_sure) & (spare >= SHARE_MARGIN)
+                    may_be = may_be & (spare >= -SHARE_MARGIN)
+                yield _Estimates(block, gain, may_be, is_sure, known)
+
+
+def _with_gaps_first(level: Level, known: Mask) -> Indices:
+    """The flat position that each entry of some columns would have, if the gaps of each node came first."""
+    gaps = np.add.reduceat(~known, level.starts[:-1], axis=1, dtype=np.intp).repeat(level.sizes, axis=1)
+    places: Indices = np.arange(known.size).reshape(known.shape) + gaps - ~known * level.sizes.repeat(level.sizes)
+    return places
 
 
 def _rises(values: NDArray[np.int32]) -> Mask:

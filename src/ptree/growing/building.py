@@ -33,7 +33,7 @@ def build(data: Dataset[L], options: Algorithm | None = None, *, progress: engin
     require_dataset(data)
     options = or_default(options, data)
     steps = learner(options)
-    if (known := known_options(options)) and engine.knows(known):
+    if (known := known_options(options)) and engine.knows(known, data.schema):
         prepared = steps.prepare(data)
         return engine.build(prepared, prepared.weights[None], known, progress)[0]
     if isinstance(options, Dialect) and (tree := options.shortcut(data)):
@@ -72,7 +72,7 @@ def build_many(
             raise PtreeError(f"weighting {position}: {error}") from None
         tables.append(evolve(data, weights=weights))
     # The engine's trees share their cells, which under `impute` depend on the weights.
-    if not tables or not known or not engine.knows(known) or known.missing_policy == "impute":
+    if not tables or not known or not engine.knows(known, data.schema) or known.missing_policy == "impute":
         return [build(each, options) for each in tables]
     prepared = [steps.prepare(each) for each in tables]
     return engine.build(prepared[0], np.array([each.weights for each in prepared]), known, progress)

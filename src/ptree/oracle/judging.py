@@ -207,7 +207,8 @@ class Judge:
         if own and any(getattr(self.learner, step) != getattr(learner(own), step) for step in _STEPS_OF_THE_ENGINE):
             own = None
         options = evolve(own, max_leaves=None) if own else self.acceptance.bound(data)
-        if data.cells.size <= SHORTLIST_CELLS or not options or not knows(options) or flat(tree).routes.surrogates:
+        is_known = options and knows(options, data.schema)
+        if data.cells.size <= SHORTLIST_CELLS or not options or not is_known or flat(tree).routes.surrogates:
             return {}
         found = shortlists(tree, data, options)
         return found if own else {number: hint._replace(winner=None) for number, hint in found.items()}

@@ -9,9 +9,10 @@ from ptree.arrays import Mask
 from ptree.data.labelled import Dataset
 from ptree.engine import growing
 from ptree.engine.candidates import Batch
-from ptree.engine.choosing import Maker, Scored, batches, in_tie_order, joined, missing_weight, splits_of
+from ptree.engine.choosing import Maker, Scored, batches, in_tie_order, joined, splits_of
 from ptree.engine.forest import Splits
 from ptree.engine.level import Children, Level
+from ptree.engine.missing import missing_weight
 from ptree.engine.segments import begins
 from ptree.peers.weka import scoring
 from ptree.spec.options import ID3
