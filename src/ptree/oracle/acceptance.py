@@ -34,6 +34,14 @@ class Ruling(NamedTuple):
     """Why each candidate cannot win whatever its score. Only for messages; the first that applies is reported."""
 
 
+class Errors(NamedTuple):
+    """How far a program's own arithmetic can move the figures of one node, besides the usual rounding."""
+
+    weight: float = 0
+    value: float = 0
+    impurity: float = 0
+
+
 def ties_with_choice(
     node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
 ) -> Ruling:
@@ -77,6 +85,8 @@ class Acceptance:
     """A weight that is as good as nothing."""
     count_tolerance: float = 1e-9
     """Relative. Other programs add fragments of rows one by one, with a rounding error each time (rule A4)."""
+    errors: Callable[[Node[object] | None], Errors] = lambda node: Errors()
+    """For a node, or for `None` if no row reaches it."""
     follows_tree_order: bool = False
     """Whether the candidates depend on the order of values and classes, so that a tree's own order must be used."""
     bound: Callable[[Dataset[object]], Options | None] = lambda data: None

@@ -10,7 +10,7 @@ from ptree.errors import PtreeError
 from ptree.formats.wording import show, show_number
 from ptree.growing.learners import Learner
 from ptree.oracle import words
-from ptree.oracle.acceptance import Acceptance
+from ptree.oracle.acceptance import Acceptance, Errors
 from ptree.oracle.faults import finding
 from ptree.oracle.findings import Reading, Remark, Seen
 from ptree.oracle.following import Visit
@@ -28,16 +28,17 @@ def answer_remarks(visit: Visit, learner: Learner, acceptance: Acceptance, toler
     voters = node if node and (node.weight > acceptance.slack or not visit.parent) else visit.parent
     assert voters
     right, allowed = learner.leaf(voters), max(tolerance, acceptance.count_tolerance)
+    errors = acceptance.errors(node)
 
     def agree(theirs: Counts, ours: Counts) -> bool:
         if len(theirs) != len(ours):
             raise PtreeError(f"each node's counts must be empty or have one weight for each of {len(ours)} classes")
         return theirs == ours or all(
-            abs(a - b) <= acceptance.slack + allowed * b for a, b in zip(theirs, ours, strict=True)
+            abs(a - b) <= acceptance.slack + errors.weight + allowed * b for a, b in zip(theirs, ours, strict=True)
         )
 
     if schema.regression:
-        yield from _of_number(visit, voters, right, tolerance, allowed)
+        yield from _of_number(visit, voters, right, tolerance, allowed, errors)
     elif isinstance(tree, Leaf):
         if tree.label != right.label:
             yield _of_label(visit, tree.label, voters, right, tolerance, acceptance.slack)
@@ -74,7 +75,7 @@ def _of_label(
 
 
 def _of_number(
-    visit: Visit, voters: Node[object], right: Leaf[object], tolerance: float, allowed: float
+    visit: Visit, voters: Node[object], right: Leaf[object], tolerance: float, allowed: float, errors: Errors
 ) -> Iterator[Remark]:
     """A number may be off by what adding up the rows could lose; never by a share of the target's mere offset."""
     theirs, value, criterion = cut(visit.tree), cast(float, right.label), right.schema.criterion
@@ -84,7 +85,7 @@ def _of_number(
         np.spacing(value)
     )
     said = cast(float | None, theirs.label)
-    if said is not None and not abs(said - value) <= room:
+    if said is not None and not abs(said - value) <= room + errors.value:
         low, high = medians(targets, voters.weights) if criterion == "absolute_error" else (value, value)
         if low - room <= said <= high + room:
             yield Seen(Reading.OTHER_MEDIAN, visit.trail)
@@ -99,6 +100,6 @@ def _of_number(
     if theirs.impurity is not None and right.impurity is not None:
         impurity = right.impurity * (voters is visit.node)
         cancelled = rounding * float(weights @ (targets * targets if criterion == "squared_error" else np.abs(targets)))
-        if not abs(theirs.impurity - impurity) <= allowed * impurity + 40 * cancelled:
+        if not abs(theirs.impurity - impurity) <= allowed * impurity + 40 * cancelled + errors.impurity:
             message = f"the impurity is {theirs.impurity:.12g}, but that of the rows here is {impurity:.12g}"
             yield finding("wrong_counts", visit, "15.2", message, theirs.impurity, impurity)
