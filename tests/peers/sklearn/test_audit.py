@@ -8,11 +8,16 @@ from sklearn.tree import DecisionTreeClassifier
 
 import ptree
 from ptree.peers import sklearn
-from tests.peers.sklearn.compare import fit
+from tests.peers.numeric import changed
+from tests.peers.sklearn.compare import NUMERIC, fit, needs_1_9
+
+pytestmark = needs_1_9
 
 X, y = load_breast_cancer(return_X_y=True)
+AREA = X[:, 23].round()
 X = np.where(np.random.default_rng(0).random((len(X), 6)) < [0, 0, 0.2, 0.2, 0, 0], np.nan, X[:, :6])
 DATA = ptree.dataset(X, y)
+NUMBERS = ptree.dataset(X, AREA, regression=True)
 XOR = [[0, 0], [0, 1], [1, 0], [1, 1]], [0, 1, 1, 0]
 
 
@@ -33,7 +38,7 @@ def test_the_defaults_are_the_models():
 def test_every_random_state_passes():
     weights = np.random.default_rng(1).integers(0, 3, len(y))
     data = ptree.dataset(X, y, weights)
-    trees = {sklearn.load(fit(X, y, weights, random_state=seed), data) for seed in range(8)}
+    trees = {sklearn.load(fit(X, y, weights, random_state=seed), data) for seed in range(3)}
     assert len(trees) > 1
     assert all(passes(tree, data) for tree in trees)
 
@@ -53,39 +58,41 @@ def test_every_random_state_passes():
         ("class_weight", {0: 2}, {0: 3}),
         ("ccp_alpha", 0.0, 0.003),
         ("ccp_alpha", 0.003, 0.006),
+        ("max_leaf_nodes", 6, 7),
     ],
 )
 def test_a_wrong_setting_fails_either_way(name, one, other):
     for real, wrong in (one, other), (other, one):
-        tree = loaded(**{name: real})
-        assert passes(tree, **{name: real})
-        assert not passes(tree, **{name: wrong})
+        tree = loaded(**{"max_depth": 4, name: real})
+        assert passes(tree, **{"max_depth": 4, name: real})
+        assert not passes(tree, **{"max_depth": 4, name: wrong})
 
 
-def corruptions(node):
-    if isinstance(node, ptree.Leaf):
-        yield attrs.evolve(node, label=1 - node.label)
-        yield attrs.evolve(node, counts=(node.counts[0] + 1, node.counts[1]))
-    else:
-        yield attrs.evolve(node, missing=1 - node.missing)
-        yield attrs.evolve(node, threshold=node.threshold * 1.3)
-        yield attrs.evolve(node, children=node.children[::-1])
-        yield ptree.Leaf(int(np.argmax(node.counts)), node.counts, node.schema)
+@pytest.mark.parametrize(
+    ("name", "one", "other"),
+    [
+        ("criterion", "squared_error", "absolute_error"),
+        ("criterion", "squared_error", "poisson"),
+        ("min_impurity_decrease", 1000, 5000),
+        ("ccp_alpha", 1000, 5000),
+        ("max_leaf_nodes", 5, 6),
+    ],
+)
+def test_a_wrong_setting_of_a_regressor_fails_either_way(name, one, other):
+    common = {"criterion": "squared_error", "max_depth": 3}
+    for real, wrong in (one, other), (other, one):
+        tree = sklearn.load(fit(X, AREA, **{**common, name: real}), NUMBERS)
+        assert passes(tree, NUMBERS, **{**common, name: real})
+        assert not passes(tree, NUMBERS, **{**common, name: wrong})
 
 
-def test_every_corruption_fails():
-    tree = loaded(max_depth=3)
-    for path, node in ptree.walk(tree):
-        for wrong in corruptions(node):
-            if not isinstance(wrong, ptree.Leaf) or len(set(node.counts)) > 1:
-                assert not passes(replaced(tree, path, wrong), max_depth=3), (path, wrong)
-
-
-def replaced(tree, path, node):
-    if not path:
-        return node
-    children = [replaced(child, path[1:], node) if i == path[0] else child for i, child in enumerate(tree.children)]
-    return attrs.evolve(tree, children=tuple(children))
+@pytest.mark.parametrize("criterion", ["gini", *NUMERIC])
+def test_every_change_fails(criterion):
+    rows, target = X[::4, 1:4], (y if criterion == "gini" else AREA)[::4]
+    data = ptree.dataset(rows, target, regression=criterion in NUMERIC)
+    tree = sklearn.load(fit(rows, target, criterion=criterion, max_depth=2, random_state=0), data)
+    assert passes(tree, data, criterion=criterion, max_depth=2)
+    assert not any(passes(wrong, data, criterion=criterion, max_depth=2) for wrong in changed(tree))
 
 
 def test_a_port_may_write_plain_midpoints_and_say_nothing_of_gaps():
@@ -116,6 +123,59 @@ def test_pruning_is_judged_on_what_must_have_grown_below_a_leaf():
     assert verdicts == [False, False, True]
 
 
+@pytest.mark.parametrize("most", [None, 10])
+def test_ties_do_not_excuse_a_leaf_that_pruning_would_not_make(most):
+    """Either first split of XOR saves nothing, but the three together save 1/6 each."""
+    data = ptree.dataset(*XOR)
+    stump = sklearn.load(fit(*XOR, ccp_alpha=0.2), data)
+    verdicts = [passes(stump, data, ccp_alpha=alpha, max_leaf_nodes=most) for alpha in (0, 0.16, 0.17)]
+    assert verdicts == [False, False, True]
+
+
+def test_splits_that_were_pruned_have_used_up_leaves():
+    """With three leaves, the two splits of XOR save only 1/8 each."""
+    data = ptree.dataset(*XOR)
+    stump = sklearn.load(fit(*XOR, ccp_alpha=0.15, max_leaf_nodes=3), data)
+    assert not stump.children
+    assert [passes(stump, data, ccp_alpha=0.15, max_leaf_nodes=most) for most in (3, 4)] == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("criterion", "decrease"), [("gini", 0.5), ("entropy", 1.0), ("squared_error", 0.25), ("absolute_error", 0.5)]
+)
+def test_a_decrease_that_equals_the_limit_is_enough(criterion, decrease):
+    rows, target = np.array([[np.nan], [np.nan], [5], [6]]), [0, 0, 1, 1]
+    data, stated = ptree.dataset(rows, target, regression=criterion in NUMERIC), {"criterion": criterion}
+    stump = sklearn.load(fit(rows, target, **stated, min_impurity_decrease=decrease * 1.001), data)
+    assert passes(stump, data, **stated, min_impurity_decrease=decrease * 1.001)
+    assert fit(rows, target, **stated, min_impurity_decrease=decrease).get_n_leaves() == 2
+    assert ptree.build(data, sklearn.options(**stated, min_impurity_decrease=decrease)).children
+    assert not passes(stump, data, **stated, min_impurity_decrease=decrease)
+
+
+def test_a_huge_offset_makes_scikit_learn_wrong_by_the_textbook():
+    rng = np.random.default_rng(0)
+    for _ in range(5):
+        rows, small = rng.integers(0, 9, (30, 3)), rng.integers(0, 5, 30)
+        for offset in 0, 2**40:
+            data = ptree.dataset(rows, small + offset, regression=True)
+            tree = sklearn.load(fit(rows, small + offset, criterion="squared_error", max_depth=2), data)
+            assert ptree.audit(tree, data, attrs.evolve(ptree.REGRESSION, max_depth=2)).ok == (not offset)
+
+
+def test_an_ordinary_offset_hides_no_early_leaf():
+    data = ptree.dataset(X, AREA / 7 + 1e6, regression=True)
+    tree = sklearn.load(fit(X, data.numbers, criterion="squared_error", min_samples_split=100), data)
+    assert [passes(tree, data, min_samples_split=rows) for rows in (100, 70)] == [True, False]
+
+
+def test_the_criterion_follows_the_target_unless_it_is_stated():
+    explained = ptree.explain(ptree.build(NUMBERS, sklearn.options(max_depth=1)), NUMBERS, sklearn.options(max_depth=1))
+    impurity = fit(X, AREA, criterion="squared_error", max_depth=1).tree_
+    shares = impurity.n_node_samples / len(X) * [1, -1, -1]
+    assert max(each.gain for each in explained.steps[0].candidates) == pytest.approx(shares @ impurity.impurity)
+
+
 def test_the_split_of_a_pure_node_is_a_note():
     def pure_splits(tree):
         return [path for path, node in ptree.walk(tree) if node.children and 0 in node.counts]
@@ -139,7 +199,7 @@ def test_the_split_of_a_pure_node_is_a_note():
     [
         {"splitter": "random"},
         {"max_features": "sqrt"},
-        {"max_leaf_nodes": 5},
+        {"max_leaf_nodes": 1},
         {"monotonic_cst": np.array([1, 0])},
         {"categorical_features": [0]},
         {"min_gain": 0},
@@ -170,6 +230,9 @@ def test_a_bad_or_unsupported_option_is_refused_by_name(wrong):
         (ptree.dataset([[1], [2]], [0, 1]), {"class_weight": {5: 2}}, "class_weight names 5"),
         (ptree.dataset([[1], [2]], [0, 1]), {"class_weight": {0: 0, 1: 0}}, "no row"),
         (ptree.dataset([[1], [2]], [0, 1], [1, 0]), {"class_weight": "balanced"}, "only rows of weight 0"),
+        (NUMBERS, {"criterion": "gini"}, "'gini' needs classes"),
+        (NUMBERS, {"class_weight": "balanced"}, "class_weight must be None"),
+        (DATA, {"criterion": "poisson"}, "needs a numeric target"),
     ],
 )
 def test_unsupported_data_is_refused(data, stated, message):

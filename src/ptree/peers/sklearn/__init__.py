@@ -1,4 +1,4 @@
-"""scikit-learn's `DecisionTreeClassifier`: its `options`, for `build`, `explain` and `audit`, and `load` for a model.
+"""scikit-learn's trees: their `options`, for `build`, `explain` and `audit`, and `load` for a fitted model.
 
 Nothing here imports scikit-learn.
 """
@@ -9,6 +9,7 @@ from typing import Literal
 from ptree.peers.inputs import refuse_others
 from ptree.peers.sklearn.dialect import ScikitLearn
 from ptree.peers.sklearn.fitted import load
+from ptree.peers.sklearn.parameters import Criterion, Unstated
 from ptree.tree.schema import L
 
 __all__ = ["ScikitLearn", "load", "options"]
@@ -16,7 +17,7 @@ __all__ = ["ScikitLearn", "load", "options"]
 
 def options(
     *,
-    criterion: Literal["gini", "entropy", "log_loss"] = "gini",
+    criterion: Criterion | None = None,
     max_depth: int | None = None,
     min_samples_split: float = 2,
     min_samples_leaf: float = 1,
@@ -24,24 +25,25 @@ def options(
     min_impurity_decrease: float = 0.0,
     class_weight: Mapping[L, float] | Literal["balanced"] | None = None,
     ccp_alpha: float = 0.0,
+    max_leaf_nodes: int | None = None,
     **others: object,
 ) -> ScikitLearn:
-    """The dialect of a `DecisionTreeClassifier` with these parameters; `options(**model.get_params())` works.
+    """The dialect of a `DecisionTreeClassifier` or `DecisionTreeRegressor`; `options(**model.get_params())` works.
 
-    `random_state` only settles ties, so it is ignored: `build` takes the first feature, and `audit` accepts any.
-    `splitter`, `max_features`, `max_leaf_nodes`, `monotonic_cst` and `categorical_features` (new in 1.10) are refused
-    unless they have their defaults.
+    The criterion defaults to `"gini"`, or to `"squared_error"` if the target is a number. `random_state` only settles
+    ties, so it is ignored: `build` takes the first feature, and `audit` accepts any. `splitter`, `max_features`,
+    `monotonic_cst` and `categorical_features` (new in 1.10) are refused unless they have their defaults.
 
     >>> import ptree
     >>> data = ptree.dataset([[1], [2], [3], [4], [5]], ["a", "b", "b", "b", "b"])
     >>> ptree.build(data, options(min_samples_leaf=2)).test
     ThresholdTest(feature='x0', threshold=2.5000001192092896, missing=1)
     """
-    unset = dict.fromkeys(["max_features", "max_leaf_nodes", "monotonic_cst", "categorical_features"])
+    unset = dict.fromkeys(["max_features", "monotonic_cst", "categorical_features"])
     fixed = {"splitter": "best", **unset}
     refuse_others("scikit-learn", others, ["random_state"], fixed)
     return ScikitLearn(
-        criterion=criterion,
+        criterion=Unstated("gini") if criterion is None else criterion,
         max_depth=max_depth,
         min_samples_split=min_samples_split,
         min_samples_leaf=min_samples_leaf,
@@ -49,4 +51,5 @@ def options(
         min_impurity_decrease=min_impurity_decrease,
         class_weight=tuple(class_weight.items()) if isinstance(class_weight, Mapping) else class_weight,
         ccp_alpha=ccp_alpha,
+        max_leaf_nodes=max_leaf_nodes,
     )

@@ -1,218 +1,211 @@
-"""How scikit-learn's `DecisionTreeClassifier`, with its best splitter, differs from the textbook's CART."""
+"""How scikit-learn's trees, with the best splitter, differ from the textbook's CART. This is version 1.9."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache, partial
-from math import ceil
-from numbers import Integral
-from typing import Literal
+from functools import partial
+from math import inf
 
 import numpy as np
 from attrs import evolve, frozen
 
-from ptree.arrays import Mask
+from ptree.arrays import Floats, Indices, Mask
 from ptree.data.labelled import Dataset
+from ptree.growing.definition import scored
 from ptree.growing.learners import Choice, Learner
-from ptree.growing.textbook import best, learner
-from ptree.oracle.acceptance import Acceptance, Peer, Ruling
-from ptree.peers.inputs import is_whole, is_within
-from ptree.peers.sklearn.floats import EPSILON, ROUNDING, can_part, last_to_go_left, sums_exactly
-from ptree.peers.sklearn.pruning import wrongly_cut, wrongly_kept
-from ptree.peers.sklearn.table import ClassWeight, as_numbers, weighted
-from ptree.pruning import prune_cost_complexity
-from ptree.spec.candidates import Candidates, cuts
-from ptree.spec.gain import impurity_of, proportions
-from ptree.spec.leaves import NO_CANDIDATE, ONE_CLASS, TOO_DEEP, Stop
-from ptree.spec.missing import is_it_missing, with_each_side, with_tests
-from ptree.spec.options import Options, require
-from ptree.spec.partition import Node, own_branches
-from ptree.spec.ties import reaches
+from ptree.growing.textbook import best, gain_unit, learner
+from ptree.oracle.acceptance import Acceptance, Errors, Peer, Ruling
+from ptree.oracle.contest import singly
+from ptree.peers.float32 import LEFT, RIGHT, with_gaps, with_thresholds
+from ptree.peers.sklearn import review, rounding
+from ptree.peers.sklearn.parameters import IMPURITIES, Parameters, as_rows
+from ptree.peers.sklearn.rounding import EPSILON, GRID, share, totals
+from ptree.pruning import Cost, prune_cost_complexity
+from ptree.spec.candidates import Candidates, cuts, midpoint
+from ptree.spec.gain import Impurity, entropy, gini, proportions
+from ptree.spec.leaves import NO_CANDIDATE, ONE_CLASS, ONE_VALUE, TOO_DEEP, Stop, leaf_for
+from ptree.spec.missing import is_it_missing
+from ptree.spec.options import NUMERIC_CRITERIA, Options
+from ptree.spec.partition import Node, own_branches, partition
+from ptree.spec.ties import TOLERANCE, reaches
 from ptree.spec.weights import total
 from ptree.tree.nodes import Tree
-from ptree.tree.questions import Test, ThresholdTest
+from ptree.tree.questions import Test
 from ptree.tree.schema import Feature, L
-from ptree.tree.traverse import Path, depth
+from ptree.tree.traverse import depth, leaves
 
-LEFT, RIGHT = 0, 1
+FEATURE_THRESHOLD = np.float32(1e-7)
+"""No cut falls between neighbours as near as this."""
+
+LEAST_SUM = 10 * EPSILON
+"""Under Poisson, the weighted targets of each branch must come to more than this."""
 
 FEW_ROWS = Stop("min_samples_split", "it has fewer rows than min_samples_split")
 NO_ROOM = Stop("min_samples_leaf", "it has fewer rows than twice min_samples_leaf")
+AS_GOOD_AS_PURE = Stop("7.1", "its impurity may come out as no more than 2.2e-16")
 SMALL_DECREASE = Stop("min_impurity_decrease", "the weighted decrease in impurity is below min_impurity_decrease")
+ON_THE_LIMIT = Stop("min_impurity_decrease", "the decrease in impurity may round to below min_impurity_decrease")
+ZERO_BRANCH = Stop("15.4", "rounding may let a split win whose branch has only zeros, and that one is then dropped")
 MAY_BE_PRUNED = Stop("ccp_alpha", "its best split saves no more than ccp_alpha")
-WRONG_SIDE = Stop("9.4", "no row here has a gap, so a gap goes to the child with more rows, or right on a tie")
+WRONG_SIDE = Stop("9.4", "no value is missing here, so one goes to the child with more rows, or right on a tie")
 
 
 @frozen(kw_only=True)
-class ScikitLearn(Peer):
-    """Make one with `options`. The fields mean what the model's parameters do: a float of rows is a fraction."""
-
-    criterion: Literal["gini", "entropy", "log_loss"] = "gini"
-    max_depth: int | None = None
-    min_samples_split: float = 2
-    min_samples_leaf: float = 1
-    min_weight_fraction_leaf: float = 0.0
-    min_impurity_decrease: float = 0.0
-    class_weight: ClassWeight = None
-    ccp_alpha: float = 0.0
-
-    def __attrs_post_init__(self) -> None:
-        def is_fraction(value: float) -> bool:
-            return not isinstance(value, Integral) and is_within(value, 0, 1) and value > 0
-
-        def is_listed(pairs: object) -> bool:
-            return isinstance(pairs, tuple) and all(is_within(factor, 0) for _, factor in pairs)
-
-        split, leaf, weight = self.min_samples_split, self.min_samples_leaf, self.class_weight
-        require(self, "criterion", self.criterion in ("gini", "entropy", "log_loss"), "'gini', 'entropy' or 'log_loss'")
-        require(self, "max_depth", self.max_depth is None or is_whole(self.max_depth, 1), "None or an int, 1 or more")
-        require(self, "min_samples_split", is_whole(split, 2) or is_fraction(split), "an int from 2, or in (0.0, 1.0]")
-        valid = is_whole(leaf, 1) or (is_fraction(leaf) and leaf < 1)
-        require(self, "min_samples_leaf", valid, "an int from 1, or in (0.0, 1.0)")
-        require(self, "min_weight_fraction_leaf", is_within(self.min_weight_fraction_leaf, 0, 0.5), "from 0 to 0.5")
-        valid = weight in (None, "balanced") or is_listed(weight)
-        require(self, "class_weight", valid, "None, 'balanced' or a mapping from class to a finite weight, 0 or more")
-        for name in "min_impurity_decrease", "ccp_alpha":
-            require(self, name, is_within(getattr(self, name), 0), "a finite number, 0 or more")
+class ScikitLearn(Parameters, Peer):
+    """Make one with `options`."""
 
     @property
     def learner(self) -> Learner:
-        textbook = learner(Options(criterion=self._cost))
+        textbook = learner(Options(criterion=IMPURITIES[self.criterion], max_leaves=self.max_leaf_nodes))
         return evolve(textbook, stop=self.stop, candidates=self.candidates, choose=self.choose, prepare=self.prepare)
 
-    @property
-    def acceptance(self) -> Acceptance:
-        return Acceptance(
-            ruling=self.ruling,
-            objection=_wrong_side,
-            review=self.review if self.ccp_alpha else None,
-            count_tolerance=1e-9 + ROUNDING,
-            bound=self.bound,
-            score_name="gain",
-            impurity=impurity_of(self._cost),
-            variations=self.variations,
-        )
-
-    def prepare(self, data: Dataset[L]) -> Dataset[L]:
-        return weighted(as_numbers(data), self.class_weight)
-
     def stop(self, node: Node[object]) -> Stop | None:
+        """The limits count rows, whatever they weigh."""
         if node.depth == self.max_depth:
             return TOO_DEEP
-        if node.size < _rows(self.min_samples_split, node.data):
+        if node.size < as_rows(self.min_samples_split, node.data):
             return FEW_ROWS
-        if node.size < 2 * _rows(self.min_samples_leaf, node.data):
+        if node.size < 2 * as_rows(self.min_samples_leaf, node.data):
             return NO_ROOM
-        return ONE_CLASS if np.count_nonzero(node.counts) == 1 else None
+        return None if node.targets.min() < node.targets.max() else ONE_VALUE if node.moments else ONE_CLASS
 
-    def candidates(self, node: Node[object], feature: Feature) -> Iterator[Candidates]:
-        """Every cut with the gaps on the right, the known rows against the gaps, every cut with them left."""
-        batches = [
-            with_tests(batch.take(can_part(*batch.runs.neighbours)), partial(_in_float32, node))
-            for batch in cuts(node, feature)
-            if batch.runs
-        ]
+    def candidates(self, node: Node[object], feature: Feature, margin: int = 0) -> Iterator[Candidates]:
+        """Those of rule 16.2, `learned`, in another order, and with no cut between near values."""
+        batches = []
+        for batch in cuts(node, feature):
+            assert batch.runs
+            below, above = batch.runs.neighbours
+            batch = with_thresholds(batch, midpoint(below, above), _larger_side(*batch.rows.T))
+            batches.append(batch.take(above > below.astype(np.float32) + FEATURE_THRESHOLD))
         if np.isnan(node.cells(feature.name)).any():
-            both = [each for batch in batches if len(batch.score) for each in with_each_side(node, batch)]
-            right, left = ([each.take(np.arange(side, len(each.score), 2)) for each in both] for side in (RIGHT, LEFT))
+            left, right = with_gaps(node, batches)
             batches = [*right, *is_it_missing(node, feature), *left]
         for batch in batches:
-            roomy = (batch.rows >= _rows(self.min_samples_leaf, node.data)).all(axis=1)
-            yield batch.take(roomy & self._is_heavy(node, batch, margin=-1))
+            fits = self._fits(node, batch, margin)
+            if fits.any():
+                yield batch if fits.all() else batch.take(fits)
 
-    def choose(self, node: Node[object], scored: Iterable[Candidates]) -> Choice | None:
-        for winner in best(scored)[:1]:
-            decrease = _share(node) * max(winner.score.item(0), 0)
-            if decrease + EPSILON >= self.min_impurity_decrease and self._impurity(node) > EPSILON:
+    def _fits(self, node: Node[object], batch: Candidates, margin: int) -> Mask:
+        """Are both branches large enough? Rounding decides against them if `margin` is 1, and for them if it is -1."""
+        fits: Mask = batch.rows >= as_rows(self.min_samples_leaf, node.data)
+        if self.min_weight_fraction_leaf:
+            whole = totals(node.data)
+            fits &= (
+                total(batch.counts) >= (self.min_weight_fraction_leaf + margin * whole.error_in_share) * whole.weight
+            )
+        if node.moments and self.criterion == "poisson":
+            shares = (total(batch.counts) / node.weight + batch.residuals) * (batch.counts[..., 1] > 0)
+            fits &= (shares - margin * rounding.error_in_sum(node)) * node.moments.mean * node.weight > LEAST_SUM
+        return fits[:, LEFT] & fits[:, RIGHT]
+
+    def choose(self, node: Node[object], batches: Iterable[Candidates]) -> Choice | None:
+        """The limit on a gain is weighted by the node's share of the table, and a tiny impurity counts as none."""
+        for winner in best(batches)[:1]:
+            decrease = share(node) * gain_unit(node) * (winner.score.item(0) + TOLERANCE)
+            if decrease + EPSILON >= self.min_impurity_decrease and self.impurity(node) > EPSILON:
                 return Choice(winner.test(0), winner.score.item(0))
         return None
 
     def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
-        return prune_cost_complexity(tree, self.ccp_alpha, self._cost) if self.ccp_alpha else tree
+        """Rule 13, with impurity as the cost. An alpha of 0 cuts nothing."""
+        return prune_cost_complexity(tree, self.ccp_alpha, self.cost(data)) if self.ccp_alpha else tree
 
-    def ruling(self, node: Node[object], scored: Sequence[Candidates], _: Choice | None, tolerance: float) -> Ruling:
-        # A side that weighs the minimum to within rounding may have been allowed or not, so it is no rival.
-        sure = (batch.score[self._is_heavy(node, batch, margin=1)].max(initial=-np.inf) for batch in scored)
-        highest, doubt, share = max(sure, default=-np.inf), _doubt(node), _share(node)
-        decrease, slack = share * max(highest, 0), tolerance + doubt
+    def cost(self, data: Dataset[object]) -> Cost:
+        return "error" if data.schema.regression else "gini" if self.criterion == "gini" else "entropy"
 
-        def enough(batch: Candidates) -> Mask:
-            return reaches(share * batch.score, self.min_impurity_decrease, slack)
-
-        # A split of zero gain is made, unless rounding puts its decrease below -EPSILON. That takes inexact weights
-        # or a large impurity.
-        may_round = bool(doubt or self.min_impurity_decrease) or share * self._impurity(node) > 1
-        stops = {
-            NO_CANDIDATE: highest == -np.inf,
-            SMALL_DECREASE: may_round and decrease - slack < self.min_impurity_decrease,
-            MAY_BE_PRUNED: decrease - slack <= self.ccp_alpha and self.ccp_alpha > 0,
-        }
-        return Ruling(
-            lambda batch: enough(batch) & reaches(batch.score, highest, slack),
-            next((stop for stop, applies in stops.items() if applies), None),
-            lambda batch: {SMALL_DECREASE: ~enough(batch)},
+    @property
+    def acceptance(self) -> Acceptance:
+        has_edges = self.min_weight_fraction_leaf or self.criterion == "poisson"
+        return Acceptance(
+            ruling=self.ruling,
+            weakest=partial(self.candidates, margin=-1) if has_edges else None,
+            objection=_wrong_side,
+            review=partial(review.faults, self) if self.ccp_alpha or self.max_leaf_nodes else None,
+            early_leaves=bool(self.max_leaf_nodes),
+            errors=lambda node: Errors(impurity=totals(node.data).error / share(node)) if node else Errors(),
+            bound=self.bound,
+            score_name="gain",
+            impurity=self._class_impurity,
+            variations=self.variations,
         )
 
-    def review(self, tree: Tree[L], data: Dataset[L]) -> Iterator[tuple[Path, Stop]]:
-        yield from wrongly_kept(tree, self.ccp_alpha, self._cost)
-        yield from wrongly_cut(tree, self.prepare(data), evolve(self, ccp_alpha=0), self.ccp_alpha, self._cost)
+    def ruling(self, node: Node[object], batches: Sequence[Candidates], _: Choice | None, tolerance: float) -> Ruling:
+        """Any split that rounding could make the best may win, and a leaf may stand where it could stop that split."""
+        highest = max((each.score[self._fits(node, each, 1)].max(initial=-inf) for each in batches), default=-inf)
+        unit, impurity, least = gain_unit(node), share(node) * self.impurity(node), self.min_impurity_decrease
+        ties, scale = tolerance + rounding.error_in_gain(node) / unit, share(node) * unit
+        decrease, error = scale * max(float(highest), 0), totals(node.data).error
+        if min(abs(decrease - least), abs(decrease - self.ccp_alpha)) <= error + EPSILON:
+            error = rounding.error_in_decrease(node)  # closer, but slower
+        error += scale * (tolerance - TOLERANCE)
+
+        def enough(batch: Candidates) -> Mask:
+            may_be_mixed = impurity + error > share(node) * EPSILON
+            return reaches(scale * batch.score, least, error + EPSILON + scale * TOLERANCE) & may_be_mixed
+
+        def may_win(batch: Candidates) -> Mask:
+            return enough(batch) & reaches(batch.score, highest, ties)
+
+        def may_be_dropped(batch: Candidates) -> bool:
+            return bool((may_win(batch) & ~self._fits(node, batch, 1)).any())
+
+        stops = {
+            NO_CANDIDATE: highest == -inf,
+            AS_GOOD_AS_PURE: impurity - error <= share(node) * EPSILON,
+            SMALL_DECREASE: decrease + error + EPSILON < least,
+            ON_THE_LIMIT: abs(decrease + EPSILON - least) <= error and not self._is_sure_to_split(node, tolerance),
+            ZERO_BRANCH: self.criterion == "poisson" and any(map(may_be_dropped, batches)),
+            MAY_BE_PRUNED: self.ccp_alpha > 0 and decrease - error <= self.ccp_alpha,
+        }
+        may_stop = next((stop for stop, applies in stops.items() if applies), None)
+        return Ruling(may_win, may_stop, lambda batch: {SMALL_DECREASE: ~enough(batch)})
+
+    def _is_sure_to_split(self, node: Node[object], tolerance: float) -> bool:
+        """Where the decrease is on the limit: is it worked out so exactly that it does not fall short?"""
+        least, criterion = self.min_impurity_decrease, node.data.schema.criterion
+        if not totals(node.data).is_exact or criterion == "poisson" or (least and tolerance > TOLERANCE):
+            return False
+        if not least and criterion != "squared_error" and share(node) * self.impurity(node) <= 1:
+            return True  # a gain of 0 is then off by less than EPSILON
+
+        def figures(part: Node[object]) -> list[float]:
+            means = part.moments.mean if part.moments and criterion == "squared_error" else proportions(part.counts)
+            return [part.weight, part.weight / node.weight, self.impurity(part), *means]
+
+        def is_enough(winner: Candidates) -> bool:
+            gain = round(winner.score.item() * gain_unit(node) / GRID**2) * GRID**2
+            parts = node, *filter(None, partition(node, winner.test(0)))
+            return share(node) * gain + EPSILON >= least and rounding.are_short(np.array([*map(figures, parts)]))
+
+        tied = best(scored(node, self.learner), TOLERANCE + rounding.error_in_gain(node) / gain_unit(node))
+        return all(is_enough(each) for batch in tied for each in singly(batch, batch.score > -inf))
 
     def bound(self, data: Dataset[object]) -> Options | None:
-        if np.isnan(data.cells).any() or self.min_weight_fraction_leaf:
+        if np.isnan(data.cells).any():
             return None
-        least = _rows(self.min_samples_leaf, data)
-        return Options(criterion=self._cost, min_branch_rows=least if least > 1 else 0)
+        least, criterion = as_rows(self.min_samples_leaf, data), data.schema.criterion or IMPURITIES[self.criterion]
+        weight = self.min_weight_fraction_leaf * totals(data).weight
+        return Options(criterion=criterion, min_branch_rows=least if least > 1 else 0, min_branch_weight=weight)
 
     def variations(self, tree: Tree[object]) -> Iterator[Mapping[str, object]]:
-        yield {"criterion": "entropy" if self.criterion == "gini" else "gini"}
-        trials = {"max_depth": depth(tree), "min_samples_split": 2, "min_samples_leaf": 1, "ccp_alpha": 0.0}
+        criteria = NUMERIC_CRITERIA if tree.schema.regression else ("gini", "entropy")
+        yield from ({"criterion": name} for name in criteria if name != IMPURITIES[self.criterion])
+        trials = {"max_depth": depth(tree), "max_leaf_nodes": len(leaves(tree))}
+        trials |= {"min_samples_split": 2, "min_samples_leaf": 1, "min_impurity_decrease": 0, "ccp_alpha": 0}
         yield from ({name: value} for name, value in trials.items() if getattr(self, name) != value)
 
     @property
-    def _cost(self) -> Literal["gini", "entropy"]:
-        return "gini" if self.criterion == "gini" else "entropy"
+    def _class_impurity(self) -> Impurity:
+        return gini if self.criterion == "gini" else entropy
 
-    def _impurity(self, node: Node[object]) -> float:
-        return float(impurity_of(self._cost)(proportions(node.counts)))
-
-    def _is_heavy(self, node: Node[object], batch: Candidates, margin: int) -> Mask:
-        """Do both sides weigh `min_weight_fraction_leaf` of the whole, give or take what rounding could do?"""
-        if not self.min_weight_fraction_leaf:
-            return np.ones(len(batch.score), bool)
-        least = (self.min_weight_fraction_leaf + margin * _doubt(node)) * _weighed(node.data)[0]
-        heavy: Mask = total(batch.counts).min(axis=1) >= least
-        return heavy
+    def impurity(self, node: Node[object]) -> float:
+        return leaf_for(node).impurity or 0 if node.moments else float(self._class_impurity(proportions(node.counts)))
 
 
-def _in_float32(node: Node[object], test: Test) -> Test:
-    assert isinstance(test, ThresholdTest)
-    return ThresholdTest(test.feature, last_to_go_left(np.array(test.threshold)).item(), _larger_side(node, test))
-
-
-def _larger_side(node: Node[object], test: Test) -> int:
-    """Where a gap goes if the node had none: to the side with more rows, whatever they weigh."""
-    branch = own_branches(node, test)
-    return LEFT if (branch == LEFT).sum() > (branch == RIGHT).sum() else RIGHT
+def _larger_side(left_rows: Floats | int, right_rows: Floats | int) -> Indices:
+    """Where a missing value goes if the node had none: to the side with more rows, whatever they weigh."""
+    return np.where(left_rows > right_rows, LEFT, RIGHT)
 
 
 def _wrong_side(node: Node[object], test: Test) -> Stop | None:
-    is_free = test.missing is None or np.isnan(node.cells(test.feature)).any()
-    return None if is_free or test.missing == _larger_side(node, test) else WRONG_SIDE
-
-
-def _rows(limit: float, data: Dataset[object]) -> float:
-    """A fraction is of all the rows, those of weight 0 too, and rounds up."""
-    return limit if isinstance(limit, Integral) else ceil(limit * len(data))
-
-
-def _share(node: Node[object]) -> float:
-    """A node's share of the whole weight."""
-    return node.weight / _weighed(node.data)[0]
-
-
-def _doubt(node: Node[object]) -> float:
-    return _weighed(node.data)[1]
-
-
-@lru_cache(maxsize=1)
-def _weighed(data: Dataset[object]) -> tuple[float, float]:
-    """The whole weight, and how far rounding can move a share of it. Every node asks."""
-    return float(data.weights.sum()), 0 if sums_exactly(data.weights) else ROUNDING
+    left, right = (int(np.sum(own_branches(node, test) == side)) for side in (LEFT, RIGHT))
+    is_free = test.missing is None or left + right < len(node.rows)
+    return None if is_free or test.missing == _larger_side(left, right) else WRONG_SIDE

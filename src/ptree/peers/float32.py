@@ -1,0 +1,108 @@
+"""What scikit-learn and XGBoost share: they take only numbers, and round them to float32, to fit and to predict."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from sys import float_info
+
+import numpy as np
+from attrs import evolve
+
+from ptree.arrays import Floats, Indices
+from ptree.data.align import align
+from ptree.data.labelled import Dataset
+from ptree.engine.flat import flat
+from ptree.errors import PtreeError
+from ptree.spec.candidates import Candidates
+from ptree.spec.leaves import split
+from ptree.spec.missing import with_each_side
+from ptree.spec.partition import Node
+from ptree.tree.nodes import Leaf, Tree, preorder
+from ptree.tree.questions import ThresholdTest
+from ptree.tree.schema import Continuous, Discrete, L, Schema
+
+LEFT, RIGHT = 0, 1
+
+
+def model_schema(data: Dataset[L], names: Sequence[str] | None = None, width: int | None = None) -> Schema[L]:
+    """A model that was fitted on a frame knows its columns. Any other has those of the data, in order."""
+    if not names and width not in (None, len(data.features)):
+        raise PtreeError(f"the model has {width} features, but the data has {len(data.features)}")
+    numeric = {each.name: each for each in data.schema.features if isinstance(each, Continuous)}
+    return evolve(data.schema, features=tuple(numeric.get(name, Continuous(name)) for name in names or data.features))
+
+
+def in_float32(data: Dataset[L], peer: str) -> Dataset[L]:
+    """The table with every cell rounded. Booleans, and codes that are numbers, are read as numbers."""
+    for feature in data.schema.features:
+        if isinstance(feature, Discrete) and any(isinstance(value, str) for value in feature.values):
+            raise PtreeError(f"feature {feature.name!r} is discrete, but {peer} takes numbers only; encode it")
+    cells = align(data, schema := model_schema(data)).cells
+    with np.errstate(over="ignore"):
+        rounded = cells.astype(np.float32).astype(np.float64, order="C")
+    for column, row in np.argwhere(np.isinf(rounded))[:1].tolist():
+        problem = f"{cells.item(column, row)!r} is too large for {peer}'s float32"
+        raise data.places.error(data.features[column], row, problem)
+    return evolve(data, schema=schema, cells=rounded)
+
+
+def last_to_go_left(thresholds: Floats) -> Floats:
+    """The largest float64 that is at most the threshold once it has been rounded to float32.
+
+    With that as its threshold, a plain `x <= t` sends every number where the peer does. Nothing is at most NaN.
+
+    >>> last_to_go_left(np.array([2.5, np.inf, np.nan])).tolist()
+    [2.5000001192092896, 1.7976931348623157e+308, -1.7976931348623157e+308]
+    """
+    with np.errstate(over="ignore", invalid="ignore"):
+        nearest = thresholds.astype(np.float32)
+        last = np.where(nearest > thresholds, np.nextafter(nearest, np.float32(-np.inf)), nearest)
+        halfway = (last.astype(np.float64) + np.nextafter(last, np.float32(np.inf))) / 2
+        limit = np.where(halfway.astype(np.float32) == last, halfway, np.nextafter(halfway, -np.inf))
+    result: Floats = np.fmin(np.fmax(limit, -float_info.max), float_info.max)
+    return result
+
+
+def with_thresholds(cuts: Candidates, thresholds: Floats, missing: Indices | int) -> Candidates:
+    """The same cuts, each with a peer's threshold and its branch for a missing value."""
+
+    def test(i: int) -> ThresholdTest:
+        side = missing if isinstance(missing, int) else missing.item(i)
+        return ThresholdTest(cuts.feature, limits().item(i), side)
+
+    limits = cache(lambda: last_to_go_left(thresholds))  # most batches have no winner
+    return evolve(cuts, test=test)
+
+
+def with_gaps(node: Node[object], cuts: Sequence[Candidates]) -> tuple[list[Candidates], list[Candidates]]:
+    """All the cuts with the rows whose value is missing on the left, and all with those rows on the right."""
+    both = [each for batch in cuts if len(batch.score) for each in with_each_side(node, batch)]
+    left, right = ([each.take(np.arange(side, len(each.score), 2)) for each in both] for side in (LEFT, RIGHT))
+    return left, right
+
+
+def from_arrays(
+    as_leaves: Sequence[Leaf[L]],
+    children: tuple[Indices, Indices],
+    feature: Indices,
+    threshold: Floats,
+    missing: Indices,
+) -> dict[int, Tree[L]]:
+    """A peer's nodes by their numbers, from its arrays. The root is 0, and a leaf has -1 for a child."""
+    pairs, limits = np.column_stack(children).tolist(), last_to_go_left(threshold).tolist()
+    names, nodes = as_leaves[0].schema.names, dict[int, Tree[L]]()
+    for i in reversed([*preorder(0, lambda i: [child for child in pairs[i] if child >= 0])]):
+        if pairs[i][LEFT] < 0:
+            nodes[i] = as_leaves[i]
+        else:
+            test = ThresholdTest(names[feature[i]], limits[i], missing.item(i))
+            nodes[i] = split(test, as_leaves[i], (nodes[pairs[i][LEFT]], nodes[pairs[i][RIGHT]]))
+    return nodes
+
+
+def leaves_reached(nodes: Mapping[int, Tree[L]], data: Dataset[L]) -> Indices:
+    """The number of the leaf at which each row ends."""
+    arrays, numbers = flat(nodes[0]), {id(node): i for i, node in nodes.items()}
+    renumbered, reached = np.array([numbers[id(node)] for node in arrays.nodes]), np.zeros(len(data), np.intp)
+    for row, node, _ in arrays.descend(data.cells):
+        reached[row] = renumbered[node]
+    return reached

@@ -1,0 +1,121 @@
+"""The audit of `ccp_alpha` and `max_leaf_nodes`, which decide a node's fate by what other nodes gain."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, partial
+from typing import TYPE_CHECKING, NamedTuple
+
+from attrs import evolve
+
+from ptree.data.labelled import Dataset
+from ptree.growing.learners import Learner
+from ptree.growing.textbook import gain_unit
+from ptree.oracle.acceptance import Acceptance
+from ptree.oracle.best_first import PASSED_OVER, out_of_turn
+from ptree.oracle.following import follow
+from ptree.peers.pruned import ways, wrongly_cut
+from ptree.peers.sklearn.rounding import share, totals
+from ptree.pruning import prune_cost_complexity
+from ptree.spec.candidates import Candidates, measure
+from ptree.spec.leaves import Stop
+from ptree.spec.partition import Node
+from ptree.spec.ties import TOLERANCE
+from ptree.tree.nodes import Tree
+from ptree.tree.traverse import Path, differences, leaves
+
+if TYPE_CHECKING:
+    from ptree.peers.sklearn.dialect import ScikitLearn
+
+WOULD_BE_CUT = Stop("ccp_alpha", "this split saves no more than ccp_alpha for each leaf that it adds")
+WOULD_BE_KEPT = Stop("ccp_alpha", "the splits that belong below this leaf save more than ccp_alpha each")
+OUT_OF_TURN = Stop("ccp_alpha", "growth up to max_leaf_nodes and then pruning would not leave it as it is")
+
+MOST_ORDERS = 300
+"""If this many ways for the ties to fall do not give the tree, it is taken on trust that another does."""
+
+
+def faults(peer: "ScikitLearn", tree: Tree[object], data: Dataset[object]) -> Iterator[tuple[Path, Stop]]:
+    """What is wrong with a tree whose every split is a best one."""
+    prepared, alpha, unpruned = peer.prepare(data), peer.ccp_alpha, evolve(peer, ccp_alpha=0)
+    learner = evolve(peer.learner, candidates=partial(peer.candidates, margin=-1))
+    acceptance = evolve(unpruned.acceptance, weakest=None)
+    unit = gain_unit(Node(prepared))
+    error = totals(prepared).error + 2 * TOLERANCE * unit
+
+    if alpha > error:
+        pruned = prune_cost_complexity(tree, alpha - error, peer.cost(data))
+        yield from ((path, WOULD_BE_CUT) for path, _, _ in differences(tree, pruned))
+
+    if peer.max_leaf_nodes and len(leaves(tree)) >= peer.max_leaf_nodes:  # so nothing was pruned
+        yield from out_of_turn(learner, tree, data, error / unit, acceptance)
+    elif not alpha:
+        yield from ((path, PASSED_OVER) for path in wrongly_cut(tree, prepared, learner, acceptance, lambda *_: 1))
+    elif peer.max_leaf_nodes:
+        yield from ((path, OUT_OF_TURN) for path in _cut_in_turn(tree, prepared, learner, acceptance, alpha, error))
+    else:
+        # No splits below a node can save more than its impurity.
+        grown = evolve(learner, stop=lambda node: peer.stop(node) or share(node) * peer.impurity(node) <= alpha)
+        cut = wrongly_cut(tree, prepared, grown, acceptance, lambda *split: _decrease(*split) - error - alpha)
+        yield from ((path, WOULD_BE_KEPT) for path in cut)
+
+
+def _decrease(node: Node[object], split: Candidates) -> float:
+    return share(node) * gain_unit(node) * float(split.score.item())
+
+
+class _Turn(NamedTuple):
+    """A split that waits for its turn."""
+
+    decrease: float
+    node: Node[object]
+    children: Sequence[Node[object]]
+
+
+def _cut_in_turn(
+    tree: Tree[object], data: Dataset[object], learner: Learner, acceptance: Acceptance, alpha: float, error: float
+) -> list[Path]:
+    """Splits that were pruned have used up leaves too. So grow the tree again, under each way for the ties to fall."""
+    visits = {visit.node: visit for visit in follow(tree, data, learner) if visit.node}
+    root = next(iter(visits))
+
+    @cache
+    def turns(node: Node[object]) -> list[_Turn | None]:
+        if (visit := visits.get(node)) and visit.test:
+            own = measure(node, visit.test)
+            own = evolve(own, score=learner.score(node, own))
+            return [_Turn(_decrease(node, own), node, [*filter(None, visit.parts)])]
+        found = ways(node, learner, acceptance)
+        return [_Turn(_decrease(node, split), node, children) if split else None for split, children in found]
+
+    # Splits that save more than alpha, all the way from the root, are made before any that is pruned.
+    strong = [root]
+    for node in strong:
+        if all(turn and turn.decrease - error > alpha for turn in turns(node)):
+            if not visits[node].test:
+                return [visits[node].path]
+            strong += filter(None, visits[node].parts)
+
+    for tried, made in enumerate(_best_first(root, turns, learner.max_leaves or 1, 2 * error)):
+        kept: dict[Node[object], float] = {}
+        for decrease, node, children in reversed(made):
+            kept[node] = max(0, decrease - error - alpha + sum(kept.get(child, 0) for child in children))
+        wrong = [visit.path for node, visit in visits.items() if (node not in kept if visit.test else kept.get(node))]
+        if not wrong or tried == MOST_ORDERS:
+            return []
+    return wrong[:1]
+
+
+def _best_first(
+    root: Node[object], turns: Callable[[Node[object]], list[_Turn | None]], most_leaves: int, tolerance: float
+) -> Iterator[list[_Turn]]:
+    """The splits that rule 18 makes, in order, for each way to settle its ties."""
+    states: list[tuple[list[_Turn], list[_Turn], Sequence[Node[object]]]] = [([], [], [root])]
+    while states:
+        made, waiting, new = states.pop()
+        if len(made) + 1 == most_leaves or not (waiting or new):
+            yield made
+        elif new:
+            states += [(made, [*waiting, turn] if turn else waiting, new[1:]) for turn in turns(new[0])]
+        else:
+            highest = max(turn.decrease for turn in waiting)
+            tied = (turn for turn in waiting if turn.decrease >= highest - tolerance)
+            states += [([*made, turn], [each for each in waiting if each is not turn], turn.children) for turn in tied]
