@@ -1,4 +1,4 @@
-"""Weka's J48, scikit-learn and rpart, as dialects of the one builder and the one audit."""
+"""Weka's J48, scikit-learn, rpart and XGBoost, as dialects of the one builder and the one audit."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -7,7 +7,7 @@ from ptree.growing.learners import Dialect
 from ptree.tree.schema import unknown
 
 MODULES = {"j48": "weka", "sklearn": "sklearn", "rpart": "rpart"}
-"""Each peer's name as an algorithm, and its module."""
+"""Each peer's name as an algorithm, and its module. XGBoost grows many trees, so it is no such algorithm."""
 
 
 def dialect(algorithm: str, **options: object) -> Dialect:
@@ -22,10 +22,11 @@ if TYPE_CHECKING:
     from ptree.peers import rpart as rpart
     from ptree.peers import sklearn as sklearn
     from ptree.peers import weka as weka
+    from ptree.peers import xgboost as xgboost
 else:
 
     def __getattr__(name: str) -> object:
         """Load each peer on first use."""
-        if name not in MODULES.values():
+        if name not in (*MODULES.values(), "xgboost"):
             raise AttributeError(f"module 'ptree.peers' has no attribute {name!r}")
         return import_module(f"ptree.peers.{name}")
