@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
+from operator import attrgetter
 
 import numpy as np
 from attrs import evolve, frozen
@@ -20,7 +22,7 @@ from ptree.tree.questions import NO_BRANCH, Test, bare
 from ptree.tree.schema import Feature
 
 KEPT = 32
-"""The textbook's rules look only at the best of a batch, so of a longer one no more are kept, to bound memory."""
+"""The textbook's rules look only at the best of a feature, so no more are kept, to bound memory."""
 
 
 @frozen(eq=False, slots=False)
@@ -104,22 +106,33 @@ def contest(
 ) -> Contest:
     """Weigh the candidates of all the features, or of some."""
     batches, alike, listed = list[Candidates](), list[Candidates](), dict[str, int]()
-    for batch in scored(node, learner, features):
-        listed[batch.feature] = listed.get(batch.feature, 0) + len(batch.score)
-        same = np.zeros(len(batch.score), bool)
-        if test and batch.feature == test.feature:
-            same = _divide_alike(node, test, batch, acceptance)
-            alike += singly(batch, same)
-        if len(same) > KEPT and not keep_all and options_of(learner.choose):
-            same[np.argsort(-batch.score.round(12), kind="stable")[:KEPT]] = True
-            batch = batch.take(same | reaches(batch.score, batch.score.max(), tolerance))
-        batches.append(batch)
+    for feature, its_batches in groupby(scored(node, learner, features), attrgetter("feature")):
+        kept: list[tuple[Candidates, Mask]] = []
+        for batch in its_batches:
+            listed[feature] = listed.get(feature, 0) + len(batch.score)
+            same = np.zeros(len(batch.score), bool)
+            if test and feature == test.feature:
+                same = _divide_alike(node, test, batch, acceptance)
+                alike += singly(batch, same)
+            kept.append((batch, same))
+            if listed[feature] > KEPT and not keep_all and options_of(learner.choose):
+                kept = _only_the_best(kept, tolerance)
+        batches += [batch for batch, _ in kept]
 
     choice = learner.choose(node, batches)
     if test and not alike and (own := acceptance.unlisted(node, test)):
         alike = [evolve(own, score=np.asarray(learner.score(node, own), np.float64))]
     ruling = acceptance.ruling(node, batches, choice, tolerance)
     return Contest(node, acceptance, batches, listed, choice, ruling, test, alike)
+
+
+def _only_the_best(batches: list[tuple[Candidates, Mask]], tolerance: float) -> list[tuple[Candidates, Mask]]:
+    """Of some batches of one feature: the best candidates, and those that are marked."""
+    scores = np.concatenate([batch.score for batch, _ in batches])
+    wanted = np.concatenate([marked for _, marked in batches]) | reaches(scores, scores.max(), tolerance)
+    wanted[np.argsort(-scores.round(12), kind="stable")[:KEPT]] = True
+    parts = zip(batches, np.split(wanted, np.cumsum([len(marked) for _, marked in batches])[:-1]), strict=True)
+    return [(batch.take(part), marked[part]) for (batch, marked), part in parts if part.any()]
 
 
 def contests(
