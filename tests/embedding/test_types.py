@@ -52,6 +52,6 @@ def test_the_checker_objects_to_the_mistakes_and_to_nothing_else(environment, ch
     assert marked == set(found) != set()
 
 
-@pytest.mark.parametrize("file", ["labels.py", "tables.py"])
+@pytest.mark.parametrize("file", ["labels.py", "learners.py", "tables.py"])
 def test_what_is_inferred_is_what_comes_back(environment, file):
     environment.run(environment.python, file)

@@ -125,29 +125,30 @@ def test_large_integers_are_not_merged():
 
 
 def test_every_operation_works_on_a_deep_tree():
-    data = table(range(3000), "ab" * 1500)
+    assert sys.getrecursionlimit() < 1100
+    data = table(range(1100), "ab" * 550)
     tree = ptree.build(data)
-    assert (ptree.depth(tree), leaf_labels(tree)) == (2999, "ab" * 1500)
-    assert "".join(ptree.predict(tree, data)) == "ab" * 1500
+    assert (ptree.depth(tree), leaf_labels(tree)) == (1099, "ab" * 550)
+    assert "".join(ptree.predict(tree, data)) == "ab" * 550
     assert ptree.predict_proba_one(tree, [None]) == pytest.approx([1 / 2, 1 / 2])
 
     copies = pickle.loads(pickle.dumps(tree)), copy.deepcopy(tree), ptree.from_json(ptree.to_json(tree))
     assert len({tree, *copies}) == 1
-    texts = repr(tree), ptree.to_text(tree), ptree.to_dot(tree, max_depth=3000), ptree.to_svg(tree, max_depth=3000)
-    assert ["2998.5" in text for text in texts] == [True] * 4
-    assert len(ptree.rules(tree)) == 3000
+    texts = repr(tree), ptree.to_text(tree), ptree.to_dot(tree, max_depth=1100), ptree.to_svg(tree, max_depth=1100)
+    assert ["1098.5" in text for text in texts] == [True] * 4
+    assert len(ptree.rules(tree)) == 1100
 
-    assert ptree.size(ptree.prune_reduced_error(tree, data)) == 5999
+    assert ptree.size(ptree.prune_reduced_error(tree, data)) == 2199
     assert ptree.size(ptree.pre_prune(tree, data)) == 3  # the second split gets no more rows right
     assert ptree.size(ptree.prune_cost_complexity(tree, 0.5)) == 1
-    assert ptree.size(ptree.prune_error_based(tree, data)) < 5999
+    assert ptree.size(ptree.prune_error_based(tree, data)) < 2199
 
     assert ptree.audit(tree, data, canonical=True).ok
-    assert str(ptree.explain(tree, data)).count("Split on") == 2999
+    assert str(ptree.explain(tree, data)).count("Split on") == 1099
     (difference,) = ptree.diff(
-        tree, ptree.replace(tree, (1,) * 2999, ptree.Leaf("a", (0.0, 1.0), tree.schema))
+        tree, ptree.replace(tree, (1,) * 1099, ptree.Leaf("a", (0.0, 1.0), tree.schema))
     ).differences
-    assert (difference.kind, len(difference.path)) == ("label", 2999)
+    assert (difference.kind, len(difference.path)) == ("label", 1099)
 
 
 @pytest.mark.parametrize("text", ["O'Neil", '"', "<b>", "1,5", "two\nlines"])

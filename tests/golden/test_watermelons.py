@@ -137,15 +137,27 @@ def test_a_minimum_weight_breaks_figure_4_9():
 
 
 def test_no_one_order_of_the_features_gives_every_figure():
-    orders = {}
-    for version, figure in ("2.0", FIGURE_4_4), ("2.0-train", FIGURE_4_5), ("2.0a", FIGURE_4_9):
-        data, expected = melons(version), outline(figure)
+    def orders_that_give(figure, data):
+        """An order gives a tree if, at each of its splits, the feature comes before all those that tie with it."""
+        expected, all_orders = outline(figure), list(permutations(TABLE_ORDER))
         rows = [dict(zip(data.features, row, strict=True)) for row in data.rows]
-        orders[figure] = {
-            order
-            for order in permutations(TABLE_ORDER)
-            if outline(ptree.build(ptree.dataset(rows, data.labels, names=order, classes=data.classes))) == expected
-        }
+        found = set()
+        while all_orders:
+            table = ptree.dataset(rows, data.labels, names=all_orders[0], classes=data.classes)
+            tree = ptree.build(table)
+            ties = [
+                (node.feature, {each.test.feature for each in step.candidates if each.may_win and not each.obstacle})
+                for node, step in zip(ptree.subtrees(tree), ptree.explain(tree, table).steps, strict=True)
+                if node.children
+            ]
+            alike = {order for order in all_orders if all(min(tied, key=order.index) == won for won, tied in ties)}
+            assert all_orders[0] in alike
+            found |= alike if outline(tree) == expected else set()
+            all_orders = [order for order in all_orders if order not in alike]
+        return found
+
+    figures = {FIGURE_4_4: "2.0", FIGURE_4_5: "2.0-train", FIGURE_4_9: "2.0a"}
+    orders = {figure: orders_that_give(figure, melons(version)) for figure, version in figures.items()}
     assert list(map(len, orders.values())) == [150, 8, 240]
     assert all(order.index("根蒂") < order.index("脐部") for order in orders[FIGURE_4_4])
     assert all(order.index("脐部") < order.index("色泽") < order.index("根蒂") for order in orders[FIGURE_4_5])

@@ -15,13 +15,12 @@ from itertools import chain
 from multiprocessing import Pool
 from typing import NamedTuple
 
-import attrs
 import numpy as np
 
 import ptree
 from tests import naive
 from tests.properties.sizes import random_sizes, resized
-from tests.properties.tables import FAMILIES
+from tests.properties.tables import FAMILIES, other_rows
 from tests.support import difference, naive_case, naive_tree
 
 SCHEDULE = [family for family, count in FAMILIES.items() for _ in range(count)]
@@ -74,17 +73,6 @@ def other_ways_to_grow(rng, data, options, tree):
         for name, each in trees.items()
         if each != tree
     ]
-
-
-def other_rows(rng, data):
-    """Rows like the table's, but with some cells and targets from other rows, and more missing values."""
-    live = data.weights.nonzero()[0].tolist()
-    some, others = (data.take(rng.choices(live, k=len(data) + 2)) for _ in range(2))
-    draws = np.random.default_rng(rng.getrandbits(32)).random((len(data.features) + 1, len(some)))
-    cells = np.where(draws[1:] < rng.choice([0, 0.15]), np.nan, np.where(draws[1:] < 0.3, others.cells, some.cells))
-    name = "numbers" if data.schema.regression else "targets"
-    targets = np.where(draws[0] < 0.3, getattr(others, name), getattr(some, name))
-    return attrs.evolve(some, cells=cells, originals={}, **{name: targets})
 
 
 def uses(rng, tree, data):

@@ -3,6 +3,7 @@
 import math
 from typing import NamedTuple
 
+import attrs
 import numpy as np
 
 import ptree
@@ -103,6 +104,17 @@ def any_target(rng, data):
     return with_numbers(rng, data) if rng.random() < 0.4 else data
 
 
+def other_rows(rng, data):
+    """Rows like the table's, but with some cells and targets from other rows, and more missing values."""
+    live = data.weights.nonzero()[0].tolist()
+    some, others = (data.take(rng.choices(live, k=len(data) + 2)) for _ in range(2))
+    draws = np.random.default_rng(rng.getrandbits(32)).random((len(data.features) + 1, len(some)))
+    cells = np.where(draws[1:] < rng.choice([0, 0.15]), np.nan, np.where(draws[1:] < 0.3, others.cells, some.cells))
+    name = "numbers" if data.schema.regression else "targets"
+    targets = np.where(draws[0] < 0.3, getattr(others, name), getattr(some, name))
+    return attrs.evolve(some, cells=cells, originals={}, **{name: targets})
+
+
 def random_criterion(rng, data):
     if not data.schema.regression:
         return rng.choice(BUILT_IN if rng.random() < 0.8 else CUSTOM)
@@ -112,8 +124,7 @@ def random_criterion(rng, data):
 
 def random_costs(rng, classes):
     prices = rng.choice([[2, 5], [0, 1, 3], [0.1, 0.3, 0.7], [1e-9, 3e-9], [1e9, 2e9]])
-    costs = {(a, b): rng.choice(prices) for a in classes for b in classes if a != b and rng.random() < 0.8}
-    return None if set(costs.values()) <= {1} else costs
+    return {(a, b): rng.choice(prices) for a in classes for b in classes if a != b and rng.random() < 0.8}
 
 
 def random_options(rng, data, **fixed):

@@ -9,13 +9,12 @@ from hypothesis import strategies as st
 
 import ptree
 from ptree.spec.gain import impurity_of
-from ptree.testing.strategies import datasets, options, rows, trees
+from ptree.testing.strategies import datasets, rows, trees
 from tests import naive
 from tests.properties import agreement, sizes, tables
-from tests.properties.tables import BUILT_IN, CUSTOM, FAMILIES
+from tests.properties.drawn import any_sizes, problems
+from tests.properties.tables import FAMILIES
 from tests.support import assert_same_tree, difference, naive_case, naive_tree
-
-any_sizes = st.fixed_dictionaries({}, optional={name: st.sampled_from(v) for name, v in sizes.OTHER_SIZES.items()})
 
 
 @pytest.mark.parametrize("family", FAMILIES, ids=lambda family: family.__name__)
@@ -26,8 +25,9 @@ def test_seeded_tables(family):
     assert sum(outcome.nodes > 1 for outcome in outcomes) > len(outcomes) / 2  # not mostly skipped, or single leaves
 
 
-@given(datasets(max_rows=14), options(criteria=BUILT_IN * 3 + CUSTOM), any_sizes)
-def test_drawn_tables(data, chosen, other_sizes):
+@given(problems(datasets(max_rows=14)), any_sizes())
+def test_drawn_tables(problem, other_sizes):
+    data, chosen = problem
     expected = agreement.clear_result(naive.build, naive_case(data, chosen))
     assume(expected)
     with sizes.resized(other_sizes):

@@ -11,22 +11,16 @@ from hypothesis import strategies as st
 import ptree
 from ptree.testing.strategies import datasets, numbers, options
 from tests import naive
+from tests.properties.drawn import problems, remade
 from tests.support import assert_same_tree, close, naive_case
 
 presets = st.sampled_from([ptree.ID3, ptree.C45, ptree.CART])
 
 
-def changed(data, rows=None, labels=None, weights=None):
-    """The table made afresh, with other rows, labels or weights."""
-    discrete = [feature.name for feature in data.schema.features if isinstance(feature, ptree.Discrete)]
-    labels = labels or data.labels
-    return ptree.dataset(rows or data.rows, labels, data.weights if weights is None else weights, discrete=discrete)
-
-
 def picked(data, positions, weights=None):
     rows, labels = data.rows, data.labels
     weights = data.weights[positions] if weights is None else weights
-    return changed(data, [rows[i] for i in positions], [labels[i] for i in positions], weights)
+    return remade(data, [rows[i] for i in positions], [labels[i] for i in positions], weights)
 
 
 def parts(tree, data, at=None):
@@ -37,8 +31,9 @@ def parts(tree, data, at=None):
             yield from parts(child, data, part)
 
 
-@given(datasets(), options())
-def test_every_split_conserves_the_weight_of_each_class(data, chosen):
+@given(problems(numeric=st.just(False)))
+def test_every_split_conserves_the_weight_of_each_class(problem):
+    data, chosen = problem
     tree = ptree.build(data, chosen)
     assert close(tree.counts, [math.fsum(data.weights[[each == c for each in data.labels]]) for c in data.classes])
     for node, at in parts(tree, data):
@@ -65,16 +60,20 @@ def test_gain_lies_between_zero_and_the_impurity_of_the_node(data, measure):
                 assert 0 <= ptree.gain_ratio(data, test, at) <= 1 + 1e-12
 
 
-@given(datasets(), options(), st.data())
-def test_row_order_changes_no_byte(data, chosen, more):
+@given(problems(), st.data())
+def test_row_order_changes_no_byte(problem, more):
+    data, chosen = problem
     shuffled = picked(data, more.draw(st.permutations(range(len(data)))))
     assert ptree.to_json(ptree.build(shuffled, chosen)) == ptree.to_json(ptree.build(data, chosen))
 
 
-@given(datasets(), options())
-def test_a_row_of_weight_zero_changes_no_byte(data, chosen):
+@given(problems())
+def test_a_row_of_weight_zero_changes_no_byte(problem):
+    data, chosen = problem
     strange = [0.123 if isinstance(feature, ptree.Continuous) else "strange" for feature in data.schema.features]
-    padded = changed(data, [strange, *data.rows], ["strange", *data.labels], [0, *data.weights])
+    padded = remade(
+        data, [strange, *data.rows], [-0.123 if data.schema.regression else "strange", *data.labels], [0, *data.weights]
+    )
     assert ptree.to_json(ptree.build(padded, chosen)) == ptree.to_json(ptree.build(data, chosen))
 
 
@@ -86,7 +85,7 @@ def test_a_strictly_increasing_change_of_a_column_changes_no_partition(data, cho
             old = sorted(set(columns[j]) - {None})
             new = sorted(more.draw(st.sets(numbers(), min_size=len(old), max_size=len(old))))
             columns[j] = list(map(dict(zip(old, new, strict=True)).get, columns[j]))
-    other = changed(data, list(zip(*columns, strict=True)))
+    other = remade(data, list(zip(*columns, strict=True)))
     tree, other_tree = ptree.build(data, chosen), ptree.build(other, chosen)
     assert_same_tree(other_tree, tree, ignore=["threshold"])
     assert [at for _, at in parts(other_tree, other)] == [at for _, at in parts(tree, data)]
@@ -95,7 +94,7 @@ def test_a_strictly_increasing_change_of_a_column_changes_no_partition(data, cho
 @given(datasets(max_rows=14), presets, st.sampled_from([3, 0.1, 1 / 7, 1e-60, 1e60]) | st.floats(1e-3, 1e3))
 def test_scaling_the_weights_changes_no_split_or_label(data, preset, factor):
     assume(naive.is_clear(naive_case(data, preset)))
-    scaled = changed(data, weights=data.weights * factor)
+    scaled = remade(data, weights=data.weights * factor)
     assert_same_tree(ptree.build(scaled, preset), ptree.build(data, preset), ignore=["counts"])
 
 
@@ -104,7 +103,7 @@ def test_on_complete_data_a_weight_is_a_number_of_repeats(data, chosen, more):
     chosen = attrs.evolve(chosen, min_split_rows=1)
     times = more.draw(st.lists(st.integers(1, 3), min_size=len(data), max_size=len(data)))
     repeated = picked(data, np.arange(len(data)).repeat(times))
-    assert ptree.build(repeated, chosen) == ptree.build(changed(data, weights=times), chosen)
+    assert ptree.build(repeated, chosen) == ptree.build(remade(data, weights=times), chosen)
 
 
 @given(datasets(gaps=False), options(limits=False))
@@ -112,7 +111,7 @@ def test_consistent_complete_data_is_fitted_exactly(data, chosen):
     data = picked(data, data.weights.nonzero()[0])
     label_of = dict(zip(data.rows, data.labels, strict=True))
     labels = [label_of[row] for row in data.rows]
-    assert ptree.predict(ptree.build(changed(data, labels=labels), chosen), data.rows) == labels
+    assert ptree.predict(ptree.build(remade(data, labels=labels), chosen), data.rows) == labels
 
 
 @given(datasets(), options(), st.integers(0, 3))

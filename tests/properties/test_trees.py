@@ -11,13 +11,14 @@ from hypothesis import strategies as st
 
 import ptree
 from ptree.testing.strategies import datasets, options, rows, trees
+from tests.properties.drawn import any_trees
 from tests.support import naive_tree
 
 
 @st.composite
-def trees_and_rows(draw):
+def trees_and_rows(draw, grown):
     """Rows with gaps and unseen values, and rows on each threshold and just past it."""
-    tree = draw(trees())
+    tree = draw(grown)
     X = draw(st.lists(rows(tree.schema), min_size=1, max_size=6))
     for node in ptree.subtrees(tree):
         if isinstance(node, ptree.ThresholdSplit):
@@ -26,7 +27,7 @@ def trees_and_rows(draw):
     return tree, X
 
 
-@given(trees_and_rows())
+@given(trees_and_rows(trees()))
 def test_probabilities_sum_to_one_and_favour_the_label(drawn):
     tree, X = drawn
     for probabilities, label in zip(ptree.predict_proba(tree, X), ptree.predict(tree, X), strict=True):
@@ -35,14 +36,20 @@ def test_probabilities_sum_to_one_and_favour_the_label(drawn):
         assert probabilities[tree.schema.classes.index(label)] == pytest.approx(probabilities.max(), abs=1e-12)
 
 
-@given(trees_and_rows())
+@given(trees_and_rows(any_trees()))
 def test_one_row_and_batch_prediction_agree(drawn):
     tree, X = drawn
     named = [dict(zip(tree.schema.names, row, strict=True)) for row in X]
-    assert ptree.predict(tree, X) == ptree.predict(tree, named) == [ptree.predict_one(tree, row) for row in X]
-    assert ptree.predict(tree, X) == [ptree.predict_one(tree, row) for row in named]
-    one_by_one = np.array([ptree.predict_proba_one(tree, row) for row in X])
-    assert ptree.predict_proba(tree, X) == pytest.approx(one_by_one, rel=1e-12, abs=0)
+    answers = [ptree.predict_one(tree, row) for row in X]
+    assert answers == [ptree.predict_one(tree, row) for row in named]
+    assert ptree.predict(tree, X) == ptree.predict(tree, named)
+    if tree.schema.regression:
+        largest = max(abs(leaf.label) for leaf in ptree.leaves(tree))
+        assert ptree.predict(tree, X) == pytest.approx(answers, rel=0, abs=1e-14 * largest)
+    else:
+        assert ptree.predict(tree, X) == answers
+        one_by_one = np.array([ptree.predict_proba_one(tree, row) for row in X])
+        assert ptree.predict_proba(tree, X) == pytest.approx(one_by_one, rel=1e-12, abs=0)
 
 
 @given(trees())
@@ -51,7 +58,7 @@ def test_a_row_of_gaps_gets_the_class_shares_of_the_training_data(tree):
     assert blended == pytest.approx(tree.probabilities, rel=1e-12, abs=0)
 
 
-@given(trees())
+@given(any_trees())
 def test_every_subtree_survives_json(tree):
     for node in [tree, *tree.children, *ptree.leaves(tree)]:
         text = ptree.to_json(node)
@@ -59,7 +66,7 @@ def test_every_subtree_survives_json(tree):
         assert (back, naive_tree(back), ptree.to_json(back)) == (node, naive_tree(node), text)
 
 
-@given(trees())
+@given(any_trees())
 def test_a_tree_survives_pickle_and_deepcopy(tree):
     for back in pickle.loads(pickle.dumps(tree)), copy.deepcopy(tree):
         assert (back, hash(back), naive_tree(back)) == (tree, hash(tree), naive_tree(tree))

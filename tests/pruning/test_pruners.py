@@ -141,9 +141,9 @@ def test_batching_and_row_order_change_no_tree(gaps, monkeypatch):
 
 
 def test_depth_is_no_limit():
-    tree = chain(3000)
-    data = ptree.dataset([[x] for x in range(3001)], ["a", "b"] * 1500 + ["a"], [10] * 3001, names=["x"])
+    tree = chain(1100)
+    data = ptree.dataset([[x] for x in range(1101)], ["a", "b"] * 550 + ["a"], [10] * 1101, names=["x"])
     assert ptree.prune_reduced_error(tree, data) == ptree.prune_cost_complexity(tree, 0) == tree
     assert ptree.size(ptree.pre_prune(tree, data)) == 1
-    assert [step.leaves for step in ptree.cost_complexity_path(tree)] == [3001, 1]
-    assert ptree.depth(ptree.prune_error_based(tree, data)) == 3000
+    assert [step.leaves for step in ptree.cost_complexity_path(tree)] == [1101, 1]
+    assert ptree.depth(ptree.prune_error_based(tree, data)) == 1100

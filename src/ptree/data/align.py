@@ -27,9 +27,7 @@ def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
     (('1', '3+', 2), (1, 0))
     """
     require_dataset(data)
-    if data.schema.regression != schema.regression:
-        kinds = ("classes", "a numeric target") if data.schema.regression else ("a numeric target", "classes")
-        raise PtreeError("the tree has {}, but the data has {}".format(*kinds))
+    require_same_target(data.schema, schema)
     if schema.regression:
         _check_measure(Continuous("y", data.schema.reading.unit), Continuous("y", schema.reading.unit), schema)
     if _is_read_alike(data.schema, schema) and data.classes == schema.classes:
@@ -37,6 +35,13 @@ def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
     if schema.regression:
         return from_table_like(data.table, Numbers("y", data.numbers), schema, data.weights)
     return _labelled(data.table, Coded("y", data.classes, data.targets), data.weights, schema)
+
+
+def require_same_target(data: Schema[object], tree: Schema[object], other: str = "the data") -> None:
+    """Refuse a numeric target where the tree has classes, or the reverse."""
+    if data.regression != tree.regression:
+        own, theirs = ("a numeric target" if each.regression else "classes" for each in (tree, data))
+        raise PtreeError(f"the tree has {own}, but {other} has {theirs}")
 
 
 def from_table_like(source: Table, labels: Column, schema: Schema[L], weights: Weights | None = None) -> Dataset[L]:

@@ -66,6 +66,8 @@ def scored(node: Node[object], learner: Learner, features: Iterable[Feature] | N
         raise PtreeError("the learner does not stop: its tree is deeper than the table has rows and columns")
     for feature in node.data.schema.features if features is None else features:
         for candidates in learner.candidates(node, feature):
+            if not len(candidates.score):
+                continue
             score = np.asarray(learner.score(node, candidates), np.float64)
             if score.shape != candidates.score.shape or np.isnan(score).any():
                 raise PtreeError(f"score must give a number for each candidate of {feature.name!r}, not {score!r}")

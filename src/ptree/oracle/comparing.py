@@ -9,6 +9,7 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Mask
+from ptree.data.align import require_same_target
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing import Algorithm, or_default
@@ -80,6 +81,7 @@ def _under_one_schema(
 ) -> tuple[Tree[object], Tree[object], Dataset[object] | None]:
     if data is None:
         first, second = as_tree(tree, None), as_tree(other, None)
+        require_same_target(second.schema, first.schema, "the other")
         more = tuple(each for each in second.schema.features if each.name not in first.schema.positions)
         schema = evolve(first.schema, features=first.schema.features + more)
     else:

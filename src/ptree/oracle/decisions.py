@@ -11,7 +11,7 @@ from ptree.formats.json_tree import to_document
 from ptree.formats.text import check_max_depth, to_text
 from ptree.formats.wording import aligned, percent, show_weight
 from ptree.oracle import words
-from ptree.oracle.explanation import MOST_BRANCHES, _escaped, _markdown_table
+from ptree.oracle.explanation import MOST_BRANCHES, escaped, markdown_table
 from ptree.tree.nodes import Tree
 from ptree.tree.questions import Test
 from ptree.tree.schema import L_co
@@ -66,7 +66,7 @@ class WorkedPruning(Generic[L_co]):
 
     def to_markdown(self) -> str:
         """The same in Markdown."""
-        return self._write(_escaped, lambda text: indent(text, "    "), _markdown_table, "\n\n")
+        return self._write(escaped, lambda text: indent(text, "    "), markdown_table, "\n\n")
 
     def to_document(self) -> dict[str, object]:
         """The same as plain data, ready for `json.dumps`. An infinite figure is `None`."""

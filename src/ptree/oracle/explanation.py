@@ -102,7 +102,7 @@ class Explanation:
 
     def to_markdown(self) -> str:
         """The same tables in Markdown."""
-        return self._write(lambda title: f"### {_escaped(title)}", _escaped, _markdown_table, "\n\n")
+        return self._write(lambda title: f"### {escaped(title)}", escaped, markdown_table, "\n\n")
 
     def to_document(self) -> dict[str, object]:
         """The steps as plain data, ready for `json.dumps`."""
@@ -155,9 +155,8 @@ class Explanation:
         impurity, figures = self.impurity_name, dict[str, str]()
         if any(each.known_share < 1 for each in candidates):
             figures |= {"known share": "known_share", f"known {impurity}": "known_impurity"}
-        figures["Gini index" if impurity == "Gini" else "remainder"] = "remainder"
-        if self.score_name != "score":  # a caller's own score takes the place of the gain
-            figures["gain"] = "gain"
+        if self.score_name != "score":  # a caller's own score does not follow from these
+            figures |= {"Gini index" if impurity == "Gini" else "remainder": "remainder", "gain": "gain"}
         if self.score_name == "gain ratio":
             figures["intrinsic value"] = "intrinsic_value"
         figures.setdefault(self.score_name, "score")
@@ -191,11 +190,13 @@ def _status(candidate: Candidate, is_tie: bool) -> str:
     return f"out by {candidate.obstacle.rule}" if candidate.obstacle else ""
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
+    """Text that Markdown shows as it is."""
     return _MARKDOWN.sub(lambda found: "".join(f"\\{character}" for character in found[0]), text)
 
 
-def _markdown_table(rows: Sequence[Sequence[str]]) -> str:
-    header, *body = ([_escaped(cell) for cell in row] for row in rows)
+def markdown_table(rows: Sequence[Sequence[str]]) -> str:
+    """A table whose first row has the titles. Its figures start in the third column."""
+    header, *body = ([escaped(cell) for cell in row] for row in rows)
     rule = ["---", "---", *["---:"] * (len(header) - 3), "---"]
     return "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *body))

@@ -7,7 +7,7 @@ from typing import TypeAlias, TypeVar, cast
 
 from attrs import evolve
 
-from ptree.data.align import align
+from ptree.data.align import align, require_same_target
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.values import matcher, plain
 from ptree.errors import PtreeError
@@ -73,6 +73,7 @@ def together(
     tree = as_tree(source, data)
     if tree.schema == data.schema:
         return tree, data
+    require_same_target(data.schema, tree.schema)
     data = _with_kinds_of(tree.schema, data, tree_order)
     labels = [node.label for node in subtrees(tree) if isinstance(node, Leaf)]
     if data.classes and all(code is None for code in map(matcher(data.classes), (*tree.schema.classes, *labels))):

@@ -27,7 +27,10 @@ ptree.dataset(frame.lazy(), ["a"])  # wrong
 ptree.Options(criterion="giny")  # wrong
 ptree.Options(discrete="binary")  # wrong
 ptree.Options(maxdepth=3)  # wrong
+ptree.Options(missing_policy="drop")  # wrong
 ptree.build(X)  # wrong
+texts: ptree.Tree[str] = ptree.build(ptree.dataset(X, [1, 2], regression=True), ptree.REGRESSION)  # wrong
+ptree.build(data, ptree.learner(ptree.CART).stop)  # wrong
 ptree.bulid(data)  # wrong
 ptree.leaves(tree)[0].label = "b"  # wrong
 print(tree.label)  # wrong
