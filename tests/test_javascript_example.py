@@ -37,6 +37,11 @@ def test_each_algorithm_conforms(algorithm):
     assert_all_pass("--algorithm", algorithm, "--only", "generated/*", "--generated", "60", "--seed", "1")
 
 
+def test_numeric_targets_get_the_canonical_answer_under_each_criterion():
+    also = [f"--also={name}" for name in ("absolute_error", "poisson", "min_branch_rows")]
+    assert_all_pass("--algorithm", "regression", *also, "--canonical", "--generated", "120")
+
+
 @pytest.mark.parametrize("weight", [1e-10, 1e-100])
 def test_gain_ratio_of_a_very_light_branch(weight):
     case = {

@@ -35,10 +35,11 @@ def test_the_released_files_keep_their_bytes():
     )
 
 
-@pytest.mark.parametrize("name", [*TASKS, "libraries"])
+@pytest.mark.parametrize("name", [*TASKS, "libraries", "v2/regression", "v2/options"])
 def test_each_file_follows_the_schema(name):
-    VALIDATOR.check_schema(VALIDATOR.schema)
-    VALIDATOR.validate(json.loads(vector_files()[f"{name}.json"]))
+    validator = type(VALIDATOR)(json.loads(vector_files()["v2/schema.json"])) if "/" in name else VALIDATOR
+    validator.check_schema(validator.schema)
+    validator.validate(json.loads(vector_files()[f"{name}.json"]))
 
 
 @pytest.mark.parametrize("key", ["purpose", "rule", "catches", "tied", "expected", "options", "weights"])
@@ -48,7 +49,7 @@ def test_the_schema_refuses_a_vector_that_lacks_a_key(key):
 
 
 def test_there_are_enough_different_vectors_and_each_cites_a_real_rule():
-    assert len(VECTORS) == sum(text.count('{"id": ') for text in vector_files().values())
+    assert len(VECTORS) == sum(text.count('\n{"id": ') for text in vector_files().values())
     inputs = {(case.task, case.rows, case.given, case.queries, case.test, case.alpha) for case in vector_cases()}
     assert len(inputs) >= 200
     rules = set(re.findall(r"\*\*(\d+\.\d+)", (ROOT / "docs/specification.md").read_text("utf-8")))
@@ -100,11 +101,12 @@ def test_the_textbook_prunings_are_the_figures(name, tests):
 
 def test_the_command_writes_the_very_bytes_that_the_repository_keeps(tmp_path):
     def digests(folder):
-        return {path.name: hashlib.sha256(path.read_bytes()).digest() for path in folder.iterdir()}
+        return {path.name: hashlib.sha256(path.read_bytes()).digest() for path in folder.glob("*.json")}
 
     for _ in range(2):  # its own files may be written again
         assert main(["vectors", str(tmp_path / "new/folder")]) == 0
     assert digests(tmp_path / "new/folder") == digests(ROOT / "src/ptree/conformance/v1")
+    assert digests(tmp_path / "new/folder/v2") == digests(ROOT / "src/ptree/conformance/v2")
 
 
 def test_the_command_overwrites_nobody_elses_file(tmp_path, capsys):

@@ -11,7 +11,7 @@ def price_table(classes, costs):
     if not costs:
         return None
     table = [[float(actual != predicted) for predicted in classes] for actual in classes]
-    for (actual, predicted), given in dict(costs).items():
+    for (actual, predicted), given in costs.items() if isinstance(costs, dict) else costs:
         if not 0 <= given < inf or (actual == predicted and given):
             raise ValueError("rule 17.1: a price is finite and not negative, and a right answer has none")
         table[classes.index(actual)][classes.index(predicted)] = float(given)

@@ -6,7 +6,10 @@ from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import ptree
+from ptree.conformance.extras import EXTRAS, extras_of
 from ptree.testing.strategies import datasets, datasets_like, options, rows, trees
+
+NO_SHRINKING = settings(max_examples=500, phases=[Phase.generate])
 
 
 @given(st.data(), st.booleans(), st.booleans(), st.sampled_from([ptree.Discrete, ptree.Continuous]))
@@ -27,6 +30,27 @@ def test_rows_keep_to_their_switches(tree, more):
     assert more.draw(datasets_like(tree.schema, unseen=False)).schema == tree.schema
 
 
+@given(trees(datasets(regression=True, max_rows=8)), st.data())
+def test_a_numeric_table_suits_any_numeric_options(tree, more):
+    assert tree.schema.regression
+    assert ptree.size(ptree.prune_reduced_error(tree, more.draw(datasets_like(tree.schema)))) <= ptree.size(tree)
+
+
+@pytest.mark.parametrize("name", [name for name in EXTRAS if name not in ("absolute_error", "poisson")])
+def test_a_further_option_is_drawn_on_request(name):
+    assert extras_of(find(options(also=[name]), extras_of, settings=NO_SHRINKING)) == {name}
+
+
+@given(options())
+def test_no_further_option_is_drawn_unasked(chosen):
+    assert not extras_of(chosen)
+
+
+def test_targets_far_from_zero_are_reached():
+    data = find(datasets(regression=True), lambda data: 1e9 < data.numbers.min() < 1e15, settings=NO_SHRINKING)
+    assert np.ptp(data.numbers) <= 12
+
+
 @pytest.mark.parametrize(
     "is_hard",
     [
@@ -39,7 +63,7 @@ def test_rows_keep_to_their_switches(tree, more):
     ids=["gaps", "huge values", "weight 0", "uneven weights", "depth"],
 )
 def test_hard_tables_are_reached(is_hard):
-    assert is_hard(find(datasets(), is_hard, settings=settings(max_examples=500, phases=[Phase.generate])))
+    assert is_hard(find(datasets(), is_hard, settings=NO_SHRINKING))
 
 
 def test_a_failure_shrinks_to_a_small_plain_case():

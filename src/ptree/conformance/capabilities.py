@@ -9,6 +9,7 @@ from attrs import evolve, frozen
 
 from ptree import ID3, Discrete, DiscreteSplit, DiscreteTest, Options, PtreeError, Tree, Value, subtrees
 from ptree.conformance.cases import LIMITS, PRESETS, TASKS, Algorithm, Case, Task
+from ptree.conformance.extras import Extra, apart_from, check_extras, is_asked_for
 from ptree.conformance.protocol import KEYS, peer_name
 from ptree.spec.partition import branch_of_each_value
 from ptree.tree.questions import NO_BRANCH
@@ -46,8 +47,9 @@ def needs(case: Case) -> frozenset[Need]:
     columns = [{cells[j] for cells in table} for j in range(len(features))]
     values = [(each, cells) for each, cells in zip(features, columns, strict=True) if isinstance(each, Discrete)]
     numbers = [cells - {None} for each, cells in zip(features, columns, strict=True) if not isinstance(each, Discrete)]
+    targets = {float(row.label) for row in case.rows if row.weight} if case.schema.regression else set()
     found: dict[Need, bool] = {
-        "one-class": len(case.schema.classes) == 1,
+        "one-class": len(case.schema.classes) == 1 or (len(targets) == 1 and not case.given),
         "zero-weights": 0 in weights,
         "empty-columns": any(set(cells) == {None} for cells in zip(*(row.cells for row in case.rows), strict=True)),
         "unseen-values": any(cells - {None, *each.values} for each, cells in values)
@@ -56,8 +58,8 @@ def needs(case: Case) -> frozenset[Need]:
         "gaps": any(None in cells for cells in columns),
         "weights": bool(weights - {1}),
         "limits": isinstance(case.options, Options) and case.options != _with_limits_of(ID3, case.options, LIMITS),
-        "extremes": any(map(_is_extreme, [*cast(list[set[float]], numbers), *([weight] for weight in weights)])),
-        "many_classes": len({*case.schema.classes, *(row.label for row in case.rows)}) > 2,
+        "extremes": any(map(_is_extreme, [*cast(list[set[float]], numbers), targets, *zip(weights)])),
+        "many_classes": not targets and len({*case.schema.classes, *(row.label for row in case.rows)}) > 2,
         "discrete": bool(values),
         "continuous": bool(numbers),
     }
@@ -93,12 +95,15 @@ class Offer:
     """`None` for a learner that follows the options of each case. Limits that are set here are in every case."""
     tasks: tuple[Task, ...] = TASKS
     without: frozenset[Need] = frozenset()
+    also: frozenset[Extra] = frozenset()
+    """Further options that it follows from case to case."""
 
     def __attrs_post_init__(self) -> None:
         for task in set(self.tasks).difference(TASKS):
             raise unknown("task", task, TASKS)
         for name in self.without.difference(NEEDS):
             raise unknown("kind of table", name, REFUSALS)
+        check_extras(self.also, self.algorithm)
         if {"discrete", "continuous"} <= self.without:
             raise PtreeError("a learner must offer discrete or continuous features")
         if isinstance(self.algorithm, Options) and callable(self.algorithm.criterion):
@@ -114,6 +119,8 @@ class Offer:
     def admits(self, case: Case) -> bool:
         if case.task not in self.tasks or not all(map(self.has, needs(case) - {"limits"})):
             return False
+        if not is_asked_for(case, self.algorithm, self.also):
+            return False
         if self.peer or peer_name(case.options):
             # rpart refuses a table of one class, and scikit-learn merges classes that read alike.
             return peer_name(case.options) == self.peer and len(case.schema.classes) > 1 and not case.optional
@@ -125,6 +132,7 @@ class Offer:
 
     def _follows(self, options: Options) -> bool:
         own = self.algorithm
+        options = apart_from(self.also, options, own if isinstance(own, Options) else ID3)
         if not isinstance(own, Options):
             return self.has("limits") or options in PRESETS
         free = [name for name in LIMITS if self.has("limits") and getattr(own, name) == getattr(ID3, name)]

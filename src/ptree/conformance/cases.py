@@ -80,11 +80,15 @@ class Case:
         values = (value for each in self.schema.features if isinstance(each, Discrete) for value in each.values)
         return [*self.schema.names, *self.schema.classes, *values]
 
+    def under(self, options: Algorithm) -> "Case":
+        """The same table with other options. A numeric one names their criterion."""
+        criterion = getattr(options, "criterion", None) if self.schema.regression else None
+        return evolve(self, options=options, schema=evolve(self.schema, criterion=criterion))
+
     @cached_property
     def data(self) -> Dataset[Value]:
         """The rows, with just the case's features and classes; what only validation rows have follows those."""
         live = [row for row in self.rows if row.weight]
-        classes = tuple(dict.fromkeys([*self.schema.classes, *(row.label for row in live)]))
         features = tuple(
             evolve(each, values=tuple(dict.fromkeys([*each.values, *known(live, j)])))
             if isinstance(each, Discrete)
@@ -92,12 +96,17 @@ class Case:
             for j, each in enumerate(self.schema.features)
         )
         cells = [[_code(each, row.cells[j]) for row in self.rows] for j, each in enumerate(features)]
-        return Dataset(
-            Schema(features, classes),
+        data = Dataset(
+            Schema(features, self.schema.classes, self.schema.criterion),
             np.array(cells, np.float64).reshape(len(features), len(self.rows)),
-            np.array([classes.index(row.label) if row.label in classes else GAP for row in self.rows], np.intp),
+            np.zeros(len(self.rows), np.intp),
             checked_weights(np.array([row.weight for row in self.rows], np.float64), Table((), len(self.rows), True)),
         )
+        if self.schema.regression:
+            return evolve(data, numbers=np.array([row.label for row in self.rows], np.float64))
+        classes = tuple(dict.fromkeys([*self.schema.classes, *(row.label for row in live)]))
+        targets = np.array([classes.index(row.label) if row.label in classes else GAP for row in self.rows], np.intp)
+        return evolve(data, schema=Schema(features, classes), targets=targets)
 
 
 def known(rows: Sequence[Row], column: int) -> list[Value]:
@@ -118,8 +127,9 @@ def fitted(case: Case) -> Case:
         pairs = zip(features, cells, strict=True)
         return all(cell is None or not isinstance(each, Discrete) or cell in each.codes for each, cell in pairs)
 
-    rows = tuple(row for row in case.rows if row.weight or (row.label in classes and fits(row.cells)))
-    return evolve(case, schema=Schema(features, classes), rows=rows, queries=tuple(filter(fits, case.queries)))
+    schema = Schema(features, classes, case.schema.criterion)
+    rows = tuple(row for row in case.rows if (schema.regression or row.label in classes) and fits(row.cells))
+    return evolve(case, schema=schema, rows=rows, queries=tuple(filter(fits, case.queries)))
 
 
 def _code(feature: Feature, cell: Value | None) -> Value:

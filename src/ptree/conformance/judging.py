@@ -2,9 +2,11 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from math import isclose
 from typing import TypeAlias, cast
 
+import numpy as np
 from attrs import evolve, frozen
 
 import ptree
@@ -18,12 +20,15 @@ from ptree.formats.json_fields import as_list, as_number, as_object, as_value, r
 from ptree.formats.json_schema import identity
 from ptree.formats.wording import describe_branch, show
 from ptree.oracle.reading import translated, widened
+from ptree.spec.costs import expected_costs, with_costs
 from ptree.spec.ties import TOLERANCE, first_heaviest
+from ptree.tree.schema import Prices
 
 Faults: TypeAlias = Iterator[tuple[Kind, str]]
 
 ROUNDING = 1e-9
 """How far a number in an answer may be from the exact one."""
+LAST_DIGITS = 1e-14
 
 RULES = {
     "known_share": "4.2",
@@ -50,14 +55,25 @@ class Standard:
         if not TOLERANCE <= self.tolerance < 1:
             raise PtreeError(f"the tolerance must be from {TOLERANCE} up to 1, not {self.tolerance!r}")
 
-    def same_score(self, theirs: float, ours: float) -> bool:
-        return abs(theirs - ours) <= max(ROUNDING, self.tolerance)
+    def same_score(self, theirs: float, ours: float, unit: float = 1) -> bool:
+        return abs(theirs - ours) <= max(ROUNDING, self.tolerance) * unit
+
+    def same_number(self, theirs: object, ours: Value, tree: Tree[Value]) -> bool:
+        """Of a tree's predictions. The target's distance from 0 excuses only the last digits."""
+        numbers = [float(leaf.label) for leaf in ptree.leaves(tree)]
+        digits = max(map(abs, numbers)) * (self.tolerance if self.tolerance > TOLERANCE else LAST_DIGITS)
+        spread = (max(numbers) - min(numbers)) * max(ROUNDING, self.tolerance)
+        return abs(as_number(theirs, "a label") - float(ours)) <= spread + digits
 
     def same_weight(self, theirs: float, ours: float) -> bool:
         return isclose(theirs, ours, rel_tol=max(ROUNDING, self.tolerance))
 
-    def labels(self, weights: Sequence[float]) -> list[int]:
+    def labels(self, weights: Sequence[float], prices: Prices | None = None) -> list[int]:
         """The positions of the classes that may be the label."""
+        if prices:
+            costs = expected_costs(np.array(weights), prices)
+            tied = [k for k, cost in enumerate(costs) if cost * (1 - self.tolerance) <= costs.min()]
+            return tied[:1] if self.canonical and self.tolerance == TOLERANCE else tied
         if self.canonical and self.tolerance == TOLERANCE:
             return [first_heaviest(weights)]
         return [k for k, weight in enumerate(weights) if weight >= max(weights) * (1 - self.tolerance)]
@@ -136,9 +152,20 @@ def _built(case: Case, answer: Answer, standard: Standard) -> Verdict:
     if case.queries and any(answer.get(key) is not None for key in ("labels", "probabilities")):
         # Where an empty branch was left out, the literature does not say what its value predicts.
         whole_only = isinstance(case.options, Options) and case.options.discrete == "multiway" and lacks_branches(tree)
-        faults = _predictions(ptree.recount(tree, case.data), case.queries, answer, standard, whole_only)
+        faults = _predictions(_counted(tree, case), case.queries, answer, standard, whole_only)
         checked.append("prediction")
     return evolve(_verdict(faults, *checked), notes=tuple(note.message for note in audit.notes))
+
+
+def _counted(tree: Tree[Value], case: Case) -> Tree[Value]:
+    """With counts and prices to blend its leaves by. It keeps its own numbers, since any median is right."""
+    if isinstance(case.options, Options) and case.options.costs:
+        tree = translated(tree, with_costs(tree.schema, case.options.costs))
+    counted = ptree.recount(tree, case.data)
+    for path, node in ptree.walk(tree) if case.schema.regression else ():
+        if isinstance(node, Leaf):
+            counted = ptree.replace(counted, path, evolve(node, counts=ptree.subtree(counted, path).counts))
+    return counted
 
 
 def _predictions(
@@ -146,6 +173,8 @@ def _predictions(
 ) -> Faults:
     """With `whole_only`, queries that are divided among branches are not judged."""
     classes, labels, probabilities = tree.schema.classes, answer.get("labels"), answer.get("probabilities")
+    if tree.schema.regression:
+        labels, probabilities = required(answer, "labels"), None
     if labels is None and probabilities is None:
         raise PtreeError('"labels" and "probabilities" are both missing')
     named = [] if labels is None else [as_value(each, "a label") for each in _sized(labels, "labels", len(queries))]
@@ -155,8 +184,13 @@ def _predictions(
         if whole_only and not is_whole:
             continue
         kind = Kind("wrong_prediction", "9.1" if is_whole else "9.3")
-        query, ours = json.dumps(cells, ensure_ascii=False), ptree.predict_proba_one(tree, cells)
-        right = [classes[k] for k in standard.labels(ours)]
+        query = json.dumps(cells, ensure_ascii=False)
+        if tree.schema.regression:
+            if not standard.same_number(named[i], number := ptree.predict_one(tree, cells), tree):
+                yield kind, f"for the query {query} the number is {named[i]}, not {number}"
+            continue
+        ours = ptree.predict_proba_one(tree, cells)
+        right = [classes[k] for k in standard.labels(ours, tree.schema.costs)]
         if named and identity(named[i]) not in map(identity, right):
             yield kind, f"for the query {query} the label is {show(named[i], classes)}, not {show(right[0], classes)}"
         if shares and not all(map(standard.same_score, shares[i], ours)):
@@ -169,7 +203,8 @@ def _scores(case: Case, answer: Answer, standard: Standard) -> Faults:
     if not given:
         raise PtreeError(f'"scores" must have at least one of {", ".join(ours)}')
     for name in given:
-        if not standard.same_score(as_number(theirs[name], f'"{name}"'), ours[name]):
+        unit = 1 if name == "known_share" else reference.unit(case.data)
+        if not standard.same_score(as_number(theirs[name], f'"{name}"'), ours[name], unit):
             yield Kind("wrong_score", RULES[name]), f"{name} is {theirs[name]}, but should be {ours[name]}"
 
 
@@ -186,8 +221,8 @@ def _branches(case: Case, answer: Answer, standard: Standard) -> Faults:
 
 def _alphas(case: Case, answer: Answer, standard: Standard) -> Faults:
     theirs = [as_number(each, "an alpha") for each in as_list(required(answer, "alphas"), '"alphas"')]
-    ours = reference.alphas(case)
-    if len(theirs) != len(ours) or not all(map(standard.same_score, theirs, ours)):
+    ours, same = reference.alphas(case), partial(standard.same_score, unit=case.tree.impurity or 1)
+    if len(theirs) != len(ours) or not all(map(same, theirs, ours)):
         yield Kind("wrong_pruning", "13.3"), f"the alphas are {theirs[:50]}, but should be {ours}"
 
 
@@ -195,16 +230,19 @@ def _pruned(case: Case, answer: Answer, standard: Standard) -> Faults:
     pending = [(tuple[str, ...](), read_tree(case, answer), reference.tree(case))]
     while pending:
         way, theirs, ours = pending.pop()
-        if problem := _difference(theirs, ours, standard):
+        if problem := _difference(theirs, ours, case.tree, standard):
             yield Kind("wrong_pruning", RULES[case.task]), f"at {', '.join(way) or 'the root'}, {problem}"
         elif not isinstance(ours, Leaf):
             ways = [(*way, describe_branch(ours.test, i, ours.schema)) for i in range(ours.test.width)]
             pending += reversed(list(zip(ways, theirs.children, ours.children, strict=True)))
 
 
-def _difference(theirs: Tree[Value], ours: Tree[Value], standard: Standard) -> str | None:
+def _difference(theirs: Tree[Value], ours: Tree[Value], given: Tree[Value], standard: Standard) -> str | None:
     if isinstance(theirs, Leaf) and isinstance(ours, Leaf):
-        if theirs.schema.classes.index(theirs.label) not in standard.labels(ours.probabilities):
+        if ours.schema.regression:
+            if not standard.same_number(theirs.label, ours.label, given):
+                return f"the number is {theirs.label}, not {ours.label}"
+        elif theirs.schema.classes.index(theirs.label) not in standard.labels(ours.probabilities, ours.schema.costs):
             return f"the label is {show(theirs.label)}, not {show(ours.label)}"
     elif isinstance(theirs, Leaf):
         return "a split was cut that should stay"

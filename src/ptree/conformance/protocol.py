@@ -55,12 +55,15 @@ class CaseDocument(TypedDict):
     task: Task
     features: list[FeatureDocument]
     classes: list[Value]
+    """For a numeric target, `criterion` takes its place."""
     options: dict[str, Value | None]
     rows: list[list[Value | None]]
     labels: list[Value]
     weights: list[float]
     queries: list[list[Value | None]]
     algorithm: NotRequired[str]
+    criterion: NotRequired[str]
+    costs: NotRequired[list[list[float]]]
     test: NotRequired[dict[str, object]]
     tree: NotRequired[dict[str, object]]
     confidence: NotRequired[float]
@@ -71,8 +74,9 @@ class CaseDocument(TypedDict):
 
 def vector_files() -> dict[str, str]:
     """The text of each file, by name. Being files, their bytes depend on no platform and on no version of NumPy."""
-    names = [f"{name}.json" for name in (TASKS[0], "libraries", *TASKS[1:], "schema")]
-    return {name: files("ptree.conformance").joinpath("v1", name).read_text("utf-8") for name in names}
+    paths = [f"v1/{name}.json" for name in (TASKS[0], "libraries", *TASKS[1:], "schema")]
+    paths += [f"v2/{name}.json" for name in ("regression", "options", "schema")]
+    return {path.removeprefix("v1/"): files("ptree.conformance").joinpath(path).read_text("utf-8") for path in paths}
 
 
 @cache
@@ -152,8 +156,9 @@ def _read_rows(found: Mapping[str, object], schema: Schema[Value]) -> tuple[Row,
     columns = [as_list(found[key], f'"{key}"') for key in TABLE]
     if len(set(map(len, columns))) > 1:
         raise PtreeError('"rows", "labels" and "weights" must have one length')
+    read_label = _read_number if schema.regression else as_value
     return tuple(
-        Row(_read_cells(cells, schema), as_value(label, "a label"), _read_number(weight, "a weight"))
+        Row(_read_cells(cells, schema), read_label(label, "a label"), _read_number(weight, "a weight"))
         for cells, label, weight in zip(*columns, strict=True)
     )
 
@@ -187,15 +192,19 @@ def _frozen(value: object) -> object:
 
 
 def _write_test(test: Test, schema: Schema[Value]) -> dict[str, object]:
-    leaf = Leaf(schema.classes[0], (), schema)
+    leaf = Leaf(_any_label(schema), (), schema)
     stump = split(test, leaf, (leaf,) * test.width)
-    return {key: value for key, value in write_nodes(stump)[0].items() if key != "children"}
+    return {key: value for key, value in write_nodes(stump)[0].items() if key not in ("children", "value")}
 
 
 def _read_test(found: Mapping[str, object], schema: Schema[Value]) -> Test:
     width = len(as_list(found["values"], '"values"')) if "values" in found else 2
-    leaves: Sequence[object] = [{"kind": "leaf", "label": schema.classes[0]}] * width
+    leaves: Sequence[object] = [{"kind": "leaf", "label": _any_label(schema)}] * width
     stump = read_nodes([{**found, "children": list(range(1, width + 1))}, *leaves], schema)
     if isinstance(stump, Leaf):
         raise PtreeError('"test" must be a split')
     return stump.test
+
+
+def _any_label(schema: Schema[Value]) -> Value:
+    return 0.0 if schema.regression else schema.classes[0]

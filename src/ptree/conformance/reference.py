@@ -1,13 +1,14 @@
 """ptree's own answer to any case."""
 
 import ptree
-from ptree import Options, PtreeError, Tree, Value
+from ptree import Dataset, Options, PtreeError, Tree, Value
 from ptree.conformance.cases import Case
+from ptree.growing.textbook import gain_unit
 
 
 def has_answer(case: Case) -> bool:
     """Is the case valid input?"""
-    answers = {"scores": scores, "partition": branches, "predict": probabilities, "cost_complexity_path": alphas}
+    answers = {"scores": scores, "partition": branches, "predict": labels, "cost_complexity_path": alphas}
     try:
         if case.task == "build" and isinstance(case.options, Options):
             ptree.learner(case.options).prepare(case.data)  # far quicker than growing the tree
@@ -40,14 +41,14 @@ def scores(case: Case) -> dict[str, float]:
     impurity, column = ptree.gini if criterion == "gini" else ptree.entropy, case.schema.position(test.feature)
     known = [i for i, row in enumerate(case.rows) if row.cells[column] is not None]
     at = known, [case.rows[i].weight for i in known]
-    before = impurity(ptree.class_counts(data, at))
+    before = unit(data.take(known)) if case.schema.regression else impurity(ptree.class_counts(data, at))
     figures = {
         "known_share": ptree.known_share(data, test),
         "impurity": before,
         "remainder": max(0.0, before - ptree.gain(data, test, at, criterion)),
         "gain": ptree.gain(data, test, criterion=criterion),
     }
-    if criterion != "gini":
+    if criterion != "gini" and not case.schema.regression:
         figures |= {"intrinsic_value": ptree.intrinsic_value(data, test), "gain_ratio": ptree.gain_ratio(data, test)}
     return figures
 
@@ -58,8 +59,13 @@ def branches(case: Case) -> list[list[float]]:
     return [[part.get(row, 0.0) for row in range(len(case.rows))] for part in parts]
 
 
-def probabilities(case: Case) -> list[tuple[float, ...]]:
-    return [ptree.predict_proba_one(case.tree, cells) for cells in case.queries]
+def unit(data: Dataset[Value]) -> float:
+    """What the tolerance of a score is a share of: the impurity of a numeric target (rule 15.3), or else 1."""
+    return gain_unit(ptree.Node(data))
+
+
+def labels(case: Case) -> list[Value]:
+    return [ptree.predict_one(case.tree, cells) for cells in case.queries]
 
 
 def alphas(case: Case) -> list[float]:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from attrs import evolve, field, frozen
 
-from ptree import ID3, PtreeError
+from ptree import ID3, REGRESSION, PtreeError
 from ptree.conformance.capabilities import Offer
 from ptree.conformance.cases import PRESETS, Case
 from ptree.conformance.generating import Plan, generated
@@ -69,11 +69,11 @@ class Selection:
         for case in vector_cases():
             if self.offer.admits(case):
                 yield Plan(case.id, case.task, partial(evolve, case))
-            elif algorithm and algorithm not in PRESETS and case.task == "build" and case.options == ID3:
+            elif algorithm and algorithm not in PRESETS and case.task == "build" and case.options in (ID3, REGRESSION):
                 # Few vectors have these options, but their tables are hard under any.
                 name = f"generated/borrowed/{case.id.removeprefix('build/').removesuffix('/id3')}"
                 queries = () if self.offer.peer else case.queries
-                if self.offer.admits(borrowed := evolve(case, id=name, options=algorithm, queries=queries)):
+                if self.offer.admits(borrowed := evolve(case, id=name, queries=queries).under(algorithm)):
                     yield Plan(name, case.task, partial(_if_clear, borrowed))
 
     def read_known(self, lines: Iterable[str], source: str) -> dict[Known, set[str]]:

@@ -13,6 +13,7 @@ from ptree import ID3, Discrete, DiscreteTest, Leaf, Options, PtreeError, Schema
 from ptree.conformance.cases import LIMITS, Case, Cells, Row, fitted, known
 from ptree.conformance.generating.tables import VALUES
 from ptree.oracle.reading import translated
+from ptree.spec.leaves import cut
 
 T = TypeVar("T")
 Step: TypeAlias = Callable[[Case], Iterator[Case]]
@@ -36,7 +37,7 @@ def shrink(case: Case, fails: Callable[[Case], bool], go_on: Callable[[], bool])
 
     steps = _fewer_rows, _fewer_columns, _smaller_tree, _fewer_options, _plainer_weights, _plainer_cells, _plainer_names
     while True:
-        simpler = reduce(repeat, steps, case)
+        simpler = reduce(repeat, (*steps, _plainer_targets), case)
         if simpler is case and (simpler := repeat(case, _fewer_pairs)) is case:  # slow, so the last resort
             return case
         case = simpler
@@ -107,12 +108,13 @@ def _smaller_tree(case: Case) -> Iterator[Case]:
     splits = [(path, node) for path, node in ptree.walk(case.given) if node.children] if case.given else []
     yield from (evolve(case, given=node) for _, node in splits[1:])
     for path, node in splits:
-        yield evolve(case, given=ptree.replace(case.tree, path, ptree.leaf(node.counts, node.schema)))
+        yield evolve(case, given=ptree.replace(case.tree, path, cut(node)))
 
 
 def _fewer_options(case: Case) -> Iterator[Case]:
     if isinstance(options := case.options, Options):
-        yield from (evolve(case, options=evolve(options, **{name: getattr(ID3, name)})) for name in LIMITS)
+        for name in (*LIMITS, "min_branch_rows", "max_leaves", "costs", "missing_policy"):
+            yield evolve(case, options=evolve(options, **{name: getattr(ID3, name)}))
 
 
 def _plainer_weights(case: Case) -> Iterator[Case]:
@@ -120,6 +122,17 @@ def _plainer_weights(case: Case) -> Iterator[Case]:
     for i, row in enumerate(case.rows if len(case.rows) <= FEW else ()):
         for weight in _plainer_numbers(row.weight, [1, 2]):
             yield _with_row(case, i, evolve(row, weight=weight))
+
+
+def _plainer_targets(case: Case) -> Iterator[Case]:
+    if not case.schema.regression:
+        return
+    targets = sorted({float(row.label) for row in case.rows})
+    for plain in range(len(targets)), [y - targets[0] for y in targets]:
+        yield evolve(case, rows=tuple(evolve(row, label=plain[targets.index(float(row.label))]) for row in case.rows))
+    for i, row in enumerate(case.rows if len(case.rows) <= FEW else ()):
+        for y in _plainer_numbers(float(row.label), [0, 1, 2, 3]):
+            yield _with_row(case, i, evolve(row, label=y))
 
 
 def _plainer_numbers(number: float, plainest: Sequence[float]) -> list[float]:
@@ -157,8 +170,8 @@ def _plainer_names(case: Case) -> Iterator[Case]:
             evolve(each, name=name) for each, name in zip(case.schema.features, ascii_uppercase, strict=False)
         )
         labels = dict(zip(case.schema.classes, ascii_lowercase, strict=False))
-        rows = tuple(evolve(row, label=labels[row.label]) for row in case.rows)
-        yield evolve(case, schema=Schema(features, tuple(labels.values())), rows=rows)
+        rows = tuple(evolve(row, label=labels.get(row.label, row.label)) for row in case.rows)
+        yield evolve(case, schema=Schema(features, tuple(labels.values()), case.schema.criterion), rows=rows)
 
 
 def _picked(columns: Sequence[int], cells: Cells) -> Cells:

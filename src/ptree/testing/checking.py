@@ -13,6 +13,7 @@ from typing import TypeVar, cast
 from ptree import PtreeError, peers
 from ptree.conformance.capabilities import REFUSALS, Need, Offer, Refusal
 from ptree.conformance.cases import Algorithm, Case, Task
+from ptree.conformance.extras import Extra
 from ptree.conformance.judging import Standard
 from ptree.conformance.protocol import RESULTS, Answer, CaseDocument, from_document, to_line, to_word
 from ptree.conformance.report import Failure, Report
@@ -40,6 +41,7 @@ def check_learner(
     many_classes: bool = True,
     extremes: bool = True,
     refuses: Iterable[Refusal] = (),
+    also: Iterable[Extra] = (),
     tasks: Iterable[Task] = ("build",),
     canonical: bool = False,
     tolerance: float = TOLERANCE,
@@ -77,8 +79,9 @@ def check_learner(
     offered: dict[Need, bool] = {"discrete": discrete, "continuous": continuous, "gaps": gaps, "weights": weights}
     offered |= {"many_classes": many_classes, "limits": limits, "extremes": extremes}
     without = frozenset([*(need for need, has in offered.items() if not has), *_listed(refuses)])
+    algorithm = _named(algorithm) if isinstance(algorithm, str) else algorithm
     selection = Selection(
-        offer=Offer(_named(algorithm) if isinstance(algorithm, str) else algorithm, _listed(tasks), without),
+        offer=Offer(algorithm, _listed(tasks), without, frozenset(_listed(also))),
         seed=seed,
         count=generated,
         deep=deep,

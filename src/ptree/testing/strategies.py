@@ -2,7 +2,7 @@
 
 Tree learners go wrong on ties, gaps, repeated values, extreme floats and uneven weights, so these are common here. Each
 column draws from a small pool of values, and each table is a list of whole rows, so a failure shrinks to a few rows of
-small numbers with weight 1. Any table can be built with any options.
+small numbers with weight 1. Any table can be built with any options for its kind of target.
 
 >>> import hypothesis, ptree
 >>> @hypothesis.settings(max_examples=10, database=None, deadline=None)
@@ -13,17 +13,20 @@ small numbers with weight 1. Any table can be built with any options.
 >>> test_no_weight_is_lost()
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import partial
+from itertools import compress
 from math import frexp, fsum, ldexp, nextafter
 from string import ascii_lowercase
 from sys import float_info
-from typing import TypeAlias, TypeVar
+from typing import Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
+from ptree.conformance.extras import POLICIES, Extra, check_extras
 from ptree.data import Dataset, dataset
 from ptree.data.align import align
 from ptree.errors import PtreeError
 from ptree.growing import Options, build
-from ptree.spec.options import Criterion
+from ptree.spec.options import ID3, NUMERIC_CRITERIA, REGRESSION, Criterion
 from ptree.tree import Discrete, Feature, Schema, Tree, Value
 from ptree.tree.schema import L
 
@@ -56,8 +59,28 @@ def numbers(*, extreme: bool = True) -> SearchStrategy[float]:
     return mild | st.sampled_from(_HARD_NUMBERS) | st.floats(allow_nan=False, allow_infinity=False)
 
 
+class _Shape(TypedDict, total=False):
+    min_rows: int
+    max_rows: int
+    min_features: int
+    max_features: int
+    max_values: int
+    discrete: bool
+    continuous: bool
+    gaps: bool
+    weights: bool
+    extreme: bool
+
+
+@overload
+def datasets(
+    *, regression: Literal[False] = ..., max_classes: int = ..., **shape: Unpack[_Shape]
+) -> SearchStrategy[Dataset[str]]: ...
+@overload
+def datasets(*, regression: Literal[True], **shape: Unpack[_Shape]) -> SearchStrategy[Dataset[float]]: ...
 def datasets(
     *,
+    regression: bool = False,
     min_rows: int = 1,
     max_rows: int = 20,
     min_features: int = 1,
@@ -69,12 +92,15 @@ def datasets(
     gaps: bool = True,
     weights: bool = True,
     extreme: bool = True,
-) -> SearchStrategy[Dataset[str]]:
+) -> SearchStrategy[Dataset[object]]:
     """Training tables, with features `x0`, `x1`, ..., discrete values `v0`, `v1`, ... and classes `a`, `b`, ...
 
     `discrete` and `continuous` allow each kind of feature, and `max_values` bounds the values of a discrete one. `gaps`
     allows missing cells, and `weights` allows weights other than 1, including 0. `extreme` allows huge, tiny and
     adjacent floats as values, and weights that differ by many orders of magnitude.
+
+    With `regression` the target is a number. It suits every criterion, so it is never negative nor always 0. If
+    `extreme`, it may be tiny, huge, or far from 0 for its spread.
     """
     _require(discrete or continuous, "discrete and continuous cannot both be off")
     _require(1 <= min_rows <= max_rows, "1 <= min_rows <= max_rows must hold")
@@ -85,21 +111,40 @@ def datasets(
     kinds = st.sampled_from([kind for kind, allowed in ((False, continuous), (True, discrete)) if allowed])
 
     @st.composite
-    def table(draw: DrawFn) -> Dataset[str]:
+    def table(draw: DrawFn) -> Dataset[object]:
         is_discrete = draw(st.lists(kinds, min_size=min_features, max_size=max_features))
         pools = [_pool_of_values(max_values) if kind else _pool_of_numbers(extreme) for kind in is_discrete]
         columns = [_with_gaps(draw, draw(pool), gaps) for pool in pools]
-        labels = st.sampled_from(ascii_lowercase[: draw(st.integers(min(2, max_classes), max_classes))])
-        X, y, row_weights = _labelled(draw, st.tuples(*columns), labels, min_rows, max_rows, weights, extreme)
-        return dataset(X, y, row_weights, discrete=[j for j, kind in enumerate(is_discrete) if kind])
+        classes = st.integers(min(2, max_classes), max_classes).map(lambda count: ascii_lowercase[:count])
+        pool: Sequence[Value] = draw(_pool_of_targets(extreme) if regression else classes)
+        cells, labels = st.tuples(*columns), st.sampled_from(pool)
+        X, y, row_weights = _labelled(draw, cells, labels, min_rows, max_rows, weights, extreme)
+        coded = [j for j, kind in enumerate(is_discrete) if kind]
+        if regression:
+            return dataset(
+                X, y if any(compress(y, row_weights)) else [1] * len(y), row_weights, None, coded, regression=True
+            )
+        return dataset(X, y, row_weights, discrete=coded)
 
     return table()
 
 
 def options(
-    *, criteria: Sequence[Criterion] = ("gain", "gain_ratio", "gini"), limits: bool = True
+    *,
+    regression: bool = False,
+    criteria: Sequence[Criterion] | None = None,
+    limits: bool = True,
+    also: Collection[Extra] = (),
 ) -> SearchStrategy[Options]:
-    """`Options`, shrinking to ID3's. `criteria` may hold impurity functions. Without `limits`, trees grow in full."""
+    """`Options`, shrinking to ID3's or to `REGRESSION`. Without `limits`, trees grow in full.
+
+    `criteria` are by default the three for classes, or for `regression`; they may hold impurity functions. `also` is
+    as in `check_learner`. Its `costs` price mistakes between `a` and `b`, so the table must have both.
+    """
+    check_extras(also, REGRESSION if regression else ID3)
+    criteria = criteria or (NUMERIC_CRITERIA if regression else ("gain", "gain_ratio", "gini"))
+    shapes = ["ordered_subset"] * regression + ["multiway", "one_vs_rest", "subset"]
+    prices = st.dictionaries(st.permutations("ab").map(tuple), st.sampled_from([2, 3, 0.5, 0]))
 
     def limit(default: T, *others: T) -> SearchStrategy[T]:
         # Four limits, each set half the time, would leave few trees of any size.
@@ -108,20 +153,35 @@ def options(
     return st.builds(
         Options,
         criterion=st.sampled_from(criteria),
-        discrete=st.sampled_from(["multiway", "one_vs_rest", "subset"]),
+        discrete=st.sampled_from(shapes + ["ordered_subset"] * ("ordered_subset" in also)),
         average_gain_filter=st.booleans(),
         max_depth=limit(None, 3, 2, 1, 0),
         min_branch_weight=limit(0, 1, 2, 0.5, 3),
         min_gain=limit(0, 0.01, 0.125, 0.25, 0.5),
         min_split_rows=limit(1, 2, 0.5, 1.5, 4),
+        min_branch_rows=limit(0, 2, 1.5, 3) if "min_branch_rows" in also else st.just(0),
+        max_leaves=limit(None, 4, 3, 2, 1) if "max_leaves" in also else st.none(),
+        missing_policy=st.sampled_from(["divide", *(name for name in POLICIES if name in also)]),
+        costs=st.none() | prices if "costs" in also else st.none(),
     )
 
 
+@overload
+def trees(data: None = None, grown_with: SearchStrategy[Options] | None = None) -> SearchStrategy[Tree[str]]: ...
+@overload
 def trees(
-    data: SearchStrategy[Dataset[str]] | None = None, grown_with: SearchStrategy[Options] | None = None
-) -> SearchStrategy[Tree[str]]:
-    """The trees that ptree grows, by default from `datasets()` with `options()`."""
-    return st.builds(build, datasets() if data is None else data, options() if grown_with is None else grown_with)
+    data: SearchStrategy[Dataset[L]], grown_with: SearchStrategy[Options] | None = None
+) -> SearchStrategy[Tree[L]]: ...
+def trees(
+    data: SearchStrategy[Dataset[object]] | None = None, grown_with: SearchStrategy[Options] | None = None
+) -> SearchStrategy[Tree[object]]:
+    """The trees that ptree grows, by default from `datasets()`, with any `options` that suit the target."""
+
+    def grown(table: Dataset[object]) -> SearchStrategy[Tree[object]]:
+        chosen = options(regression=table.schema.regression) if grown_with is None else grown_with
+        return chosen.map(partial(build, table))
+
+    return (datasets() if data is None else data).flatmap(grown)
 
 
 def rows(
@@ -154,8 +214,11 @@ def datasets_like(
 ) -> Dataset[L]:
     """Labelled rows to validate a tree of this schema on. The switches are those of `rows` and `datasets`."""
     cells = rows(schema, gaps=gaps, unseen=unseen, extreme=extreme)
-    X, y, row_weights = _labelled(draw, cells, st.sampled_from(schema.classes), 1, max_rows, weights, extreme)
+    labels: Sequence[object] = schema.classes or draw(_pool_of_targets(extreme))
+    X, y, row_weights = _labelled(draw, cells, st.sampled_from(labels), 1, max_rows, weights, extreme)
     discrete = [feature.name for feature in schema.features if isinstance(feature, Discrete)]
+    if schema.regression:
+        return align(dataset(X, y, row_weights, schema.names, discrete, regression=True), schema)
     return align(dataset(X, y, row_weights, schema.names, discrete), schema)
 
 
@@ -172,6 +235,13 @@ def _pool_of_numbers(extreme: bool) -> SearchStrategy[Sequence[Value]]:
     whole = st.integers(2, 12).map(lambda count: [float(i) for i in range(count)])
     drawn = st.lists(numbers(extreme=extreme), min_size=2, max_size=8)
     return st.one_of(whole, drawn, *([drawn.map(_with_neighbours)] if extreme else []))
+
+
+def _pool_of_targets(extreme: bool) -> SearchStrategy[Sequence[Value]]:
+    """Small whole numbers or tenths, from some origin and in some unit."""
+    scales = [(0, 1), (0, 0.1), *[(2**40, 1), (0, 1e-60), (0, 1e60)] * extreme]
+    steps = st.lists(st.integers(0, 12), min_size=2, max_size=8, unique=True)
+    return st.builds(lambda scale, ys: [scale[0] + scale[1] * float(y) for y in ys], st.sampled_from(scales), steps)
 
 
 def _with_neighbours(values: list[float]) -> list[float]:

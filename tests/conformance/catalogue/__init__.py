@@ -5,8 +5,9 @@ After adding one, write the files again: `python -m tests.conformance.catalogue`
 
 import json
 
-from . import building, figures, libraries, predicting, pruning, textbook
+from . import building, figures, libraries, options, predicting, pruning, regression, textbook
 from .expected import completed
+from .schema import version_2
 
 
 def files():
@@ -15,10 +16,17 @@ def files():
     for module in (building, textbook, figures, predicting, pruning, libraries):
         for vector in module.vectors():
             name = "libraries" if module is libraries else vector["task"]
-            by_file.setdefault((name, vector["task"]), []).append(json.dumps(completed(vector), allow_nan=False))
+            by_file.setdefault((name, vector["task"]), []).append(vector)
     return {
-        f"{name}.json": f'{{"format": "ptree-vectors/1", "task": "{task}", "vectors": [\n'
-        + ",\n".join(lines)
-        + "\n]}\n"
-        for (name, task), lines in by_file.items()
+        **{
+            f"{name}.json": text(f'"ptree-vectors/1", "task": "{task}"', each) for (name, task), each in by_file.items()
+        },
+        "v2/regression.json": text('"ptree-vectors/2"', regression.vectors()),
+        "v2/options.json": text('"ptree-vectors/2"', options.vectors()),
+        "v2/schema.json": json.dumps(version_2()) + "\n",
     }
+
+
+def text(head, vectors):
+    lines = ",\n".join(json.dumps(completed(vector), allow_nan=False) for vector in vectors)
+    return f'{{"format": {head}, "vectors": [\n{lines}\n]}}\n'

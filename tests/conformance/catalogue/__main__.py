@@ -3,4 +3,5 @@ from pathlib import Path
 from . import files
 
 for name, text in files().items():
-    (Path(__file__).parents[3] / "src/ptree/conformance/v1" / name).write_bytes(text.encode())
+    folder = Path(__file__).parents[3] / "src/ptree/conformance"
+    (folder / (name if "/" in name else f"v1/{name}")).write_bytes(text.encode())

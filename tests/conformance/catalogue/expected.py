@@ -5,7 +5,7 @@ from fractions import Fraction
 from ptree.conformance.capabilities import needs
 from ptree.conformance.protocol import from_document
 from tests import naive
-from tests.naive import growing, nodes, prediction, splits, table, ties
+from tests.naive import costs, growing, missing, nodes, prediction, splits, table
 
 NEEDS_IN_VERSION_1 = {
     "unseen-values": "gaps",
@@ -29,7 +29,7 @@ def expected(case):
             return {"tree": tree} | (predictions(tree, case["queries"]) if case["queries"] else {})
         case "scores":
             figures = naive.scores(case, case["test"])
-            unused = ("intrinsic_value", "gain_ratio") if case["options"]["criterion"] == "gini" else ()
+            unused = ("intrinsic_value", "gain_ratio") if "gain" not in case["options"]["criterion"] else ()
             # The last of 50 digits can leave 1e-50 where the exact figure is 0.
             return {"scores": {name: x if x > 1e-40 else 0.0 for name, x in figures.items() if name not in unused}}
         case "partition":
@@ -48,23 +48,23 @@ def expected(case):
 
 
 def predictions(tree, queries):
-    return {
-        "labels": [naive.predict(tree, row) for row in queries],
-        "probabilities": [naive.predict_proba(tree, row) for row in queries],
-    }
+    labels = {"labels": [naive.predict(tree, row) for row in queries]}
+    if "criterion" in tree:
+        return labels
+    return labels | {"probabilities": [naive.predict_proba(tree, row) for row in queries]}
 
 
 def tied(case, results):
     found = []
     if "tree" in results:
         schema, root = nodes.read(results["tree"])
-        rivals = rival_tests(case, schema, root, table.rows_of(case)) if case["task"] == "build" else None
+        rivals = rival_tests(case, schema, root, growing.at_the_root(case)[2]) if case["task"] == "build" else None
         for position, node in enumerate(nodes.walk(root)):
             if node.children:
                 found.append({"node": position, "tests": next(rivals) if rivals else []})
             else:
                 found.append({"node": position, "labels": rival_labels(case, node.probabilities, node.label)})
-    for position, label in enumerate(results.get("labels", ())):
+    for position, label in enumerate(results.get("labels", ()) if "classes" in case else ()):
         blend = prediction.blend(
             prediction.leaves_reached(results.get("tree") or case["tree"], case["queries"][position])
         )
@@ -77,12 +77,15 @@ def rival_tests(case, schema, node, rows):
     if node.children:
         options = growing.options_of(case)
         winners = splits.possible_winners(schema, rows, options)
-        yield [each.test for each in winners if each.test != node.test and growing.gains_enough(each, options)]
+        fills = growing.at_the_root(case)[3]
+        tests = (each.test for each in winners if growing.gains_enough(each, options))
+        tests = (missing.with_policy(schema, test, rows, options["missing_policy"], fills) for test in tests)
+        yield [test for test in tests if test != node.test]
         for child, branch in zip(node.children, table.divide(schema, node.test, rows), strict=True):
             yield from rival_tests(case, schema, child, branch)
 
 
 def rival_labels(case, probabilities, label):
-    return [
-        case["classes"][k] for k in ties.heaviest(list(map(Fraction, probabilities))) if case["classes"][k] != label
-    ]
+    if "classes" not in case:
+        return []
+    return [each for each in costs.best_labels(table.schema_of(case), [*map(Fraction, probabilities)]) if each != label]

@@ -1,9 +1,11 @@
 """A short way to write tables."""
 
 import csv
+import re
 from pathlib import Path
 
 from tests.naive.growing import ID3
+from tests.naive.numeric import CRITERIA
 
 C45 = ID3 | {"criterion": "gain_ratio", "average_gain_filter": True}
 CART = ID3 | {"criterion": "gini", "discrete": "one_vs_rest"}
@@ -33,6 +35,16 @@ def table(words, classes=None, names=None):
         labels.append(body[-1])
         weights.append(cell(weight or "1"))
     return table_of(rows, labels, weights, classes, names)
+
+
+def table_under(options, words):
+    """`pq=3 1.5,q=-2*4`: under a criterion for numbers, each word has its target after `=`."""
+    if options["criterion"] not in CRITERIA:
+        return table(words)
+    parts = [re.fullmatch(r"(.*)=([^*]*)(.*)", word).groups() for word in words.split()]
+    data = table(" ".join(f"{row}{':' * bool({',', '.'} & set(row))}+{weight}" for row, _, weight in parts))
+    head = {"features": data["features"], "criterion": options["criterion"], "rows": data["rows"]}
+    return head | {"labels": [cell(target) for _, target, _ in parts], "weights": data["weights"]}
 
 
 def table_of(rows, labels, weights=None, classes=None, names=None, discrete=()):

@@ -2,7 +2,7 @@
 
 from tests import naive
 
-from .notation import CART, ID3, cells, table, vector
+from .notation import CART, ID3, cells, table_under, vector
 
 SUBSET = CART | {"discrete": "subset"}
 
@@ -39,8 +39,8 @@ PREDICTIONS = [
 
 def grown(words, options=ID3):
     """The keys of a case that has a tree."""
-    data = table(words)
-    return {"features": data["features"], "classes": data["classes"], "tree": naive.build(data | {"options": options})}
+    tree = naive.build(table_under(options, words) | {"options": options})
+    return {key: each for key, each in tree.items() if key not in ("format", "nodes")} | {"tree": tree}
 
 
 def vectors():

@@ -26,6 +26,7 @@ from ptree.cli.output import note, write_output
 from ptree.conformance.adapter import Adapter
 from ptree.conformance.capabilities import REFUSALS, Need, Offer
 from ptree.conformance.cases import TASKS
+from ptree.conformance.extras import EXTRAS
 from ptree.conformance.judging import Standard
 from ptree.conformance.protocol import from_document, to_word
 from ptree.conformance.report import Failure
@@ -59,6 +60,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         add(flag, action="append_const", const=need, dest="without", help=about)
     about = f"leave out the tables that have this, which is one of {', '.join(REFUSALS)}; repeat it for more"
     add("--refuses", action="append", choices=REFUSALS, dest="without", metavar="WHAT", help=about)
+    about = f"it also follows this option, one of {', '.join(EXTRAS)}, so cases vary it; repeat it for more"
+    add("--also", action="append", choices=EXTRAS, metavar="WHAT", help=about)
     add("--task", action="append", choices=TASKS, metavar="TASK", help=f"send only these of {', '.join(TASKS)}")
 
     add = parser.add_argument_group("cases").add_argument
@@ -119,8 +122,9 @@ def run(arguments: Namespace) -> int:
 def _selection(arguments: Namespace) -> Selection:
     is_chosen = any(getattr(arguments, name, None) is not None for name in ALGORITHM_FLAGS)
     algorithm = read_algorithm(arguments) if is_chosen else None
+    without, also = frozenset(arguments.without or ()), frozenset(arguments.also or ())
     return Selection(
-        offer=Offer(algorithm, tuple(arguments.task or TASKS), frozenset(arguments.without or ())),
+        offer=Offer(algorithm, tuple(arguments.task or TASKS), without, also),
         seed=arguments.seed,
         count=arguments.generated,
         deep=arguments.deep,
@@ -138,7 +142,7 @@ def _replay(arguments: Namespace, failure: Failure) -> str:
     if case := arguments.case or (None if is_windows else to_word(failure.smallest.case)):
         words += ["--case", case]
     else:  # the same offer generates the same case
-        for name in (*ALGORITHM_FLAGS, "task", "seed", "generated", "deep"):
+        for name in (*ALGORITHM_FLAGS, "also", "task", "seed", "generated", "deep"):
             flag, given = name.replace("_", "-"), getattr(arguments, name, None)
             for value in given if isinstance(given, list) else [given] * (given is not None):
                 if value is not False or name != "deep":

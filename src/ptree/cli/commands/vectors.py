@@ -42,7 +42,7 @@ def _write(folder: Path) -> None:
         if path.is_file() and b"ptree-vectors/" not in path.read_bytes():
             raise PtreeError(f"{path} is not one of ptree's files, and would be overwritten; choose another folder")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "v2").mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise PtreeError(f"cannot make the folder {folder}: {error.strerror}") from None
     for name, text in texts.items():

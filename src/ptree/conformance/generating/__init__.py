@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import cycle, islice
 from random import Random
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from attrs import evolve
 
-from ptree import ID3, PtreeError, peers
+from ptree import ID3, Options, PtreeError, peers
 from ptree.conformance.capabilities import Need, Offer
 from ptree.conformance.cases import PRESETS, TASKS, Algorithm, Case, Task
+from ptree.conformance.extras import OPTION_OF, is_numeric
 from ptree.conformance.generating import close_calls, tables
 from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.generating.tables import Draw
@@ -33,6 +34,11 @@ PEER_OPTIONS: dict[str, dict[str, list[object]]] = {
     },
     "rpart": {"split": ["information"], "minsplit": [2, 2, 5], "minbucket": [1, 1, 2], "cp": [-1, 0, 0.047]},
 }
+EXTRA_VALUES: dict[str, list[object]] = {
+    "min_branch_rows": [2, 2, 3],
+    "max_leaves": [1, 2, 3, 3, 4, 4, 5, 7],
+    "costs": [{("a", "b"): 2}, {("b", "a"): 3}, {("a", "b"): 0.5, ("b", "a"): 2.5}, {("a", "b"): 0}, {("c", "a"): 10}],
+}
 
 
 class Plan(NamedTuple):
@@ -50,6 +56,7 @@ class Family(NamedTuple):
     table: Callable[[Draw], Case]
     needs: tuple[Need, ...] = ()
     task: Task = "build"
+    only_for: Literal["classes", "numbers", None] = None
 
 
 def _mixed(draw: Draw) -> Case:
@@ -68,15 +75,16 @@ FAMILIES = (
     Family("tied-splits", 6, close_calls.tied_splits),
     Family("outer-cuts", 4, tables.outer_cuts, ("continuous",)),
     Family("many-values", 6, tables.many_values),
-    Family("many-classes", 3, tables.many_classes, ("many_classes",)),
+    Family("many-classes", 3, tables.many_classes, ("many_classes",), only_for="classes"),
     Family("close-counts", 3, close_calls.close_counts),
     Family("tied-labels", 2, close_calls.tied_labels, ("gaps",)),
     Family("awkward-text", 3, tables.awkward_text, ("discrete", "awkward-text")),
-    Family("awkward-classes", 6, tables.awkward_classes, ("awkward-text",)),
+    Family("awkward-classes", 6, tables.awkward_classes, ("awkward-text",), only_for="classes"),
+    Family("extreme-targets", 16, tables.extreme_targets, ("extremes",), only_for="numbers"),
     Family("wide", 2, tables.wide),
     Family("long", 2, tables.long),
     Family("chain", 0.5, tables.chain, ("continuous",)),
-    *(Family(task, 8, _mixed, task=task) for task in TASKS[1:]),
+    *(Family(task, 8, _mixed, (), task, "classes" if task == "prune_error_based" else None) for task in TASKS[1:]),
 )
 
 
@@ -86,6 +94,7 @@ def generated(offer: Offer, seed: int, count: int, deep: bool = False) -> Iterat
         family
         for family in FAMILIES
         if family.task in offer.tasks
+        and family.only_for in (None, "numbers" if is_numeric(offer.algorithm) else "classes")
         and all(map(offer.has, family.needs))
         and not (offer.peer and (family.task != "build" or "limits" in family.needs))
     ]
@@ -102,10 +111,11 @@ def generated(offer: Offer, seed: int, count: int, deep: bool = False) -> Iterat
 def _make(name: str, family: Family, offer: Offer) -> Case | None:
     random = Random(name)
     for _ in range(ATTEMPTS):
-        draw = Draw(random, offer, _algorithm(random, offer))
+        draw = Draw(random, offer, _with_extras(random, _algorithm(random, offer), offer))
         try:
             table = family.table(draw)
-            case = as_task(draw, table, family.task) if len(table.schema.classes) > 1 else None
+            varies = len({row.label for row in table.rows if row.weight}) > 1
+            case = as_task(draw, table, family.task) if varies else None
         except PtreeError:
             continue
         # The deep table's winners lead by far, but among its thousands of losers some are always near each other.
@@ -125,3 +135,12 @@ def _algorithm(random: Random, offer: Offer) -> Algorithm:
         return preset
     filtered = preset.average_gain_filter and random.random() < 0.5
     return evolve(preset, discrete=random.choice(["multiway", "one_vs_rest", "subset"]), average_gain_filter=filtered)
+
+
+def _with_extras(random: Random, algorithm: Algorithm, offer: Offer) -> Algorithm:
+    """With up to two of the options that the learner also follows."""
+    if not offer.also or not isinstance(algorithm, Options):
+        return algorithm
+    names = random.choices(sorted(offer.also), k=random.choice([0, 1, 1, 1, 2]))
+    changes = {OPTION_OF.get(name, name): random.choice(EXTRA_VALUES.get(name, [name])) for name in names}
+    return evolve(algorithm, **changes)  # type: ignore[arg-type]

@@ -7,8 +7,9 @@ from attrs import evolve
 
 from ptree import ID3, Options, Value
 from ptree.conformance.cases import LIMITS, Case, Row
-from ptree.conformance.generating.margins import at_root, gains, steps
+from ptree.conformance.generating.margins import at_root, gains, rounded, steps
 from ptree.conformance.generating.tables import Draw
+from ptree.growing.textbook import gain_unit
 from ptree.spec.candidates import measure
 from ptree.spec.gain import entropy, gain, gain_ratio, gini
 
@@ -68,7 +69,7 @@ def close_counts(draw: Draw) -> Case:
     first = np.indices(totals + 1).reshape(2, -1)[:, 1:-1]
     counts = np.stack([first.T, totals - first.T], axis=1).astype(np.float64)
     none = np.zeros(len(counts))
-    score = gain(counts, none, gini if criterion == "gini" else entropy)
+    score = gain(counts, none, gini if criterion in ("gini", "squared_error") else entropy)
     score = gain_ratio(score, counts, none) if criterion == "gain_ratio" else score
     order = score.round(12).argsort(kind="stable")  # rounded, so that every platform finds the same pair
     leads = np.diff(score[order]).round(12)
@@ -129,19 +130,20 @@ def at_a_limit(draw: Draw) -> Case:
     assert isinstance(case.options, Options)
     options = drawn = case.options
     figures: dict[str, list[float]] = {name: [] for name in LIMITS}
-    for node, _, choice in steps(case):
+    seen = sorted(steps(case), key=lambda step: step.node.depth)
+    figures["max_depth"] += sorted({node.depth for node, _, choice in seen if choice})
+    for node, _, choice in seen:
+        figures["min_split_rows"] += [node.size] * (node.size > 1 and node.depth in figures["max_depth"])
         if choice:
-            figures["max_depth"].append(node.depth)
-            figures["min_branch_weight"].append(np.sort(measure(node, choice.test).counts[0].sum(axis=1)).item(-2))
-            figures["min_gain"] += [round(choice.score, 15)] * (choice.score > 1e-6)
-            figures["min_split_rows"].append(node.size)
+            figures["min_branch_weight"] += filter(None, measure(node, choice.test).counts[0].sum(axis=1).tolist())
+            figures["min_gain"] += [rounded(choice.score, gain_unit(node))] * (choice.score > 1e-6)
 
     free = [name for name in LIMITS if getattr(options, name) == getattr(ID3, name) and figures[name]]
     subtle = [name for name in free if name in ("min_branch_weight", "min_gain")]
     for name in dict.fromkeys(random.choices(free + subtle, k=random.choice([1, 1, 1, 2])) if free else ()):
         figure = figures[name][0] if name == "min_gain" and draw.chance(0.5) else random.choice(figures[name])
         if name == "min_gain":
-            figure += random.choice([0, 1e-8])
+            figure += random.choice([0, 1e-8]) * gain_unit(seen[0].node)
         elif name == "min_split_rows":
             figure = max(1, round(figure) - random.choice([0, 1]))
         elif name == "min_branch_weight":

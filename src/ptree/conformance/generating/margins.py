@@ -1,6 +1,7 @@
 """The figures that growing a case's tree compares: to keep clear of the tolerance's edge, and to aim limits at."""
 
 from collections.abc import Iterable, Iterator
+from math import floor, log10
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +12,9 @@ from ptree import Candidates, Choice, Node, Options, PtreeError
 from ptree.arrays import Floats
 from ptree.conformance.cases import Case
 from ptree.conformance.reference import has_answer
+from ptree.growing.best_first import priorities
+from ptree.growing.textbook import gain_unit
+from ptree.spec.costs import expected_costs
 from ptree.spec.gain import intrinsic_value
 from ptree.spec.ties import TOLERANCE
 
@@ -29,10 +33,11 @@ class Step(NamedTuple):
     choice: Choice | None
 
 
-def steps(case: Case, **changes: int) -> list[Step]:
-    """Grow the case's tree, with these changes to its options, and watch."""
+def steps(case: Case, **changes: object) -> list[Step]:
+    """Grow the case's tree, with these changes to its options and any number of leaves, and watch."""
     assert isinstance(case.options, Options)
-    right, seen = ptree.learner(evolve(case.options, **changes)), list[Step]()  # type: ignore[arg-type]
+    options = evolve(case.options, max_leaves=None, **changes)  # type: ignore[arg-type]
+    right, seen = ptree.learner(options), list[Step]()
 
     def stop(node: Node[object]) -> object:
         if reason := right.stop(node):
@@ -47,12 +52,17 @@ def steps(case: Case, **changes: int) -> list[Step]:
     return seen
 
 
-def at_root(case: Case) -> Step:
-    return steps(case, max_depth=1)[0]
+def at_root(case: Case, **changes: object) -> Step:
+    return steps(case, max_depth=1, **changes)[0]
 
 
 def gains(step: Step) -> Floats:
     return np.concatenate([[], *(batch.score for batch in step.batches)])
+
+
+def rounded(score: float, unit: float) -> float:
+    """A score that is a share of some unit, without the last digits, in which platforms may differ."""
+    return round(score * unit, 15 - floor(log10(unit)))
 
 
 def is_clear(case: Case) -> bool:
@@ -60,19 +70,27 @@ def is_clear(case: Case) -> bool:
     if case.task != "build" or not isinstance(options := case.options, Options):
         return has_answer(case)
     try:
-        margins = abs(np.hstack([each for step in steps(case) for each in _margins(step, options)]))
+        seen = steps(case)
     except PtreeError:
         return False
+    priority = priorities(seen[0].node)
+    turns = [priority(node, choice.score) for node, _, choice in seen if choice and options.max_leaves]
+    margins = abs(np.hstack([np.diff(np.sort(turns)), *(each for step in seen for each in _margins(step, options))]))
     return not ((EDGE[0] < margins) & (margins < EDGE[1])).any()
 
 
 def _margins(step: Step, options: Options) -> Iterator[Floats]:
     """The differences that decide what happens at a node."""
-    gain, counts = gains(step), np.array(step.node.counts)
-    yield from (gain, gain - options.min_gain, np.diff(np.sort(gain)))
-    yield from (counts / counts.max() - 1, np.array(options.min_split_rows / step.node.size - 1))
+    node, gain, prices = step.node, gains(step), step.node.data.schema.costs
+    yield from (gain, gain - (options.min_gain and options.min_gain / gain_unit(node)), np.diff(np.sort(gain)))
+    votes = expected_costs(node.counts, prices) if prices else node.counts
+    if leader := votes.min() if prices else votes.max():
+        yield votes / leader - 1
+    yield np.array([options.min_split_rows / node.size, options.min_split_weight / node.weight]) - 1
     if least := options.min_branch_weight:
         yield from (batch.counts.sum(axis=2).ravel() / least - 1 for batch in step.batches)
+    if least := options.min_branch_rows:
+        yield from (batch.rows.ravel() / least - 1 for batch in step.batches)
     if options.criterion == "gain_ratio" and step.batches:
         offers = [batch.take(batch.score > batch.score.max() - EDGE[1]) for batch in step.batches]
         divisors = np.hstack([intrinsic_value(each.counts, each.missing) for each in offers])

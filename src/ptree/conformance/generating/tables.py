@@ -12,6 +12,7 @@ from attrs import evolve, frozen
 from ptree import CART, Continuous, Discrete, Options, Schema, Value
 from ptree.conformance.capabilities import Need, Offer
 from ptree.conformance.cases import Algorithm, Case, Row, fitted
+from ptree.conformance.extras import is_numeric
 
 Range: TypeAlias = tuple[int, int]
 
@@ -25,6 +26,14 @@ WEIGHTS: tuple[tuple[float, ...], ...] = (
     (0.1, 0.2, 0.3, 0.7),
     (1, 1, 0.5, 0.25, 5),
     tuple(n / 100 for n in range(5, 400, 7)),
+)
+TARGETS: tuple[Sequence[float], ...] = (
+    range(12),
+    range(-5, 7),
+    (0,) * 6 + (1, 2, 3, 5, 8, 40),
+    tuple(n / 10 for n in range(12)),
+    tuple(n / 100 for n in range(-300, 900, 37)),
+    tuple(n * 250 for n in range(12)),
 )
 
 
@@ -53,10 +62,19 @@ class Draw:
         return tuple(VALUES[:count]) if self.is_discrete() else self.numbers(count)
 
     def labels(self, classes: Range) -> str:
+        if is_numeric(self.options):
+            return ascii_lowercase[: self.random.randint(classes[0], min(12, 3 * classes[1]))]
         return ascii_lowercase[: self.random.randint(*classes) if self.offer.has("many_classes") else 2]
 
+    def targets(self, count: int) -> list[float]:
+        is_count = isinstance(self.options, Options) and self.options.criterion == "poisson"
+        return [abs(y) if is_count else y for y in self.random.sample(self.random.choice(TARGETS), count)]
+
     def case(self, rows: Sequence[Row]) -> Case:
-        """The features are whatever the rows hold. Rows are shuffled, and the classes sometimes are."""
+        """The features are whatever the rows hold. Rows are shuffled, and the classes sometimes are.
+
+        For a numeric target each class becomes a number, so a table that ties for classes ties for numbers too.
+        """
         features = tuple(
             Discrete(name, ())
             if any(isinstance(cell, str) for cell in cells) or not self.offer.has("continuous")
@@ -65,6 +83,10 @@ class Draw:
         )
         classes = sorted({row.label for row in rows}, reverse=isinstance(self.options, Options) and self.chance(0.15))
         shuffled = tuple(self.random.sample(rows, len(rows)))
+        if is_numeric(self.options):
+            numbers = dict(zip(classes, self.targets(len(classes)), strict=True))
+            shuffled = tuple(evolve(row, label=numbers[row.label]) for row in shuffled)
+            return fitted(Case("", "build", Schema(features, (), "squared_error"), shuffled).under(self.options))
         return fitted(Case("", "build", Schema(features, tuple(classes)), shuffled, self.options))
 
     def table(
@@ -140,6 +162,14 @@ def extreme_numbers(draw: Draw) -> Case:
         return [start + step * i for i in range(count)]
 
     return draw.table((2, 7), (1, 2), (2, 5), gaps=0.1, weights=0, pool=pool)
+
+
+def extreme_targets(draw: Draw) -> Case:
+    """Small whole targets far from 0, where sums of squares cancel; or in a unit that defeats an absolute epsilon."""
+    case = draw.table((3, 10), (1, 2), (2, 6), gaps=0.1, weights=0.1)
+    origin, unit = draw.random.choice([(2**40, 1), (2**40, 1), (1.7e9, 1), (0, 2.0**-30), (0, 1e-60), (0, 1e60)])
+    rows = (evolve(row, label=origin + unit * round(float(row.label))) for row in case.rows)
+    return evolve(case, rows=tuple(rows))
 
 
 def awkward_text(draw: Draw) -> Case:

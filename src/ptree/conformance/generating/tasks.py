@@ -7,7 +7,7 @@ from attrs import evolve
 
 from ptree import Discrete, Leaf, Options, ThresholdSplit, Tree, Value, cost_complexity_path, grow, subtrees
 from ptree.conformance.cases import Case, Cells, Row, Task, known
-from ptree.conformance.generating.margins import at_root
+from ptree.conformance.generating.margins import at_root, rounded
 from ptree.conformance.generating.tables import Draw
 
 UNSEEN = "unseen"
@@ -20,13 +20,15 @@ def as_task(draw: Draw, case: Case, task: Task) -> Case | None:
         asked = isinstance(case.options, Options) and len(case.rows) <= 30 and draw.chance(0.3)
         return evolve(case, queries=_queries(draw, case, grow(case.data, case.options), 4)) if asked else case
     if task in ("scores", "partition"):
-        tests = [batch.test(i) for batch in at_root(case).batches for i in range(len(batch.score))]
+        # Scores are those of the known rows, whatever becomes of the others.
+        root = at_root(case, missing_policy="divide") if task == "scores" else at_root(case)
+        tests = [batch.test(i) for batch in root.batches for i in range(len(batch.score))]
         return evolve(case, test=random.choice(tests)) if tests else None
 
     tree = grow(case.data, case.options)
     if not tree.children:
         return None
-    case, training = evolve(case, given=tree, rows=()), case.rows
+    case, training = evolve(case, schema=tree.schema, given=tree, rows=()), case.rows
     if task == "predict":
         return evolve(case, queries=_queries(draw, evolve(case, rows=training), tree, 8, unseen=True))
     if task == "prune_error_based":
@@ -35,17 +37,18 @@ def as_task(draw: Draw, case: Case, task: Task) -> Case | None:
         return _with_a_split_unknown(draw, case) if draw.chance(0.15, "gaps") else case
     if task in ("pre_prune", "prune_reduced_error"):
         fresh = _queries(draw, evolve(case, rows=training), tree, random.choice([0, 2, 6]), unseen=True)
-        rows = [Row(cells, random.choice(case.schema.classes), random.choice(training).weight) for cells in fresh]
+        labels = case.schema.classes or [row.label for row in training]
+        rows = [Row(cells, random.choice(labels), random.choice(training).weight) for cells in fresh]
         return evolve(
             case, rows=(*rows, *random.choices([row for row in training if row.weight], k=random.choice([1, 1, 3, 8])))
         )
-    case = evolve(case, cost=random.choice(["error", "error", "gini", "entropy"]))
-    alpha = round(random.choice(cost_complexity_path(tree, case.cost)).alpha, 15)
-    return (
-        evolve(case, alpha=max(0, alpha - random.choice([0, 0, 1e-8, 0.01])))
-        if task == "prune_cost_complexity"
-        else case
-    )
+    if not case.schema.regression:
+        case = evolve(case, cost=random.choice(["error", "error", "gini", "entropy"]))
+    if task == "cost_complexity_path":
+        return case
+    unit = tree.impurity or 1
+    alpha = rounded(random.choice(cost_complexity_path(tree, case.cost)).alpha / unit, unit)
+    return evolve(case, alpha=max(0, alpha - unit * random.choice([0, 0, 1e-8, 0.01])))
 
 
 def _with_a_split_unknown(draw: Draw, case: Case) -> Case:

@@ -47,10 +47,11 @@ def _settings(case: Case) -> str:
 
 def _table(case: Case) -> str:
     features, weighted = case.schema.features, any(row.weight != 1 for row in case.rows)
-    lines = [[*map(show, case.schema.names), "class", *["weight"] * weighted]]
+    lines = [[*map(show, case.schema.names), "target" if case.schema.regression else "class", *["weight"] * weighted]]
     for row in case.rows[:MOST_ROWS]:
         cells = map(_cell, features, row.cells)
-        lines.append([*cells, show(row.label, case.schema.classes), *[show_number(row.weight)] * weighted])
+        label = show_number(float(row.label)) if case.schema.regression else show(row.label, case.schema.classes)
+        lines.append([*cells, label, *[show_number(row.weight)] * weighted])
     more = [f"... and {len(case.rows) - MOST_ROWS} more rows"] * (len(case.rows) > MOST_ROWS)
     return "\n".join([aligned(lines), *more])
 
