@@ -12,16 +12,14 @@ from hypothesis import strategies as st
 from sklearn import datasets
 
 import ptree
+from ptree.engine.growing import knows
 from ptree.growing.definition import run
 from ptree.pruning.recounting import recounted, training_data
 from tests.embedding import penguins
 from tests.properties import sizes, tables
 from tests.properties.drawn import any_sizes, problems
 
-on_the_engine = {"reuse_continuous": True, "max_leaves": None}
-engine_problems = st.sampled_from(["divide", "divide", "majority", "impute"]).flatmap(
-    lambda policy: problems(missing_policy=policy, **on_the_engine)
-)
+engine_problems = problems().filter(lambda problem: knows(problem[1], problem[0].schema))
 
 REAL_TABLES = {
     "watermelon 2.0a": lambda: ptree.textbook.load("watermelon-2.0a"),
@@ -41,7 +39,7 @@ def assert_same_bytes(tree, other):
     assert tree == other
 
 
-@given(engine_problems | problems(), any_sizes())
+@given(engine_problems, any_sizes())
 def test_grow_equals_build(problem, other_sizes):
     with sizes.resized(other_sizes):
         assert_same_bytes(ptree.grow(*problem), ptree.build(*problem))
@@ -55,7 +53,8 @@ def test_grow_equals_build_on_real_tables(name):
         presets = [
             ptree.Options(criterion=name, discrete="ordered_subset", max_depth=5) for name in tables.NUMERIC[::2]
         ]
-    others = [attrs.evolve(presets[-1], missing_policy=name, min_branch_rows=8) for name in ("majority", "impute")]
+    others = [attrs.evolve(presets[-1], missing_policy=name, min_branch_rows=8) for name in tables.POLICIES[1:4]]
+    others.append(attrs.evolve(presets[0], max_leaves=7))
     for options in presets + others:
         assert_same_bytes(ptree.grow(data, options), ptree.build(data, options))
 
