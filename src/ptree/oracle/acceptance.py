@@ -91,6 +91,8 @@ class Acceptance:
     """Whether the candidates depend on the order of values and classes, so that a tree's own order must be used."""
     bound: Callable[[Dataset[object]], Options | None] = lambda data: None
     """Options that list at least the learner's candidates, with the same scores. A large audit is then far quicker."""
+    cleared: Callable[[Tree[object], Dataset[object]], Mask | None] = lambda tree, data: None
+    """By node of a large tree, in the order of `by_depth`: whether the engine finds it to be just the learner's own."""
 
     score_name: str = "score"
     figure: Callable[[Node[object], Candidates], Floats] = lambda node, batch: batch.score * gain_unit(node)

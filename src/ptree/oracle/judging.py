@@ -1,6 +1,6 @@
 """The checks of an audit, a node at a time. They follow the tree's own choices, so one fault hides no other."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from numbers import Real
@@ -9,6 +9,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from ptree.analysis.editing import subtree
+from ptree.arrays import Mask
 from ptree.data.labelled import Dataset
 from ptree.engine.flat import flat
 from ptree.engine.growing import knows
@@ -124,12 +125,20 @@ class Judge:
 
     def _of_every_node(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
         hints, numbers = self._shortlists(tree, data), [0]  # the engine numbers the nodes a depth at a time
-        for visit in follow(tree, data, self.learner):
+        cleared, all_cleared = _cleared(tree, self.acceptance.cleared(tree, data) if hints else None)
+        below: Sequence[int] = ()
+
+        def is_wanted(trail: Trail) -> bool:
+            return not (trail and all_cleared and below[trail[-1]] in all_cleared)
+
+        for visit in follow(tree, data, self.learner, is_wanted):
             number = numbers.pop() if hints else -1
             if hints and visit.test:  # it knows nothing of the branches that the tree lacks
                 first, width = flat(tree).first_child.item(number), len(visit.tree.children)
-                numbers += [-1] * width if number < 0 or visit.lacks_branches else range(first, first + width)[::-1]
-            yield from self.remarks(visit, hints.get(number))
+                below = [-1] * width if number < 0 or visit.lacks_branches else range(first, first + width)
+                numbers += [child for child in below[::-1] if child not in all_cleared]
+            if number not in cleared:
+                yield from self.remarks(visit, hints.get(number))
 
     def remarks(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Remark]:
         """All that there is to say of one node. Under `canonical`, most readings are faults (rule A14)."""
@@ -231,6 +240,16 @@ _STEPS_OF_THE_ENGINE = "candidates", "score", "partition"
 def all_right(remarks: Iterable[Remark]) -> bool:
     """Whether none is a fault."""
     return not any(isinstance(remark, Finding) for remark in remarks)
+
+
+def _cleared(tree: Tree[object], found: Mask | None) -> tuple[set[int], set[int]]:
+    """The numbers of the nodes that need no judging, and of those that have none below them that does."""
+    if found is None:
+        return set(), set()
+    whole, parents = found.tolist(), flat(tree).parent.tolist()
+    for number in reversed(range(len(whole))):
+        whole[parents[number]] &= whole[number]
+    return {*found.nonzero()[0].tolist()}, {*np.flatnonzero(whole).tolist()}
 
 
 def _not_canonical(seen: Seen, schema: Schema[object]) -> Finding:
