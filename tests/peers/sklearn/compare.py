@@ -63,7 +63,9 @@ def compare(X, y, weights, parameters, rng, thorough=True):
     counts = Counter(trees=1, nodes=ptree.size(tree), predictions=len(rows))
 
     if thorough:
-        ours = options.finish(ptree.build(data, options), data)
+        grown = ptree.build(data, options)
+        assert data.cells.size > 2000 or grown == ptree.grow(data, options)
+        ours = options.finish(grown, data)
         assert (report := ptree.audit(ours, data, options)).ok, str(report)
         compare_pruning(model, tree, X, y, weights, data, options)
         counts.update(built=1, same_ties=int(shape(ours) == shape(tree)))

@@ -86,9 +86,12 @@ def test_a_wrong_setting_of_a_regressor_fails_either_way(name, one, other):
         assert not passes(tree, NUMBERS, **{**common, name: wrong})
 
 
-@pytest.mark.parametrize("criterion", ["gini", *NUMERIC])
-def test_every_change_fails(criterion):
-    rows, target = X[::4, 1:4], (y if criterion == "gini" else AREA)[::4]
+@pytest.mark.parametrize(
+    ("criterion", "step"), [("poisson", 4), ("absolute_error", 4), ("gini", 1), ("squared_error", 1)]
+)
+def test_every_change_fails(criterion, step):
+    """With all the rows, the table is large enough for the engine to take part."""
+    rows, target = X[::step, 1:5], (AREA if criterion in NUMERIC else y)[::step]
     data = ptree.dataset(rows, target, regression=criterion in NUMERIC)
     tree = sklearn.load(fit(rows, target, criterion=criterion, max_depth=2, random_state=0), data)
     assert passes(tree, data, criterion=criterion, max_depth=2)

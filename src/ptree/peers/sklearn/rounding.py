@@ -26,6 +26,7 @@ class Totals(NamedTuple):
     """What every node asks of the whole table."""
 
     weight: float
+    has_gaps: bool
     error_in_share: float
     """The most that a branch's share of that weight can be off."""
     is_exact: bool
@@ -45,7 +46,8 @@ def _totals(_: int, data: Dataset[object]) -> Totals:
         sums = [data.weights[rows], *(data.weights[rows] * data.numbers[rows] ** (n + 1) for n in range(highest))]
         exact = [np.abs(terms).sum() < GRID * 2**53 and not (terms % GRID).any() for terms in sums]
     error_in_share = 0 if exact[0] else EPSILON * (len(rows) + 8)
-    return Totals(float(data.weights.sum()), error_in_share, all(exact), _error(data, rows, all(exact)))
+    weight, has_gaps = float(data.weights.sum()), bool(np.isnan(data.cells).any())
+    return Totals(weight, has_gaps, error_in_share, all(exact), _error(data, rows, all(exact)))
 
 
 def share(node: Node[object]) -> float:

@@ -1,0 +1,133 @@
+"""How scikit-learn 1.9 grows and prunes a tree with the best splitter, where that differs from the textbook's CART."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+from attrs import evolve, frozen
+
+from ptree.arrays import Floats, Indices, Mask
+from ptree.data.labelled import Dataset
+from ptree.growing.learners import Choice, Dialect, Learner
+from ptree.growing.textbook import best, gain_unit, learner
+from ptree.peers.float32 import LEFT, RIGHT, with_gaps, with_thresholds
+from ptree.peers.sklearn import rounding
+from ptree.peers.sklearn.parameters import IMPURITIES, Parameters, as_rows
+from ptree.peers.sklearn.rounding import EPSILON, share, totals
+from ptree.pruning import Cost, prune_cost_complexity
+from ptree.spec.candidates import Candidates, cuts, midpoint
+from ptree.spec.gain import Impurity, entropy, gini, proportions
+from ptree.spec.leaves import ONE_CLASS, ONE_VALUE, TOO_DEEP, Stop, leaf_for
+from ptree.spec.missing import is_it_missing
+from ptree.spec.options import Options
+from ptree.spec.partition import Node
+from ptree.spec.ties import TOLERANCE
+from ptree.spec.weights import total
+from ptree.tree.nodes import Tree
+from ptree.tree.schema import Feature, L
+
+FEATURE_THRESHOLD = np.float32(1e-7)
+"""No cut falls between neighbours as near as this."""
+
+LEAST_SUM = 10 * EPSILON
+"""Under Poisson, the weighted targets of each branch must come to more than this."""
+
+FEW_ROWS = Stop("min_samples_split", "it has fewer rows than min_samples_split")
+NO_ROOM = Stop("min_samples_leaf", "it has fewer rows than twice min_samples_leaf")
+
+
+@frozen(kw_only=True)
+class Growth(Parameters, Dialect):
+    """The steps of the learner. `ScikitLearn` adds what an audit accepts."""
+
+    @property
+    def learner(self) -> Learner:
+        textbook = learner(Options(criterion=IMPURITIES[self.criterion], max_leaves=self.max_leaf_nodes))
+        return evolve(textbook, stop=self.stop, candidates=self.candidates, choose=self.choose, prepare=self.prepare)
+
+    def stop(self, node: Node[object]) -> Stop | None:
+        if node.targets.min() == node.targets.max():
+            return ONE_VALUE if node.moments else ONE_CLASS
+        return next((stop for stop, applies in self.stops(node.data, node.depth, node.size).items() if applies), None)
+
+    def stops(self, data: Dataset[object], depth: int, rows: Floats | float) -> dict[Stop, Mask | bool]:
+        """The limits count rows, whatever they weigh."""
+        return {
+            TOO_DEEP: depth == self.max_depth,
+            FEW_ROWS: rows < as_rows(self.min_samples_split, data),
+            NO_ROOM: rows < 2 * as_rows(self.min_samples_leaf, data),
+        }
+
+    def candidates(self, node: Node[object], feature: Feature, margin: int = 0) -> Iterator[Candidates]:
+        """Those of rule 16.2, `learned`, in another order, and with no cut between near values."""
+        batches = []
+        for batch in cuts(node, feature):
+            assert batch.runs
+            below, above = batch.runs.neighbours
+            batch = with_thresholds(batch, midpoint(below, above), larger_side(*batch.rows.T))
+            batches.append(batch.take(can_part(below, above)))
+        if np.isnan(node.cells(feature.name)).any():
+            left, right = with_gaps(node, batches)
+            batches = [*right, *is_it_missing(node, feature), *left]
+        for batch in batches:
+            fits = self.fits(node, batch, margin)
+            if fits.any():
+                yield batch if fits.all() else batch.take(fits)
+
+    def fits(self, node: Node[object], batch: Candidates, margin: int) -> Mask:
+        """Are both branches large enough? Rounding decides against them if `margin` is 1, and for them if it is -1."""
+        fits: Mask = batch.rows >= as_rows(self.min_samples_leaf, node.data)
+        if self.min_weight_fraction_leaf:
+            least = self.min_weight_fraction_leaf + margin * totals(node.data).error_in_share
+            fits &= total(batch.counts) >= least * totals(node.data).weight
+        if node.moments and self.criterion == "poisson":
+            shares = (total(batch.counts) / node.weight + batch.residuals) * (batch.counts[..., 1] > 0)
+            fits &= (shares - margin * rounding.error_in_sum(node)) * node.moments.mean * node.weight > LEAST_SUM
+        return fits[:, LEFT] & fits[:, RIGHT]
+
+    def choose(self, node: Node[object], batches: Iterable[Candidates]) -> Choice | None:
+        for winner in best(batches)[:1]:
+            if self.is_enough(share(node) * gain_unit(node), winner.score.item(0), self.impurity(node)):
+                return Choice(winner.test(0), winner.score.item(0))
+        return None
+
+    def is_enough(self, scale: Floats | float, score: Floats | float, impurity: Floats | float) -> Mask | bool:
+        """A gain is scaled by the node's share of the table before it meets the limit. A tiny impurity is none."""
+        return (scale * (score + TOLERANCE) + EPSILON >= self.min_impurity_decrease) & (impurity > EPSILON)
+
+    def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
+        """Rule 13, with impurity as the cost. An alpha of 0 cuts nothing."""
+        return prune_cost_complexity(tree, self.ccp_alpha, self.cost(data)) if self.ccp_alpha else tree
+
+    def cost(self, data: Dataset[object]) -> Cost:
+        return "error" if data.schema.regression else "gini" if self.criterion == "gini" else "entropy"
+
+    def bound(self, data: Dataset[object]) -> Options:
+        """The textbook's options that come nearest: they list these candidates, and a few more."""
+        rows = as_rows(self.min_samples_leaf, data)
+        return Options(
+            criterion=data.schema.criterion or IMPURITIES[self.criterion],
+            missing_policy="learned" if totals(data).has_gaps else "divide",
+            min_branch_rows=rows if rows > 1 else 0,
+            min_branch_weight=self.min_weight_fraction_leaf * totals(data).weight,
+        )
+
+    @property
+    def class_impurity(self) -> Impurity:
+        return gini if self.criterion == "gini" else entropy
+
+    def impurity(self, node: Node[object]) -> float:
+        return (leaf_for(node).impurity or 0) if node.moments else float(self.class_impurity(proportions(node.counts)))
+
+
+def larger_side(left_rows: Floats | Indices | int, right_rows: Floats | Indices | int) -> Indices:
+    """Where a missing value goes if the node had none: to the side with more rows, whatever they weigh."""
+    return np.where(left_rows > right_rows, LEFT, RIGHT)
+
+
+def can_part(below: Floats, above: Floats) -> Mask:
+    """May a cut fall between these neighbours? The sum is made in float32.
+
+    >>> can_part(np.array([0.0, 0.0, 1.0]), np.array([5e-8, 2e-7, 1 + 2**-23])).tolist()
+    [False, True, False]
+    """
+    return above > below.astype(np.float32) + FEATURE_THRESHOLD
