@@ -7,15 +7,16 @@ from .ties import heaviest, weight_at_most
 
 
 def price_table(classes, costs):
-    """Rule 17.1, in the form of rule 14.8, or None if no price is given."""
+    """Rule 17.1, in the form of rule 14.8, or None if every mistake costs 1."""
     if not costs:
         return None
-    table = [[float(actual != predicted) for predicted in classes] for actual in classes]
+    plain = [[float(actual != predicted) for predicted in classes] for actual in classes]
+    table = list(map(list, plain))
     for (actual, predicted), given in costs.items() if isinstance(costs, dict) else costs:
         if not 0 <= given < inf or (actual == predicted and given):
             raise ValueError("rule 17.1: a price is finite and not negative, and a right answer has none")
         table[classes.index(actual)][classes.index(predicted)] = float(given)
-    return table
+    return None if table == plain else table
 
 
 def price(schema, actual, predicted):

@@ -32,8 +32,6 @@ R = TypeVar("R")
 
 Algorithm: TypeAlias = Options | Learner | Dialect
 
-FIRST = np.zeros(1, np.intp)
-
 
 def learner(algorithm: Algorithm) -> Learner:
     """The plain functions behind some options, or behind a peer's.
