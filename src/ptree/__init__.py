@@ -59,6 +59,7 @@ from ptree.growing.formulas import (
     thresholds,
 )
 from ptree.oracle import Audit, Cause, Diff, Difference, Explanation, Finding, Note, audit, diff, explain, from_nested
+from ptree.oracle.conventions import Conventions
 from ptree.oracle.decisions import Decision, WorkedPruning
 from ptree.oracle.worked_pruning import explain_pruning
 from ptree.prediction import predict, predict_one, predict_proba, predict_proba_one
@@ -113,6 +114,7 @@ __all__ = [
     "Cause",
     "Choice",
     "Continuous",
+    "Conventions",
     "Cost",
     "CrossValidation",
     "Dataset",

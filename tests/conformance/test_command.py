@@ -48,8 +48,8 @@ def test_a_learner_that_is_asked_too_much_is_told_the_switch(conform):
     flags = [flag for flag in TUTORIAL if flag != "--no-weights"]
     code, out, _ = conform(*flags, "--generated", 100, "--shrink-seconds", 0, command=EXAMPLE)
     assert code == 1
-    assert "add --no-weights" in out
-    assert "--no-gaps" not in out
+    assert " --no-weights -- " in out.splitlines()[1]
+    assert "If that is not offered" not in out
 
 
 def test_a_failure_is_shrunk_explained_and_replayed(conform):

@@ -18,9 +18,9 @@ COMMANDS = re.findall(r"```sh\n(.*?)```\n```text\n(.*?)```", (ROOT / "docs/fault
 on_demand = pytest.mark.skipif("LEARNERS" not in os.environ, reason="needs the libraries: make learners")
 
 
-def conform(learner, *flags):
+def conform(learner, *flags, **variables):
     command = [ADAPTERS / "run", learner, "--quiet", "--json", "-", "--shrink-seconds", "0", *flags]
-    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=False).stdout)
+    return json.loads(subprocess.run(command, stdout=subprocess.PIPE, env=os.environ | variables, check=False).stdout)
 
 
 @pytest.mark.parametrize("name", ["figure_4_2.py", "id3_every_attribute.py"])
@@ -61,6 +61,44 @@ def test_each_fault_fails_its_vector(learner, vector, kind):
 
 
 @on_demand
-@pytest.mark.parametrize("flags", ["sklearn --no-gaps", "xgboost --no-gaps", "ydf --no-gaps --two-classes"])
-def test_a_right_library_passes(flags):
-    assert conform(*flags.split(), "--generated", "300")["kinds"] == []
+@pytest.mark.parametrize(
+    ("learner", "kind"),
+    [
+        ("decision-tree", "wrong_label"),
+        ("ml-cart", "not_best"),
+        ("opencv", "crashed"),
+        ("imodels", "wrong_prediction"),
+        ("chefboost", "crashed"),
+        ("weka-reptree", "malformed"),
+        ("lightgbm", "not_best"),
+    ],
+)
+def test_the_true_fault_comes_first_and_no_convention_is_offered_for_it(learner, kind):
+    report = conform(learner, "--generated", "300")
+    assert (report["kinds"][0]["kind"], report["found"]) == (kind, None)
+
+
+RIGHT = {
+    "sklearn": {"missing_policy": "learned", "float32": True},
+    "xgboost": {"missing_policy": "learned", "float32": True, "tolerance": 1e-6, "min_split_weight": 1e-6},
+    "ydf": {"missing_policy": "impute", "impute_unweighted": True, "discrete": "ordered_subset"}
+    | {"float32": True, "tolerance": 1e-6},
+    # Its faults with huge numbers and with weights of 0 are left out.
+    "weka-reptree --refuses huge-numbers --refuses zero-weights": (
+        {"missing_in_gain": True, "min_gain": 1e-6, "min_split_weight": 1e-6}
+    ),
+}
+
+
+@on_demand
+@pytest.mark.parametrize("flags", RIGHT)
+def test_a_right_library_passes_with_missing_values(flags):
+    report = conform(*flags.split())
+    assert (report["ok"], report["topics"]["missing values"]["result"]) == (True, "passed")
+
+
+@on_demand
+@pytest.mark.parametrize("flags", RIGHT)
+def test_its_conventions_are_found_unaided(flags):
+    found = conform(*flags.split(), UNAIDED="1")["found"]
+    assert (found["conventions"], found["kinds"]) == (RIGHT[flags], [])

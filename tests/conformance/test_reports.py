@@ -59,7 +59,7 @@ def test_a_wrong_label_comes_first_though_its_case_has_another_fault_above_it():
             }
         }
 
-    found = report(learner, without=PLAIN_ID3, count=40, shrink=0.5)
+    found = report(learner, evolve(ptree.ID3, max_depth=1), without=PLAIN_ID3, count=40, shrink=0.5)
     assert [group.kind.name for group in found.groups][:2] == ["wrong_label", "not_best"]
     assert {each.original.case.id for each in found.groups[0].failures} & {
         each.original.case.id for each in found.groups[1].failures
@@ -105,16 +105,14 @@ def test_a_minimum_weight_gets_its_setting_and_no_switch():
     def learner(case):
         return answer(case | {"options": case["options"] | {"min_branch_weight": 2}})
 
-    said = text.to_text(report(learner, without=("limits", "extremes"), count=30), SPELL)
-    assert "With {'min_branch_weight': 2}, 0 of the trees would be wrong" in said
-    assert "If that is not offered" not in said
+    found = report(learner, without=("limits", "extremes"), count=30)
+    assert found.found[:2] == ({"min_branch_weight": 2}, ())
+    assert "If that is not offered" not in text.to_text(found, SPELL)
 
 
 def test_a_setting_that_explains_only_the_failures_is_not_suggested():
     """Each table that float32 spoils gives a leaf, as `max_depth` 0 would."""
-    found = report(faulty("values in float32"), shrink=1)
-    assert len(found.failures) >= 3
-    assert "max_depth" not in text.to_text(found, SPELL)
+    assert report(faulty("values in float32")).found.conventions == {"float32": True}
 
 
 def test_a_task_that_the_learner_does_not_know_is_sent_once():
@@ -127,7 +125,7 @@ def test_tables_that_a_learner_refuses_can_be_declared():
         assert len(case["classes"]) > 1
         return answer(case)
 
-    with pytest.raises(AssertionError, match=r"add refuses=\['one-class'\]"):
+    with pytest.raises(AssertionError, match=r"check_learner\(\.\.\., refuses=\['one-class'\]\)"):
         check_learner(learner, "id3", only="build/one-*")
     assert check_learner(learner, "id3", only="build/one-*", refuses=["one-class"]).ok
     with pytest.raises(ptree.PtreeError, match="did you mean 'one-class'"):

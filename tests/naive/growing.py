@@ -109,7 +109,7 @@ def build(case, rng=None, validation=None):
         children = [grow(child, each, held, depth + 1, spent) if each else child for child, each, held in below]
         return split(node, test, children)._replace(gain=chosen.gain)
 
-    if options["min_branch_weight"] or options["min_split_weight"]:
+    if max(options["min_branch_weight"], options["min_split_weight"]) >= 0.01:
         require_weights_as_counts(all_rows)
     if schema.criterion:
         require_targets(schema.criterion, [row.label for row in all_rows])

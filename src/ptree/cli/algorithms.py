@@ -6,13 +6,14 @@ import shlex
 from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
 from collections.abc import Mapping
 from io import StringIO
-from typing import get_args
+from typing import cast, get_args
 
 from attrs import evolve, fields
 
 from ptree import peers
 from ptree.errors import PtreeError
 from ptree.growing import Dialect, Options
+from ptree.oracle.conventions import SWITCHES, Conventions
 from ptree.spec.options import NUMERIC_CRITERIA, PRESETS, ClassCriterion, DiscreteSplits, MissingPolicy
 
 
@@ -77,6 +78,25 @@ def read_algorithm(arguments: Namespace) -> Options | Dialect:
     if arguments.average_gain_filter and options.criterion != "gain_ratio":
         raise PtreeError("--average-gain-filter applies only to --criterion gain_ratio")
     return options
+
+
+def add_convention_arguments(parser: ArgumentParser) -> None:
+    """The conventions that are no options, for the commands that judge another program."""
+    add = parser.add_argument_group("conventions", "What else the program always does.").add_argument
+    add("--float32", action="store_true", help="it rounds values to float32")
+    add("--missing-in-gain", action="store_true", help="the gain counts rows with a missing value, in their branches")
+    add("--impute-unweighted", action="store_true", help="the value that it fills in ignores the rows' weights")
+    add("--stop-at-small-branch", action="store_true", help="a best split that misses a --min-branch-* makes a leaf")
+    add("--allow-early-leaves", action="store_true", help="it may have a leaf where growth would go on, as if pruned")
+    about = "scores so near are tied (default: 1e-12; 1e-6 suits a program that scores in float32)"
+    add("--tolerance", type=float, metavar="NUMBER", help=about)
+
+
+def read_conventions(arguments: Namespace) -> Conventions:
+    """Those that the flags of `add_convention_arguments` and `add_algorithm_arguments` declare."""
+    flags = {name: "discrete_split" if name == "discrete" else name for name in Conventions.__annotations__}
+    given = {name: value for name, flag in flags.items() if (value := getattr(arguments, flag)) is not None}
+    return cast(Conventions, {name: value for name, value in given.items() if value or name not in SWITCHES})
 
 
 def as_flags(changes: Mapping[str, object], of_peer: bool = False) -> str:

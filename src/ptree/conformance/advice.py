@@ -3,19 +3,22 @@
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
-from attrs import evolve, fields_dict
+from attrs import evolve
 
 from ptree import Audit, Cause, Options
 from ptree.conformance.capabilities import NEEDS, Need
-from ptree.conformance.judging import Standard, judge
+from ptree.conformance.judging import read_tree
 from ptree.conformance.report import ORDINARY_NEEDS, Report, Result
+from ptree.oracle.judging import all_right
+from ptree.oracle.mistakes import mistakes
+from ptree.oracle.reading import together
 
 SAMPLE, SAMPLE_ROWS = 16, 60
-"""Known mistakes and settings are tried on about so many wrong trees, of at most so many rows."""
+"""Known mistakes are tried on about so many wrong trees, of at most so many rows."""
 FEWEST = 3
 """Fewer failures than this are evidence of nothing."""
 MOST = 0.85
-"""The share of the wrong trees that a mistake or a setting must explain."""
+"""The share of the wrong trees that a mistake must explain."""
 MANY = 0.3
 """A learner that ignores weights, say, still gets many trees right. One that lacks a kind of feature does not."""
 
@@ -27,35 +30,31 @@ def sample(report: Report) -> list[Audit]:
     return audits[:: len(audits) // SAMPLE or 1] if len(audits) >= FEWEST else []
 
 
-def causes(audits: list[Audit]) -> tuple[list[Cause], int]:
+def causes(report: Report, audits: list[Audit]) -> tuple[list[Cause], int]:
     """The known mistakes that give the most of these trees, if that is nearly all, and how many they give."""
     counts = Counter(cause for audit in audits for cause in audit.causes)
     most = max(counts.values(), default=0)
-    return [cause for cause, count in counts.items() if count == most >= MOST * len(audits)], most
+    likely = [cause for cause, count in counts.items() if count == most >= MOST * len(audits)]
+    return [cause for cause in likely if _gives_right_trees(cause, report)], most
 
 
-def settings(report: Report, audits: list[Audit]) -> Iterator[tuple[Mapping[str, object], int, int]]:
-    """Changes under which few trees are wrong, now that all are judged again; how many are, and how many were."""
-    trees = [each for each in report.results if each.case.task == "build" and each.verdict.checked and not each.known]
-    wrong = sum(each.verdict.audit is not None for each in trees)
-    offered = Counter(tuple(changes.items()) for audit in audits for changes in audit.passes_under)
-    for changes in (dict(items) for items, count in offered.items() if count >= MOST * len(audits)):
-        left = 0
-        for result in trees:
-            left += not _passes_with(changes, result, report.standard)
-            if left > (1 - MOST) * wrong:
-                break
-        else:
-            yield changes, left, wrong
+def _gives_right_trees(cause: Cause, report: Report) -> bool:
+    """A learner that makes a mistake makes it everywhere, so also on tables like those it fails, where it passes."""
+    alike = frozenset.intersection(*(each.needs for each in report.results if each.verdict.audit is not None))
+    right = (each for each in report.results if each.verdict.outcome == "passed" and alike <= each.needs)
+    trees = [each for each in right if each.case.task == "build" and 3 < len(each.case.rows) <= SAMPLE_ROWS]
+    trees = trees[:: len(trees) // (2 * SAMPLE) or 1]
+    return sum(_fits(cause, each) for each in trees) >= MOST * len(trees)
 
 
-def _passes_with(changes: Mapping[str, object], result: Result, standard: Standard) -> bool:
-    options = {name: value for name, value in changes.items() if name in fields_dict(Options)}
-    strictness = {name: value for name, value in changes.items() if name in fields_dict(Standard)}
-    if len(options) + len(strictness) < len(changes) or (options and not isinstance(result.case.options, Options)):
-        return False  # a run has no such setting
-    case = evolve(result.case, options=evolve(result.case.options, **options))  # type: ignore[misc]
-    return judge(case, result.answer, evolve(standard, **strictness)).audit is None  # type: ignore[arg-type]
+def _fits(cause: Cause, result: Result) -> bool:
+    case, answer = result.standard.applied(result.case), result.answer
+    if not (isinstance(case.options, Options) and isinstance(answer, Mapping) and "tree" in answer):
+        return True
+    right, (tree, data) = result.standard.judge_for(case.options), together(read_tree(case, answer), case.data)
+    forms = [each for each in mistakes(case.options) if each.name == cause.name]
+    judges = (evolve(right, algorithm=each.learner, accepts=each.acceptance) for each in forms)
+    return not forms or any(all_right(judge.verdict(tree, data)) for judge in judges)
 
 
 def lacking(report: Report) -> Iterator[tuple[Need, int, int]]:

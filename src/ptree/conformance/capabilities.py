@@ -5,17 +5,34 @@ from collections.abc import Iterable
 from itertools import pairwise
 from typing import Literal, TypeAlias, cast, get_args
 
-from attrs import evolve, frozen
+import numpy as np
+from attrs import evolve, field, frozen
 
-from ptree import ID3, Discrete, DiscreteSplit, DiscreteTest, Options, PtreeError, Tree, Value, subtrees
+from ptree import (
+    ID3,
+    Conventions,
+    Discrete,
+    DiscreteSplit,
+    DiscreteTest,
+    Leaf,
+    Options,
+    PtreeError,
+    Test,
+    Tree,
+    Value,
+    subtrees,
+)
 from ptree.conformance.cases import LIMITS, PRESETS, TASKS, Algorithm, Case, Task
 from ptree.conformance.extras import Extra, apart_from, check_extras, is_asked_for
 from ptree.conformance.protocol import KEYS, peer_name
+from ptree.oracle.conventions import as_float32, options_in, with_conventions
 from ptree.spec.partition import branch_of_each_value
 from ptree.tree.questions import NO_BRANCH
 from ptree.tree.schema import unknown
 
-Refusal: TypeAlias = Literal["one-class", "zero-weights", "empty-columns", "unseen-values", "awkward-text"]
+Refusal: TypeAlias = Literal[
+    "one-class", "zero-weights", "empty-columns", "unseen-values", "awkward-text", "huge-numbers"
+]
 REFUSALS: tuple[Refusal, ...] = get_args(Refusal)
 
 Need: TypeAlias = Refusal | Literal["gaps", "weights", "limits", "extremes", "many_classes", "discrete", "continuous"]
@@ -25,6 +42,7 @@ NEEDS: dict[Need, str] = {
     "empty-columns": "a column with no known value",
     "unseen-values": "values that have no branch",
     "awkward-text": "values or classes that are not plain words",
+    "huge-numbers": "numbers too large for float32",
     "gaps": "missing values",
     "weights": "weights",
     "limits": "limits such as max_depth",
@@ -39,6 +57,7 @@ PEER_LACKS: dict[str, tuple[Need, ...]] = {"sklearn": ("discrete",), "rpart": ("
 
 ORDINARY = 1e-4, 1e6
 """The sizes of numbers, and of the steps between them, that are not extreme."""
+LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 def needs(case: Case) -> frozenset[Need]:
@@ -55,6 +74,7 @@ def needs(case: Case) -> frozenset[Need]:
         "unseen-values": any(cells - {None, *each.values} for each, cells in values)
         or (case.given is not None and lacks_branches(case.given)),
         "awkward-text": not all(map(_is_plain, case.names)),
+        "huge-numbers": any(abs(cast(float, x)) > LARGEST_FLOAT32 for x in weights.union(*numbers)),
         "gaps": any(None in cells for cells in columns),
         "weights": bool(weights - {1}),
         "limits": isinstance(case.options, Options) and case.options != _with_limits_of(ID3, case.options, LIMITS),
@@ -83,6 +103,13 @@ def _is_plain(name: Value) -> bool:
     return isinstance(name, str) and bool(re.fullmatch(r"[\w+-]+", name)) and name not in ("NA", "null")
 
 
+def limits_of(algorithm: Algorithm | None) -> dict[str, object]:
+    """The minimums and maximums that are set."""
+    names = (name for name in Conventions.__annotations__ if name.startswith(("min_", "max_")))
+    options = algorithm if isinstance(algorithm, Options) else ID3
+    return {name: getattr(options, name) for name in names if getattr(options, name) != getattr(ID3, name)}
+
+
 def _with_limits_of(source: Options, options: Options, names: Iterable[str]) -> Options:
     return evolve(options, **{name: getattr(source, name) for name in names})
 
@@ -97,6 +124,7 @@ class Offer:
     without: frozenset[Need] = frozenset()
     also: frozenset[Extra] = frozenset()
     """Further options that it follows from case to case."""
+    conventions: Conventions = field(factory=Conventions, hash=False, kw_only=True)
 
     def __attrs_post_init__(self) -> None:
         for task in set(self.tasks).difference(TASKS):
@@ -109,11 +137,18 @@ class Offer:
         if isinstance(self.algorithm, Options) and callable(self.algorithm.criterion):
             raise PtreeError("an impurity function cannot be sent to a learner; use gain, gain_ratio or gini")
 
+    def under(self, conventions: Conventions) -> "Offer":
+        """Those that are options are then in every case. With no algorithm, they are settings of ID3."""
+        algorithm = with_conventions(self.algorithm or ID3, every := self.conventions | conventions)
+        return evolve(self, algorithm=algorithm if options_in(every) else self.algorithm, conventions=every)
+
     @property
     def peer(self) -> str | None:
         return None if self.algorithm is None else peer_name(self.algorithm)
 
     def has(self, need: Need) -> bool:
+        if need == "huge-numbers" and self.conventions.get("float32"):
+            return False
         return need not in self.without and need not in PEER_LACKS.get(self.peer or "", ())
 
     def admits(self, case: Case) -> bool:
@@ -127,8 +162,8 @@ class Offer:
         if "options" in KEYS[case.task] and not self._follows(cast(Options, case.options)):
             return False
         nodes = subtrees(case.given) if case.given else ()
-        tests = [case.test, *(node.test for node in nodes if isinstance(node, DiscreteSplit))]
-        return all(self._makes(test) for test in tests if isinstance(test, DiscreteTest))
+        tests = filter(None, [case.test, *(node.test for node in nodes if not isinstance(node, Leaf))])
+        return all(self._makes(test) and self._applies(test, case) for test in tests)
 
     def _follows(self, options: Options) -> bool:
         own = self.algorithm
@@ -138,8 +173,23 @@ class Offer:
         free = [name for name in LIMITS if self.has("limits") and getattr(own, name) == getattr(ID3, name)]
         return options == _with_limits_of(options, own, free)
 
-    def _makes(self, test: DiscreteTest) -> bool:
-        if not isinstance(self.algorithm, Options):
+    def _applies(self, test: Test, case: Case) -> bool:
+        """Do the learner's conventions leave a given test doing to the case's rows what the specification says?"""
+        column = case.schema.position(test.feature)
+        cells = [each[column] for each in (*(row.cells for row in case.rows), *case.queries)]
+        if None in cells and case.task == "scores":
+            return not self.conventions.get("missing_in_gain")
+        policy = self.conventions.get("missing_policy", getattr(self.algorithm, "missing_policy", "divide"))
+        if None in cells and test.missing is None and policy != "divide":
+            return False
+        if isinstance(test, DiscreteTest) or not self.conventions.get("float32"):
+            return True
+        exact = np.array([test.threshold, *cells], np.float64)
+        rounded, is_low = as_float32(exact), exact[1:] <= exact[0]
+        return all((is_low == (rounded[1:] <= threshold)).all() for threshold in (exact[0], rounded[0]))
+
+    def _makes(self, test: Test) -> bool:
+        if not isinstance(self.algorithm, Options) or not isinstance(test, DiscreteTest):
             return True
         if self.algorithm.discrete == "multiway":
             return all(group and len(group) == 1 for group in test.values)

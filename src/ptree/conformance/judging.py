@@ -7,20 +7,35 @@ from math import isclose
 from typing import TypeAlias, cast
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 import ptree
-from ptree import DiscreteSplit, Leaf, Options, PtreeError, ThresholdSplit, Tree, Value
+from ptree import (
+    ID3,
+    Conventions,
+    Dataset,
+    DiscreteSplit,
+    Leaf,
+    Options,
+    PtreeError,
+    Schema,
+    ThresholdSplit,
+    Tree,
+    Value,
+)
 from ptree.conformance import reference
-from ptree.conformance.capabilities import lacks_branches
-from ptree.conformance.cases import Case, Cells
-from ptree.conformance.protocol import Answer
+from ptree.conformance.capabilities import lacks_branches, limits_of
+from ptree.conformance.cases import Algorithm, Case, Cells
+from ptree.conformance.protocol import KEYS, Answer
 from ptree.conformance.verdicts import Kind, Topic, Verdict, kind_of_breakdown
 from ptree.formats.json_fields import as_list, as_number, as_object, as_value, required
 from ptree.formats.json_schema import identity
+from ptree.formats.thresholds import print_alike
 from ptree.formats.wording import describe_branch, show
-from ptree.oracle.reading import translated, widened
-from ptree.spec.costs import expected_costs, with_costs
+from ptree.oracle.conventions import as_float32, options_in, with_conventions
+from ptree.oracle.judging import Judge
+from ptree.oracle.reading import together, translated, widened
+from ptree.spec.costs import expected_costs
 from ptree.spec.ties import TOLERANCE, first_heaviest
 from ptree.tree.schema import Prices
 
@@ -46,14 +61,41 @@ RULES = {
 
 @frozen
 class Standard:
-    """How strictly answers are judged."""
+    """How strictly answers are judged, and under what conventions."""
 
     canonical: bool = False
     tolerance: float = TOLERANCE
+    conventions: Conventions = field(factory=Conventions, hash=False)
 
     def __attrs_post_init__(self) -> None:
         if not TOLERANCE <= self.tolerance < 1:
             raise PtreeError(f"the tolerance must be from {TOLERANCE} up to 1, not {self.tolerance!r}")
+
+    def under(self, conventions: Conventions) -> "Standard":
+        tolerance = conventions.get("tolerance", self.tolerance)
+        return evolve(self, tolerance=tolerance, conventions=self.conventions | conventions)
+
+    def applied(self, case: Case) -> Case:
+        """The case as the learner takes it. A limit that the case itself sets stays."""
+        if not (options_in(self.conventions) and isinstance(case.options, Options) and "options" in KEYS[case.task]):
+            return case
+        options = with_conventions(case.options, {**self.conventions, **limits_of(case.options)})
+        return case if options == case.options else case.under(options)
+
+    @property
+    def switches(self) -> Conventions:
+        """The conventions that are no options."""
+        return cast(Conventions, {name: each for name, each in self.conventions.items() if not hasattr(ID3, name)})
+
+    def judge_for(self, options: Algorithm) -> Judge:
+        return Judge(options, self.canonical, tolerance=self.tolerance).under(self.switches)
+
+    def as_seen(self, cells: Cells, schema: Schema[Value]) -> Cells:
+        """A query as the learner takes it."""
+        if not self.conventions.get("float32"):
+            return cells
+        pairs = zip(schema.features, cells, strict=True)
+        return tuple(as_float32(np.array(x)).item() if x and isinstance(f, ptree.Continuous) else x for f, x in pairs)
 
     def same_score(self, theirs: float, ours: float, unit: float = 1) -> bool:
         return abs(theirs - ours) <= max(ROUNDING, self.tolerance) * unit
@@ -82,7 +124,7 @@ class Standard:
 def judge(case: Case, answer: Answer | Verdict, standard: Standard) -> Verdict:
     """`answer` is a verdict already if none came."""
     try:
-        verdict = answer if isinstance(answer, Verdict) else _judge(case, answer, standard)
+        verdict = answer if isinstance(answer, Verdict) else _judge(standard.applied(case), answer, standard)
     except PtreeError as error:
         verdict = Verdict("malformed", str(error))
     if case.optional and verdict.outcome == "crashed" and not verdict.fatal:
@@ -135,7 +177,8 @@ def read_tree(case: Case, answer: Answer) -> Tree[Value]:
 def _built(case: Case, answer: Answer, standard: Standard) -> Verdict:
     tree = read_tree(case, answer)
     try:
-        audit = ptree.audit(tree, case.data, case.options, canonical=standard.canonical, tolerance=standard.tolerance)
+        declared = standard.switches | {"tolerance": standard.tolerance}
+        audit = ptree.audit(tree, case.data, case.options, standard.canonical, conventions=declared)
     except PtreeError as error:
         if isinstance(case.options, Options):
             raise
@@ -150,18 +193,29 @@ def _built(case: Case, answer: Answer, standard: Standard) -> Verdict:
         return evolve(_verdict(findings, *checked), audit=audit)
     faults: Faults = iter(())
     if case.queries and any(answer.get(key) is not None for key in ("labels", "probabilities")):
-        # Where an empty branch was left out, the literature does not say what its value predicts.
-        whole_only = isinstance(case.options, Options) and case.options.discrete == "multiway" and lacks_branches(tree)
-        faults = _predictions(_counted(tree, case), case.queries, answer, standard, whole_only)
+        faults = _predictions_of_built(tree, case, answer, standard)
         checked.append("prediction")
     return evolve(_verdict(faults, *checked), notes=tuple(note.message for note in audit.notes))
 
 
-def _counted(tree: Tree[Value], case: Case) -> Tree[Value]:
+def _predictions_of_built(tree: Tree[Value], case: Case, answer: Answer, standard: Standard) -> Faults:
+    # Where an empty branch was left out, the literature does not say what its value predicts. And a tree that never
+    # divides a row need not say where a missing value goes.
+    whole_only = isinstance(options := case.options, Options) and (
+        options.missing_policy != "divide" or (options.discrete == "multiway" and lacks_branches(tree))
+    )
+    return _predictions(_counted(tree, case, standard), case.queries, answer, standard, whole_only)
+
+
+def _counted(tree: Tree[Value], case: Case, standard: Standard) -> Tree[Value]:
     """With counts and prices to blend its leaves by. It keeps its own numbers, since any median is right."""
-    if isinstance(case.options, Options) and case.options.costs:
-        tree = translated(tree, with_costs(tree.schema, case.options.costs))
-    counted = ptree.recount(tree, case.data)
+    data: Dataset[object] = case.data
+    if isinstance(case.options, Options):
+        auditor, (read, data) = standard.judge_for(case.options), together(tree, data)
+        tree = cast(Tree[Value], auditor.as_meant(read, data))
+        data = auditor.prepare(auditor.table_for(tree, data), tree)
+        tree = translated(tree, evolve(tree.schema, costs=data.schema.costs))
+    counted = ptree.recount(tree, data)
     for path, node in ptree.walk(tree) if case.schema.regression else ():
         if isinstance(node, Leaf):
             counted = ptree.replace(counted, path, evolve(node, counts=ptree.subtree(counted, path).counts))
@@ -171,7 +225,7 @@ def _counted(tree: Tree[Value], case: Case) -> Tree[Value]:
 def _predictions(
     tree: Tree[Value], queries: Sequence[Cells], answer: Answer, standard: Standard, whole_only: bool = False
 ) -> Faults:
-    """With `whole_only`, queries that are divided among branches are not judged."""
+    """With `whole_only`, a query is not judged if it is divided, or has a known value that no branch takes."""
     classes, labels, probabilities = tree.schema.classes, answer.get("labels"), answer.get("probabilities")
     if tree.schema.regression:
         labels, probabilities = required(answer, "labels"), None
@@ -180,9 +234,13 @@ def _predictions(
     named = [] if labels is None else [as_value(each, "a label") for each in _sized(labels, "labels", len(queries))]
     shares = [] if probabilities is None else _matrix(answer, "probabilities", len(queries), len(classes))
     for i, cells in enumerate(queries):
-        is_whole = not any(turn.divided for turn in ptree.why(tree, cells).turns)
-        if whole_only and not is_whole:
+        turns = ptree.why(tree, cells).turns
+        is_whole = not any(turn.divided for turn in turns)
+        if whole_only and (not is_whole or any(map(_has_no_branch, turns))):
             continue
+        seen = standard.as_seen(cells, tree.schema)
+        if seen != cells and [turn.branch for turn in turns] != [turn.branch for turn in ptree.why(tree, seen).turns]:
+            continue  # a learner in float32 may or may not round its queries
         kind = Kind("wrong_prediction", "9.1" if is_whole else "9.3")
         query = json.dumps(cells, ensure_ascii=False)
         if tree.schema.regression:
@@ -195,6 +253,11 @@ def _predictions(
             yield kind, f"for the query {query} the label is {show(named[i], classes)}, not {show(right[0], classes)}"
         if shares and not all(map(standard.same_score, shares[i], ours)):
             yield kind, f"for the query {query} the probabilities are {shares[i]}, not {list(ours)}"
+
+
+def _has_no_branch(turn: ptree.Turn[Value]) -> bool:
+    groups = turn.test.values if isinstance(turn.test, ptree.DiscreteTest) else (None,)
+    return turn.value is not None and not any(group is None or turn.value in group for group in groups)
 
 
 def _scores(case: Case, answer: Answer, standard: Standard) -> Faults:
@@ -249,7 +312,8 @@ def _difference(theirs: Tree[Value], ours: Tree[Value], given: Tree[Value], stan
     elif isinstance(ours, Leaf):
         return "a split stays that should be cut"
     elif theirs.test != ours.test:
-        shown = (describe_branch(each.test, 0, ours.schema) for each in (theirs, ours))
+        exact = print_alike([theirs.test, ours.test], ours.schema)
+        shown = (describe_branch(each.test, 0, ours.schema, exact=exact) for each in (theirs, ours))
         return "the first branch is {}, not {}; or else the other branches differ".format(*shown)
     if not all(map(standard.same_weight, theirs.counts, ours.counts)):
         return f"the counts are {list(theirs.counts)}, not {list(ours.counts)}"

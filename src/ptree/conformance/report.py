@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 from toolz import groupby
 
+from ptree import Conventions
 from ptree.conformance.capabilities import NEEDS, REFUSALS, Need, needs
 from ptree.conformance.cases import Case, Task
 from ptree.conformance.judging import Standard
@@ -24,6 +25,7 @@ TOPIC_OF_NEED: dict[Need, Topic] = {
     "weights": "weights",
     "zero-weights": "weights",
     "extremes": "thresholds",
+    "huge-numbers": "thresholds",
     "continuous": "thresholds",
 }
 
@@ -41,6 +43,7 @@ class Result:
     seconds: float
     known: Known | None = None
     """The entry that allows its failure."""
+    standard: Standard = field(factory=Standard)
 
     @property
     def failed(self) -> bool:
@@ -92,6 +95,14 @@ class Group:
         return topics or {self.kind.topic}
 
 
+class Found(NamedTuple):
+    """What a learner seems always to do, and not to offer, beyond what was declared; and the report under that."""
+
+    conventions: Conventions
+    without: tuple[Need, ...]
+    report: "Report"
+
+
 class Grade(NamedTuple):
     """How many cases got a topic right, how many got it wrong, and in how many another fault hides it."""
 
@@ -111,6 +122,12 @@ class Report:
     unknown_tasks: Sequence[Task] = ()
     stopped: str | None = None
     """Why the run ended before its last case."""
+    found: Found | None = field(default=None, repr=False)
+
+    def of(self, results: Sequence[Result]) -> "Report":
+        """The same report, of these results."""
+        failures = [Failure(kind, each) for each in results if each.failed for kind in each.verdict.faults]
+        return evolve(self, results=results, failures=failures)
 
     @property
     def counts(self) -> dict[Outcome, int]:

@@ -17,6 +17,7 @@ from ptree.conformance.judging import Standard, judge
 from ptree.conformance.protocol import Answer
 from ptree.conformance.reference import has_answer
 from ptree.conformance.report import Failure, Report, Result
+from ptree.conformance.search import explained
 from ptree.conformance.selection import Known, Selection
 from ptree.conformance.shrinking import shrink
 from ptree.conformance.verdicts import Verdict
@@ -56,17 +57,21 @@ class Run:
         results, unknown_tasks, stopped = self._try_all()
         if not results:
             raise PtreeError("no case is left to run: all are excluded, or need what the learner does not offer")
-        failures = [Failure(kind, each) for each in results if each.failed for kind in each.verdict.faults]
-        report = Report(results, failures, self.standard, tuple(self._expired(results)), unknown_tasks, stopped)
-        can_shrink = self.shrink_seconds and not self.selection.single and not results[-1].verdict.fatal
-        return self._shrink_all(report) if can_shrink else report
+        report = Report((), (), self.standard, tuple(self._expired(results)), unknown_tasks, stopped).of(results)
+        if not report.failures or self.selection.single or results[-1].verdict.fatal:
+            return report
+        found = explained(report, self.selection.offer)
+        if found and found.report.failures:  # these are the ones to show
+            shrunk = evolve(self, standard=found.report.standard)._shrink_all(found.report)
+            return evolve(report, found=found._replace(report=shrunk))
+        return evolve(self._shrink_all(report), found=found)
 
     def _try(self, case: Case, timeout: float) -> Result:
         started = monotonic()
         answer = self.ask(case, timeout)
         seconds, verdict = monotonic() - started, judge(case, answer, self.standard)
         entries = (entry for entry, ids in self.known.items() if case.id in ids and not entry.is_overdue())
-        return Result(case, answer, verdict, seconds, next(entries, None) if verdict.failed else None)
+        return Result(case, answer, verdict, seconds, next(entries, None) if verdict.failed else None, self.standard)
 
     def _try_all(self) -> tuple[list[Result], list[Task], str | None]:
         """The results, the tasks that the learner does not know, and why the run stopped early if it did."""
@@ -97,6 +102,8 @@ class Run:
 
     def _shrink_all(self, report: Report) -> Report:
         """Each kind in turn, so that all of them get some of the time."""
+        if not self.shrink_seconds:
+            return report
         answered = [each.seconds for each in report.results if each.verdict.outcome in ("passed", "wrong")]
         # A hang is recognised sooner on a smaller table, or shrinking one would take minutes.
         timeout = min(self.timeout, max(0.25, 3 * max(answered, default=inf)))

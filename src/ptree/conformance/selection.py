@@ -66,10 +66,11 @@ class Selection:
 
     def _vectors(self) -> Iterator[Plan]:
         algorithm = self.offer.algorithm
+        ids = {case.id for case in vector_cases()}
         for case in vector_cases():
             if self.offer.admits(case):
                 yield Plan(case.id, case.task, partial(evolve, case))
-            elif algorithm and algorithm not in PRESETS and case.task == "build" and case.options in (ID3, REGRESSION):
+            elif algorithm and algorithm not in PRESETS and _lends(case, ids):
                 # Few vectors have these options, but their tables are hard under any.
                 name = f"generated/borrowed/{case.id.removeprefix('build/').removesuffix('/id3')}"
                 queries = () if self.offer.peer else case.queries
@@ -105,6 +106,12 @@ def _require_match(pattern: str, plans: Iterable[Plan], what: str) -> None:
     else:
         why = "; `ptree vectors --list` has the ids"
     raise PtreeError(f"no {what} has the id {pattern!r}{why}")
+
+
+def _lends(case: Case, ids: set[str]) -> bool:
+    """Is this the one vector that stands for its table?"""
+    has_twin = f"{case.id.rpartition('/')[0]}/id3" in ids
+    return case.task == "build" and (case.options in (ID3, REGRESSION) or (case.options in PRESETS and not has_twin))
 
 
 def _if_clear(case: Case) -> Case | None:

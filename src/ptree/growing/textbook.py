@@ -25,7 +25,7 @@ from ptree.spec.options import ID3, NUMERIC_CRITERIA, REGRESSION, Options
 from ptree.spec.partition import Node, partition
 from ptree.spec.subsets import ordered_subsets, subsets
 from ptree.spec.ties import TOLERANCE, reaches
-from ptree.spec.weights import require_counts, total
+from ptree.spec.weights import LEAST_COUNT, require_counts, total
 from ptree.tree.schema import Continuous, Feature, L
 
 R = TypeVar("R")
@@ -143,7 +143,7 @@ def prepare(options: Options, data: Dataset[L]) -> Dataset[L]:
     if data.schema.criterion or options.criterion in NUMERIC_CRITERIA:
         data = with_criterion(data, options.criterion)
     for name in "min_branch_weight", "min_split_weight":
-        if getattr(options, name):
+        if getattr(options, name) >= LEAST_COUNT:
             require_counts(data, name)
     if options.costs or data.schema.costs:  # a table that was read for a tree has that tree's
         data = evolve(data, schema=with_costs(data.schema, options.costs or ()))

@@ -11,6 +11,7 @@ from ptree.data.labelled import Dataset, require_dataset
 from ptree.formats.wording import printable, show
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
+from ptree.oracle.conventions import Conventions, checked
 from ptree.oracle.diagnosis import Cause, Diagnosis
 from ptree.oracle.findings import Finding, Note, Reading, Remark, Seen
 from ptree.oracle.judging import Judge
@@ -105,11 +106,13 @@ def audit(
     canonical: bool = False,
     allow_early_leaves: bool = False,
     tolerance: float = TOLERANCE,
+    conventions: Conventions | None = None,
 ) -> Audit:
     """Judge a tree, its JSON, or a tutorial's nested dictionary, on the data that it was grown from.
 
     Every right reading passes, such as any resolution of a tie. `canonical` demands ptree's own tree,
     `allow_early_leaves` is for pruned trees, and a `tolerance` of 1e-6 suits a learner that works in float32.
+    `conventions` says what else the program always does.
 
     >>> import ptree
     >>> data = ptree.dataset([["p", "p"], ["q", "p"], ["q", "q"]], ["+", "+", "-"], names=["A", "B"])
@@ -120,6 +123,7 @@ def audit(
     """
     require_dataset(data)
     judge = Judge(or_default(options, data), bool(canonical), bool(allow_early_leaves), tolerance)
+    judge = judge.under(checked(conventions))
     given = as_tree(tree, data)
     read, table = together(given, data, judge.acceptance.follows_tree_order)
     listed = tuple(name for name in given.schema.names if name in table.schema.positions)

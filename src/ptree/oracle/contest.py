@@ -139,9 +139,10 @@ def contests(
     node: Node[object], test: Test | None, learner: Learner, acceptance: Acceptance, tolerance: float = TOLERANCE
 ) -> Iterator[Contest]:
     """Among the learner's own candidates; and then, if a right program may list others, among the weakest of those."""
-    yield contest(node, test, learner, acceptance, tolerance)
+    yield (own := contest(node, test, learner, acceptance, tolerance))
     if acceptance.weakest:
-        yield contest(node, test, evolve(learner, candidates=acceptance.weakest), acceptance, tolerance)
+        weakest = contest(node, test, evolve(learner, candidates=acceptance.weakest), acceptance, tolerance)
+        yield evolve(weakest, alike=weakest.alike or own.alike)
 
 
 def _divide_alike(node: Node[object], test: Test, batch: Candidates, acceptance: Acceptance) -> Mask:

@@ -15,6 +15,7 @@ from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import gain_unit
+from ptree.oracle.conventions import SWITCHES, as_float32, with_conventions
 from ptree.oracle.findings import Finding, Reading, Seen
 from ptree.oracle.following import follow
 from ptree.oracle.judging import Judge, all_right
@@ -48,7 +49,7 @@ _HARMLESS = {
     Reading.TIE: Cause("ties_unsettled", "ties between splits are left to rounding, to chance or to another order"),
 }
 _WRONG_ANSWERS = "wrong_label", "wrong_counts", "missing_branch"
-_CHANGE_ANSWERS = {"tolerance", "missing_policy", "costs"}
+_CHANGE_ANSWERS = {"tolerance", "missing_policy", "costs", "float32", "impute_unweighted"}
 _STRICTNESS = "canonical", "allow_early_leaves", "tolerance"
 _CLASS_COLUMN = Cause("splits_on_class", 'it splits on the class, as when "no best column" is stored as index -1')
 
@@ -68,10 +69,11 @@ class Diagnosis:
         """Under another judge. Most fail where this one did, so that node is looked at first."""
         suspect = self.findings[0].path
         try:
-            data = judge.prepare(judge.table_for(self.tree, self.data), self.tree)
-            way = follow(self.tree, data, judge.learner, lambda trail: (path := path_of(trail)) == suspect[: len(path)])
+            tree = judge.as_meant(self.tree, self.data)
+            data = judge.prepare(judge.table_for(tree, self.data), tree)
+            way = follow(tree, data, judge.learner, lambda trail: (path := path_of(trail)) == suspect[: len(path)])
             first = () if judge.acceptance.pruned else judge.remarks(deque(way, maxlen=1)[0])
-            return all_right(chain(first, judge.verdict(self.tree, self.data)))
+            return all_right(chain(first, judge.verdict(tree, self.data)))
         except PtreeError:  # these options cannot be used on this table
             return False
 
@@ -108,6 +110,7 @@ class Diagnosis:
         """With other options, other arguments of `audit`, or only the tree's own `features`."""
         case, rest, judge = self, dict(changes), self.judge
         strictness = {name: rest.pop(name, getattr(judge, name)) for name in _STRICTNESS}
+        switches = judge.conventions | cast(Any, {name: rest.pop(name) for name in SWITCHES if name in rest})
         if rest.pop("features", None):
             kept = list(map(self.data.schema.position, self.listed))
             schema = evolve(self.data.schema, features=tuple(self.data.schema.features[j] for j in kept))
@@ -115,7 +118,8 @@ class Diagnosis:
             case = evolve(self, tree=translated(self.tree, schema), data=data)
         try:
             algorithm = evolve(cast(Any, judge.algorithm), **rest) if rest else judge.algorithm
-            return case.passes(Judge(algorithm, **strictness))
+            with_conventions(algorithm, {name: switches.get(name) for name in SWITCHES})  # do they go together?
+            return case.passes(Judge(algorithm, **strictness, conventions=switches))
         except PtreeError:
             return False
 
@@ -128,6 +132,7 @@ class Diagnosis:
                     name: trial[name] for name in trial if getattr(other, name) != getattr(judge.algorithm, name)
                 }:
                     yield change
+            yield from ({name: True} for name in self._switches() if not judge.conventions.get(name))
         yield from judge.acceptance.variations(self.tree)
         if self.listed != self.data.features and (judge.canonical or len(self.listed) < len(self.data.features)):
             yield {"features": self.listed}
@@ -137,6 +142,13 @@ class Diagnosis:
             yield {"tolerance": FLOAT32_TOLERANCE}
         if judge.canonical:
             yield {"canonical": False}
+
+    def _switches(self) -> Iterator[str]:
+        """The conventions that could make a difference on this table."""
+        if not np.array_equal(as_float32(self.data.cells), self.data.cells, equal_nan=True):
+            yield "float32"
+        if np.isnan(self.data.cells).any():
+            yield from ["missing_in_gain", *["impute_unweighted"] * bool(np.ptp(self.data.weights))]
 
     def _other_options(self, options: Options, learner: Learner) -> Iterator[Mapping[str, Any]]:
         if self.data.schema.regression:

@@ -66,7 +66,7 @@ class Reading(Enum):
     TIE = "A1", "8.3", "another of the tied best splits is taken"
     LABEL_TIE = "A1", "8.4", "another of the tied classes is the label"
     OTHER_MEDIAN = "A1", "15.2", "another of the medians is the number"
-    OTHER_FILL = "A1", "16.3", "another of the tied heaviest values is filled in"
+    OTHER_FILL = "A1", "16.3", "another of the tied values is filled in"
     OTHER_TURN = "A1", "18.2", "other leaves are split, whose turn is tied"
     THRESHOLD = "A2", "2.2", "the threshold is another that parts the same rows"
     BRANCH_ORDER = "A3", "3", "the branches are in another order"

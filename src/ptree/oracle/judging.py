@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from numbers import Real
+from operator import itemgetter
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from ptree.analysis.editing import subtree
 from ptree.arrays import Mask
@@ -15,7 +16,7 @@ from ptree.engine.flat import flat
 from ptree.engine.growing import knows
 from ptree.engine.shortlist import Shortlist, shortlists
 from ptree.errors import PtreeError
-from ptree.growing.definition import grow
+from ptree.growing.definition import Recursion, grow, run
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import Algorithm, learner, options_of
 from ptree.oracle import faults, words
@@ -23,8 +24,10 @@ from ptree.oracle.acceptance import Acceptance
 from ptree.oracle.answers import answer_remarks
 from ptree.oracle.best_first import out_of_turn
 from ptree.oracle.contest import Contest, contest, contests
+from ptree.oracle.conventions import Conventions, adopted, with_conventions
 from ptree.oracle.findings import Finding, Reading, Remark, Seen
-from ptree.oracle.following import Visit, follow
+from ptree.oracle.following import Visit, follow, visit_of
+from ptree.oracle.policies import with_heaviest_branches
 from ptree.oracle.readings import readings
 from ptree.oracle.textbook import acceptance_of
 from ptree.pruning import recount
@@ -34,7 +37,7 @@ from ptree.spec.ties import TOLERANCE, reaches
 from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.questions import Test
 from ptree.tree.schema import Schema
-from ptree.tree.traverse import Path, differences
+from ptree.tree.traverse import Path, differences, subtrees
 
 SHORTLIST_CELLS = 2000
 """With more cells than this in the table, the engine first says which features are worth weighing at each node."""
@@ -50,20 +53,38 @@ class Judge:
     tolerance: float = TOLERANCE
     accepts: Acceptance | None = None
     """If that is not what goes with the algorithm."""
+    conventions: Conventions = field(factory=Conventions)
+    """Of these it follows those that nothing above can say."""
 
     @cached_property
+    def _steps(self) -> tuple[Learner, Acceptance]:
+        accepts = self.accepts or acceptance_of(self.algorithm)
+        return adopted(self.conventions, learner(self.algorithm), accepts, self.tolerance)
+
+    @property
     def learner(self) -> Learner:
-        return learner(self.algorithm)
+        return self._steps[0]
 
-    @cached_property
+    @property
     def acceptance(self) -> Acceptance:
-        return self.accepts or acceptance_of(self.algorithm)
+        return self._steps[1]
 
     def __attrs_post_init__(self) -> None:
         learner(self.algorithm)  # refuses what is none
         given: object = self.tolerance
         if not isinstance(given, Real) or not TOLERANCE <= float(given) < 1:
             raise PtreeError(f"tolerance must be a number from {TOLERANCE} up to 1, not {given!r}")
+
+    def under(self, conventions: Conventions) -> "Judge":
+        """The same judge, for a program that also has these conventions."""
+        every = self.conventions | conventions
+        return evolve(
+            self,
+            algorithm=with_conventions(self.algorithm, every),
+            allow_early_leaves=conventions.get("allow_early_leaves", self.allow_early_leaves),
+            tolerance=conventions.get("tolerance", self.tolerance),
+            conventions=every,
+        )
 
     def prepare(self, data: Dataset[object], tree: Tree[object]) -> Dataset[object]:
         """The table as the learner saw it when it grew this tree."""
@@ -81,8 +102,35 @@ class Judge:
             return data
         return next((each for each in chain([data, second], others) if all_right(self._verdict(tree, each))), data)
 
+    def as_meant(self, tree: Tree[object], data: Dataset[object]) -> Tree[object]:
+        """Under `majority`, a tree without counts need not say where missing values go (rule A19)."""
+        options = options_of(self.learner.stop)
+        if tree.counts or not options or options.missing_policy != "majority" or not np.isnan(data.cells).any():
+            return tree
+        if any(not isinstance(node, Leaf) and node.missing is not None for node in subtrees(tree)):
+            return tree
+        recursion: Recursion[tuple[int, Tree[object]]] = self._sent(tree, Node(self.prepare(data, tree)), None)
+        return run(recursion)[1]
+
+    def _sent(
+        self, tree: Tree[object], node: Node[object] | None, parent: Node[object] | None
+    ) -> Recursion[tuple[int, Tree[object]]]:
+        """Of the ways to send missing values down tied heaviest branches, one with the fewest faults, and how many."""
+        ways: list[tuple[int, Tree[object]]] = []
+        for each in with_heaviest_branches(tree, node):
+            visit, below = visit_of(each, node.trail if node else None, node, parent, self.learner), []
+            for child, part in zip(each.children, visit.parts, strict=False):
+                below.append((yield self._sent(child, part, node)))
+            found = sum(isinstance(remark, Finding) for remark in self.remarks(visit)) + sum(n for n, _ in below)
+            children = tuple(child for _, child in below)
+            ways.append((found, each if isinstance(each, Leaf) or not below else evolve(each, children=children)))
+            if not found:
+                break
+        return min(ways, key=itemgetter(0))
+
     def verdict(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
         """Every finding and reading: each node's, then those of the tree as a whole (rule A15)."""
+        tree = self.as_meant(tree, data)
         if (table := self.table_for(tree, data)) is not data:
             yield Seen(Reading.OTHER_FILL, None)
         yield from self._verdict(tree, table)

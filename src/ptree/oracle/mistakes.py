@@ -14,6 +14,7 @@ from ptree.data.labelled import Dataset
 from ptree.growing.learners import Choice, Learner, Prepare
 from ptree.growing.textbook import best, learner
 from ptree.oracle.acceptance import Acceptance, Ruling, ties_with_choice
+from ptree.oracle.conventions import rounded_to_float32
 from ptree.oracle.textbook import ZERO_GAIN, acceptance_of, ratios
 from ptree.spec.candidates import Candidates, Runs, distinct_values, midpoint
 from ptree.spec.gain import Impurity, gain, intrinsic_value, known_share, proportions, remainder
@@ -140,7 +141,8 @@ def _in_thresholds(right: Right) -> Iterator[Mistake]:
     yield Mistake("less_than_caption", about, *right.placing(lambda threshold, _: np.nextafter(threshold, -np.inf)))
     about = "each feature's last cut is never tried"
     yield Mistake("last_cut_skipped", about, *right.seeing(lambda runs: runs.stop < len(runs.values) - 1))
-    yield Mistake("float32", "values are rounded to float32, which merges close ones", *right.reading(_as_float32))
+    about = "values are rounded to float32, which merges close ones"
+    yield Mistake("float32", about, *right.reading(rounded_to_float32))
 
 
 def _in_choosing(right: Right) -> Iterator[Mistake]:
@@ -296,11 +298,6 @@ def _misplaced(
 
 def _unweighted(data: Dataset[L]) -> Dataset[L]:
     return evolve(data, weights=np.sign(data.weights))
-
-
-def _as_float32(data: Dataset[L]) -> Dataset[L]:
-    most = np.finfo(np.float32).max
-    return evolve(data, cells=data.cells.clip(-most, most).astype(np.float32).astype(np.float64))
 
 
 _FRAGMENTS: dict[str, tuple[str, Fragment]] = {

@@ -12,9 +12,10 @@ from ptree.spec.leaves import Stop
 from ptree.spec.missing import branch_of_fill, fill_values, known_weights, to_imputed
 from ptree.spec.options import MissingPolicy
 from ptree.spec.partition import Node, branches, own_branches
-from ptree.spec.ties import at_least
-from ptree.tree.questions import NO_BRANCH, Test
-from ptree.tree.schema import Discrete
+from ptree.spec.ties import TOLERANCE, at_least
+from ptree.tree.nodes import Leaf, Tree
+from ptree.tree.questions import NO_BRANCH, Test, ThresholdTest
+from ptree.tree.schema import Discrete, Feature
 
 NOT_DIVIDED = Stop("6.2", "it sends the rows with a gap down one branch instead of dividing them")
 NOT_THE_HEAVIEST = Stop("16.1", "it does not send a missing value down the heaviest branch")
@@ -52,23 +53,43 @@ def wrong_way(policy: MissingPolicy, node: Node[object], test: Test) -> Stop | N
     return None if at_least(weights.item(test.missing), weights.max()) else NOT_THE_HEAVIEST
 
 
+def with_heaviest_branches(tree: Tree[object], node: Node[object] | None) -> list[Tree[object]]:
+    """A split that rows with a missing value reach, with each of its tied heaviest branches as their way."""
+    if node is None or isinstance(tree, Leaf) or not np.isnan(node.cells(tree.feature)).any():
+        return [tree]
+    weights = known_weights(node, tree.test)
+    return [evolve(tree, missing=branch) for branch in np.flatnonzero(at_least(weights, weights.max())).tolist()]
+
+
 def other_fills(data: Dataset[object]) -> Iterator[Dataset[object]]:
-    """The table with other tied heaviest values than the first in place of its missing ones (rule 16.3)."""
+    """The table with other tied heaviest values filled in, or with means that are rounded otherwise (rule 16.3)."""
     gaps = np.isnan(data.cells)
     choices = [
-        fill_values(data, feature) if isinstance(feature, Discrete) and own.any() else [np.nan]
+        _fills(data, feature) if own.any() else [np.nan]
         for feature, own in zip(data.schema.features, gaps, strict=True)
     ]
     for fills in islice(product(*choices), 1, MOST_FILLS):
         yield evolve(data, cells=np.where(gaps, np.array(fills)[:, None], data.cells))
 
 
+def _fills(data: Dataset[object], feature: Feature) -> list[float]:
+    """Where the mean is about one of the values, rounding settles whether a cut can fall between the two."""
+    fills, cells = fill_values(data, feature), data.cells[data.schema.position(feature.name)]
+    if isinstance(feature, Discrete) or np.isnan(fills[0]):
+        return fills
+    error = TOLERANCE * np.nanmax(np.abs(cells))
+    near = cells[np.abs(cells / 2 - fills[0] / 2) <= error / 2][:1].tolist()
+    return [np.nan, *(value + side for value in near for side in (0, -error, error))]
+
+
 def _goes_as_filled(node: Node[object], test: Test) -> bool:
     if test.missing is None or to_imputed(node, test).missing in (None, test.missing):
         return True
     feature = node.data.schema[test.feature]
-    tied = fill_values(node.data, feature) if isinstance(feature, Discrete) else []
-    return any(branch_of_fill(test, feature, fill) in (None, test.missing) for fill in tied)
+    if isinstance(test, ThresholdTest):
+        mean = node.data.imputed[node.data.schema.position(test.feature)]
+        return bool(abs(mean - test.threshold) <= TOLERANCE * np.nanmax(np.abs(node.cells(test.feature))))
+    return any(branch_of_fill(test, feature, fill) in (None, test.missing) for fill in fill_values(node.data, feature))
 
 
 def _has_best_surrogates(node: Node[object], test: Test) -> bool:

@@ -30,6 +30,9 @@ BITS = 28
 POINT = 20
 """One digit spans 2**-20 to 2**8, where most weights lie."""
 
+LEAST_COUNT = 0.01
+"""A minimum weight below this is no number of cases, but a guard against weights of about 0 (rule 11.1)."""
+
 LEAST_TOTAL_FOR_COUNTS = 1.5
 """Two or more weights that come to less than this were scaled; they are not numbers of cases (rule 11.1)."""
 

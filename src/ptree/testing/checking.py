@@ -10,18 +10,19 @@ from functools import partial
 from time import monotonic
 from typing import TypeVar, cast
 
-from ptree import PtreeError, peers
+from ptree import Conventions, PtreeError, peers
 from ptree.conformance.capabilities import REFUSALS, Need, Offer, Refusal
 from ptree.conformance.cases import Algorithm, Case, Task
 from ptree.conformance.extras import Extra
 from ptree.conformance.judging import Standard
 from ptree.conformance.protocol import RESULTS, Answer, CaseDocument, from_document, to_line, to_word
-from ptree.conformance.report import Failure, Report
+from ptree.conformance.report import Failure, Found, Report
 from ptree.conformance.reporting.text import Spelling, to_text
 from ptree.conformance.running import Run
 from ptree.conformance.selection import GENERATED, Selection
 from ptree.conformance.verdicts import Verdict
 from ptree.formats.json_tree import parse
+from ptree.oracle.conventions import checked
 from ptree.spec.options import PRESETS
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.schema import unknown
@@ -33,6 +34,7 @@ def check_learner(
     learner: Callable[[CaseDocument], object],
     algorithm: Algorithm | str | None = None,
     *,
+    conventions: Conventions | None = None,
     gaps: bool = True,
     weights: bool = True,
     discrete: bool = True,
@@ -60,8 +62,8 @@ def check_learner(
 
     `learner` takes a case of docs/protocol.md as a dictionary. It returns the tree (in the tree format, as nested
     dictionaries, or as a ptree tree) or a whole answer, and raises `NotImplementedError` to skip. The other arguments
-    are the flags of `ptree conform`: set to false what the learner does not offer. `known_failures` maps ids to
-    reasons.
+    are the flags of `ptree conform`: set to false what the learner does not offer, and list in `conventions` what it
+    always does. `known_failures` maps ids to reasons.
 
     >>> def majority(case):
     ...     return max(case["classes"], key=case["labels"].count)
@@ -79,9 +81,11 @@ def check_learner(
     offered: dict[Need, bool] = {"discrete": discrete, "continuous": continuous, "gaps": gaps, "weights": weights}
     offered |= {"many_classes": many_classes, "limits": limits, "extremes": extremes}
     without = frozenset([*(need for need, has in offered.items() if not has), *_listed(refuses)])
-    algorithm = _named(algorithm) if isinstance(algorithm, str) else algorithm
+    algorithm, conventions = _named(algorithm) if isinstance(algorithm, str) else algorithm, checked(conventions)
     selection = Selection(
-        offer=Offer(algorithm, _listed(tasks), without, frozenset(_listed(also))),
+        offer=Offer(algorithm, _listed(tasks), without, frozenset(_listed(also))).under(
+            conventions := checked(conventions)
+        ),
         seed=seed,
         count=generated,
         deep=deep,
@@ -93,14 +97,14 @@ def check_learner(
     report = Run(
         ask=partial(ask, learner),
         selection=selection,
-        standard=Standard(canonical, tolerance),
+        standard=Standard(canonical, tolerance).under(conventions),
         known=selection.read_known(known, "known_failures"),
         timeout=timeout,
         shrink_seconds=shrink_seconds,
         max_failures=max_failures,
     ).report()
     if not report.ok:
-        raise AssertionError(to_text(report, Spelling(_replay, _switch, _arguments)))
+        raise AssertionError(to_text(report, Spelling(_replay, _switch, partial(_call, conventions, _listed(refuses)))))
     return report
 
 
@@ -157,7 +161,22 @@ def _listed(names: Iterable[Name]) -> tuple[Name, ...]:
 
 def _replay(failure: Failure) -> str:
     case = to_word(failure.smallest.case)
-    return f"check_learner(..., {_arguments({'case': case} if case else {'only': [failure.original.case.id]})})"
+    if not case:
+        return _call_with({"only": [failure.original.case.id]})
+    return _call_with({"conventions": failure.smallest.standard.conventions, "case": case})
+
+
+def _call(declared: Conventions, refused: Iterable[Need], found: Found) -> str:
+    refuses = [need for need in found.without if need in REFUSALS]
+    switches: dict[str, object] = {need: False for need in found.without if need not in REFUSALS}
+    return _call_with(
+        {"conventions": declared | found.conventions, **switches, "refuses": refuses and [*refused, *refuses]}
+    )
+
+
+def _call_with(values: Mapping[str, object]) -> str:
+    given = {name: value for name, value in values.items() if value or value is False}
+    return f"check_learner(..., {_arguments(given)})"
 
 
 def _switch(need: Need) -> str:

@@ -13,26 +13,29 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from typing import cast
 
-from ptree.cli.algorithms import add_algorithm_arguments, as_flags, read_algorithm
+from ptree.cli.algorithms import (
+    add_algorithm_arguments,
+    add_convention_arguments,
+    as_flags,
+    read_algorithm,
+    read_conventions,
+)
 from ptree.cli.inputs import add_file_arguments, check_paths
 from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.cli.output import add_output_argument, write_output
 from ptree.data.labelled import Dataset
 from ptree.growing import Dialect
 from ptree.oracle import audit
-from ptree.spec.ties import TOLERANCE
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s TREE FILE [options]"
     parser.add_argument("tree", metavar="TREE", help=ANY_TREE_HELP)
     parser.add_argument("--canonical", action="store_true", help="demand ptree's own tree, ties and all")
-    parser.add_argument("--allow-early-leaves", action="store_true", help="accept leaves where growth would go on")
-    about = "scores so near are tied (default: 1e-12; try 1e-6 for a learner in float32)"
-    parser.add_argument("--tolerance", type=float, default=TOLERANCE, metavar="NUMBER", help=about)
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="json lists every finding")
     add_output_argument(parser)
     add_algorithm_arguments(parser)
+    add_convention_arguments(parser)
     add_file_arguments(parser)
 
 
@@ -40,8 +43,8 @@ def run(arguments: Namespace) -> int:
     check_paths([arguments.tree, arguments.file], arguments.output)
     options = read_algorithm(arguments)
     (tree,), data = read_any([arguments.tree], arguments)
-    strictness = arguments.canonical, arguments.allow_early_leaves, arguments.tolerance
-    report = audit(tree, cast(Dataset[object], data), options, *strictness)
+    conventions = read_conventions(arguments)
+    report = audit(tree, cast(Dataset[object], data), options, arguments.canonical, conventions=conventions)
     if arguments.format == "json":
         text = json.dumps(report.to_document(), ensure_ascii=False)
     else:

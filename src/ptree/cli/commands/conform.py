@@ -20,7 +20,13 @@ from time import monotonic
 from attrs import fields
 
 from ptree import Options, PtreeError
-from ptree.cli.algorithms import add_algorithm_arguments, as_flags, read_algorithm
+from ptree.cli.algorithms import (
+    add_algorithm_arguments,
+    add_convention_arguments,
+    as_flags,
+    read_algorithm,
+    read_conventions,
+)
 from ptree.cli.inputs import check_paths
 from ptree.cli.output import note, write_output
 from ptree.conformance.adapter import Adapter
@@ -29,15 +35,15 @@ from ptree.conformance.cases import TASKS
 from ptree.conformance.extras import EXTRAS
 from ptree.conformance.judging import Standard
 from ptree.conformance.protocol import from_document, to_word
-from ptree.conformance.report import Failure
+from ptree.conformance.report import Failure, Found
 from ptree.conformance.reporting import files, text
 from ptree.conformance.running import Progress, Run
 from ptree.conformance.selection import GENERATED, Selection
 from ptree.files.text import read_text
 from ptree.formats.json_tree import parse
-from ptree.spec.ties import TOLERANCE
+from ptree.oracle.conventions import options_in
 
-DEFAULT = {each.name: each.default for each in fields(Run)}
+DEFAULT = {each.name: each.default for each in fields(Run)} | {"generated": GENERATED}
 SWITCHES: dict[Need, tuple[str, str]] = {
     "gaps": ("--no-gaps", "no missing values"),
     "weights": ("--no-weights", "every row weighs 1"),
@@ -48,12 +54,15 @@ SWITCHES: dict[Need, tuple[str, str]] = {
     "extremes": ("--no-extremes", "no huge, tiny or very close numbers"),
 }
 ALGORITHM_FLAGS = ("algorithm", "discrete_split", "peer_option", *(each.name for each in fields(Options)))
+RUN_FLAGS = "algorithm peer_option costs also without task seed generated deep canonical timeout"
+"""With the conventions, these settle a run's cases and verdicts."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "ptree conform [options] -- COMMAND [ARGUMENT ...]"
     parser.add_argument("command", nargs="+", metavar="COMMAND", help="the adapter, with its arguments")
     add_algorithm_arguments(parser, default="the cases mix all options; with only a flag below, id3", reads_files=False)
+    add_convention_arguments(parser)
 
     add = parser.add_argument_group("what the learner offers").add_argument
     for need, (flag, about) in SWITCHES.items():
@@ -74,7 +83,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
     add = parser.add_argument_group("judging").add_argument
     add("--canonical", action="store_true", help="demand the specification's own ties, thresholds and branches")
-    add("--tolerance", type=float, default=TOLERANCE, metavar="T", help="scores this near are tied; 1e-6 suits float32")
     add("--known-failures", metavar="PATH", help="vectors that may fail, as lines of: ID [until YYYY-MM-DD] reason")
     add("--timeout", type=float, default=DEFAULT["timeout"], metavar="SECONDS", help="for one answer (default: 5)")
     add("--max-failures", type=int, metavar="N", help="stop after so many (default: when breakdowns cost two timeouts)")
@@ -101,7 +109,7 @@ def run(arguments: Namespace) -> int:
         report = Run(
             ask=adapter.ask,
             selection=selection,
-            standard=Standard(arguments.canonical, arguments.tolerance),
+            standard=Standard(arguments.canonical).under(selection.offer.conventions),
             known=known,
             timeout=arguments.timeout,
             shrink_seconds=arguments.shrink_seconds,
@@ -111,7 +119,7 @@ def run(arguments: Namespace) -> int:
     if adapter.noise:
         note(f"ignored {adapter.noise:,} lines of standard output that were not answers; log to standard error")
 
-    spell = text.Spelling(partial(_replay, arguments), _switch, as_flags)
+    spell = text.Spelling(partial(_replay, arguments), _switch, partial(_with_found, arguments))
     if "-" not in reports:
         write_output(text.to_text(report, spell))
     for path, write in reports.items():
@@ -124,7 +132,7 @@ def _selection(arguments: Namespace) -> Selection:
     algorithm = read_algorithm(arguments) if is_chosen else None
     without, also = frozenset(arguments.without or ()), frozenset(arguments.also or ())
     return Selection(
-        offer=Offer(algorithm, tuple(arguments.task or TASKS), without, also),
+        offer=Offer(algorithm, tuple(arguments.task or TASKS), without, also).under(read_conventions(arguments)),
         seed=arguments.seed,
         count=arguments.generated,
         deep=arguments.deep,
@@ -135,20 +143,37 @@ def _selection(arguments: Namespace) -> Selection:
 
 
 def _replay(arguments: Namespace, failure: Failure) -> str:
-    words = ["--canonical"] * arguments.canonical
-    words += ["--tolerance", str(arguments.tolerance)] * (arguments.tolerance != TOLERANCE)
-    words += ["--timeout", str(arguments.timeout)] * (arguments.timeout != DEFAULT["timeout"])
-    is_windows = sys.platform == "win32"  # whose shells each quote JSON in their own way
-    if case := arguments.case or (None if is_windows else to_word(failure.smallest.case)):
-        words += ["--case", case]
-    else:  # the same offer generates the same case
-        for name in (*ALGORITHM_FLAGS, "also", "task", "seed", "generated", "deep"):
-            flag, given = name.replace("_", "-"), getattr(arguments, name, None)
-            for value in given if isinstance(given, list) else [given] * (given is not None):
-                if value is not False or name != "deep":
-                    words.append(f"--{'no-' * (not value)}{flag}" if isinstance(value, bool) else f"--{flag}={value}")
-        words += [*" ".join(map(_switch, arguments.without or ())).split(), "--only", failure.original.case.id]
-    return (list2cmdline if is_windows else shlex.join)(["ptree", "conform", *words, "--", *arguments.command])
+    # The shells of Windows each quote JSON in their own way.
+    if case := arguments.case or (None if sys.platform == "win32" else to_word(failure.smallest.case)):
+        words = as_flags(failure.smallest.standard.conventions).split()
+        return _command(arguments, "canonical timeout", [*words, "--case", case])
+    words = as_flags(read_conventions(arguments)).split()  # the same offer generates the same case
+    return _command(arguments, RUN_FLAGS, [*words, "--only", failure.original.case.id])
+
+
+def _with_found(arguments: Namespace, found: Found) -> str:
+    if arguments.algorithm is None and options_in(found.conventions):
+        arguments = Namespace(**vars(arguments) | {"algorithm": "id3"})  # which such a flag would imply
+    words = [as_flags(read_conventions(arguments) | found.conventions), *map(_switch, found.without)]
+    return _command(arguments, f"{RUN_FLAGS} exclude known_failures", " ".join(words).split())
+
+
+def _command(arguments: Namespace, kept: str, more: list[str]) -> str:
+    """The command with the `kept` flags as they were given, and with more words."""
+    words = []
+    for name in (name for name in kept.split() if getattr(arguments, name) not in (None, DEFAULT.get(name, False))):
+        flag, given = f"--{name.replace('_', '-')}", getattr(arguments, name)
+        for value in given if isinstance(given, list) else [given]:
+            if name == "without":
+                words += _switch(value).split()
+            else:
+                words += [flag] if value is True else [flag, _cost(*value) if name == "costs" else str(value)]
+    join = list2cmdline if sys.platform == "win32" else shlex.join
+    return join(["ptree", "conform", *words, *more, "--", *arguments.command])
+
+
+def _cost(classes: list[str], price: float) -> str:
+    return f"{','.join(classes)}={price}"  # the classes of cases are plain words
 
 
 def _switch(need: Need) -> str:

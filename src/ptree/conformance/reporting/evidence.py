@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Mapping
 from textwrap import indent
 
-from ptree import ID3, Discrete, Feature, Options, Value, explain, to_text
+from ptree import ID3, Discrete, Feature, Options, Value, explain, grow, learner, to_text
 from ptree.conformance import reference
 from ptree.conformance.cases import LIMITS, Case
 from ptree.conformance.judging import read_tree
@@ -17,7 +17,7 @@ MOST_LINES = 40
 
 
 def evidence(result: Result, worked: bool) -> Iterator[str]:
-    case = result.case
+    case = result.standard.applied(result.case)
     if settings := _settings(case):
         yield settings
     if case.given:
@@ -28,9 +28,12 @@ def evidence(result: Result, worked: bool) -> Iterator[str]:
     if is_tree and result.verdict.outcome == "wrong" and isinstance(result.answer, Mapping):
         yield _titled("Your tree:", to_text(read_tree(case, result.answer)))
         if case.task != "build" or result.verdict.audit is not None:  # else only a prediction is wrong
-            yield _titled("A right tree:", to_text(right := reference.tree(case)))
+            steps = result.standard.judge_for(case.options).learner
+            algorithm = steps if case.task == "build" and steps != learner(case.options) else case.options
+            right = grow(case.data, steps) if algorithm is steps else reference.tree(case)
+            yield _titled("A right tree:", to_text(right))
             if worked and case.task == "build" and len(case.rows) <= MOST_ROWS:
-                yield _titled("How that one is found:", str(explain(right, case.data, case.options)))
+                yield _titled("How that one is found:", str(explain(right, case.data, algorithm)))
 
 
 def _settings(case: Case) -> str:

@@ -4,7 +4,7 @@ import json
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from ptree.conformance.protocol import to_document
-from ptree.conformance.report import Failure, Report, Result
+from ptree.conformance.report import Failure, Found, Report, Result
 from ptree.conformance.reporting.text import Spelling, account, describe, summary
 from ptree.formats.wording import safe
 
@@ -16,22 +16,32 @@ def to_json(report: Report, spell: Spelling) -> str:
         "ok": report.ok,
         "counts": report.counts | {"known": sum(each.known is not None for each in report.results)},
         "topics": {topic: grade._asdict() for topic, grade in report.topics.items()},
-        "kinds": [
-            {
-                "kind": group.kind.name,
-                "rule": group.kind.rule or None,
-                "description": describe(group),
-                "only_with": group.only_with,
-                "cases": [each.original.case.id for each in group.failures],
-            }
-            for group in report.groups
-        ],
+        "kinds": _kinds(report),
+        "found": report.found and _found(report.found, spell),
         "unknown_tasks": report.unknown_tasks,
         "stopped": report.stopped,
         "expired": [{"id": entry.pattern, "reason": entry.reason, "why": why} for entry, why in report.expired],
     }
     cases = ",\n".join(json.dumps(_entry(result, failure, spell)) for result, failure in _with_worst_failures(report))
     return f'{json.dumps(head).removesuffix("}")}, "cases": [\n{cases}\n]}}'
+
+
+def _kinds(report: Report) -> list[dict[str, object]]:
+    return [
+        {
+            "kind": group.kind.name,
+            "rule": group.kind.rule or None,
+            "description": describe(group),
+            "only_with": group.only_with,
+            "cases": [each.original.case.id for each in group.failures],
+        }
+        for group in report.groups
+    ]
+
+
+def _found(found: Found, spell: Spelling) -> dict[str, object]:
+    declared = {"command": spell.command(found), "conventions": found.conventions, "without": found.without}
+    return declared | {"counts": found.report.counts, "kinds": _kinds(found.report)}
 
 
 def _with_worst_failures(report: Report) -> list[tuple[Result, Failure | None]]:

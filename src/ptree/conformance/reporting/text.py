@@ -1,7 +1,7 @@
 """The report that people read: first what kinds of failure there are, then the smallest case of each."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from textwrap import indent
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ from toolz import groupby
 from ptree.conformance import advice
 from ptree.conformance.capabilities import NEEDS, Need
 from ptree.conformance.protocol import vector_documents
-from ptree.conformance.report import Failure, Group, Report
+from ptree.conformance.report import Failure, Found, Group, Report
 from ptree.conformance.reporting.evidence import evidence
 from ptree.conformance.verdicts import FAULTS, headline
 from ptree.formats.wording import aligned, printable, safe
@@ -24,14 +24,33 @@ class Spelling(NamedTuple):
 
     replay: Callable[[Failure], str]
     switch: Callable[[Need], str]
-    settings: Callable[[Mapping[str, object]], str]
+    command: Callable[[Found], str]
+    """The whole run again, with what was found."""
 
 
 def to_text(report: Report, spell: Spelling) -> str:
-    shown = [account(group.failures[0], spell, worked=i == 0) for i, group in enumerate(report.groups[:MOST_SHOWN])]
-    ending = "\n".join([*_remarks(report), summary(report)])
-    parts = [_kinds(report), "\n".join(_advice(report, spell)), _topics(report), *shown, ending]
-    return safe("\n\n".join(filter(None, parts)))
+    """If conventions were found, the failures that are shown in full are those that they leave, if any."""
+    found = report.found
+    if found and found.report.failures:
+        left = _failures(found.report, spell, "failure under them")
+        parts = [_lead(report, found, spell), *left, _kinds(report, "failure without them")]
+    else:
+        parts = [_lead(report, found, spell) if found else "", *_failures(report, spell, "failure")]
+    return safe("\n\n".join(filter(None, [*parts, "\n".join([*_remarks(report), summary(report)])])))
+
+
+def _lead(report: Report, found: Found, spell: Spelling) -> str:
+    failed, left = (sum(result.failed for result in each.results) for each in (report, found.report))
+    share = f"{failed - left} of the {failed}" if left else f"all {failed}"
+    title = f"Conventions explain {share} failures. If your learner is meant to have them, declare them:"
+    return f"{title}\n  {spell.command(found)}"
+
+
+def _failures(report: Report, spell: Spelling, title: str) -> Iterator[str]:
+    yield _kinds(report, title)
+    yield "" if report.found else "\n".join(_advice(report, spell))
+    yield _topics(report)
+    yield from (account(group.failures[0], spell, worked=i == 0) for i, group in enumerate(report.groups[:MOST_SHOWN]))
 
 
 def summary(report: Report) -> str:
@@ -62,21 +81,18 @@ def account(failure: Failure, spell: Spelling, worked: bool = False) -> str:
     return safe("\n\n".join([heading, *(indent(part, "  ") for part in body)]))
 
 
-def _kinds(report: Report) -> str:
+def _kinds(report: Report, title: str) -> str:
     lines = [f"{len(group.failures):6}  {describe(group)}" for group in report.groups]
     for i, group in enumerate(report.groups[MOST_SHOWN:], start=MOST_SHOWN):
         lines[i] += f"; see {group.failures[0].original.case.id}"
-    return "\n".join([" cases  failure, worst first", *lines]) if lines else ""
+    return "\n".join([f" cases  {title}, worst first", *lines]) if lines else ""
 
 
 def _advice(report: Report, spell: Spelling) -> Iterator[str]:
     audits = advice.sample(report)
-    settings = list(advice.settings(report, audits))
-    for changes, left, wrong in settings:
-        yield f"With {spell.settings(changes)}, {left} of the trees would be wrong, not {wrong}."
-    causes, count = advice.causes(audits)
+    causes, count = advice.causes(report, audits)
     gives = f"gives your tree on {count} of the {len(audits)} failing tables tried"
-    if causes and not settings:  # a setting was tried on the right trees too, so it is the better explanation
+    if causes:
         title = f"Likely cause, as it {gives}:" if len(causes) == 1 else f"Each of these known mistakes {gives}:"
         yield "\n  ".join([title, *map(str, causes)])
     for need, failed, asked in advice.lacking(report):

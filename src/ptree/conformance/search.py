@@ -1,0 +1,196 @@
+"""Which conventions a learner has, as far as its answers show. They are judged again; the learner is asked nothing.
+
+A convention says what a learner always does, so it is found only if it mends failures and spoils no answer that passed.
+Almost anything explains a shrunk table, so only the original ones count.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
+from typing import cast
+
+from attrs import asdict, evolve, field, frozen
+from toolz import merge
+
+from ptree import ID3, Conventions, Options, PtreeError, Tree, Value, depth
+from ptree.conformance import guesses
+from ptree.conformance.capabilities import NEEDS, Need, Offer, limits_of
+from ptree.conformance.cases import LIMITS, Case
+from ptree.conformance.extras import is_numeric
+from ptree.conformance.guesses import Changes, Guess
+from ptree.conformance.judging import judge, read_tree
+from ptree.conformance.reference import has_answer
+from ptree.conformance.report import Found, Report, Result
+from ptree.oracle.diagnosis import FLOAT32_TOLERANCE
+from ptree.oracle.findings import Reading
+
+IGNORABLE: tuple[Need, ...] = ("limits", "weights")
+
+SAMPLE = 10
+"""A guess is first tried on so many wrong answers, and as many right ones."""
+FEWEST = 2
+"""Different tables that a convention must mend."""
+PRUNED = 0.2
+"""Early leaves excuse any fault that stops growth. So they must mend all that is left, and this share of the trees."""
+
+
+def explained(report: Report, offer: Offer) -> Found | None:
+    """The conventions and refusals that explain some of the failures, and the report under them."""
+    search = Search(report, offer)
+    changes = search.changes()
+    without = [need for need in IGNORABLE if need in changes]
+    kept = (search.again(each, changes) for each in report.results if each.needs.isdisjoint(without))
+    results = list(filter(None, kept))
+    for need in NEEDS:
+        if _is_refused(need, results):
+            without.append(need)
+            results = [each for each in results if need not in each.needs]
+    if not changes and not without:
+        return None
+    conventions = _conventions(changes)
+    return Found(conventions, tuple(without), evolve(report, standard=report.standard.under(conventions)).of(results))
+
+
+def _is_refused(need: Need, results: Sequence[Result]) -> bool:
+    """Does every case with this need end in an error, and in one that no other case ends in?"""
+    answered = [each for each in results if each.verdict.outcome != "skipped" and not each.known]
+    having, others = ([each for each in answered if (need in each.needs) is has] for has in (True, False))
+    if need == "huge-numbers" or {each.verdict.outcome for each in having} != {"crashed"}:
+        return False  # an overflow is a fault, though it may look like a refusal
+    errors = {kind for each in having for kind in each.verdict.faults}
+    return not all(each.failed for each in others) and all(errors.isdisjoint(each.verdict.faults) for each in others)
+
+
+@frozen(slots=False)
+class Search:
+    report: Report
+    offer: Offer
+    _judged: dict[object, Result | None] = field(factory=dict, init=False)
+    _minimums: dict[object, list[Guess]] = field(factory=dict, init=False)
+
+    @cached_property
+    def built(self) -> list[Result]:
+        """The trees that could be judged, the smallest tables first."""
+        judged = (each for each in self.report.results if each.verdict.checked and not each.known)
+        built = (each for each in judged if each.case.task == "build" and isinstance(each.case.options, Options))
+        return sorted(built, key=lambda each: each.case.size)
+
+    @cached_property
+    def trees(self) -> dict[str, Tree[Value]]:
+        answers = ((each.case, each.answer) for each in self.built if isinstance(each.answer, Mapping))
+        return {case.id: read_tree(case, answer) for case, answer in answers if answer.get("tree") is not None}
+
+    def changes(self) -> Changes:
+        """Guesses are weighed on samples. If one spoils a right answer after all, the search starts anew without it."""
+        barred: list[Changes] = []
+        while steps := self._steps(barred):
+            failing = (each for each in self.report.results if self.fails(each, merge(steps)))
+            if not (culprit := next(filter(None, (self._spoiler(each, steps) for each in failing)), None)):
+                break
+            barred.append(culprit)
+        return merge(steps)
+
+    def again(self, result: Result, changes: Changes) -> Result | None:
+        """The same answer, judged under these changes, unless they rule its case out."""
+        changes = {name: value for name, value in changes.items() if name not in IGNORABLE or name in result.needs}
+        if changes and (key := (result.case.id, frozenset(changes.items()))) not in self._judged:
+            standard, case = self.report.standard.under(_conventions(changes)), self._as_taken(result.case, changes)
+            is_kept = evolve(self.offer, conventions=standard.conventions).admits(case)
+            answer = {**cast(Changes, result.answer), "tree": tree} if (tree := self.trees.get(case.id)) else None
+            verdict = is_kept and has_answer(standard.applied(case)) and judge(case, answer or result.answer, standard)
+            self._judged[key] = evolve(result, verdict=verdict, standard=standard) if verdict else None
+        return self._judged[key] if changes else result
+
+    def fails(self, result: Result, changes: Changes) -> bool:
+        return bool((again := self.again(result, changes)) and (again.failed or _has_come_apart(result, again)))
+
+    def passes(self, result: Result, changes: Changes) -> bool:
+        again = self.again(result, changes)
+        return bool(again and again.verdict.outcome == "passed" and not _has_come_apart(result, again))
+
+    def _spoiler(self, result: Result, steps: Sequence[Changes]) -> Changes | None:
+        """The last step before which an answer that now fails had passed."""
+        return next((steps[i] for i in reversed(range(len(steps))) if self.passes(result, merge(steps[:i]))), None)
+
+    def _as_taken(self, case: Case, changes: Changes) -> Case:
+        """Without what the learner ignores."""
+        if "weights" in changes:
+            case = evolve(case, rows=tuple(evolve(row, weight=1) for row in case.rows))
+        if "limits" in changes and isinstance(case.options, Options):
+            own = {name: getattr(self.offer.algorithm or ID3, name) for name in LIMITS}
+            case = evolve(case, options=evolve(case.options, **own))
+        return case
+
+    def _steps(self, barred: Sequence[Changes]) -> list[Changes]:
+        """Each time the guess that mends most; in the end, without those that later ones have made needless."""
+        steps, mended, wrong = list[Changes](), list[list[Result]](), [each for each in self.built if each.failed]
+        while len(wrong) >= FEWEST and (step := self._best(merge(steps), wrong, [*barred, *steps])):
+            steps.append(step)
+            mended.append([each for each in wrong if self.passes(each, merge(steps))])
+            wrong = [each for each in wrong if self.fails(each, merge(steps))]
+        for step, own in zip(steps[:-1], mended, strict=False):
+            others = [each for each in steps if each is not step]
+            if self._can_hold(merge(others)) and all(self.passes(each, merge(others)) for each in own):
+                steps = others
+        return steps
+
+    def _best(self, found: Changes, wrong: Sequence[Result], barred: Sequence[Changes]) -> Changes | None:
+        ids = {each.case.id for each in wrong}
+        right = [each for each in self.built if each.case.id not in ids and len(each.case.rows) > 3]
+
+        def worth(guess: Guess) -> float:
+            changes = {**found, **guess.changes}
+            gained = _estimate(lambda each: self.passes(each, changes), list(filter(guess.concerns, wrong)))
+            lost = gained and _estimate(lambda each: self.fails(each, changes), list(filter(guess.concerns, right)))
+            return gained - 3 * lost
+
+        scores = [(worth(each), each.changes) for each in self._guesses(found) if each.changes not in barred]
+        for score, step in sorted(scores, key=lambda pair: -pair[0]):
+            if score > 0 and len({each.case.rows for each in wrong if self.passes(each, {**found, **step})}) >= FEWEST:
+                return step
+        early = {"allow_early_leaves": True}
+        may_prune = len(wrong) >= PRUNED * len(self.built) and any(depth(each) > 1 for each in self.trees.values())
+        return early if may_prune and all(self.passes(each, {**found, **early}) for each in wrong) else None
+
+    def _guesses(self, found: Changes) -> Iterator[Guess]:
+        """Those that would change something. A limit that the user has set is never changed."""
+        declared = asdict(self.offer.algorithm) if isinstance(self.offer.algorithm, Options) else {}
+        given, now = set(limits_of(self.offer.algorithm)), {**declared, **self.report.standard.conventions, **found}
+        usual = guesses.usual(is_numeric(self.offer.algorithm))
+        for guess in (*usual, *guesses.largest(self.trees), *self._least(found)):
+            new = {name: value for name, value in guess.changes.items() if now.get(name) != value}
+            if new and given.isdisjoint(new) and self._can_hold({**found, **new}):
+                yield guess._replace(changes=new)
+        if now.get("float32") and self.report.standard.tolerance < FLOAT32_TOLERANCE:  # else it would only hide faults
+            yield Guess({"tolerance": FLOAT32_TOLERANCE})
+
+    def _least(self, found: Changes) -> list[Guess]:
+        """From the tables without missing values or weights, so that it does not matter what becomes of those."""
+        if (criterion := found.get("criterion")) not in self._minimums:
+            standard = self.report.standard.under(_conventions(found))
+            plain = (each.case for each in self.built if each.needs.isdisjoint(["gaps", "weights"]))
+            cases = (standard.applied(case) for case in plain if case.id in self.trees and len(case.rows) <= 40)
+            self._minimums[criterion] = list(guesses.least([(case, self.trees[case.id]) for case in cases]))
+        return self._minimums[criterion]
+
+    def _can_hold(self, changes: Changes) -> bool:
+        try:
+            self.offer.under(_conventions(changes))
+        except PtreeError:
+            return False
+        return True
+
+
+def _conventions(changes: Changes) -> Conventions:
+    return cast(Conventions, {name: value for name, value in changes.items() if name not in IGNORABLE})
+
+
+def _has_come_apart(result: Result, again: Result) -> bool:
+    """Does a split no longer divide its rows? An audit lets that pass, but the learner did tell the values apart."""
+    return not result.failed and Reading.ONE_BRANCH.value[-1] in {*again.verdict.notes} - {*result.verdict.notes}
+
+
+def _estimate(holds: Callable[[Result], bool], results: Sequence[Result]) -> float:
+    """For how many it holds, judging by a sample. That leaves out the last third, whose tables are slow to judge."""
+    step = 2 * len(results) // (3 * SAMPLE) or 1
+    sample = results[: step * SAMPLE : step]
+    return sum(map(holds, sample)) * len(results) / max(1, len(sample))

@@ -1,0 +1,172 @@
+"""Conventions are declared, or found from the answers; and none is found for a learner that only has a fault."""
+
+import json
+import shlex
+import sys
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+import ptree
+from ptree.cli import main
+from ptree.conformance.capabilities import Offer, needs
+from ptree.conformance.judging import Standard, judge
+from ptree.conformance.protocol import to_document
+from ptree.conformance.report import Report, Result
+from ptree.conformance.running import Run
+from ptree.conformance.search import explained
+from ptree.conformance.selection import Selection
+from ptree.testing import check_learner
+from ptree.testing.checking import ask
+
+from . import students
+from .learner import HARD_INPUTS, MISTAKES, UNLISTED, answer
+
+HERE = Path(__file__).parent
+
+ARE_CONVENTIONS = {
+    "no average-gain filter": {"average_gain_filter"},
+    "values in float32": {"float32"},
+    "nodes of two rows are leaves": {"min_split_rows"},
+    "hidden depth limit": {"max_depth"},
+    "small gains stop": {"min_gain"},
+    "feature used once a path": {"reuse_continuous"},
+}
+"""The faults of the catalogue that are just what some convention says."""
+
+TEMPTING = ["values within 1e-5 merged", "last cut skipped", "no known-share factor", "filter is strict"]
+"""They look like float32, a minimum size, a policy for missing values and a wider tolerance."""
+
+
+def run(learner, algorithm, without, count, exclude=("*/long/*", "*/close-counts/*", "*/textbook/*"), **more):
+    selection = Selection(offer=Offer(algorithm, ("build",), frozenset(without)), count=count, exclude=exclude, **more)
+    return Run(ask=partial(ask, learner), selection=selection, timeout=60, shrink_seconds=0).report()
+
+
+@pytest.mark.parametrize(
+    ("student", "algorithm", "lacks", "conventions", "refused"),
+    [
+        (
+            students.shallow_cart,
+            ptree.CART,
+            ["discrete", "weights", "limits"],
+            {"max_depth": 5, "min_branch_rows": 2, "min_gain": 0.01, "missing_policy": "majority"},
+            set(),
+        ),
+        (
+            students.mitchells_id3,
+            ptree.ID3,
+            ["continuous"],
+            {"min_split_rows": 3, "missing_policy": "majority", "missing_in_gain": True},
+            {"limits", "weights"},
+        ),
+        (
+            students.mean_filling_id3,
+            ptree.ID3,
+            ["discrete", "weights", "limits"],
+            {"missing_policy": "impute", "reuse_continuous": False, "min_branch_rows": 3, "stop_at_small_branch": True},
+            {"empty-columns"},
+        ),
+    ],
+)
+def test_a_students_conventions_are_found_together(student, algorithm, lacks, conventions, refused):
+    found = run(student, algorithm, [*lacks, "extremes"], 200, exclude=()).found
+    assert (found.conventions, set(found.without), found.report.failures) == (conventions, refused, [])
+
+
+def test_the_report_leads_with_a_command_that_passes(capsys):
+    adapter = [sys.executable, str(HERE / "learner.py"), "nodes of two rows are leaves"]
+    flags = "-a cart --task build --generated 0 --shrink-seconds 0"
+    assert main(["conform", *flags.split(), "--", *adapter]) == 1
+    title, command, *_ = capsys.readouterr().out.splitlines()
+    assert title.startswith("Conventions explain all")
+    assert "--algorithm cart --task build --generated 0 --min-split-rows 2 -- " in command
+    assert main(shlex.split(command)[1:]) == 0
+
+
+def test_a_fault_is_shown_under_the_conventions_which_the_learner_is_not_sent():
+    sent = []
+
+    def learner(case):
+        sent.append(case["options"])
+        return answer(case | {"options": case["options"] | {"max_depth": 1}}, "label by row count")
+
+    with pytest.raises(AssertionError) as failure:
+        check_learner(learner, "id3", limits=False, generated=30, shrink_seconds=0.5)
+    lead, left, *rest = str(failure.value).split("\n\n")
+    assert lead.endswith("check_learner(..., conventions={'max_depth': 1})")
+    assert ("wrong label" in left, "should be a split" in left) == (True, False)
+    assert any("failure without them" in part and "should be a split" in part for part in rest)
+    assert {options["max_depth"] for options in sent} == {None}
+
+
+def test_early_leaves_are_found_for_a_learner_that_prunes():
+    def learner(case):
+        discrete = [feature["name"] for feature in case["features"] if feature["kind"] == "discrete"]
+        names = [feature["name"] for feature in case["features"]]
+        data = ptree.dataset(case["rows"], case["labels"], None, names, discrete, case["classes"])
+        return ptree.prune_error_based(ptree.build(data), data, subtree_raising=False)
+
+    found = run(learner, ptree.ID3, ["weights", "limits", "gaps", "extremes"], 40).found
+    assert (found.conventions, found.report.failures) == ({"allow_early_leaves": True}, [])
+
+
+def test_scikit_learns_conventions_are_found_and_it_passes_under_them(capsys):
+    def conform(*words):
+        return main(["conform", "--json", "-", *words]), json.loads(capsys.readouterr().out)
+
+    flags = "-a cart --only-continuous --preset-options --generated 60 --timeout 60 --shrink-seconds 0"
+    _, report = conform(*flags.split(), "--", sys.executable, str(HERE.parents[1] / "examples/adapters/for_sklearn.py"))
+    assert report["found"]["conventions"] == {"missing_policy": "learned", "float32": True}
+    code, report = conform(*shlex.split(report["found"]["command"])[2:])
+    assert (code, report["topics"]["missing values"]["result"]) == (0, "passed")
+
+
+def test_float32_removes_only_the_tables_that_it_cannot_hold():
+    def cases(conventions):
+        plans = Selection(offer=Offer(ptree.CART, ("build",)).under(conventions), count=0).plans()
+        return {plan.id: plan.make() for plan in plans}
+
+    every, kept = cases({}), cases({"float32": True})
+    assert (
+        every.keys() - kept.keys() == {name for name, case in every.items() if "huge-numbers" in needs(case)} != set()
+    )
+    assert sum("extremes" in needs(case) for case in kept.values()) > 5
+    assert all(to_document(case) == to_document(every[name]) for name, case in kept.items())
+
+
+def test_a_learner_that_never_divides_a_row_is_given_no_tree_that_does():
+    def ids(conventions):
+        return {plan.id for plan in Selection(offer=Offer(tasks=("predict",)).under(conventions), count=0).plans()}
+
+    assert {"predict/gap", "predict/two-levels"} - ids({"missing_policy": "majority"}) == {"predict/gap"}
+    assert "predict/gap" in ids({"max_depth": 9})
+
+
+@pytest.fixture(scope="module")
+def right(is_long):
+    plans = Selection(offer=Offer(tasks=("build",)), count=1000 if is_long else 0).plans()
+    cases = filter(None, (plan.make() for plan in plans))
+    return [Result(case, given := ask(answer, case, 60), judge(case, given, Standard()), 0) for case in cases]
+
+
+@pytest.fixture(scope="module")
+def is_long(pytestconfig):
+    return pytestconfig.getoption("--hypothesis-profile") == "long"
+
+
+@pytest.mark.parametrize("fault", [*MISTAKES.values(), *HARD_INPUTS, *UNLISTED])
+def test_no_convention_excuses_a_fault(fault, request, is_long):
+    if not is_long and fault not in TEMPTING:
+        pytest.skip("the whole catalogue is for make test-long")
+
+    def again(result):
+        given = ask(partial(answer, fault=fault), result.case, 60)
+        is_same = given["tree"] == result.answer["tree"] if "tree" in given else False
+        return result if is_same else Result(result.case, given, judge(result.case, given, Standard()), 0)
+
+    report = Report((), (), Standard()).of(list(map(again, request.getfixturevalue("right"))))
+    found = explained(report, Offer(tasks=("build",)))
+    assert report.failures or is_long
+    assert not found or {*found.conventions, *found.without} == ARE_CONVENTIONS.get(fault)
