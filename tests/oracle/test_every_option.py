@@ -94,6 +94,17 @@ def test_a_missing_branch_must_be_the_heaviest_even_where_no_row_takes_it():
     assert seen(audit(ptree.build(data), data, MAJORITY)) == [("gap_branch", 1)]
 
 
+@pytest.mark.parametrize("shape", ["subset", "ordered_subset"])
+def test_a_third_branch_for_the_missing_values_is_no_subset(shape):
+    data = table("p+ q+ ?- r-").take([0, 1, 2])
+    tree = edited(ptree.build(data, Options(missing_policy="learned")), 0, values=[["p"], ["q"], ["r"]], missing=2)
+    tree["nodes"][0]["children"] = [1, 2, 3]
+    tree["nodes"][1:] = [{"kind": "leaf", "label": "+-"[n], "counts": [1 - n, n]} for n in (0, 0, 1)]
+    assert [each.kind for each in audit(tree, data, Options(missing_policy="learned", discrete=shape)).findings] == [
+        "not_a_candidate"
+    ]
+
+
 def test_either_of_two_commonest_values_may_be_filled_in():
     data = table("p+ q- ?-")
     other = {"A": {"p": "+", "q": "-"}}

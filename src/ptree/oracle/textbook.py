@@ -144,12 +144,12 @@ def as_scored(options: Options, node: Node[object], test: Test) -> Candidates:
 
 def unlisted(options: Options, node: Node[object], test: Test) -> Candidates | None:
     """A subset that rule 3.4 skips, or a prefix under another order of tied values (rule 3.6)."""
-    branch = own_branches(node, test)
-    if len(np.unique(branch[branch != NO_BRANCH])) != 2 or refusal(options, node, test) not in WRONG_SHAPE.values():
+    taken, branch = as_scored(options, node, test), own_branches(node, test)
+    is_two_way = np.count_nonzero(taken.rows) == len(np.unique(branch[branch != NO_BRANCH])) == 2
+    if not is_two_way or refusal(options, node, test) not in WRONG_SHAPE.values():
         return None
-    if options.discrete == "subset" or (options.discrete == "ordered_subset" and orders.is_prefix(node, test)):
-        return as_scored(options, node, test)
-    return None
+    is_prefix = options.discrete == "ordered_subset" and orders.is_prefix(node, test)
+    return taken if is_prefix or options.discrete == "subset" else None
 
 
 def refusal(options: Options, node: Node[object], test: Test) -> Stop:
