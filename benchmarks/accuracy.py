@@ -1,115 +1,76 @@
-"""10-fold accuracy and leaf counts of the pruned presets and the three real peers, on the same folds.
+"""`ptree.fit` beside the real J48 and rpart at their defaults, on the same folds of public tables: `make accuracy`.
 
-Run `python -m benchmarks.accuracy` from the project's root, after `.ci/install-weka` and `.ci/install-rpart`.
+`fit` gets each table whole, and the peers get it without its ids and free text. With the argument `tuning`, the tables
+are the other half, on which the settings of `fit` were chosen.
 """
 
-import warnings
+import sys
 from functools import partial
-from statistics import fmean
+from statistics import fmean, geometric_mean
 
-import attrs
 import numpy as np
-from sklearn.model_selection import StratifiedKFold
-from sklearn.tree import DecisionTreeClassifier
 
 import ptree
-from ptree.files import read_arff
+from benchmarks.public import tables
+from benchmarks.timing import heading, row
+from ptree.analysis.folds import held_out, without
 from tests.peers.rpart import runner as rpart
-from tests.peers.weka.runner import EXAMPLES, real_j48
+from tests.peers.weka.runner import real_j48
 
-SETS = (
-    *("breast-cancer", "credit-g", "diabetes", "glass", "ionosphere"),
-    *("iris", "labor", "segment-challenge", "soybean", "vote"),
-)
-SEED = 0
+FOLDS = 5
+
+# Each learner takes a table and its folds, and gives the predictions and the number of leaves for each fold.
 
 
-def folds(data):
-    """Stratified pairs of training and test rows."""
-    splitter = StratifiedKFold(10, shuffle=True, random_state=SEED)
-    return [(data.take(train), data.take(test)) for train, test in splitter.split(data.targets, data.targets)]
-
-
-# Each learner takes the folds, and gives the predicted labels and the number of leaves for each.
-
-
-def ours(learn, pairs):
-    trees = [(learn(train), test) for train, test in pairs]
+def fit(table, folds):
+    trees = [(ptree.fit(without(table.data, rows)), table.data.take(rows)) for rows in folds]
     return [(ptree.predict(tree, test), len(ptree.leaves(tree))) for tree, test in trees]
 
 
-def pruned_c45(data):
-    return ptree.prune_error_based(ptree.build(data, attrs.evolve(ptree.C45, min_branch_weight=2)), data)
-
-
-def pruned_cart(data):
-    return ptree.choose_alpha(data, ptree.CART, folds=10, seed=SEED).tree
-
-
-def j48(fit, pairs):
-    results = [(fit(train, queries=test), train.classes) for train, test in pairs]
+def j48(run, table, folds):
+    data = table.cleaned
+    results = [run(data.take(~rows), queries=data.take(rows)) for rows in folds]
     return [
-        ([classes[label] for label in result.labels], sum(feature is None for feature, _, _ in result.nodes))
-        for result, classes in results
+        ([data.classes[label] for label in result.labels], sum(feature is None for feature, _, _ in result.nodes))
+        for result in results
     ]
 
 
-def scikit_learn(pairs):
-    models = [
-        (DecisionTreeClassifier(random_state=SEED).fit(one_hot(train), train.labels), test) for train, test in pairs
-    ]
-    return [(model.predict(one_hot(test)).tolist(), model.get_n_leaves()) for model, test in models]
+def r_rpart(table, folds):
+    jobs = [rpart.Job(table.cleaned.take(~rows), None, table.cleaned.cells[:, rows]) for rows in folds]
+    return [(result.labels, result.leaves) for result in rpart.run(jobs)]
 
 
-def one_hot(data):
-    """A column for each discrete value, since scikit-learn takes only numbers. A gap stays NaN."""
-    columns = []
-    for feature, cells in zip(data.schema.features, data.cells, strict=True):
-        if isinstance(feature, ptree.Discrete):
-            columns += [np.where(np.isnan(cells), np.nan, cells == code) for code in range(len(feature.values))]
-        else:
-            columns.append(cells)
-    return np.column_stack(columns)
+def score(learner, table):
+    """The percentage of all rows that are right, or their root mean squared error; and the mean number of leaves."""
+    folds = held_out(table.data, FOLDS, seed=1)
+    labels, leaves = zip(*learner(table, folds), strict=True)
+    actual = np.concatenate([np.array(table.data.labels)[rows] for rows in folds])
+    if table.data.schema.regression:
+        return fmean(np.square(np.concatenate(labels) - actual)) ** 0.5, fmean(leaves)
+    return 100 * fmean(np.concatenate(labels) == actual), fmean(leaves)
 
 
-def r_rpart(pairs):
-    return [
-        (fit.labels, fit.leaves) for fit in rpart.run([rpart.Job(train, None, test.cells) for train, test in pairs])
-    ]
+def compare(title, learners, chosen):
+    """Print a row for each table. Gives learners x (figures, leaves) x tables."""
+    heading(title, "Table", "Rows", *learners)
+    results = []
+    for table in chosen:
+        results.append([score(learner, table) for learner in learners.values()])
+        row(table.name, len(table.data), *(f"{figure:.4g} ({leaves:.0f})" for figure, leaves in results[-1]))
+    return np.moveaxis(results, 0, -1)
 
 
-def score(answers, pairs):
-    """The percentage of all rows predicted rightly, and the mean number of leaves."""
-    right = [
-        a == b
-        for (labels, _), (_, test) in zip(answers, pairs, strict=True)
-        for a, b in zip(labels, test.labels, strict=True)
-    ]
-    return 100 * fmean(right), fmean(leaves for _, leaves in answers)
+def main(tuning):
+    with real_j48() as run:
+        learners = {"fit": fit, "J48": partial(j48, run), "rpart": r_rpart}
+        results = compare("Percent right (leaves)", learners, tables(False, tuning))
+    row("**Mean**", "", *(f"{fmean(right):.2f} ({fmean(leaves):.1f})" for right, leaves in results))
 
-
-def print_row(name, scores):
-    print("|", " | ".join([name, *(f"{accuracy:.1f} ({leaves:.0f})" for accuracy, leaves in scores)]), "|", flush=True)
-
-
-def main():
-    warnings.filterwarnings("ignore", "The least populated class")  # glass and soybean have classes of under 10 rows
-    with real_j48() as fit:
-        learners = {
-            "pruned C4.5": partial(ours, pruned_c45),
-            "pruned CART": partial(ours, pruned_cart),
-            "J48": partial(j48, fit),
-            "scikit-learn": scikit_learn,
-            "rpart": r_rpart,
-        }
-        print("| Set |", " | ".join(learners), "|\n|---" + "|--:" * len(learners) + "|")
-        table = []
-        for name in SETS:
-            pairs = folds(read_arff(EXAMPLES / f"{name}.arff"))
-            table.append([score(learner(pairs), pairs) for learner in learners.values()])
-            print_row(name, table[-1])
-        print_row("**Mean**", np.mean(table, axis=0))
+    results = compare("Root mean squared error (leaves)", {"fit": fit, "rpart": r_rpart}, tables(True, tuning))
+    ratios = [(geometric_mean(errors / results[-1, 0]), fmean(leaves)) for errors, leaves in results]
+    row("**Geometric mean, over rpart's**", "", *(f"{ratio:.3f} ({leaves:.1f})" for ratio, leaves in ratios))
 
 
 if __name__ == "__main__":
-    main()
+    main(tuning=sys.argv[1:] == ["tuning"])

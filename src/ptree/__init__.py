@@ -30,6 +30,7 @@ from ptree.analysis import (
 from ptree.data import Dataset, dataset, reweigh
 from ptree.errors import PtreeError
 from ptree.files import read_arff, read_arff_rows, read_csv, read_rows
+from ptree.fitting import fit
 from ptree.formats import from_json, to_dot, to_json, to_svg, to_text
 from ptree.growing import (
     C45,
@@ -169,6 +170,7 @@ __all__ = [
     "evaluate",
     "explain",
     "explain_pruning",
+    "fit",
     "fold",
     "from_json",
     "from_nested",

@@ -43,7 +43,7 @@ def test_algorithm_flags(run, flags, options):
 
 
 def test_every_option_and_reading_argument_is_a_flag(run):
-    names = {*attrs.fields_dict(ptree.Options), *attrs.fields_dict(Settings)} - {"regression"}
+    names = {*attrs.fields_dict(ptree.Options), *attrs.fields_dict(Settings)}
     text = run("build --help").out
     assert [name for name in names if f"--{name.replace('_', '-')}" not in text] == []
 

@@ -1,10 +1,8 @@
 """Flags that two things share, flags given again with a saved tree, and remarks on what is legal but odd."""
 
-from argparse import Namespace
-
 import pytest
 
-from ptree.cli.inputs import read_data
+import ptree
 
 TABLE = "id,g,n,y\n1,a,5,p\n2,b,5,q\n3,c,6,p\n4,d,7,q\n"
 
@@ -53,17 +51,16 @@ def test_a_blank_line_in_a_single_column_is_pointed_out(run):
 
 
 @pytest.mark.parametrize(
-    ("cells", "asked", "numeric"),
+    ("flags", "criterion"),
     [
-        ("1 2", {"algorithm": "regression"}, True),
-        ("1 2", {"criterion": "poisson"}, True),
-        ("1 2", {"kind": "numeric"}, True),
-        ("1 2", {"kind": "either"}, False),
-        ("1.5 2.5 3.25 4 9", {"kind": "either"}, True),
-        ("1 2", {"algorithm": "regression", "kind": "classes"}, False),
+        ("", None),
+        ("--regression", "squared_error"),
+        ("-a regression", "squared_error"),
+        ("-a cart --regression", "squared_error"),
+        ("--criterion poisson", "poisson"),
+        ("--criterion absolute-error", "absolute_error"),
     ],
 )
-def test_a_command_says_what_kind_of_target_it_wants(tmp_path, cells, asked, numeric):
-    (path := tmp_path / "d.csv").write_text("x,y\n" + "".join(f"0,{cell}\n" for cell in cells.split()))
-    arguments = Namespace(file=str(path), target=None, **asked)
-    assert read_data(arguments, target=asked.get("kind")).schema.regression == numeric
+def test_flags_say_that_few_numbers_are_no_classes(run, flags, criterion):
+    result = run(f"build d.csv -f json {flags}", d_csv="x,y\n0,1\n1,2\n")
+    assert ptree.from_json(result.out).schema.criterion == criterion

@@ -14,7 +14,7 @@ from ptree.engine.alphas import answers_by_alpha
 from ptree.engine.flat import flat
 from ptree.engine.segments import begins
 from ptree.formats.wording import aligned, percent
-from ptree.growing import Algorithm, or_default
+from ptree.growing import Algorithm, Progress, or_default
 from ptree.pruning.cost_complexity import (
     Cost,
     alpha_tolerance,
@@ -57,6 +57,8 @@ class AlphaChoice(Generic[L_co]):
     alpha: float
     tree: Tree[L_co] = field(repr=False)
     trials: tuple[AlphaTrial, ...] = field(repr=False)
+    grown: Tree[L_co] = field(repr=False)
+    """The tree before it was pruned."""
 
     def __str__(self) -> str:
         schema, spread = self.tree.schema, set(np.linspace(0, len(self.trials) - 1, LONGEST_TABLE).round().tolist())
@@ -78,12 +80,13 @@ def choose_alpha(
     seed: int | None = None,
     cost: Cost = "error",
     one_standard_error: bool = False,
+    progress: Progress = None,
 ) -> AlphaChoice[L]:
     """Grow a tree, and prune it with the alpha that does best on held-out rows; the largest, if some are tied.
 
     `folds` is a number, which needs a `seed`, or the name of each row's fold. With `one_standard_error`, the largest
     alpha that comes within one standard error of the best is taken, for a smaller tree that is about as good. The
-    `options` are `ID3` by default, or `REGRESSION` if the target is a number.
+    `options` are `ID3` by default, or `REGRESSION` if the target is a number. `progress` is as in `build`.
 
     >>> import ptree
     >>> data = ptree.dataset([[x] for x in range(20)], list("aaabaaaaaabbbbbbabbb"))
@@ -93,7 +96,7 @@ def choose_alpha(
     """
     held = held_out(data, folds, seed)
     check_cost(cost, data.schema.regression)
-    (whole, _), *parts = fold_trees(data, [np.zeros(len(data), bool), *held], or_default(options, data))
+    (whole, _), *parts = fold_trees(data, [np.zeros(len(data), bool), *held], or_default(options, data), progress)
     path = cost_complexity_path(whole, cost)
 
     # Each tree of the path is best for a range of alphas, and is tried at the geometric mean of its ends.
@@ -110,7 +113,7 @@ def choose_alpha(
     accuracy = np.full(len(path), np.nan) if data.schema.regression else 1 - np.minimum(mistakes, 1)
     figures = (each.tolist() for each in (accuracy, error * unit, standard_error * unit))
     trials = tuple(map(AlphaTrial, alphas.tolist(), [step.leaves for step in path], *figures))
-    return AlphaChoice(trials[chosen].alpha, path[chosen].tree, trials)
+    return AlphaChoice(trials[chosen].alpha, path[chosen].tree, trials, whole)
 
 
 def losses_by_alpha(tree: Tree[object], data: Dataset[object], alphas: Floats, cost: Cost, unit: float = 1) -> Floats:

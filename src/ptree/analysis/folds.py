@@ -1,6 +1,6 @@
 """Cross-validation, on folds that the caller gives or seeds."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import compress
 from numbers import Integral
 from typing import Generic, TypeAlias, cast
@@ -15,9 +15,9 @@ from ptree.data.labelled import Dataset, require_dataset
 from ptree.engine.segments import blocks
 from ptree.errors import PtreeError
 from ptree.formats.wording import percent
-from ptree.growing import Algorithm, Dialect, Learner, Options, build, build_many, or_default
+from ptree.growing import Algorithm, Dialect, Learner, Options, Progress, build, build_many, or_default
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import Discrete, L, L_co
+from ptree.tree.schema import Discrete, L, L_co, T
 
 Folds: TypeAlias = int | Iterable[Hashable]
 """How many folds to deal, or the name of each row's fold."""
@@ -44,9 +44,13 @@ class CrossValidation(Generic[L_co]):
         return self.overall.error
 
     def __str__(self) -> str:
+        return self.to_text()
+
+    def to_text(self, by_class: bool = False) -> str:
+        """The range of the folds' figures, and the text of `overall`."""
         figures = sorted(fold.root_mean_squared_error if fold.errors else fold.accuracy for fold in self.folds)
         low, high = (f"{each:.4g}" if self.folds[0].errors else percent(each) for each in (figures[0], figures[-1]))
-        return f"{len(self.folds)} folds, from {low} to {high}\n{self.overall}"
+        return f"{len(self.folds)} folds, from {low} to {high}\n{self.overall.to_text(by_class)}"
 
 
 def cross_validate(
@@ -55,12 +59,13 @@ def cross_validate(
     *,
     folds: Folds = 10,
     seed: int | None = None,
+    progress: Progress = None,
 ) -> CrossValidation[L]:
     """Hold out each fold in turn, learn from the others, and evaluate on it.
 
     `learner` is options, a `Learner`, a peer's dialect (with its pruning), or your own function from training data to a
     tree; by default `ID3`, or `REGRESSION` if the target is a number.
-    `folds` is a number, which needs a `seed`, or the name of each row's fold.
+    `folds` is a number, which needs a `seed`, or the name of each row's fold. `progress` is as in `build`.
 
     >>> import ptree
     >>> data = ptree.dataset([[x] for x in range(8)], list("aaaabbbb"))
@@ -71,12 +76,27 @@ def cross_validate(
     if learner is None:
         learner = or_default(None, data)
     if isinstance(learner, Options | Learner) or not (callable(learner) or isinstance(learner, Dialect)):
-        return CrossValidation(tuple(evaluate(tree, rows) for tree, rows in fold_trees(data, held, learner) if rows))
+        grown = fold_trees(data, held, learner, progress)
+        return CrossValidation(tuple(evaluate(tree, rows) for tree, rows in grown if rows))
 
     def learn(training: Dataset[L]) -> Tree[L]:
         return learner.finish(build(training, learner), training) if isinstance(learner, Dialect) else learner(training)
 
-    return CrossValidation(tuple(evaluate(learn(without(data, rows)), data.take(rows)) for rows in held))
+    scores = (evaluate(learn(without(data, rows)), data.take(rows)) for rows in _in_turn(held, progress))
+    return CrossValidation(tuple(scores))
+
+
+def _in_turn(items: Sequence[T], progress: Progress) -> Iterator[T]:
+    """The items, with the share of them that is done told to `progress` after each."""
+    for done, item in enumerate(items, 1):
+        yield item
+        if progress:
+            progress(done / len(items))
+
+
+def part_of(progress: Progress, start: float, stop: float) -> Progress:
+    """The progress of a step that takes the whole job from the share `start` to the share `stop`."""
+    return progress and (lambda share: progress(start + share * (stop - start)))
 
 
 def hold_out(data: Dataset[L], folds: Folds, seed: int | None) -> Iterator[tuple[Dataset[L], Dataset[L]]]:
@@ -98,13 +118,17 @@ def held_out(data: Dataset[L], folds: Folds, seed: int | None) -> list[Mask]:
     return [fold == name for name in names]
 
 
-def fold_trees(data: Dataset[L], held: list[Mask], options: Algorithm) -> Iterator[tuple[Tree[L], Dataset[L] | None]]:
+def fold_trees(
+    data: Dataset[L], held: list[Mask], options: Algorithm, progress: Progress = None
+) -> Iterator[tuple[Tree[L], Dataset[L] | None]]:
     """For each fold, the tree of the other rows, and its own rows, if it has any, as that tree should see them."""
     if isinstance(options, Dialect):  # a peer's tree can depend on values that no row has
-        yield from ((build(without(data, rows), options), data.take(rows) if rows.any() else None) for rows in held)
+        for rows in _in_turn(held, progress):
+            yield build(without(data, rows), options), data.take(rows) if rows.any() else None
         return
     for block in blocks(len(held), len(data)):
-        trees = build_many(data, [data.weights * ~rows for rows in held[block]], options)
+        step = part_of(progress, block.start / len(held), min(block.stop / len(held), 1))
+        trees = build_many(data, [data.weights * ~rows for rows in held[block]], options, progress=step)
         for tree, rows in zip(trees, held[block], strict=True):
             cells = data.cells[:, rows]
             for j, new in _new_values(data, rows):

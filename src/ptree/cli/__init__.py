@@ -86,13 +86,13 @@ def _parser(words: list[str]) -> ArgumentParser:
     parser = _Parser(
         prog="ptree",
         description="Grow, prune, apply and check exact ID3, C4.5 and CART decision trees.",
-        epilog="Try: ptree build textbook:weather. Each command has its own --help.",
+        epilog="Try: ptree fit textbook:weather. Each command has its own --help.",
     )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
-    names = [module.name for module in iter_modules(commands.__path__) if not module.name.startswith("_")]
+    names = [module.name.replace("_", "-") for module in iter_modules(commands.__path__)]
     for name in words[:1] if words and words[0] in names else names:
-        module = import_module(f"{commands.__name__}.{name}")
+        module = import_module(f"{commands.__name__}.{name.replace('-', '_')}")
         about = module.__doc__ or ""
         command = subparsers.add_parser(
             name,

@@ -1,39 +1,45 @@
 """The flags that choose an algorithm: a preset, any field of `Options`, or a peer with its own options."""
 
-import csv
 import json
 import shlex
-from argparse import ArgumentParser, ArgumentTypeError, BooleanOptionalAction, Namespace
+from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 from collections.abc import Mapping
-from io import StringIO
 from typing import cast, get_args
 
 from attrs import evolve, fields
 
 from ptree import peers
+from ptree.cli.prices import add_class_weight_argument, add_costs_argument, read_costs
 from ptree.errors import PtreeError
-from ptree.growing import Dialect, Options
+from ptree.files.settings import as_list
+from ptree.formats.wording import show_number
+from ptree.growing import CART, Dialect, Options
 from ptree.oracle.conventions import SWITCHES, Conventions
+from ptree.spec.costs import listed
 from ptree.spec.options import NUMERIC_CRITERIA, PRESETS, ClassCriterion, DiscreteSplits, MissingPolicy
+from ptree.tree.schema import Schema
 
 
 def add_algorithm_arguments(
-    parser: ArgumentParser, with_peers: bool = True, default: str = "id3", reads_files: bool = True
+    parser: ArgumentParser, with_peers: bool = True, default: str = "id3, or regression", reads_files: bool = True
 ) -> None:
     """`--algorithm`, which is `None` if it is not given, and a flag for each field of `Options`."""
-    add = parser.add_argument_group("algorithm", "A flag changes one setting of id3, c45 or cart.").add_argument
-    about = "id3: gain, multiway; c45: gain ratio, multiway; cart: Gini, one value against the rest"
+    group = parser.add_argument_group("algorithm", "A flag changes one setting of id3, c45, cart or regression.")
+    add = group.add_argument
+    about = "id3: gain, multiway; c45: gain ratio, multiway; cart: Gini, one value against the rest; "
+    about += "regression: squared error, ordered subsets"
     if with_peers:
         about += "; the others grow and prune as Weka's J48, scikit-learn and rpart do"
     about += f" (default: {default})"
     add("-a", "--algorithm", type=str.lower, choices=[*PRESETS, *(peers.MODULES if with_peers else ())], help=about)
-    add("--criterion", type=_word, choices=[*get_args(ClassCriterion), *NUMERIC_CRITERIA], help="how a split is scored")
+    about = "how a split is scored; the last three are for a numeric target"
+    add("--criterion", type=_word, choices=[*get_args(ClassCriterion), *NUMERIC_CRITERIA], help=about)
     add(
         "--discrete-split",
         *([] if reads_files else ["--discrete"]),  # where a file is read, that flag also names columns
         type=_word,
         choices=get_args(DiscreteSplits),
-        help="how a discrete feature is split (Options.discrete)",
+        help="a branch for each value; one value against the rest; or two groups, the best of all or of those in order",
     )
     add(
         "--average-gain-filter",
@@ -45,11 +51,19 @@ def add_algorithm_arguments(
     add("--min-gain", type=float, metavar="G", help="a split needs at least this gain (default: 0)")
     add("--min-split-rows", type=float, metavar="N", help="a node with no more rows than this is a leaf (default: 1)")
     add("--min-split-weight", type=float, metavar="W", help="a node that weighs less is a leaf (default: 0)")
-    add("--min-branch-rows", type=float, metavar="N", help="a split needs two branches this large (default: 0)")
+    add("--min-branch-rows", type=float, metavar="N", help="a split needs two branches of N rows (default: 0)")
     add("--max-leaves", type=int, metavar="N", help="grow best first, up to this many leaves (default: no limit)")
     add("--reuse-continuous", action=BooleanOptionalAction, help="a number may be tested again below (default: yes)")
-    add("--missing-policy", type=_word, choices=get_args(MissingPolicy), help="where a missing value goes")
-    add("--costs", type=_cost, action="append", metavar="ACTUAL,PREDICTED=PRICE", help="price a mistake; repeat it")
+    add(
+        "--missing-policy",
+        type=_word,
+        choices=get_args(MissingPolicy),
+        help="a row with a missing value takes every branch in part (the default), the heaviest, the one that scores "
+        "best, that of the mean or commonest value, or that of the most alike other split",
+    )
+    add_costs_argument(group)
+    if reads_files:
+        add_class_weight_argument(group)
     if with_peers:
         add(
             "--peer-option",
@@ -59,11 +73,14 @@ def add_algorithm_arguments(
         )
 
 
-def read_algorithm(arguments: Namespace) -> Options | Dialect:
-    """What the flags of `add_algorithm_arguments` ask for. A flag that would have no effect is refused."""
-    name = arguments.algorithm or "id3"
+def read_algorithm(arguments: Namespace, schema: Schema[object] | None = None) -> Options | Dialect:
+    """What the flags of `add_algorithm_arguments` ask for, on such a table. A flag with no effect is refused."""
+    numeric = schema.regression if schema else arguments.criterion in NUMERIC_CRITERIA
+    name = arguments.algorithm or ("regression" if numeric else "id3")
     flags = {each.name: "discrete_split" if each.name == "discrete" else each.name for each in fields(Options)}
     given = {key: value for key, flag in flags.items() if (value := getattr(arguments, flag)) is not None}
+    if costs := read_costs(arguments, schema):
+        given["costs"] = costs
     peer_options = getattr(arguments, "peer_option", None) or []
     if name not in PRESETS:
         if given:
@@ -74,7 +91,12 @@ def read_algorithm(arguments: Namespace) -> Options | Dialect:
         return peers.dialect(name, **dict(settings) | ({"ordered": factors} if len(factors) > 1 else {}))
     if peer_options:
         raise PtreeError(f"--peer-option needs --algorithm {', '.join(peers.MODULES)}, not {name}")
-    options = evolve(PRESETS[name], **given)
+    preset = evolve(CART, criterion="squared_error") if numeric and name == "cart" else PRESETS[name]
+    options = evolve(preset, **given)
+    if schema and numeric != (options.criterion in NUMERIC_CRITERIA):
+        flag = f"--criterion {arguments.criterion}" if arguments.criterion else f"--algorithm {name}"
+        kinds = ("classes", "a number") if numeric else ("numbers", "a class")
+        raise PtreeError("{} is for {}, but the target is {}; leave it out".format(flag, *kinds))
     if arguments.average_gain_filter and options.criterion != "gain_ratio":
         raise PtreeError("--average-gain-filter applies only to --criterion gain_ratio")
     return options
@@ -104,21 +126,24 @@ def as_flags(changes: Mapping[str, object], of_peer: bool = False) -> str:
 
     >>> as_flags({"discrete": "subset", "average_gain_filter": False, "features": ("a", "b")})
     '--discrete-split subset --no-average-gain-filter --features a,b'
+    >>> as_flags({"costs": {("ill", "well"): 5.0, ("well", "so, so"): 0.5}, "max_leaves": None})
+    '--costs ill,well=5 --costs \\'well,"so, so"=0.5\\' no --max-leaves'
     >>> as_flags({"max_depth": 2, "canonical": False}, of_peer=True)
     '--peer-option max_depth=2 no --canonical'
     """
 
     def flag(name: str, value: object) -> str:
         word = "discrete-split" if name == "discrete" else name.replace("_", "-")
-        if name == "canonical":
-            return "no --canonical"
-        if isinstance(value, tuple) and of_peer and name != "features":
-            return f"--peer-option {shlex.quote(f'{name}={json.dumps(value, ensure_ascii=False)}')}"
+        if of_peer and name not in ("features", "canonical", "allow_early_leaves", "tolerance"):
+            text = json.dumps(value, ensure_ascii=False) if isinstance(value, tuple) else value
+            return f"--peer-option {shlex.quote(f'{name}={text}')}"
+        if value is None or name == "canonical":
+            return f"no --{word}"
+        if name == "costs":
+            prices = (f"{as_list(pair)}={show_number(price)}" for pair, price in listed(value) or ())
+            return " ".join(f"--costs {shlex.quote(each)}" for each in prices)
         if isinstance(value, tuple):
-            csv.writer(line := StringIO(), lineterminator="").writerow(value)
-            return f"--{word} {shlex.quote(line.getvalue())}"
-        if of_peer and name not in ("allow_early_leaves", "tolerance"):
-            return f"--peer-option {name}={value}"
+            return f"--{word} {shlex.quote(as_list(value))}"
         return f"--{'no-' * (not value)}{word}" if isinstance(value, bool) else f"--{word} {value}"
 
     return " ".join(flag(name, value) for name, value in changes.items())
@@ -142,12 +167,3 @@ def _peer_option(text: str) -> tuple[str, object]:
         except (ValueError, RecursionError):
             continue
     return name, value
-
-
-def _cost(text: str) -> tuple[list[str], float]:
-    classes, _, price = text.rpartition("=")
-    try:
-        ((actual, predicted),) = csv.reader([classes])
-        return [actual, predicted], float(price)
-    except ValueError:
-        raise ArgumentTypeError(f"write a cost as ACTUAL,PREDICTED=PRICE, as in ill,well=5, not {text!r}") from None

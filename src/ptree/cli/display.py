@@ -52,14 +52,14 @@ def add_display_arguments(parser: ArgumentParser) -> None:
     add("--row", type=text_list, action="extend", metavar="NAME=VALUE,...", help=about)
 
 
-def read_display(arguments: Namespace) -> Display:
-    """The function that writes a tree as the flags ask."""
+def read_display(arguments: Namespace, also_as_text: bool = False) -> Display:
+    """The function that writes a tree as the flags ask. A command may print it `also_as_text`, to the same depth."""
     suffix, depth = Path(arguments.output or "").suffix.lower(), arguments.display_depth
     if suffix in (".png", ".pdf", ".jpg", ".jpeg"):
         raise PtreeError(f"ptree does not write {suffix} files; use .svg, or pipe --format dot into Graphviz's dot")
     name = arguments.format or _BY_SUFFIX.get(suffix, "text")
     check_max_depth(depth, "--display-depth")
-    if name in _WHOLE and depth is not None:
+    if name in _WHOLE and depth is not None and not also_as_text:
         raise PtreeError(f"--display-depth does not apply to {name}, which holds the whole tree; see --max-depth")
     for flag in "horizontal", "measure", "row":
         if getattr(arguments, flag) and name not in _PICTURES:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
-from typing import IO, Any, Literal, get_args
+from typing import IO, Any, get_args
 
 from attrs import evolve, fields_dict
 
@@ -26,6 +26,7 @@ from ptree.files.settings import Settings
 from ptree.files.tables import NO_TREE, Loaded, data_like, open_file, rows_like, training_data
 from ptree.files.text import Source, name_of, read_text
 from ptree.formats import from_json
+from ptree.spec.options import DiscreteSplits
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Continuous, NumericCriterion, Schema
 
@@ -36,15 +37,19 @@ _AS_BUILT = "not needed; if given, it must agree with the tree"
 TRAINING_FLAGS = ("features", "ignore", "classes", "discrete")
 
 
-def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: bool = True) -> None:
+def add_file_arguments(
+    parser: ArgumentParser, training: bool = True, labelled: bool = True, required: bool = True
+) -> None:
     """FILE, and a flag for each argument of `read_csv`. A file that is read with a tree is not for `training`."""
-    parser.add_argument("file", metavar="FILE", help=FILE_HELP)
+    parser.add_argument("file", metavar="FILE", help=FILE_HELP).required = required
     add = parser.add_argument_group(
         "reading FILE", 'A list is written a,b,c; quote a name with a comma: a,"b,c".'
     ).add_argument
     if labelled:
         default = "the last" if training else "the one that the tree predicts"
         add("-t", "--target", type=_text, metavar="COLUMN", help=f"the column of labels (default: {default})")
+        if training:
+            add("--regression", action="store_true", default=None, help="the target is a number, not a class")
         add("--weights", type=_text, metavar="COLUMN", help="the column of row weights (default: each row weighs 1)")
         add("--drop-unlabelled", action="store_true", default=None, help="leave out the rows whose label is missing")
     else:
@@ -70,43 +75,43 @@ def add_file_arguments(parser: ArgumentParser, training: bool = True, labelled: 
 
 
 def read_data(
-    arguments: Namespace,
-    like: Tree[object] | Dataset[object] | None = None,
-    path: str | None = None,
-    *,
-    target: Literal["numeric", "classes", "either"] | None = None,
+    arguments: Namespace, like: Tree[object] | Dataset[object] | None = None, path: str | None = None
 ) -> Dataset[object]:
-    """The table in FILE, or at `path`: for training, or with the features and classes of the tree it is `like`.
-
-    By default a `target` for training is numeric if the algorithm or the criterion is. With `"either"`, it is whichever
-    its column plainly holds.
-    """
-    if like is not None:
-        with progress("reading"):
-            loaded = data_like(_open(arguments, like.schema, path), like.schema)
-        return _reported(loaded, arguments, like.schema)
-    return read_training(arguments, target=target)
+    """The table in FILE, or at `path`: for training, or with the features and classes of the tree it is `like`."""
+    if like is None:
+        return read_training(arguments)
+    with progress("reading"):
+        loaded = data_like(_open(arguments, like.schema, path), like.schema)
+    return _reported(loaded, arguments, like.schema)
 
 
 def read_training(
-    arguments: Namespace,
-    tree: Schema[object] = NO_TREE,
-    wanted: Callable[[str], bool] | None = None,
-    target: Literal["numeric", "classes", "either"] | None = None,
+    arguments: Namespace, tree: Schema[object] = NO_TREE, wanted: Callable[[str], bool] | None = None
 ) -> Dataset[object]:
     """FILE with the columns that the flags choose. A `tree` says only how to read them; `wanted` ids are kept."""
-    asked = {str(getattr(arguments, flag, "")).lower().replace("-", "_") for flag in ("algorithm", "criterion")}
-    numeric = not asked.isdisjoint(["regression", *get_args(NumericCriterion)])
-    numeric |= "method=anova" in (getattr(arguments, "peer_option", None) or ())
-    regression = {"numeric": True, "classes": False, "either": None, None: numeric}[target]
     with progress("reading"):
-        loaded = training_data(_open(arguments, tree, numeric=regression), tree, wanted)
+        loaded = training_data(_open(arguments, tree, numeric=_is_numeric(arguments)), tree, wanted)
     data = _reported(loaded, arguments, tree)
     if (word := getattr(arguments, "kind_or_column", None)) and loosely(word) in map(loosely, data.schema.names):
         raise PtreeError(
             f"--discrete {word} could name the column or the kind of split; give the kind with --discrete-split"
         )
     return data
+
+
+def read_either(arguments: Namespace) -> Loaded:
+    """FILE for training, with no remarks. Its target is classes or numbers, whichever it plainly holds."""
+    with progress("reading"):
+        return training_data(_open(arguments, NO_TREE, numeric=arguments.regression))
+
+
+def _is_numeric(arguments: Namespace) -> bool | None:
+    """Whether the flags say that the target is a number. Two of the peers leave that to its column."""
+    peer_values = (option.partition("=")[2] for option in arguments.peer_option or ())
+    said = {arguments.algorithm, arguments.criterion, *peer_values}
+    if arguments.regression or not said.isdisjoint(["regression", "anova", *get_args(NumericCriterion)]):
+        return True
+    return None if arguments.algorithm in ("rpart", "sklearn") else False
 
 
 def read_with_others(arguments: Namespace, tree: Schema[object]) -> Dataset[object]:
@@ -134,7 +139,7 @@ def _reported(loaded: Loaded, arguments: Namespace, tree: Schema[object]) -> Dat
 def settle_discrete(arguments: Namespace) -> None:
     """`Options` and `read_csv` each have a `discrete`. The flag is the first's if its value is a kind of split."""
     words = getattr(arguments, "discrete", None) or []
-    kinds = [word for word in words if word.replace("-", "_") in ("multiway", "one_vs_rest", "subset")]
+    kinds = [word for word in words if word.replace("-", "_") in get_args(DiscreteSplits)]
     if len(kinds) == 1 and hasattr(arguments, "discrete_split") and arguments.discrete_split is None:
         arguments.kind_or_column, arguments.discrete_split = kinds[0], kinds[0].replace("-", "_")
         arguments.discrete = [word for word in words if word not in kinds] or None

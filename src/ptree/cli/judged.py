@@ -3,6 +3,7 @@
 from argparse import Namespace
 
 from ptree.cli.inputs import TRAINING_FLAGS, given_flags, read_training, read_with_others, source
+from ptree.cli.prices import reweighed
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.files.tables import NO_TREE
@@ -30,6 +31,7 @@ def read_any(paths: list[str], arguments: Namespace) -> tuple[list[Tree[object]]
     else:  # an id that a tree asks about is kept, so that the tree can be judged
         asked = " ".join(repr(tree.schema.names if tree else each) for tree, each in zip(stored, parsed, strict=True))
         data = read_training(arguments, next(iter(schemas), NO_TREE), lambda name: repr(name) in asked)
+    data = reweighed(arguments, data)
     return [tree or from_nested(each, data) for tree, each in zip(stored, parsed, strict=True)], data
 
 

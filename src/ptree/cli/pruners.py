@@ -1,6 +1,7 @@
 """The flags that choose a pruner."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Container
 from functools import partial
 from math import inf, nan
 from typing import TypeAlias
@@ -9,11 +10,12 @@ import ptree
 from ptree.cli import remarks
 from ptree.cli.inputs import given_flags, read_data
 from ptree.cli.output import note
+from ptree.cli.prices import reweighed
 from ptree.cli.progress import progress
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.wording import show_number
-from ptree.growing import Dialect, Options
+from ptree.growing import Dialect, Options, Progress
 from ptree.tree.nodes import Tree
 
 Pruner: TypeAlias = partial[Tree[object]]
@@ -30,7 +32,7 @@ _FLAGS = {
 
 
 def add_pruning_arguments(
-    parser: ArgumentParser, about: str = "Without --prune, id3, c45 and cart leave the tree whole."
+    parser: ArgumentParser, about: str = "Without --prune, only a peer prunes its tree.", with_folds: bool = True
 ) -> None:
     add = parser.add_argument_group("pruning", about).add_argument
     add(
@@ -46,15 +48,16 @@ def add_pruning_arguments(
     add("--no-subtree-raising", action="store_true", default=None, help="error-based: never lift a subtree")
     add("--alpha", type=_alpha, help="cost-complexity: the price of a leaf, or cv to choose it by cross-validation")
     add("--cost", choices=["error", "gini", "entropy"], help="cost-complexity: what a leaf costs (default: error)")
-    add("--folds", type=int, metavar="K", help="--alpha cv: the number of folds (default: 10)")
-    add("--seed", type=int, metavar="N", help="--alpha cv: decides which rows go in which fold (default: 0)")
+    if with_folds:
+        add("--folds", type=int, metavar="K", help="--alpha cv: the number of folds (default: 10)")
+        add("--seed", type=int, metavar="N", help="--alpha cv: decides which rows go in which fold (default: 0)")
     about = "--alpha cv: take the smallest tree within one standard error of the best"
     add("--one-standard-error", action="store_true", default=None, help=about)
 
 
-def check_pruning(arguments: Namespace) -> None:
-    """Refuse a flag that is needed and absent, or that would have no effect."""
-    for flag in given_flags(arguments, tuple(flag for flags in _FLAGS.values() for flag in flags)):
+def check_pruning(arguments: Namespace, own: Container[str] = ()) -> None:
+    """Refuse a flag that is needed and absent, or that would have no effect. The command reads its `own` anyway."""
+    for flag in given_flags(arguments, tuple(flag for flags in _FLAGS.values() for flag in flags if flag not in own)):
         if flag not in _FLAGS.get(arguments.prune, ()):
             readers = " or ".join(name for name, flags in _FLAGS.items() if flag in flags)
             raise PtreeError(f"--{flag.replace('_', '-')} applies only to --prune {readers}")
@@ -68,46 +71,54 @@ def check_pruning(arguments: Namespace) -> None:
         raise PtreeError(f"--confidence must be above 0 and at most 0.5, not {arguments.confidence}")
 
 
-def cross_validated_alpha(arguments: Namespace, data: Dataset[object], dialect: Options | Dialect) -> float:
-    """The alpha that `--alpha cv` stands for."""
-    folds = given_flags(arguments, ("folds", "cost", "one_standard_error"))
-    return ptree.choose_alpha(data, dialect, seed=arguments.seed or 0, **folds).alpha
+def read_validation(arguments: Namespace, data: Dataset[object]) -> Dataset[object] | None:
+    """The rows of `--validation`, if it is given."""
+    if arguments.validation is None:
+        return None
+    validation = read_data(arguments, like=data, path=arguments.validation)
+    for remark in remarks.about_labelled(validation, data.schema):
+        note(f"{arguments.validation}: {remark}")
+    return reweighed(arguments, validation)
 
 
-def read_pruner(arguments: Namespace, data: Dataset[object], options: Options | Dialect) -> Pruner | None:
-    """The pruner that the flags ask for. This reads `--validation`, and works out `--alpha cv`."""
-    validation = None
-    if arguments.validation is not None:
-        validation = read_data(arguments, like=data, path=arguments.validation)
-        for remark in remarks.about_labelled(validation, data.schema):
-            note(f"{arguments.validation}: {remark}")
+def grow(
+    arguments: Namespace, data: Dataset[object], options: Options | Dialect, progress: Progress = None
+) -> tuple[Tree[object], float | None]:
+    """The tree for `--prune` to work on, after a peer's own steps; and the number that `--alpha` stands for."""
     if arguments.alpha == "cv":
-        with progress("cross-validating"):
-            arguments.alpha = cross_validated_alpha(arguments, data, options)
-        note(f"cross-validation chose --alpha {show_number(arguments.alpha)}")
-    return _pruner(arguments, data, validation)
+        settings = given_flags(arguments, ("folds", "cost", "one_standard_error"))
+        choice = ptree.choose_alpha(data, options, seed=arguments.seed or 0, progress=progress, **settings)
+        tree, alpha = choice.grown, choice.alpha
+    else:
+        tree, alpha = ptree.build(data, options, progress=progress), arguments.alpha
+    return options.finish(tree, data) if isinstance(options, Dialect) else tree, alpha
 
 
-def prune(
-    arguments: Namespace, tree: Tree[object], data: Dataset[object], validation: Dataset[object] | None
-) -> Tree[object]:
-    """The tree, pruned as the flags ask."""
-    pruner = _pruner(arguments, data, validation)
-    return pruner(tree) if pruner else tree
+def grow_aloud(
+    arguments: Namespace, data: Dataset[object], options: Options | Dialect
+) -> tuple[Tree[object], float | None]:
+    """`grow`, showing its progress and saying which alpha it chose."""
+    with progress("cross-validating" if arguments.alpha == "cv" else "growing") as tell:
+        tree, alpha = grow(arguments, data, options, tell)
+    if arguments.alpha == "cv":
+        note(f"cross-validation chose --alpha {show_number(alpha or 0)}")
+    return tree, alpha
 
 
-def _pruner(arguments: Namespace, data: Dataset[object], validation: Dataset[object] | None) -> Pruner | None:
+def read_pruner(
+    arguments: Namespace, data: Dataset[object], validation: Dataset[object] | None, alpha: float | None
+) -> Pruner | None:
+    """The pruner that the flags ask for."""
     if validation is not None:
-        return partial(
-            ptree.pre_prune if arguments.prune == "pre" else ptree.prune_reduced_error, validation=validation
-        )
+        pruner = ptree.pre_prune if arguments.prune == "pre" else ptree.prune_reduced_error
+        return partial(pruner, validation=validation)
     if arguments.prune == "error-based":
         confidence = given_flags(arguments, ("confidence",))
         return partial(
             ptree.prune_error_based, data=data, subtree_raising=not arguments.no_subtree_raising, **confidence
         )
-    if arguments.prune == "cost-complexity":
-        return partial(ptree.prune_cost_complexity, **given_flags(arguments, ("alpha", "cost")))
+    if alpha is not None:
+        return partial(ptree.prune_cost_complexity, alpha=alpha, **given_flags(arguments, ("cost",)))
     return None
 
 

@@ -1,27 +1,26 @@
 """What is legal in a table but probably not meant. These go to standard error, and change no result."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ptree.arrays import Floats
 from ptree.data.columns import Coded
+from ptree.data.ids import ids
 from ptree.data.labelled import Dataset
 from ptree.data.table import Table
 from ptree.data.values import matcher, shown
-from ptree.tree.schema import Discrete, Feature, Schema
+from ptree.tree.schema import Continuous, Discrete, Feature, Schema
 
 _FEW_ROWS = 10
 """In fewer rows than this, all-different values are no sign of anything."""
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|index|row|no\.?)$)|[a-z]I[Dd]$|编号|序号")
-
 
 def about_training(data: Dataset[object]) -> Iterator[str]:
     """Features that look like ids, values spelt nearly alike, and a target that looks like an id."""
+    apart = ids(data)
     for feature, cells in zip(data.schema.features, data.cells, strict=True):
-        if _looks_like_id(feature, cells[~np.isnan(cells)]):
+        if len(data) >= _FEW_ROWS and (feature.name in apart or _counts_up(feature, cells)):
             yield (
                 f"column {shown(feature.name)} looks like an id: few rows share a value, so a split on it "
                 "fits these rows and no others; leave it out with --ignore"
@@ -42,22 +41,15 @@ def _twins(place: str, values: Sequence[object]) -> Iterator[str]:
             return
 
 
-def _looks_like_id(feature: Feature, known: Floats) -> bool:
-    if len(known) < _FEW_ROWS:
-        return False
-    if isinstance(feature, Discrete):
-        return len(feature.values) >= max(_FEW_ROWS, len(known) / 2)
-    if (known != np.floor(known)).any():
-        return False
-    counts_up = bool((known[1:] == known[:-1] + 1).all())
-    return counts_up or (bool(_ID_NAME.search(feature.name)) and len(np.unique(known)) == len(known))
+def _counts_up(feature: Feature, cells: Floats) -> bool:
+    return isinstance(feature, Continuous) and not (cells % 1).any() and bool((np.diff(cells) == 1).all())
 
 
 def about_rows(rows: Table, schema: Schema[object]) -> Iterator[str]:
     """Values that a tree never saw."""
     for column in rows.columns:
         feature = schema[column.name]
-        if isinstance(column, Coded) and isinstance(feature, Discrete):
+        if isinstance(column, Coded) and isinstance(feature, Discrete) and feature.values:
             match = matcher(feature.values)
             present = (column.values[code] for code in np.unique(column.codes[column.codes >= 0]))
             if unseen := [value for value in present if match(value) is None]:

@@ -61,7 +61,8 @@ def cells_for(rows: Rows | Table | Dataset[object], schema: Schema[object]) -> F
     """Rows to predict, as features x rows. A value that the tree never saw gets a code past those of its own."""
     if isinstance(rows, Dataset):
         return rows.cells if _is_read_alike(rows.schema, schema) else _encode(rows.table, schema)[1]
-    return _encode(table(rows, schema.names), schema)[1]
+    needed = [name for name in schema.names if name not in schema.left_out] if schema.left_out else schema.names
+    return _encode(table(rows, needed), schema)[1]
 
 
 def missing_numbers(markers: Iterable[str] | None, mark: Mark | None = None) -> list[float]:
@@ -91,6 +92,9 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
     width = len(schema.features)
     if not source.size:
         return schema.features, np.empty((width, 0))
+    if source.named and (absent := [name for name in schema.left_out if name not in source.names]):
+        blanks = (Coded(name, (), np.full(source.size, GAP)) for name in absent)
+        source = evolve(source, columns=(*source.columns, *blanks), matrix=None)
     source = table(source, schema.names)
     if len(source.columns) != width:
         raise PtreeError(f"the rows have {len(source.columns)} cells, but the tree has {width} features")

@@ -120,6 +120,12 @@ def hold_measurements(counts: Counter[str]) -> bool:
     return 2 * len(texts) > len(cells) and are_measurements({float(text) for text in texts if text}, counts.total())
 
 
+def hold_counts(counts: Counter[str]) -> bool:
+    """Are these many whole numbers, some far rarer than others? Then they count something, though they start at 0."""
+    many = len(counts) > _MANY_CLASSES and all(map(str.isdecimal, counts))
+    return many and max(counts.values()) > _MANY_CLASSES * min(counts.values())
+
+
 def checked_numbers(target: Column, source: Table, weights: Floats) -> Floats:
     """A finite number for each row (rule 15.1)."""
     if isinstance(target, Numbers) and target.written.dates:

@@ -7,6 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from attrs import evolve
 
+from ptree.data.ids import COUNTER, ID
 from ptree.data.markers import MISSING
 from ptree.data.quantities import amount
 from ptree.data.spelling import loosely
@@ -16,12 +17,6 @@ from ptree.files.sheet import Sheet
 from ptree.tree.schema import Schema
 
 _TARGET = re.compile(r"class|label|target|class[ _]?label|类别|标签")
-_ID = re.compile(r"(?i:(^|[\W_])(row|user|case|customer|patient|passenger|student|uu|gu)?id$)|[a-z]I[Dd]$|[编序学]号$")
-_COUNTER = re.compile(
-    r"((row|line|case|sample|record|serial|obs|s|sl|sr)[ _.]*)?(no|nr|num|number|#)|row|index|idx|obs|serial|rownames"
-    r"|unnamed: 0|__index_level_0__|\.\.\.1"
-)
-"""Names that say so only above whole numbers."""
 
 
 Wanted: TypeAlias = Callable[[str], bool] | None
@@ -72,8 +67,8 @@ def less_ids(reader: Reader, columns: list[int], wanted: Wanted = None) -> tuple
         name = sheet.names[j]
         if not name:  # pandas and R write the names of the rows first, under no name
             return j == 0 and len(set(sheet.columns[0].unpack())) == sheet.size
-        by_id = _ID.search(name)
-        if j in declared or not (by_id or _COUNTER.fullmatch(loosely(name))) or (wanted and wanted(name)):
+        by_id = ID.search(name)
+        if j in declared or not (by_id or COUNTER.fullmatch(loosely(name))) or (wanted and wanted(name)):
             return False
         counts = reader.counts(j)
         codes = (re.fullmatch(r"[0-9]+(\.0*)?", cell) or (by_id and not amount(cell)) for cell in counts)
@@ -83,10 +78,15 @@ def less_ids(reader: Reader, columns: list[int], wanted: Wanted = None) -> tuple
     return [_named(sheet, j) for j in columns if j not in ids], [j for j in ids if sheet.names[j]]
 
 
+def features_in(sheet: Sheet, schema: Schema[object]) -> list[str]:
+    """A tree's features, less those that it left out and the file lacks."""
+    return [name for name in schema.names if name not in schema.left_out or sheet.find(name)]
+
+
 def roles_like(reader: Reader, schema: Schema[object]) -> Roles:
     """The features are a tree's. If it does not know its target's name, that is the column that holds its classes."""
     sheet, target, weights = reader.sheet, reader.settings.target, reader.settings.weights
-    chosen = [sheet.position(name) for name in schema.names]
+    chosen = [sheet.position(name) for name in features_in(sheet, schema)]
     weight = None if weights is None else sheet.position(weights)
     if target is None and (own := schema.reading.target) is not None and sheet.header_line != 0:
         if not sheet.find(own):

@@ -96,7 +96,7 @@ def advice(doubts: Sequence[Doubt], given: Mapping[str, Sequence[str]]) -> str:
         state = dict.fromkeys(given[fix.flag], True)
         for each in fixes:
             state |= dict.fromkeys(each.values, True) | dict.fromkeys(each.without, False)
-        items = ",".join(_as_item(item) for item, wanted in state.items() if wanted)
+        items = as_list(item for item, wanted in state.items() if wanted)
         return f"--{fix.flag} {shlex.quote(items)} if {fix.when}"
 
     others = [fix for doubt in doubts for fix in doubt.fixes[1:]]
@@ -104,6 +104,11 @@ def advice(doubts: Sequence[Doubt], given: Mapping[str, Sequence[str]]) -> str:
     rest = (written(fix, [*likeliest, *(each for each in others if each.when == fix.when)]) for fix in others)
     problems = [*map(str, doubts[:8]), *[f"and {len(doubts) - 8} more columns"] * (len(doubts) > 8)]
     return "; ".join(problems) + (f"; pass {', or '.join(dict.fromkeys([first, *rest]))}" if first else "")
+
+
+def as_list(items: Iterable[object]) -> str:
+    """A list as the command line takes it."""
+    return ",".join(_as_item(str(item)) for item in items)
 
 
 def _as_item(text: str) -> str:

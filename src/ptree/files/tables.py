@@ -11,16 +11,17 @@ from attrs import evolve
 from ptree.arrays import Floats
 from ptree.data.align import from_table_like
 from ptree.data.columns import GAP, Column, Numbers, as_numbers
-from ptree.data.infer import from_table, hold_measurements
+from ptree.data.infer import from_table, hold_counts, hold_measurements
 from ptree.data.labelled import Dataset
-from ptree.data.quantities import with_one_mark
+from ptree.data.quantities import is_word, with_one_mark
 from ptree.data.spelling import loosely
 from ptree.data.table import Table
+from ptree.data.values import shown
 from ptree.errors import PtreeError
 from ptree.files.cases import check_header, check_rows
 from ptree.files.cells import Reader
 from ptree.files.opening import open_sheet
-from ptree.files.roles import Roles, Wanted, less_ids, named_by_position, roles_like, training_roles
+from ptree.files.roles import Roles, Wanted, features_in, less_ids, named_by_position, roles_like, training_roles
 from ptree.files.settings import Doubt, Settings
 from ptree.files.text import Source
 from ptree.tree.schema import NO_FILE, Continuous, Discrete, Feature, Reading, Schema
@@ -58,6 +59,9 @@ def training_data(reader: Reader, tree: Schema[object] = NO_TREE, wanted: Wanted
     roles = training_roles(reader, wanted)
     declared = set(map(sheet.position, settings.discrete))
     numeric = tree.regression or _is_numeric(reader, roles.target, roles.target in declared)
+    if numeric and (cells := reader.counts(roles.target)) and all(map(is_word, cells)):
+        name, cell = sheet.names[roles.target], shown(next(iter(cells)))
+        raise sheet.error(f"regression needs numbers, but the target {name!r} holds {cell}; name another with --target")
 
     def feature(j: int) -> Column:
         own = tree[sheet.names[j]] if sheet.names[j] in tree.positions else None
@@ -100,9 +104,9 @@ def data_like(reader: Reader, schema: Schema[object], all_columns: bool = False)
     readings = _like(reader, schema) + [partial(reader.feature, j) for j in added]
     *columns, labels = reader.together([*readings, partial(target, reader)])
     if added:
-        further = from_table(_table(reader, columns[len(schema.names) :]), labels).schema.features
+        further = from_table(_table(reader, columns[-len(added) :]), labels).schema.features
         schema = evolve(schema, features=schema.features + further)
-    data = from_table_like(_table(reader, columns).renamed(schema.names), labels, schema, _weights(reader, roles))
+    data = from_table_like(_table(reader, columns), labels, schema, _weights(reader, roles))
     return Loaded(data, names[roles.target], [names[j] for j in ids])
 
 
@@ -111,16 +115,16 @@ def rows_like(reader: Reader, schema: Schema[object], others: Sequence[str | Non
     reader = evolve(reader, sheet=named_by_position(reader.sheet, schema, others))
     readings = _like(reader, schema)
     check_rows(reader, _values(reader, schema))
-    return _table(reader, reader.together(readings)).renamed(schema.names)
+    return _table(reader, reader.together(readings))
 
 
 def _like(reader: Reader, schema: Schema[object]) -> list[Callable[[], Column]]:
     def read(j: int, own: Feature) -> Column:
         if isinstance(own, Discrete):
-            return reader.known_categories(j, own.values)
-        return evolve(reader.numbers(j, own), spelling=None)  # the tree need not read them again
+            return evolve(reader.known_categories(j, own.values), name=own.name)
+        return evolve(reader.numbers(j, own), name=own.name, spelling=None)  # the tree need not read them again
 
-    return [partial(read, reader.sheet.position(feature.name), feature) for feature in schema.features]
+    return [partial(read, reader.sheet.position(name), schema[name]) for name in features_in(reader.sheet, schema)]
 
 
 def _values(reader: Reader, schema: Schema[object]) -> dict[int, Container[object]]:
@@ -140,12 +144,14 @@ def _is_numeric(reader: Reader, j: int, declared: bool) -> bool:
             raise PtreeError("a numeric target has no classes and cannot be discrete; drop those, or regression")
         return bool(settings.regression)
     numeric = sheet.declared[j].kind == "numeric" if j in sheet.declared else hold_measurements(reader.counts(j))
-    if numeric and settings.regression is not None:
+    if settings.regression is None:
+        return numeric or (j not in sheet.declared and hold_counts(reader.counts(j)))
+    if numeric:
         raise sheet.error(
             f"the target {sheet.names[j]!r} is numeric; pass --algorithm regression (in Python, regression=True) to "
             f"predict it, --discrete {quote(sheet.names[j])} if each number is a class, or --target for another column"
         )
-    return numeric
+    return False
 
 
 def _labelled_rows(reader: Reader, target: Callable[[Reader], Column], guessed: bool = False) -> Reader:

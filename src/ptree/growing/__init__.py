@@ -1,6 +1,6 @@
 """Growing a tree. `definition` is the algorithm, and `textbook` has the steps that make it ID3, C4.5 or CART."""
 
-from ptree.growing.building import build, build_many
+from ptree.growing.building import Progress, build, build_many
 from ptree.growing.definition import grow
 from ptree.growing.learners import Choice, Dialect, Learner
 from ptree.growing.textbook import Algorithm, learner, or_default
@@ -16,6 +16,7 @@ __all__ = [
     "Dialect",
     "Learner",
     "Options",
+    "Progress",
     "build",
     "build_many",
     "grow",

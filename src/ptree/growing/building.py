@@ -11,6 +11,7 @@ from ptree.data.infer import Weights, checked_weights
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.engine import growing as engine
 from ptree.engine.forest import too_many_nodes
+from ptree.engine.growing import Progress as Progress
 from ptree.errors import PtreeError
 from ptree.growing.definition import grow
 from ptree.growing.learners import Dialect
@@ -20,7 +21,7 @@ from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.schema import L
 
 
-def build(data: Dataset[L], options: Algorithm | None = None, *, progress: engine.Progress = None) -> Tree[L]:
+def build(data: Dataset[L], options: Algorithm | None = None, *, progress: Progress = None) -> Tree[L]:
     """Grow a tree, unpruned. `options` is a preset such as `ID3`, your own `Options` or `Learner`, or a peer's dialect.
 
     By default it is `ID3`, or `REGRESSION` if the target is a number. `progress` may be called now and then with the
@@ -46,7 +47,7 @@ def build_many(
     weightings: Iterable[Weights] | Floats,
     options: Algorithm | None = None,
     *,
-    progress: engine.Progress = None,
+    progress: Progress = None,
 ) -> list[Tree[L]]:
     """One tree for each row of weights, which take the place of the data's own. Small trees grow far sooner together.
 

@@ -7,6 +7,7 @@ from typing import cast
 
 import numpy as np
 
+from ptree.arrays import Floats
 from ptree.data.align import cells_for
 from ptree.data.columns import EXACT_INTEGERS
 from ptree.data.table import Row
@@ -119,8 +120,12 @@ def read_row(row: Row, schema: Schema[object]) -> Cells:
     if isinstance(given, (list, tuple)) and (cells := _read_plain(given, schema)):
         return cells
     # Anything less plain is read as a table of one row, which also words the errors.
-    codes = cells_for([row], schema)[:, 0].tolist()
-    return [_decode(feature, code) for feature, code in zip(schema.features, codes, strict=True)]
+    return decoded(cells_for([row], schema)[:, 0], schema)
+
+
+def decoded(codes: Floats, schema: Schema[object]) -> Cells:
+    """One row of what `cells_for` gives."""
+    return [_decode(feature, code) for feature, code in zip(schema.features, codes.tolist(), strict=True)]
 
 
 def _read_plain(row: Sequence[object], schema: Schema[object]) -> Cells | None:

@@ -159,6 +159,11 @@ class Schema(_Stored, Generic[L_co]):
         return tuple(feature.name for feature in self.features)
 
     @cached_property
+    def left_out(self) -> tuple[str, ...]:
+        """The features that have no values. They decide nothing, so named rows need not have them."""
+        return tuple(each.name for each in self.features if isinstance(each, Discrete) and not each.values)
+
+    @cached_property
     def all_continuous(self) -> bool:
         return all(isinstance(feature, Continuous) for feature in self.features)
 

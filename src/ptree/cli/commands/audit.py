@@ -1,7 +1,8 @@
 """Judge whether a tree from any program is one of the right trees for a table.
 
 Any resolution of a tie passes, and so does any threshold that parts the same rows. Exits with 1 if the tree is wrong,
-and says where, by which rule, and what would explain it.
+and says where, by which rule, and what would explain it. Every column of FILE but an id competes, unless --features
+or --ignore leaves it out.
 
 examples:
   ptree audit tree.json training.csv --algorithm c45
@@ -23,6 +24,7 @@ from ptree.cli.algorithms import (
 from ptree.cli.inputs import add_file_arguments, check_paths
 from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.cli.output import add_output_argument, write_output
+from ptree.cli.progress import progress
 from ptree.data.labelled import Dataset
 from ptree.growing import Dialect
 from ptree.oracle import audit
@@ -41,13 +43,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     check_paths([arguments.tree, arguments.file], arguments.output)
-    options = read_algorithm(arguments)
     (tree,), data = read_any([arguments.tree], arguments)
-    conventions = read_conventions(arguments)
-    report = audit(tree, cast(Dataset[object], data), options, arguments.canonical, conventions=conventions)
-    if arguments.format == "json":
-        text = json.dumps(report.to_document(), ensure_ascii=False)
-    else:
-        text = report.to_text(spell=partial(as_flags, of_peer=isinstance(options, Dialect)))
+    options, conventions = read_algorithm(arguments, (data or tree).schema), read_conventions(arguments)
+    with progress("auditing"):
+        report = audit(tree, cast(Dataset[object], data), options, arguments.canonical, conventions=conventions)
+        if arguments.format == "json":
+            text = json.dumps(report.to_document(), ensure_ascii=False)
+        else:
+            text = report.to_text(spell=partial(as_flags, of_peer=isinstance(options, Dialect)))
     write_output(text, arguments.output)
     return 0 if report.ok else 1

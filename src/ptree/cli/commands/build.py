@@ -2,7 +2,8 @@
 
 FILE has a header and one row a line. The last column holds the labels, unless
 --target names another. Columns of numbers, amounts or dates are continuous, and
-columns of words are discrete. An id is left out.
+columns of words are discrete. An id is left out. For a small, accurate tree with
+no settings, see ptree fit.
 
 examples:
   ptree build textbook:watermelon-3.0
@@ -10,6 +11,7 @@ examples:
       --min-branch-weight 2 --prune error-based --output tree.json
   ptree build data.csv --algorithm cart --prune cost-complexity --alpha cv
   ptree build train.csv --prune reduced-error --validation held-out.csv
+  ptree build houses.csv --target price --algorithm regression --max-depth 3
   ptree build data.csv --algorithm rpart --peer-option minsplit=10
 """
 
@@ -20,10 +22,9 @@ from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
 from ptree.cli.display import add_display_arguments, read_display
 from ptree.cli.inputs import add_file_arguments, check_paths, read_data
 from ptree.cli.output import note, write_output
+from ptree.cli.prices import reweighed
 from ptree.cli.progress import progress
-from ptree.cli.pruners import add_pruning_arguments, check_pruning, cross_validated_alpha, prune
-from ptree.formats.wording import show_number
-from ptree.growing import Dialect, build
+from ptree.cli.pruners import add_pruning_arguments, check_pruning, grow_aloud, read_pruner, read_validation
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -36,28 +37,20 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     # All that can be refused is refused before the long work starts.
-    options, display = read_algorithm(arguments), read_display(arguments)
+    display = read_display(arguments)
     check_pruning(arguments)
     check_paths([arguments.file, arguments.validation], arguments.output)
-    data = read_data(arguments)
+    data = reweighed(arguments, read_data(arguments))
+    options = read_algorithm(arguments, data.schema)
     for remark in remarks.about_training(data):
         note(remark)
-    validation = None
-    if arguments.validation is not None:
-        validation = read_data(arguments, like=data, path=arguments.validation)
-        for remark in remarks.about_labelled(validation, data.schema):
-            note(f"{arguments.validation}: {remark}")
+    validation = read_validation(arguments, data)
 
-    if arguments.alpha == "cv":
-        with progress("cross-validating"):
-            arguments.alpha = cross_validated_alpha(arguments, data, options)
-        note(f"cross-validation chose --alpha {show_number(arguments.alpha)}")
-    with progress("growing") as status:
-        tree = build(data, options, progress=lambda done: setattr(status, "text", f"growing: {done:.0%} done"))
-        status.text = "pruning"
-        tree = options.finish(tree, data) if isinstance(options, Dialect) else tree
-        tree = prune(arguments, tree, data, validation)
-        status.text = "writing"
+    tree, alpha = grow_aloud(arguments, data, options)
+    if pruner := read_pruner(arguments, data, validation, alpha):
+        with progress("pruning"):
+            tree = pruner(tree)
+    with progress("writing"):
         text = display(tree, data)
     write_output(text, arguments.output)
     return 0

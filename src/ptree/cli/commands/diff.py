@@ -23,16 +23,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="(default: text)")
     add_output_argument(parser)
     add_algorithm_arguments(parser)
-    add_file_arguments(parser)
-    (file,) = (action for action in parser._actions if action.dest == "file")
-    file.required = False
+    add_file_arguments(parser, required=False)
 
 
 def run(arguments: Namespace) -> int:
     check_paths([arguments.tree, arguments.other, arguments.file], arguments.output)
-    options = read_algorithm(arguments)
     (tree, other), data = read_any([arguments.tree, arguments.other], arguments)
-    found = diff(tree, other, data, options)
+    found = diff(tree, other, data, read_algorithm(arguments, (data or tree).schema))
     text = json.dumps(found.to_document(), ensure_ascii=False) if arguments.format == "json" else str(found)
     write_output(text, arguments.output)
     return 0 if found.same else 1

@@ -1,9 +1,10 @@
-"""Print a saved tree's accuracy and confusion table on labelled rows.
+"""Print a saved tree's accuracy and confusion table, or its errors, on labelled rows.
 
 Columns are matched to the tree's features by name. Rows count by their weights.
 
-example:
-  ptree evaluate tree.json held-out.csv --target species
+examples:
+  ptree evaluate tree.json held-out.csv
+  ptree evaluate tree.json held-out.csv --by-class --costs ill,well=5 --format json
 """
 
 from argparse import ArgumentParser, Namespace
@@ -11,13 +12,16 @@ from argparse import ArgumentParser, Namespace
 from ptree.analysis import evaluate
 from ptree.cli import remarks
 from ptree.cli.inputs import TREE_HELP, add_file_arguments, check_flags_against, check_paths, read_data, read_tree
-from ptree.cli.output import add_output_argument, note, write_output
+from ptree.cli.output import note
+from ptree.cli.prices import add_costs_argument, read_costs
+from ptree.cli.scores import add_score_arguments, check_scores, write_scores
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s TREE FILE [options]"
     parser.add_argument("tree", metavar="TREE", help=TREE_HELP)
-    add_output_argument(parser)
+    add_costs_argument(parser, "these replace the tree's own in the score, and change no label")
+    add_score_arguments(parser)
     add_file_arguments(parser, training=False)
 
 
@@ -25,8 +29,9 @@ def run(arguments: Namespace) -> int:
     check_paths([arguments.tree, arguments.file], arguments.output)
     tree = read_tree(arguments.tree)
     check_flags_against(tree.schema, arguments)
+    check_scores(arguments, tree.schema)
     data = read_data(arguments, like=tree)
     for remark in remarks.about_labelled(data, tree.schema):
         note(remark)
-    write_output(str(evaluate(tree, data)), arguments.output)
+    write_scores(arguments, evaluate(tree, data, read_costs(arguments, data.schema)))
     return 0

@@ -9,17 +9,16 @@ examples:
 
 import json
 from argparse import ArgumentParser, Namespace
-from typing import cast
 
 from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
 from ptree.cli.inputs import add_file_arguments, check_paths, read_data
 from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.cli.output import add_output_argument, note, write_output
+from ptree.cli.prices import reweighed
 from ptree.cli.progress import progress
-from ptree.cli.pruners import add_pruning_arguments, check_pruning, read_pruner
-from ptree.data.labelled import Dataset
+from ptree.cli.pruners import add_pruning_arguments, check_pruning, grow_aloud, read_pruner, read_validation
 from ptree.errors import PtreeError
-from ptree.growing import Dialect, build
+from ptree.growing import build
 from ptree.oracle import Explanation, explain
 from ptree.oracle.decisions import WorkedPruning
 from ptree.oracle.worked_pruning import explain_pruning
@@ -40,11 +39,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     _check(arguments)
-    options = read_algorithm(arguments)
-    trees, table = read_any([arguments.tree], arguments) if arguments.tree else ([], read_data(arguments))
-    data, depth = cast(Dataset[object], table), arguments.display_depth
-    pruner = read_pruner(arguments, data, options)
-    if pruner and trees and not trees[0].counts:
+    trees, table = read_any([arguments.tree], arguments) if arguments.tree else ([], None)
+    data, depth = table or reweighed(arguments, read_data(arguments)), arguments.display_depth
+    options, validation = read_algorithm(arguments, data.schema), read_validation(arguments, data)
+    if arguments.alpha == "cv" or (arguments.prune and not trees):
+        grown, alpha = grow_aloud(arguments, data, options)
+        trees.append(grown)
+    else:
+        alpha = arguments.alpha
+    pruner = read_pruner(arguments, data, validation, alpha)
+    if pruner and not trees[0].counts:
         note(f"the tree has no counts, so its counts and labels are taken from {arguments.file}")
         trees = [recount(trees[0], data)]
 
@@ -52,7 +56,6 @@ def run(arguments: Namespace) -> int:
     with progress("working"):
         tree = trees[0] if trees else build(data, options)
         if pruner:
-            tree = options.finish(tree, data) if isinstance(options, Dialect) and not trees else tree
             worked = explain_pruning(pruner.func, tree, **pruner.keywords).down_to(depth)
         else:
             worked = explain(tree, data, options, depth, arguments.all_candidates)

@@ -1,4 +1,4 @@
-"""Write a saved tree's label for each row of a table, as CSV.
+"""Write a saved tree's label or number for each row of a table, as CSV.
 
 Columns are matched to the tree's features by name; others, labels included,
 are ignored. A missing value, or one that the tree never saw, takes every
@@ -27,6 +27,7 @@ from ptree.cli.inputs import (
 )
 from ptree.cli.output import add_output_argument, as_cell, note, write_output
 from ptree.data.values import plain
+from ptree.errors import PtreeError
 from ptree.formats.wording import printable, show, show_number
 from ptree.prediction import predict, predict_proba
 
@@ -46,6 +47,8 @@ def run(arguments: Namespace) -> int:
     check_paths([arguments.tree, arguments.file], arguments.output)
     tree = read_tree(arguments.tree)
     check_flags_against(tree.schema, arguments)
+    if arguments.probabilities and tree.schema.regression:
+        raise PtreeError("--probabilities needs classes, but the tree predicts a number")
     rows, kept = read_unlabelled(arguments, tree, arguments.keep or [])
     for remark in remarks.about_rows(rows, tree.schema):
         note(remark)

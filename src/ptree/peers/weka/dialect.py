@@ -102,6 +102,8 @@ class J48(Peer):
         )
 
     def prepare(self, data: Dataset[L]) -> Dataset[L]:
+        if data.schema.regression:
+            raise PtreeError("J48 needs classes, but the target is a number")
         require_counts(data, "J48")
         if not data.weights.all():
             problem = "J48 takes thresholds from rows of weight 0, which is not supported; leave them out"

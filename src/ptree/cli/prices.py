@@ -1,0 +1,78 @@
+"""The flags that make some classes matter more: `--costs` and `--class-weight`."""
+
+from argparse import ArgumentTypeError, Namespace, _ActionsContainer
+from math import inf, nan
+
+from ptree.cli.inputs import text_list
+from ptree.data import Dataset, reweigh
+from ptree.data.spelling import loosely
+from ptree.data.values import matcher
+from ptree.errors import PtreeError
+from ptree.tree.schema import Schema, unknown
+
+
+def add_costs_argument(parser: _ActionsContainer, about: str = "it changes labels and pruning, not splits") -> None:
+    about = f"the price of one mistake, in place of 1; {about}; repeat it for more"
+    parser.add_argument("--costs", type=_cost, action="append", metavar="ACTUAL,PREDICTED=PRICE", help=about)
+
+
+def add_class_weight_argument(parser: _ActionsContainer) -> None:
+    about = "multiply the weights of a class's rows; balanced gives every class the same weight"
+    parser.add_argument("--class-weight", type=text_list, action="extend", metavar="CLASS=FACTOR,...", help=about)
+
+
+def read_costs(arguments: Namespace, schema: Schema[object] | None) -> dict[tuple[object, object], float] | None:
+    """What `--costs` asks for, with the classes as the table or the tree has them."""
+    if arguments.costs is None:
+        return None
+    costs: dict[tuple[object, object], float] = {}
+    for names, price in arguments.costs:
+        actual, predicted = (_class(name, schema, "--costs") if schema else name for name in names)
+        if costs.setdefault((actual, predicted), price) != price:
+            raise PtreeError(f"--costs gives {','.join(names)} two prices")
+    return costs
+
+
+def reweighed(arguments: Namespace, data: Dataset[object]) -> Dataset[object]:
+    """The table with the weights that `--class-weight` asks for."""
+    if (items := arguments.class_weight) is None:
+        return data
+    _require_classes(data.schema, "--class-weight")
+    if list(map(str.lower, items)) == ["balanced"]:
+        return reweigh(data, "balanced")
+    factors: dict[object, float] = {}
+    for item in items:
+        name, factor = _named_amount(item)
+        if not name or not factor < inf:
+            raise PtreeError(f"--class-weight takes balanced, or CLASS=FACTOR as in ill=5, not {item!r}")
+        if factors.setdefault(_class(name, data.schema, "--class-weight"), factor) != factor:
+            raise PtreeError(f"--class-weight gives {name} two factors")
+    return reweigh(data, factors)
+
+
+def _class(name: str, schema: Schema[object], flag: str) -> object:
+    _require_classes(schema, flag)
+    if (position := matcher(schema.classes, loosely)(name)) is None:
+        raise PtreeError(f"{flag}: {unknown('class', name, tuple(map(str, schema.classes)))}")
+    return schema.classes[position]
+
+
+def _require_classes(schema: Schema[object], flag: str) -> None:
+    if schema.regression:
+        raise PtreeError(f"{flag} needs classes, but the target is a number")
+
+
+def _cost(text: str) -> tuple[list[str], float]:
+    classes, price = _named_amount(text)
+    if len(names := text_list(classes)) != 2 or not price < inf:
+        raise ArgumentTypeError(f"write a cost as ACTUAL,PREDICTED=PRICE, as in ill,well=5, not {text!r}")
+    return names, price
+
+
+def _named_amount(text: str) -> tuple[str, float]:
+    """The two sides of `name=5`. The second is NaN unless it is a number, 0 or more."""
+    name, _, amount = text.rpartition("=")
+    try:
+        return name.strip(), float(amount) if float(amount) >= 0 else nan
+    except ValueError:
+        return name, nan

@@ -1,0 +1,133 @@
+"""`ptree.fit`, on tables whose true rule is known. `benchmarks/accuracy.py` compares it with J48 and rpart."""
+
+from io import StringIO
+
+import numpy as np
+import pandas as pd
+import pytest
+from attrs import evolve
+
+import ptree
+
+
+def table(size=400, seed=0):
+    """`y` is `a > 0.5 and b == "p"`, with 8% of the labels flipped; `price` has the same two steps."""
+    random = np.random.default_rng(seed)
+    frame = pd.DataFrame({"a": random.random(size), "b": random.choice(list("pqr"), size), "c": random.random(size)})
+    rule = (frame.a > 0.5) & (frame.b == "p")
+    return frame.assign(y=rule ^ (random.random(size) < 0.08), price=10 * rule + random.normal(size=size))
+
+
+def data_of(frame, target="y", weights=None):
+    return ptree.dataset(frame.drop(columns=["y", "price"]), frame[target], weights, regression=target == "price")
+
+
+def used(tree):
+    return {name for name, share in ptree.importances(tree).items() if share}
+
+
+def asked(tree):
+    return [node.test for node in ptree.subtrees(tree) if node.children]
+
+
+@pytest.mark.parametrize("target", ["y", "price"])
+def test_it_finds_the_rule_and_not_the_noise(target):
+    tree = ptree.fit(data_of(table(), target))
+    assert (len(ptree.leaves(tree)), used(tree)) == (3, {"a", "b"})
+
+
+@pytest.mark.parametrize(("size", "target"), [(30, "y"), (200, "y"), (200, "price")])
+def test_row_order_weightless_rows_and_the_scale_of_weights_change_nothing(size, target):
+    frame, weights = table(size, seed=3), np.random.default_rng(0).uniform(0.5, 2, size)
+    frame.loc[::7, "a"] = None
+    data = data_of(frame, target, weights)
+    tree = ptree.fit(data)
+    assert tree.children
+    assert ptree.to_json(ptree.fit(data.take(np.random.default_rng(1).permutation(size)))) == ptree.to_json(tree)
+    assert ptree.fit(data_of(pd.concat([frame, table(50)]), target, [*weights, *[0] * 50])) == tree
+    for scale in 1e-9, 1e12:
+        scaled = ptree.fit(evolve(data, weights=weights * scale))
+        assert (asked(scaled), scaled.weight) == (asked(tree), pytest.approx(tree.weight * scale))
+
+
+@pytest.mark.parametrize("target", ["y", "price"])
+@pytest.mark.parametrize("size", [25, 300])
+def test_ids_and_free_text_are_left_out(size, target):
+    plain = table(size).sort_values(target)
+    notes = [f"note {i}" if i % 2 else "none" for i in range(size)]
+    frame = plain.assign(CustomerID=range(size), name=[f"n{i}" for i in range(size)], note=notes)
+    data = data_of(frame, target)
+    tree = ptree.from_json(ptree.to_json(ptree.fit(data)))
+    assert tree.schema.left_out == ("CustomerID", "name", "note")
+    assert asked(tree) == asked(ptree.fit(data_of(plain, target)))
+
+    answers = ptree.predict(tree, frame)
+    for rows in plain, data, data.rows, ptree.read_rows(StringIO(plain.to_csv(index=False)), tree):
+        assert ptree.predict(tree, rows) == answers
+    assert ptree.predict_one(tree, plain.iloc[0]) == ptree.predict_one(tree, data.rows[0]) == answers[0]
+    assert ptree.evaluate(tree, data_of(plain, target)) == ptree.evaluate(tree, data)
+
+
+def test_a_counter_under_another_name_is_a_feature():
+    tree = ptree.fit(ptree.dataset([{"year": 1900 + i, "store_id": i % 4} for i in range(100)], [0] * 30 + [1] * 70))
+    assert (tree.feature, tree.threshold, tree.schema.left_out) == ("year", 1929.5, ())
+
+
+def test_hundreds_of_categories_are_used_only_if_they_matter():
+    frame, town = table(2000), np.random.default_rng(1).integers(200, size=2000)
+    frame["town"] = [f"t{each}" for each in town]
+    noise = ptree.fit(data_of(frame, "price"))
+    assert (used(noise), noise.schema.left_out) == ({"a", "b"}, ("town",))
+    tree = ptree.fit(data_of(frame.assign(y=town % 3 == 0)))
+    assert {*min(tree.values, key=len)} == {f"t{each}" for each in town if each % 3 == 0}
+
+
+def test_half_of_the_cells_may_be_missing():
+    frame = table(1500)
+    frame[["a", "b", "c"]] = frame[["a", "b", "c"]].mask(np.random.default_rng(2).random((1500, 3)) < 0.5)
+    tree = ptree.fit(data_of(frame))
+    assert (tree.values, tree.children[0].threshold) == ((("p",), ("q", "r")), pytest.approx(0.5, abs=0.01))
+    assert len(ptree.leaves(tree)) < 20
+
+
+def test_a_rare_class():
+    frame, lots = table(2000), np.random.default_rng(1).random(2000)
+    data = data_of(frame.assign(y=lots < np.where(frame.c > 0.88, 0.35, 0.01)))
+    tree = ptree.fit(data)
+    assert (tree.feature, tree.threshold) == ("c", pytest.approx(0.88, abs=0.01))
+    assert (tree.weight, {leaf.label for leaf in ptree.leaves(tree)}) == (2000, {False})
+    for eager in ptree.fit(ptree.reweigh(data, "balanced")), ptree.fit(data, costs={(True, False): 10}):
+        assert ptree.evaluate(eager, data).recall[True] > 0.7
+    assert not ptree.fit(data_of(frame.assign(y=lots < 0.05))).children
+
+
+def test_tiny_tables():
+    weather = ptree.textbook.load("weather")
+    assert ptree.fit(weather) == ptree.build(weather)  # Quinlan's own tree
+    melons = ptree.fit(ptree.textbook.load("watermelon-2.0"))
+    assert (melons.feature, len(ptree.leaves(melons))) == ("纹理", 4)
+    assert ptree.fit(ptree.dataset([[x] for x in range(8)], [1] * 4 + [9] * 4, regression=True)).threshold == 3.5
+
+
+@pytest.mark.parametrize("size", [1, 2, 60])
+@pytest.mark.parametrize("regression", [False, True])
+def test_one_answer_is_one_leaf(size, regression):
+    tree = ptree.fit(ptree.dataset([[x] for x in range(size)], [7] * size, regression=regression))
+    assert (tree.label, tree.weight) == (7, size)
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        ptree.fit,
+        lambda data, **more: ptree.choose_alpha(data, seed=0, **more),
+        lambda data, **more: ptree.cross_validate(data, seed=0, **more),
+        lambda data, **more: ptree.cross_validate(data, ptree.fit, folds=3, seed=0, **more),
+    ],
+)
+def test_progress_rises_to_one(job):
+    shares = []
+    job(data_of(table(100)), progress=shares.append)
+    assert len(shares) > 2
+    assert shares == sorted(shares)
+    assert shares[-1] == pytest.approx(1)
