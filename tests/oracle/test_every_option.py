@@ -180,6 +180,13 @@ def test_explain_shows_what_each_label_costs():
     )
 
 
+def test_a_wrong_label_is_shown_with_its_cost():
+    assert said(audit("-", table("p+ p- p-"), Options(costs={("+", "-"): 5}))) == [
+        "at the root: the label should be +, not -: the rows here weigh + 1, - 2, which gives the cost of each label "
+        "(+ 2, - 5) (rules 17.2, A11)"
+    ]
+
+
 def test_diff_matches_surrogates_by_the_branches_that_they_lead_to():
     tree = ptree.build(GAPS, SURROGATE)
     (surrogate,) = json.loads(ptree.to_json(tree))["nodes"][0]["surrogates"]

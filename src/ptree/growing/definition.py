@@ -37,8 +37,7 @@ def grow(data: Dataset[L], options: Algorithm | None = None) -> Tree[L]:
     root = Node(steps.prepare(data))
     if steps.max_leaves:
         steps = best_first(root, steps, lambda node: steps.choose(node, scored(node, steps)))
-    tree: Recursion[Tree[L]] = tree_generate(root, steps)
-    return run(tree)
+    return run(tree_generate(root, steps))
 
 
 def tree_generate(node: Node[L], learner: Learner) -> Recursion[Tree[L]]:

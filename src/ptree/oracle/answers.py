@@ -70,6 +70,8 @@ def _of_label(
     close = len({f"{count:.6g}" for count in counts}) < len(set(counts))
     message = f"the label should be {show(right.label, schema.classes)}, not {show(label, schema.classes)}"
     message += f": {whose} weigh {words.by_class(counts, schema, 15 if close else 6)}"
+    if schema.costs:
+        message += f", which gives the {words.costs_of_labels(counts, schema)}"
     rule = "7.8" if voters is not visit.node else "17.2" if schema.costs else "7.7"
     return finding("wrong_label", visit, rule, message, label, right.label)
 

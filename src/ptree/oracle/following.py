@@ -67,10 +67,13 @@ def follow(
 def visit_of(
     tree: Tree[object], trail: Trail, node: Node[object] | None, parent: Node[object] | None, learner: Learner
 ) -> Visit:
+    """Whether the learner stops at one node of a tree, and how the tree's test divides the rows there."""
     if node is None:
         return Visit(tree, trail, None, parent, NO_ROWS)
     stop = learner.stop(node)
-    visit = Visit(tree, trail, node, parent, stop if isinstance(stop, Stop) else OWN_RULE if stop else None)
+    if not isinstance(stop, Stop):  # a caller's step may just say yes or no
+        stop = OWN_RULE if stop else None
+    visit = Visit(tree, trail, node, parent, stop)
     if isinstance(tree, Leaf):
         return visit
     test, width = tree.test, len(tree.children)
@@ -79,7 +82,8 @@ def visit_of(
     test = completed(test, node)
     visit = visit._replace(test=test, parts=learner.partition(node, test))
     sizes = [len(part.rows) for part in visit.parts if part]
-    if (len(sizes) > 1 and min(sizes) < len(node.rows)) or (not stop and _is_own_choice(test, node, learner)):
+    divides = len(sizes) > 1 and min(sizes) < len(node.rows)
+    if divides or (not stop and _is_own_choice(test, node, learner)):
         return visit
     # What lies below a split that divides nothing is judged as if it stood in that split's place.
     parts = [part and evolve(part, depth=node.depth, trail=node.trail) for part in visit.parts]

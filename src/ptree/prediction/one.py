@@ -2,7 +2,7 @@
 
 from array import array
 from collections.abc import Iterator, Mapping, Sequence
-from math import fsum, hypot
+from math import fsum, hypot, isnan
 from typing import cast
 
 import numpy as np
@@ -16,10 +16,10 @@ from ptree.spec.leaves import leaf
 from ptree.spec.partition import no_counts
 from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, require_tree
 from ptree.tree.questions import Test, ThresholdTest
-from ptree.tree.schema import Continuous, Discrete, L, Schema, Value
+from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value
 
 Cells = Sequence[Value | None]
-"""A row as the tree reads it: in feature order, with `None` for a gap or a value that training never saw."""
+"""A row as the tree reads it: in feature order, with `None` for a missing value or one that training never saw."""
 
 
 def predict_one(tree: Tree[L], row: Row) -> L:
@@ -142,7 +142,7 @@ def _read_plain(row: Sequence[object], schema: Schema[object]) -> Cells | None:
                 return numbers
     cells: list[Value | None] = []
     for feature, cell in zip(schema.features, row, strict=True):
-        if cell is None or (type(cell) is float and cell != cell):
+        if cell is None or (type(cell) is float and isnan(cell)):
             cells.append(None)
         elif type(feature) is Discrete and type(cell) in (str, int, bool, float) and cell in feature.codes:
             cells.append(cell)
@@ -153,10 +153,10 @@ def _read_plain(row: Sequence[object], schema: Schema[object]) -> Cells | None:
     return cells
 
 
-def _decode(feature: object, code: float) -> Value | None:
+def _decode(feature: Feature, code: float) -> Value | None:
     if isinstance(feature, Discrete):
         return feature.values[int(code)] if code < len(feature.values) else None
-    return code if code == code else None
+    return None if isnan(code) else code
 
 
 def _blend(reached: list[tuple[Leaf[L], float]]) -> tuple[float, ...]:

@@ -57,13 +57,11 @@ class _Node:
         return _from_records, (_tree(self).schema, list(_records(_tree(self))))
 
     def __repr__(self) -> str:
-        pieces = preorder(cast("Tree[object] | str", self), _pieces_of_repr)
-        return "".join(piece for piece in pieces if isinstance(piece, str))
+        return "".join(_repr(_tree(self)))
 
     def _repr_pretty_(self, printer: "_Printer", cycle: bool) -> None:
         """The text that a notebook stores beside the picture: `repr`, cut short for a large tree."""
-        pieces = (piece for piece in preorder(cast("Tree[object] | str", self), _pieces_of_repr) if type(piece) is str)
-        text = "".join(islice(pieces, _NOTEBOOK_TEXT))
+        text = "".join(islice(_repr(_tree(self)), _NOTEBOOK_TEXT))
         printer.text(text if len(text) <= _NOTEBOOK_TEXT else text[:_NOTEBOOK_TEXT] + "...")
 
     def _repr_svg_(self) -> str | None:
@@ -230,6 +228,10 @@ def _from_records(schema: Schema[L], records: list[tuple[Callable[..., Tree[L]],
 
 def _hash(tree: Tree[L]) -> int:
     return hash((tree.schema, *map(hash, _records(tree))))
+
+
+def _repr(tree: Tree[object] | str) -> Iterator[str]:
+    return (piece for piece in preorder(tree, _pieces_of_repr) if isinstance(piece, str))
 
 
 def _pieces_of_repr(node: Tree[object] | str) -> list[Tree[object] | str]:
