@@ -89,7 +89,7 @@ def resampled(data: Dataset[L], chosen: list[int]) -> Dataset[L]:
 gives(resampled(data, [0, 1, 1]), Colour)
 assert_type(ptree.dataset(X, [1.5, 2], regression=True), Dataset[float])
 assert_type(ptree.read_csv(StringIO("x,y\n1,2.5"), regression=True, separator=","), Dataset[float])
-assert_type(ptree.read_csv(StringIO("x,y\n1,red"), like=tree, missing=["-"]), Dataset[Colour])
+assert_type(ptree.read_csv(StringIO("x,colour\n1,red"), like=tree, missing=["-"]), Dataset[Colour])
 
 
 def first_label(node: Tree[L]) -> L:
