@@ -77,6 +77,8 @@ class Pruner:
         parts = {v: part for v, part in enumerate(self.learner.partition(node, tree.test)) if part}
         if len(parts) == 1:  # a guard, which `guarded` puts back
             return self.prune(tree.children[min(parts)], parts[min(parts)], cap)
+        if len(parts) != 2:
+            raise PtreeError(f"a split on {tree.feature!r} sends rows {len(parts)} ways, so it is not one of rpart's")
 
         first, second = sorted(parts, reverse=max(parts) == 1 and lefts(node, tree.test)[0] == 1)
         left = self.prune(tree.children[first], parts[first], self.cap_below(cap, own))

@@ -1,4 +1,8 @@
-"""How rpart differs from the textbook's CART."""
+"""How rpart differs from the textbook's CART.
+
+Priors and losses reweigh the classes (`table`). It asks `<`, and splits a factor into two subsets (`splits`). A row is
+never divided, but goes by a surrogate (`surrogates`, `missing`). And `cp` prunes the tree as it grows (`complexity`).
+"""
 
 from collections.abc import Iterator
 from functools import cache, partial
@@ -16,7 +20,7 @@ from ptree.errors import PtreeError
 from ptree.growing.learners import Learner
 from ptree.oracle.acceptance import Acceptance, Peer
 from ptree.peers.inputs import is_whole, is_within
-from ptree.peers.rpart import missing, review, splits, table
+from ptree.peers.rpart import missing, review, rounding, splits, table
 from ptree.peers.rpart.complexity import MAX_DEPTH, Pruner, require_shallow, risk
 from ptree.pruning.recounting import node_counts
 from ptree.spec.candidates import Candidates
@@ -76,14 +80,14 @@ class Rpart(Peer):
     def acceptance(self) -> Acceptance:
         return Acceptance(
             prepare=self.prepare,
-            ruling=partial(splits.ruling, self._impurity),
-            unlisted=partial(splits.inside_ties, self.minbucket),
+            ruling=partial(rounding.ruling, self._impurity),
+            unlisted=partial(rounding.inside_ties, self.minbucket),
             refusal=lambda node, test: NOT_TRIED,
             accepts_missing=lambda node, test: True,  # `objection` sees to that
             objection=partial(review.objection, self.maxsurrogate),
             passes_over=missing.is_guard,
             review=partial(review.review, self),
-            early_leaves=True,
+            early_leaves=True,  # and `review` to these
             follows_tree_order=True,  # R's order of levels and classes decides which subsets are tried
             score_name="improvement",
             figure=self.improvement,

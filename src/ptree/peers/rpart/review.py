@@ -149,9 +149,10 @@ class Regrower:
             return True
         if all(parts and own - sum(map(risk, parts)) > alpha for parts in self._divisions(node)):
             return False
-        return any(Report(own) in self._reports(node, each) for each in (cap, inf))
+        return any(Report(own) in self._reports(node, each) for each in (cap, inf))  # by `rpart()`, or by `prune()`
 
     def _reports(self, node: Node[object], cap: float) -> set[Report]:
+        """All that a node might report: `Pruner.prune`, over every tree that could grow there."""
         own, pruner = risk(node), self.pruner
         if min(own, cap) <= pruner.alpha:
             return {Report(own)}

@@ -1,0 +1,92 @@
+"""The splits that an audit accepts, since rpart's rounding errors can choose among them."""
+
+from collections.abc import Sequence
+from math import inf
+
+import numpy as np
+from attrs import evolve
+
+from ptree.arrays import Floats, Mask
+from ptree.growing.learners import Choice
+from ptree.oracle.acceptance import Ruling
+from ptree.peers.rpart.splits import is_sorted, negligible, parts_nothing
+from ptree.peers.rpart.table import prepared
+from ptree.spec.candidates import Candidates, distinct_values, measure
+from ptree.spec.gain import Impurity, entropy, proportions
+from ptree.spec.leaves import NO_CANDIDATE, Stop
+from ptree.spec.partition import Node, own_branches
+from ptree.spec.subsets import sort_keys
+from ptree.spec.ties import TOLERANCE, reaches
+from ptree.spec.weights import share
+from ptree.tree.questions import NO_BRANCH, Test
+from ptree.tree.schema import Discrete
+
+ROUNDING = 1e-15
+"""A gain of 0 can come out as this."""
+
+NO_IMPROVEMENT = Stop("improve", "rpart makes no split that improves nothing")
+
+
+def ruling(
+    impurity: Impurity, node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
+) -> Ruling:
+    """A split may win if it ties with the best of those that rpart is sure to weigh, or beats it."""
+    if node.moments:  # it takes the distances from the mean to cancel, though the mean is rounded
+        error = len(node.rows) * np.spacing(np.abs(node.moments.mean)) / node.moments.unit
+        tolerance += share(error, node.moments.deviation).item()
+    bar = -inf
+    for batch in sorted(scored, key=lambda batch: -batch.score.max()):
+        if batch.score.max() > bar:
+            bar = batch.score[_is_sure(impurity, node, batch)].max(initial=bar)
+
+    def improves(batch: Candidates) -> Mask:
+        return (batch.score > ROUNDING) | (bar <= ROUNDING and _may_seem_to_improve(node, batch))
+
+    def may_win(batch: Candidates) -> Mask:
+        return reaches(batch.score, bar, tolerance) & improves(batch) & ~parts_nothing(batch)
+
+    is_stuck = any((reaches(batch.score, bar, tolerance) & parts_nothing(batch)).any() for batch in scored)
+    stop = NO_CANDIDATE if not scored else NO_IMPROVEMENT if bar <= negligible(node) or is_stuck else None
+    return Ruling(may_win, stop, lambda batch: {NO_IMPROVEMENT: ~improves(batch)})
+
+
+def _is_sure(impurity: Impurity, node: Node[object], batch: Candidates) -> Mask:
+    """Does rpart weigh each candidate however its sums round?"""
+    feature, sure = node.data.schema[batch.feature], np.ones(len(batch.score), bool)
+    if impurity is entropy and not (node.moments or prepared(node).exact):
+        # It takes the rows off one side in turn. A class that is all gone can weigh under 0, and has no logarithm.
+        is_gone = (batch.counts == 0) & batch.counts.any(axis=1, keepdims=True)
+        is_factor = isinstance(feature, Discrete) and feature.name not in prepared(node).ordered
+        sure &= ~is_gone[:, 0 if is_factor and not batch.runs else 1 :].any(axis=(1, 2))
+    if batch.runs and is_sorted(node, feature):  # tied levels come in any order
+        ranks, rows = np.unique(batch.runs.ranks, return_index=True)
+        sure &= np.diff(_keys(node, batch.feature)[rows[ranks != NO_BRANCH]])[batch.runs.stop - 1] > TOLERANCE
+    return sure
+
+
+def _may_seem_to_improve(node: Node[object], batch: Candidates) -> Mask | bool:
+    """Until rpart has met a real improvement, its own rounding error can pass for one. Halves make no such error."""
+    root = Node(node.data) if node.depth else node
+    if node.moments and root.moments:
+        rounds = not prepared(node).exact or np.any(np.fmod(np.append(node.targets, node.moments.mean), 0.5))
+        return bool(rounds and abs(node.moments.mean - root.moments.mean) <= 1e-9 * root.moments.unit)
+    halves = ((batch.counts == 0) | (4 * batch.counts == node.weight)).all(axis=(1, 2))
+    is_like_root = np.allclose(proportions(node.counts), proportions(root.counts), rtol=1e-9, atol=0)
+    seems: Mask = is_like_root & (~halves | (not prepared(node).exact or node.data.schema.costs is not None))
+    return seems
+
+
+def _keys(node: Node[object], feature: str) -> Floats:
+    """What each row's level is sorted by; NaN if it is missing."""
+    codes, ranks = distinct_values(node.cells(feature))
+    return np.append(sort_keys(node, node.tally(ranks, len(codes))[0])[0], np.nan)[ranks]
+
+
+def inside_ties(minbucket: int, node: Node[object], test: Test) -> Candidates | None:
+    """A test as a candidate, if it is a cut in some order of tied levels."""
+    own = measure(node, evolve(test, missing=None, surrogates=()))
+    if not is_sorted(node, node.data.schema[test.feature]) or test.width != 2 or own.rows.min() < max(1, minbucket):
+        return None
+    first, second = (_keys(node, test.feature)[own_branches(node, test) == branch] for branch in (0, 1))
+    is_cut = reaches(first.min(), second.max()) or reaches(second.min(), first.max())
+    return evolve(own, test=lambda _: test) if is_cut else None
