@@ -88,6 +88,15 @@ def test_a_leaf_that_cp_would_not_make_fails(name):
     assert ptree.audit(cut(tree), data, rpart.options(**settings), allow_early_leaves=True).ok
 
 
+def test_a_wrong_leaf_is_found_below_a_split_that_saves_nothing_without_it():
+    data = ptree.dataset([[x] for x in range(12)], list("aaaaaabbaaaa"))
+    options = rpart.options(minsplit=2, cp=0, loss=[[0, 0.7], [0.3, 0]])
+    tree = options.finish(ptree.build(data, options), data)
+    assert (ptree.size(tree), ptree.audit(tree, data, options).ok) == (7, True)
+    tree = ptree.replace(tree, (0, 1), cut(ptree.subtree(tree, (0, 1))))
+    assert [each.rule for each in ptree.audit(tree, data, options).findings] == ["cp"]
+
+
 def test_a_pruned_tree_is_not_whole():
     assert not passes(loaded("pruned grid"))
 

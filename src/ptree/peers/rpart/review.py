@@ -56,13 +56,12 @@ def review(rpart: "Rpart", tree: Tree[object], data: Dataset[object]) -> Iterato
         yield (), WRONG_COSTS
     alpha, rounding = rpart.cp * risk(root), 1e-9 * risk(root)
     is_exact = prepared(root).exact and not (root.moments or rpart.prior or root.data.schema.costs)
-    for node, _, was_split in Pruner(learner, alpha - rounding * (not is_exact)).prune(tree, root).leaves:
-        if was_split:
-            yield node.path, WOULD_BE_CUT
-    pruner, acceptance = Pruner(learner, alpha + rounding), rpart.acceptance
-    leaves = pruner.prune(tree, root, cap=risk(root)).leaves
+    keeps, cuts = Pruner(learner, alpha - rounding * (not is_exact)), Pruner(learner, alpha + rounding)
+    yield from ((each.node.path, WOULD_BE_CUT) for each in keeps.prune(tree, root).leaves if each.was_split)
+    leaves, acceptance = keeps.prune(tree, root, cap=risk(root)).leaves, rpart.acceptance
     for node, cap, was_split in leaves[: _until_stalled(rpart, [each.node for each in leaves])]:
-        if not was_split and not Regrower(pruner, acceptance, rpart.maxsurrogate).may_cut(node, cap):
+        regrower = Regrower(cuts, acceptance, rpart.maxsurrogate)
+        if not was_split and not regrower.may_cut(node, cap - node.depth * rounding):
             yield node.path, WOULD_BE_KEPT
     has_surrogates = any(getattr(each, "surrogates", ()) for each in subtrees(tree))
     yield from _omissions(learner, rpart.maxsurrogate, has_surrogates, tree, root)
