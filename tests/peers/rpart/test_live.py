@@ -30,7 +30,8 @@ def in_r(script, folder):
 
 
 def test_generated_tables(capsys):
-    counts = compare_all({seed: jobs(*generated(seed)) for seed in range(500)})
+    seeds = [*range(499), 860]  # on the last, an infinite improvement stalls rpart
+    counts = compare_all({seed: jobs(*generated(seed)) for seed in seeds})
     with capsys.disabled():
         print(f"\nrpart, generated tables: no disagreement in {dict(counts)}")
 

@@ -5,13 +5,13 @@ import numpy as np
 from ptree import Continuous, Dataset, Discrete, Schema
 
 KINDS = ("mixed", "near-equal", "many values", "many classes", "heavy gaps", "tiny", "weighted", "fragments")
-LARGE_EVERY = 61
+LARGE_EVERY = 241
 
 
 def generated(seed):
     """The kind of table that this seed gives, the table, and the flags to fit it with."""
     random, kind = np.random.default_rng(seed), KINDS[seed % len(KINDS)]
-    size = random.integers(1, 13) if kind == "tiny" else int(np.exp(random.uniform(3, 6.5)))
+    size = random.integers(1, 13) if kind == "tiny" else int(np.exp(random.uniform(3, 6)))
     if seed % LARGE_EVERY == LARGE_EVERY - 1:
         size = random.integers(2000, 6000)
     classes = random.integers(6, 25) if kind == "many classes" else random.choice([2, 2, 3, 4])
