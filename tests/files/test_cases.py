@@ -11,6 +11,7 @@ import ptree
 from ptree import textbook
 
 SALES = "region,age,bought\nN,20,0\nS,30,1\nN,40,1\nS,25,0\n"
+SHOPS = "shop,staff,sales,open\nAda,3,120,1\nBo,5,340,0\nCy,2,95,1\nDi,7,410,0\nEd,4,222,1\n"
 
 
 def read(text, **arguments):
@@ -50,6 +51,8 @@ def test_what_is_no_case_is_neither_trained_on_nor_predicted(text, line):
         "x,y\n1,0\n2,0\n3,1\n,1\n",
         "c,x,y\npoor,1,a\ngood,3,b\nAverage,2,a\n",
         "film,x,y\nAlien,1,a\nHeat,3,b\nTotal Recall,2,a\n",
+        SHOPS + "Flo,30,2000,1\n",
+        "c,y\n100% Bran,a\nC# dev,b\nred,a\nblue,b\n",
         "c,y\n#f00,a\n#00f,b\nred,a\n",
         "c,y\n\nred,a\n\nblue,b\n\ngreen,c\n",
     ],
@@ -62,6 +65,7 @@ def test_comments():
     clean = read("c,y\nred,a\nblue,b\n")
     assert read("# made by tool, v2\nc,y\nred,a\nblue,b\n") == clean
     assert read("// a, b\n# c, d\nc,y\nred,a\n# a note\nblue,b\n#end") == clean
+    assert read("-- made by, me\nc,y\nred,a\nblue,b\n") == clean
     assert read("# x,y\n1,a\n2,b\n").features == ("# x",)
     assert read("#,c,y\n1,red,a\n2,blue,b\n") == clean
 
@@ -70,6 +74,7 @@ def test_comments():
     ("name", "cells", "kept"),
     [
         *((name, "1 2 3", False) for name in ("row", "ID", "编号", "No.", "PassengerId", "Unnamed: 0", "S.No")),
+        *((name, "1 2 3", False) for name in ("ID No", "roll_no", "EmployeeNumber", "Tid", "ＩＤ")),
         ("customer_id", "c9 c2 c5", False),
         ("id", "7 7 8", True),
         ("year", "1 2 3", True),
@@ -163,3 +168,28 @@ def test_messages_name_the_cause():
         read("kind,skin,stem\ngood,smooth,y\nbad,rough,?\n")
     with pytest.raises(ptree.PtreeError, match="the header is one cell short"):
         read("skin\tsize\nsmooth\tbig\tyes\nrough\tbig\tno\n")
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"{name},21,1187,3" for name in ("Σ", "Summa", "Итого", "合計", "total_all", "Combined")),
+        "Mean,4,237,1",
+        "* provisional,,,",
+        "Exported on Monday,,,",
+        "% checked,3,1,1",
+        "#Bo,5,340,0",
+    ],
+)
+def test_totals_under_any_name_and_footnotes(line):
+    tree = ptree.build(read(SHOPS, ignore=["shop"]))
+    for reading in lambda: read(SHOPS + line), lambda: ptree.read_rows(StringIO(SHOPS + line), tree):
+        with pytest.raises(ptree.PtreeError, match=r"line 7.*seems to be.*--discrete shop"):
+            reading()
+    assert len(read(SHOPS + line, discrete=["shop"], drop_unlabelled=True)) == 6 - line.endswith(",")
+
+
+@pytest.mark.parametrize("form", ["${}", "{}%", "Rs. {}"])
+def test_amounts_that_count_from_one_are_not_classes(form):
+    with pytest.raises(ptree.PtreeError, match="regression"):
+        read(prices(*map(form.format, range(1, 100))))

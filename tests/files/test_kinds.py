@@ -1,7 +1,7 @@
 """Workbooks, Parquet, gzip and other separators give the CSV file's table; other files are named for what they are."""
 
 import gzip
-from datetime import date
+from datetime import date, timedelta
 from io import BytesIO, StringIO
 from pathlib import Path
 
@@ -53,6 +53,12 @@ def test_gives_the_same_table(content):
     assert ptree.read_csv(BytesIO(content())) == EXPECTED
     tree = ptree.build(EXPECTED)
     assert ptree.predict(tree, ptree.read_rows(BytesIO(content()), tree)) == ptree.predict(tree, EXPECTED)
+
+
+def test_durations_are_seconds():
+    rows = [[timedelta(hours=1), "a"], [timedelta(hours=30), "b"]]
+    for content in workbook(laps=[["x", "y"], *rows]), pd.DataFrame(rows, columns=["x", "y"]).to_parquet():
+        assert ptree.read_csv(BytesIO(content)).rows == ((3600,), (108000,))
 
 
 def test_spaces_and_chinese_commas_inside_cells_part_nothing():

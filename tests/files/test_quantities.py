@@ -40,6 +40,12 @@ def column(data):
         (["1 year", "2 years", "7 years"], [1, 2, 7], "{} years"),
         (["５０％", "６０％"], [50, 60], "{}%"),
         (["-3°C", "21.5°C"], [-3, 21.5], "{}°C"),
+        (["Rs. 500", "Rs. 70"], [500, 70], "Rs. {}"),
+        (["%50", "%7"], [50, 7], "%{}"),
+        (["12 sq ft", "50 sq ft"], [12, 50], "{} sq ft"),
+        (["12 m2", "50 m2"], [12, 50], "{} m2"),
+        (["12 lbs.", "5 lbs.", "1 lb"], [12, 5, 1], "{} lbs."),
+        (["12 kilograms", "5 kilograms"], [12, 5], "{} kilograms"),
         (["5%", "7%"] * 3, [5, 7] * 3, "{}%"),
     ],
 )
@@ -66,6 +72,12 @@ def test_what_only_looks_like_a_quantity_is_a_category(cells):
         ),
         ("2024-01-31T10:00:01.5+02:00", (2024, 1, 31, 8, 0, 1, 500_000)),
         ("1/31/2024 12:05 AM", (2024, 1, 31, 0, 5)),
+        ("31JAN2024", (2024, 1, 31)),
+        ("Jan '24", (2024, 1, 1)),
+        ("2024-W05", (2024, 1, 29)),
+        ("20240131T093000", (2024, 1, 31, 9, 30)),
+        ("January 31st, 2024 at 9 PM", (2024, 1, 31, 21)),
+        ("12 AM", (1970, 1, 1)),
         ("9:30 pm", (1970, 1, 1, 21, 30)),
     ],
 )
@@ -98,6 +110,8 @@ def test_dates_are_what_strptime_says(moments, day, clock):
         (["31/01/2024", "01/31/2024"], "line 3.*not a date"),
         (["2024-01-31", "2024-02-30", "2024-03-01"], "line 3.*not a date"),
         (["15/03/65", "15/03/95"], "line 2.*four digits"),
+        (["31. Januar 2024", "1. Februar 2024"], "line 2.*a date such as 2024-01-31"),
+        (["Wed Jan 31 09:30:00 EST 2024"], "line 2.*a date such as 2024-01-31"),
         (["2024-01-31", "10:30"], "line 3.*not a date"),
     ],
 )
@@ -167,3 +181,13 @@ def test_rows_to_predict(training, low, high, refused):
     for cell in refused:
         with pytest.raises(ptree.PtreeError, match="column 'x'"):
             ptree.predict_one(tree, [cell])
+
+
+def test_a_dollar_sign_does_not_make_a_point_decimal():
+    assert column(ptree.read_csv(StringIO("x;z;y\nR$ 1.500;0,5;a\nR$ 900;1;b\n"))) == [1500, 900]
+
+
+@pytest.mark.parametrize("cells", [[f"{i} {'kg' if i % 2 else 'lb'}" for i in range(40)], ["'1.5'", "'2'"]])
+def test_numbers_that_cannot_be_read_are_no_categories(cells):
+    with pytest.raises(ptree.PtreeError, match="column 'x'"):
+        read(*cells)

@@ -60,7 +60,7 @@ def test_the_decimal_mark(again):
 def test_units_and_dates(again):
     tree = again(grow("x,y\n1%,a\n9%,b\n"))
     assert predict(tree, "x\n2%\n8\n") == ["a", "b"]
-    for cells, message in ("8 kg", "the unit 'kg'"), ("0.08", "a share or a percentage"):
+    for cells, message in ("8 kg", "the unit 'kg'"), ("0.08\n0.5\n1.2", "a share or a percentage"):
         with pytest.raises(ptree.PtreeError, match=message):
             predict(tree, f"x\n{cells}\n")
     with pytest.raises(ptree.PtreeError, match="numbers in kg, but the tree was grown on numbers in %"):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from functools import lru_cache
 from typing import Literal, TypeAlias
@@ -24,11 +25,12 @@ _MONTHS = "january february march april may june july august september october n
 _MONTH = {name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, None)}
 _FIELD = r"([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
 _DAY = re.compile(
-    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?{_FIELD}([-/. ,年] ?){_FIELD}(?:([-/. ,月] ?)([0-9]{{1,4}})日?|月)?"
+    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+    rf"{_FIELD}([-/. ,年] ?'?){_FIELD}(?:([-/. ,月] ?)([0-9]{{1,4}})日?|月)?"
 )
 _QUARTER = re.compile(r"(?P<y>[0-9]{4})[- ]?q(?P<q>[1-4])|q(?P<q2>[1-4])[-/ ](?P<y2>[0-9]{4})")
 _CLOCK = re.compile(
-    r"(?:^|[ t]|, )([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?"
+    r"(?:^|[ t]|, | at )([01]?[0-9]|2[0-3])(?::([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?|(?= ?[ap]\.?m))"
     r" ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:([-+])([0-9]{2}):?([0-9]{2})?)?$"
 )
 _ORDERS = {"Ynn": "ymd", "nnY": "dmy mdy", "nnn": "dmy mdy ymd", "Yn": "ym", "nY": "my", "Yb": "ym", "bY": "my"}
@@ -44,13 +46,15 @@ def readings(text: str) -> dict[str, float]:
     >>> readings("01/02/1970")
     {'d/m/y': 2678400.0, 'm/d/y': 86400.0}
     """
-    text = text.lower()
-    if ":" not in text or not (clock := _CLOCK.search(text)):
+    if re.match("[0-9]{4}-?W|[0-9]{8}T", text):  # ISO's weeks, and its short form
+        with suppress(ValueError):
+            return {CLEAR: seconds(datetime.fromisoformat(text))}
+    if not (clock := _CLOCK.search(text := text.lower())):
         return _days(text)
     hours, minutes, second, half, sign, zone_hours, zone_minutes = clock.groups()
     hour = int(hours) % 12 + 12 * (half == "p") if half else int(hours)
     ahead = (60 * int(zone_hours) + int(zone_minutes or 0)) * int(f"{sign}1") if sign else 0
-    since_midnight = 60 * (60 * hour + int(minutes) - ahead) + float(second or 0)
+    since_midnight = 60 * (60 * hour + int(minutes or 0) - ahead) + float(second or 0)
     days = _days(text[: clock.start()]) if clock.start() else {TIME_OF_DAY: 0.0}
     return {spelling: day + since_midnight for spelling, day in days.items()}
 
@@ -59,14 +63,14 @@ def readings(text: str) -> dict[str, float]:
 def _days(text: str) -> dict[str, float]:
     if quarter := _QUARTER.fullmatch(text):
         text = f"{quarter['y'] or quarter['y2']}-{3 * int(quarter['q'] or quarter['q2']) - 2}-1"
-    if not (match := _DAY.fullmatch(text)):
+    if not (match := _DAY.fullmatch(re.sub("^([0-9]{2})([a-z]{3})(?=[0-9])", r"\1-\2-", text))):  # as in 31jan2024
         return {}
     fields, mark = [field for field in match.group(1, 3, 5) if field], match[2].strip()
     shape = "".join("b" if field in _MONTH else {1: "n", 2: "n", 4: "Y"}.get(len(field), "?") for field in fields)
     if shape in ("Yn", "nY"):  # not the number 2024.1, nor the odds 1/1000
         fits = mark in ("-", "/", "年") and max(fields, key=len).startswith(("19", "20"))
     elif shape == "bn":  # Jan-24 is a month as spreadsheets write it, but Jan 24 is a day in no year
-        fits = mark == "-" and len(fields[1]) == 2
+        fits = mark in ("-", "/", "'") and len(fields[1]) == 2
     else:
         fits = "b" in shape or mark + (match[4] or "").strip() in ("--", "//", "..", "年月")
     orders = ["ymd"] if mark == "年" and shape == "nnn" else _ORDERS.get(shape, "").split()

@@ -11,10 +11,13 @@ from ptree.data.labelled import Dataset
 from ptree.data.spelling import loosely
 from ptree.tree.schema import Continuous, Discrete, Feature, L
 
-ID = re.compile(r"(?i:(^|[\W_])(row|user|case|customer|patient|passenger|student|uu|gu)?id$)|[a-z]I[Dd]$|[编序学]号$")
+ID = re.compile(
+    r"(?i:(^|[\W_])(row|user|case|customer|patient|passenger|student|uu|gu)?id([ _.]*(no\.?|num|number))?$)"
+    r"|[a-z]I[Dd]$|[编序学]号$"
+)
 COUNTER = re.compile(
-    r"((row|line|case|sample|record|serial|obs|s|sl|sr)[ _.]*)?(no|nr|num|number|#)|row|index|idx|obs|serial|rownames"
-    r"|unnamed: 0|__index_level_0__|\.\.\.1"
+    r"((row|line|case|sample|record|serial|obs|s|sl|sr|roll|student|customer|employee)[ _.]*)?(no|nr|num|number|#)"
+    r"|row|index|idx|obs|serial|rownames|[rt]?id|s/n|unnamed: 0(\.1)?|__index_level_0__|\.\.\.1"
 )
 """Names that say so only above whole numbers."""
 

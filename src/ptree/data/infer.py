@@ -11,7 +11,7 @@ from attrs import evolve
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.columns import BARE, GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, coded
 from ptree.data.labelled import Dataset
-from ptree.data.quantities import amount, as_quantities, standard
+from ptree.data.quantities import amount, any_number, as_quantities
 from ptree.data.table import Table, read_column
 from ptree.data.values import as_label, as_value, in_order, is_number, matcher, plain, sort_key
 from ptree.errors import PtreeError
@@ -116,8 +116,10 @@ def are_measurements(distinct: Collection[float], rows: int) -> bool:
 def hold_measurements(counts: Counter[str]) -> bool:
     """`are_measurements`, for a target's cells as a file has them."""
     cells = list(counts)[: 2 * MAX_CLASSES]
-    texts = [standard(found[0], ".") or standard(found[0], ",") for cell in cells if (found := amount(cell))]
-    return 2 * len(texts) > len(cells) and are_measurements({float(text) for text in texts if text}, counts.total())
+    amounts = list(filter(None, map(amount, cells)))
+    numbers = {float(any_number(text) or 0) for text, _ in amounts}
+    have_units = len(numbers) > _MANY_CLASSES and all(unit != "{}" for _, unit in amounts)  # $1 to $99 number nothing
+    return 2 * len(amounts) > len(cells) and (have_units or are_measurements(numbers, counts.total()))
 
 
 def hold_counts(counts: Counter[str]) -> bool:

@@ -30,17 +30,18 @@ _TO_ASCII = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７�
 
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _MONEY = "[$€£¥₹₩₽₺]"
-_AMOUNT = re.compile(
-    rf"([-+]?)((?:[A-Z]{{0,2}}{_MONEY} ?|(?:USD|EUR|GBP|CHF|CNY|RMB|JPY|INR) )?)([-+]?[0-9.,](?:[0-9.,' ]*[0-9])?)"
-    rf"((?: ?(?:[%‰]|{_MONEY}|(?!st$|nd$|rd$|th$)(?:[^\W\d_]|[°℃℉])(?:[^\W\d_]|[°/%]){{0,7}}))?)"
-)
+_CURRENCY = rf"[A-Z]{{0,2}}{_MONEY}|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD|Rs\.?|Rp\.?|kr\.?"
+_WORD = r"(?:[^\W\d_]|[°℃℉])(?:[^\W\d_]|[°/%]){0,11}"
+_UNIT = rf"""[%‰'"]|{_MONEY}|(?!(?:st|nd|rd|th|[ap]m|[AP]M|or|and|to)\b){_WORD}(?: {_WORD})?(?:\.|(?<=m)[23])?"""
+_AMOUNT = re.compile(rf"([-+]?)((?:(?:{_CURRENCY}|%) ?)?)([-+]?[0-9.,](?:[0-9.,' ]*[0-9])?)((?: ?(?:{_UNIT}))?)")
 _CODE = re.compile(r"[0-9][A-Z]+")
 _RANGE = re.compile(r"[0-9]+[-/][0-9]+")
 _DIGITS = r"[0-9]+(?:[.,' _][0-9]+)*"
 _UNREADABLE = re.compile(
-    rf"{_MONEY}? ?\({_MONEY}?{_DIGITS} ?(?:%|{_MONEY})?\)|{_DIGITS}-|'[-+]?{_DIGITS}|=\"[-+]?{_DIGITS}\""
+    rf"{_MONEY}? ?\({_MONEY}?{_DIGITS} ?(?:%|{_MONEY})?\)|{_DIGITS}-|'[-+]?{_DIGITS}'?|=\"[-+]?{_DIGITS}\""
     r"|[-+]?(?:[0-9]+(?:_[0-9]{3})+|[0-9]{1,2}(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?|[-+]?(?:inf|infinity|∞)"
-    r"|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?|[0-9]{1,2}([-/.])[0-9]{1,2}\1(?:[0-9]{2}){1,2}(?: .*)?",
+    r"|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?|[0-9]{1,2}([-/.])[0-9]{1,2}\1(?:[0-9]{2}){1,2}(?: .*)?"
+    r"|[0-9]{1,2}\.? [^\W\d]{3,9}\.? (?:19|20)[0-9]{2}|(?=.{12,40}$)(?=.*\b(?:19|20)[0-9]{2}\b).*[0-9]:[0-9]{2}.*",
     re.IGNORECASE,
 )
 _SIGN = re.compile(f"[%‰]|{_MONEY}")
@@ -74,9 +75,9 @@ def standard(cell: str, mark: Mark) -> str | None:
     return (text.replace(match["group"], "") if match["group"] else text).replace(",", ".")
 
 
-def is_number(cell: str) -> bool:
-    """Under either decimal mark."""
-    return bool(standard(cell, ".") or standard(cell, ","))
+def any_number(cell: str) -> str | None:
+    """`standard` under either decimal mark."""
+    return standard(cell, ".") or standard(cell, ",")
 
 
 def marks_shown(cells: Collection[str]) -> dict[Mark, str]:
@@ -94,10 +95,10 @@ def amount(cell: str) -> tuple[str, str] | None:
     >>> amount("-$1,200"), amount("12 kg"), amount("7"), amount("2nd")
     (('-1,200', '${}'), ('12', '{} kg'), ('7', '{}'), None)
     """
-    if is_number(cell):
+    if any_number(cell):
         return cell, "{}"
     match = _AMOUNT.fullmatch(cell.translate(_TO_ASCII))
-    if not match or not is_number(number := match[1] + match[3]):
+    if not match or not any_number(number := match[1] + match[3]):
         return None
     return number, f"{match[2]}{{}}{match[4]}"
 
@@ -137,9 +138,10 @@ def _quantities_among(counts: Counter[str]) -> set[str]:
     not_bare = len(counts) - list(kinds.values()).count("")
     repeated = counts.total() >= _REPEATS * len(counts) or all(map(_CODE.fullmatch, counts))
     are_levels = not_bare == len(counts) <= FEW_LEVELS and repeated
-    # Letters after a number, as in 3a, are a unit only if most cells have the same, and these are not a few levels.
+    # Letters after a number, as in 3a, are a unit only if many cells have the same, and these are not a few levels.
     letters = Counter(kind for kind in kinds.values() if kind and kind != DATE and not _SIGN.search(kind))
-    no_units = {name for name, cells in letters.items() if are_levels or cells < 2 or 2 * cells <= not_bare}
+    needed = max(1, min(not_bare / 2, max(FEW_LEVELS, not_bare / 4)))
+    no_units = {name for name, cells in letters.items() if are_levels or cells <= needed}
     # Beside 2012-13, 2011-12 is no month.
     ranges = set(filter(_RANGE.fullmatch, counts))
     quantities = {cell for cell, kind in kinds.items() if kind not in no_units}
@@ -174,14 +176,15 @@ def read_cells(
     numbers: dict[str, str] = {}
     for cell, found in amounts.items():
         if not found:
-            raise Unreadable(cell, "is not a number" if is_word(cell) else "must be written as a bare number")
+            problem = "must be written as a bare number, or as a date such as 2024-01-31"
+            raise Unreadable(cell, "is not a number" if is_word(cell) else problem)
         if found[1] not in fitting:
             theirs = "the tree's numbers have" if like else "other cells have"
             raise Unreadable(cell, f"has {_in_words(found[1])}, but {theirs} {_in_words(unit)}")
         numbers[cell] = found[0]
-    # Those who write $ or £ before a number write a decimal point.
+    # Money seldom has three decimals, so $1,200 is no 1.2. But $1.200 is 1200 in much of America.
     by_currency = unit.endswith(("${}", "£{}", "¥{}")) and not (like and like.decimal)
-    mark = decimal or _mark(numbers, (lambda _: ".") if by_currency else likely_mark)
+    mark = decimal or _mark(numbers, lambda cell: "." if by_currency and "," in cell else likely_mark(cell))
     values = []
     for cell, number in numbers.items():
         if (text := standard(number, mark)) is None:

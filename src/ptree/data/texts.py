@@ -1,5 +1,6 @@
 """Columns of text that has not been read yet, held compactly. A `Dataset` keeps those of its numbers."""
 
+from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import compress, islice
@@ -10,7 +11,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Mask
-from ptree.data.quantities import amount, is_number
+from ptree.data.quantities import amount, any_number
 from ptree.data.spelling import tidy
 from ptree.tree.schema import Mark
 
@@ -31,27 +32,33 @@ class Texts(Sequence[str]):
         start = self.packed[: 100 * count]
         return list(map(tidy, (start if start.count("\0") >= count else self.packed).split("\0", count)[:count]))
 
+    @property
+    def last(self) -> str:
+        return tidy(self.packed[self.packed.rfind("\0") + 1 :])
+
+    @cached_property
+    def distinct(self) -> Counter[str]:
+        """How often each cell comes, as it was written."""
+        return Counter(self.unpack())
+
     def at(self, rows: Sequence[int]) -> list[str]:
         """A few cells, without keeping the others."""
         cells = self.unpack() if rows else []
         return [tidy(cells[row]) for row in rows]
-
-    def blanks(self) -> Mask:
-        return ~np.fromiter(map(bool, map(str.strip, self.unpack())), np.bool_, self.size)
 
     def take(self, wanted: Mask) -> "Texts":
         return Texts("\0".join(compress(self.unpack(), wanted.tolist())), int(wanted.sum()))
 
     def where(self, holds: Callable[[str], object]) -> Mask:
         """The rows whose cell passes a test."""
-        cells = self.unpack()
-        passing = {cell for cell in set(cells) if holds(tidy(cell))}
-        return np.fromiter(map(passing.__contains__, cells), np.bool_) if passing else np.zeros(self.size, np.bool_)
+        if not (passing := {cell for cell in self.distinct if holds(tidy(cell))}):
+            return np.zeros(self.size, np.bool_)
+        return np.fromiter(map(passing.__contains__, self.unpack()), np.bool_)
 
     def has_words(self, markers: Container[str]) -> bool:
         """Are most of the first cells no numbers?"""
         cells = [cell for cell in self.first(20) if cell not in markers]
-        return not all(map(is_number, cells[:3])) and 2 * sum(not amount(cell) for cell in cells) > len(cells)
+        return not all(map(any_number, cells[:3])) and 2 * sum(not amount(cell) for cell in cells) > len(cells)
 
     def only(self, characters: str) -> bool:
         """Are the cells made of these characters and spaces?"""
@@ -99,6 +106,8 @@ def packed(rows: Iterable[Sequence[str]], width: int) -> tuple[Texts, ...]:
 
 def bare_numbers(texts: Texts, mark: Mark, markers: frozenset[str]) -> Floats | None:
     """The numbers of a column that holds nothing but bare ones with this mark, and markers."""
+    if (first := texts.first(1)[0]) not in markers and not any_number(first):
+        return None
     if (whole := _floats(texts, mark)) is not None:
         return whole
     known = ~np.fromiter(map(markers.__contains__, map(str.strip, texts.unpack())), np.bool_, texts.size)

@@ -4,12 +4,13 @@ import re
 from collections.abc import Container, Mapping
 from contextlib import suppress
 from functools import partial
+from operator import not_
 from shlex import quote
 
 import numpy as np
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.quantities import amount, measure
+from ptree.data.quantities import amount, any_number, measure
 from ptree.data.spelling import loosely
 from ptree.data.texts import Texts
 from ptree.errors import PtreeError
@@ -17,9 +18,10 @@ from ptree.files.cells import Reader
 
 _TOTAL = re.compile(r"\b((sub|grand )?total[se]?|sum(me)?|gesamt(summe)?|zwischensumme)\b|[合总小共]计|总和|汇总", re.I)
 _MEAN = re.compile(r"\b(average|avg|mean|all|overall|mittelwert|durchschnitt|moyenne)\b|平均|均值", re.I)
+_SENTENCE = re.compile(r"\S+ \S+ \S")
 _MANY_TOTALS = 1000
 _DIGITS = "0123456789+-.,"
-_NOTE = re.compile(r"(#+|//)\s|(sources?|notes?|注|备注|.{0,2}来源) ?[:：]", re.I)
+_NOTE = re.compile(r"^((#+|//)\s|(%|--|\*+) +\w|(sources?|notes?|注|备注|.{0,2}来源) ?[:：])", re.I)
 
 
 def check_header(reader: Reader) -> None:
@@ -81,21 +83,35 @@ def check_rows(reader: Reader, known: Mapping[int, Container[object]]) -> None:
         problem = f"this line seems to be {what}; remove it, or {fix} if it is a case"
         return sheet.places.error(sheet.names[j or 0], row, problem)
 
-    if 0 < 2 * (notes := matching(_NOTE, 0)).sum() <= sheet.size:
+    notes, (first, *others) = matching(_NOTE, 0), sheet.columns
+    if 0 not in declared and "#" in first.packed:  # a row that was commented out
+        notes |= first.where(lambda cell: cell[:1] == "#" and cell[1:] in first.distinct and cell[1:])
+    if len(others) > 1 and not any(texts.last for texts in others):
+        notes[-1] |= matching(_SENTENCE, 0)[-1]
+    if 0 < 2 * notes.sum() <= sheet.size:
         raise refuse(int(notes.argmax()), "a comment")
-    named = np.any([matching(_TOTAL, j) for j in {0, *words}], axis=0)
+
+    named, means = (np.any([matching(sign, j) for j in {0, *words}], axis=0) for sign in (_TOTAL, _MEAN))
     if named[-1] and named.sum() == 1 < sheet.size - 1:
-        start = next(filter(None, (texts[-1] for texts in sheet.columns)))
+        start = next(filter(None, (texts.last for texts in sheet.columns)))
         if _TOTAL.fullmatch(loosely(start).rstrip(":")):
             raise refuse(sheet.size - 1, "a row of totals")
     nameless = np.ones(sheet.size, np.bool_)
     for j in words or [0]:
         if nameless.any():
-            nameless &= sheet.columns[j].blanks() | matching(_MEAN, j)
+            nameless &= sheet.columns[j].where(not_) | matching(_MEAN, j)
     nameless[:-1] &= nameless.sum() < _MANY_TOTALS
     nameless[-1] |= after_gap[-1] and sheet.size > 3
-    if (named | nameless).any() and (row := _total(reader, words, named, nameless)) is not None:
+    if words and sheet.size > 5 and sum(map(_ends_large, sheet.columns)) > 1:  # under any name, in any language
+        nameless[-1] |= not declared and sheet.columns[words[0]].last not in reader.markers
+    if (named | nameless).any() and (row := _total(reader, words, named, nameless, means)) is not None:
         raise refuse(row, "a row of totals or means")
+
+
+def _ends_large(texts: Texts) -> bool:
+    """Is the last cell a number that could be a sum of the first five and more?"""
+    *firsts, last = (abs(float(any_number(cell) or 0)) for cell in [*texts.first(5), texts.last])
+    return last >= sum(firsts) > 0
 
 
 def _check_second_header(reader: Reader, after_gap: Mask) -> None:
@@ -118,14 +134,14 @@ def _check_second_header(reader: Reader, after_gap: Mask) -> None:
             raise PtreeError(f"{sheet.places.source}, {sheet.places.where(row)}: it {what}; {fix}")
 
 
-def _total(reader: Reader, words: list[int], named: Mask, nameless: Mask) -> int | None:
+def _total(reader: Reader, words: list[int], named: Mask, nameless: Mask, means: Mask) -> int | None:
     """A row with such a sign whose numbers are the sums or means of other rows'. In small tables, one is by chance."""
     rows, size = np.flatnonzero(named | nameless), reader.sheet.size
     filled, equal, telling = np.zeros((3, len(rows)), np.intp)
     for j in set(range(len(reader.sheet.names))).difference(words):
         with suppress(PtreeError):
             numbers = reader.numbers(j).cells
-            fits = _are_sums_or_means(numbers, rows, np.where(named[rows] | (rows == size - 1), 2, 3))
+            fits = _are_sums_or_means(numbers, rows, np.where(named[rows] | (rows == size - 1), 2, 3), means[rows])
             filled += ~np.isnan(numbers[rows])
             equal += fits
             telling += fits & ~np.isin(numbers[rows], np.delete(numbers, rows)) if fits.any() else 0
@@ -136,7 +152,7 @@ def _total(reader: Reader, words: list[int], named: Mask, nameless: Mask) -> int
     return None
 
 
-def _are_sums_or_means(numbers: Floats, rows: Indices, least: Indices) -> Mask:
+def _are_sums_or_means(numbers: Floats, rows: Indices, least: Indices, called_means: Mask) -> Mask:
     """Of the cases just above each of these rows, of those just below, of all the cases, or of all the other rows."""
     own, parts = numbers[rows], np.stack([np.nan_to_num(numbers), ~np.isnan(numbers)])
     with np.errstate(all="ignore"):
@@ -146,6 +162,7 @@ def _are_sums_or_means(numbers: Floats, rows: Indices, least: Indices) -> Mask:
         blocks = np.broadcast_arrays(groups[:, :-1], groups[:, 1:], parts.sum(axis=1, keepdims=True), everything)
         sums, counts = np.stack(blocks, axis=1)
         rounded = np.any([own == np.round(sums / counts, places) for places in range(1, 7)], axis=0)
+        rounded |= called_means & (abs(own - sums / counts) <= 0.5) & (own % 1 == 0)
         is_sum, is_mean = np.isclose(own, [sums, sums / counts], rtol=1e-6, atol=0)
         fits = (is_sum & (counts >= least)) | ((is_mean | rounded) & (counts >= 3))
         return np.asarray(fits.any(axis=0) & (own != 0))

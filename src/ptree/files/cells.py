@@ -13,7 +13,7 @@ from ptree.arrays import Floats
 from ptree.data.align import missing_numbers
 from ptree.data.columns import BARE, EXACT_INTEGERS, GAP, Coded, Column, Numbers
 from ptree.data.markers import MISSING, could_be_a_code, doubtful_markers, seems_missing
-from ptree.data.quantities import Unreadable, are_quantities, is_number, is_word, marks_shown, read_cells, standard
+from ptree.data.quantities import Unreadable, any_number, are_quantities, is_word, marks_shown, read_cells, standard
 from ptree.data.spelling import likely_slip, loosely, respeller, tidy, twins_among
 from ptree.data.texts import bare_numbers
 from ptree.data.values import matcher, plain, shown
@@ -77,7 +77,8 @@ class Reader:
         if written.decimal == "," == self.sheet.separator and not (decimal or written.unit or (like and like.decimal)):
             cell, fix = marks_shown(cells)[","], Fix("decimal", ", if it has a decimal comma")
             raise self._doubt(j, cell, f"{shown(cell)} could be a number or a list", fix, *others[1:])
-        if like and like.unit == "{}%" and all(map(is_number, cells)) and 0 < max(map(abs, values), default=0) <= 1:
+        shares = sum(0 < abs(value) <= 1 for value in values)
+        if like and like.unit == "{}%" and all(map(any_number, cells)) and 2 * shares > np.count_nonzero(values):
             raise self._doubt(j, cells[0], f"{shown(cells[0])} could be a share or a percentage; write it with %")
         number_of = dict(zip(cells, values, strict=True))
         return self._checked(j, np.array([number_of.get(cell, np.nan) for cell in self.sheet.columns[j]]), written)
@@ -121,7 +122,7 @@ class Reader:
     def counts(self, j: int, markers: frozenset[str] | None = None) -> Counter[str]:
         """The known cells, in the order that they first appear."""
         counts: Counter[str] = Counter()
-        for raw, count in Counter(self.sheet.columns[j].unpack()).items():
+        for raw, count in self.sheet.columns[j].distinct.items():
             if (cell := self._clean(raw)) not in (markers or self.markers):
                 counts[cell] += count
         return counts
@@ -130,12 +131,12 @@ class Reader:
         return raw if self.sheet.marker else tidy(raw)
 
     def _coded(self, j: int, gaps: Container[str], respell: Callable[[str], str], known: Iterable[str] = ()) -> Coded:
-        cells, values = self.sheet.columns[j].unpack(), {value: code for code, value in enumerate(known)}
+        texts, values = self.sheet.columns[j], {value: code for code, value in enumerate(known)}
         codes = {
             raw: GAP if (cell := self._clean(raw)) in gaps else values.setdefault(respell(cell), len(values))
-            for raw in dict.fromkeys(cells)
+            for raw in texts.distinct
         }
-        return Coded(self.sheet.names[j], tuple(values), np.fromiter(map(codes.__getitem__, cells), np.intp))
+        return Coded(self.sheet.names[j], tuple(values), np.fromiter(map(codes.__getitem__, texts.unpack()), np.intp))
 
     def _refuse_doubtful_markers(self, j: int, cells: Collection[str], declared: bool) -> None:
         named, columns = self.settings.missing, self.sheet.columns
@@ -182,18 +183,19 @@ class Reader:
     def _marks_of_file(self) -> set[Mark]:
         """The marks shown by the first cells of the columns that hold only numbers there."""
         samples = (set(texts.first(1000)) - self.markers for texts in self.sheet.columns)
-        return {mark for cells in samples if all(map(is_number, cells)) for mark in marks_shown(cells)}
+        return {mark for cells in samples if all(map(any_number, cells)) for mark in marks_shown(cells)}
 
     def _checked(self, j: int, numbers: Floats, written: Continuous) -> Numbers:
         """Refuse numbers that float64 cannot hold, and blank those that equal a marker such as -999."""
         texts, decimal = self.sheet.columns[j], self.settings.decimal
         numbers[np.isin(numbers, missing_numbers(self.settings.missing, decimal))] = np.nan
         for row in np.flatnonzero(np.abs(numbers) >= EXACT_INTEGERS).tolist():
-            digits = standard(texts[row], ".") or standard(texts[row], ",") or ""
+            digits = any_number(texts[row]) or ""
             if np.isinf(numbers[row]) or (digits.lstrip("+-").isdecimal() and Decimal(digits) != Decimal(numbers[row])):
                 problem = f"{shown(texts[row])} is too large for float64 to hold exactly"
                 raise self._doubt(j, texts[row], problem, *self._not_numbers(j))
-        return Numbers(self.sheet.names[j], numbers, texts, evolve(written, decimal=decimal) if decimal else written)
+        written = evolve(written, decimal=decimal or written.decimal)
+        return Numbers(self.sheet.names[j], numbers, evolve(texts), written)  # a copy, less what it has cached
 
     def _not_numbers(self, j: int) -> list[Fix]:
         name = [self.sheet.names[j]]
@@ -214,4 +216,6 @@ def _fixes(error: Unreadable, cells: list[str], others: list[Fix]) -> list[Fix]:
     missing = [Fix("missing", _MISSING, words)] if error.cell in words and len(words) <= 5 else []
     if missing and all(map(seems_missing, words)):
         return missing + others[1:]
+    if len(words) == len(cells):
+        return others
     return others[::-1] + missing if len(cells) <= 20 else missing + others

@@ -35,7 +35,7 @@ _BLOCK = 2**16
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 _DECLARATION = re.compile(r'"?sep=([^\r\n"])"?[,;\t]*[\r\n]', re.IGNORECASE)
 _QUOTED = r'"(?:[^"]++|"")*+"'
-_COMMENT = re.compile(r"(#|//|%)(?![0-9])")
+_COMMENT = re.compile(r"(#|//|%)(?![0-9])|-- +\w")
 _UNDERLINE = re.compile(r"\s*+(:?-{3}[-+]*:?|={3,})?\s*")
 """What people, Markdown and database shells put below a header."""
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 from io import BytesIO
 
 from ptree.data.columns import Places
@@ -84,6 +85,8 @@ def _workbook(content: bytes, name: str, settings: Settings) -> Sheet:
     def text(cell: object) -> str:
         if isinstance(cell, bool):
             return str(cell).upper()
+        if isinstance(cell, timedelta):
+            return text(cell.total_seconds())
         if isinstance(cell, float):
             return str(as_value(cell)).replace(".", settings.decimal or ".")
         return str(getattr(cell, "value", cell)).replace("\0", "")  # an error, such as #DIV/0!, has a value
@@ -113,6 +116,8 @@ def _parquet(content: bytes, name: str) -> Sheet:
             if types.is_dictionary(cells.type):
                 declared[j] = Declared("nominal", tuple(str(value) for value in read_codes(names[j], cells).values))
                 texts = ["" if cell is None else str(cell) for cell in cells.to_pylist()]
+            elif types.is_duration(cells.type):  # in seconds, whatever unit the file has
+                texts = ["" if cell is None else str(cell.total_seconds()) for cell in cells.to_pylist()]
             else:
                 texts = cells.cast("large_string").fill_null("").to_pylist()
             if (joined := "\0".join(texts)).count("\0") >= len(texts):

@@ -67,7 +67,7 @@ def unit_name(unit: str | None) -> str:
     >>> unit_name("{} years"), unit_name("€{}"), unit_name("{} €"), unit_name("{}ms"), unit_name(None)
     ('year', '€', '€', 'ms', '')
     """
-    name = (unit or "").replace("{}", "").replace(" ", "")
+    name = (unit or "").replace("{}", "").replace(" ", "").removesuffix(".")
     return name.removesuffix("s") if len(name) > 2 and name.isalpha() else name
 
 
