@@ -12,7 +12,7 @@ from ptree.cli.output import add_output_argument
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.formats import to_dot, to_json, to_svg, to_text
-from ptree.formats.pictures.measures import MEASURES
+from ptree.formats.pictures.boxes import MEASURES
 from ptree.formats.text import check_max_depth
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Continuous, Schema

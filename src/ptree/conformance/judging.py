@@ -28,8 +28,7 @@ from ptree.conformance.capabilities import lacks_branches, limits_of
 from ptree.conformance.cases import Algorithm, Case, Cells
 from ptree.conformance.protocol import KEYS, Answer
 from ptree.conformance.verdicts import Kind, Topic, Verdict, kind_of_breakdown
-from ptree.formats.json_fields import as_list, as_number, as_object, as_value, required
-from ptree.formats.json_schema import identity
+from ptree.formats.json_fields import as_list, as_number, as_object, as_value, identity, required
 from ptree.formats.thresholds import print_alike
 from ptree.formats.wording import describe_branch, show
 from ptree.oracle.conventions import as_float32, options_in, with_conventions

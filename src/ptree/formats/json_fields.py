@@ -4,6 +4,7 @@ import sys
 from collections.abc import Mapping, Sequence
 from typing import TypeVar
 
+from ptree.data.values import plain
 from ptree.errors import PtreeError
 from ptree.tree.schema import Value
 
@@ -60,6 +61,14 @@ def as_text(found: object, what: str) -> str:
     return found
 
 
+def as_choice(found: object, what: str, choices: Sequence[T]) -> T:
+    """One of some words. `None` among them makes it optional."""
+    if not isinstance(found, str | None) or found not in choices:
+        *others, last = (f'"{each}"' for each in choices if each)
+        raise wrong(what, f"{', '.join(others)} or {last}", found)
+    return choices[choices.index(found)]
+
+
 def as_number(found: object, what: str) -> float:
     if isinstance(found, bool) or not isinstance(found, int | float) or not abs(found) <= LARGEST:
         raise wrong(what, "a finite number", found)
@@ -78,6 +87,17 @@ def as_value(found: object, what: str) -> Value:
     if not (isinstance(found, str) or (isinstance(found, int | float) and abs(found) <= LARGEST)):
         raise wrong(what, "a string, a finite number or a boolean", found)
     return found
+
+
+def stored(value: object) -> Value:
+    """A class or a discrete value as JSON holds it."""
+    simple = plain(value)
+    return as_value(value if simple is None else simple, "a class or value to be stored")
+
+
+def identity(value: Value | None) -> tuple[bool, Value | None]:
+    """What makes two values the same: 1 and 1.0 are one value, but `true` is another."""
+    return isinstance(value, bool), value
 
 
 def distinct(items: Sequence[T], what: str) -> tuple[T, ...]:

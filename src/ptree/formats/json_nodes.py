@@ -10,6 +10,7 @@ from ptree import limits
 from ptree.errors import PtreeError
 from ptree.formats.json_fields import (
     LARGEST,
+    as_choice,
     as_list,
     as_number,
     as_object,
@@ -18,10 +19,11 @@ from ptree.formats.json_fields import (
     as_value,
     brief,
     distinct,
+    identity,
     required,
+    stored,
     wrong,
 )
-from ptree.formats.json_schema import identity, stored
 from ptree.spec.leaves import split
 from ptree.tree.nodes import Counts, Leaf, Split, ThresholdSplit, Tree, shares
 from ptree.tree.questions import DiscreteTest, Groups, Surrogate, Test, ThresholdTest
@@ -77,17 +79,6 @@ def _weights(weights: Counts) -> list[float]:
     return [int(weight) if weight.is_integer() and weight <= 2**53 else weight for weight in map(float, weights)]
 
 
-@frozen
-class _Fork:
-    """A split that has been read, and waits for its children."""
-
-    test: Test
-    counts: Counts
-    children: list[int]
-    value: float | None
-    impurity: float | None
-
-
 def read_nodes(found: object, schema: Schema[L], has_surrogates: bool = True) -> Tree[L]:
     """The tree that a list of nodes describes. They are read from the root down, then joined from the leaves up."""
     entries = as_list(found, '"nodes"')
@@ -96,29 +87,26 @@ def read_nodes(found: object, schema: Schema[L], has_surrogates: bool = True) ->
     labels = {identity(stored(label)): label for label in schema.classes}
     reader = _Reader(schema, labels, len(entries), has_surrogates)
     parents: dict[int, int | None] = {0: None}
-    forks: dict[int, _Fork] = {}
+    splits: list[tuple[int, Test, Leaf[L], list[int]]] = []
     built: dict[int, Tree[L]] = {}
     pending: list[tuple[int, Counts | None]] = [(0, None)]
     while pending:
         position, above = pending.pop()
         try:
-            node = reader.node(as_object(entries[position], "it"), above)
-            if isinstance(node, Leaf):
-                built[position] = node
-                continue
-            _adopt(node.children, position, parents)
+            leaf, test, children = reader.node(as_object(entries[position], "it"), above)
+            _adopt(children, position, parents)
         except PtreeError as error:
             raise PtreeError(f"node {position}: {error}") from None
-        forks[position] = node
-        nearest = node.counts if any(node.counts) or above is None else above
-        pending += [(child, nearest) for child in reversed(node.children)]
+        built[position] = leaf
+        if test:
+            splits.append((position, test, leaf, children))
+            nearest = leaf.counts if any(leaf.counts) or above is None else above
+            pending += [(child, nearest) for child in reversed(children)]
     if len(parents) < len(entries):
         lost = next(position for position in range(len(entries)) if position not in parents)
         raise PtreeError(f"node {lost}: it cannot be reached from the root, node 0")
-    for position, fork in reversed(forks.items()):
-        children = tuple(map(built.pop, fork.children))
-        as_leaf = Leaf(cast(L, fork.value), fork.counts, schema, impurity=fork.impurity)
-        built[position] = split(fork.test, as_leaf, children)
+    for position, test, leaf, children in reversed(splits):
+        built[position] = split(test, leaf, tuple(map(built.pop, children)))
     return built[0]
 
 
@@ -139,41 +127,29 @@ class _Reader(Generic[L]):
     has_surrogates: bool
     """In version 1 that key is unknown, and so ignored (rule 14.7)."""
 
-    def node(self, entry: Mapping[str, object], above: Counts | None) -> Leaf[L] | _Fork:
-        """One node. `above` is the counts of the nearest node above it that is not empty, or `None` at the root."""
-        kind = as_text(required(entry, "kind"), '"kind"')
-        if kind not in ("leaf", "threshold", "discrete"):
-            raise wrong('"kind"', '"leaf", "threshold" or "discrete"', kind)
+    def node(self, entry: Mapping[str, object], above: Counts | None) -> tuple[Leaf[L], Test | None, list[int]]:
+        """A node as a leaf, its test and its children. `above` is the nearest counts that are not empty, if any."""
+        kind = as_choice(required(entry, "kind"), '"kind"', ("leaf", "threshold", "discrete"))
         counts = self._per_class(entry, "counts")
         if above is not None and bool(counts) != bool(above):
             raise PtreeError('"counts" must be given for every node or for none')
         if kind == "leaf":
-            return self._leaf(entry, counts, above or ())
-        children = [
-            as_position(each, "a child", self.size) for each in as_list(required(entry, "children"), '"children"')
-        ]
-        test = self._test(entry, kind, len(children))
-        if test.width != len(children):
-            raise PtreeError(
-                f'"children" must list one node for each of its {test.width} branches, not {len(children)}'
-            )
+            return self._leaf(entry, counts, above or ()), None, []
+        test, children = self._test(entry, kind, "children", self.size)
+        if entry.get("missing") is not None:
+            test = evolve(test, missing=as_position(entry["missing"], '"missing"', test.width))
         if self.has_surrogates and entry.get("surrogates") is not None:
             listed = as_list(entry["surrogates"], '"surrogates"')
             test = evolve(test, surrogates=tuple([self._surrogate(each, test.width) for each in listed]))
-        return _Fork(test, counts, children, self._figure(entry, "value"), self._figure(entry, "impurity", least=0))
+        value, impurity = self._figure(entry, "value"), self._figure(entry, "impurity", least=0)
+        return Leaf(cast(L, value), counts, self.schema, impurity=impurity), test, children
 
     def _surrogate(self, found: object, width: int) -> Surrogate:
         """Rule 14.10."""
         entry = as_object(found, "a surrogate")
-        leads_to = as_list(required(entry, "branches"), '"branches"')
-        branches = tuple([as_position(each, 'each of "branches"', width) for each in leads_to])
-        kind = as_text(required(entry, "kind"), '"kind"')
-        if kind not in ("threshold", "discrete"):
-            raise wrong('a surrogate\'s "kind"', '"threshold" or "discrete"', kind)
-        test = evolve(self._test(entry, kind, width), missing=None)
-        if test.width != len(branches):
-            raise PtreeError(f'a surrogate with {test.width} branches must list as many "branches"')
-        return Surrogate(test, branches)
+        kind = as_choice(required(entry, "kind"), 'a surrogate\'s "kind"', ("threshold", "discrete"))
+        test, branches = self._test(entry, kind, "branches", width)
+        return Surrogate(test, tuple(branches))
 
     def _figure(self, entry: Mapping[str, object], key: str, least: float = -LARGEST) -> float | None:
         """An optional figure of a node with a numeric target (rule 14.9)."""
@@ -199,29 +175,30 @@ class _Reader(Generic[L]):
                 raise PtreeError(f'"probabilities" must sum to 1, not {sum(inherited)}')
         return Leaf(self.labels[identity(label)], counts, self.schema, inherited)
 
-    def _test(self, entry: Mapping[str, object], kind: str, width: int) -> Test:
+    def _test(self, entry: Mapping[str, object], kind: str, key: str, size: int) -> tuple[Test, list[int]]:
+        """A test, and where its branches lead: to positions below `size`, which are listed under `key`."""
+        what = "a child" if key == "children" else f'each of "{key}"'
+        ends = [as_position(each, what, size) for each in as_list(required(entry, key), f'"{key}"')]
         feature = self.schema[as_text(required(entry, "feature"), '"feature"')]
-        if isinstance(feature, Discrete) != (kind == "discrete"):
-            raise PtreeError(
-                f"a {kind} split cannot test the {type(feature).__name__.lower()} feature {feature.name!r}"
-            )
-        if not width:
-            raise PtreeError("a split must have children")
-        missing = None if entry.get("missing") is None else as_position(entry["missing"], '"missing"', width)
+        if (own := type(feature).__name__.lower()) != kind.replace("threshold", "continuous"):
+            raise PtreeError(f"a {kind} split cannot test the {own} feature {feature.name!r}")
+        if not ends:
+            raise PtreeError(f"a split must have {key}")
         if isinstance(feature, Discrete):
-            return DiscreteTest(feature.name, _groups(as_list(required(entry, "values"), '"values"'), feature), missing)
-        return ThresholdTest(feature.name, _threshold(entry), missing)
+            test: Test = DiscreteTest(feature.name, _groups(as_list(required(entry, "values"), '"values"'), feature))
+        else:
+            test = ThresholdTest(feature.name, _threshold(entry))
+        if test.width != len(ends):
+            raise PtreeError(f'"{key}" must list one node for each of its {test.width} branches, not {len(ends)}')
+        return test, ends
 
     def _per_class(self, entry: Mapping[str, object], key: str) -> Counts:
         if entry.get(key) is None:
             return ()
-        found = as_list(entry[key], f'"{key}"')
-        if self.schema.regression and len(found) != 1:
-            raise PtreeError(f'"{key}" must have one number, the weight, since the target is numeric')
-        if not self.schema.regression and len(found) != len(self.labels):
-            raise PtreeError(
-                f'"{key}" must have one number for each of the {len(self.labels)} classes, not {len(found)}'
-            )
+        found, classes = as_list(entry[key], f'"{key}"'), len(self.labels)
+        if len(found) != (classes or 1):
+            which = f"for each of the {classes} classes" if classes else "for a numeric target, the weight"
+            raise PtreeError(f'"{key}" must have one number {which}, not {len(found)}')
         weights = tuple([as_number(weight, f'each of "{key}"') for weight in found])
         if min(weights) < 0:
             raise wrong(f'each of "{key}"', "at least 0", min(weights))
@@ -232,9 +209,8 @@ class _Reader(Generic[L]):
 
 def _threshold(entry: Mapping[str, object]) -> float:
     """Among floats, x < t is x <= the float below t (rule 14.11)."""
-    threshold, operator = as_number(required(entry, "threshold"), '"threshold"'), entry.get("operator")
-    if operator not in (None, "<=", "<"):
-        raise wrong('"operator"', '"<=" or "<"', operator)
+    threshold = as_number(required(entry, "threshold"), '"threshold"')
+    operator = as_choice(entry.get("operator"), '"operator"', (None, "<=", "<"))
     if operator == "<" and threshold == -LARGEST:
         raise PtreeError(f"no number is less than the threshold {threshold}")
     return nextafter(threshold, -LARGEST) if operator == "<" else threshold

@@ -1,21 +1,47 @@
 """The tree format of rule 14, as JSON text and as the plain data that the text spells."""
 
 import json
-from collections.abc import Iterable
-from typing import cast, overload
+import re
+from collections.abc import Iterable, Mapping
+from enum import Enum
+from typing import cast, get_args, overload
 
-from attrs import evolve
+from attrs import asdict, evolve
 
 from ptree import limits
+from ptree.data.values import plain
 from ptree.errors import PtreeError
-from ptree.formats.json_fields import as_object, brief, distinct, required, wrong
+from ptree.formats.json_fields import (
+    as_choice,
+    as_list,
+    as_number,
+    as_object,
+    as_text,
+    as_value,
+    brief,
+    distinct,
+    identity,
+    required,
+    stored,
+    wrong,
+)
 from ptree.formats.json_nodes import read_nodes, write_nodes
-from ptree.formats.json_schema import restore_classes
-from ptree.formats.json_schema import schema_from_document as schema_from_document
-from ptree.formats.json_schema import schema_to_document as schema_to_document
 from ptree.formats.wording import printable
 from ptree.tree.nodes import Tree, require_tree
-from ptree.tree.schema import L, Schema, Value
+from ptree.tree.schema import (
+    NO_FILE,
+    Continuous,
+    Discrete,
+    Feature,
+    L,
+    Mark,
+    NumericCriterion,
+    Prices,
+    Reading,
+    Schema,
+    Spelling,
+    Value,
+)
 
 FORMAT, FORMAT_2 = "ptree-tree/1", "ptree-tree/2"
 """The second is only for a tree that a reader of the first would misread (rule 14.8)."""
@@ -82,7 +108,7 @@ def from_json(text: str | bytes, classes: type[object] | Iterable[object] | None
     >>> ptree.predict_one(from_json(text), [1]), ptree.predict_one(from_json(text, classes=Size), [1])
     ('s', <Size.SMALL: 's'>)
     """
-    return _tree(parse(text), classes)
+    return from_document(parse(text), classes)
 
 
 @overload
@@ -93,10 +119,6 @@ def from_document(document: object, classes: type[L]) -> Tree[L]: ...
 def from_document(document: object, classes: Iterable[L]) -> Tree[L]: ...
 def from_document(document: object, classes: type[object] | Iterable[object] | None = None) -> Tree[object]:
     """`from_json` for JSON that is already parsed."""
-    return _tree(document, classes)
-
-
-def _tree(document: object, classes: type[object] | Iterable[object] | None) -> Tree[object]:
     head = as_object(document, "a stored tree")
     if "format" not in head:
         raise PtreeError(f'this is not a stored tree: it lacks "format": "{FORMAT}"')
@@ -104,7 +126,7 @@ def _tree(document: object, classes: type[object] | Iterable[object] | None) -> 
         known = f"{FORMAT!r} and {FORMAT_2!r}"
         raise PtreeError(f"unknown format {brief(head['format'])}; this version of ptree reads {known}")
     found = schema_from_document(head)
-    labels = found.classes if classes is None else restore_classes(found.classes, classes)
+    labels = found.classes if classes is None else _own_classes(found.classes, classes)
     schema: Schema[object] = found
     return read_nodes(required(head, "nodes"), evolve(schema, classes=labels), head["format"] == FORMAT_2)
 
@@ -149,3 +171,114 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
     if len(entry) < len(pairs):
         distinct([key for key, _ in pairs], "in one JSON object, the key")
     return entry
+
+
+def schema_to_document(schema: Schema[object]) -> dict[str, object]:
+    """The `features` and `classes` of a document. An Enum member is written as its value, or else as its name.
+
+    >>> schema_to_document(Schema((Continuous("x"),), ("a", "b")))
+    {'features': [{'name': 'x', 'kind': 'continuous'}], 'classes': ['a', 'b']}
+    """
+    features = [
+        {"name": feature.name, "kind": "discrete", "values": [stored(value) for value in feature.values]}
+        if isinstance(feature, Discrete)
+        else {"name": feature.name, "kind": "continuous"} | _given(asdict(feature))
+        for feature in schema.features
+    ]
+    reading = {} if schema.reading == NO_FILE else {"reading": _given(asdict(schema.reading))}
+    if schema.regression:
+        return {"features": features, "criterion": schema.criterion, **reading}
+    classes = list(distinct([stored(label) for label in schema.classes], "the class"))
+    costs = {"costs": list(map(list, schema.costs))} if schema.costs else {}
+    return {"features": features, "classes": classes, **costs, **reading}
+
+
+def _given(fields: dict[str, object]) -> dict[str, object]:
+    given = {key: each for key, each in fields.items() if each not in (None, False)}
+    return {key: list(each) if isinstance(each, tuple) else each for key, each in given.items()}
+
+
+def schema_from_document(document: object) -> Schema[Value]:
+    """The checked `features` and `classes` of a document.
+
+    >>> schema_from_document({"features": [{"name": "x", "kind": "continuous"}], "classes": [0, 1]})
+    Schema(features=(Continuous(name='x'),), classes=(0, 1))
+    """
+    head = as_object(document, "the document")
+    features = []
+    for position, entry in enumerate(as_list(required(head, "features"), '"features"')):
+        try:
+            features.append(_feature(entry))
+        except PtreeError as error:
+            raise PtreeError(f"feature {position}: {error}") from None
+    distinct([feature.name for feature in features], "the feature")
+    reading = NO_FILE if head.get("reading") is None else _reading(as_object(head["reading"], '"reading"'))
+    version_1 = head.get("format") == "ptree-tree/1"  # to which the keys of rule 14.8 are unknown (rule 14.7)
+    if "criterion" in head and not version_1:
+        criterion = as_choice(head["criterion"], '"criterion"', get_args(NumericCriterion))
+        return Schema(tuple(features), (), criterion, reading=reading)
+    classes = as_list(required(head, "classes"), '"classes"')
+    if not 0 < len(classes) <= limits.MAX_CLASSES:
+        raise PtreeError(f"there must be from 1 to {limits.MAX_CLASSES:,} classes, not {len(classes):,}")
+    labels = distinct([as_value(label, "a class") for label in classes], "the class")
+    costs = None if version_1 or head.get("costs") is None else _prices(head["costs"], len(labels))
+    return Schema(tuple(features), labels, costs=costs, reading=reading)
+
+
+def _prices(found: object, classes: int) -> Prices:
+    rows = [as_list(row, 'each of "costs"') for row in as_list(found, '"costs"')]
+    prices = tuple(tuple(as_number(price, "a cost") for price in row) for row in rows)
+    if {len(prices), *map(len, prices)} != {classes} or any(min(row) < 0 or row[i] for i, row in enumerate(prices)):
+        raise PtreeError(f'"costs" must be {classes} x {classes} numbers, none negative and 0 on the diagonal')
+    return prices
+
+
+def _feature(found: object) -> Feature:
+    entry = as_object(found, "it")
+    name = as_text(required(entry, "name"), '"name"')
+    if as_choice(required(entry, "kind"), '"kind"', ("continuous", "discrete")) == "continuous":
+        dates = _optional(entry, "dates", r"iso|time|(d(.)m\2y|m(.)d\3y|y(.)m\4d)", '"iso", "time" or such as "d/m/y"')
+        return Continuous(name, _unit(entry), dates, _decimal(entry), entry.get("clock") is True)
+    values = [as_value(value, "a value") for value in as_list(required(entry, "values"), '"values"')]
+    return Discrete(name, distinct(values, "the value"))
+
+
+def _reading(entry: Mapping[str, object]) -> Reading:
+    """Rule 14.12."""
+    markers = None
+    if entry.get("missing") is not None:
+        markers = tuple(as_text(marker, 'each of "missing"') for marker in as_list(entry["missing"], '"missing"'))
+    spelling = as_choice(entry.get("spelling"), '"spelling"', (None, *get_args(Spelling)))
+    return Reading(_optional(entry, "target", ".*", "a string"), markers, spelling, _unit(entry), _decimal(entry))
+
+
+def _unit(entry: Mapping[str, object]) -> str | None:
+    return _optional(entry, "unit", r"[^{}]*\{\}[^{}]*", "a string with {} in the number's place")
+
+
+def _decimal(entry: Mapping[str, object]) -> Mark | None:
+    return as_choice(entry.get("decimal"), '"decimal"', (None, ".", ","))
+
+
+def _optional(entry: Mapping[str, object], key: str, pattern: str, expected: str) -> str | None:
+    text = entry.get(key)
+    if text is None or (isinstance(text, str) and re.fullmatch(pattern, text, re.DOTALL)):
+        return text
+    raise wrong(f'"{key}"', expected, text)
+
+
+def _own_classes(found: tuple[Value, ...], classes: type[L] | Iterable[L]) -> tuple[L, ...]:
+    """The caller's own labels for the stored classes, in the stored order."""
+    labels: Iterable[L]
+    if isinstance(classes, type) and not issubclass(classes, Enum):
+        labels = [cast(L, label) for label in found if type(label) is classes]
+        described = f"of type {classes.__name__}"
+    elif isinstance(classes, Iterable) and not isinstance(classes, str | bytes):
+        labels, described = classes, "among the given classes"
+    else:
+        raise wrong("classes", "a type or a collection of labels", classes)
+    own = {identity(plain(label)): label for label in labels}
+    for label in found:
+        if identity(label) not in own:
+            raise PtreeError(f"the tree's class {brief(label)} is not {described}")
+    return tuple(own[identity(label)] for label in found)

@@ -11,9 +11,9 @@ from ptree.errors import PtreeError
 from ptree.formats.thresholds import exact_features
 from ptree.formats.wording import describe_branch, describe_surrogates, show, show_apart, show_weight
 from ptree.spec.costs import expected_costs
-from ptree.tree.nodes import Leaf, Split, Tree, preorder, require_tree
+from ptree.tree.nodes import Leaf, Tree, preorder, require_tree
 from ptree.tree.schema import Prices
-from ptree.tree.traverse import leaves
+from ptree.tree.traverse import by_depth, leaves
 
 MAX_INDENT = 24
 """Below this depth a line gives its depth as a number. Indenting on would make a deep tree's text quadratic in size."""
@@ -49,9 +49,16 @@ def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
     check_max_depth(max_depth)
     exact, labels = exact_features(tree), leaf_labels(tree)
 
-    def below(line: _Line) -> list[_Line]:
-        ends = isinstance(line.node, Leaf) or line.depth == max_depth
-        return [] if ends else list(_branches(cast(Split[object], line.node), line.depth + 1, line.margin, exact))
+    def below(line: _Line) -> Iterator[_Line]:
+        node, depth = line.node, line.depth + 1
+        if isinstance(node, Leaf) or line.depth == max_depth:
+            return
+        for branch, child in enumerate(node.children):
+            joint, rail = ("└─ ", "   ") if branch == len(node.children) - 1 else ("├─ ", "│  ")
+            if not 1 < depth <= MAX_INDENT:
+                joint, rail = f"[{depth}] " * (depth > 1), ""
+            condition = describe_branch(node.test, branch, node.schema, exact=node.feature in exact)
+            yield _Line(child, depth, line.margin + joint + condition, line.margin + rail)
 
     def texts(line: _Line) -> Iterator[str]:
         node = line.node
@@ -63,7 +70,8 @@ def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
         if node.surrogates:
             yield f"{line.margin}{'│  ' * (line.depth > 0)}({describe_surrogates(node.test, node.schema)})"
 
-    return "\n".join(text for line in preorder(_Line(tree, 0, "", ""), below) for text in texts(line))
+    lines = preorder(_Line(tree, 0, "", ""), lambda line: list(below(line)))
+    return "\n".join(text for line in lines for text in texts(line))
 
 
 def check_max_depth(max_depth: object, name: str = "max_depth") -> None:
@@ -72,22 +80,9 @@ def check_max_depth(max_depth: object, name: str = "max_depth") -> None:
         raise PtreeError(f"{name} must be a whole number, 0 or more, not {max_depth!r}")
 
 
-def _branches(node: Split[object], depth: int, margin: str, exact: frozenset[str]) -> Iterator[_Line]:
-    test = node.test
-    for branch, child in enumerate(node.children):
-        if depth == 1:
-            joint, rail = "", ""
-        elif depth > MAX_INDENT:
-            joint, rail = f"[{depth}] ", ""
-        else:
-            joint, rail = ("└─ ", "   ") if branch == test.width - 1 else ("├─ ", "│  ")
-        condition = describe_branch(test, branch, node.schema, exact=node.feature in exact)
-        yield _Line(child, depth, margin + joint + condition, margin + rail)
-
-
 def leaf_labels(tree: Tree[object]) -> Mapping[object, str]:
     """How each label of the tree's leaves is written. Numbers are rounded, but never so that two look the same."""
-    schema, labels = tree.schema, {leaf.label for leaf in leaves(tree)}
+    schema, labels = tree.schema, {node.label for node in by_depth(tree) if isinstance(node, Leaf)}
     if schema.regression:
         return dict(show_apart(cast(set[float], labels), schema.reading.unit).items())
     classes = set(schema.classes)

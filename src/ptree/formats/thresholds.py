@@ -1,12 +1,12 @@
 """Thresholds as people write them: `< 42.35` for 42.349999999999994, and a day for the noon between two days."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from decimal import ROUND_FLOOR, Context
 from functools import lru_cache
-from math import inf, isfinite, nextafter, ulp
-from typing import NamedTuple, TypeAlias, cast
+from math import inf, isclose, isfinite, nextafter, ulp
+from typing import NamedTuple, cast
 
-from ptree.tree.nodes import ThresholdSplit, Tree, preorder
+from ptree.tree.nodes import ThresholdSplit, Tree
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import DAY, TIME_OF_DAY, Continuous, Schema, Value
 
@@ -82,29 +82,25 @@ def print_alike(tests: Iterable[Test], schema: Schema[object]) -> bool:
     return len({(name, bound(threshold, continuous(name, schema))) for name, threshold in cuts}) < len(cuts)
 
 
-_Visit: TypeAlias = tuple[Tree[object], Mapping[tuple[str, int], float]]
-"""A node, and the last threshold on the way to it for each feature and side."""
-
-
 def exact_features(tree: Tree[object]) -> frozenset[str]:
     """The features whose values are finer than a `bound`: one cut lies below another that would be written the same."""
-
-    def below(visit: _Visit) -> list[_Visit]:
-        node, above = visit
-        splits = [(side, child) for side, child in enumerate(node.children) if child.children]
-        if isinstance(node, ThresholdSplit):
-            return [(child, {**above, (node.feature, side): node.threshold}) for side, child in splits]
-        return [(child, above) for _, child in splits]
-
-    start: _Visit = tree, {}
-    crowded = set[str]()
-    for node, above in preorder(start, below):
-        if isinstance(node, ThresholdSplit):
-            feature = continuous(node.feature, tree.schema)
-            short = bound(node.threshold, feature)
-            others = {above.get((node.feature, side), node.threshold) for side in (0, 1)} - {node.threshold}
-            if any(bound(other, feature) == short for other in others):
-                crowded.add(node.feature)
+    crowded, schema = set[str](), tree.schema
+    has_dates = any(isinstance(feature, Continuous) and feature.dates for feature in schema.features)
+    # Each split, with the last threshold on the way to it for each feature and side.
+    pending = [(tree, dict[tuple[str, int], float]())]
+    while pending:
+        node, above = pending.pop()
+        for side, child in enumerate(node.children):
+            if not isinstance(node, ThresholdSplit):
+                pending.append((child, above))
+                continue
+            name, cut = node.feature, node.threshold
+            other = above.get((name, side), cut)
+            is_near = other != cut and isclose(other, cut, abs_tol=DAY * has_dates)
+            if is_near and print_alike([node.test, ThresholdTest(name, other)], schema):
+                crowded.add(name)
+            if child.children:
+                pending.append((child, {**above, (name, side): cut}))
     return frozenset(crowded)
 
 

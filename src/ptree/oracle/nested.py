@@ -14,7 +14,7 @@ from ptree.data.values import as_value, is_number, matcher, plain, sort_key
 from ptree.errors import PtreeError
 from ptree.formats.json_fields import LARGEST
 from ptree.formats.json_nodes import read_nodes
-from ptree.formats.json_schema import schema_from_document
+from ptree.formats.json_tree import schema_from_document
 from ptree.growing.definition import Recursion, run
 from ptree.oracle.shapes import NO, OPERATOR, OPERATORS, YES, Branch, Node, read_node, unreadable
 from ptree.pruning import recount

@@ -1,7 +1,7 @@
 """The three kinds of node. Every node is a complete tree."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property, singledispatch
+from functools import singledispatch
 from itertools import islice, zip_longest
 from math import fsum
 from operator import attrgetter
@@ -30,8 +30,9 @@ class _Printer(Protocol):
 class _Node:
     """What all nodes share. The methods that attrs would write recurse, and fail on a deep tree; these do not."""
 
-    __slots__ = ("__weakref__",)
+    __slots__ = ("__weakref__", "_derived")
     counts: Counts
+    _derived: dict[object, object]
 
     @property
     def weight(self) -> float:
@@ -59,7 +60,7 @@ class _Node:
     def __repr__(self) -> str:
         return "".join(_repr(_tree(self)))
 
-    def _repr_pretty_(self, printer: "_Printer", cycle: bool) -> None:
+    def _repr_pretty_(self, printer: _Printer, cycle: bool) -> None:
         """The text that a notebook stores beside the picture: `repr`, cut short for a large tree."""
         text = "".join(islice(_repr(_tree(self)), _NOTEBOOK_TEXT))
         printer.text(text if len(text) <= _NOTEBOOK_TEXT else text[:_NOTEBOOK_TEXT] + "...")
@@ -95,10 +96,6 @@ class Leaf(_Node, Generic[L_co]):
         """Each class's share of the training weight here or, for an empty leaf, at its parent."""
         return self.inherited or shares(self.counts)
 
-    @cached_property
-    def _derived(self) -> dict[object, object]:
-        return {}
-
 
 @frozen(eq=False, repr=False, getstate_setstate=False)
 class DiscreteSplit(_Node, Generic[L_co]):
@@ -121,10 +118,6 @@ class DiscreteSplit(_Node, Generic[L_co]):
     def test(self) -> DiscreteTest:
         return DiscreteTest(self.feature, self.values, self.missing, self.surrogates)
 
-    @cached_property
-    def _derived(self) -> dict[object, object]:
-        return {}
-
 
 @frozen(eq=False, repr=False, getstate_setstate=False)
 class ThresholdSplit(_Node, Generic[L_co]):
@@ -146,10 +139,6 @@ class ThresholdSplit(_Node, Generic[L_co]):
     @property
     def test(self) -> ThresholdTest:
         return ThresholdTest(self.feature, self.threshold, self.missing, self.surrogates)
-
-    @cached_property
-    def _derived(self) -> dict[object, object]:
-        return {}
 
 
 Split: TypeAlias = DiscreteSplit[L] | ThresholdSplit[L]
@@ -193,6 +182,8 @@ def require_tree(tree: object) -> None:
 
 def derived(tree: Tree[L], compute: Callable[[Tree[L]], R]) -> R:
     """`compute(tree)`, worked out once and kept with the tree. A tree never changes, so it cannot go stale."""
+    if not hasattr(tree, "_derived"):
+        object.__setattr__(tree, "_derived", {})
     if compute not in tree._derived:
         tree._derived[compute] = compute(tree)
     return cast(R, tree._derived[compute])

@@ -1,14 +1,13 @@
 """Ways through a tree. None of them uses the call stack, so depth is no limit."""
 
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from operator import attrgetter
 from typing import TypeAlias, TypeVar
 
 from ptree.tree.nodes import Leaf, Tree, preorder, require_tree
 from ptree.tree.schema import L
 
-F = TypeVar("F")
 R = TypeVar("R")
 
 Path: TypeAlias = tuple[int, ...]
@@ -23,15 +22,10 @@ def fold(tree: Tree[L], combine: Callable[[Tree[L], tuple[R, ...]], R]) -> R:
     >>> fold(tree, lambda node, below: f"({' '.join(below)})" if below else node.label)
     '(a (b a))'
     """
-    return fold_with(tree, by_depth(tree), lambda node, _, below: combine(node, below))
-
-
-def fold_with(tree: Tree[L], figures: Sequence[F], combine: Callable[[Tree[L], F, tuple[R, ...]], R]) -> R:
-    """`fold`, where `combine` also gets each node's own figure. The figures are in the order of `by_depth`."""
     results = deque[R]()  # going backwards, the children of each node are the oldest results left
-    for node, figure in zip(reversed(by_depth(tree)), reversed(figures), strict=True):
+    for node in reversed(by_depth(tree)):
         below = tuple([results.pop() for _ in node.children][::-1]) if node.children else ()
-        results.appendleft(combine(node, figure, below))
+        results.appendleft(combine(node, below))
     return results[0]
 
 
@@ -88,7 +82,7 @@ def size(tree: Tree[L]) -> int:
     >>> size(ptree.build(ptree.dataset([[1], [2], [3]], ["a", "b", "a"])))
     5
     """
-    return sum(1 for _ in subtrees(tree))
+    return len(by_depth(tree))
 
 
 def depth(tree: Tree[L]) -> int:
@@ -98,11 +92,7 @@ def depth(tree: Tree[L]) -> int:
     >>> depth(ptree.build(ptree.dataset([[1], [2], [3]], ["a", "b", "a"])))
     2
     """
-
-    def deepest(node: Tree[L], below: tuple[int, ...]) -> int:
-        return max(below, default=-1) + 1
-
-    return fold(tree, deepest)
+    return fold(tree, lambda _, below: max(below, default=-1) + 1)
 
 
 def differences(tree: Tree[L], other: Tree[L]) -> Iterator[tuple[Path, Tree[L], Tree[L]]]:

@@ -5,9 +5,9 @@ from html import escape
 
 from ptree.data.labelled import Dataset
 from ptree.data.table import Row
+from ptree.formats.pictures.boxes import Measure
 from ptree.formats.pictures.layout import Card
 from ptree.formats.pictures.lettering import ANSWER, ANSWER_WIDTH, NOTE, TITLE, TITLE_WIDTH
-from ptree.formats.pictures.measures import Measure
 from ptree.formats.pictures.palette import EDGE, FAINT_INK, INK, PAPER, PATH, tint
 from ptree.formats.pictures.sketch import LARGEST, sketch
 from ptree.tree.nodes import Tree

@@ -1,23 +1,38 @@
-"""From a tree and a caller's wishes to boxes on a page."""
+"""Which nodes a picture draws: all of them down to a depth, or as many as there is room for."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache
+from heapq import heappop, heappush
+from itertools import count, islice
 from operator import attrgetter
+from typing import TypeAlias
 
 from ptree.data.labelled import Dataset
 from ptree.data.table import Row
-from ptree.formats.pictures.boxes import Captions
+from ptree.formats.pictures.boxes import Captions, Measure, Place, measurer
 from ptree.formats.pictures.layout import Card, Page, card_for, lay_out
-from ptree.formats.pictures.measures import Measure, measurer
 from ptree.formats.pictures.palette import PATH, palette_of
-from ptree.formats.pictures.selection import Place, Selection, down_to, tests_on_path, what_fits
 from ptree.formats.text import check_max_depth, leaf_labels
 from ptree.formats.thresholds import exact_features, misleading_features
 from ptree.prediction.one import read_row
-from ptree.tree.nodes import Tree, require_tree
+from ptree.tree.nodes import Leaf, Tree, derived, preorder, require_tree
+from ptree.tree.traverse import subtrees
 
 LARGEST = 1600
 """Pixels, both ways, for a picture whose depth is not given."""
+
+FIRST_BRANCHES = 5
+"""A split shows this many of its branches at once. Any others then compete for room, each by its own weight."""
+
+SLIDE = 10 / 16
+"""Its height, as a share of its width."""
+
+MOST_NODES = 200
+"""No picture of the default size has room for more."""
+
+
+Selection: TypeAlias = Mapping[Place, int]
+"""How many of its `ranked` children each split shows. One that is not listed shows none."""
 
 
 def sketch(
@@ -34,10 +49,12 @@ def sketch(
     check_max_depth(max_depth)
     cells = None if row is None else read_row(row, tree.schema)
     root, palette = Place(tree, cells, float(cells is not None)), palette_of(tree)
-    exact = exact_features(tree)
+    exact = derived(tree, exact_features)
     if cells is not None:
-        exact |= misleading_features(tests_on_path(root), cells, tree.schema)
-    captions = Captions(tree, palette, leaf_labels(tree), exact, measurer(tree, measure, data))
+        path = preorder(root, lambda place: [child for child in place.children if child.share])
+        tests = [place.node.test for place in path if not isinstance(place.node, Leaf)]
+        exact |= misleading_features(tests, cells, tree.schema)
+    captions = Captions(tree, palette, derived(tree, leaf_labels), exact, measurer(tree, measure, data))
     legend = palette.legend() + [(PATH, "the row's path")] * (cells is not None)
 
     @cache
@@ -65,5 +82,45 @@ def sketch(
         return lay_out([each for _, each in queue], children, legend, horizontal)
 
     if max_depth is not None:
-        return page(down_to(root, max_depth))
-    return page(what_fits(root, lambda selection: page(selection).size, room))
+        return page(_down_to(root, max_depth))
+    return page(_what_fits(root, lambda selection: page(selection).size, room))
+
+
+def _down_to(root: Place, max_depth: int | None) -> Selection:
+    places = preorder(root, lambda place: [] if place.depth == max_depth else place.children)
+    return {place: len(place.children) for place in places if place.depth != max_depth}
+
+
+def _what_fits(root: Place, size: Callable[[Selection], tuple[int, int]], room: float) -> Selection:
+    """The whole tree, if it fits in a square of this size; or else the splits that matter most, in a slide's shape.
+
+    The root, and the path of a row that stays whole, are opened even if they do not fit.
+    """
+    is_small = next(islice(subtrees(root.node), MOST_NODES, None), None) is None
+    if is_small and max(size(everything := _down_to(root, None))) <= room:
+        return everything
+
+    shown, serial = dict[Place, int](), count()
+    waiting = [(root.urgency, next(serial), root)]
+
+    def more_of(place: Place) -> int:
+        more = max(FIRST_BRANCHES, shown.get(place, 0) + 1)
+        return more if more < len(place.children) - 1 else len(place.children)  # a marker for one would save no room
+
+    def widen(place: Place) -> None:
+        before, shown[place] = shown.get(place, 0), more_of(place)
+        for child in place.ranked[before : shown[place]]:
+            if child.node.children:
+                heappush(waiting, (child.urgency, next(serial), child))
+        if shown[place] < len(place.children):
+            heappush(waiting, (place.ranked[shown[place]].rank, next(serial), place))
+
+    while waiting and (not shown or (waiting[0][-1].share == 1 and waiting[0][-1] not in shown)):
+        widen(heappop(waiting)[-1])
+    width, height = map(max, size(shown), (room, room * SLIDE))
+    while waiting:
+        *_, place = heappop(waiting)
+        wider, taller = size(shown | {place: more_of(place)})
+        if wider <= width and taller <= height:
+            widen(place)
+    return shown

@@ -5,9 +5,9 @@ from html import escape
 
 from ptree.data.labelled import Dataset
 from ptree.data.table import Row
+from ptree.formats.pictures.boxes import Measure
 from ptree.formats.pictures.layout import BAR_HEIGHT, LEGEND_ROW, PADDING, Page
 from ptree.formats.pictures.lettering import ANSWER, NOTE, SHARE, TITLE, Font
-from ptree.formats.pictures.measures import Measure
 from ptree.formats.pictures.palette import EDGE, FAINT_INK, INK, PAPER, PATH, Stretch, ink_on, tint
 from ptree.formats.pictures.sketch import sketch
 from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit, Tree, picture
