@@ -29,7 +29,7 @@ from ptree.analysis import (
 )
 from ptree.data import Dataset, dataset, reweigh
 from ptree.errors import PtreeError
-from ptree.files import read_arff, read_arff_rows, read_csv, read_rows
+from ptree.files import read_arff, read_csv, read_rows
 from ptree.fitting import fit
 from ptree.formats import from_json, to_dot, to_json, to_svg, to_text
 from ptree.growing import (
@@ -198,7 +198,6 @@ __all__ = [
     "prune_error_based",
     "prune_reduced_error",
     "read_arff",
-    "read_arff_rows",
     "read_csv",
     "read_rows",
     "recount",

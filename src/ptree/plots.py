@@ -18,7 +18,7 @@ from ptree.data.align import align
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.pictures.palette import FAINT_INK, HIGH, INK, LOW, OUTLINE, PAPER, PATH, Palette, palette_of, tint
-from ptree.formats.thresholds import has_days
+from ptree.formats.thresholds import continuous, has_days
 from ptree.formats.wording import printable, show_bound
 from ptree.tree import Continuous, Leaf, ThresholdSplit, Tree, subtrees
 from ptree.tree.nodes import require_tree
@@ -192,7 +192,7 @@ def _scene(
         raise PtreeError(f"no row has a value for each of {list(names)}, so there is nothing to plot")
 
     def side(name: str) -> _Axis:
-        feature = cast(Continuous, schema[name])
+        feature = continuous(name, schema)
         values = data.cells[schema.position(name)] / (DAY if feature.dates else 1)
         low, high = values[shown].min(), values[shown].max()
         margin = 0.06 * (high - low) or 0.06 * abs(low) or 1

@@ -30,6 +30,7 @@ def read(text, **arguments):
         ("id,region,age,bought\n1,N,$20,0\n2,S,$30,1\n3,N,$40,1\nSum,,$90,2\n4,N,$1,0\n", 5),
         ("age,region,bought\n20,N,0\n30,S,1\n40,N,1\n90,subtotal,2\n1,N,0\n", 5),
         ("age,bought\n20,0\n30,1\n40,1\n\n90,2\n", 6),
+        ("age,bought\n20,0\n#30,1\n40,1\n", 3),
         (SALES + "# checked,3,4\n", 6),
         (SALES + "Source: the shop,,\n", 6),
         (SALES + "\nAge,bought,Region\n20,0,N\n", 7),
@@ -175,6 +176,7 @@ def test_messages_name_the_cause():
     [
         *(f"{name},21,1187,3" for name in ("Σ", "Summa", "Итого", "合計", "total_all", "Combined")),
         "Mean,4,237,1",
+        "Median,4,222,1",
         "* provisional,,,",
         "Exported on Monday,,,",
         "% checked,3,1,1",

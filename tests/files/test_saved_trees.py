@@ -154,3 +154,10 @@ def test_damaged_keys_are_refused(head, feature):
     document["features"][0] |= feature
     with pytest.raises(ptree.PtreeError, match="must be"):
         ptree.from_json(json.dumps(document))
+
+
+def test_a_value_in_another_letter_case_is_not_called_new(run):
+    run("build d.csv -o t.json", d_csv="sky,y\nsunny,a\nrain,b\nrain,b\n")
+    for name, text in ("n_csv", "sky\nSunny\n"), ("n_arff", "@relation r\n@attribute sky {Sunny}\n@data\nSunny\n"):
+        done = run(f"predict t.json {name.replace('_', '.')}", **{name: text})
+        assert (done.out.split()[-1], done.err) == ("a", "")

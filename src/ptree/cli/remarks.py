@@ -50,7 +50,7 @@ def about_rows(rows: Table, schema: Schema[object]) -> Iterator[str]:
     for column in rows.columns:
         feature = schema[column.name]
         if isinstance(column, Coded) and isinstance(feature, Discrete) and feature.values:
-            match = matcher(feature.values)
+            match = matcher(feature.values, rows.places.loosely)
             present = (column.values[code] for code in np.unique(column.codes[column.codes >= 0]))
             if unseen := [value for value in present if match(value) is None]:
                 yield f"column {shown(column.name)}: the tree never saw {_some(unseen)}; such cells count as missing"

@@ -8,7 +8,7 @@ from attrs import evolve
 
 from ptree.arrays import Floats, Indices
 from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, without_gaps
-from ptree.data.infer import Weights, check_labels, checked_numbers, checked_weights, feature_of
+from ptree.data.infer import checked_numbers, feature_of
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.quantities import as_quantities, standard
 from ptree.data.table import Rows, Table, table
@@ -32,9 +32,8 @@ def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
         _check_measure(Continuous("y", data.schema.reading.unit), Continuous("y", schema.reading.unit), schema)
     if _is_read_alike(data.schema, schema) and data.classes == schema.classes:
         return cast(Dataset[L], evolve(data, schema=schema))
-    if schema.regression:
-        return from_table_like(data.table, Numbers("y", data.numbers), schema, data.weights)
-    return _labelled(data.table, Coded("y", data.classes, data.targets), data.weights, schema)
+    labels = Numbers("y", data.numbers) if schema.regression else Coded("y", data.classes, data.targets)
+    return from_table_like(data.table, labels, data.weights, schema)
 
 
 def require_same_target(data: Schema[object], tree: Schema[object], other: str = "the data") -> None:
@@ -44,17 +43,20 @@ def require_same_target(data: Schema[object], tree: Schema[object], other: str =
         raise PtreeError(f"the tree has {own}, but {other} has {theirs}")
 
 
-def from_table_like(source: Table, labels: Column, schema: Schema[L], weights: Weights | None = None) -> Dataset[L]:
+def from_table_like(source: Table, labels: Column, weights: Floats, schema: Schema[L]) -> Dataset[L]:
     """`align`, for columns that are not a `Dataset` yet."""
-    row_weights = checked_weights(weights, source)
-    if schema.regression:
-        features, cells = _encode(source, schema)
-        numbers, targets = checked_numbers(labels, source, row_weights), np.zeros(source.size, np.intp)
-        extended = evolve(schema, features=features)
-        return Dataset(extended, cells.copy(), targets, row_weights, places=source.places, numbers=numbers)
-    labels = as_coded(labels, source.places)
-    check_labels(labels, source)
-    return _labelled(source, labels, row_weights, schema)
+    features, cells = _encode(source, schema)
+    unseen, targets, numbers = list[object](), np.zeros(source.size, np.intp), np.empty(0)
+    if isinstance(labels, Numbers):
+        numbers = checked_numbers(labels, source, weights)
+    else:
+        unseen, targets = _recode(labels, schema.classes, source.places)
+        if not (targets[weights > 0] < len(schema.classes)).any():
+            listed = f"it has {list(schema.classes[:8])}, the data {unseen[:8]}"
+            raise PtreeError(f"no label matches a class of the tree: {listed}")
+    if unseen or features != schema.features:
+        schema = evolve(schema, features=features, classes=(*schema.classes, *cast(list[L], unseen)))
+    return Dataset(schema, cells.copy(), targets, weights, places=source.places, numbers=numbers)
 
 
 def cells_for(rows: Rows | Table | Dataset[object], schema: Schema[object]) -> Floats:
@@ -75,17 +77,6 @@ def _is_read_alike(data: Schema[object], tree: Schema[object]) -> bool:
         return False
     ours, theirs = ([getattr(each, "decimal", None) == "," for each in schema.features] for schema in (data, tree))
     return ours == theirs or not any(theirs)
-
-
-def _labelled(source: Table, labels: Coded, weights: Floats, schema: Schema[L]) -> Dataset[L]:
-    features, cells = _encode(source, schema)
-    unseen, targets = _recode(labels, schema.classes, source.places)
-    if not (targets[weights > 0] < len(schema.classes)).any():
-        raise PtreeError(
-            f"no label matches a class of the tree: it has {list(schema.classes[:8])}, the data {unseen[:8]}"
-        )
-    extended = evolve(schema, features=features, classes=(*schema.classes, *cast(list[L], unseen)))
-    return Dataset(schema if extended == schema else extended, cells.copy(), targets, weights, places=source.places)
 
 
 def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...], Floats]:

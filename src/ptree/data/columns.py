@@ -34,7 +34,7 @@ class UnusableType(PtreeError, TypeError):
 
 @frozen(eq=False)
 class Numbers:
-    """A column of numbers, with NaN for a gap."""
+    """A column of numbers, with NaN for a missing value."""
 
     name: str
     cells: Floats
@@ -130,11 +130,11 @@ def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Plac
         if cells.dtype.kind not in "OUT":
             raise UnusableType(f"column {name!r} has the type {cells.dtype}; use numbers, text or booleans")
     items: Sequence[object] = cells.tolist() if isinstance(cells, np.ndarray) else cells
-    if {"MaskedConstant", "Decimal"}.intersection(_check_kinds(name, items, places)):  # some gaps cannot be hashed
+    if {"MaskedConstant", "Decimal"}.intersection(_check_kinds(name, items, places)):  # these nulls cannot be hashed
         items = [None if is_missing(cell) else cell for cell in items]
     positions = {cell: code for code, cell in enumerate(dict.fromkeys(items))}
     for cell in positions:
-        if isinstance(cell, int) and isinf(as_float(cast(Real, cell))):  # it could be neither stored nor always printed
+        if isinstance(cell, int) and isinf(as_float(cell)):  # it could be neither stored nor always printed
             raise places.error(name, items.index(cell), "the number is too large for float64")
     return without_gaps(name, list(positions), np.fromiter(map(positions.__getitem__, items), np.intp, len(items)))
 
@@ -185,7 +185,7 @@ def as_coded(source: Column, places: Places) -> Coded:
 
 
 def as_numbers(source: Column, places: Places, advice: str = "") -> Floats:
-    """A column read as continuous: finite numbers, with NaN for a gap."""
+    """A column read as continuous: finite numbers, with NaN for a missing value."""
     if isinstance(source, Numbers):
         if (infinite := np.isinf(source.cells)).any():
             row = int(infinite.argmax())

@@ -25,12 +25,9 @@ def open_frame(frame: Native) -> tuple[list[str], int, Callable[[int], Native]]:
         return frame.column_names, len(frame), frame.column
     if libraries.is_polars_dataframe(frame):  # by position, since polars takes a name such as ^a$ for a pattern
         return frame.columns, len(frame), lambda j: frame.to_series(j).alias("cells")
-    wrapped = nw.from_native(frame, pass_through=True)
-    if isinstance(wrapped, nw.LazyFrame):
+    if isinstance(nw.from_native(frame, pass_through=True), nw.LazyFrame):
         raise PtreeError("X is a lazy frame, whose rows have no fixed order yet; collect it first")
-    if not isinstance(wrapped, nw.DataFrame):
-        raise PtreeError(f"X is a {type(frame).__name__}, not a pandas, polars or Arrow table")
-    return list(map(str, wrapped.columns)), len(wrapped), lambda j: wrapped.get_column(wrapped.columns[j]).to_native()
+    raise PtreeError(f"X is a {type(frame).__name__}, not a pandas, polars or Arrow table")
 
 
 def index_columns(frame: Native) -> list[str]:

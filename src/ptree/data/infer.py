@@ -45,7 +45,7 @@ _FEW_CLASSES, _MANY_CLASSES = 5, 20
 def from_table(
     source: Table,
     labels: Column,
-    weights: Weights | None = None,
+    weights: Weights | Column | None = None,
     discrete: Collection[str | int] = (),
     classes: Iterable[L] | None = None,
     reading: Reading = NO_FILE,
@@ -58,7 +58,10 @@ def from_table(
         numbers = checked_numbers(labels, source, row_weights)
         reading = evolve(reading, unit=labels.written.unit, decimal=labels.written.decimal)
     else:
-        check_labels(labels, source)
+        if len(labels.codes) != source.size:
+            raise PtreeError(f"there are {source.size} rows but {len(labels.codes)} labels")
+        if (gaps := labels.codes == GAP).any():
+            raise source.places.error(labels.name, int(gaps.argmax()), "the label is missing")
         class_list, targets = _classes(labels, classes, live, source.places)
         numbers = np.empty(0)
 
@@ -144,26 +147,19 @@ def checked_numbers(target: Column, source: Table, weights: Floats) -> Floats:
     return numbers
 
 
-def check_labels(labels: Coded, source: Table) -> None:
-    """Every row needs a label."""
-    if len(labels.codes) != source.size:
-        raise PtreeError(f"there are {source.size} rows but {len(labels.codes)} labels")
-    if (gaps := labels.codes == GAP).any():
-        raise source.places.error(labels.name, int(gaps.argmax()), "the label is missing")
-
-
-def checked_weights(weights: Weights | None, source: Table) -> Floats:
+def checked_weights(weights: Weights | Column | None, source: Table) -> Floats:
     """One finite weight, not negative, for each row (rule 1.1)."""
     if not source.size:
         raise PtreeError(f"{source.places.source or 'the table'} has no rows")
     if weights is None:
         return np.ones(source.size)
-    numbers = as_numbers(read_column("weights", weights), source.places) + 0.0
+    given = weights if isinstance(weights, Column) else read_column("weights", weights)
+    numbers = as_numbers(given, source.places) + 0.0
     if len(numbers) != source.size:
         raise PtreeError(f"there are {source.size} rows but {len(numbers)} weights")
     if not (valid := numbers >= 0).all():
         row = int(valid.argmin())
-        raise source.places.error("weights", row, f"a weight must be 0 or more, not {numbers[row]}")
+        raise source.places.error(given.name, row, f"a weight must be 0 or more, not {numbers[row]}")
     if not numbers.any():
         raise PtreeError("all the weights are zero, so there are no rows")
     if (numbers / MAX_TOTAL_WEIGHT).sum() > 1:
@@ -235,7 +231,7 @@ def _classes(
     if declared is not None:
         if len(_distinct(coded("classes", classes, Places()), slice(None), Places())[0]) != len(classes):
             raise PtreeError(f"classes must list each class once, but is {declared!r}")
-        positions = list(map(matcher(classes), found))
+        positions = list(map(matcher(classes, places.loosely), found))
         if None in positions:
             stray = positions.index(None)
             raise places.error(

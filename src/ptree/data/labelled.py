@@ -29,7 +29,7 @@ class Dataset(Generic[L_co]):
 
     schema: Schema[L_co]
     cells: Floats
-    """Features x rows. A discrete value is its position among the feature's values, and a gap is NaN."""
+    """Features x rows. A discrete value is its position among the feature's values, and a missing value is NaN."""
     targets: Indices
     """Each row's position among the classes. A row of weight 0 whose class no other row has holds `GAP`. With a
     numeric target, all are 0."""
@@ -94,7 +94,7 @@ class Dataset(Generic[L_co]):
 
     @property
     def rows(self) -> tuple[tuple[Value | None, ...], ...]:
-        """Each row's values, with `None` for a gap."""
+        """Each row's values, with `None` for a missing value."""
         columns = []
         for feature, cells in zip(self.schema.features, self.cells.tolist(), strict=True):
             values = feature.values if isinstance(feature, Discrete) else None

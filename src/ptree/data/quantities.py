@@ -12,7 +12,7 @@ from attrs import evolve
 
 from ptree.data.columns import Coded, Column, Numbers, Places, column
 from ptree.data.dates import CLEAR, Order, in_words, readings
-from ptree.data.markers import MISSING, seems_missing
+from ptree.data.spelling import MISSING, seems_missing
 from ptree.data.values import shown
 from ptree.errors import PtreeError
 from ptree.tree.schema import TIME_OF_DAY, Continuous, Mark, unit_name

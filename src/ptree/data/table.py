@@ -196,8 +196,9 @@ def _read(name: str, cells: object, as_codes: bool) -> Column:
         from ptree.data.frames import from_series
 
         return from_series(name, cells, as_codes)
-    is_array = type(cells) is np.ndarray and cells.ndim == 1 and cells.dtype != object
-    return (coded if as_codes else column)(name, cells if is_array else in_order(name, cells), Places())  # type: ignore[arg-type]
+    if not (type(cells) is np.ndarray and cells.ndim == 1 and cells.dtype != object):
+        cells = in_order(name, cast(Iterable[object], cells))
+    return (coded if as_codes else column)(name, cells, Places())
 
 
 def check_indexes(**arguments: object) -> None:

@@ -5,7 +5,7 @@ from decimal import Decimal
 from enum import Enum
 from math import inf, nan
 from numbers import Real
-from typing import TypeVar
+from typing import SupportsFloat, TypeVar
 
 import numpy as np
 
@@ -58,7 +58,7 @@ def plain(cell: object) -> Value | None:
     return int(cell) if 2**53 <= abs(number) < inf and number != cell else number  # type: ignore[arg-type]
 
 
-def as_float(number: Real | Decimal | np.bool_) -> float:
+def as_float(number: SupportsFloat) -> float:
     """The nearest float64, which may be infinite."""
     try:
         return float(number)

@@ -2,8 +2,7 @@
 
 from collections.abc import Mapping
 from math import fsum, inf
-from numbers import Real
-from typing import Literal, TypeVar, cast
+from typing import Literal, TypeVar
 
 import numpy as np
 from attrs import evolve
@@ -52,7 +51,7 @@ def _listed(factors: Mapping[K, float], classes: tuple[object, ...]) -> Floats:
             raise PtreeError(f"there is no class {label!r}; there are {list(classes[:12])}")
         if position in by_position:
             raise PtreeError(f"the class {classes[position]!r} is given two factors")
-        if not is_number(factor) or not 0 <= as_float(cast(Real, factor)) < inf:
+        if not is_number(factor) or not 0 <= as_float(factor) < inf:
             raise PtreeError(f"the factor of class {label!r} must be a finite number, 0 or more, not {factor!r}")
         by_position[position] = float(factor)
     return np.array([by_position.get(position, 1.0) for position in range(len(classes))])

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
-from typing import cast
+from typing import get_args
 
 import numpy as np
 
@@ -106,7 +106,7 @@ def _declared(words: list[str]) -> Declared:
         return Declared("nominal", values)
     if kind == "date":
         order = "".join(dict.fromkeys(re.findall("[dMy]", "".join(words[1:])))).lower()
-        return Declared("date", order=cast(Order, order) if order in ("dmy", "mdy", "ymd") else None)
+        return Declared("date", order=next((each for each in get_args(Order) if each == order), None))
     if kind not in ("numeric", "real", "integer", "string"):
         raise PtreeError("the type must be numeric, string, date or {values}; not relational")
     return Declared("string" if kind == "string" else "numeric")

@@ -1,7 +1,7 @@
 """Lines that are not cases: headers, comments and totals. No row is dropped on a guess; the file is refused."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from functools import partial
 from operator import not_
@@ -15,13 +15,17 @@ from ptree.data.spelling import loosely
 from ptree.data.texts import Texts
 from ptree.errors import PtreeError
 from ptree.files.cells import Reader
+from ptree.files.sheet import Sheet
 
-_TOTAL = re.compile(r"\b((sub|grand )?total[se]?|sum(me)?|gesamt(summe)?|zwischensumme)\b|[合总小共]计|总和|汇总", re.I)
+_TOTAL = re.compile(
+    r"\b((sub|grand ?)?total[se]?|sum(me)?|gesamt(summe)?|zwischensumme|median|std(ev)?|count)\b"
+    r"|[合总總小共][计計]|总和|汇总",
+    re.I,
+)
 _MEAN = re.compile(r"\b(average|avg|mean|all|overall|mittelwert|durchschnitt|moyenne)\b|平均|均值", re.I)
-_SENTENCE = re.compile(r"\S+ \S+ \S")
 _MANY_TOTALS = 1000
 _DIGITS = "0123456789+-.,"
-_NOTE = re.compile(r"^((#+|//)\s|(%|--|\*+) +\w|(sources?|notes?|注|备注|.{0,2}来源) ?[:：])", re.I)
+_NOTE = re.compile(r"(#+|//)\s|(%|--|\*+) +\w|(sources?|notes?|注|备注|.{0,2}来源) ?[:：]", re.I)
 
 
 def check_header(reader: Reader) -> None:
@@ -67,15 +71,15 @@ def check_rows(reader: Reader, known: Mapping[int, Container[object]]) -> None:
     if sheet.header_line is None:
         return
     lines = np.asarray(sheet.places.lines)
-    after_gap = np.diff(lines, prepend=lines[0]) > 1
-    _check_second_header(reader, after_gap)
+    after_blank = np.diff(lines, prepend=lines[0]) > 1
+    _check_second_header(reader, after_blank)
     declared = {j for name in reader.settings.discrete for j in sheet.find(name)}
     words = [j for j, texts in enumerate(sheet.columns) if texts.has_words(reader.markers)]
 
-    def matching(pattern: re.Pattern[str], j: int) -> Mask:
+    def matching(holds: Callable[[str], object], j: int) -> Mask:
         if j in declared or sheet.columns[j].only(_DIGITS):
             return np.zeros(sheet.size, np.bool_)
-        return sheet.columns[j].where(lambda cell: pattern.search(cell) and cell not in known.get(j, ()))
+        return sheet.columns[j].where(lambda cell: holds(cell) and cell not in known.get(j, ()))
 
     def refuse(row: int, what: str) -> PtreeError:
         j = next((j for j in (0, *words) if not amount(sheet.columns[j][row] or "0")), None)
@@ -83,29 +87,37 @@ def check_rows(reader: Reader, known: Mapping[int, Container[object]]) -> None:
         problem = f"this line seems to be {what}; remove it, or {fix} if it is a case"
         return sheet.places.error(sheet.names[j or 0], row, problem)
 
-    notes, (first, *others) = matching(_NOTE, 0), sheet.columns
-    if 0 not in declared and "#" in first.packed:  # a row that was commented out
-        notes |= first.where(lambda cell: cell[:1] == "#" and cell[1:] in first.distinct and cell[1:])
-    if len(others) > 1 and not any(texts.last for texts in others):
-        notes[-1] |= matching(_SENTENCE, 0)[-1]
-    if 0 < 2 * notes.sum() <= sheet.size:
-        raise refuse(int(notes.argmax()), "a comment")
+    if 0 < 2 * (comments := _comments(sheet, words, matching)).sum() <= sheet.size:
+        raise refuse(int(comments.argmax()), "a comment")
+    named, means = (np.any([matching(sign.search, j) for j in {0, *words}], axis=0) for sign in (_TOTAL, _MEAN))
+    start = next(filter(None, (texts.last for texts in sheet.columns)), "")
+    if named[-1] and named.sum() == 1 < sheet.size - 1 and _TOTAL.fullmatch(loosely(start).rstrip(":")):
+        raise refuse(sheet.size - 1, "a row of totals")
 
-    named, means = (np.any([matching(sign, j) for j in {0, *words}], axis=0) for sign in (_TOTAL, _MEAN))
-    if named[-1] and named.sum() == 1 < sheet.size - 1:
-        start = next(filter(None, (texts.last for texts in sheet.columns)))
-        if _TOTAL.fullmatch(loosely(start).rstrip(":")):
-            raise refuse(sheet.size - 1, "a row of totals")
+    # Other rows need two signs: their name or their place, and their numbers.
     nameless = np.ones(sheet.size, np.bool_)
     for j in words or [0]:
         if nameless.any():
-            nameless &= sheet.columns[j].where(not_) | matching(_MEAN, j)
+            nameless &= sheet.columns[j].where(not_) | matching(_MEAN.search, j)
     nameless[:-1] &= nameless.sum() < _MANY_TOTALS
-    nameless[-1] |= after_gap[-1] and sheet.size > 3
+    nameless[-1] |= after_blank[-1] and sheet.size > 3
     if words and sheet.size > 5 and sum(map(_ends_large, sheet.columns)) > 1:  # under any name, in any language
         nameless[-1] |= not declared and sheet.columns[words[0]].last not in reader.markers
     if (named | nameless).any() and (row := _total(reader, words, named, nameless, means)) is not None:
         raise refuse(row, "a row of totals or means")
+
+
+def _comments(sheet: Sheet, words: list[int], matching: Callable[[Callable[[str], object], int], Mask]) -> Mask:
+    """Notes, rows that were commented out, and a last line that holds only a sentence."""
+    first, *others = sheet.columns
+
+    def is_commented_out(cell: str) -> bool:
+        return cell[:1] == "#" != cell and (cell[1:] in first.distinct if 0 in words else bool(amount(cell[1:])))
+
+    comments = matching(lambda cell: _NOTE.match(cell) or is_commented_out(cell), 0)
+    if len(others) > 1 and not any(texts.last for texts in others):
+        comments[-1] |= matching(lambda cell: len(cell.split()) > 2, 0)[-1]
+    return comments
 
 
 def _ends_large(texts: Texts) -> bool:
@@ -114,17 +126,17 @@ def _ends_large(texts: Texts) -> bool:
     return last >= sum(firsts) > 0
 
 
-def _check_second_header(reader: Reader, after_gap: Mask) -> None:
+def _check_second_header(reader: Reader, after_blank: Mask) -> None:
     """It has the header's names in any order; or, after an empty line, most of them or words that come only there."""
     sheet = reader.sheet
     names = {name.casefold() for name in sheet.names if name and sheet.header_line}
     first = sheet.columns[not sheet.names[0] and len(sheet.names) > 1]
     starts = False if first.only(_DIGITS) else first.where(lambda cell: cell.casefold() in names)
-    rows = sorted([*np.flatnonzero(starts)[:50], *np.flatnonzero(after_gap)[:10]]) if len(sheet.names) > 1 else []
+    rows = sorted([*np.flatnonzero(starts)[:50], *np.flatnonzero(after_blank)[:10]]) if len(sheet.names) > 1 else []
     for row, *cells in zip(rows, *(texts.at(rows) for texts in sheet.columns), strict=True):
         shared = len(names.intersection(map(str.casefold, cells)))
-        again = shared == len(names) > 1 or (after_gap[row] and 2 * shared > len(cells))
-        if not again and after_gap[row] and 3 * after_gap.sum() < sheet.size:
+        again = shared == len(names) > 1 or (after_blank[row] and 2 * shared > len(cells))
+        if not again and after_blank[row] and 3 * after_blank.sum() < sheet.size:
             again = all(map(partial(_is_name, markers=reader.markers), cells, sheet.columns)) and any(
                 _repeat(texts.first(row)) or not texts.has_words(cells) for texts in sheet.columns
             )

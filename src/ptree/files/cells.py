@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from decimal import Decimal
 from functools import cached_property, partial
-from typing import get_args
 
 import numpy as np
 from attrs import evolve, frozen
@@ -12,9 +11,25 @@ from attrs import evolve, frozen
 from ptree.arrays import Floats
 from ptree.data.align import missing_numbers
 from ptree.data.columns import BARE, EXACT_INTEGERS, GAP, Coded, Column, Numbers
-from ptree.data.markers import MISSING, could_be_a_code, doubtful_markers, seems_missing
-from ptree.data.quantities import Unreadable, any_number, are_quantities, is_word, marks_shown, read_cells, standard
-from ptree.data.spelling import likely_slip, loosely, respeller, tidy, twins_among
+from ptree.data.quantities import (
+    MARKS,
+    Unreadable,
+    any_number,
+    are_quantities,
+    is_word,
+    marks_shown,
+    read_cells,
+    standard,
+)
+from ptree.data.spelling import (
+    MISSING,
+    could_be_a_code,
+    doubtful_markers,
+    likely_slip,
+    seems_missing,
+    tidy,
+    twins_among,
+)
 from ptree.data.texts import bare_numbers
 from ptree.data.values import matcher, plain, shown
 from ptree.errors import PtreeError
@@ -99,18 +114,16 @@ class Reader:
         return self._coded(j, self.markers, lambda cell: respelt.get(cell, cell))
 
     def known_categories(self, j: int, known: Sequence[object], labels: bool = False) -> Coded:
-        """A discrete column whose values are `known`. Cells are respelt as those are; the rest stay as they are."""
+        """A discrete column whose values are `known`. A cell that is none of them stays as it is."""
         texts = {text for value in known if isinstance(text := plain(value), str)}
-        match, spellings = matcher(known), respeller(texts, self.settings.spelling)
+        match = matcher(known, self.sheet.places.loosely)
 
         def respell(cell: str) -> str:
-            if match(cell) is not None:
-                return cell
             # `1,5` is the value 1.5, though not the text "1.5".
-            numbers = {standard(cell, self.settings.decimal or mark) for mark in get_args(Mark)} - {None}
-            if len(numbers) == 1 and (number := numbers.pop()) and number not in texts and match(number) is not None:
-                return number
-            return spellings.get(loosely(cell), cell)
+            numbers = {standard(cell, self.settings.decimal or mark) for mark in MARKS} - {None}
+            number = numbers.pop() if len(numbers) == 1 else None
+            is_that_number = match(cell) is None and number not in texts and match(number) is not None
+            return number if number and is_that_number else cell
 
         # What training took for a value is a value here too.
         markers = (MISSING - texts) | {"", *map(tidy, self.settings.missing or ())}
@@ -130,10 +143,10 @@ class Reader:
     def _clean(self, raw: str) -> str:
         return raw if self.sheet.marker else tidy(raw)
 
-    def _coded(self, j: int, gaps: Container[str], respell: Callable[[str], str], known: Iterable[str] = ()) -> Coded:
+    def _coded(self, j: int, marks: Container[str], respell: Callable[[str], str], known: Iterable[str] = ()) -> Coded:
         texts, values = self.sheet.columns[j], {value: code for code, value in enumerate(known)}
         codes = {
-            raw: GAP if (cell := self._clean(raw)) in gaps else values.setdefault(respell(cell), len(values))
+            raw: GAP if (cell := self._clean(raw)) in marks else values.setdefault(respell(cell), len(values))
             for raw in texts.distinct
         }
         return Coded(self.sheet.names[j], tuple(values), np.fromiter(map(codes.__getitem__, texts.unpack()), np.intp))

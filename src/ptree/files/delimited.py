@@ -119,10 +119,10 @@ def _start_with_names(rows: list[list[str]]) -> bool:
 
 def _records(text: str, name: str, separator: str, first_line: int) -> Iterator[Record]:
     """The rows from `first_line` on, empty ones included."""
-    gap, within = " \t\u00a0\u3000".replace(separator, ""), rf"[^{re.escape(separator)}\r\n]"
-    if '"' in text and any(f'"{each}' in text or (each != " " and f'{each}"' in text) for each in gap):
+    spaces, within = " \t\u00a0\u3000".replace(separator, ""), rf"[^{re.escape(separator)}\r\n]"
+    if '"' in text and any(f'"{each}' in text or (each != " " and f'{each}"' in text) for each in spaces):
         # `csv` takes only spaces before a quoted cell, and nothing after it.
-        text = re.sub(rf"(?<!{within})[{gap}]*+({_QUOTED})[{gap}]*+(?!{within})", r"\1", text)
+        text = re.sub(rf"(?<!{within})[{spaces}]*+({_QUOTED})[{spaces}]*+(?!{within})", r"\1", text)
     lines = islice(_lines(text, name), min(first_line - 1, len(text)), None)
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
     line = first_line

@@ -19,7 +19,7 @@ from ptree.files.text import Source, decode, name_of, read_content
 from ptree.tree.schema import unknown
 
 _WORKBOOK = re.compile(rb"\xd0\xcf\x11\xe0|PK\x03\x04(?=.*(xl/workbook\.|opendocument\.spreadsheet))", re.DOTALL)
-_ARFF = re.compile(r"(\s|%[^\r\n]*)*+@relation\s", re.IGNORECASE)
+_ARFF = re.compile(r"(\s|%[^\r\n]*)*+@(relation|attribute)\s", re.IGNORECASE)
 _NOT_TABLES = {
     rb"PK\x03\x04|BZh[1-9]1AY|\xfd7zXZ|7z\xbc|Rar!\x1a|\x28\xb5\x2f\xfd": "an archive; unpack it first",
     rb"%PDF-|SQLite format|ARROW1|\x93NUMPY|\x89(PNG|HDF)|\$FL2@|\x80[\x02-\x05]": "binary; export its table as CSV",
@@ -28,7 +28,7 @@ _NOT_TABLES = {
 }
 
 
-def open_sheet(source: Source, settings: Settings, is_arff: bool = False, only: str | None = None) -> Sheet:
+def open_sheet(source: Source, settings: Settings, only: str | None = None) -> Sheet:
     """A file is known by what it holds. `only` is as in `read_delimited`."""
     name, content = name_of(source), read_content(source)
     suffix = name.lower().removesuffix(".gz").rpartition(".")[2]
@@ -48,7 +48,7 @@ def open_sheet(source: Source, settings: Settings, is_arff: bool = False, only: 
     if suffix == "names":
         raise PtreeError(f"{name} is a C4.5 .names file, which has no rows; give the .data file, with --header 0")
     content = decode(content, name, settings.encoding)
-    if is_arff or suffix == "arff" or _ARFF.match(content):
+    if suffix == "arff" or _ARFF.match(content):
         settings.refuse(["weights", "separator", "decimal", "header", "spelling"], f"CSV files, and {name} is ARFF")
         return read_arff_sheet(content, name)
     return read_delimited(content, name, settings.separator, settings.header, only)

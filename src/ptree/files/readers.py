@@ -7,7 +7,7 @@ from ptree.data.dates import Order
 from ptree.data.labelled import Dataset
 from ptree.data.table import Table
 from ptree.errors import PtreeError
-from ptree.files.settings import Settings, listed
+from ptree.files.settings import Settings
 from ptree.files.tables import data_like, open_file, rows_like, training_data
 from ptree.files.text import Source
 from ptree.tree.nodes import Tree
@@ -72,34 +72,28 @@ def read_csv(path: Source, target: str | None = None, **more: object) -> Dataset
     >>> data = read_csv(StringIO("outlook;humidity;play\nsunny;85,5%;no\nrain;?;yes\n"))
     >>> data.rows, data.labels
     ((('sunny', 85.5), ('rain', None)), ('no', 'yes'))
-    """
-    return _labelled(path, False, target=target, **more)
 
+    ARFF may be dense or sparse, and have instance weights. Its values and classes keep their declared order, whether
+    or not a row has them. A string attribute must be left out or listed in `discrete`.
 
-@overload
-def read_arff(
-    path: Source, target: str | None = None, *, regression: Literal[False] = False, **more: Unpack[_Training]
-) -> Dataset[str]: ...
-@overload
-def read_arff(
-    path: Source, target: str | None = None, *, regression: Literal[True], **more: Unpack[_Training]
-) -> Dataset[float]: ...
-@overload
-def read_arff(
-    path: Source, target: str | None = None, *, like: Tree[L] | Dataset[L], **more: Unpack[_Labelled]
-) -> Dataset[L]: ...
-def read_arff(path: Source, target: str | None = None, **more: object) -> Dataset[object]:
-    r"""`read_csv` for a file that must be ARFF: dense or sparse, with its instance weights.
-
-    Values and classes keep their declared order, whether or not a row has them. A string attribute must be left out or
-    listed in `discrete`. `missing` lists markers besides `?`.
-
-    >>> from io import StringIO
     >>> text = "@relation r\n@attribute wind {weak, strong}\n@attribute play {yes, no}\n@data\nweak, no"
-    >>> read_arff(StringIO(text)).schema
+    >>> read_csv(StringIO(text)).schema
     Schema(features=(Discrete(name='wind', values=('weak', 'strong')),), classes=('yes', 'no'))
     """
-    return _labelled(path, True, target=target, **more)
+    like, settings = more.pop("like", None), _settings(target=target, **more)
+    if settings.regression not in (True, False):
+        raise PtreeError(f"regression must be True or False, not {settings.regression!r}")
+    if like is None:
+        return training_data(open_file(path, settings)).data
+    schema = _schema_of(like)
+    settings.refuse(["features", "ignore", "classes", "discrete"], "training: with like=, the tree settles it")
+    if settings.regression and not schema.regression:
+        raise PtreeError("regression=True asks for a numeric target, but the tree in like= has classes")
+    return data_like(open_file(path, settings, schema), schema).data
+
+
+read_arff = read_csv
+"""Another name for `read_csv`, which knows an ARFF file by what it holds."""
 
 
 def read_rows(path: Source, like: Tree[object] | Dataset[object], **more: Unpack[_Text]) -> Table:
@@ -113,35 +107,23 @@ def read_rows(path: Source, like: Tree[object] | Dataset[object], **more: Unpack
     return rows_like(open_file(path, _settings(**more), schema := _schema_of(like)), schema)
 
 
-def read_arff_rows(path: Source, like: Tree[object] | Dataset[object], **more: Unpack[_Text]) -> Table:
-    r"""`read_rows` for a file that must be ARFF.
-
-    >>> import io, ptree
-    >>> tree = ptree.build(ptree.dataset([[60], [90]], ["yes", "no"], names=["humidity"]))
-    >>> ptree.predict(tree, read_arff_rows(io.StringIO("@relation r\n@attribute humidity real\n@data\n95"), tree))
-    ['no']
-    """
-    return rows_like(open_file(path, _settings(**more), schema := _schema_of(like), is_arff=True), schema)
-
-
-def _labelled(path: Source, is_arff: bool, /, like: object = None, **more: object) -> Dataset[object]:
-    settings = _settings(**more)
-    if settings.regression not in (True, False):
-        raise PtreeError(f"regression must be True or False, not {settings.regression!r}")
-    if like is None:
-        return training_data(open_file(path, settings, is_arff=is_arff)).data
-    schema = _schema_of(like)
-    settings.refuse(["features", "ignore", "classes", "discrete"], "training: with like=, the tree settles it")
-    if settings.regression and not schema.regression:
-        raise PtreeError("regression=True asks for a numeric target, but the tree in like= has classes")
-    return data_like(open_file(path, settings, schema, is_arff), schema).data
-
-
 def _settings(**given: Any) -> Settings:
-    lists = ("features", "ignore", "classes", "discrete", "missing")
-    given = {name: each for name, each in given.items() if not (each is None and name in lists)}
-    given.update({name: listed(name, given[name]) for name in lists if name in given})
+    for name in "features", "ignore", "classes", "discrete", "missing":
+        if (items := given.pop(name, None)) is not None:
+            given[name] = _listed(name, items)
     return Settings(**given)
+
+
+def _listed(argument: str, texts: Iterable[str]) -> list[str]:
+    """One text alone would be read letter by letter."""
+    items = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
+    if isinstance(texts, str) or not all(isinstance(item, str) for item in items):
+        by_name = argument not in ("classes", "missing") and not isinstance(texts, str)
+        example = ": the columns' names" if by_name else f", as in {argument}={[str(item) for item in items[:3]]}"
+        raise PtreeError(f"{argument} must be a list of texts{example}")
+    if argument in ("features", "classes") and isinstance(texts, set | frozenset):
+        raise PtreeError(f"{argument} must be a list, not a set: its order decides ties")
+    return items
 
 
 def _schema_of(like: object) -> Schema[object]:

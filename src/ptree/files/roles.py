@@ -8,9 +8,8 @@ from typing import NamedTuple, TypeAlias
 from attrs import evolve
 
 from ptree.data.ids import COUNTER, ID
-from ptree.data.markers import MISSING
 from ptree.data.quantities import amount
-from ptree.data.spelling import loosely
+from ptree.data.spelling import MISSING, loosely
 from ptree.data.values import matcher, shown
 from ptree.files.cells import Reader
 from ptree.files.sheet import Sheet

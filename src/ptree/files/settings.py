@@ -52,18 +52,6 @@ class Settings:
                 raise PtreeError(f"--{name} applies only to {only_for}")
 
 
-def listed(argument: str, names: Iterable[str]) -> list[str]:
-    """An argument that lists texts. One text alone would be read letter by letter."""
-    items = [names] if isinstance(names, str) or not isinstance(names, Iterable) else list(names)
-    if isinstance(names, str) or not all(isinstance(item, str) for item in items):
-        if argument not in ("classes", "missing") and not isinstance(names, str):
-            raise PtreeError(f"{argument} must be a list of texts: the columns' names, as the header has them")
-        raise PtreeError(f"{argument} must be a list of texts, as in {argument}={[str(item) for item in items[:3]]}")
-    if argument in ("features", "classes") and isinstance(names, set | frozenset):
-        raise PtreeError(f"{argument} must be a list, not a set: its order decides ties")
-    return items
-
-
 class Fix(NamedTuple):
     """A flag, when it is the right one, and what to add to its list and take out of it."""
 
@@ -108,10 +96,9 @@ def advice(doubts: Sequence[Doubt], given: Mapping[str, Sequence[str]]) -> str:
 
 def as_list(items: Iterable[object]) -> str:
     """A list as the command line takes it."""
-    return ",".join(_as_item(str(item)) for item in items)
 
+    def item(text: str) -> str:
+        is_like_a_flag = text[:1] == "-" and text[1:2] not in "0123456789."
+        return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or is_like_a_flag else text
 
-def _as_item(text: str) -> str:
-    """An item of a list on the command line, where `--` would be taken for a flag."""
-    needs_quotes = "," in text or '"' in text or (text[:1] == "-" and text[1:2] not in "0123456789.")
-    return '"' + text.replace('"', '""') + '"' if needs_quotes else text
+    return ",".join(item(str(each)) for each in items)

@@ -10,8 +10,8 @@ from attrs import evolve
 
 from ptree.arrays import Floats
 from ptree.data.align import from_table_like
-from ptree.data.columns import GAP, Column, Numbers, as_numbers
-from ptree.data.infer import from_table, hold_counts, hold_measurements
+from ptree.data.columns import GAP, Column, Numbers
+from ptree.data.infer import checked_weights, from_table, hold_counts, hold_measurements
 from ptree.data.labelled import Dataset
 from ptree.data.quantities import is_word, with_one_mark
 from ptree.data.spelling import loosely
@@ -37,13 +37,13 @@ class Loaded(NamedTuple):
     ids: list[str]
 
 
-def open_file(path: Source, settings: Settings, like: Schema[object] = NO_TREE, is_arff: bool = False) -> Reader:
+def open_file(path: Source, settings: Settings, like: Schema[object] = NO_TREE) -> Reader:
     """A file's columns, ready to be read as the user says and as the tree's own file was."""
-    sheet = open_sheet(path, settings, is_arff, like.names[0] if len(like.names) == 1 else None)
+    sheet = open_sheet(path, settings, like.names[0] if len(like.names) == 1 else None)
     if like.reading.missing is not None:
         settings = evolve(settings, missing=[*like.reading.missing, *(settings.missing or ())])
     settings = evolve(settings, spelling=settings.spelling or like.reading.spelling)
-    if settings.spelling != "exact" and not sheet.marker:  # for when the table meets a tree later
+    if settings.spelling != "exact" and (like.features or not sheet.marker):  # an ARFF header spells its own values
         sheet = evolve(sheet, places=evolve(sheet.places, loosely=loosely))
     return Reader(sheet, settings)
 
@@ -106,7 +106,8 @@ def data_like(reader: Reader, schema: Schema[object], all_columns: bool = False)
     if added:
         further = from_table(_table(reader, columns[-len(added) :]), labels).schema.features
         schema = evolve(schema, features=schema.features + further)
-    data = from_table_like(_table(reader, columns), labels, schema, _weights(reader, roles))
+    source = _table(reader, columns)
+    data = from_table_like(source, labels, checked_weights(_weights(reader, roles), source), schema)
     return Loaded(data, names[roles.target], [names[j] for j in ids])
 
 
@@ -169,13 +170,7 @@ def _labelled_rows(reader: Reader, target: Callable[[Reader], Column], guessed: 
     return evolve(reader, sheet=reader.sheet.take(labelled))
 
 
-def _weights(reader: Reader, roles: Roles) -> Floats | None:
+def _weights(reader: Reader, roles: Roles) -> Floats | Column | None:
     if roles.weights is None:
         return reader.sheet.weights
-    (column,) = reader.together([partial(reader.numbers, roles.weights)])
-    weights = as_numbers(column, reader.sheet.places)
-    if not (valid := weights >= 0).all():
-        row = int(valid.argmin())
-        problem = "the weight is missing" if np.isnan(weights[row]) else "a weight must be 0 or more"
-        raise reader.sheet.places.error(column.name, row, problem)
-    return weights
+    return reader.together([partial(reader.numbers, roles.weights)])[0]

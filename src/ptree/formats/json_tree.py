@@ -68,9 +68,9 @@ def to_json(tree: Tree[object]) -> str:
     """
 
     def field(key: str, value: object) -> str:
-        if key not in ("features", "nodes"):
+        if key not in ("features", "nodes") or not isinstance(value, list):
             return f'"{key}": {_line(value)}'
-        return f'"{key}": [' + ",".join(f"\n  {_line(entry)}" for entry in cast(list[object], value)) + "]"
+        return f'"{key}": [' + ",".join(f"\n  {_line(entry)}" for entry in value) + "]"
 
     return "{" + ",\n ".join(field(key, value) for key, value in to_document(tree).items()) + "}"
 

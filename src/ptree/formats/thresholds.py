@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from decimal import ROUND_FLOOR, Context
 from functools import lru_cache
 from math import inf, isclose, isfinite, nextafter, ulp
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from ptree.tree.nodes import ThresholdSplit, Tree
 from ptree.tree.questions import Test, ThresholdTest
@@ -108,8 +108,8 @@ def misleading_features(tests: Iterable[Test], row: Sequence[Value | None], sche
     """The features for which the `bound` of one of these tests would seem to send this row the other way."""
 
     def misleads(test: ThresholdTest) -> bool:
-        feature, value = continuous(test.feature, schema), cast(float | None, row[schema.position(test.feature)])
-        if value is None:
+        feature, value = continuous(test.feature, schema), row[schema.position(test.feature)]
+        if value is None or isinstance(value, str):
             return False
         short = bound(test.threshold, feature)
         is_within_the_day = has_days(feature) and short.number % DAY == 0 and 0 < value - short.number < DAY
