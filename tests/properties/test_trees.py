@@ -3,6 +3,7 @@
 import copy
 import math
 import pickle
+import sys
 
 import numpy as np
 import pytest
@@ -23,7 +24,8 @@ def trees_and_rows(draw, grown):
     for node in ptree.subtrees(tree):
         if isinstance(node, ptree.ThresholdSplit):
             j = tree.schema.position(node.feature)
-            X += [(*X[0][:j], x, *X[0][j + 1 :]) for x in (node.threshold, math.nextafter(node.threshold, math.inf))]
+            just_past = math.nextafter(node.threshold, sys.float_info.max)
+            X += [(*X[0][:j], x, *X[0][j + 1 :]) for x in (node.threshold, just_past)]
     return tree, X
 
 

@@ -24,6 +24,12 @@ def test_only_learned_splits_on_whether_a_value_is_missing(value):
     assert ptree.to_text(tree).splitlines() == ["x0 is known: good (10)", "x0 is missing: bad (10)"]
 
 
+@pytest.mark.parametrize("function", [ptree.build, ptree.grow])
+def test_the_default_follows_the_target(function):
+    assert function(NUMBERS) == function(NUMBERS, REGRESSION)
+    assert function(CLASSES) == function(CLASSES, ptree.ID3)
+
+
 def test_fifty_states_with_a_minimum_weight():
     states = [f"s{i:02}" for i in range(50)] * 2
     data = ptree.dataset([[state] for state in states], [int(state[1:]) % 3 == 0 for state in states])
