@@ -1,6 +1,6 @@
 """Right and corrupted trees, made and judged by the naive implementation alone.
 
-The long proof: python -m tests.oracle.generated 10000
+The long proof: python -m tests.oracle.generated TREES [FIRST_SEED]
 """
 
 import copy
