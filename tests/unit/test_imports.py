@@ -22,8 +22,14 @@ CORE = [
 CHECKERS_ONLY = {"typing_extensions"}
 """Imported under TYPE_CHECKING. The install tests run without it."""
 
-WEKA_BY_DEPTH = "peers/weka/by_depth.py", "peers/weka/pruning.py", "peers/weka/scoring.py"
-"""J48's own rules, a depth at a time."""
+PEERS_ON_THE_ENGINE = [
+    "peers/float32.py",
+    "peers/sklearn/by_depth.py",
+    "peers/weka/by_depth.py",
+    "peers/weka/pruning.py",
+    "peers/weka/scoring.py",
+]
+"""The peers' own rules, on whole depths or whole trees at a time."""
 
 FRAMES = SOURCE / "data" / "frames.py"
 """It is loaded only for a caller who brings a data frame."""
@@ -59,7 +65,7 @@ def test_only_what_hands_work_to_the_engine_imports_it():
     users = {file.relative_to(SOURCE).as_posix() for file, target in EDGES if target == "engine"}
     allowed = "engine/", "growing/building.py", "pruning/", "prediction/batch.py", "analysis/", "oracle/judging.py"
     assert "growing/building.py" in users
-    assert {user for user in users if not user.startswith((*allowed, *WEKA_BY_DEPTH))} == set()
+    assert {user for user in users if not user.startswith((*allowed, *PEERS_ON_THE_ENGINE))} == set()
 
 
 def test_no_two_packages_depend_on_each_other():
