@@ -15,7 +15,7 @@ from ptree.oracle.faults import finding
 from ptree.oracle.findings import Reading, Remark, Seen
 from ptree.oracle.following import Visit
 from ptree.spec.costs import expected_costs
-from ptree.spec.leaves import cut
+from ptree.spec.leaves import cut, leaf_for
 from ptree.spec.medians import medians
 from ptree.spec.partition import Node
 from ptree.spec.ties import TOLERANCE
@@ -92,11 +92,10 @@ def _of_number(
         if low - room <= said <= high + room:
             yield Seen(Reading.OTHER_MEDIAN, visit.trail)
         else:
-            what = "median" if criterion == "absolute_error" else "mean"
+            what = "median of" if criterion == "absolute_error" else "mean of"
+            what = what if value == leaf_for(voters).label else "learner's answer for"
             whose = "the rows here" if voters is visit.node else "its parent's rows, since none comes here"
-            message = (
-                f"the number should be {show_number(value)}, not {show_number(said)}: that is the {what} of {whose}"
-            )
+            message = f"the number should be {show_number(value)}, not {show_number(said)}: that is the {what} {whose}"
             yield finding("wrong_label", visit, "15.2", message, said, value)
 
     if theirs.impurity is not None and right.impurity is not None:

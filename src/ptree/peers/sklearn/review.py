@@ -35,6 +35,8 @@ MOST_ORDERS = 300
 
 def faults(peer: "ScikitLearn", tree: Tree[object], data: Dataset[object]) -> Iterator[tuple[Path, Stop]]:
     """What is wrong with a tree whose every split is a best one."""
+    if (own := peer.shortcut(data)) and not any(differences(tree, peer.finish(own, data))):
+        return
     prepared, alpha, unpruned = peer.prepare(data), peer.ccp_alpha, evolve(peer, ccp_alpha=0)
     learner = evolve(peer.learner, candidates=partial(peer.candidates, margin=-1))
     acceptance = evolve(unpruned.acceptance, weakest=None)

@@ -99,8 +99,8 @@ class XGBoost(Peer):
                 yield batch if fits.all() else batch.take(fits)
 
     def _fits(self, batch: Candidates, margin: float) -> Mask:
-        fits: Mask = batch.counts.min(axis=(1, 2)) >= self.min_child_weight + margin
-        return fits
+        heavy: Mask = total(batch.counts) >= self.min_child_weight + margin
+        return heavy[:, LEFT] & heavy[:, RIGHT]
 
     def score(self, node: Node[object], batch: Candidates) -> Floats:
         """G² / (H + λ) of each branch, less that of the node. G and H are the sums of the gradients and hessians."""
