@@ -97,6 +97,28 @@ def test_a_threshold_between_two_float32s_in_a_row_may_part_no_rows():
     compare(rows, target, None, 1, {"max_depth": 2}, rng)
 
 
+def test_a_row_of_weight_0_can_make_the_last_cut_slip():
+    rows, target = np.array([[0], [2**24], [2**24 + 2], [np.nan]]), np.array([0.0, 0, 0, 9])
+    weights = np.array([1.0, 1, 0, 1])
+    (tree,) = xgboost.load(train(rows, target, weights, 1, max_depth=1), ptree.dataset(rows, target, regression=True))
+    assert [leaf.weight for leaf in tree.children] == [1, 2]
+    compare(rows, target, weights, 1, {"max_depth": 1}, rng)
+
+
+def test_where_a_node_has_no_missing_value_but_its_column_has_they_go_right():
+    rows, target = (
+        np.array([[0, np.nan], [0, np.nan], [0, 1], [0, 2], [1, 1], [1, 2]]),
+        np.array([0.0, 0, 0, 0, 50, 90]),
+    )
+    booster, data = train(rows, target, rounds=1, reg_lambda=0), ptree.dataset(rows, target, regression=True)
+    document = json.loads(booster.save_raw("json"))
+    sides = document["learner"]["gradient_booster"]["model"]["trees"][0]["default_left"]
+    assert (sides[0], sides[2]) == (1, 0)
+    assert xgboost.audit(booster, data, reg_lambda=0)
+    sides[2] = 1
+    assert not xgboost.audit(real.Booster(model_file=bytearray(json.dumps(document), "ascii")), data, reg_lambda=0)
+
+
 @pytest.mark.parametrize(
     ("kind", "target"), [(real.XGBRegressor, y), (real.XGBClassifier, TARGETS["binary:logistic"].astype(int))]
 )

@@ -21,7 +21,7 @@ from ptree.oracle.following import follow
 from ptree.peers.float32 import LEFT, RIGHT, with_gaps, with_thresholds
 from ptree.peers.inputs import is_whole, is_within
 from ptree.peers.pruned import wrongly_cut
-from ptree.spec.candidates import Candidates, cuts
+from ptree.spec.candidates import Candidates, Runs, cuts, distinct_values
 from ptree.spec.leaves import NO_CANDIDATE, TOO_DEEP, Stop, leaf_for
 from ptree.spec.missing import is_it_missing
 from ptree.spec.options import REGRESSION, require
@@ -90,10 +90,10 @@ class XGBoost(Peer):
         batches = [with_thresholds(batch, _last_on_the_left(batch), side) for batch in batches]
         if np.isnan(node.cells(feature.name)).any():
             left, right = with_gaps(node, batches)
-            batches = [*with_gaps(node, slipped)[RIGHT], *right, *is_it_missing(node, feature), *left]
-        else:
-            batches = [*slipped, *batches]
-        for batch in batches:
+            known = list(is_it_missing(node, feature))
+            slipped = [*with_gaps(node, slipped)[RIGHT], *(_slipped(node, _as_last_cut(node, each)) for each in known)]
+            batches = [*right, *known, *left]
+        for batch in (*slipped, *batches):
             fits = self._fits(batch, -self._error(node))
             if fits.any():
                 yield batch if fits.all() else batch.take(fits)
@@ -189,7 +189,7 @@ class XGBoost(Peer):
         """How far XGBoost's figure for each gain can be from ours."""
         gradients, hessians = _sums(node, batch)
         values = np.abs(gradients) / (hessians + self.reg_lambda)
-        terms = np.maximum(total(values * np.abs(gradients)), total(values * np.abs(gradients)) - batch.score)
+        terms = total(values * np.abs(gradients)) - np.minimum(batch.score, 0)  # the branches', or the node's
         errors: Floats = ROUNDING * terms + 2 * self._error(node) * total(values * (2 + values))
         return errors
 
@@ -224,10 +224,21 @@ def _slipped(node: Node[object], cuts: Candidates) -> Candidates:
     return evolve(with_thresholds(cuts, before, RIGHT), runs=cuts.runs._replace(stop=cuts.runs.stop - 1)).take(slips)
 
 
+def _as_last_cut(node: Node[object], known: Candidates) -> Candidates:
+    """The known rows against the others are a cut above the highest value, and can slip like any other."""
+    values, ranks = distinct_values(node.cells(known.feature))
+    return evolve(known, runs=Runs(ranks, np.append(values, np.nan), np.array([0]), np.array([len(values)])))
+
+
 def _default_side(node: Node[object], feature: str) -> int:
     return RIGHT if np.isnan(node.data.cells[node.data.schema.positions[feature]]).any() else LEFT
 
 
 def _wrong_side(node: Node[object], test: Test) -> Stop | None:
-    is_free = np.isnan(node.cells(test.feature)).any()
-    return None if is_free or test.missing == _default_side(node, test.feature) else WRONG_SIDE
+    side = _default_side(node, test.feature)
+    if test.missing == side or np.isnan(node.cells(test.feature)).any():
+        return None
+    # Right wins a tie between two scans of the column. They tie only if their float64 sums of float32s are exact.
+    terms = np.abs([node.weights, node.weights * node.targets])
+    is_exact = all(each.sum() < 2**29 * each[each > 0].min(initial=inf) for each in terms)
+    return WRONG_SIDE if is_exact or side == LEFT else None
