@@ -81,6 +81,7 @@ def test_refusals(model, data, message):
     "ensemble",
     [
         RandomForestClassifier(3, class_weight="balanced"),
+        RandomForestClassifier(1, class_weight="balanced_subsample", bootstrap=False, min_samples_split=99),
         ExtraTreesClassifier(3),
         BaggingClassifier(DecisionTreeClassifier(max_depth=2), 3),
         BaggingClassifier(n_estimators=3, bootstrap=False, max_samples=0.5),

@@ -119,14 +119,15 @@ def _schema(model: _Model, data: Dataset[L]) -> Schema[L]:
     return evolve(schema, classes=tuple(ours) if is_coded else spelled_as(theirs, data.classes))
 
 
+def _has_own_weights(model: _Model) -> bool:
+    """Might its weights be other than the data's? They are under `class_weight`, and in a member of an ensemble."""
+    is_member = isinstance(model.random_state, Integral) and int(model.random_state) > OWN_SEEDS
+    return is_member or bool(getattr(model, "class_weight", None))
+
+
 def _may_be_a_sample(model: _Model) -> bool:
     """An ensemble fits each member on all its rows, with weight 0 for those that were not drawn."""
-    if (
-        getattr(model, "class_weight", None)
-        or (model.tree_.weighted_n_node_samples != model.tree_.n_node_samples).any()
-    ):
-        return True
-    return isinstance(model.random_state, Integral) and int(model.random_state) > OWN_SEEDS
+    return _has_own_weights(model) or bool((model.tree_.weighted_n_node_samples != model.tree_.n_node_samples).any())
 
 
 def _misfits(model: _Model, data: Dataset[object], leaf: Indices) -> Iterator[str]:
@@ -167,7 +168,7 @@ def _answers_fit(model: _Model, data: Dataset[object], leaf: Indices) -> bool:
     weight, answers = arrays.weighted_n_node_samples[reached], arrays.value[reached, 0]
     has_all_rows = (np.bincount(leaf) == arrays.n_node_samples[reached]).all()
     is_known = has_all_rows and np.allclose(np.bincount(leaf, data.weights), weight, rtol=1e-9, atol=0)
-    is_known = is_known and not getattr(model, "class_weight", None) and data.schema.criterion != "absolute_error"
+    is_known = is_known and not _has_own_weights(model) and data.schema.criterion != "absolute_error"
 
     def column_fits(targets: Floats, said: Floats) -> bool:
         low, high = np.full(len(said), np.inf), np.full(len(said), -np.inf)
