@@ -23,7 +23,6 @@ CHECKERS_ONLY = {"typing_extensions"}
 """Imported under TYPE_CHECKING. The install tests run without it."""
 
 PEERS_ON_THE_ENGINE = [
-    "peers/float32.py",
     "peers/sklearn/by_depth.py",
     "peers/weka/by_depth.py",
     "peers/weka/pruning.py",

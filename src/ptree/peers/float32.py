@@ -7,10 +7,10 @@ from sys import float_info
 import numpy as np
 from attrs import evolve
 
+from ptree.analysis.destinations import leaf_indices
 from ptree.arrays import Floats, Indices
 from ptree.data.align import align
 from ptree.data.labelled import Dataset
-from ptree.engine.flat import flat
 from ptree.errors import PtreeError
 from ptree.spec.candidates import Candidates
 from ptree.spec.leaves import split
@@ -19,6 +19,7 @@ from ptree.spec.partition import Node
 from ptree.tree.nodes import Leaf, Tree, preorder
 from ptree.tree.questions import ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, L, Schema
+from ptree.tree.traverse import leaves
 
 LEFT, RIGHT = 0, 1
 
@@ -101,8 +102,5 @@ def from_arrays(
 
 def leaves_reached(nodes: Mapping[int, Tree[L]], data: Dataset[L]) -> Indices:
     """The number of the leaf at which each row ends."""
-    arrays, numbers = flat(nodes[0]), {id(node): i for i, node in nodes.items()}
-    renumbered, reached = np.array([numbers[id(node)] for node in arrays.nodes]), np.zeros(len(data), np.intp)
-    for row, node, _ in arrays.descend(data.cells):
-        reached[row] = renumbered[node]
-    return reached
+    numbers = {id(node): i for i, node in nodes.items()}
+    return np.array([numbers[id(leaf)] for leaf in leaves(nodes[0])])[leaf_indices(nodes[0], data)]
