@@ -25,9 +25,10 @@ test-install: .venv/test.ok .venv/lint.ok
 	$(BIN)/pytest -m installed
 
 test-long: .venv/test.ok
-	$(BIN)/pytest -n auto --hypothesis-profile=long
+	LONG=1 $(BIN)/pytest -n auto --hypothesis-profile=long
 	$(BIN)/python -m tests.properties.agreement 101500 --jobs 2
 	$(BIN)/python -m tests.oracle.generated 10000
+	$(BIN)/python -m tests.conformance.disguises 10000
 
 # From scratch each time, so that no verdict is older than the code.
 mutation: .venv/test.ok .venv/mutation.ok

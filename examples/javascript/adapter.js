@@ -2,6 +2,7 @@
 // (docs/protocol.md). It needs Node 18 or later, and no packages.
 //
 //     ptree conform --algorithm c45 -- node examples/javascript/adapter.js
+//     ptree conform --algorithm regression --also poisson -- node examples/javascript/adapter.js
 //
 // To test your own learner, copy this file, keep `build`, and translate to and from your types.
 

@@ -394,9 +394,9 @@ class Learner:
         return node | {"test": test, "column": j, "children": children}
 
     def arrivals(self, node, cells, share=1.0, parent=None):
-        """The (share, counts) of each leaf that a row reaches."""
+        """The (share, counts, label) of each leaf that a row reaches."""
         if "test" not in node:
-            return [(share, node.get("counts") or parent["counts"])]
+            return [(share, node.get("counts") or parent["counts"], node["label"])]
         x, feature = cells[node["column"]], self.features[node["column"]]
         seen = x is not None and x in feature.get("values", [x])
         branch = branch_of(node["test"], x) if seen else None
@@ -414,7 +414,9 @@ class Learner:
 
     def predict(self, root, cells):
         reached = self.arrivals(root, cells)
-        blend = [sum(share * counts[k] / sum(counts) for share, counts in reached) for k in range(len(self.classes))]
+        if len(reached) == 1:
+            return reached[0][2]
+        blend = [sum(share * counts[k] / sum(counts) for share, counts, _ in reached) for k in range(len(self.classes))]
         return next(label for label, p in zip(self.classes, blend, strict=True) if at_least(p, max(blend)))
 
     def read(self, nodes, position=0):
@@ -490,6 +492,15 @@ def answer(case, fault=None):
     predicts = case["task"] == "predict" or fault in (None, MISTAKES[9])
     labels = {"labels": [learner.predict(root, cells) for cells in case["queries"]]} if predicts else {}
     return labels if case["task"] == "predict" else {"tree": {"nodes": flatten(root, [])}} | labels
+
+
+def predictions(case, fault=None, kind=Learner):
+    """The answer of a learner that keeps its tree to itself."""
+    if not case["queries"]:
+        return {"labels": []}
+    learner = kind(case, fault)
+    root = learner.grow(learner.rows)
+    return {"labels": [learner.predict(root, list(map(learner.cell, cells))) for cells in case["queries"]]}
 
 
 if __name__ == "__main__":

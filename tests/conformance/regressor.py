@@ -3,7 +3,7 @@
 import math
 from itertools import accumulate
 
-from .learner import Learner, at_least, flatten, float32, weight
+from .learner import Learner, at_least, flatten, float32
 
 FAULTS = {
     "unweighted mean": ("squared_error", "weighted-leaf"),
@@ -91,13 +91,8 @@ class Regressor(Learner):
         self.options = self.options | {"min_gain": self.min_gain / self.unit}
         return None if self.fault == "tiny impurity is pure" and self.unit < 1e-7 else super().choose(rows, used)
 
-    def grow(self, rows, depth=0, used=()):
-        """`arrivals` adds up a node's counts and hands back a leaf's, so they map its weight to its number."""
-        node = super().grow(rows, depth, used)
-        return node | {"counts": {weight(rows): node["label"]}}
-
     def predict(self, root, cells):
-        return mean([(number, share) for share, counts in self.arrivals(root, cells) for number in counts.values()])
+        return mean([(number, share) for share, _, number in self.arrivals(root, cells)])
 
 
 def mean(pairs):

@@ -35,7 +35,7 @@ def test_the_released_files_keep_their_bytes():
     )
 
 
-@pytest.mark.parametrize("name", [*TASKS, "libraries", "v2/regression", "v2/options"])
+@pytest.mark.parametrize("name", [*TASKS, "libraries", "stumps", "v2/regression", "v2/options"])
 def test_each_file_follows_the_schema(name):
     validator = type(VALIDATOR)(json.loads(vector_files()["v2/schema.json"])) if "/" in name else VALIDATOR
     validator.check_schema(validator.schema)

@@ -31,7 +31,7 @@ from ptree.tree.questions import NO_BRANCH
 from ptree.tree.schema import unknown
 
 Refusal: TypeAlias = Literal[
-    "one-class", "zero-weights", "empty-columns", "unseen-values", "awkward-text", "huge-numbers"
+    "one-class", "zero-weights", "empty-columns", "unseen-values", "awkward-text", "huge-numbers", "extreme-targets"
 ]
 REFUSALS: tuple[Refusal, ...] = get_args(Refusal)
 
@@ -43,6 +43,7 @@ NEEDS: dict[Need, str] = {
     "unseen-values": "values that have no branch",
     "awkward-text": "values or classes that are not plain words",
     "huge-numbers": "numbers too large for float32",
+    "extreme-targets": "huge, tiny or very close targets",
     "gaps": "missing values",
     "weights": "weights",
     "limits": "limits such as max_depth",
@@ -75,6 +76,7 @@ def needs(case: Case) -> frozenset[Need]:
         or (case.given is not None and lacks_branches(case.given)),
         "awkward-text": not all(map(_is_plain, case.names)),
         "huge-numbers": any(abs(cast(float, x)) > LARGEST_FLOAT32 for x in weights.union(*numbers)),
+        "extreme-targets": _is_extreme(targets),
         "gaps": any(None in cells for cells in columns),
         "weights": bool(weights - {1}),
         "limits": isinstance(case.options, Options) and case.options != _with_limits_of(ID3, case.options, LIMITS),

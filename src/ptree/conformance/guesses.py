@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from decimal import ROUND_FLOOR, Context
-from typing import NamedTuple, TypeAlias, get_args
+from typing import NamedTuple, TypeAlias, cast, get_args
 
 import numpy as np
 
@@ -47,6 +47,20 @@ def usual(is_numeric: bool) -> Iterator[Guess]:
         yield from (Guess({"criterion": "gain_ratio", "average_gain_filter": each}) for each in (True, False))
         names = "criterion", "discrete", "average_gain_filter"
         yield from (Guess({name: getattr(preset, name) for name in names}) for preset in PRESETS)
+
+
+def round_limits(results: Sequence[Result]) -> Iterator[Guess]:
+    """For a learner that shows no trees to measure. Where its labels differ, it has at least split the root."""
+    labels = {each.case: cast(Mapping[str, list[object]], each.answer)["labels"] for each in results}
+    split = (case for case, own in labels.items() if len({*map(str, own)}) > 1)
+    fewest = min((sum(row.weight > 0 for row in case.rows) for case in split), default=0)
+    usual: dict[str, Sequence[float]] = {
+        "max_depth": (*range(1, 11), 15, 20),
+        "min_split_rows": [fewest - 1] * (fewest > 2),
+        "min_branch_rows": (2, 3, 4, 5, 10),
+        "min_gain": (EPSILON, 0.001, 0.01),
+    }
+    return (Guess({name: limit}) for name, limits in usual.items() for limit in limits)
 
 
 def largest(trees: Mapping[str, Tree[Value]]) -> Iterator[Guess]:

@@ -23,7 +23,7 @@ from ptree import (
     Tree,
     Value,
 )
-from ptree.conformance import reference
+from ptree.conformance import probes, reference
 from ptree.conformance.capabilities import lacks_branches, limits_of
 from ptree.conformance.cases import Algorithm, Case, Cells
 from ptree.conformance.protocol import KEYS, Answer
@@ -140,6 +140,8 @@ def _judge(case: Case, answer: Answer, standard: Standard) -> Verdict:
     if answer.get("error") is not None:
         return Verdict("crashed", str(answer["error"])[:2000])
     match case.task:
+        case "build" if probes.has_only_labels(case, answer):
+            return _probed(case, answer, standard)
         case "build":
             return _built(case, answer, standard)
         case "scores":
@@ -204,6 +206,15 @@ def _predictions_of_built(tree: Tree[Value], case: Case, answer: Answer, standar
         options.missing_policy != "divide" or (options.discrete == "multiway" and lacks_branches(tree))
     )
     return _predictions(_counted(tree, case, standard), case.queries, answer, standard, whole_only)
+
+
+def _probed(case: Case, answer: Answer, standard: Standard) -> Verdict:
+    queries = [standard.as_seen(each, case.schema) for each in cast(list[Cells], answer.get("probes", case.queries))]
+    auditor = standard.judge_for(case.options)
+    verdict = probes.verdict(case, queries, _sized(answer["labels"], "labels", len(queries)), auditor)
+    if standard.canonical and verdict.outcome == "passed":
+        return _verdict(_predictions(ptree.grow(case.data, auditor.learner), queries, answer, standard), "prediction")
+    return verdict
 
 
 def _counted(tree: Tree[Value], case: Case, standard: Standard) -> Tree[Value]:

@@ -74,7 +74,7 @@ class CaseDocument(TypedDict):
 
 def vector_files() -> dict[str, str]:
     """The text of each file, by name. Being files, their bytes depend on no platform and on no version of NumPy."""
-    paths = [f"v1/{name}.json" for name in (TASKS[0], "libraries", *TASKS[1:], "schema")]
+    paths = [f"v1/{name}.json" for name in (TASKS[0], "libraries", "stumps", *TASKS[1:], "schema")]
     paths += [f"v2/{name}.json" for name in ("regression", "options", "schema")]
     return {path.removeprefix("v1/"): files("ptree.conformance").joinpath(path).read_text("utf-8") for path in paths}
 

@@ -14,6 +14,7 @@ from ptree.conformance.capabilities import needs
 from ptree.conformance.cases import Case, Task
 from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.judging import Standard, judge
+from ptree.conformance.probes import probed
 from ptree.conformance.protocol import Answer
 from ptree.conformance.reference import has_answer
 from ptree.conformance.report import Failure, Report, Result
@@ -68,7 +69,7 @@ class Run:
 
     def _try(self, case: Case, timeout: float) -> Result:
         started = monotonic()
-        answer = self.ask(case, timeout)
+        answer = probed(self.ask, case, timeout)
         seconds, verdict = monotonic() - started, judge(case, answer, self.standard)
         entries = (entry for entry, ids in self.known.items() if case.id in ids and not entry.is_overdue())
         return Result(case, answer, verdict, seconds, next(entries, None) if verdict.failed else None, self.standard)

@@ -156,7 +156,8 @@ class Search:
         declared = asdict(self.offer.algorithm) if isinstance(self.offer.algorithm, Options) else {}
         given, now = set(limits_of(self.offer.algorithm)), {**declared, **self.report.standard.conventions, **found}
         usual = guesses.usual(is_numeric(self.offer.algorithm))
-        for guess in (*usual, *guesses.largest(self.trees), *self._least(found)):
+        limits = (*guesses.largest(self.trees), *self._least(found)) if self.trees else guesses.round_limits(self.built)
+        for guess in (*usual, *limits):
             new = {name: value for name, value in guess.changes.items() if now.get(name) != value}
             if new and given.isdisjoint(new) and self._can_hold({**found, **new}):
                 yield guess._replace(changes=new)

@@ -19,6 +19,7 @@ TOPICS: tuple[Topic, ...] = get_args(Topic)
 FAULTS: dict[str, tuple[Topic, str]] = {
     "wrong_label": ("labels", "a leaf has the wrong label"),
     "wrong_prediction": ("prediction", "a prediction is wrong"),
+    "no_right_tree": ("prediction", "no right tree makes these predictions"),
     "missing_branch": ("scores", "some rows have no branch"),
     "crashed": ("answering", "crashed"),
     "timed out": ("answering", "timed out"),

@@ -76,16 +76,31 @@ def _of_label(
     return finding("wrong_label", visit, rule, message, label, right.label)
 
 
+def right_numbers(node: Node[object], tolerance: float, allowed: float = 1e-9) -> tuple[float, float]:
+    """The lowest and the highest number that a leaf with these rows may say."""
+    value, targets = cast(float, leaf_for(node).label), node.data.numbers[node.rows]
+    low, high = medians(targets, node.weights) if node.data.schema.criterion == "absolute_error" else (value, value)
+    room = _room(node, value, tolerance, max(tolerance, allowed))
+    return low - room, high + room
+
+
+def _rounding(node: Node[object], tolerance: float) -> float:
+    return tolerance if tolerance > TOLERANCE else min(TOLERANCE, 4 * float_info.epsilon * len(node.rows))
+
+
+def _room(node: Node[object], value: float, tolerance: float, allowed: float) -> float:
+    """A number may be off by what adding up the rows could lose; never by a share of the target's mere offset."""
+    targets = node.data.numbers[node.rows]
+    errors = allowed * np.abs(targets - value) + _rounding(node, tolerance) * np.abs(targets)
+    return float(node.weights / node.weight @ errors + 4 * abs(np.spacing(value)))
+
+
 def _of_number(
     visit: Visit, voters: Node[object], right: Leaf[object], tolerance: float, allowed: float, errors: Errors
 ) -> Iterator[Remark]:
-    """A number may be off by what adding up the rows could lose; never by a share of the target's mere offset."""
     theirs, value, criterion = cut(visit.tree), cast(float, right.label), right.schema.criterion
     targets, weights = voters.data.numbers[voters.rows], voters.weights / voters.weight
-    rounding = tolerance if tolerance > TOLERANCE else min(TOLERANCE, 4 * float_info.epsilon * len(targets))
-    room = float(weights @ (allowed * np.abs(targets - value) + rounding * np.abs(targets))) + 4 * abs(
-        np.spacing(value)
-    )
+    rounding, room = _rounding(voters, tolerance), _room(voters, value, tolerance, allowed)
     said = cast(float | None, theirs.label)
     if said is not None and not abs(said - value) <= room + errors.value:
         low, high = medians(targets, voters.weights) if criterion == "absolute_error" else (value, value)

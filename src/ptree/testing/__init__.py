@@ -1,4 +1,4 @@
-"""Testing a tree learner from Python: `check_learner`, and the Hypothesis `strategies` that ptree's own tests use.
+"""Testing a tree learner from Python: by its trees or by its predictions, or with Hypothesis `strategies`.
 
 Only the strategies need Hypothesis, so they are loaded when they are first asked for.
 """
@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from ptree.conformance.protocol import CaseDocument
 from ptree.conformance.report import Report
 from ptree.testing.checking import check_learner
+from ptree.testing.predicting import check_classifier, check_regressor
 
 if TYPE_CHECKING:
     from ptree.testing import strategies as strategies
@@ -27,4 +28,4 @@ else:
         return module if name == "strategies" else getattr(module, name)
 
 
-__all__ = ["CaseDocument", "Report", "check_learner"]
+__all__ = ["CaseDocument", "Report", "check_classifier", "check_learner", "check_regressor"]

@@ -5,7 +5,7 @@ After adding one, write the files again: `python -m tests.conformance.catalogue`
 
 import json
 
-from . import building, figures, libraries, options, predicting, pruning, regression, textbook
+from . import building, figures, libraries, options, predicting, pruning, regression, stumps, textbook
 from .expected import completed
 from .schema import version_2
 
@@ -13,9 +13,9 @@ from .schema import version_2
 def files():
     """The text of each file, by name."""
     by_file = {}
-    for module in (building, textbook, figures, predicting, pruning, libraries):
+    for module in (building, textbook, figures, predicting, pruning, libraries, stumps):
         for vector in module.vectors():
-            name = "libraries" if module is libraries else vector["task"]
+            name = {libraries: "libraries", stumps: "stumps"}.get(module, vector["task"])
             by_file.setdefault((name, vector["task"]), []).append(vector)
     return {
         **{

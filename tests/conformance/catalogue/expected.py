@@ -12,6 +12,7 @@ NEEDS_IN_VERSION_1 = {
     "empty-columns": "gaps",
     "zero-weights": "weights",
     "awkward-text": "extremes",
+    "extreme-targets": "extremes",
     "huge-numbers": "extremes",
 }
 

@@ -80,7 +80,7 @@ FAMILIES = (
     Family("tied-labels", 2, close_calls.tied_labels, ("gaps",)),
     Family("awkward-text", 3, tables.awkward_text, ("discrete", "awkward-text")),
     Family("awkward-classes", 6, tables.awkward_classes, ("awkward-text",), only_for="classes"),
-    Family("extreme-targets", 16, tables.extreme_targets, ("extremes",), only_for="numbers"),
+    Family("extreme-targets", 16, tables.extreme_targets, ("extremes", "extreme-targets"), only_for="numbers"),
     Family("wide", 2, tables.wide),
     Family("long", 2, tables.long),
     Family("chain", 0.5, tables.chain, ("continuous",)),

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import nextafter
+from sys import float_info
 
 from attrs import evolve
 
@@ -63,11 +64,8 @@ def _queries(draw: Draw, case: Case, tree: Tree[Value], count: int, unseen: bool
     live = [row for row in case.rows if row.weight]
     pools: list[Sequence[Value | None]] = []
     for j, feature in enumerate(case.schema.features):
-        cuts = [
-            node.threshold
-            for node in subtrees(tree)
-            if isinstance(node, ThresholdSplit) and node.feature == feature.name
-        ]
+        splits = (node for node in subtrees(tree) if isinstance(node, ThresholdSplit) and node.feature == feature.name)
+        cuts = [node.threshold for node in splits if node.threshold < float_info.max]  # not "is it missing?"
         pool: list[Value | None] = [*dict.fromkeys(known(live, j)), *cuts, *cuts]
         if draw.chance(0.3, "extremes"):
             pool += [nextafter(cut, 1.7e308) for cut in cuts]

@@ -26,8 +26,9 @@ def evidence(result: Result, worked: bool) -> Iterator[str]:
         yield _table(case)
     is_tree = case.task not in ("scores", "partition", "predict", "cost_complexity_path")
     if is_tree and result.verdict.outcome == "wrong" and isinstance(result.answer, Mapping):
-        yield _titled("Your tree:", to_text(read_tree(case, result.answer)))
-        if case.task != "build" or result.verdict.audit is not None:  # else only a prediction is wrong
+        if has_tree := result.answer.get("tree") is not None:
+            yield _titled("Your tree:", to_text(read_tree(case, result.answer)))
+        if case.task != "build" or result.verdict.audit is not None or not has_tree:  # else only a prediction is wrong
             steps = result.standard.judge_for(case.options).learner
             algorithm = steps if case.task == "build" and steps != learner(case.options) else case.options
             right = grow(case.data, steps) if algorithm is steps else reference.tree(case)
