@@ -138,9 +138,9 @@ class Process:
 
     def lines(self, deadline: float) -> Iterator[bytes]:
         """Its lines of output, until the deadline, their end, or too many bytes."""
-        with suppress(Empty):
-            while not self.has_ended and (left := deadline - monotonic()) > 0:
-                line = self._unread.get(timeout=left)
+        while not self.has_ended and (left := deadline - monotonic()) > 0:
+            with suppress(Empty):
+                line = self._unread.get(timeout=min(left, GRACE))  # Ctrl-C does not always end a wait
                 self.has_ended = not line
                 yield line
 
