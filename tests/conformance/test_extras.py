@@ -14,7 +14,14 @@ from ptree.conformance.cases import TASKS
 from ptree.conformance.extras import EXTRAS, extras_of
 from ptree.conformance.generating import generated
 from ptree.conformance.judging import Standard, judge
-from ptree.conformance.protocol import from_document, to_line, vector_cases, vector_documents, vector_files
+from ptree.conformance.protocol import (
+    from_document,
+    options_to_document,
+    to_line,
+    vector_cases,
+    vector_documents,
+    vector_files,
+)
 from ptree.conformance.selection import Selection
 from ptree.testing import check_learner
 from ptree.testing.checking import ask
@@ -51,6 +58,12 @@ def test_a_seed_gives_the_cases_that_it_gave_in_the_first_release():
 @pytest.mark.parametrize("algorithm", [None, ptree.ID3, ptree.CART, evolve(ptree.C45, min_branch_weight=2)])
 def test_a_learner_that_does_not_ask_gets_no_new_vector(algorithm):
     assert not [name for name in vectors_for(Offer(algorithm)) if name in NEW or "squared_error" in name]
+
+
+@pytest.mark.parametrize(("peer", "name"), [("sklearn", "max_leaf_nodes"), ("rpart", "maxsurrogate")])
+def test_a_peers_later_option_is_sent_only_if_it_is_set(peer, name):
+    assert name not in options_to_document(ptree.peers.dialect(peer))
+    assert options_to_document(ptree.peers.dialect(peer, **{name: 3}))[name] == 3
 
 
 def test_every_new_vector_goes_to_a_learner_that_asks():

@@ -33,6 +33,8 @@ KEYS: dict[Task, tuple[str, ...]] = {
 SETTINGS = ("confidence", "subtree_raising", "alpha", "cost")
 OPTIONS = ("criterion", "discrete", "average_gain_filter", *LIMITS)
 """These are in every case. Any other option is sent only if it is set."""
+IF_SET = ("max_leaf_nodes", "maxsurrogate", "method", "prior", "loss")
+"""So are these options of the peers, which an adapter need not know."""
 
 Answer: TypeAlias = Mapping[str, object]
 RESULTS = frozenset({"tree", "skip", "skip_task", "error", "scores", "branches", "labels", "probabilities", "alphas"})
@@ -117,8 +119,9 @@ def to_document(case: Case) -> dict[str, object]:
 
 def options_to_document(options: Algorithm) -> dict[str, object]:
     every = asdict(cast(AttrsInstance, options))
-    if not isinstance(options, Options):
-        return every
+    if peer := peer_name(options):
+        usual = peers.dialect(peer)
+        return {name: value for name, value in every.items() if name not in IF_SET or value != getattr(usual, name)}
     return {name: value for name, value in every.items() if name in OPTIONS or value != getattr(ID3, name)}
 
 
