@@ -7,7 +7,7 @@ import pytest
 
 import ptree
 from ptree.data import table
-from ptree.files import delimited, text
+from ptree.files import delimited, opening
 
 
 def read(content, **arguments):
@@ -162,7 +162,7 @@ def test_unreadable_files(tmp_path):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (path := tmp_path / "sparse.csv").open("wb") as stream:
-        stream.truncate(text.MAX_FILE_BYTES + 1)
+        stream.truncate(opening.MAX_FILE_BYTES + 1)
     with pytest.raises(ptree.PtreeError, match=re.escape("limit of 1,073,741,824 bytes")):
         ptree.read_csv(path)
 
@@ -173,5 +173,5 @@ def test_other_limits(monkeypatch):
     assert_refused("x," * delimited.MAX_COLUMNS + "y\n", ["line 1", "limit"])
     monkeypatch.setattr(table, "MAX_ROWS", 2)
     assert_refused(column(1, 2, 3), ["the file: 3 rows", "limit of 2 rows"])
-    monkeypatch.setattr(text, "MAX_FILE_BYTES", 10)
+    monkeypatch.setattr(opening, "MAX_FILE_BYTES", 10)
     assert_refused(column(1, 2), ["limit of 10 bytes"])

@@ -22,9 +22,9 @@ from ptree.data.table import Table
 from ptree.data.values import matcher, shown
 from ptree.errors import PtreeError
 from ptree.files.cells import Reader
+from ptree.files.opening import Source, name_of, read_text
 from ptree.files.settings import Settings
 from ptree.files.tables import NO_TREE, Loaded, data_like, open_file, rows_like, training_data
-from ptree.files.text import Source, name_of, read_text
 from ptree.formats import from_json
 from ptree.spec.options import DiscreteSplits
 from ptree.tree.nodes import Tree

@@ -6,8 +6,8 @@ from ptree.cli.inputs import TRAINING_FLAGS, given_flags, read_training, read_wi
 from ptree.cli.prices import reweighed
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
+from ptree.files.opening import name_of, read_text
 from ptree.files.tables import NO_TREE
-from ptree.files.text import name_of, read_text
 from ptree.formats.json_tree import from_document
 from ptree.oracle.nested import from_nested
 from ptree.oracle.reading import is_document, parse_any

@@ -1,10 +1,15 @@
-"""What kind of file this is, and the kinds that are not text: workbooks and Parquet, which need an extra each."""
+"""From a path or an open file to its bytes, its kind and its cells. Workbooks and Parquet need an extra each."""
 
+import gzip
 import re
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 from io import BytesIO
+from json import detect_encoding
+from os import PathLike, fspath, fstat
+from typing import IO, TypeAlias
 
 from ptree.data.columns import Places
 from ptree.data.table import check_size, named_columns, read_codes
@@ -15,9 +20,17 @@ from ptree.files.arff import read_arff_sheet
 from ptree.files.delimited import SAMPLE, filled, past_titles, read_delimited, to_sheet
 from ptree.files.settings import Settings
 from ptree.files.sheet import Declared, Sheet
-from ptree.files.text import Source, decode, name_of, read_content
 from ptree.tree.schema import unknown
 
+Source: TypeAlias = str | PathLike[str] | IO[bytes] | IO[str]
+
+MAX_FILE_BYTES = 2**30
+
+_BLOCK = 2**24
+_ENCODINGS = (
+    ", or name its encoding with --encoding "
+    "(gbk for Chinese Excel, cp1252 for Western Excel, utf-16 for Excel's Unicode text)"
+)
 _WORKBOOK = re.compile(rb"\xd0\xcf\x11\xe0|PK\x03\x04(?=.*(xl/workbook\.|opendocument\.spreadsheet))", re.DOTALL)
 _ARFF = re.compile(r"(\s|%[^\r\n]*)*+@(relation|attribute)\s", re.IGNORECASE)
 _NOT_TABLES = {
@@ -30,7 +43,7 @@ _NOT_TABLES = {
 
 def open_sheet(source: Source, settings: Settings, only: str | None = None) -> Sheet:
     """A file is known by what it holds. `only` is as in `read_delimited`."""
-    name, content = name_of(source), read_content(source)
+    name, content = name_of(source), _content(source)
     suffix = name.lower().removesuffix(".gz").rpartition(".")[2]
     if isinstance(content, bytes) and _WORKBOOK.match(content):
         if suffix in ("csv", "tsv", "txt"):
@@ -47,7 +60,7 @@ def open_sheet(source: Source, settings: Settings, only: str | None = None) -> S
             raise PtreeError(f"{name} is not a table that ptree reads, but {what}")
     if suffix == "names":
         raise PtreeError(f"{name} is a C4.5 .names file, which has no rows; give the .data file, with --header 0")
-    content = decode(content, name, settings.encoding)
+    content = _decode(content, name, settings.encoding)
     if suffix == "arff" or _ARFF.match(content):
         settings.refuse(["weights", "separator", "decimal", "header", "spelling"], f"CSV files, and {name} is ARFF")
         return read_arff_sheet(content, name)
@@ -124,3 +137,63 @@ def _parquet(content: bytes, name: str) -> Sheet:
                 raise PtreeError(f"{name}: column {names[j]!r} holds NUL bytes")
             columns.append(Texts(joined, len(texts)))
     return Sheet(tuple(names), tuple(columns), Places(name), declared=declared)
+
+
+def name_of(source: Source) -> str:
+    """What messages call a file."""
+    name = fspath(source) if isinstance(source, str | PathLike) else getattr(source, "name", None)
+    if name == "<stdin>":
+        return "standard input"
+    return "the file" if not isinstance(name, str) else name if name.isprintable() and name else repr(name[:80])
+
+
+def _content(source: Source) -> str | bytes:
+    """A whole file, unpacked if it is gzip."""
+    name = name_of(source)
+    try:
+        if isinstance(source, str | PathLike):
+            with open(source, "rb") as stream:
+                _check_size(fstat(stream.fileno()).st_size, name)
+                return _content(stream)
+        content = _whole(source, name)
+        packed = isinstance(content, bytes) and content.startswith(b"\x1f\x8b") and content
+        return _whole(gzip.GzipFile(fileobj=BytesIO(packed)), name) if packed else content
+    except PtreeError:
+        raise
+    except (OSError, ValueError, EOFError, zlib.error) as error:
+        raise PtreeError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
+
+
+def _decode(content: str | bytes, name: str, encoding: str = "utf-8", advice: str = _ENCODINGS) -> str:
+    """A file's text, less its byte-order mark."""
+    try:
+        text = content if isinstance(content, str) else content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise PtreeError(f"{name}, line {line}: this is not {encoding} text; save it as UTF-8 text{advice}") from None
+    except (LookupError, TypeError, ValueError):
+        raise PtreeError(f"there is no text encoding {encoding!r}; try utf-8, gbk, cp1252 or utf-16") from None
+    if "\0" in text:
+        raise PtreeError(f"{name} holds NUL bytes, so it is not {encoding} text; save it as UTF-8 text{advice}")
+    return text.removeprefix("\ufeff")
+
+
+def read_text(source: Source) -> str:
+    """A file that is no table, so that `--encoding` is not for it. PowerShell's `>` saves UTF-16, which JSON allows."""
+    content = _content(source)
+    return _decode(content, name_of(source), detect_encoding(content) if isinstance(content, bytes) else "utf-8", "")
+
+
+def _whole(stream: IO[bytes] | IO[str] | gzip.GzipFile, name: str) -> str | bytes:
+    if not hasattr(stream, "read"):
+        raise PtreeError(f"expected a path or an open file, not a {type(stream).__name__}")
+    blocks, size = [], 0
+    while block := stream.read(_BLOCK):  # a pipe does not say how long it is
+        blocks.append(block)
+        _check_size(size := size + len(block), name)
+    return block[:0].join(blocks)  # type: ignore[arg-type]
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_FILE_BYTES:
+        raise PtreeError(f"{name} is past the limit of {MAX_FILE_BYTES:,} bytes for a file")

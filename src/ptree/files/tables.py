@@ -1,9 +1,9 @@
-"""From a sheet to a table: for training, or with the features and classes of a tree."""
+"""The readers: from a file to a table for training, or to one with the features and classes of a tree."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
 from shlex import quote
-from typing import NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 
 import numpy as np
 from attrs import evolve
@@ -11,6 +11,7 @@ from attrs import evolve
 from ptree.arrays import Floats
 from ptree.data.align import from_table_like
 from ptree.data.columns import GAP, Column, Numbers
+from ptree.data.dates import Order
 from ptree.data.infer import checked_weights, from_table, hold_counts, hold_measurements
 from ptree.data.labelled import Dataset
 from ptree.data.quantities import is_word, with_one_mark
@@ -20,13 +21,106 @@ from ptree.data.values import shown
 from ptree.errors import PtreeError
 from ptree.files.cases import check_header, check_rows
 from ptree.files.cells import Reader
-from ptree.files.opening import open_sheet
+from ptree.files.opening import Source, open_sheet
 from ptree.files.roles import Roles, Wanted, features_in, less_ids, named_by_position, roles_like, training_roles
 from ptree.files.settings import Doubt, Settings
-from ptree.files.text import Source
-from ptree.tree.schema import NO_FILE, Continuous, Discrete, Feature, Reading, Schema
+from ptree.tree.nodes import Tree
+from ptree.tree.schema import NO_FILE, Continuous, Discrete, Feature, L, Mark, Reading, Schema, Spelling
 
 NO_TREE: Schema[object] = Schema((), ())
+
+
+class _Text(TypedDict, total=False):
+    missing: Iterable[str] | None
+    encoding: str
+    separator: str | None
+    decimal: Mark | None
+    dates: Order | None
+    header: int | None
+    spelling: Spelling | None
+    sheet: str | None
+
+
+class _Labelled(_Text, total=False):
+    weights: str | None
+    drop_unlabelled: bool
+
+
+class _Training(_Labelled, total=False):
+    features: Iterable[str] | None
+    ignore: Iterable[str]
+    classes: Iterable[str] | None
+    discrete: Iterable[str]
+    like: None
+
+
+@overload
+def read_csv(
+    path: Source, target: str | None = None, *, regression: Literal[False] = False, **more: Unpack[_Training]
+) -> Dataset[str]: ...
+@overload
+def read_csv(
+    path: Source, target: str | None = None, *, regression: Literal[True], **more: Unpack[_Training]
+) -> Dataset[float]: ...
+@overload
+def read_csv(
+    path: Source, target: str | None = None, *, like: Tree[L] | Dataset[L], **more: Unpack[_Labelled]
+) -> Dataset[L]: ...
+def read_csv(path: Source, target: str | None = None, **more: object) -> Dataset[object]:
+    r"""A labelled table from CSV, a workbook, Parquet or ARFF, given as a path or an open file, and perhaps gzipped.
+
+    A column is continuous if it holds numbers, dates or amounts in one unit, and discrete if it holds mostly words. An
+    id is left out. What could be read in two ways is a `PtreeError` that names the line and the fix.
+
+    - `target`: the column of labels, which are text; by default the last. With `regression` it holds numbers.
+    - `features` selects and orders the features, and `ignore` leaves columns out. `classes` orders the classes.
+    - `discrete`: columns that hold categories, whatever they look like.
+    - `weights`: the column of row weights.
+    - `drop_unlabelled`: leave out the rows whose label is missing, which are otherwise refused.
+    - `like`: a tree, or its training data. The file is read as that one was, with its features, classes and target.
+    - `missing`: the cells that mark a missing value, in place of `?`, `NA`, `NaN` and `nan`. An empty cell always does.
+    - `separator`, `decimal`, and the order of day, month and year in `dates`: by default, those that the file shows.
+    - `header`: the line that names the columns, or 0 if none does; by default the first that is not a title.
+    - `spelling`: whether `Yes` and `yes` are one value (`"loose"`) or two (`"exact"`).
+    - `sheet`: the one to read, in a workbook that has several.
+
+    >>> from io import StringIO
+    >>> data = read_csv(StringIO("outlook;humidity;play\nsunny;85,5%;no\nrain;?;yes\n"))
+    >>> data.rows, data.labels
+    ((('sunny', 85.5), ('rain', None)), ('no', 'yes'))
+
+    ARFF may be dense or sparse, and have instance weights. Its values and classes keep their declared order, whether
+    or not a row has them. A string attribute must be left out or listed in `discrete`.
+
+    >>> text = "@relation r\n@attribute wind {weak, strong}\n@attribute play {yes, no}\n@data\nweak, no"
+    >>> read_csv(StringIO(text)).schema
+    Schema(features=(Discrete(name='wind', values=('weak', 'strong')),), classes=('yes', 'no'))
+    """
+    like, settings = more.pop("like", None), _settings(target=target, **more)
+    if settings.regression not in (True, False):
+        raise PtreeError(f"regression must be True or False, not {settings.regression!r}")
+    if like is None:
+        return training_data(open_file(path, settings)).data
+    schema = _schema_of(like)
+    settings.refuse(["features", "ignore", "classes", "discrete"], "training: with like=, the tree settles it")
+    if settings.regression and not schema.regression:
+        raise PtreeError("regression=True asks for a numeric target, but the tree in like= has classes")
+    return data_like(open_file(path, settings, schema), schema).data
+
+
+read_arff = read_csv
+"""Another name for `read_csv`, which knows an ARFF file by what it holds."""
+
+
+def read_rows(path: Source, like: Tree[object] | Dataset[object], **more: Unpack[_Text]) -> Table:
+    r"""Rows to predict, from a file that needs no labels. The arguments are those of `read_csv`.
+
+    >>> import io, ptree
+    >>> tree = ptree.build(ptree.dataset([[60], [90]], ["yes", "no"], names=["humidity"]))
+    >>> ptree.predict(tree, read_rows(io.StringIO("day,humidity\nMon,95\nTue,65\n"), like=tree))
+    ['no', 'yes']
+    """
+    return rows_like(open_file(path, _settings(**more), schema := _schema_of(like)), schema)
 
 
 class Loaded(NamedTuple):
@@ -174,3 +268,28 @@ def _weights(reader: Reader, roles: Roles) -> Floats | Column | None:
     if roles.weights is None:
         return reader.sheet.weights
     return reader.together([partial(reader.numbers, roles.weights)])[0]
+
+
+def _settings(**given: Any) -> Settings:
+    for name in "features", "ignore", "classes", "discrete", "missing":
+        if (items := given.pop(name, None)) is not None:
+            given[name] = _listed(name, items)
+    return Settings(**given)
+
+
+def _listed(argument: str, texts: Iterable[str]) -> list[str]:
+    """One text alone would be read letter by letter."""
+    items = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
+    if isinstance(texts, str) or not all(isinstance(item, str) for item in items):
+        by_name = argument not in ("classes", "missing") and not isinstance(texts, str)
+        example = ": the columns' names" if by_name else f", as in {argument}={[str(item) for item in items[:3]]}"
+        raise PtreeError(f"{argument} must be a list of texts{example}")
+    if argument in ("features", "classes") and isinstance(texts, set | frozenset):
+        raise PtreeError(f"{argument} must be a list, not a set: its order decides ties")
+    return items
+
+
+def _schema_of(like: object) -> Schema[object]:
+    if not isinstance(schema := getattr(like, "schema", None), Schema):
+        raise PtreeError(f"like must be a tree or a Dataset, not a {type(like).__name__}")
+    return schema

@@ -39,7 +39,7 @@ from ptree.conformance.report import Failure, Found
 from ptree.conformance.reporting import files, text
 from ptree.conformance.running import Progress, Run
 from ptree.conformance.selection import GENERATED, Selection
-from ptree.files.text import read_text
+from ptree.files.opening import read_text
 from ptree.formats.json_tree import parse
 from ptree.oracle.conventions import options_in
 

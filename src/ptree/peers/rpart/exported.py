@@ -9,7 +9,7 @@ from attrs import evolve
 from ptree.data.align import align
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.errors import PtreeError
-from ptree.files.text import read_text
+from ptree.files.opening import read_text
 from ptree.formats.json_fields import as_list, as_object
 from ptree.formats.json_tree import from_document, parse
 from ptree.oracle.answers import answer_remarks
