@@ -8,7 +8,7 @@ import math
 import struct
 import sys
 from functools import reduce
-from itertools import combinations, pairwise
+from itertools import accumulate, combinations, pairwise
 from operator import sub
 
 MISTAKES = {
@@ -62,6 +62,8 @@ UNLISTED = (
     "gaps divided equally",
     "gaps dropped below depth 1",
     "gaps left out of the intrinsic value",
+    "intrinsic value never reset",
+    "impurities added without weights",
     "cut chosen by ratio",
     "barred offers left out of the mean",
     "one-class feature competes",
@@ -111,6 +113,8 @@ ONLY_CANONICAL = {
     "one-class feature competes",
 }
 """These give one of the right trees, but not the canonical one."""
+
+TASKS = "build", "predict", "prune_reduced_error"
 
 
 def float32(x):
@@ -260,6 +264,8 @@ class Learner:
             return None
         size = len if fault == MISTAKES[1] else weight
         terms = [size(part) / size(known) * self.impurity(part) for part in parts]
+        if fault == "impurities added without weights":
+            terms = list(map(self.impurity, parts))
         if fault == MISTAKES[10]:
             terms = terms[:1]
         if fault == MISTAKES[12]:
@@ -281,7 +287,7 @@ class Learner:
             gain, ratio = float32(gain), float32(ratio)
         barred = len({row[1] for row in known}) == 1 and fault != "one-class feature competes"
         barred = barred and not (fault == MISTAKES[4] and before)
-        return {"column": j, "test": test, "gain": gain, "ratio": ratio, "barred": barred}
+        return {"column": j, "test": test, "gain": gain, "ratio": ratio, "intrinsic": intrinsic, "barred": barred}
 
     def allowed(self, parts, scale):
         least = self.options["min_branch_weight"]
@@ -309,6 +315,9 @@ class Learner:
                 mine = list(filter(None, (self.candidate(j, test, rows) for test in self.tests(j, known))))
                 key = "ratio" if self.fault == "cut chosen by ratio" else "gain"
                 found += self.best(mine, key) if self.by_ratio else mine
+        if self.fault == "intrinsic value never reset" and self.by_ratio:
+            sums = accumulate(each["intrinsic"] for each in found)
+            found = [each | {"ratio": each["gain"] / added} for each, added in zip(found, sums, strict=True)]
         competing = [each for each in found if not each["barred"]]
         if competing and self.by_ratio and self.options["average_gain_filter"] and self.fault != MISTAKES[13]:
             counted = competing if self.fault == "barred offers left out of the mean" else found
@@ -483,7 +492,7 @@ def flatten(node, nodes):
 
 
 def answer(case, fault=None):
-    if case["task"] not in ("build", "predict", "prune_reduced_error"):
+    if case["task"] not in TASKS:
         return {"skip": "not offered"}
     learner = Learner({"rows": [], "labels": [], "weights": []} | case, fault)
     root = learner.grow(learner.rows) if case["task"] == "build" else learner.read(case["tree"]["nodes"])

@@ -1,6 +1,7 @@
 """The proof: every faulty learner is caught, with a small table, and the faultless one is not."""
 
 from functools import cache, partial
+from itertools import islice
 
 import pytest
 
@@ -10,7 +11,7 @@ from ptree.conformance.running import Run
 from ptree.conformance.selection import Selection
 from ptree.testing.checking import ask
 
-from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, UNLISTED, answer
+from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, TASKS, UNLISTED, answer
 
 LISTED = (*MISTAKES.values(), *HARD_INPUTS)
 
@@ -49,9 +50,10 @@ def learner(fault):
 
 @cache
 def default_cases():
-    """Those of the default run that this learner answers, each with the faultless answer."""
-    cases = filter(None, (plan.make() for plan in Selection().plans()))
-    return [(case, right) for case in cases if "skip" not in (right := learner(None)(case, 60))]
+    """Those of the default run that this learner answers, smallest first, each with the faultless answer."""
+    plans = (plan for plan in Selection().plans() if plan.task in TASKS)
+    cases = sorted(filter(None, (plan.make() for plan in plans)), key=lambda case: case.size)
+    return [(case, learner(None)(case, 60)) for case in cases]
 
 
 def failures(fault, prefix):
@@ -109,6 +111,21 @@ def test_a_mistake_fails_the_vector_that_was_written_for_it(number, name):
 def test_a_subtle_fault_fails_the_vector_that_was_written_for_it(fault, name):
     (case,) = (case for case in vector_cases() if case.id == name)
     assert judge(case, learner(fault)(case, 60), Standard(canonical="single" in name)).outcome == "wrong"
+
+
+@pytest.mark.parametrize(
+    ("fault", "name"),
+    [
+        (MISTAKES[1], "row_counts"),
+        ("impurities added without weights", "unweighted_branches"),
+        ("intrinsic value never reset", "intrinsic_value_not_reset"),
+    ],
+)
+def test_a_known_mistake_is_named_for_its_own_faulty_learner(fault, name):
+    names = set(islice(failures(fault, "generated/"), 8))
+    cases = [case for case, _ in default_cases() if case.id in names]
+    audits = [judge(case, learner(fault)(case, 60), Standard()).audit for case in cases]
+    assert sum(name in [cause.name for cause in audit.causes] for audit in audits) >= 7
 
 
 def test_several_generated_cases_catch_a_second_try_at_min_gain():

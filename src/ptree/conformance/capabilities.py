@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import pairwise
 from typing import Literal, TypeAlias, cast, get_args
 
@@ -61,6 +62,7 @@ ORDINARY = 1e-4, 1e6
 LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
+@lru_cache(maxsize=2048)
 def needs(case: Case) -> frozenset[Need]:
     features, weights = case.schema.features, {row.weight for row in case.rows}
     table = [*(row.cells for row in case.rows), *case.queries]

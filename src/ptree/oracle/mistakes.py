@@ -106,9 +106,8 @@ class Right:
     def scoring(self, formula: Formula, ties: bool = True) -> Wrong:
         """With another score."""
         steps = evolve(self.learner, score=lambda node, batch: formula(node, batch, self.acceptance.impurity))
-        return steps, evolve(
-            self.only_listed, ruling=partial(_bar_is_optional if ties else _only_the_choice, self.acceptance)
-        )
+        ruling = partial(_with_wrong_gains, self) if ties else partial(_only_the_choice, self.acceptance)
+        return steps, evolve(self.only_listed, ruling=ruling)
 
 
 def _in_weights(right: Right) -> Iterator[Mistake]:
@@ -116,9 +115,8 @@ def _in_weights(right: Right) -> Iterator[Mistake]:
         yield Mistake("row_counts", "branches are averaged by row counts, not weights", *right.scoring(_by_row_counts))
     if right.has_classes or right.options.criterion == "squared_error":
         about = "the branches' impurities are added up or averaged without their weights"
-        # A program that only minimises them has no gain to fall below 0, and so never stops for that.
-        for is_mean, never_stops in product((False, True), repeat=2):
-            yield Mistake("unweighted_branches", about, *right.scoring(partial(_unweighted_gain, is_mean, never_stops)))
+        for is_mean, of_known in product((False, True), (False, True) if right.has_classes else (False,)):
+            yield Mistake("unweighted_branches", about, *right.scoring(partial(_unweighted_gain, is_mean, of_known)))
     yield Mistake("weights_ignored", "the rows' weights are ignored", *right.reading(_unweighted))
     about = "the gain is not multiplied by the known share"
     yield Mistake("no_known_share", about, *right.scoring(partial(_without_known_share, right.learner)))
@@ -176,13 +174,19 @@ def _in_gain_ratio(right: Right) -> Iterator[Mistake]:
         yield Mistake("no_average_filter", about, learner(unfiltered), acceptance_of(unfiltered))
 
 
-def _bar_is_optional(
-    accepted: Acceptance, node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
+def _with_wrong_gains(
+    right: Right, node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
 ) -> Ruling:
-    """A wrong formula can give a barred feature some gain, and few programs know rule 7.5."""
-    right = accepted.ruling(node, scored, choice, tolerance)
-    also = accepted.ruling(node, [evolve(batch, barred=False) for batch in scored], choice, tolerance)
-    return right._replace(may_win=lambda batch: right.may_win(batch) | also.may_win(evolve(batch, barred=False)))
+    """A wrong formula can give a barred feature some gain, or all a gain below 0. Few programs stop for either."""
+    strict = right.acceptance.ruling(node, scored, choice, tolerance)
+    unbarred = right.acceptance.ruling(node, [evolve(batch, barred=False) for batch in scored], choice, tolerance)
+    highest = max((batch.score.max() for batch in scored if not batch.barred), default=0)
+
+    def may_win(batch: Candidates) -> Mask:
+        least_bad = reaches(batch.score, highest, tolerance) & (highest < 0 and not right.options.min_gain)
+        return strict.may_win(batch) | unbarred.may_win(evolve(batch, barred=False)) | least_bad
+
+    return strict._replace(may_win=may_win)
 
 
 def _only_the_choice(
@@ -238,7 +242,7 @@ def _by_row_counts(node: Node[object], batch: Candidates, impurity: Impurity) ->
 
 
 def _unweighted_gain(
-    is_mean: bool, never_stops: bool, node: Node[object], batch: Candidates, impurity: Impurity
+    is_mean: bool, of_known: bool, node: Node[object], batch: Candidates, impurity: Impurity
 ) -> Floats:
     if node.moments:  # as shares of the node's variance
         shares, residuals = node.weights / node.weight, node.moments.residuals / node.moments.deviation
@@ -247,7 +251,7 @@ def _unweighted_gain(
     else:
         before, after = impurity(proportions(node.counts[None])).item(), impurity(proportions(batch.counts))
     left_over = total(after) / (after.shape[1] if is_mean else 1)
-    return 1 / (1 + left_over) if never_stops else before - left_over
+    return _less(batch, impurity, left_over) if of_known else before - left_over
 
 
 def _without_known_share(right: Learner, node: Node[object], batch: Candidates, impurity: Impurity) -> Floats:
