@@ -10,6 +10,7 @@ from attrs import evolve
 
 import ptree
 from ptree.conformance.capabilities import Offer
+from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.reporting import files, text
 from ptree.conformance.running import Run
 from ptree.conformance.selection import Selection
@@ -148,3 +149,10 @@ def test_a_learners_less_than_is_shown_as_it_wrote_it():
     said = text.to_text(report(lambda case: {"nodes": nodes}, only=("build/one-cut/id3",)), SPELL)
     assert "A < 24" in said
     assert "23.9" not in said
+
+
+def test_a_table_that_rounding_would_decide_is_never_a_failure():
+    selection = Selection(offer=Offer(tasks=("build",)), only=("generated/near-ties/*", "generated/limits/*"))
+    plan = next(plan for plan in selection.plans() if not is_clear(plan.draft()))
+    (result,) = report(lambda case: 1 / 0, None, without=(), count=1000, only=(plan.id,)).results
+    assert result.case == plan.make() != plan.draft()

@@ -12,6 +12,7 @@ from attrs import evolve, field, frozen
 from ptree import PtreeError
 from ptree.conformance.capabilities import needs
 from ptree.conformance.cases import Case, Task
+from ptree.conformance.generating import Plan
 from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.judging import Standard, judge
 from ptree.conformance.probes import probed
@@ -74,6 +75,13 @@ class Run:
         entries = (entry for entry, ids in self.known.items() if case.id in ids and not entry.is_overdue())
         return Result(case, answer, verdict, seconds, next(entries, None) if verdict.failed else None, self.standard)
 
+    def _try_plan(self, plan: Plan) -> Result | None:
+        case = (plan.draft or plan.make)()
+        result = self._try(case, self.timeout) if case else None
+        if result and result.failed and plan.draft and not is_clear(result.case):
+            return self._try_plan(plan._replace(draft=None))
+        return result
+
     def _try_all(self) -> tuple[list[Result], list[Task], str | None]:
         """The results, the tasks that the learner does not know, and why the run stopped early if it did."""
         plans, results, unknown = self.selection.plans(), list[Result](), list[Task]()
@@ -84,8 +92,8 @@ class Run:
                 return results, unknown, f"{len(plans) - done} cases were not run, as the most failures was reached"
             if self.max_failures is None and lost >= 2 * self.timeout:
                 return results, unknown, f"{len(plans) - done} cases were not run, as breakdowns had cost {lost:.0f} s"
-            if plan.task not in unknown and (case := plan.make()):
-                results.append(result := self._try(case, self.timeout))
+            if plan.task not in unknown and (result := self._try_plan(plan)):
+                results.append(result)
                 if result.verdict.fatal:
                     return results, unknown, "the adapter ends even when it is sent no case; try running it by itself"
                 if isinstance(result.answer, Mapping) and result.answer.get("skip_task") is not None:

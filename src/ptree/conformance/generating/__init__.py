@@ -17,6 +17,7 @@ from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.generating.tables import Draw
 from ptree.conformance.generating.tasks import as_task
 from ptree.conformance.protocol import KEYS
+from ptree.conformance.reference import has_answer
 
 ATTEMPTS = 20
 """Tables to draw for one case before giving it up: some are not clear, and some a peer does not take."""
@@ -47,6 +48,8 @@ class Plan(NamedTuple):
     id: str
     task: Task
     make: Callable[[], Case | None]
+    draft: Callable[[], Case | None] | None = None
+    """Quicker, and the same case unless that is not clear. That is rare, and matters only if the learner fails it."""
 
 
 class Family(NamedTuple):
@@ -105,10 +108,13 @@ def generated(offer: Offer, seed: int, count: int, deep: bool = False) -> Iterat
         families.append(Family("deep", 1, partial(tables.chain, length=DEEP_ROWS)))
     for index, family in enumerate(families):
         name = f"generated/{family.name}/{seed}-{0 if family.name == 'deep' else index}"
-        yield Plan(name, family.task, partial(_make, name, family, offer))
+        make = partial(_make, name, family, offer)
+        # The deep table's winners lead by far, but among its thousands of losers some are always near each other.
+        draft = partial(make, has_answer)
+        yield Plan(name, family.task, draft) if family.name == "deep" else Plan(name, family.task, make, draft)
 
 
-def _make(name: str, family: Family, offer: Offer) -> Case | None:
+def _make(name: str, family: Family, offer: Offer, is_fit: Callable[[Case], bool] = is_clear) -> Case | None:
     random = Random(name)
     for _ in range(ATTEMPTS):
         draw = Draw(random, offer, _with_extras(random, _algorithm(random, offer), offer))
@@ -118,8 +124,7 @@ def _make(name: str, family: Family, offer: Offer) -> Case | None:
             case = as_task(draw, table, family.task) if varies else None
         except PtreeError:
             continue
-        # The deep table's winners lead by far, but among its thousands of losers some are always near each other.
-        if case and offer.admits(case) and (family.name == "deep" or is_clear(case)):
+        if case and offer.admits(case) and is_fit(case):
             return evolve(case, id=name, options=case.options if "options" in KEYS[case.task] else ID3)
     return None
 
