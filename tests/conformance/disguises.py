@@ -11,8 +11,9 @@ from collections import Counter
 
 import ptree
 from ptree.conformance.cases import Case, Row
-from ptree.conformance.judging import Standard, judge
+from ptree.conformance.judging import judge
 from ptree.conformance.probes import probes
+from ptree.conformance.standard import Standard
 from tests import naive
 from tests.naive import growing, nodes, ties
 from tests.oracle import exact

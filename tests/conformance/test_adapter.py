@@ -14,8 +14,9 @@ import pytest
 from attrs import evolve
 
 from ptree.conformance.adapter import Adapter
-from ptree.conformance.judging import Standard, judge
+from ptree.conformance.judging import judge
 from ptree.conformance.protocol import vector_cases
+from ptree.conformance.standard import Standard
 
 CASE = next(case for case in vector_cases() if case.id == "build/one-row/id3")
 RIGHT = json.dumps({"id": CASE.id, "tree": "+"})

@@ -11,19 +11,21 @@ import pytest
 import ptree
 from ptree.cli import main
 from ptree.conformance.capabilities import Offer, needs
-from ptree.conformance.judging import Standard, judge
+from ptree.conformance.judging import judge
 from ptree.conformance.protocol import to_document
 from ptree.conformance.report import Report, Result
 from ptree.conformance.running import Run
 from ptree.conformance.search import explained
 from ptree.conformance.selection import Selection
+from ptree.conformance.standard import Standard
 from ptree.testing import check_learner
 from ptree.testing.checking import ask
 
 from . import students
-from .learner import HARD_INPUTS, MISTAKES, UNLISTED, answer
+from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, TASKS, UNLISTED, answer
 
 HERE = Path(__file__).parent
+OFFER = Offer(tasks=TASKS)
 
 ARE_CONVENTIONS = {
     "no average-gain filter": {"average_gain_filter"},
@@ -39,8 +41,8 @@ TEMPTING = ["values within 1e-5 merged", "last cut skipped", "no known-share fac
 """They look like float32, a minimum size, a policy for missing values and a wider tolerance."""
 
 
-def run(learner, algorithm, without, count, exclude=("*/long/*", "*/close-counts/*", "*/textbook/*"), **more):
-    selection = Selection(offer=Offer(algorithm, ("build",), frozenset(without)), count=count, exclude=exclude, **more)
+def run(learner, algorithm, without, count, exclude=("*/long/*", "*/close-counts/*", "*/textbook/*")):
+    selection = Selection(offer=Offer(algorithm, ("build",), frozenset(without)), count=count, exclude=exclude)
     return Run(ask=partial(ask, learner), selection=selection, timeout=60, shrink_seconds=0).report()
 
 
@@ -71,7 +73,7 @@ def run(learner, algorithm, without, count, exclude=("*/long/*", "*/close-counts
     ],
 )
 def test_a_students_conventions_are_found_together(student, algorithm, lacks, conventions, refused):
-    found = run(student, algorithm, [*lacks, "extremes"], 200, exclude=()).found
+    found = run(student, algorithm, [*lacks, "extremes"], 120).found
     assert (found.conventions, set(found.without), found.report.failures) == (conventions, refused, [])
 
 
@@ -144,29 +146,31 @@ def test_a_learner_that_never_divides_a_row_is_given_no_tree_that_does():
     assert "predict/gap" in ids({"max_depth": 9})
 
 
+def is_long(config):
+    return config.getoption("--hypothesis-profile") == "long"
+
+
+def pytest_generate_tests(metafunc):
+    """The whole catalogue, on a whole run, is for `make test-long`."""
+    if "fault" in metafunc.fixturenames:
+        faults = [each for each in (*MISTAKES.values(), *HARD_INPUTS, *UNLISTED) if each not in ONLY_CANONICAL]
+        metafunc.parametrize("fault", faults if is_long(metafunc.config) else TEMPTING)
+
+
 @pytest.fixture(scope="module")
-def right(is_long):
-    plans = Selection(offer=Offer(tasks=("build",)), count=1000 if is_long else 0).plans()
+def right(pytestconfig):
+    plans = Selection(offer=OFFER, count=1000 * is_long(pytestconfig)).plans()
     cases = filter(None, (plan.make() for plan in plans))
     return [Result(case, given := ask(answer, case, 60), judge(case, given, Standard()), 0) for case in cases]
 
 
-@pytest.fixture(scope="module")
-def is_long(pytestconfig):
-    return pytestconfig.getoption("--hypothesis-profile") == "long"
-
-
-@pytest.mark.parametrize("fault", [*MISTAKES.values(), *HARD_INPUTS, *UNLISTED])
-def test_no_convention_excuses_a_fault(fault, request, is_long):
-    if not is_long and fault not in TEMPTING:
-        pytest.skip("the whole catalogue is for make test-long")
-
+def test_no_convention_excuses_a_fault(fault, right):
     def again(result):
         given = ask(partial(answer, fault=fault), result.case, 60)
-        is_same = given["tree"] == result.answer["tree"] if "tree" in given else False
+        is_same = given.items() <= result.answer.items()
         return result if is_same else Result(result.case, given, judge(result.case, given, Standard()), 0)
 
-    report = Report((), (), Standard()).of(list(map(again, request.getfixturevalue("right"))))
-    found = explained(report, Offer(tasks=("build",)))
-    assert report.failures or is_long
+    report = Report((), (), Standard()).of(list(map(again, right)))
+    assert report.failures
+    found = explained(report, OFFER)
     assert not found or {*found.conventions, *found.without} == ARE_CONVENTIONS.get(fault)

@@ -13,7 +13,7 @@ from ptree.conformance.capabilities import Offer
 from ptree.conformance.cases import TASKS
 from ptree.conformance.extras import EXTRAS, extras_of
 from ptree.conformance.generating import generated
-from ptree.conformance.judging import Standard, judge
+from ptree.conformance.judging import judge
 from ptree.conformance.protocol import (
     from_document,
     options_to_document,
@@ -23,6 +23,7 @@ from ptree.conformance.protocol import (
     vector_files,
 )
 from ptree.conformance.selection import Selection
+from ptree.conformance.standard import Standard
 from ptree.testing import check_learner
 from ptree.testing.checking import ask
 from tests import naive

@@ -5,10 +5,11 @@ from itertools import islice
 
 import pytest
 
-from ptree.conformance.judging import Standard, judge
+from ptree.conformance.judging import judge
 from ptree.conformance.protocol import vector_cases
 from ptree.conformance.running import Run
 from ptree.conformance.selection import Selection
+from ptree.conformance.standard import Standard
 from ptree.testing.checking import ask
 
 from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, TASKS, UNLISTED, answer

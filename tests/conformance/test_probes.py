@@ -10,10 +10,11 @@ import pytest
 import ptree
 from ptree.cli import main
 from ptree.conformance.capabilities import Offer
-from ptree.conformance.judging import Standard, judge
+from ptree.conformance.judging import judge
 from ptree.conformance.probes import probed
 from ptree.conformance.protocol import from_document, vector_cases
 from ptree.conformance.selection import Selection
+from ptree.conformance.standard import Standard
 from ptree.testing.checking import ask
 
 from . import disguises, regressor

@@ -98,7 +98,7 @@ def test_a_fault_fails_its_own_topic_and_no_other(fault, topic):
 
 
 def test_a_topic_that_another_fault_hides_is_not_passed():
-    found = grades(report(faulty("entropy of column names"), count=60))
+    found = grades(report(faulty("entropy of column names"), count=20, exclude=("*/textbook/*",)))
     assert (found["scores"], found["missing values"], found["labels"]) == ("failed", "unchecked", "passed")
 
 

@@ -8,8 +8,9 @@ import pytest
 
 from ptree.cli import main
 from ptree.conformance.cases import TASKS
-from ptree.conformance.judging import Standard, judge
+from ptree.conformance.judging import judge
 from ptree.conformance.protocol import to_line, vector_cases, vector_documents, vector_files
+from ptree.conformance.standard import Standard
 from tests.conformance import catalogue
 
 ROOT = Path(__file__).parents[2]

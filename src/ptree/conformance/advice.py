@@ -40,11 +40,13 @@ def causes(report: Report, audits: list[Audit]) -> tuple[list[Cause], int]:
 
 def _gives_right_trees(cause: Cause, report: Report) -> bool:
     """A learner that makes a mistake makes it everywhere, so also on tables like those it fails, where it passes."""
-    alike = frozenset.intersection(*(each.needs for each in report.results if each.verdict.audit is not None))
-    right = (each for each in report.results if each.verdict.outcome == "passed" and alike <= each.needs)
+    wrong = [each for each in report.results if each.verdict.audit is not None]
+    needs, options = frozenset.intersection(*(each.needs for each in wrong)), {each.case.options for each in wrong}
+    alike = (each for each in report.results if needs <= each.needs and each.case.options in options)
+    right = (each for each in alike if each.verdict.outcome == "passed")
     trees = [each for each in right if each.case.task == "build" and 3 < len(each.case.rows) <= SAMPLE_ROWS]
     trees = trees[:: len(trees) // (2 * SAMPLE) or 1]
-    return sum(_fits(cause, each) for each in trees) >= MOST * len(trees)
+    return sum(not _fits(cause, each) for each in trees) <= 1
 
 
 def _fits(cause: Cause, result: Result) -> bool:

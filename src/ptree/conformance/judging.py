@@ -3,46 +3,33 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
-from math import isclose
 from typing import TypeAlias, cast
 
-import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve
 
 import ptree
 from ptree import (
-    ID3,
-    Conventions,
     Dataset,
     DiscreteSplit,
     Leaf,
     Options,
     PtreeError,
-    Schema,
     ThresholdSplit,
     Tree,
     Value,
 )
 from ptree.conformance import probes, reference
-from ptree.conformance.capabilities import lacks_branches, limits_of
-from ptree.conformance.cases import Algorithm, Case, Cells
-from ptree.conformance.protocol import KEYS, Answer
+from ptree.conformance.capabilities import lacks_branches
+from ptree.conformance.cases import Case, Cells
+from ptree.conformance.protocol import Answer
+from ptree.conformance.standard import Standard
 from ptree.conformance.verdicts import Kind, Topic, Verdict, kind_of_breakdown
 from ptree.formats.json_fields import as_list, as_number, as_object, as_value, identity, required
 from ptree.formats.thresholds import print_alike
 from ptree.formats.wording import describe_branch, show
-from ptree.oracle.conventions import as_float32, options_in, with_conventions
-from ptree.oracle.judging import Judge
 from ptree.oracle.reading import together, translated, widened
-from ptree.spec.costs import expected_costs
-from ptree.spec.ties import TOLERANCE, first_heaviest
-from ptree.tree.schema import Prices
 
 Faults: TypeAlias = Iterator[tuple[Kind, str]]
-
-ROUNDING = 1e-9
-"""How far a number in an answer may be from the exact one."""
-LAST_DIGITS = 1e-14
 
 RULES = {
     "known_share": "4.2",
@@ -56,68 +43,6 @@ RULES = {
     "prune_error_based": "12.4",
     "prune_cost_complexity": "13.2",
 }
-
-
-@frozen
-class Standard:
-    """How strictly answers are judged, and under what conventions."""
-
-    canonical: bool = False
-    tolerance: float = TOLERANCE
-    conventions: Conventions = field(factory=Conventions, hash=False)
-
-    def __attrs_post_init__(self) -> None:
-        if not TOLERANCE <= self.tolerance < 1:
-            raise PtreeError(f"the tolerance must be from {TOLERANCE} up to 1, not {self.tolerance!r}")
-
-    def under(self, conventions: Conventions) -> "Standard":
-        tolerance = conventions.get("tolerance", self.tolerance)
-        return evolve(self, tolerance=tolerance, conventions=self.conventions | conventions)
-
-    def applied(self, case: Case) -> Case:
-        """The case as the learner takes it. A limit that the case itself sets stays."""
-        if not (options_in(self.conventions) and isinstance(case.options, Options) and "options" in KEYS[case.task]):
-            return case
-        options = with_conventions(case.options, {**self.conventions, **limits_of(case.options)})
-        return case if options == case.options else case.under(options)
-
-    @property
-    def switches(self) -> Conventions:
-        """The conventions that are no options."""
-        return cast(Conventions, {name: each for name, each in self.conventions.items() if not hasattr(ID3, name)})
-
-    def judge_for(self, options: Algorithm) -> Judge:
-        return Judge(options, self.canonical, tolerance=self.tolerance).under(self.switches)
-
-    def as_seen(self, cells: Cells, schema: Schema[Value]) -> Cells:
-        """A query as the learner takes it."""
-        if not self.conventions.get("float32"):
-            return cells
-        pairs = zip(schema.features, cells, strict=True)
-        return tuple(as_float32(np.array(x)).item() if x and isinstance(f, ptree.Continuous) else x for f, x in pairs)
-
-    def same_score(self, theirs: float, ours: float, unit: float = 1) -> bool:
-        return abs(theirs - ours) <= max(ROUNDING, self.tolerance) * unit
-
-    def same_number(self, theirs: object, ours: Value, tree: Tree[Value]) -> bool:
-        """Of a tree's predictions. The target's distance from 0 excuses only the last digits."""
-        numbers = [float(leaf.label) for leaf in ptree.leaves(tree)]
-        digits = max(map(abs, numbers)) * (self.tolerance if self.tolerance > TOLERANCE else LAST_DIGITS)
-        spread = (max(numbers) - min(numbers)) * max(ROUNDING, self.tolerance)
-        return abs(as_number(theirs, "a label") - float(ours)) <= spread + digits
-
-    def same_weight(self, theirs: float, ours: float) -> bool:
-        return isclose(theirs, ours, rel_tol=max(ROUNDING, self.tolerance))
-
-    def labels(self, weights: Sequence[float], prices: Prices | None = None) -> list[int]:
-        """The positions of the classes that may be the label."""
-        if prices:
-            costs = expected_costs(np.array(weights), prices)
-            tied = [k for k, cost in enumerate(costs) if cost * (1 - self.tolerance) <= costs.min()]
-            return tied[:1] if self.canonical and self.tolerance == TOLERANCE else tied
-        if self.canonical and self.tolerance == TOLERANCE:
-            return [first_heaviest(weights)]
-        return [k for k, weight in enumerate(weights) if weight >= max(weights) * (1 - self.tolerance)]
 
 
 def judge(case: Case, answer: Answer | Verdict, standard: Standard) -> Verdict:

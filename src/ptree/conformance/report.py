@@ -11,9 +11,9 @@ from toolz import groupby
 from ptree import Conventions
 from ptree.conformance.capabilities import NEEDS, REFUSALS, Need, needs
 from ptree.conformance.cases import Case, Task
-from ptree.conformance.judging import Standard
 from ptree.conformance.protocol import Answer
 from ptree.conformance.selection import Known
+from ptree.conformance.standard import Standard
 from ptree.conformance.verdicts import OUTCOMES, TOPICS, Kind, Outcome, Topic, Verdict
 
 ORDINARY_NEEDS: tuple[Need, ...] = ("many_classes", "discrete", "continuous")

@@ -14,7 +14,7 @@ from ptree.conformance.capabilities import needs
 from ptree.conformance.cases import Case, Task
 from ptree.conformance.generating import Plan
 from ptree.conformance.generating.margins import is_clear
-from ptree.conformance.judging import Standard, judge
+from ptree.conformance.judging import judge
 from ptree.conformance.probes import probed
 from ptree.conformance.protocol import Answer
 from ptree.conformance.reference import has_answer
@@ -22,6 +22,7 @@ from ptree.conformance.report import Failure, Report, Result
 from ptree.conformance.search import explained
 from ptree.conformance.selection import Known, Selection
 from ptree.conformance.shrinking import shrink
+from ptree.conformance.standard import Standard
 from ptree.conformance.verdicts import Verdict
 
 Ask: TypeAlias = Callable[[Case, float], Answer | Verdict]

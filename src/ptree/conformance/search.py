@@ -1,15 +1,18 @@
 """Which conventions a learner has, as far as its answers show. They are judged again; the learner is asked nothing.
 
-A convention says what a learner always does, so it is found only if it mends failures and spoils no answer that passed.
+A convention says what a learner always does, so it is found only if it mends failures and spoils next to no answer.
 Almost anything explains a shrunk table, so only the original ones count.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
-from typing import cast
+from itertools import islice
+from operator import attrgetter
+from typing import NamedTuple, cast
 
 from attrs import asdict, evolve, field, frozen
-from toolz import merge
+from toolz import merge, unique
 
 from ptree import ID3, Conventions, Options, PtreeError, Tree, Value, depth
 from ptree.conformance import guesses
@@ -22,13 +25,18 @@ from ptree.conformance.reference import has_answer
 from ptree.conformance.report import Found, Report, Result
 from ptree.oracle.diagnosis import FLOAT32_TOLERANCE
 from ptree.oracle.findings import Reading
+from ptree.oracle.judging import all_right
+from ptree.oracle.reading import together
 
 IGNORABLE: tuple[Need, ...] = ("limits", "weights")
 
 SAMPLE = 10
 """A guess is first tried on so many wrong answers, and as many right ones."""
-FEWEST = 2
-"""Different tables that a convention must mend."""
+FEWEST = 30
+"""In a run of fewer trees, one table is no evidence, and nor are early leaves."""
+LUCKY = 0.05
+"""For each answer that it mends, a convention may spoil so many: a learner that also has faults passes some by luck."""
+ATTEMPTS = 8
 PRUNED = 0.2
 """Early leaves excuse any fault that stops growth. So they must mend all that is left, and this share of the trees."""
 
@@ -60,6 +68,11 @@ def _is_refused(need: Need, results: Sequence[Result]) -> bool:
     return not all(each.failed for each in others) and all(errors.isdisjoint(each.verdict.faults) for each in others)
 
 
+class Step(NamedTuple):
+    guess: Guess
+    mended: list[Result]
+
+
 @frozen(slots=False)
 class Search:
     report: Report
@@ -74,29 +87,31 @@ class Search:
         built = (each for each in judged if each.case.task == "build" and isinstance(each.case.options, Options))
         return sorted(built, key=lambda each: each.case.size)
 
+    @property
+    def is_large(self) -> bool:
+        return len(self.built) >= FEWEST
+
     @cached_property
     def trees(self) -> dict[str, Tree[Value]]:
         answers = ((each.case, each.answer) for each in self.built if isinstance(each.answer, Mapping))
         return {case.id: read_tree(case, answer) for case, answer in answers if answer.get("tree") is not None}
 
     def changes(self) -> Changes:
-        """Guesses are weighed on samples. If one spoils a right answer after all, the search starts anew without it."""
+        """Guesses are weighed on samples. If one proves false on the whole run, the search starts anew without it."""
         barred: list[Changes] = []
-        while steps := self._steps(barred):
-            failing = (each for each in self.report.results if self.fails(each, merge(steps)))
-            if not (culprit := next(filter(None, (self._spoiler(each, steps) for each in failing)), None)):
-                break
-            barred.append(culprit)
-        return merge(steps)
+        while len(barred) < ATTEMPTS and (steps := self._steps(barred)):
+            if not (false := self._spoiling(steps) or self._beside_the_point(steps)):
+                return _together(steps)
+            barred.append(false.guess.changes)
+        return {}
 
     def again(self, result: Result, changes: Changes) -> Result | None:
         """The same answer, judged under these changes, unless they rule its case out."""
         changes = {name: value for name, value in changes.items() if name not in IGNORABLE or name in result.needs}
         if changes and (key := (result.case.id, frozenset(changes.items()))) not in self._judged:
             standard, case = self.report.standard.under(_conventions(changes)), self._as_taken(result.case, changes)
-            is_kept = evolve(self.offer, conventions=standard.conventions).admits(case)
             answer = {**cast(Changes, result.answer), "tree": tree} if (tree := self.trees.get(case.id)) else None
-            verdict = is_kept and has_answer(standard.applied(case)) and judge(case, answer or result.answer, standard)
+            verdict = self._keeps(result.case, changes) and judge(case, answer or result.answer, standard)
             self._judged[key] = evolve(result, verdict=verdict, standard=standard) if verdict else None
         return self._judged[key] if changes else result
 
@@ -107,9 +122,42 @@ class Search:
         again = self.again(result, changes)
         return bool(again and again.verdict.outcome == "passed" and not _has_come_apart(result, again))
 
-    def _spoiler(self, result: Result, steps: Sequence[Changes]) -> Changes | None:
-        """The last step before which an answer that now fails had passed."""
-        return next((steps[i] for i in reversed(range(len(steps))) if self.passes(result, merge(steps[:i]))), None)
+    def _mends(self, result: Result, changes: Changes) -> bool:
+        """As `passes`, but it looks no further than a tree's first fault."""
+        if (tree := self.trees.get(result.case.id)) is None:
+            return self.passes(result, changes)
+        standard = self.report.standard.under(_conventions(changes))
+        case = standard.applied(self._as_taken(result.case, changes))
+        try:
+            is_right = all_right(standard.judge_for(case.options).verdict(*together(tree, case.data)))
+        except PtreeError:
+            return False
+        return is_right and self.passes(result, changes)
+
+    def _spoiling(self, steps: Sequence[Step]) -> Step | None:
+        """A step that spoils answers which had passed before it."""
+        spoilt, befores = Counter[int](), [_together(steps[:i]) for i in range(len(steps))]
+        for result in (each for each in self.report.results if self.fails(each, _together(steps))):
+            for i in [i for i, before in enumerate(befores) if self.passes(result, before)][-1:]:
+                spoilt[i] += 1
+                if spoilt[i] > LUCKY * len(steps[i].mended):
+                    return steps[i]
+        return None
+
+    def _beside_the_point(self, steps: Sequence[Step]) -> Step | None:
+        """The last step, if they leave more failures of a kind than they mend. They then describe a part of a fault."""
+        mended = [each for step in steps for each in step.mended]
+        kinds = {kind.name for each in mended for kind in each.verdict.faults}
+        concerned = (each for each in self.built if any(step.guess.concerns(each) for step in steps))
+        left = filter(None, (self.again(each, _together(steps)) for each in concerned))
+        alike = sum(any(kind.name in kinds for kind in each.verdict.faults) for each in left)
+        return steps[-1] if alike > len(mended) else None
+
+    def _keeps(self, case: Case, changes: Changes) -> bool:
+        """Would a run under these changes have this case?"""
+        standard = self.report.standard.under(_conventions(changes))
+        is_offered = evolve(self.offer, conventions=standard.conventions).admits(case)
+        return is_offered and has_answer(standard.applied(self._as_taken(case, changes)))
 
     def _as_taken(self, case: Case, changes: Changes) -> Case:
         """Without what the learner ignores."""
@@ -120,36 +168,44 @@ class Search:
             case = evolve(case, options=evolve(case.options, **own))
         return case
 
-    def _steps(self, barred: Sequence[Changes]) -> list[Changes]:
-        """Each time the guess that mends most; in the end, without those that later ones have made needless."""
-        steps, mended, wrong = list[Changes](), list[list[Result]](), [each for each in self.built if each.failed]
-        while len(wrong) >= FEWEST and (step := self._best(merge(steps), wrong, [*barred, *steps])):
-            steps.append(step)
-            mended.append([each for each in wrong if self.passes(each, merge(steps))])
-            wrong = [each for each in wrong if self.fails(each, merge(steps))]
-        for step, own in zip(steps[:-1], mended, strict=False):
+    def _steps(self, barred: Sequence[Changes]) -> list[Step]:
+        """Each time the guess that mends most; but in the end, none that later ones have made needless."""
+        steps, wrong = list[Step](), [each for each in self.built if each.failed]
+        while wrong and (guess := self._best(_together(steps), wrong, [*barred, *(s.guess.changes for s in steps)])):
+            changes = {**_together(steps), **guess.changes}
+            steps.append(Step(guess, [each for each in wrong if self._mends(each, changes)]))
+            ids = {each.case.id for each in steps[-1].mended}
+            wrong = [each for each in wrong if each.case.id not in ids and self._keeps(each.case, changes)]
+        for step in steps[:-1]:
             others = [each for each in steps if each is not step]
-            if self._can_hold(merge(others)) and all(self.passes(each, merge(others)) for each in own):
+            if self._can_hold(_together(others)) and all(self._mends(each, _together(others)) for each in step.mended):
                 steps = others
         return steps
 
-    def _best(self, found: Changes, wrong: Sequence[Result], barred: Sequence[Changes]) -> Changes | None:
+    def _best(self, found: Changes, wrong: Sequence[Result], barred: Sequence[Changes]) -> Guess | None:
         ids = {each.case.id for each in wrong}
         right = [each for each in self.built if each.case.id not in ids and len(each.case.rows) > 3]
 
         def worth(guess: Guess) -> float:
             changes = {**found, **guess.changes}
-            gained = _estimate(lambda each: self.passes(each, changes), list(filter(guess.concerns, wrong)))
+            gained = _estimate(lambda each: self._mends(each, changes), list(filter(guess.concerns, wrong)))
             lost = gained and _estimate(lambda each: self.fails(each, changes), list(filter(guess.concerns, right)))
             return gained - 3 * lost
 
-        scores = [(worth(each), each.changes) for each in self._guesses(found) if each.changes not in barred]
-        for score, step in sorted(scores, key=lambda pair: -pair[0]):
-            if score > 0 and len({each.case.rows for each in wrong if self.passes(each, {**found, **step})}) >= FEWEST:
-                return step
+        scores = [(worth(each), each) for each in self._guesses(found) if each.changes not in barred]
+        for _, guess in sorted((pair for pair in scores if pair[0] > 0), key=lambda pair: -pair[0]):
+            mended = (each for each in wrong if self._mends(each, {**found, **guess.changes}))
+            tables = unique(mended, attrgetter("case.rows"))
+            if len(list(islice(tables, 2))) == (1 if len(wrong) == 1 and self.is_large else 2):  # else it may be chance
+                return guess
+        return self._as_if_pruned(found, wrong, barred)
+
+    def _as_if_pruned(self, found: Changes, wrong: Sequence[Result], barred: Sequence[Changes]) -> Guess | None:
         early = {"allow_early_leaves": True}
-        may_prune = len(wrong) >= PRUNED * len(self.built) and any(depth(each) > 1 for each in self.trees.values())
-        return early if may_prune and all(self.passes(each, {**found, **early}) for each in wrong) else None
+        if early in barred or not self.is_large or len(wrong) < PRUNED * len(self.built):
+            return None
+        does_grow = any(depth(each) > 1 for each in self.trees.values())
+        return Guess(early) if does_grow and all(self._mends(each, {**found, **early}) for each in wrong) else None
 
     def _guesses(self, found: Changes) -> Iterator[Guess]:
         """Those that would change something. A limit that the user has set is never changed."""
@@ -179,6 +235,10 @@ class Search:
         except PtreeError:
             return False
         return True
+
+
+def _together(steps: Sequence[Step]) -> Changes:
+    return merge(step.guess.changes for step in steps)
 
 
 def _conventions(changes: Changes) -> Conventions:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 from numbers import Real
-from operator import itemgetter
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -16,7 +15,7 @@ from ptree.engine.flat import flat
 from ptree.engine.growing import knows
 from ptree.engine.shortlist import Shortlist, shortlists
 from ptree.errors import PtreeError
-from ptree.growing.definition import Recursion, grow, run
+from ptree.growing.definition import grow
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import Algorithm, learner, options_of
 from ptree.oracle import faults, words
@@ -26,8 +25,8 @@ from ptree.oracle.best_first import out_of_turn
 from ptree.oracle.contest import Contest, contest, contests
 from ptree.oracle.conventions import Conventions, adopted, with_conventions
 from ptree.oracle.findings import Finding, Reading, Remark, Seen
-from ptree.oracle.following import Visit, follow, visit_of
-from ptree.oracle.policies import with_heaviest_branches
+from ptree.oracle.following import Visit, follow
+from ptree.oracle.policies import sent_by_majority
 from ptree.oracle.readings import readings
 from ptree.oracle.textbook import acceptance_of
 from ptree.pruning import recount
@@ -109,24 +108,11 @@ class Judge:
             return tree
         if any(not isinstance(node, Leaf) and node.missing is not None for node in subtrees(tree)):
             return tree
-        recursion: Recursion[tuple[int, Tree[object]]] = self._sent(tree, Node(self.prepare(data, tree)), None)
-        return run(recursion)[1]
 
-    def _sent(
-        self, tree: Tree[object], node: Node[object] | None, parent: Node[object] | None
-    ) -> Recursion[tuple[int, Tree[object]]]:
-        """Of the ways to send missing values down tied heaviest branches, one with the fewest faults, and how many."""
-        ways: list[tuple[int, Tree[object]]] = []
-        for each in with_heaviest_branches(tree, node):
-            visit, below = visit_of(each, node.trail if node else None, node, parent, self.learner), []
-            for child, part in zip(each.children, visit.parts, strict=False):
-                below.append((yield self._sent(child, part, node)))
-            found = sum(isinstance(remark, Finding) for remark in self.remarks(visit)) + sum(n for n, _ in below)
-            children = tuple(child for _, child in below)
-            ways.append((found, each if isinstance(each, Leaf) or not below else evolve(each, children=children)))
-            if not found:
-                break
-        return min(ways, key=itemgetter(0))
+        def faults_at(visit: Visit) -> int:
+            return sum(isinstance(remark, Finding) for remark in self.remarks(visit))
+
+        return sent_by_majority(tree, self.prepare(data, tree), self.learner, faults_at)
 
     def verdict(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
         """Every finding and reading: each node's, then those of the tree as a whole (rule A15)."""

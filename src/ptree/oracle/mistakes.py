@@ -155,6 +155,9 @@ def _in_choosing(right: Right) -> Iterator[Mistake]:
     steps, accepted = right.scoring(lambda _, batch, __: batch.score + 1, ties=False)
     by_gain = learner(evolve(right.options, criterion="gain")).choose
     yield Mistake("scores_ignored", about, evolve(steps, choose=by_gain), accepted)
+    if right.has_classes:
+        steps, _ = right.scoring(_over_column_names)
+        yield Mistake("scores_ignored", about, evolve(steps, choose=by_gain), accepted)
 
 
 def _in_gain_ratio(right: Right) -> Iterator[Mistake]:
@@ -261,6 +264,11 @@ def _without_known_share(right: Learner, node: Node[object], batch: Candidates, 
 def _by_whole_weight(node: Node[object], batch: Candidates, impurity: Impurity) -> Floats:
     before = impurity(batch.counts.sum(axis=1) / node.weight)
     return known_share(batch.counts, batch.missing) * (before - remainder(batch.counts, impurity))
+
+
+def _over_column_names(node: Node[object], batch: Candidates, impurity: Impurity) -> Floats:
+    """Only missing values then make one feature's gain differ from another's."""
+    return ABOVE_ANY + _less(batch, impurity, np.log2(np.full(len(batch.score), len(node.data.features))))
 
 
 def _first_only(node: Node[object], batch: Candidates, impurity: Impurity) -> Floats:

@@ -1,12 +1,16 @@
 """The right ways to send a missing value, under each policy. A tree may leave out what no row needs (rule A3)."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice, product
+from operator import itemgetter
 
 import numpy as np
 from attrs import evolve
 
 from ptree.data.labelled import Dataset
+from ptree.growing.definition import Recursion, run
+from ptree.growing.learners import Learner
+from ptree.oracle.following import Visit, visit_of
 from ptree.spec import surrogates
 from ptree.spec.leaves import Stop
 from ptree.spec.missing import branch_of_fill, fill_values, known_weights, to_imputed
@@ -53,7 +57,32 @@ def wrong_way(policy: MissingPolicy, node: Node[object], test: Test) -> Stop | N
     return None if at_least(weights.item(test.missing), weights.max()) else NOT_THE_HEAVIEST
 
 
-def with_heaviest_branches(tree: Tree[object], node: Node[object] | None) -> list[Tree[object]]:
+def sent_by_majority(
+    tree: Tree[object], data: Dataset[object], learner: Learner, faults_at: Callable[[Visit], int]
+) -> Tree[object]:
+    """The tree with a heaviest branch for each missing value. Of tied ones, one with the fewest faults below."""
+
+    def sent(
+        tree: Tree[object], node: Node[object] | None, parent: Node[object] | None, is_tied: bool
+    ) -> Recursion[tuple[int, Tree[object]]]:
+        forms, tried = _with_each_heaviest(tree, node), list[tuple[int, Tree[object]]]()
+        is_tied = is_tied or len(forms) > 1
+        for form in forms:
+            visit = visit_of(form, node.trail if node else None, node, parent, learner)
+            faults, children = faults_at(visit) if is_tied else 0, list(form.children)
+            for branch, part in enumerate(visit.parts[: len(children)]):
+                below, children[branch] = yield sent(children[branch], part, node, is_tied)
+                faults += below
+            tried.append((faults, form if isinstance(form, Leaf) else evolve(form, children=tuple(children))))
+            if not faults:
+                break
+        return min(tried, key=itemgetter(0))
+
+    recursion: Recursion[tuple[int, Tree[object]]] = sent(tree, Node(data), None, False)
+    return run(recursion)[1]
+
+
+def _with_each_heaviest(tree: Tree[object], node: Node[object] | None) -> list[Tree[object]]:
     """A split that rows with a missing value reach, with each of its tied heaviest branches as their way."""
     if node is None or isinstance(tree, Leaf) or not np.isnan(node.cells(tree.feature)).any():
         return [tree]

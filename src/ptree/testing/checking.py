@@ -14,12 +14,12 @@ from ptree import Conventions, PtreeError, peers
 from ptree.conformance.capabilities import REFUSALS, Need, Offer, Refusal
 from ptree.conformance.cases import Algorithm, Case, Task
 from ptree.conformance.extras import Extra
-from ptree.conformance.judging import Standard
 from ptree.conformance.protocol import RESULTS, Answer, CaseDocument, from_document, to_line, to_word
 from ptree.conformance.report import Failure, Found, Report
 from ptree.conformance.reporting.text import Spelling, to_text
 from ptree.conformance.running import Run
 from ptree.conformance.selection import GENERATED, Selection
+from ptree.conformance.standard import Standard
 from ptree.conformance.verdicts import Verdict
 from ptree.formats.json_tree import parse
 from ptree.oracle.conventions import checked
@@ -163,7 +163,7 @@ def _replay(failure: Failure) -> str:
     case = to_word(failure.smallest.case)
     if not case:
         return _call_with({"only": [failure.original.case.id]})
-    return _call_with({"conventions": failure.smallest.standard.conventions, "case": case})
+    return _call_with({"conventions": failure.smallest.standard.beyond(failure.smallest.case), "case": case})
 
 
 def _call(declared: Conventions, refused: Iterable[Need], found: Found) -> str:

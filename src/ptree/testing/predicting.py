@@ -11,9 +11,10 @@ from ptree import Continuous, Conventions, Discrete, Options, PtreeError, Schema
 from ptree.conformance.capabilities import Need
 from ptree.conformance.cases import Case, Row, fitted
 from ptree.conformance.extras import is_numeric
-from ptree.conformance.judging import Standard, judge
+from ptree.conformance.judging import judge
 from ptree.conformance.probes import probed
 from ptree.conformance.report import Report
+from ptree.conformance.standard import Standard
 from ptree.oracle.conventions import checked, with_conventions
 from ptree.spec.options import PRESETS
 from ptree.testing.checking import ask, check_learner

@@ -33,12 +33,12 @@ from ptree.conformance.adapter import Adapter
 from ptree.conformance.capabilities import REFUSALS, Need, Offer
 from ptree.conformance.cases import TASKS
 from ptree.conformance.extras import EXTRAS
-from ptree.conformance.judging import Standard
 from ptree.conformance.protocol import from_document, to_word
 from ptree.conformance.report import Failure, Found
 from ptree.conformance.reporting import files, text
 from ptree.conformance.running import Progress, Run
 from ptree.conformance.selection import GENERATED, Selection
+from ptree.conformance.standard import Standard
 from ptree.files.opening import read_text
 from ptree.formats.json_tree import parse
 from ptree.oracle.conventions import options_in
@@ -145,7 +145,7 @@ def _selection(arguments: Namespace) -> Selection:
 def _replay(arguments: Namespace, failure: Failure) -> str:
     # The shells of Windows each quote JSON in their own way.
     if case := arguments.case or (None if sys.platform == "win32" else to_word(failure.smallest.case)):
-        words = as_flags(failure.smallest.standard.conventions).split()
+        words = as_flags(failure.smallest.standard.beyond(failure.smallest.case)).split()
         return _command(arguments, "canonical timeout", [*words, "--case", case])
     words = as_flags(read_conventions(arguments)).split()  # the same offer generates the same case
     return _command(arguments, RUN_FLAGS, [*words, "--only", failure.original.case.id])

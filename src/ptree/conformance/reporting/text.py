@@ -40,15 +40,15 @@ def to_text(report: Report, spell: Spelling) -> str:
 
 
 def _lead(report: Report, found: Found, spell: Spelling) -> str:
-    failed, left = (sum(result.failed for result in each.results) for each in (report, found.report))
-    share = f"{failed - left} of the {failed}" if left else f"all {failed}"
+    failed, left = ({result.case.id for result in each.results if result.failed} for each in (report, found.report))
+    share = f"{len(failed - left)} of the {len(failed)}" if failed & left else f"all {len(failed)}"
     title = f"Conventions explain {share} failures. If your learner is meant to have them, declare them:"
     return f"{title}\n  {spell.command(found)}"
 
 
 def _failures(report: Report, spell: Spelling, title: str) -> Iterator[str]:
     yield _kinds(report, title)
-    yield "" if report.found else "\n".join(_advice(report, spell))
+    yield "\n".join(_advice(report, spell))
     yield _topics(report)
     yield from (account(group.failures[0], spell, worked=i == 0) for i, group in enumerate(report.groups[:MOST_SHOWN]))
 
@@ -95,7 +95,7 @@ def _advice(report: Report, spell: Spelling) -> Iterator[str]:
     if causes:
         title = f"Likely cause, as it {gives}:" if len(causes) == 1 else f"Each of these known mistakes {gives}:"
         yield "\n  ".join([title, *map(str, causes)])
-    for need, failed, asked in advice.lacking(report):
+    for need, failed, asked in [] if report.found else advice.lacking(report):
         yield f"{failed} of {asked} cases with {NEEDS[need]} fail. If that is not offered, add {spell.switch(need)}."
 
 
