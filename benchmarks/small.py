@@ -42,7 +42,7 @@ def main():
     compare(
         "Ten-fold cross-validation",
         lambda: cross_val_score(DecisionTreeClassifier(), X, y, cv=10),
-        lambda: ptree.cross_validate(ptree.dataset(X, y), ptree.CART),
+        lambda: ptree.cross_validate(ptree.dataset(X, y), ptree.CART, seed=0),
     )
     compare(
         "100 bootstrap trees",

@@ -42,10 +42,10 @@ def losses(tree, data):
     return np.array([float(naive.costs.price(schema, *pair) if schema.costs else pair[0] != pair[1]) for pair in pairs])
 
 
-def approx(expected, data, more=0):
+def approx(expected, data):
     """Answers are floats, and far from 0 their last digit is a fair share of their errors."""
     blur = np.abs(data.numbers).max() * 1e-14 / np.std(data.numbers) if data.schema.regression else 0
-    return pytest.approx(expected, rel=1e-9 + blur + more, abs=0)
+    return pytest.approx(expected, rel=1e-9 + blur, abs=0)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -89,9 +89,7 @@ def test_cross_validation_and_the_choice_of_alpha(seed):
     by_alpha = [losses_with(lambda tree, alpha=alpha: ptree.prune_cost_complexity(tree, alpha)) for alpha in alphas]
     errors = np.average(by_alpha, weights=weights, axis=1)
     choice = ptree.choose_alpha(data, options, folds=folds)
-    # Its answers are running sums, so a Poisson rate far below the largest has fewer digits.
-    lost = 1e-16 * data.numbers.max() / data.numbers[data.numbers > 0].min() if options.criterion == "poisson" else 0
-    assert [trial.error for trial in choice.trials] == approx(errors.tolist(), data, min(lost, 1e-4))
+    assert [trial.error for trial in choice.trials] == approx(errors.tolist(), data)
     chosen = [trial.alpha for trial in choice.trials].index(choice.alpha)
     assert errors[chosen] == approx(errors.min(), data)
     assert all(errors[chosen + 1 :] > errors.min())

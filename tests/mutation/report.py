@@ -5,7 +5,7 @@ import sys
 from collections import Counter, defaultdict
 from pathlib import Path
 
-PASS_MARK = 0.9
+PASS_MARK = 0.95
 OUTCOMES = {1: "killed", -24: "timed out", 0: "survived", 33: "survived"}  # by exit code; 33 is "no test reaches it"
 COLUMNS = ["mutants", "killed", "timed out", "survived", "no verdict"]
 

@@ -124,8 +124,7 @@ def losses_by_alpha(tree: Tree[object], data: Dataset[object], alphas: Floats, c
         falls_at = -np.array([link.minus_alpha for link in links])
         since[[link.position for link in links]] = alphas.searchsorted(falls_at - alpha_tolerance(tree, cost))
     if schema.regression:
-        values = np.array([cut(node).label for node in arrays.nodes], np.float64)
-        answers = (values - values[0])[:, None]  # centred, so that running sums stay precise
+        answers = np.array([[cut(node).label] for node in arrays.nodes], np.float64)
     else:
         counts = node_counts(tree)
         answers = proportions(np.where(counts.any(axis=1, keepdims=True), counts, counts[arrays.parent]))
@@ -133,8 +132,7 @@ def losses_by_alpha(tree: Tree[object], data: Dataset[object], alphas: Floats, c
     changes = np.zeros((3, len(alphas) + 1))
     for row, start, answer in answers_by_alpha(arrays, held.cells, since, answers):
         if schema.criterion:
-            predicted = np.maximum(values[0] + answer[:, 0], values.min())
-            wrong = losses = loss(schema.criterion, held.numbers[row], predicted) / unit
+            wrong = losses = loss(schema.criterion, held.numbers[row], answer[:, 0]) / unit
         else:
             actual, labels = held.targets[row], cheapest(answer, schema.costs)
             wrong = (actual != labels).astype(np.float64)

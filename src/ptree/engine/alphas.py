@@ -11,7 +11,8 @@ import numpy as np
 
 from ptree.arrays import Floats, Indices
 from ptree.engine.flat import Arrivals, Flat
-from ptree.engine.segments import begins
+from ptree.engine.segments import begins, running
+from ptree.spec.weights import digits
 
 
 class Answers(NamedTuple):
@@ -41,20 +42,18 @@ def _moves(at: Arrivals, since: Indices, heirs: Indices, answers: Floats) -> Ans
     row, node, share = at
     moves = [(row, since[node], share[:, None] * answers[node])]
     while len(below_root := node.nonzero()[0]):
-        row, old, share = row[below_root], node[below_root], share[below_root]
-        node = heirs[old]
-        moves.append((row, since[node], share[:, None] * (answers[node] - answers[old])))
+        row, share, old = row[below_root], share[below_root], moves[-1][2][below_root]
+        node = heirs[node[below_root]]
+        moves += [(row, since[node], -old), (row, since[node], share[:, None] * answers[node])]
     rows, starts, steps = zip(*moves, strict=True)
     row, start, step = np.concatenate(rows), np.concatenate(starts), np.concatenate(steps)
 
+    # Each row's running sum is exact, so that an answer that is taken off leaves nothing behind.
     order = np.lexsort((start, row))
     (firsts,) = (begins(row[order]) | begins(start[order])).nonzero()
-    row, start, step = row[order[firsts]], start[order[firsts]], np.add.reduceat(step[order], firsts)
-
-    # A running sum for each row. Taking off the total of the row before keeps it small, and so precise.
-    (opens,) = begins(row).nonzero()
-    restarted = step.copy()
-    restarted[opens[1:]] -= np.add.reduceat(step, opens)[:-1]
-    running = restarted.cumsum(axis=0)
-    drift = (running[opens] - step[opens]).repeat(np.diff(opens, append=len(row)), axis=0)
-    return Answers(row, start, running - drift)
+    row, start, exact = row[order[firsts]], start[order[firsts]], digits(step[order].T.ravel())
+    places = np.ones(step.size, np.int64) if exact.places is None else exact.places
+    before = running(places.reshape(len(exact.units), -1, len(step)))
+    opening = np.maximum.accumulate(firsts * begins(row))
+    sums = before.take(np.append(firsts[1:], len(step)), axis=-1) - before.take(opening, axis=-1)
+    return Answers(row, start, exact.rounded(sums, signed=True).T)

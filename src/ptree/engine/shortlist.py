@@ -1,18 +1,20 @@
 """For the audit of a large tree: which candidates are worth weighing at each of its nodes."""
 
+from itertools import zip_longest
 from typing import NamedTuple
 
 import numpy as np
 
+from ptree.arrays import Mask
 from ptree.data.labelled import Dataset
 from ptree.engine.choosing import best_of, scored_candidates
 from ptree.engine.columns import Columns
 from ptree.engine.flat import flat
-from ptree.engine.growing import partition, roots_of
+from ptree.engine.growing import build, partition, roots_of
 from ptree.engine.level import Level, levels_of
 from ptree.engine.segments import largest_by
 from ptree.spec.options import Options
-from ptree.tree.nodes import Tree
+from ptree.tree.nodes import Tree, record
 from ptree.tree.questions import Test
 
 
@@ -25,6 +27,16 @@ class Shortlist(NamedTuple):
     """That test's feature, and the one with the most gain. `None` under gain ratio, where all have a say."""
     gain: float
     """The most."""
+
+
+def same_as_built(tree: Tree[object], data: Dataset[object], options: Options) -> Mask:
+    """By node, in the order of `by_depth`: whether it, and all above it, are just those of ptree's own tree."""
+    pairs: list[tuple[Tree[object], Tree[object] | None]] = [(tree, build(data, data.weights[None], options)[0])]
+    same = []
+    for theirs, ours in pairs:
+        same.append(ours is not None and record(theirs) == record(ours))
+        pairs += zip_longest(theirs.children, ours.children if ours and same[-1] else ())
+    return np.array(same)
 
 
 def shortlists(tree: Tree[object], data: Dataset[object], options: Options) -> dict[int, Shortlist]:

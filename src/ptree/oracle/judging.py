@@ -13,11 +13,11 @@ from ptree.arrays import Mask
 from ptree.data.labelled import Dataset
 from ptree.engine.flat import flat
 from ptree.engine.growing import knows
-from ptree.engine.shortlist import Shortlist, shortlists
+from ptree.engine.shortlist import Shortlist, same_as_built, shortlists
 from ptree.errors import PtreeError
 from ptree.growing.definition import grow
 from ptree.growing.learners import Learner
-from ptree.growing.textbook import Algorithm, learner, options_of
+from ptree.growing.textbook import Algorithm, known_options, learner, options_of
 from ptree.oracle import faults, words
 from ptree.oracle.acceptance import Acceptance
 from ptree.oracle.answers import answer_remarks
@@ -158,16 +158,18 @@ class Judge:
                 yield Finding("objection", path, where, stop.rule, f"this node is wrong, because {stop.reason}")
 
     def _of_every_node(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
+        cleared, all_cleared = _cleared(tree, self._as_its_own(tree, data))
+        if 0 in all_cleared:
+            return
         hints, numbers = self._shortlists(tree, data), [0]  # the engine numbers the nodes a depth at a time
-        cleared, all_cleared = _cleared(tree, self.acceptance.cleared(tree, data) if hints else None)
         below: Sequence[int] = ()
 
         def is_wanted(trail: Trail) -> bool:
             return not (trail and all_cleared and below[trail[-1]] in all_cleared)
 
         for visit in follow(tree, data, self.learner, is_wanted):
-            number = numbers.pop() if hints else -1
-            if hints and visit.test:  # it knows nothing of the branches that the tree lacks
+            number = numbers.pop() if hints or cleared else -1
+            if (hints or cleared) and visit.test:  # it knows nothing of the branches that the tree lacks
                 first, width = flat(tree).first_child.item(number), len(visit.tree.children)
                 below = [-1] * width if number < 0 or visit.lacks_branches else range(first, first + width)
                 numbers += [child for child in below[::-1] if child not in all_cleared]
@@ -243,6 +245,14 @@ class Judge:
         if not settles(rivals) and (other := next(each, None)) and settles(other):
             return evolve(other, choice=rivals.choice, batches=rivals.batches)
         return rivals
+
+    def _as_its_own(self, tree: Tree[object], data: Dataset[object]) -> Mask | None:
+        """By node of a large tree: whether the engine finds it to be just what the learner makes."""
+        if data.cells.size <= SHORTLIST_CELLS:
+            return None
+        if tree.counts and (options := known_options(self.learner)) and knows(options, data.schema):
+            return same_as_built(tree, data, options)
+        return self.acceptance.cleared(tree, data)
 
     def _shortlists(self, tree: Tree[object], data: Dataset[object]) -> dict[int, Shortlist]:
         """The engine's word on each node of a large tree, if it knows the learner or a bound on its scores."""

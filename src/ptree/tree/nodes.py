@@ -193,15 +193,17 @@ def _tree(node: _Node) -> Tree[object]:
     return cast(Tree[object], node)
 
 
+def record(node: Tree[L]) -> tuple[object, ...]:
+    """A node's class, its number of children and its own fields."""
+    if isinstance(node, Leaf):
+        return Leaf, 0, node.label, node.counts, node.inherited, node.impurity
+    asks = node.threshold if isinstance(node, ThresholdSplit) else node.values
+    rest = node.missing, node.surrogates, node.value, node.impurity
+    return type(node), len(node.children), node.feature, asks, node.counts, *rest
+
+
 def _records(tree: Tree[L]) -> Iterator[tuple[object, ...]]:
-    """A tree as a flat sequence: each node's class, its number of children and its own fields."""
-    for node in preorder(tree, attrgetter("children")):
-        if isinstance(node, Leaf):
-            yield Leaf, 0, node.label, node.counts, node.inherited, node.impurity
-        else:
-            asks = node.threshold if isinstance(node, ThresholdSplit) else node.values
-            rest = node.missing, node.surrogates, node.value, node.impurity
-            yield type(node), len(node.children), node.feature, asks, node.counts, *rest
+    return map(record, preorder(tree, attrgetter("children")))
 
 
 def _from_records(schema: Schema[L], records: list[tuple[Callable[..., Tree[L]], int, *tuple[object, ...]]]) -> Tree[L]:
