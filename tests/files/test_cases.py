@@ -171,12 +171,18 @@ def test_messages_name_the_cause():
         read("skin\tsize\nsmooth\tbig\tyes\nrough\tbig\tno\n")
 
 
+def test_max_may_be_a_name():
+    assert len(read(SHOPS + "Max,7,300,1")) == 6
+
+
 @pytest.mark.parametrize(
     "line",
     [
         *(f"{name},21,1187,3" for name in ("Σ", "Summa", "Итого", "合計", "total_all", "Combined")),
         "Mean,4,237,1",
         "Median,4,222,1",
+        "Max,7,410,1",
+        "minimum,2,95,0",
         "* provisional,,,",
         "Exported on Monday,,,",
         "% checked,3,1,1",

@@ -23,6 +23,7 @@ _TOTAL = re.compile(
     re.I,
 )
 _MEAN = re.compile(r"\b(average|avg|mean|all|overall|mittelwert|durchschnitt|moyenne)\b|平均|均值", re.I)
+_EXTREME = re.compile(r"(max|min)(imum)?\.?:?|最[大小高低]值?", re.I)
 _MANY_TOTALS = 1000
 _DIGITS = "0123456789+-.,"
 _NOTE = re.compile(r"(#+|//)\s|(%|--|\*+) +\w|(sources?|notes?|注|备注|.{0,2}来源) ?[:：]", re.I)
@@ -94,6 +95,10 @@ def check_rows(reader: Reader, known: Mapping[int, Container[object]]) -> None:
     if named[-1] and named.sum() == 1 < sheet.size - 1 and _TOTAL.fullmatch(loosely(start).rstrip(":")):
         raise refuse(sheet.size - 1, "a row of totals")
 
+    for last in range(max(5, sheet.size - 5), sheet.size) if words and not declared else ():
+        if _EXTREME.fullmatch(sheet.columns[words[0]][last]) and _is_extreme(reader, words, last):
+            raise refuse(last, "a row of largest or smallest values")
+
     # Other rows need two signs: their name or their place, and their numbers.
     nameless = np.ones(sheet.size, np.bool_)
     for j in words or [0]:
@@ -105,6 +110,20 @@ def check_rows(reader: Reader, known: Mapping[int, Container[object]]) -> None:
         nameless[-1] |= not declared and sheet.columns[words[0]].last not in reader.markers
     if (named | nameless).any() and (row := _total(reader, words, named, nameless, means)) is not None:
         raise refuse(row, "a row of totals or means")
+
+
+def _is_extreme(reader: Reader, words: list[int], row: int) -> bool:
+    """Is each number of this row the largest or the smallest above it? In a column of few values, that says little."""
+    is_telling = False
+    for j in set(range(len(reader.sheet.names))).difference(words):
+        with suppress(PtreeError):
+            numbers = reader.numbers(j).cells[: row + 1]
+            if not np.isnan(numbers[-1]):
+                above = np.unique(numbers[~np.isnan(numbers)][:-1])
+                if numbers[-1] not in (*above[:1], *above[-1:]):
+                    return False
+                is_telling |= len(above) > 4
+    return is_telling
 
 
 def _comments(sheet: Sheet, words: list[int], matching: Callable[[Callable[[str], object], int], Mask]) -> Mask:
