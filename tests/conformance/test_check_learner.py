@@ -7,6 +7,7 @@ import pytest
 
 import ptree
 from ptree.testing import check_learner
+from tests.peers.sklearn.compare import needs_1_9
 
 from .learner import answer
 
@@ -46,6 +47,7 @@ def test_exceptions_skips_and_endless_loops_are_told_apart():
     assert "KeyError: 'oops'" in str(failure.value)
 
 
+@needs_1_9
 def test_scikit_learn_passes_as_itself_and_not_with_another_criterion():
     from sklearn.tree import DecisionTreeClassifier
 

@@ -20,6 +20,7 @@ from ptree.conformance.selection import Selection
 from ptree.conformance.standard import Standard
 from ptree.testing import check_learner
 from ptree.testing.checking import ask
+from tests.peers.sklearn.compare import needs_1_9
 
 from . import students
 from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, TASKS, UNLISTED, answer
@@ -114,6 +115,7 @@ def test_early_leaves_are_found_for_a_learner_that_prunes():
     assert (found.conventions, found.report.failures) == ({"allow_early_leaves": True}, [])
 
 
+@needs_1_9
 def test_scikit_learns_conventions_are_found_and_it_passes_under_them(capsys):
     def conform(*words):
         return main(["conform", "--json", "-", *words]), json.loads(capsys.readouterr().out)

@@ -7,6 +7,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 import ptree
 from ptree.estimator import TreeClassifier
 from ptree.testing import check_classifier, check_regressor
+from tests.peers.sklearn.compare import needs_1_9
 
 from . import models
 
@@ -62,10 +63,11 @@ def test_a_depth_limit_is_passed_on_and_checked():
     ("model", "switches", "conventions"),
     [
         (DecisionTreeClassifier, {"only": "generated/extreme*", "generated": 200}, {"float32": True}),
-        (
+        pytest.param(
             DecisionTreeClassifier,
             {"only": "generated/divided*", "generated": 100, "gaps": True},
             {"missing_policy": "learned"},
+            marks=needs_1_9,
         ),
         (DecisionTreeClassifier(max_depth=1), {"only": "generated/medium/*", "generated": 100}, {"max_depth": 1}),
     ],

@@ -9,8 +9,9 @@ from sklearn.tree import DecisionTreeRegressor
 
 from tests import naive
 from tests.naive.test_naive import make_case, sketch
+from tests.peers.sklearn.compare import needs_1_9
 
-CRITERIA = ["squared_error", "absolute_error", "poisson"]
+CRITERIA = ["squared_error", pytest.param("absolute_error", marks=needs_1_9), "poisson"]
 
 
 def numbers(text, weights=None, criterion="squared_error", **options):
@@ -170,6 +171,7 @@ def test_growing_as_scikit_learn(criterion, ours, theirs, seed):
     assert_as_scikit_learn(case, naive.build(case), **theirs)
 
 
+@needs_1_9
 @pytest.mark.parametrize("seed", range(3))
 def test_learned_gaps_as_scikit_learn(seed):
     case = random_table(seed, "squared_error", gaps=0.25, missing_policy="learned", max_depth=3)
