@@ -69,8 +69,8 @@ def test_each_fault_fails_its_vector(learner, vector, kind):
         ("opencv", "crashed"),
         ("imodels", "wrong_prediction"),
         ("chefboost", "crashed"),
-        ("weka-reptree", "malformed"),
-        ("lightgbm", "not_best"),
+        ("weka-reptree", "crashed"),  # below the midpoint that overflows, the tree has no end
+        ("lightgbm", "should_split"),
     ],
 )
 def test_the_true_fault_comes_first_and_no_convention_is_offered_for_it(learner, kind):

@@ -22,7 +22,7 @@ from ptree.conformance.extras import is_numeric
 from ptree.conformance.guesses import Changes, Guess
 from ptree.conformance.judging import judge, read_tree
 from ptree.conformance.reference import has_answer
-from ptree.conformance.report import Found, Report, Result
+from ptree.conformance.report import ORDINARY_NEEDS, Found, Report, Result
 from ptree.oracle.diagnosis import FLOAT32_TOLERANCE
 from ptree.oracle.findings import Reading
 from ptree.oracle.judging import all_right
@@ -36,7 +36,10 @@ FEWEST = 30
 """In a run of fewer trees, one table is no evidence, and nor are early leaves."""
 LUCKY = 0.05
 """For each answer that it mends, a convention may spoil so many: a learner that also has faults passes some by luck."""
-ATTEMPTS = 8
+ATTEMPTS = 4
+"""After so many false guesses, only what was found before the next is kept."""
+MOST_ROWS = 150
+"""The splits of larger tables are not measured."""
 PRUNED = 0.2
 """Early leaves excuse any fault that stops growth. So they must mend all that is left, and this share of the trees."""
 
@@ -99,11 +102,11 @@ class Search:
     def changes(self) -> Changes:
         """Guesses are weighed on samples. If one proves false on the whole run, the search starts anew without it."""
         barred: list[Changes] = []
-        while len(barred) < ATTEMPTS and (steps := self._steps(barred)):
-            if not (false := self._spoiling(steps) or self._beside_the_point(steps)):
-                return _together(steps)
+        steps = self._steps(barred)
+        while steps and (false := self._spoiling(steps) or self._partial_stop(steps) or self._beside_the_point(steps)):
             barred.append(false.guess.changes)
-        return {}
+            steps = self._steps(barred) if len(barred) < ATTEMPTS else steps[: steps.index(false)]
+        return _together(steps)
 
     def again(self, result: Result, changes: Changes) -> Result | None:
         """The same answer, judged under these changes, unless they rule its case out."""
@@ -142,6 +145,16 @@ class Search:
                 spoilt[i] += 1
                 if spoilt[i] > LUCKY * len(steps[i].mended):
                     return steps[i]
+        return None
+
+    def _partial_stop(self, steps: Sequence[Step]) -> Step | None:
+        """A limit that mends fewer trees that stop early than it leaves on tables as plain. Some fault stops them."""
+        early = (each for each in self.built if any(kind.name == "should_split" for kind in each.verdict.faults))
+        left = [each for each in early if self.fails(each, _together(steps))]
+        for step in (step for step in steps if any(name.startswith(("min_", "max_")) for name in step.guess.changes)):
+            plain = frozenset.intersection(*(each.needs for each in step.mended)).union(ORDINARY_NEEDS)
+            if sum(each.needs <= plain for each in left) >= len(step.mended):
+                return step
         return None
 
     def _beside_the_point(self, steps: Sequence[Step]) -> Step | None:
@@ -225,7 +238,7 @@ class Search:
         if (criterion := found.get("criterion")) not in self._minimums:
             standard = self.report.standard.under(_conventions(found))
             plain = (each.case for each in self.built if each.needs.isdisjoint(["gaps", "weights"]))
-            cases = (standard.applied(case) for case in plain if case.id in self.trees and len(case.rows) <= 40)
+            cases = (standard.applied(case) for case in plain if case.id in self.trees and len(case.rows) <= MOST_ROWS)
             self._minimums[criterion] = list(guesses.least([(case, self.trees[case.id]) for case in cases]))
         return self._minimums[criterion]
 
