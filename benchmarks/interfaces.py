@@ -8,6 +8,7 @@ import tempfile
 from pathlib import Path
 
 import attrs
+import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
@@ -15,7 +16,7 @@ import pyarrow as pa
 import ptree
 from benchmarks.tables import mixed
 from benchmarks.timing import duration, heading, row, side_by_side
-from ptree.estimator import TreeClassifier
+from ptree.estimator import TreeClassifier, TreeRegressor
 
 SIZES = (150, 5_000, 50_000)
 OPTIONS = attrs.evolve(ptree.C45, min_branch_weight=2)
@@ -38,6 +39,7 @@ def jobs(size, folder):
     data, validation = ptree.dataset(rows, labels), ptree.dataset(every[size:], y[size:])
     tree = ptree.build(data, OPTIONS)
     text, pickled = ptree.to_json(tree), pickle.dumps(tree)
+    amounts = y[:size] + np.random.default_rng(0).normal(size=size)
     twin = ptree.from_json(text)
 
     def fresh():  # a tree keeps its hash and its arrays; a new root has neither
@@ -52,6 +54,8 @@ def jobs(size, folder):
         "`dataset`, Arrow": lambda: ptree.dataset(frames[2], labels),
         "`read_csv`": lambda: ptree.read_csv(path),
         "`build`": lambda: ptree.build(data, OPTIONS),
+        "`grow`": lambda: ptree.grow(data, OPTIONS),
+        "`fit`": lambda: ptree.fit(data),
         "`pre_prune`": lambda: ptree.pre_prune(fresh(), validation),
         "`prune_reduced_error`": lambda: ptree.prune_reduced_error(fresh(), validation),
         "`prune_error_based`": lambda: ptree.prune_error_based(fresh(), data),
@@ -60,6 +64,7 @@ def jobs(size, folder):
         "`predict_proba`, with gaps": lambda: ptree.predict_proba(fresh(), validation),
         "`audit`": lambda: ptree.audit(tree, data, OPTIONS),
         "`explain`": lambda: ptree.explain(tree, data, OPTIONS),
+        "`explain_pruning`": lambda: ptree.explain_pruning(ptree.prune_error_based, fresh(), data),
         "`diff`": lambda: ptree.diff(tree, twin),
         "`rules`": lambda: ptree.rules(tree),
         "`to_json`": lambda: ptree.to_json(tree),
@@ -71,6 +76,7 @@ def jobs(size, folder):
         "`pickle.dumps`": lambda: pickle.dumps(tree),
         "`pickle.loads`": lambda: pickle.loads(pickled),
         "`TreeClassifier.fit`, pandas": lambda: TreeClassifier("c45", min_branch_weight=2).fit(frames[0], labels),
+        "`TreeRegressor.fit`, pandas": lambda: TreeRegressor(min_branch_rows=5).fit(frames[0], amounts),
         "`ptree build`, start-up included": lambda: python("-m", "ptree", "build", path, *FLAGS),
     }
 
