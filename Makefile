@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint test-peers test-install test-long mutation fuzz benchmark accuracy learners
+.PHONY: demo test lint docs test-peers test-install test-long mutation fuzz benchmark accuracy learners
 
 # The Palmer penguins (Gorman, Williams and Fraser; CC0): numbers, categories and gaps.
 demo: .venv/demo.ok
@@ -16,6 +16,11 @@ lint: .venv/test.ok .venv/lint.ok
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy --strict src
+
+# The manual and the API reference as a site. A broken link is an error.
+docs: .venv/docs.ok
+	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs . build/site
+	@echo "Open build/site/docs/index.html"
 
 # Needs Java, Weka and R: on Debian, .ci/install-weka and .ci/install-rpart fetch them.
 test-peers: .venv/test.ok

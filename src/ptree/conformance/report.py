@@ -114,6 +114,8 @@ class Grade(NamedTuple):
 
 @frozen
 class Report:
+    """The outcome of a run of cases. It is `ok` if the learner passes."""
+
     results: Sequence[Result] = field(repr=False)
     failures: Sequence[Failure] = field(repr=False)
     standard: Standard

@@ -106,8 +106,12 @@ class Options:
 
 
 ID3 = Options()
+"""Information gain, and a branch for each value."""
 C45 = Options(criterion="gain_ratio", average_gain_filter=True)
+"""Gain ratio, among the features of at least average gain."""
 CART = Options(criterion="gini", discrete="one_vs_rest")
+"""Gini, and one value against the rest."""
 REGRESSION = Options(criterion="squared_error", discrete="ordered_subset")
+"""Squared error, and two groups of values in the order of their means."""
 
 PRESETS = {"id3": ID3, "c45": C45, "cart": CART, "regression": REGRESSION}

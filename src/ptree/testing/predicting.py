@@ -59,7 +59,12 @@ def check_classifier(
 def check_regressor(
     make_model: Model | Callable[..., Model], algorithm: Options | str = "regression", **switches: object
 ) -> Report:
-    """`check_classifier` for a numeric target."""
+    """`check_classifier` for a numeric target.
+
+    >>> from ptree.estimator import TreeRegressor
+    >>> check_regressor(TreeRegressor, generated=20).ok
+    True
+    """
     __tracebackhide__ = True
     return _check("check_regressor", make_model, algorithm, switches)
 

@@ -142,7 +142,9 @@ class ThresholdSplit(_Node, Generic[L_co]):
 
 
 Split: TypeAlias = DiscreteSplit[L] | ThresholdSplit[L]
+"""A node that has children."""
 Tree: TypeAlias = Leaf[L] | DiscreteSplit[L] | ThresholdSplit[L]
+"""Any node is a whole tree, with labels of type `L`."""
 
 
 def shares(counts: Counts) -> tuple[float, ...]:

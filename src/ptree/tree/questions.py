@@ -48,6 +48,7 @@ class DiscreteTest:
 
 
 Test: TypeAlias = ThresholdTest | DiscreteTest
+"""What a split asks, without its children."""
 
 NO_BRANCH = -1
 

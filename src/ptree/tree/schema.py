@@ -105,6 +105,7 @@ class Discrete(_Stored):
 
 
 Feature: TypeAlias = Continuous | Discrete
+"""A column that a tree may test."""
 
 
 @frozen(getstate_setstate=False)

@@ -81,7 +81,7 @@ def test_generated_tables(compare):
 
 
 def test_the_smallest_tables_that_show_each_rule(compare):
-    """Those of docs/peers.md."""
+    """Those of tests/peers/test_differences.txt."""
     cases = [
         ([[1], [2]], "ab", None),
         ([[0], [1e-5]], "ab", None),
