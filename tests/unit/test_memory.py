@@ -1,5 +1,6 @@
 """Memory grows no faster than the job."""
 
+import gc
 import tracemalloc
 
 import attrs
@@ -35,3 +36,13 @@ def test_too_large_a_tree_is_refused_by_name_before_it_is_made():
             ptree.build(data)
 
     assert peak(build) < 50e6
+
+
+@pytest.mark.parametrize("running", [True, False])
+def test_build_leaves_the_garbage_collector_as_it_found_it(running):
+    (gc.enable if running else gc.disable)()
+    try:
+        ptree.build(ptree.textbook.load("weather"))
+        assert gc.isenabled() == running
+    finally:
+        gc.enable()
