@@ -1,6 +1,7 @@
 """Columns of many values are kept sorted, and read from low to high. A *place* is a flat position in `Level.order`."""
 
 from collections.abc import Iterator
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.engine.candidates import Batch, two_way
-from ptree.engine.estimates import SHARE_MARGIN, Estimator, Gains, estimator, minimums, unbeatable
+from ptree.engine.estimates import SHARE_MARGIN, Estimator, Gains, Sides, estimator, minimums, unbeatable
 from ptree.engine.level import Level
 from ptree.engine.segments import BLOCK, begins, blocks, owners, ranges, running, uneven_blocks
 from ptree.spec.options import Options
@@ -114,13 +115,20 @@ def _estimates(level: Level, estimate: Estimator, options: Options) -> Iterator[
     inside = np.ones((1, len(level.rows)), bool)
     inside[0, level.starts[1:] - 1] = False  # the gain after a node's last entry is 0, so it sets no bar
 
-    def weighed(order: Indices, known: Mask | None) -> list[Gains]:
-        """The gain of each cut, and by how much its smaller side passes each minimum."""
-        sides, spares = estimate.weights.sides(order, known), []
-        for amounts, least in limits:
-            own = sides if amounts is estimate.weights else amounts.sides(order, known)
-            spares.append(np.minimum(own.left, own.right) - least)
-        return [estimate.gains(order, known, sides), *spares]
+    def room(each_sides: list[Sides]) -> list[Mask]:
+        """Whether each cut may leave both sides their minimums, and whether it surely does."""
+        spares = [np.minimum(own.left, own.right) - least for own, (_, least) in zip(each_sides, limits, strict=True)]
+        return [reduce(np.minimum, spares) >= margin for margin in (-SHARE_MARGIN, SHARE_MARGIN) if spares]
+
+    common = [amounts.common for amounts, _ in limits if amounts.common]
+    common_room = room(common) if len(common) == len(limits) else None
+
+    def weighed(order: Indices, known: Mask | None) -> tuple[Gains, list[Mask]]:
+        sides = estimate.weights.sides(order, known)
+        gains = estimate.gains(order, known, sides)
+        if known is None and common_room is not None:
+            return gains, common_room
+        return gains, room([sides if each is estimate.weights else each.sides(order, known) for each, _ in limits])
 
     for kind, alike in swept.kinds.items():
         for part in blocks(len(alike), len(level.rows)):
@@ -139,13 +147,11 @@ def _estimates(level: Level, estimate: Estimator, options: Options) -> Iterator[
             else:  # the missing rows count as known, and lie at one end or the other
                 moved, other = _with_gaps_first(level, known), np.empty_like(order)
                 other.ravel()[moved] = order
-                moved_back = [np.broadcast_to(each, order.shape).take(moved) for each in weighed(other, None)]
+                gain, masks = weighed(other, None)
+                moved_back = gain.take(moved), [np.broadcast_to(each, order.shape).take(moved) for each in masks]
                 ways = [weighed(order, None), moved_back]
-            for gain, *spares in ways:
-                may_be, is_sure = possible, sure
-                for spare in spares:
-                    is_sure = (may_be if is_sure is None else is_sure) & (spare >= SHARE_MARGIN)
-                    may_be = may_be & (spare >= -SHARE_MARGIN)
+            for gain, masks in ways:
+                may_be, is_sure = [possible & each for each in masks] or (possible, sure)
                 yield _Estimates(block, gain, may_be, is_sure, known)
 
 

@@ -93,7 +93,7 @@ def _distances(node: Node[object], order: Indices, bounds: Indices) -> Floats:
     terms = exact.places[:, :-1].reshape(len(exact.units), 2, -1)  # places x (weight, weighted target) x rows
 
     def sums_within(terms: Sums, bounds: Indices) -> Sums:
-        running = np.insert(terms.cumsum(axis=-1), 0, 0, axis=-1)
+        running = np.concatenate([0 * terms[..., :1], terms.cumsum(axis=-1)], axis=-1)
         sums: Sums = np.einsum("...s->...", running.take(bounds[1], axis=-1) - running.take(bounds[0], axis=-1))
         return sums
 
@@ -104,7 +104,7 @@ def _distances(node: Node[object], order: Indices, bounds: Indices) -> Floats:
         lower = sums_within(terms * is_low, bounds)
         is_above = exact.rounded((whole - 2 * (below + lower))[:, 0], signed=True) > 0
         below, median = below + lower * is_above, 2 * median + is_above
-        lows = np.insert(is_low.cumsum(), 0, 0)
+        lows = np.concatenate([[0], is_low.cumsum()])
         bounds = np.where(is_above[..., None], lows[-1] + bounds - lows[bounds], lows[bounds])
         parted = (~is_low).argsort(kind="stable")
         ranks, terms = ranks[parted], terms.take(parted, axis=-1)

@@ -84,7 +84,7 @@ def digits(terms: Floats) -> Digits:
         return ONES
     places: list[Floats] = []
     units, rest = [], terms
-    while (largest := max(rest.max(), -rest.min())) or not places:
+    while (largest := np.maximum.reduce(np.abs(rest))) or not places:
         top_bit = frexp(largest)[1] - 1
         units.append(ldexp(1, max((top_bit + POINT) // BITS * BITS - POINT, -1074)))
         places.append(np.trunc(rest / units[-1]))
