@@ -105,7 +105,7 @@ def steps(tree: Tree[float], data: Dataset[float], feature: str | None = None, *
     (across,), table, shown = _scene(tree, data, None if feature is None else [feature], 1)
     ax = ax or _new_axes()
     points = _scatter(ax, across.values[shown], table.numbers[shown], int(shown.sum()), OUTLINE)
-    ends = [(end, cast(float, leaf.label)) for leaf, (span,) in _extents(tree, [across]) for end in span]
+    ends = [(end, leaf.number) for leaf, (span,) in _extents(tree, [across]) for end in span]
     (line,) = ax.plot(*zip(*ends, strict=True), color=PATH, linewidth=2)
     ax.legend([points, line], ["rows", "tree"], loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     _write(ax.yaxis.label, _target_title(tree))

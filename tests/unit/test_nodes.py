@@ -155,3 +155,12 @@ class TestADeepChain:
     def test_prediction(self, deep):
         assert ptree.predict(deep, [[DEPTH - 1], [DEPTH], [None]]) == ["b", "a", "a"]
         assert ptree.predict_proba_one(deep, [None]) == pytest.approx([2501 / 5001, 2500 / 5001])
+
+
+def test_a_class_is_no_number_and_a_continuous_feature_has_no_values():
+    leaf = ptree.build(ptree.dataset([[1]], [7]))
+    assert ptree.build(ptree.dataset([[1]], [7], regression=True)).number == 7
+    with pytest.raises(ptree.PtreeError, match="not a number"):
+        _ = leaf.number
+    with pytest.raises(ptree.PtreeError, match="'x0' is continuous"):
+        leaf.schema.discrete("x0")

@@ -174,7 +174,7 @@ def _conditions(node: Split[L], exact: bool) -> list[Condition]:
         sides = (-inf, node.threshold), (node.threshold, inf)
         feature = continuous(node.feature, node.schema)
         return [Interval(node.feature, *side, i == missing, feature, exact) for i, side in enumerate(sides)]
-    domain = cast(Discrete, node.schema[node.feature])
+    domain = node.schema.discrete(node.feature)
     taken = (missing if branch == NO_BRANCH else branch for branch in branch_of_each_value(node.values, domain))
     groups = groupby(dict(zip(domain.values, taken, strict=True)).__getitem__, domain.values)
     return [

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cache
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 
@@ -169,4 +169,4 @@ def _listed(bins: Bins, starts: Indices, sums: Sums, test: Callable[[int], Discr
 
 
 def _feature(level: Level, position: int) -> Discrete:
-    return cast(Discrete, level.data.schema.features[position])
+    return level.data.schema.discrete(level.data.schema.names[position])

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cache
 from itertools import repeat
-from typing import Generic, NamedTuple, cast
+from typing import Generic, NamedTuple
 
 import numpy as np
 from attrs import fields
@@ -170,7 +170,7 @@ class Forest(Generic[L]):
         def groups(position: int, code: float, place: int) -> object:
             if place:
                 return self.tests[place - 1].values
-            return _one_value(cast(Discrete, self.schema.features[position]), code)
+            return _one_value(self.schema.discrete(self.schema.names[position]), code)
 
         return map(groups, feature.tolist(), code.tolist(), listed.tolist())
 

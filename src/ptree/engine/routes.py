@@ -1,7 +1,7 @@
 """Which branch each of many rows takes at each of many tests, and the rows of the children (rules 6, 9.4 and 9.5)."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 import numpy as np
 from attrs import define
@@ -152,7 +152,7 @@ def _add_groupings(routes: Routes, groupings: dict[int, tuple[str, Groups]], sch
     listed: list[tuple[Discrete, Groups]] = []
     low, numbers = np.full(len(routes.high), -np.inf), np.zeros_like(routes.width)
     for (name, groups), places in groupby(groupings.__getitem__, groupings).items():
-        feature = cast(Discrete, schema.features[schema.positions[name]])
+        feature = schema.discrete(name)
         if groups[1:] == (None,) and len(first := groups[0] or ()) == 1:
             routes.low = low
             low[places] = routes.high[places] = feature.codes[first[0]]

@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 from enum import Enum
-from typing import cast, get_args, overload
+from typing import get_args, overload
 
 from attrs import asdict, evolve
 
@@ -271,7 +271,7 @@ def _own_classes(found: tuple[Value, ...], classes: type[L] | Iterable[L]) -> tu
     """The caller's own labels for the stored classes, in the stored order."""
     labels: Iterable[L]
     if isinstance(classes, type) and not issubclass(classes, Enum):
-        labels = [cast(L, label) for label in found if type(label) is classes]
+        labels = [label for label in found if type(label) is classes]
         described = f"of type {classes.__name__}"
     elif isinstance(classes, Iterable) and not isinstance(classes, str | bytes):
         labels, described = classes, "among the given classes"

@@ -8,7 +8,6 @@ from datetime import datetime, timedelta
 from decimal import Context, Decimal
 from enum import Enum
 from math import floor
-from typing import cast
 from unicodedata import category, east_asian_width
 
 from ptree.data.values import plain
@@ -170,7 +169,7 @@ def describe_answer(test: Test, branch: int, schema: Schema[object], *, exact: b
         strict, number = show_bound(test.threshold, continuous(test.feature, schema), exact)
         answer = f"{(('<', '>=') if strict else ('<=', '>'))[branch]} {number}"
     else:
-        feature = cast(Discrete, schema[test.feature])
+        feature = schema.discrete(test.feature)
         values, negated = _values_to_list(test, branch, feature)
         if not values and not negated and takes_gaps:
             return f"is {missing}"

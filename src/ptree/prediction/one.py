@@ -39,7 +39,7 @@ def predict_one(tree: Tree[L], row: Row) -> L:
     if len(reached) == 1:
         return reached[0][0].label
     if tree.schema.regression:  # rule 15.5
-        return cast(L, fsum([share * cast(float, end.label) for end, share in reached]))
+        return cast(L, fsum([share * end.number for end, share in reached]))
     return leaf(_blend(reached), tree.schema).label  # rule 9.3
 
 

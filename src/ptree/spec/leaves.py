@@ -82,7 +82,7 @@ def empty_leaf(parent: Leaf[L]) -> Leaf[L]:
 
 def split(test: Test, as_leaf: Leaf[L], children: tuple[Tree[L], ...]) -> Split[L]:
     """The node that asks this test in place of a leaf, and keeps its figures."""
-    value = cast(float, as_leaf.label) if as_leaf.schema.criterion else None
+    value = as_leaf.number if as_leaf.schema.criterion else None
     rest = children, as_leaf.counts, as_leaf.schema, test.missing, test.surrogates, value, as_leaf.impurity
     if isinstance(test, ThresholdTest):
         return ThresholdSplit(test.feature, test.threshold, *rest)

@@ -92,6 +92,13 @@ class Leaf(_Node, Generic[L_co]):
         return ()
 
     @property
+    def number(self) -> float:
+        """The label of a regression tree's leaf."""
+        if not self.schema.regression:
+            raise PtreeError("this leaf has a class, not a number; read its label")
+        return cast(float, self.label)
+
+    @property
     def probabilities(self) -> tuple[float, ...]:
         """Each class's share of the training weight here or, for an empty leaf, at its parent."""
         return self.inherited or shares(self.counts)

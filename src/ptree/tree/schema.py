@@ -174,6 +174,12 @@ class Schema(_Stored, Generic[L_co]):
     def __getitem__(self, name: str) -> Feature:
         return self.features[self.position(name)]
 
+    def discrete(self, name: str) -> Discrete:
+        """The feature of this name, which must be discrete."""
+        if not isinstance(feature := self[name], Discrete):
+            raise PtreeError(f"feature {name!r} is continuous, so it needs a threshold")
+        return feature
+
 
 def unknown(what: str, name: object, names: tuple[str, ...]) -> PtreeError:
     """The error for a name that is not among `names`."""

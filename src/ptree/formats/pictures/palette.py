@@ -101,7 +101,7 @@ class Scale:
 def palette_of(tree: Tree[object]) -> Palette | Scale:
     """The colours go to the heaviest classes or, in a tree without counts, to those with the most leaves."""
     if tree.schema.regression:
-        numbers = [cast(float, leaf.label) for leaf in leaves(tree)]
+        numbers = [leaf.number for leaf in leaves(tree)]
         return Scale(min(numbers), max(numbers), tree.schema.reading.unit)
     classes = tree.schema.classes
     weights = tree.counts or list(map(Counter(leaf.label for leaf in leaves(tree)).__getitem__, classes))
