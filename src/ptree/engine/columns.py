@@ -70,6 +70,11 @@ class Ranked:
     """By slot, as is `value`."""
     value: Floats
 
+    @cached_property
+    def sizes(self) -> Indices:
+        """By feature: how many values it has."""
+        return np.bincount(self.feature[:-1])
+
     @staticmethod
     def of(data: Dataset[object], features: Indices) -> "Ranked":
         slots, owners, distinct = np.empty((len(features), len(data)), np.int32), [features[:0]], [np.empty(0)]

@@ -12,7 +12,7 @@ from ptree.engine.segments import begins, blocks
 SMALL_TABLE = 2**17
 """Up to this many cells, it costs little to rank all the columns, in case a level is small."""
 
-FEW_VALUES = 6000
+FEW_VALUES = 8000
 """Up to this many at a level, it is quicker to score every candidate than to make the array calls of a screen."""
 
 
@@ -21,7 +21,7 @@ def is_small(level: Level) -> bool:
     cells = len(level.rows) * len(level.data.cells)
     if level.data.cells.size > SMALL_TABLE or cells > 8 * FEW_VALUES:
         return False
-    values = min(cells, len(level) * len(level.columns.all_ranked.value))
+    values = int(np.minimum(len(level) * level.columns.all_ranked.sizes, len(level.rows)).sum())
     return (values * max(2, level.classes) // 2 + cells // 8) <= FEW_VALUES
 
 
