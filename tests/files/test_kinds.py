@@ -75,6 +75,17 @@ def test_sheets_and_errors_in_a_workbook():
             ptree.read_csv(BytesIO(content), sheet=sheet)
 
 
+def test_a_merged_cell_belongs_to_each_of_its_rows():
+    book, saved = openpyxl.Workbook(), BytesIO()
+    for row in ["Shops"], [], ["town", "staff", "y"], ["Ayr", 1, "a"], [None, 2], ["Ely", 3, "b"], [], [None, 4, "b"]:
+        book.active.append(row)
+    for cells in "A1:C2", "A4:A5", "C4:C5", "A6:A7", "B6:B7", "C6:C7", "H4:H40":
+        book.active.merge_cells(cells)
+    book.save(saved)
+    data = ptree.read_csv(BytesIO(saved.getvalue()))
+    assert (data.rows, data.labels) == ((("Ayr", 1), ("Ayr", 2), ("Ely", 3), (None, 4)), ("a", "a", "b", "b"))
+
+
 def test_a_workbooks_numbers_do_not_take_the_trees_decimal_mark():
     tree = ptree.build(ptree.read_csv(StringIO("x;y\n1,5;a\n2,5;b\n")))
     assert ptree.predict(tree, ptree.read_rows(BytesIO(workbook(new=[["x"], [1.234]])), tree)) == ["a"]

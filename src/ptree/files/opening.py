@@ -3,6 +3,7 @@
 import gzip
 import re
 import zlib
+from bisect import bisect
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
@@ -89,11 +90,19 @@ def _workbook(content: bytes, name: str, settings: Settings) -> Sheet:
             raise PtreeError(f"{name}: {unknown('sheet', settings.sheet, tuple(book.sheet_names))}")
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         wanted = [settings.sheet] if settings.sheet else visible
-        tabs = [book.get_sheet_by_name(each, load_merged_cells=False) for each in wanted]
+        merges = b"opendocument.spreadsheet" not in content  # the library cannot list that format's
+        tabs = [book.get_sheet_by_name(each, load_merged_cells=merges) for each in wanted]
         # A sheet of one column, beside a table, holds notes.
         if len(used := [tab for tab in tabs if tab.width > 1] or [tab for tab in tabs if tab.start]) > 1:
             raise PtreeError(f"{name} has the sheets {[tab.name for tab in used]}; say which with --sheet")
-        grid = [row for tab in used for row in tab.to_python(skip_empty_area=False, preserve_errors=True)]
+        grid: list[list[object]] = [
+            [*row] for tab in used for row in tab.to_python(skip_empty_area=False, preserve_errors=True)
+        ]
+        # A merged cell is stored in its first row alone. It belongs to every row that has anything of its own.
+        own = [row for row in range(len(grid)) if any(cell != "" for cell in grid[row])]
+        for (top, j), (bottom, _) in used[0].merged_cell_ranges if used and merges else ():
+            for row in own[bisect(own, top) : bisect(own, bottom)] if j < len(grid[0]) else ():
+                grid[row][j] = grid[top][j]
 
     def text(cell: object) -> str:
         if isinstance(cell, bool):
