@@ -191,3 +191,28 @@ def test_a_dollar_sign_does_not_make_a_point_decimal():
 def test_numbers_that_cannot_be_read_are_no_categories(cells):
     with pytest.raises(ptree.PtreeError, match="column 'x'"):
         read(*cells)
+
+
+@LIBRARIES
+def test_a_share_is_not_taken_for_a_percentage(make):
+    tree, shares = ptree.build(read("10%", "90%")), make({"x": [0.0, 0.1, 0.9], "y": list("aab")})
+    for attempt in (
+        lambda: ptree.predict(tree, shares),
+        lambda: ptree.predict(tree, make({"x": [0.9]})),
+        lambda: ptree.predict(tree, make({"x": ["0.1", "0.9"]})),
+        lambda: ptree.predict(tree, [{"x": 0.1}, {"x": 0.9}]),
+        lambda: ptree.evaluate(tree, ptree.dataset(shares, "y")),
+        lambda: ptree.evaluate(tree, read("0.1", "0.9")),
+    ):
+        with pytest.raises(ptree.PtreeError, match=r"0\.[19]'? could be a share or a percentage; write .* with %$"):
+            attempt()
+    assert ptree.predict(tree, make({"x": ["0.9%", "90%"]})) == ptree.predict(tree, make({"x": [9, 90]})) == ["a", "b"]
+
+
+def test_small_percentages(run):
+    data = read("0.1%", "0.9%")
+    assert ptree.predict(ptree.build(data), data.rows) == ptree.predict(ptree.build(data), data) == ["a", "b"]
+    run("build r.csv -o t.json", r_csv="x,y\n0.1%,a\n0.9%,b\n")
+    assert "answer: b" in run("why t.json --row x=0.9%").out
+    assert "answer: b" in run("why t.json r.csv --line 3").out
+    assert "a share or a percentage" in run("why t.json --row x=0.009").err

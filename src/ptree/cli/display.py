@@ -90,7 +90,7 @@ def read_named_row(items: Sequence[str], schema: Schema[object]) -> dict[str, st
         if name in given:
             raise PtreeError(f"--row names {name!r} twice")
         given[name] = text if text and text not in (schema.reading.missing or ()) else None
-        if given[name] and isinstance(feature, Continuous) and not feature.dates:
-            with suppress(ValueError):  # it may have its unit; if not, reading the row says what is wrong
+        if given[name] and isinstance(feature, Continuous) and not (feature.dates or feature.unit):
+            with suppress(ValueError):  # reading the row says what is wrong
                 given[name] = float(text)
     return dict.fromkeys(schema.names) | given

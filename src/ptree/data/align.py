@@ -10,7 +10,7 @@ from ptree.arrays import Floats, Indices
 from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, without_gaps
 from ptree.data.infer import checked_numbers, feature_of
 from ptree.data.labelled import Dataset, require_dataset
-from ptree.data.quantities import as_quantities, standard
+from ptree.data.quantities import SHARE, as_quantities, first_share, standard
 from ptree.data.table import Rows, Table, table
 from ptree.data.values import as_value, matcher, sort_key
 from ptree.errors import PtreeError
@@ -89,7 +89,7 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
     source = table(source, schema.names)
     if len(source.columns) != width:
         raise PtreeError(f"the rows have {len(source.columns)} cells, but the tree has {width} features")
-    source = source.renamed(schema.names)
+    has_names, source = source.named, source.renamed(schema.names)
     matrix = None if schema.reading.missing else source.matrix
     if schema.all_continuous and matrix is not None and not np.isinf(matrix).any():
         return schema.features, matrix.T
@@ -99,6 +99,11 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
     for j, (feature, each) in enumerate(zip(schema.features, source.columns, strict=True)):
         if isinstance(feature, Continuous):
             cells[j] = _numbers(each, feature, schema, source.places)
+            # Plain rows may be a `Dataset`'s own, which are in the tree's unit.
+            is_bare = isinstance(each, Numbers) and not each.written.unit
+            is_column = source.from_frame or (has_names and source.size > 1)
+            if is_bare and is_column and (row := first_share(cells[j], feature)) is not None:
+                raise source.places.error(feature.name, row, f"{cells[j, row]} {SHARE}")
         else:
             unseen, codes = _recode(as_coded(each, source.places), feature.values, source.places)
             features[j] = Discrete(feature.name, (*feature.values, *(cast(Value, as_value(v)) for v in unseen)))

@@ -10,6 +10,7 @@ from typing import get_args
 import numpy as np
 from attrs import evolve
 
+from ptree.arrays import Floats
 from ptree.data.columns import Coded, Column, Numbers, Places, column
 from ptree.data.dates import CLEAR, Order, in_words, readings
 from ptree.data.spelling import MISSING, seems_missing
@@ -20,6 +21,7 @@ from ptree.tree.schema import TIME_OF_DAY, Continuous, Mark, unit_name
 MARKS: tuple[Mark, ...] = get_args(Mark)
 
 DATE = "a date"
+SHARE = "could be a share or a percentage; write the column as text with %"
 
 FEW_LEVELS = 10
 _REPEATS = 3
@@ -190,8 +192,18 @@ def read_cells(
         if (text := standard(number, mark)) is None:
             raise Unreadable(cell, f"is no number if the decimal mark is {mark!r}; correct it, or change --decimal")
         values.append(float(text))
+    if like and set(written) == {"{}"} and (share := first_share(np.array(values), like)) is not None:
+        raise Unreadable(cells[share], SHARE)
     matters = mark == "," or any("," in number for number in numbers.values())
     return values, Continuous("", None if unit == "{}" else unit, decimal=mark if matters else None)
+
+
+def first_share(numbers: Floats, like: Continuous) -> int | None:
+    """If bare numbers for a percentage are mostly up to 1, where the first such is. Workbooks hold 50% as 0.5."""
+    if like.unit != "{}%":
+        return None
+    shares = (numbers != 0) & (abs(numbers) <= 1)
+    return int(shares.argmax()) if shares.sum() > (abs(numbers) > 1).sum() else None
 
 
 def _in_words(unit: str) -> str:
@@ -273,7 +285,7 @@ def as_quantities(source: Column, places: Places, like: Continuous | None = None
     except Unreadable as error:
         row = int(np.isin(source.codes, [code for code, text in texts.items() if text == error.cell]).argmax())
         advice = "convert the column to numbers or dates" + ("" if like else ", or declare it discrete")
-        raise places.error(source.name, row, f"{error}; {advice}") from None
+        raise places.error(source.name, row, str(error) if SHARE in str(error) else f"{error}; {advice}") from None
     number_of = dict(zip(cells, values, strict=True))
     if len(texts) < len(source.values):  # a caller may give numbers among the texts
         mixed = (number_of.get(texts[code]) if code in texts else value for code, value in enumerate(source.values))

@@ -92,9 +92,6 @@ class Reader:
         if written.decimal == "," == self.sheet.separator and not (decimal or written.unit or (like and like.decimal)):
             cell, fix = marks_shown(cells)[","], Fix("decimal", ", if it has a decimal comma")
             raise self._doubt(j, cell, f"{shown(cell)} could be a number or a list", fix, *others[1:])
-        shares = sum(0 < abs(value) <= 1 for value in values)
-        if like and like.unit == "{}%" and all(map(any_number, cells)) and 2 * shares > np.count_nonzero(values):
-            raise self._doubt(j, cells[0], f"{shown(cells[0])} could be a share or a percentage; write it with %")
         number_of = dict(zip(cells, values, strict=True))
         return self._checked(j, np.array([number_of.get(cell, np.nan) for cell in self.sheet.columns[j]]), written)
 
