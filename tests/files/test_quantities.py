@@ -216,3 +216,29 @@ def test_small_percentages(run):
     assert "answer: b" in run("why t.json --row x=0.9%").out
     assert "answer: b" in run("why t.json r.csv --line 3").out
     assert "a share or a percentage" in run("why t.json --row x=0.009").err
+
+
+@LIBRARIES
+@pytest.mark.parametrize(("spelling", "gap"), [("{}", "?"), ("{}.0", " "), ("{:,}.00", None)])
+def test_numbers_that_a_frame_holds_as_text(make, spelling, gap):
+    numbers = list(range(900, 2100, 100))
+    frame = make({"x": [*map(spelling.format, numbers), gap], "y": list("aaaaabbbbbbbb")})
+    data = ptree.dataset(frame, "y")
+    tree = ptree.from_json(ptree.to_json(ptree.build(data)))
+    assert (column(data), tree.threshold) == ([*numbers, None], 1350)
+    assert ptree.predict(tree, frame) == list("aaaaabbbbbbbb")
+
+
+@pytest.mark.parametrize(
+    "cells", [list(map(str, range(20))), [*(f"{i:05}" for i in range(20)), "?"], ["1.5", "2.5", "?"]]
+)
+def test_a_frames_codes_stay_text(cells):
+    assert column(ptree.dataset(pd.DataFrame({"x": cells}), ["a"] * len(cells))) == cells
+
+
+def test_a_frames_prices_are_not_classes():
+    frame = pd.DataFrame({"x": range(30), "y": [f"${i}.50" for i in range(30)]})
+    with pytest.raises(ptree.PtreeError, match="regression=True"):
+        ptree.dataset(frame, "y")
+    assert ptree.dataset(frame, "y", regression=True).labels[:2] == (0.5, 1.5)
+    assert ptree.dataset(frame, "y", classes=list(frame.y)).labels == tuple(frame.y)

@@ -1,5 +1,6 @@
 """`dataset`: from what a caller gives, in any of its shapes, to a table to grow a tree from."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Literal, cast, overload
@@ -8,10 +9,10 @@ import numpy as np
 from attrs import evolve
 
 from ptree.data.columns import Coded, Column, Numbers, Places, as_coded, as_numbers
-from ptree.data.infer import Weights, are_measurements, from_table
+from ptree.data.infer import Weights, are_measurements, from_table, hold_measurements
 from ptree.data.labelled import Dataset
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
-from ptree.data.quantities import as_quantities
+from ptree.data.quantities import as_quantities, hold_quantities
 from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
 from ptree.data.values import as_float, as_label, in_order, is_number
 from ptree.errors import PtreeError
@@ -175,9 +176,13 @@ def _refuse_copy(target: Column, namesake: Column, places: Places) -> None:
 
 def _refuse_measurements(labels: Coded) -> None:
     """A categorical column has declared its classes."""
-    if labels.ordered or not all(map(is_number, labels.values)):
-        return
-    if are_measurements([as_float(cast(Real, label)) for label in labels.values], len(labels.codes)):
+    if all(map(is_number, labels.values)):
+        measured = are_measurements([as_float(cast(Real, label)) for label in labels.values], len(labels.codes))
+    else:
+        rows = np.bincount(labels.codes + 1)[1:].tolist()
+        counts = Counter(dict(zip(map(str, labels.values), rows, strict=False)))
+        measured = hold_quantities(labels) and hold_measurements(counts)
+    if measured and not labels.ordered:
         raise PtreeError(
             f"the target {labels.name!r} holds {len(labels.values):,} different numbers; pass regression=True to "
             "predict them, or list them in classes if they are classes"

@@ -272,10 +272,10 @@ def with_one_mark(columns: list[Column]) -> list[Column]:
 
 
 def as_quantities(source: Column, places: Places, like: Continuous | None = None) -> Column:
-    """A caller's column of text as numbers, if the tree's feature or most of the cells have one unit or are dates."""
+    """A caller's column of text as numbers, if the tree's feature was such text or the cells plainly are numbers."""
     if not isinstance(source, Coded):
         return source
-    if not (like.unit or like.dates or like.decimal if like else _hold_quantities(source)):
+    if not (like.unit or like.dates or like.decimal if like else hold_quantities(source)):
         return source
     mark = like.decimal if like else None
     texts = {code: value.strip() for code, value in enumerate(source.values) if isinstance(value, str)}
@@ -286,6 +286,8 @@ def as_quantities(source: Column, places: Places, like: Continuous | None = None
         row = int(np.isin(source.codes, [code for code, text in texts.items() if text == error.cell]).argmax())
         advice = "convert the column to numbers or dates" + ("" if like else ", or declare it discrete")
         raise places.error(source.name, row, str(error) if SHARE in str(error) else f"{error}; {advice}") from None
+    if not (like or written.unit or written.dates or written.decimal):
+        written = evolve(written, decimal=".")  # so that the tree takes such text in new rows too
     number_of = dict(zip(cells, values, strict=True))
     if len(texts) < len(source.values):  # a caller may give numbers among the texts
         mixed = (number_of.get(texts[code]) if code in texts else value for code, value in enumerate(source.values))
@@ -294,11 +296,16 @@ def as_quantities(source: Column, places: Places, like: Continuous | None = None
     return Numbers(source.name, numbers, np.array([*source.values, ""], object)[source.codes].tolist(), written)
 
 
-def _hold_quantities(source: Coded) -> bool:
-    """Frames have types, so a column of text stays text unless most of its values have one unit or are dates."""
+def hold_quantities(source: Coded) -> bool:
+    """Frames have types, so text stays text unless most of it has one unit, is dates, or is numbers and no codes."""
     texts = [value.strip() for value in source.values if isinstance(value, str)]
     if source.ordered or len(texts) < len(source.values) or not re.search(r"\d", "".join(texts)):
         return False
     counts = _some(Counter(dict(zip(texts, np.bincount(source.codes + 1)[1:].tolist(), strict=False))))
     kinds = Counter(measure(text) for text in counts if text not in MISSING)
-    return any(kind and 2 * cells > kinds.total() for kind, cells in kinds.items()) and are_quantities(counts)
+    # One `?`, or a thousands mark, makes pandas read a column of numbers as text.
+    uncoded = any(seems_missing(text) or (any_number(text) and not text.isdecimal()) for text in texts)
+    if kinds[""] <= FEW_LEVELS or not uncoded or any(re.match("0[0-9]", text) for text in counts):
+        kinds[None] += kinds.pop("", 0)
+    kind, cells = max(kinds.items(), key=lambda pair: pair[1])
+    return kind is not None and 2 * cells > kinds.total() and are_quantities(counts)
