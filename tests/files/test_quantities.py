@@ -242,3 +242,17 @@ def test_a_frames_prices_are_not_classes():
         ptree.dataset(frame, "y")
     assert ptree.dataset(frame, "y", regression=True).labels[:2] == (0.5, 1.5)
     assert ptree.dataset(frame, "y", classes=list(frame.y)).labels == tuple(frame.y)
+
+
+@pytest.mark.parametrize("separator", ",\t|")
+@pytest.mark.parametrize("unit", ["", " €"])
+def test_a_point_beside_hundreds_may_part_thousands(separator, unit):
+    def table(*cells, **arguments):
+        text = "x,y\n" + "".join(f"{cell}{unit},a\n" for cell in cells)
+        return column(ptree.read_csv(StringIO(text.replace(",", separator)), **arguments))
+
+    with pytest.raises(ptree.PtreeError, match=r"line 3.*--decimal , if it is 1050"):
+        table("950", "1.050")
+    assert table("950", "1.050", decimal=",") == [950, 1050]
+    assert table("950", "1.050", "2.5") == [950, 1.05, 2.5]
+    assert table("2", "1.050") == [2, 1.05]

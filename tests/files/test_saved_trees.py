@@ -46,7 +46,7 @@ def test_markers(again):
 @SAVED
 def test_the_decimal_mark(again):
     tree = again(grow(THOUSANDS, decimal=","))
-    assert predict(tree, THOUSANDS) == ptree.predict(tree, ptree.read_csv(StringIO(THOUSANDS)))
+    assert ptree.predict(tree, ptree.read_csv(StringIO("price\ty\n95\tlow\n1.200\thigh\n"))) == ["low", "high"]
     assert predict(tree, THOUSANDS) == ["low", "low", "high", "high"]
     assert predict(tree, "id,price\n1,1.200\n") == ["high"]
     assert predict(tree, "price\n1.200\n0.5\n") == ["low", "low"]  # this file shows its own

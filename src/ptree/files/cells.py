@@ -1,5 +1,6 @@
 """What a column of text holds: numbers, or categories. Where that is in doubt, the answer is an error."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from decimal import Decimal
@@ -30,7 +31,7 @@ from ptree.data.spelling import (
     tidy,
     twins_among,
 )
-from ptree.data.texts import bare_numbers
+from ptree.data.texts import Texts, bare_numbers
 from ptree.data.values import matcher, plain, shown
 from ptree.errors import PtreeError
 from ptree.files.settings import Doubt, Fix, Settings, advice
@@ -86,7 +87,7 @@ class Reader:
         order = self.settings.dates or self.sheet.declared.get(j, Declared("date")).order
         others = self._not_numbers(j) if choosing else []
         try:
-            values, written = read_cells(cells, like, partial(self._likely_mark, like), decimal, order)
+            values, written = read_cells(cells, like, partial(self._likely_mark, j, like), decimal, order)
         except Unreadable as error:
             raise self._doubt(j, error.cell, str(error), *_fixes(error, cells, others)) from None
         if written.decimal == "," == self.sheet.separator and not (decimal or written.unit or (like and like.decimal)):
@@ -172,17 +173,20 @@ class Reader:
         texts, separator, decimal = self.sheet.columns[j], self.sheet.separator or ",", self.settings.decimal
         mark = decimal or ("," if "," in texts.packed and separator != "," else ".")
         numbers = bare_numbers(texts, mark, self._markers_of_numbers(like))
-        if numbers is None or decimal or mark not in texts.packed or (separator == "," and not (like and like.decimal)):
+        is_point = separator == "," and not (like.decimal if like else _has_hundreds(texts))
+        if numbers is None or decimal or mark not in texts.packed or is_point:
             return None if numbers is None else self._checked(j, numbers, BARE)
         if not any(mark in cell and marks_shown([cell.strip()]) for cell in texts.unpack()):
             return None
         return self._checked(j, numbers, Continuous("", decimal=mark) if mark == "," or separator == ";" else BARE)
 
-    def _likely_mark(self, like: Continuous | None, cell: str) -> Mark | None:
+    def _likely_mark(self, j: int, like: Continuous | None, cell: str) -> Mark | None:
         """For a cell such as `1,234`: the tree's decimal mark, or the file's."""
         separator = self.sheet.separator
         if like and like.decimal and (separator or "," in cell):
             return like.decimal if like.decimal in (self._marks_of_file or {like.decimal}) else None
+        if separator and not like and not self._marks_of_file and _has_hundreds(self.sheet.columns[j]):
+            return None
         if separator in (",", None):
             return "." if "," not in cell or self._marks_of_file == {"."} else None
         if len(self._marks_of_file) == 1:
@@ -216,6 +220,11 @@ class Reader:
 
     def _doubt(self, j: int, cell: str, problem: str, *fixes: Fix) -> Doubt:
         return Doubt(f"{self._place(j, cell)}, column {self.sheet.names[j]!r}: {problem}", *fixes)
+
+
+def _has_hundreds(texts: Texts) -> bool:
+    """Beside `950`, the point of `1.050` may part thousands, whatever the separator."""
+    return bool(re.search(r"\0[^-0-9\0]*[1-9][0-9]{2}[^0-9\0]*\0", f"\0{texts.packed[:10_000]}\0"))
 
 
 def _fixes(error: Unreadable, cells: list[str], others: list[Fix]) -> list[Fix]:
