@@ -31,10 +31,10 @@ _REPEATS = 3
 _TO_ASCII = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．，＋－％￥", "--   '0123456789.,+-%¥")
 
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
-_MONEY = "[$€£¥₹₩₽₺]"
+_MONEY = "[$£¥฿₠-₿]"
 _CURRENCY = rf"[A-Z]{{0,2}}{_MONEY}|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD|Rs\.?|Rp\.?|kr\.?"
-_WORD = r"(?:[^\W\d_]|[°℃℉])(?:[^\W\d_]|[°/%]){0,11}"
-_UNIT = rf"""[%‰'"]|{_MONEY}|(?!(?:st|nd|rd|th|[ap]m|[AP]M|or|and|to)\b){_WORD}(?: {_WORD})?(?:\.|(?<=m)[23])?"""
+_WORD = r"/?(?:[^\W\d_]|[°℃℉㎀-㏟])(?:[^\W\d_]|[°/%㎀-㏟]){0,11}"
+_UNIT = rf"""[%‰'"]|{_MONEY}|(?!(?:st|nd|rd|th|[ap]m|[AP]M|or|and|to)\b){_WORD}(?:\.? {_WORD})?(?:\.|(?<=m)[23])?"""
 _AMOUNT = re.compile(rf"([-+]?)((?:(?:{_CURRENCY}|%) ?)?)([-+]?[0-9.,](?:[0-9.,' ]*[0-9])?)((?: ?(?:{_UNIT}))?)")
 _CODE = re.compile(r"[0-9][A-Z]+")
 _RANGE = re.compile(r"[0-9]+[-/][0-9]+")
@@ -185,7 +185,7 @@ def read_cells(
             raise Unreadable(cell, f"has {_in_words(found[1])}, but {theirs} {_in_words(unit)}")
         numbers[cell] = found[0]
     # Money seldom has three decimals, so $1,200 is no 1.2. But $1.200 is 1200 in much of America.
-    by_currency = unit.endswith(("${}", "£{}", "¥{}")) and not (like and like.decimal)
+    by_currency = bool(re.search(r"[$£¥]\{\}(/|$)", unit)) and not (like and like.decimal)
     mark = decimal or _mark(numbers, lambda cell: "." if by_currency and "," in cell else likely_mark(cell))
     values = []
     for cell, number in numbers.items():
