@@ -76,6 +76,7 @@ def test_comments():
     [
         *((name, "1 2 3", False) for name in ("row", "ID", "编号", "No.", "PassengerId", "Unnamed: 0", "S.No")),
         *((name, "1 2 3", False) for name in ("ID No", "roll_no", "EmployeeNumber", "Tid", "ＩＤ")),
+        *((name, "1 2 3", False) for name in ("编 号", "订单号", "Order #", "Invoice No.")),
         ("customer_id", "c9 c2 c5", False),
         ("id", "7 7 8", True),
         ("year", "1 2 3", True),
@@ -201,3 +202,19 @@ def test_totals_under_any_name_and_footnotes(line):
 def test_amounts_that_count_from_one_are_not_classes(form):
     with pytest.raises(ptree.PtreeError, match="regression"):
         read(prices(*map(form.format, range(1, 100))))
+
+
+def test_an_id_is_not_guessed_to_be_the_target():
+    text = "纹理,好瓜,编号\n清晰,是,1\n模糊,否,2\n"
+    with pytest.raises(ptree.PtreeError, match="'编号', is an id; name the target with --target"):
+        read(text)
+    assert read(text, target="好瓜").features == ("纹理",)
+
+
+def test_chinese_punctuation(run):
+    text = "纹理,好瓜\n清晰,是\n模糊,否\n模糊,否。\n"
+    with pytest.raises(ptree.PtreeError, match=r"line 4.*--spelling loose"):
+        read(text)
+    assert read(text, spelling="loose").labels == ("是", "否", "否")
+    run("build textbook:watermelon-3.0 -o t.json")
+    assert "answer: 是 (是 100.0%)" in run("why t.json --row 纹理=清晰，密度=0.5").out  # figure 4.8

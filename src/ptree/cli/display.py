@@ -1,5 +1,6 @@
 """The flags that say how to write a tree."""
 
+import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -80,7 +81,8 @@ def read_display(arguments: Namespace, also_as_text: bool = False) -> Display:
 def read_named_row(items: Sequence[str], schema: Schema[object]) -> dict[str, str | float | None]:
     """A row from items such as `size=3`. A feature that is left out, or has nothing after the sign, is missing."""
     given: dict[str, str | float | None] = {}
-    for item in items:
+    next_name = rf"[，；;]\s*(?=(?:{'|'.join(map(re.escape, schema.names))})\s*=)"  # or it would be part of a value
+    for item in (part for each in items for part in re.split(next_name, each)):
         if "=" not in item:
             raise PtreeError(f'--row takes NAME=VALUE items, not {item!r}; write "NAME=a,b" if one has a comma')
         # A name may hold the sign too.

@@ -13,10 +13,11 @@ from ptree.tree.schema import Continuous, Discrete, Feature, L
 
 ID = re.compile(
     r"(?i:(^|[\W_])(row|user|case|customer|patient|passenger|student|uu|gu)?id([ _.]*(no\.?|num|number))?$)"
-    r"|[a-z]I[Dd]$|[编序学]号$"
+    r"|[a-z]I[Dd]$|[编序学工单] *号$"
 )
 COUNTER = re.compile(
-    r"((row|line|case|sample|record|serial|obs|s|sl|sr|roll|student|customer|employee)[ _.]*)?(no|nr|num|number|#)"
+    r"((row|line|case|sample|record|serial|obs|s|sl|sr|roll|student|customer|employee|order|invoice|account|ticket)"
+    r"[ _.]*)?(no|nr|num|number|#)"
     r"|row|index|idx|obs|serial|rownames|[rt]?id|s/n|unnamed: 0(\.1)?|__index_level_0__|\.\.\.1"
 )
 """Names that say so only above whole numbers."""

@@ -34,7 +34,7 @@ def loosely(text: str) -> str:
     folded = " ".join(normalize("NFKC", tidy(text)).casefold().split())
     if whole := _WHOLE.fullmatch(folded):
         return whole[1]
-    return folded.removesuffix(".") or folded
+    return folded.removesuffix(".").removesuffix("。") or folded
 
 
 def twins_among(counts: Counter[str]) -> dict[str, str]:

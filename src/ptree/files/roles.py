@@ -53,6 +53,8 @@ def training_roles(reader: Reader, wanted: Wanted = None) -> Roles:
             other, last = sheet.names[called[0]], sheet.names[target]
             problem = f"the target could be {shown(other)} or the last column, {shown(last)}"
             raise sheet.error(f"{problem}; pass --target {quote(other)} or --target {quote(last)}")
+        if less_ids(reader, [target])[1]:
+            raise sheet.error(f"the last column, {shown(sheet.names[target])}, is an id; name the target with --target")
     features, ids = (listed, []) if listed is not None else less_ids(reader, [j for j in rest if j != target], wanted)
     return _distinct(sheet, Roles(features, target, weight, ids), ignored)
 
