@@ -218,3 +218,17 @@ def test_chinese_punctuation(run):
     assert read(text, spelling="loose").labels == ("是", "否", "否")
     run("build textbook:watermelon-3.0 -o t.json")
     assert "answer: 是 (是 100.0%)" in run("why t.json --row 纹理=清晰，密度=0.5").out  # figure 4.8
+
+
+@pytest.mark.parametrize(
+    ("above", "advice", "line"),
+    [
+        ("Printed:,2024-11-01,,\nBy:,Ann,,\n\n", "--header 4", 4),
+        ("Printed:,2024-11-01\nBy:,Ann\n\n", "the header's line with --header", 4),
+        ("Place,,Figures,\n", "the header's line", 2),
+    ],
+)
+def test_the_advice_leads_past_what_stands_above_the_header(above, advice, line):
+    with pytest.raises(ptree.PtreeError, match=advice):
+        read(above + SHOPS)
+    assert read(above + SHOPS, header=line) == read(SHOPS)

@@ -46,7 +46,7 @@ def check_header(reader: Reader) -> None:
     if (2 * sum(alike) > len(alike) and alike[-1]) or (2 * sum(alike) >= len(alike) and numbers and not counting):
         raise sheet.error(
             "this line looks like a row, not like the names of the columns; add a header, or pass --header 0 if "
-            f"there is none or --header {sheet.header_line} if this is it"
+            f"there is none, --header {sheet.header_line} if this is it, or the header's line if that is further down"
         )
     samples = ((texts, texts.first(2000)) for texts in sheet.columns)
     if all(_repeat(cells[1:]) and _is_name(cells[0], texts, reader.markers) for texts, cells in samples):
@@ -161,7 +161,8 @@ def _check_second_header(reader: Reader, after_blank: Mask) -> None:
             )
         if again:
             what = f"repeats the header on line {sheet.header_line}" if shared else "seems to be another header"
-            fix = "keep one table in a file, or pass --header 0 if this one has no header"
+            line = (sheet.places.lines or ())[row]
+            fix = f"keep one table in a file; pass --header {line} if it starts here, or --header 0 if it has no header"
             raise PtreeError(f"{sheet.places.source}, {sheet.places.where(row)}: it {what}; {fix}")
 
 

@@ -205,5 +205,6 @@ def _misfit(cells: int, width: int, header_line: int, separator: str | None, is_
     if width == 1 and separator == ",":
         return f"{count}; if that is a decimal comma, pass --separator ';'"
     short = "if the header is one cell short, add the name that it lacks; else " * (is_first and cells == width + 1)
-    title = f", or, if line {header_line} is a title, give the header's line with --header" * is_first
+    may_be_title = is_first or cells > width + 1
+    title = f", or, if line {header_line} is a title, give the header's line with --header" * may_be_title
     return f"{count}; {short}put quotes around a cell that holds {separator!r}{title}"
