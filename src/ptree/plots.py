@@ -284,6 +284,12 @@ def _fonts_for(characters: frozenset[str]) -> list[str]:
         is_plain = any(word in font.name for word in ("Sans", "Hei", "PingFang")) and "Mono" not in font.name
         return not is_plain, not font.name.endswith(("SC", "YaHei")), font.weight != 400
 
+    # matplotlib lists the fonts once and for all, so it does not know one that was installed since.
+    listed = {font.fname for font in font_manager.fontManager.ttflist}
+    for path in sorted(set(font_manager.findSystemFonts()) - listed) if characters else ():
+        with suppress(OSError, RuntimeError):
+            font_manager.fontManager.addfont(path)
+
     families = []
     for font in sorted(font_manager.fontManager.ttflist, key=preference):
         if characters and "Last" not in font.name:  # "Last Resort" has a placeholder for everything

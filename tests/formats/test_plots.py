@@ -49,10 +49,11 @@ def test_the_regions_of_figure_4_11():
     assert plots.regions(tree, MELONS, ["含糖率", "密度"]).get_xlabel() == "含糖率"
 
 
-@pytest.mark.skipif(
-    not any("CJK" in font.name for font in font_manager.fontManager.ttflist), reason="no CJK font is installed"
-)
-def test_chinese_labels_have_their_glyphs():
+@pytest.mark.skipif(not any("CJK" in path for path in font_manager.findSystemFonts()), reason="no CJK font")
+def test_chinese_labels_have_their_glyphs_though_the_font_is_newer_than_matplotlibs_list(monkeypatch):
+    older = [font for font in font_manager.fontManager.ttflist if "DejaVu" in font.name]
+    monkeypatch.setattr(font_manager.fontManager, "ttflist", older)
+    monkeypatch.setattr(plots, "_fonts_for", plots._fonts_for.__wrapped__)
     rendered(plots.regions(ptree.build(MELONS), MELONS))
 
 
