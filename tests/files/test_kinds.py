@@ -86,6 +86,14 @@ def test_a_merged_cell_belongs_to_each_of_its_rows():
     assert (data.rows, data.labels) == ((("Ayr", 1), ("Ayr", 2), ("Ely", 3), (None, 4)), ("a", "a", "b", "b"))
 
 
+def test_formulas_that_were_never_worked_out_get_a_remark(run):
+    Path("f.xlsx").write_bytes(workbook(new=[["x", "z", "y"], *([f"={i}*2", "p", "ab"[i > 5]] for i in range(12))]))
+    run("build t.csv -o t.json", t_csv="x,y\n0,a\n20,b\n")
+    for command in "build", "fit", "predict t.json", "evaluate t.json":
+        assert "column 'x' is empty" in run(f"{command} f.xlsx").err
+    assert "empty" not in run("predict t.json t.csv").err
+
+
 def test_a_workbooks_numbers_do_not_take_the_trees_decimal_mark():
     tree = ptree.build(ptree.read_csv(StringIO("x;y\n1,5;a\n2,5;b\n")))
     assert ptree.predict(tree, ptree.read_rows(BytesIO(workbook(new=[["x"], [1.234]])), tree)) == ["a"]

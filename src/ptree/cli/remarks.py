@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ptree.arrays import Floats
-from ptree.data.columns import Coded
+from ptree.data.columns import Coded, Numbers
 from ptree.data.ids import ids
 from ptree.data.labelled import Dataset
 from ptree.data.table import Table
@@ -15,9 +15,11 @@ from ptree.tree.schema import Continuous, Discrete, Feature, Schema
 _FEW_ROWS = 10
 """In fewer rows than this, all-different values are no sign of anything."""
 
+_EMPTY = "is empty; if it holds formulas, open and save the workbook so that they have values"
+
 
 def about_training(data: Dataset[object]) -> Iterator[str]:
-    """Features that look like ids, values spelt nearly alike, and a target that looks like an id."""
+    """Features that are empty or look like ids, values spelt nearly alike, and a target that looks like an id."""
     apart = ids(data)
     for feature, cells in zip(data.schema.features, data.cells, strict=True):
         if len(data) >= _FEW_ROWS and (feature.name in apart or _counts_up(feature, cells)):
@@ -25,6 +27,8 @@ def about_training(data: Dataset[object]) -> Iterator[str]:
                 f"column {shown(feature.name)} looks like an id: few rows share a value, so a split on it "
                 "fits these rows and no others; leave it out with --ignore"
             )
+        if isinstance(feature, Continuous) and np.isnan(cells).all():
+            yield f"column {shown(feature.name)} {_EMPTY}"
         if isinstance(feature, Discrete) and data.places.loosely:
             yield from _twins(f"column {shown(feature.name)}", feature.values)
     if data.places.loosely:  # else the user, or an ARFF header, has said that spelling is exact
@@ -46,9 +50,12 @@ def _counts_up(feature: Feature, cells: Floats) -> bool:
 
 
 def about_rows(rows: Table, schema: Schema[object]) -> Iterator[str]:
-    """Values that a tree never saw."""
+    """Values that a tree never saw, and columns that have none."""
     for column in rows.columns:
         feature = schema[column.name]
+        is_empty = np.isnan(column.cells).all() if isinstance(column, Numbers) else not column.values
+        if is_empty and rows.size >= _FEW_ROWS and column.name not in schema.left_out:
+            yield f"column {shown(column.name)} {_EMPTY}"
         if isinstance(column, Coded) and isinstance(feature, Discrete) and feature.values:
             match = matcher(feature.values, rows.places.loosely)
             present = (column.values[code] for code in np.unique(column.codes[column.codes >= 0]))
