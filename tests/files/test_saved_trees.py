@@ -161,3 +161,10 @@ def test_a_value_in_another_letter_case_is_not_called_new(run):
     for name, text in ("n_csv", "sky\nSunny\n"), ("n_arff", "@relation r\n@attribute sky {Sunny}\n@data\nSunny\n"):
         done = run(f"predict t.json {name.replace('_', '.')}", **{name: text})
         assert (done.out.split()[-1], done.err) == ("a", "")
+
+
+def test_a_frame_of_the_trees_own_file():
+    text = "age,sex,y\n1, Male, a\n1, Female, b\n1, Female, b\n"
+    tree, frame = grow(text), pd.read_csv(StringIO(text))
+    assert ptree.predict(tree, frame) == ["a", "b", "b"]
+    assert ptree.evaluate(tree, ptree.dataset(frame, "y")).accuracy == 1
