@@ -85,3 +85,15 @@ def mean_filling_id3(case):
         return {"feature": j, "threshold": threshold, "left": left, "right": right}
 
     return grow(rows, set(range(len(rows[0]) - 1)))
+
+
+def less_than_stump(case, impurity=entropy):
+    """One split at a value of the table, which goes right. The tree does not say so."""
+    rows = table(case)
+    tests = [(j, x) for j in range(len(rows[0]) - 1) for x in sorted({row[j] for row in rows})[1:]]
+    parts = {(j, x): ([row for row in rows if row[j] < x], [row for row in rows if row[j] >= x]) for j, x in tests}
+    if not parts:
+        return commonest(case["labels"])
+    j, x = max(parts, key=lambda test: decrease(impurity, rows, parts[test]))
+    left, right = (commonest(row[-1] for row in part) for part in parts[j, x])
+    return {"index": j, "value": x, "left": left, "right": right}

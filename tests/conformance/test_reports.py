@@ -17,10 +17,12 @@ from ptree.conformance.selection import Selection
 from ptree.testing import check_learner
 from ptree.testing.checking import ask
 
+from . import students
 from .learner import answer
 
 TUTORIAL = runpy.run_path(str(Path(__file__).parents[2] / "examples/adapter.py"))["answer"]
 PLAIN_ID3 = {"continuous", "gaps", "weights", "limits"}
+PLAIN_NUMBERS = {"discrete", "gaps", "weights", "limits"}
 SPELL = text.Spelling(lambda failure: "again", lambda need: f"no {need}", str)
 
 
@@ -149,6 +151,18 @@ def test_a_learners_less_than_is_shown_as_it_wrote_it():
     said = text.to_text(report(lambda case: {"nodes": nodes}, only=("build/one-cut/id3",)), SPELL)
     assert "A < 24" in said
     assert "23.9" not in said
+
+
+def test_an_unstated_less_than_passes_and_a_failure_says_that_it_was_guessed():
+    run = partial(report, algorithm=evolve(ptree.ID3, max_depth=1), without=PLAIN_NUMBERS, count=60)
+    assert run(students.less_than_stump).ok
+    worst = run(partial(students.less_than_stump, impurity=lambda rows: -students.entropy(rows)), count=0)
+    assert 'give it an "operator"' in text.to_text(worst, SPELL)
+
+
+def test_a_threshold_is_shown_in_full_where_its_short_form_would_mislead():
+    said = text.to_text(report(lambda case: case["labels"][0], only=("build/large-integers/id3",)), SPELL)
+    assert "With all their digits, the tests are A <= 9007199254740992" in said
 
 
 def test_a_table_that_rounding_would_decide_is_never_a_failure():

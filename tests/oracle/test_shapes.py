@@ -105,6 +105,19 @@ def test_joined_values(judged, answer):
     assert judged(f"{{'hue': {{{answer}: 'yes', 'green': 'no'}}}}", HUE, "-a", "cart")[0] == 0
 
 
+def test_a_less_than_at_a_value_is_told_by_its_labels():
+    """Both readings leave pure leaves, but `<=` would give the row 2 the label a."""
+    below = {"index": 0, "value": 1, "left": "a", "right": "a"}
+    tree = from_nested({"index": 0, "value": 2, "left": below, "right": "b"}, ptree.dataset([[1], [2]], ["a", "b"]))
+    assert [ptree.predict_one(tree, [x]) for x in (1, 2)] == ["a", "b"]
+
+
+def test_the_reading_that_is_right_passes_though_the_other_is_purer():
+    """The cuts after 1 and after 2 leave entropies of 0.750 and 0.796, but Gini indices of 0.375 and 0.367."""
+    data, stump = ptree.dataset([[int(x)] for x in "11222333"], list("aaaababb")), ptree.Options(max_depth=1)
+    assert audit({"index": 0, "value": 2, "left": "a", "right": "b"}, data, stump).ok
+
+
 def test_a_value_that_holds_a_comma_is_not_taken_apart():
     data = ptree.dataset([["a"], ["b"], ["a,b"]], list("++-"), names=["A"])
     assert from_nested({"A": {"a,b": "-", "a|b": "+"}}, data).values == (("a,b",), ("a", "b"))

@@ -53,7 +53,8 @@ def _fits(cause: Cause, result: Result) -> bool:
     case, answer = result.standard.applied(result.case), result.answer
     if not (isinstance(case.options, Options) and isinstance(answer, Mapping) and "tree" in answer):
         return True
-    right, (tree, data) = result.standard.judge_for(case.options), together(read_tree(case, answer), case.data)
+    right = result.standard.judge_for(case.options)
+    tree, data = together(read_tree(case, answer, result.standard), case.data)
     forms = [each for each in mistakes(case.options) if each.name == cause.name]
     judges = (evolve(right, algorithm=each.learner, accepts=each.acceptance) for each in forms)
     return not forms or any(all_right(judge.verdict(tree, data)) for judge in judges)

@@ -27,6 +27,8 @@ from ptree.conformance.verdicts import Kind, Topic, Verdict, kind_of_breakdown
 from ptree.formats.json_fields import as_list, as_number, as_object, as_value, identity, required
 from ptree.formats.thresholds import print_alike
 from ptree.formats.wording import describe_branch, show
+from ptree.oracle.auditing import meant
+from ptree.oracle.nested import possible_trees
 from ptree.oracle.reading import together, translated, widened
 
 Faults: TypeAlias = Iterator[tuple[Kind, str]]
@@ -88,11 +90,23 @@ def _verdict(faults: Faults, *checked: Topic) -> Verdict:
     return Verdict("wrong" if first else "passed", next(iter(first.values()), ""), first, frozenset(checked))
 
 
-def read_tree(case: Case, answer: Answer) -> Tree[Value]:
+def read_tree(case: Case, answer: Answer, standard: Standard) -> Tree[Value]:
     """The answer's tree, under the case's features and classes, whose order settles ties."""
+    trees = [_in_terms_of(case, each) for each in trees_in(case, answer)]
+    if len(trees) == 1:
+        return trees[0]
+    return cast(Tree[Value], meant(trees, case.data, standard.judge_for(standard.applied(case).options)))
+
+
+def trees_in(case: Case, answer: Answer) -> list[Tree[Value]]:
+    """Each tree that the answer may mean."""
     found = required(answer, "tree")
-    is_tree = isinstance(found, Leaf | DiscreteSplit | ThresholdSplit)
-    tree = cast(Tree[Value], found) if is_tree else ptree.from_nested(found, case.schema if case.given else case.data)
+    if isinstance(found, Leaf | DiscreteSplit | ThresholdSplit):
+        return [found]
+    return possible_trees(found, case.schema if case.given else case.data)
+
+
+def _in_terms_of(case: Case, tree: Tree[Value]) -> Tree[Value]:
     for node in (node for node in ptree.subtrees(tree) if not isinstance(node, Leaf)):
         if isinstance(node, DiscreteSplit) != isinstance(feature := case.schema[node.feature], ptree.Discrete):
             way = "by its values" if isinstance(node, DiscreteSplit) else "by a threshold"
@@ -101,7 +115,7 @@ def read_tree(case: Case, answer: Answer) -> Tree[Value]:
 
 
 def _built(case: Case, answer: Answer, standard: Standard) -> Verdict:
-    tree = read_tree(case, answer)
+    tree = read_tree(case, answer, standard)
     try:
         declared = standard.switches | {"tolerance": standard.tolerance}
         audit = ptree.audit(tree, case.data, case.options, standard.canonical, conventions=declared)
@@ -225,7 +239,7 @@ def _alphas(case: Case, answer: Answer, standard: Standard) -> Faults:
 
 
 def _pruned(case: Case, answer: Answer, standard: Standard) -> Faults:
-    pending = [(tuple[str, ...](), read_tree(case, answer), reference.tree(case))]
+    pending = [(tuple[str, ...](), read_tree(case, answer, standard), reference.tree(case))]
     while pending:
         way, theirs, ours = pending.pop()
         if problem := _difference(theirs, ours, case.tree, standard):

@@ -96,8 +96,11 @@ class Search:
 
     @cached_property
     def trees(self) -> dict[str, Tree[Value]]:
-        answers = ((each.case, each.answer) for each in self.built if isinstance(each.answer, Mapping))
-        return {case.id: read_tree(case, answer) for case, answer in answers if answer.get("tree") is not None}
+        return {
+            each.case.id: read_tree(each.case, each.answer, each.standard)
+            for each in self.built
+            if isinstance(each.answer, Mapping) and each.answer.get("tree") is not None
+        }
 
     def changes(self) -> Changes:
         """Guesses are weighed on samples. If one proves false on the whole run, the search starts anew without it."""

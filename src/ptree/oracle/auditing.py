@@ -1,7 +1,7 @@
 """Is a tree from anywhere one of the right trees for the data and options? The rules are in docs/oracle.md."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from operator import attrgetter
 
@@ -14,11 +14,12 @@ from ptree.oracle import words
 from ptree.oracle.conventions import Conventions, checked
 from ptree.oracle.diagnosis import Cause, Diagnosis
 from ptree.oracle.findings import Finding, Note, Reading, Remark, Seen
-from ptree.oracle.judging import Judge
-from ptree.oracle.reading import AnyTree, K, as_tree, together
+from ptree.oracle.judging import Judge, all_right
+from ptree.oracle.reading import AnyTree, K, as_trees, together
 from ptree.spec.leaves import Stop
 from ptree.spec.partition import path_of
 from ptree.spec.ties import TOLERANCE
+from ptree.tree.nodes import Tree
 from ptree.tree.schema import Continuous, Discrete, Schema
 from ptree.tree.traverse import size
 
@@ -124,7 +125,21 @@ def audit(
     require_dataset(data)
     judge = Judge(or_default(options, data), bool(canonical), bool(allow_early_leaves), tolerance)
     judge = judge.under(checked(conventions))
-    given = as_tree(tree, data)
+    return _audit(meant(as_trees(tree, data), data, judge), data, judge)
+
+
+def meant(trees: Sequence[Tree[object]], data: Dataset[object], judge: Judge) -> Tree[object]:
+    """Of the ways to read a tree, the one with the fewest faults. Wrong labels are the surest sign of a misreading."""
+
+    def faults(tree: Tree[object]) -> tuple[bool, int]:
+        findings = _audit(tree, data, judge).findings
+        return any(each.kind == "wrong_label" for each in findings), len(findings)
+
+    is_settled = len(trees) == 1 or all_right(judge.verdict(*together(trees[0], data)))
+    return trees[0] if is_settled else min(trees, key=faults)
+
+
+def _audit(given: Tree[object], data: Dataset[object], judge: Judge) -> Audit:
     read, table = together(given, data, judge.acceptance.follows_tree_order)
     listed = tuple(name for name in given.schema.names if name in table.schema.positions)
     findings, notes = _gathered(judge.verdict(read, table), read.schema)

@@ -4,11 +4,13 @@ import math
 import re
 import reprlib
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeAlias, cast
 
 from attrs import evolve
 
 from ptree import limits
+from ptree.analysis.editing import subtree
 from ptree.data.labelled import Dataset
 from ptree.data.values import as_value, is_number, matcher, plain, sort_key
 from ptree.errors import PtreeError
@@ -22,7 +24,7 @@ from ptree.spec.leaves import split
 from ptree.tree.nodes import Leaf, Tree, preorder
 from ptree.tree.questions import DiscreteTest, Test, ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value
-from ptree.tree.traverse import leaves
+from ptree.tree.traverse import walk
 
 Spelling: TypeAlias = Callable[[str, str], tuple[str, object]]
 """From a question and one of its answers, both as text, to the feature and that answer in the usual spelling."""
@@ -52,27 +54,42 @@ def from_nested(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling
     >>> from_nested({"绩点@3.346": {"-": "否", "+": "是"}}, data, marks).test
     ThresholdTest(feature='绩点', threshold=3.346, missing=None)
     """
+    return possible_trees(nested, data, spelling)[0]
+
+
+def possible_trees(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling | None = None) -> list[Tree[L]]:
+    """One tree; or two, the likelier first, if it does not say which side takes a value equal to its threshold."""
     known = data.schema if isinstance(data, Dataset) else data
     if not isinstance(known, Schema):
         raise PtreeError(f"a nested dictionary is read with its Dataset, not with a {type(data).__name__}")
     match nested:
         case {"nodes": [{"kind": _}, *_] as nodes, **head}:
             own = head.get("classes") and schema_from_document({"features": [], "classes": head["classes"]})
-            return read_nodes(nodes, evolve(known, classes=cast(Schema[L], own).classes, costs=None) if own else known)
+            schema = evolve(known, classes=cast(Schema[L], own).classes, costs=None) if own else known
+            return [read_nodes(nodes, schema)]
     reader = _Reader(known, data if isinstance(data, Dataset) else None, spelling)
     reader.read(nested)
-    tree = reader.tree(nested, strict=False)
+    trees = [reader.tree(nested, strict=False)]
     if reader.open and reader.data is not None:
-        # The tree does not say which side takes a value equal to its threshold, and the table has such values.
-        strict = reader.tree(nested, strict=True)
-        tree = strict if _impurity(strict, reader.data) < _impurity(tree, reader.data) * (1 - 1e-9) else tree
-    return cast(Tree[L], tree)
+        trees = sorted([*trees, reader.tree(nested, strict=True)], key=partial(_misfit, reader.data))
+    return cast(list[Tree[L]], trees)
 
 
-def _impurity(tree: Tree[object], data: Dataset[object]) -> float:
-    """Of the leaves, when the data is sent down the tree."""
-    reached = (leaf for leaf in leaves(recount(tree, data)) if leaf.weight)
-    return sum(leaf.weight * (leaf.impurity or 1 - sum(p * p for p in leaf.probabilities)) for leaf in reached)
+def _misfit(data: Dataset[object], tree: Tree[object]) -> tuple[bool, float]:
+    """When the data is sent down the tree: whether some leaf does not say what its rows do, and the impurity left."""
+    is_wrong, impurity = False, 0.0
+    for path, leaf in walk(recount(tree, data)):
+        if isinstance(leaf, Leaf):
+            given = subtree(tree, path)
+            is_wrong |= not (isinstance(given, Leaf) and _may_say(leaf, given.label))
+            impurity += leaf.weight and leaf.weight * (leaf.impurity or 1 - sum(p * p for p in leaf.probabilities))
+    return is_wrong, float(f"{impurity:.9g}")
+
+
+def _may_say(leaf: Leaf[object], label: object) -> bool:
+    if leaf.schema.regression:
+        return math.isclose(cast(float, label), cast(float, leaf.label), rel_tol=1e-6)
+    return math.isclose(leaf.probabilities[leaf.schema.classes.index(label)], max(leaf.probabilities))
 
 
 class _Reader:
@@ -203,6 +220,8 @@ class _Reader:
                     elif (low.operator, high.operator) != ("<=", ">") and threshold in self._column(name):
                         self.open.add(key)
                     return ThresholdTest(name, threshold), [low.child, high.child]
+                if str(low.answer).lstrip("+-") in ("inf", "nan"):
+                    raise PtreeError(f"the threshold on {name!r} must be a finite number, not {low.answer}")
         given = reprlib.repr([f"{each.operator or ''}{each.answer}" for each in branches])
         raise unreadable(f"a threshold on {name!r} needs two answers such as '<=0.5' and '>0.5', not {given}")
 

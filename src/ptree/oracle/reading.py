@@ -12,7 +12,7 @@ from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.values import matcher, plain
 from ptree.errors import PtreeError
 from ptree.formats.json_tree import from_document, parse
-from ptree.oracle.nested import from_nested, with_classes
+from ptree.oracle.nested import possible_trees, with_classes
 from ptree.oracle.shapes import parse_printed, unreadable
 from ptree.spec.leaves import split
 from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit, Tree
@@ -29,18 +29,23 @@ AnyTree: TypeAlias = Tree[object] | str | Mapping[K, object]
 
 def as_tree(source: AnyTree[K], data: Dataset[object] | None) -> Tree[object]:
     """Read any form of tree. All but a stored tree need the data."""
+    return as_trees(source, data)[0]
+
+
+def as_trees(source: AnyTree[K], data: Dataset[object] | None) -> list[Tree[object]]:
+    """Each tree that it may mean, the likeliest first."""
     if isinstance(source, Leaf | DiscreteSplit | ThresholdSplit):
-        return source
+        return [source]
     if not (isinstance(source, Mapping) or hasattr(source, "__dict__") or plain(source) is not None):
         raise unreadable(f"expected a tree, its JSON or a nested dictionary, not a {type(source).__name__}")
     parsed = parse_any(source) if isinstance(source, str) and source.lstrip().startswith("{") else source
     if is_document(parsed):
-        return from_document(parsed)
+        return [from_document(parsed)]
     if data is None:
         raise PtreeError("expected a tree or its JSON; a nested dictionary can be read only with its data")
     if isinstance(parsed, str) and matcher(data.classes)(parsed) is None:
         raise unreadable(f"{reprlib.repr(parsed)} is neither the JSON of a tree nor one of the classes")
-    return from_nested(parsed, data)
+    return possible_trees(parsed, data)
 
 
 def parse_any(text: str) -> object:

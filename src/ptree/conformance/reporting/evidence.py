@@ -4,12 +4,13 @@ import json
 from collections.abc import Iterator, Mapping
 from textwrap import indent
 
-from ptree import ID3, Discrete, Feature, Options, Value, explain, grow, learner, to_text
+from ptree import ID3, Discrete, Feature, Leaf, Options, Tree, Value, explain, grow, learner, subtrees, to_text
 from ptree.conformance import reference
 from ptree.conformance.cases import LIMITS, Case
-from ptree.conformance.judging import read_tree
+from ptree.conformance.judging import read_tree, trees_in
 from ptree.conformance.protocol import KEYS, SETTINGS, options_to_document
 from ptree.conformance.report import Result
+from ptree.formats.thresholds import misleading_features
 from ptree.formats.wording import aligned, describe_branch, show, show_number
 
 MOST_ROWS = 20
@@ -27,14 +28,24 @@ def evidence(result: Result, worked: bool) -> Iterator[str]:
     is_tree = case.task not in ("scores", "partition", "predict", "cost_complexity_path")
     if is_tree and result.verdict.outcome == "wrong" and isinstance(result.answer, Mapping):
         if has_tree := result.answer.get("tree") is not None:
-            yield _titled("Your tree:", to_text(read_tree(case, result.answer)))
+            yield _titled("Your tree:", _drawn(read_tree(case, result.answer, result.standard), case))
+            if len(trees_in(case, result.answer)) > 1:
+                yield 'It does not say which side takes a threshold itself. If this is misread, give it an "operator".'
         if case.task != "build" or result.verdict.audit is not None or not has_tree:  # else only a prediction is wrong
             steps = result.standard.judge_for(case.options).learner
             algorithm = steps if case.task == "build" and steps != learner(case.options) else case.options
             right = grow(case.data, steps) if algorithm is steps else reference.tree(case)
-            yield _titled("A right tree:", to_text(right))
+            yield _titled("A right tree:", _drawn(right, case))
             if worked and case.task == "build" and len(case.rows) <= MOST_ROWS:
                 yield _titled("How that one is found:", str(explain(right, case.data, algorithm)))
+
+
+def _drawn(tree: Tree[Value], case: Case) -> str:
+    """A threshold is printed short, so among very close values it may seem to send a row the other way."""
+    tests = dict.fromkeys(node.test for node in subtrees(tree) if not isinstance(node, Leaf))
+    close = {name for row in case.rows[:MOST_ROWS] for name in misleading_features(tests, row.cells, case.schema)}
+    exact = [describe_branch(test, 0, case.schema, exact=True) for test in tests if test.feature in close]
+    return to_text(tree) + (f"\nWith all their digits, the tests are {', '.join(exact)}" if exact else "")
 
 
 def _settings(case: Case) -> str:
