@@ -57,6 +57,15 @@ def test_a_known_mistake_is_named(name, data, options, tree):
     assert name in causes(tree, data, options)
 
 
+def test_a_list_of_features_that_the_branches_share_is_named():
+    """A and B tie at no gain. After A, the first branch takes B from the list, and the second finds it empty."""
+    tree = {"A": {"p": {"B": {"p": "+", "q": "-"}}, "q": "+"}}
+    report = audit(tree, table("pp+ pq- qp- qq+"), ID3)
+    assert [cause.name for cause in report.causes] == ["shared_features"]
+    assert "Many mistakes would give" in str(report)
+    assert "shared_features" not in causes({"A": {"p": "+", "q": "-"}}, "pp+ pp+ pq- qp- qp- qp- qq-", ID3)
+
+
 def test_a_constant_feature_is_named_where_it_is_a_fault():
     assert "constant_feature" in causes({"A": {"p": {"B": {"p": "+", "q": "-"}}}}, "pp+ pq-", C45, canonical=True)
 

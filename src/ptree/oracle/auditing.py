@@ -67,8 +67,8 @@ class Audit:
             lines += [f"  ... and {len(self.findings) - len(shown):,} more"] * (len(shown) < len(self.findings))
         # A lone leaf, or a tree that only stops too soon, fits too much by chance.
         is_telling = self._diagnosis.tree.children and any(each.kind != "should_split" for each in self.findings)
-        is_likely = len(self.causes) == 1 and is_telling
-        blame = "Likely cause:" if is_likely else "Any of these mistakes would give this tree:"
+        blame = "Likely cause:" if len(self.causes) == 1 else "Any of these mistakes would give this tree:"
+        blame = blame if is_telling else "Many mistakes would give a tree that only stops too soon, such as:"
         sections = {
             "It would pass with:": map(printable, map(spell, self.passes_under)),
             blame: map(str, self.causes),

@@ -1,7 +1,7 @@
 """Why a tree fails: the known mistakes that reproduce it, and the options under which it would pass."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from decimal import ROUND_FLOOR, Decimal
 from itertools import chain, combinations, permutations
 from math import ceil
@@ -17,17 +17,18 @@ from ptree.growing.learners import Learner
 from ptree.growing.textbook import gain_unit
 from ptree.oracle.conventions import SWITCHES, as_float32, with_conventions
 from ptree.oracle.findings import Finding, Reading, Seen
-from ptree.oracle.following import follow
+from ptree.oracle.following import Visit, follow
 from ptree.oracle.judging import Judge, all_right
 from ptree.oracle.mistakes import mistakes
 from ptree.oracle.reading import asks_for_the_class, translated
 from ptree.oracle.textbook import as_scored
+from ptree.spec.candidates import Candidates
 from ptree.spec.options import NUMERIC_CRITERIA, DiscreteSplits, MissingPolicy, Options
 from ptree.spec.partition import Node, path_of
 from ptree.spec.weights import total
-from ptree.tree.nodes import DiscreteSplit, Tree
-from ptree.tree.schema import Continuous, Discrete, Schema
-from ptree.tree.traverse import depth, subtrees
+from ptree.tree.nodes import DiscreteSplit, Leaf, Tree
+from ptree.tree.schema import Continuous, Discrete, Feature, Schema
+from ptree.tree.traverse import depth, subtrees, walk
 
 FLOAT32_TOLERANCE = 1e-6
 
@@ -51,6 +52,7 @@ _HARMLESS = {
 _WRONG_ANSWERS = "wrong_label", "wrong_counts", "missing_branch"
 _CHANGE_ANSWERS = {"tolerance", "missing_policy", "costs", "float32", "impute_unweighted"}
 _STRICTNESS = "canonical", "allow_early_leaves", "tolerance"
+_SHARED_FEATURES = Cause("shared_features", "all branches share one list of features, so each is used only once")
 _CLASS_COLUMN = Cause("splits_on_class", 'it splits on the class, as when "no best column" is stored as index -1')
 
 
@@ -87,6 +89,7 @@ class Diagnosis:
             for name, description, learner, acceptance in mistakes(judge.algorithm):
                 if self.passes(evolve(judge, algorithm=learner, accepts=acceptance)):
                     found.append(Cause(name, description))
+            found += [_SHARED_FEATURES] * self._shares_features()
         return tuple(dict.fromkeys(found + [_CLASS_COLUMN] * self._splits_on_class()))
 
     def alternatives(self) -> tuple[dict[str, object], ...]:
@@ -189,6 +192,25 @@ class Diagnosis:
         yield from ({"min_branch_rows": least} for least in sorted({0, _whole_below(branch_rows)}))
         yield from ({"min_split_weight": least} for least in sorted({0, _whole_below([n.weight for n in splits])}))
         yield from ({"max_leaves": most} for most in (None, leaf_count))
+
+    def _shares_features(self) -> bool:
+        """Is each node right, but for the features that other branches have used up? Their order is not known."""
+        used = {node.feature: path for path, node in walk(self.tree) if not isinstance(node, Leaf)}
+        if len(used) < sum(bool(node.children) for node in subtrees(self.tree)):
+            return False
+        right = self.judge.learner
+
+        def is_right(visit: Visit) -> bool:
+            def candidates(node: Node[object], feature: Feature) -> Iterable[Candidates]:
+                ways = zip(used.get(feature.name, ()), visit.path, strict=False)
+                is_elsewhere = any(there != here for there, here in ways)
+                return () if is_elsewhere else right.candidates(node, feature)
+
+            accepts = evolve(self.judge.acceptance, weakest=None)
+            judge = evolve(self.judge, algorithm=evolve(right, candidates=candidates), accepts=accepts, conventions={})
+            return all_right(judge.remarks(visit))
+
+        return all(map(is_right, follow(self.tree, self.judge.prepare(self.data, self.tree), right)))
 
     def _splits_on_class(self) -> bool:
         def has_foreign_values(node: DiscreteSplit[object]) -> bool:
