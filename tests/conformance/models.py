@@ -186,3 +186,25 @@ class UnweightedEntropies(ListId3):
 class DeviationForVariance(ArrayRegressor):
     def impurity(self, y):
         return np.std(y - y[0])
+
+
+class ColumnCart(ArrayCart):
+    """Joins the labels to the table, so it wants them as a column."""
+
+    def fit(self, X, y):
+        table = np.concatenate((X, y), axis=1)
+        super().fit(table[:, :-1], table[:, -1].astype(int))
+
+
+class TextId3(ListId3):
+    """Keeps the labels as text, as an array that also holds categories does."""
+
+    def fit(self, X, y):
+        super().fit(X, [str(label) for label in y])
+
+
+class CautiousCart(ArrayCart):
+    """Splits no node of under ten rows."""
+
+    def grow(self, X, y, depth):
+        return self.leaf(y) if len(y) < 10 else super().grow(X, y, depth)

@@ -97,3 +97,20 @@ def less_than_stump(case, impurity=entropy):
     j, x = max(parts, key=lambda test: decrease(impurity, rows, parts[test]))
     left, right = (commonest(row[-1] for row in part) for part in parts[j, x])
     return {"index": j, "value": x, "left": left, "right": right}
+
+
+def unaware_of_gaps(case):
+    """A missing value is not `<=` any threshold, so it goes right. No convention says that."""
+
+    def grow(rows):
+        def parts(j, x):
+            left = [row for row in rows if row[j] is not None and row[j] <= x]
+            return left, [row for row in rows if row not in left]
+
+        tests = [(j, x) for j in range(len(rows[0]) - 1) for x, _ in cuts([r for r in rows if r[j] is not None], j)]
+        if not tests or not entropy(rows):
+            return commonest(row[-1] for row in rows)
+        j, x = max(tests, key=lambda test: decrease(entropy, rows, parts(*test)))
+        return dict(zip(("left", "right"), map(grow, parts(j, x)), strict=True), feature=j, threshold=x)
+
+    return grow(table(case))

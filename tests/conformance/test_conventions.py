@@ -78,6 +78,12 @@ def test_a_students_conventions_are_found_together(student, algorithm, lacks, co
     assert (found.conventions, set(found.without), found.report.failures) == (conventions, refused, [])
 
 
+def test_no_policy_is_found_for_a_learner_whose_missing_values_just_compare_false():
+    found = run(students.unaware_of_gaps, ptree.ID3, ["discrete", "extremes"], 60).found
+    assert (found.conventions, found.without) == ({}, ("limits", "weights"))
+    assert all("gaps" in group.only_with for group in found.report.groups)
+
+
 def test_the_report_leads_with_a_command_that_passes(capsys):
     adapter = [sys.executable, str(HERE / "learner.py"), "nodes of two rows are leaves"]
     flags = "-a cart --task build --generated 0 --shrink-seconds 0"

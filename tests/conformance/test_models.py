@@ -20,6 +20,8 @@ FEW = {"only": "generated/[smu]*", "generated": 40, "timeout": 60}
         (check_classifier, models.ArrayCart, "cart", "weights discrete gaps"),
         (check_classifier, models.WeightedCart(), "cart", "gaps"),
         (check_classifier, models.ListId3, "id3", "weights continuous gaps"),
+        (check_classifier, models.ColumnCart, "cart", "weights discrete gaps"),
+        (check_classifier, models.TextId3, "id3", "weights continuous gaps"),
         (check_classifier, models.OneRowId3, "id3", "weights continuous gaps"),
         (check_classifier, models.FrameId3, "id3", "weights continuous gaps"),
         (check_classifier, lambda: models.Figure42(), "id3", "weights continuous gaps"),
@@ -51,6 +53,20 @@ def test_a_faulty_model_fails_with_a_call_that_replays_it(check, model, algorith
     assert f"{check.__name__}(..., " in str(failure.value)
     with pytest.raises(AssertionError, match="0 passed, 1 wrong"):
         check(model, algorithm, only=name, shrink_seconds=0, timeout=60)
+
+
+def test_an_answer_that_is_no_class_is_shown():
+    class Shares(models.ArrayCart):
+        def leaf(self, y):
+            return 0.75
+
+    with pytest.raises(AssertionError, match=r"the answer is 'no class: 0\.75'"):
+        check_classifier(Shares, only="build/one-cut/*")
+
+
+def test_a_second_limit_is_found_though_the_first_leaves_many_tables_unchecked():
+    with pytest.raises(AssertionError, match=re.escape("conventions={'min_split_rows': 9, 'max_depth': 4}")):
+        check_classifier(models.CautiousCart(4), generated=100, extremes=False, shrink_seconds=0, timeout=60)
 
 
 def test_a_depth_limit_is_passed_on_and_checked():

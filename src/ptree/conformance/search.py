@@ -106,7 +106,7 @@ class Search:
         """Guesses are weighed on samples. If one proves false on the whole run, the search starts anew without it."""
         barred: list[Changes] = []
         steps = self._steps(barred)
-        while steps and (false := self._spoiling(steps) or self._partial_stop(steps) or self._beside_the_point(steps)):
+        while steps and (false := self._false_step(steps)):
             barred.append(false.guess.changes)
             steps = self._steps(barred) if len(barred) < ATTEMPTS else steps[: steps.index(false)]
         return _together(steps)
@@ -140,6 +140,10 @@ class Search:
             return False
         return is_right and self.passes(result, changes)
 
+    def _false_step(self, steps: Sequence[Step]) -> Step | None:
+        checks = self._spoiling, self._partial_stop, self._partial_policy, self._beside_the_point
+        return next(filter(None, (check(steps) for check in checks)), None)
+
     def _spoiling(self, steps: Sequence[Step]) -> Step | None:
         """A step that spoils answers which had passed before it."""
         spoilt, befores = Counter[int](), [_together(steps[:i]) for i in range(len(steps))]
@@ -160,6 +164,15 @@ class Search:
                 return step
         return None
 
+    def _partial_policy(self, steps: Sequence[Step]) -> Step | None:
+        """A policy that mends fewer tables with missing values than it leaves, though most others pass. It is luck."""
+        policy = next((step for step in steps if "missing_policy" in step.guess.changes), None)
+        if policy is None:
+            return None
+        left = Counter(("gaps" in each.needs, self.fails(each, _together(steps))) for each in self.built)
+        is_false = left[True, True] > len(policy.mended) and left[False, True] < left[False, False]
+        return policy if is_false else None
+
     def _beside_the_point(self, steps: Sequence[Step]) -> Step | None:
         """The last step, if they leave more failures of a kind than they mend. They then describe a part of a fault."""
         mended = [each for step in steps for each in step.mended]
@@ -168,6 +181,10 @@ class Search:
         left = filter(None, (self.again(each, _together(steps)) for each in concerned))
         alike = sum(any(kind.name in kinds for kind in each.verdict.faults) for each in left)
         return steps[-1] if alike > len(mended) else None
+
+    def _is_judged(self, result: Result, changes: Changes) -> bool:
+        """Under a limit, a table's predictions may no longer tell right from wrong."""
+        return self._keeps(result.case, changes) if result.case.id in self.trees else self.fails(result, changes)
 
     def _keeps(self, case: Case, changes: Changes) -> bool:
         """Would a run under these changes have this case?"""
@@ -191,7 +208,7 @@ class Search:
             changes = {**_together(steps), **guess.changes}
             steps.append(Step(guess, [each for each in wrong if self._mends(each, changes)]))
             ids = {each.case.id for each in steps[-1].mended}
-            wrong = [each for each in wrong if each.case.id not in ids and self._keeps(each.case, changes)]
+            wrong = [each for each in wrong if each.case.id not in ids and self._is_judged(each, changes)]
         for step in steps[:-1]:
             others = [each for each in steps if each is not step]
             if self._can_hold(_together(others)) and all(self._mends(each, _together(others)) for each in step.mended):

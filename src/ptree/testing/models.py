@@ -15,9 +15,10 @@ from ptree import Options, PtreeError, Value
 from ptree.conformance.cases import LIMITS
 from ptree.conformance.protocol import Answer, CaseDocument
 
-Form: TypeAlias = Literal["array", "lists", "codes", "frame"]
+Form: TypeAlias = Literal["array", "lists", "codes", "frame", "column"]
 FORMS: tuple[Form, ...] = get_args(Form)
-"""How a table is handed over. Under `codes`, it is an array with a whole number in place of each discrete value."""
+"""How a table is handed over. Under `codes`, it is an array with a whole number in place of each discrete value.
+Under `column`, it is an array, and so is `y`, with one column."""
 
 WEIGHTS = "sample_weight", "sample_weights", "weights"
 
@@ -75,9 +76,10 @@ class Fitter:
         model = self.fresh(max_depth)
         given = {self.weights or WEIGHTS[0]: self._column([*map(float, weights)])} if set(weights) != {1} else {}
         with warnings.catch_warnings(action="ignore"):  # such small and odd tables draw many
-            model.fit(self._table(case, case["rows"]), self._column(targets), **given)
+            y = np.array(targets)[:, None] if self.form == "column" else self._column(targets)
+            model.fit(self._table(case, case["rows"]), y, **given)
             answers = self._answers(model, case)
-        return {"labels": [dict(enumerate(classes)).get(cast(int, y)) for y in answers] if classes else answers}
+        return {"labels": [_class_of(y, classes) for y in answers] if classes else answers}
 
     def _max_depth(self, case: CaseDocument) -> Value | None:
         """It is the one limit that all libraries read alike, though many take 0 for none."""
@@ -121,13 +123,21 @@ class Fitter:
         table = [list(map(cell, values, row)) for row in rows]
         if self.form == "frame":
             return import_module("pandas").DataFrame(table, columns=[feature["name"] for feature in case["features"]])
-        has_text = self.form == "array" and any(each is not None for each in values)
+        has_text = self.form != "codes" and any(each is not None for each in values)
         return table if self.form == "lists" else np.array(table, object if has_text else None)
 
     def _column(self, items: Sequence[float]) -> object:
         if self.form == "frame":
             return import_module("pandas").Series(items, name="target")
         return items if self.form == "lists" else np.array(items)
+
+
+def _class_of(code: object, classes: Sequence[Value]) -> object:
+    """A model that keeps its labels and cells in one array gives the codes back as floats or as text."""
+    for number, label in enumerate(classes):
+        if code in (number, str(number), str(float(number))):
+            return label
+    return None if code is None else f"no class: {code}"
 
 
 def _parameters(function: object) -> Mapping[str, Parameter]:
