@@ -53,6 +53,27 @@ def test_two_exceptions_stay_two_kinds_and_shrinking_keeps_each():
     assert sum(len(group.failures) for group in found.groups) == found.counts["crashed"]
 
 
+@pytest.mark.parametrize("threshold", ["inf", "nan"])
+def test_a_threshold_that_is_no_number_is_called_so(threshold):
+    tree = {"feature": 0, "threshold": float(threshold), "left": "+", "right": "-"}
+    (group,) = report(lambda case: tree, only=("build/one-cut/id3",)).groups
+    assert text.describe(group).endswith(f"must be a finite number, not {threshold}")
+
+
+def test_errors_that_quote_the_learners_own_data_are_one_kind():
+    def learner(case):
+        raise ValueError(f"cannot split {dict.fromkeys(['one', 'two', 'three'][: len(case['rows']) % 4])}")
+
+    assert len(report(learner, without=PLAIN_ID3).groups) == 1
+
+
+def test_a_fault_with_only_one_form_of_odd_input_names_the_switch():
+    def learner(case):
+        return 1 / 0 if case["id"] == "build/booleans/id3" else TUTORIAL(case)
+
+    assert "add no awkward-text" in text.to_text(report(learner, without=PLAIN_ID3), SPELL)
+
+
 def test_a_wrong_label_comes_first_though_its_case_has_another_fault_above_it():
     def learner(case):
         """It splits once, on the first feature, and a leaf takes its first row's class."""

@@ -48,6 +48,8 @@ BELOW_SMOOTH = [
     "{'col': 'mass', 'op': '>=', 'value': 6, 'true_branch': {'leaf': HIGH}, 'false_branch': {'leaf': LOW}}",
     "{'question': 'mass <= 4', 'yes': LOW, 'no': HIGH}",
     "{'attribute': 'mass', 'threshold': 4, 'children': {'<=': LOW, '>': HIGH}}",
+    "{'question': {'column': 1, 'op': '>=', 'value': 6},"
+    " 'true_branch': {'predictions': {HIGH: 6}}, 'false_branch': {'predictions': {HIGH: 0, LOW: 1}}}",
     "Node(feature=1, threshold=4.0, value=None, left=Node(feature=None, left=None, value=LOW), right=Node(value=HIGH))",
 ]
 AT_THE_ROOT = [

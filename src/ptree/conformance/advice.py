@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from attrs import evolve
 
 from ptree import Audit, Cause, Options
-from ptree.conformance.capabilities import NEEDS, Need
+from ptree.conformance.capabilities import NEEDS, REFUSALS, Need
 from ptree.conformance.judging import read_tree
 from ptree.conformance.report import ORDINARY_NEEDS, Report, Result
 from ptree.oracle.judging import all_right
@@ -21,6 +21,8 @@ MOST = 0.85
 """The share of the wrong trees that a mistake must explain."""
 MANY = 0.3
 """A learner that ignores weights, say, still gets many trees right. One that lacks a kind of feature does not."""
+SHARE_TO_LACK: dict[Need, float] = dict.fromkeys(ORDINARY_NEEDS, MOST) | dict.fromkeys([*REFUSALS, "extremes"], 0)
+"""Odd input comes in many forms, and a learner may stumble on only one."""
 
 
 def sample(report: Report) -> list[Audit]:
@@ -66,5 +68,5 @@ def lacking(report: Report) -> Iterator[tuple[Need, int, int]]:
         groups = (group for group in report.groups if need in group.only_with)
         failed = {each.original.case.id for group in groups for each in group.failures if need in each.original.needs}
         asked = sum(need in each.needs for each in report.results if failed and each.verdict.outcome != "skipped")
-        if failed and len(failed) >= (MOST if need in ORDINARY_NEEDS else MANY) * asked:
+        if failed and len(failed) >= SHARE_TO_LACK.get(need, MANY) * asked:
             yield need, len(failed), asked

@@ -98,5 +98,6 @@ def kind_of_breakdown(verdict: Verdict, names: Iterable[object]) -> Kind:
     'IndexError column for'
     """
     own = re.findall(r"\w+", " ".join(map(str, names)))
-    words = re.findall(r"\b[^\W\d]{3,}\b", headline(verdict.message))
+    without_data = re.sub(r"\{.*\}|\[.*\]", "", headline(verdict.message))
+    words = re.findall(r"\b[^\W\d]{3,}\b", without_data)
     return Kind(verdict.outcome, error=" ".join(word for word in words if word not in own))

@@ -44,6 +44,7 @@ SIDE_KEYS = {
     "no": _CHILD.format("false|no|fb"),
 }
 BRANCHES_KEY = "children|child|childs|branches|subtrees?|tree|nodes|edges|values"
+COUNTS_KEY = "predictions|results|(class)?counts"
 _LABEL = r"(leaf|predicted|majority)?({})(label|name|value)?"
 LABEL_KEYS = _LABEL.format("label|class|prediction|predict|result|output|answer|decision"), _LABEL.format("val|value")
 
@@ -82,10 +83,12 @@ def read_node(node: object, schema: Schema[object]) -> Node | object:
     """
     if plain(node) is not None:
         return node
-    fields = node if isinstance(node, Mapping) else getattr(node, "__dict__", {})
+    fields = _fields(node)
     if (found := _keyed_by_question(fields, schema) or _record(fields, schema)) is not None:
         return found
-    raise unreadable(f"{reprlib.repr(node)} is neither a label nor a split such as {{feature: {{answer: subtree}}}}")
+    brief = reprlib.Repr()
+    brief.maxlevel = 1
+    raise unreadable(f"{brief.repr(node)} is neither a label nor a split such as {{feature: {{answer: subtree}}}}")
 
 
 def _keyed_by_question(fields: Mapping[object, object], schema: Schema[object]) -> Node | None:
@@ -97,14 +100,15 @@ def _keyed_by_question(fields: Mapping[object, object], schema: Schema[object]) 
         return None
     if len(asked) == 1:
         return _answered(*asked[0])
-    if len(fields) == 1 and isinstance(next(iter(fields.values())), Mapping):
+    if len(fields) == 1 and isinstance(next(iter(fields.values())), Mapping) and _record(fields, schema) is None:
         raise _no_such_feature(next(iter(fields)), schema)
     return None
 
 
 def _record(fields: Mapping[object, object], schema: Schema[object]) -> Node | object | None:
     """`{"feature": 0, "threshold": 4, "left": a, "right": b}`, `{"attribute": ..., "children": {...}}` or a leaf."""
-    given = {re.sub(r"[\W_]", "", str(key)).lower(): value for key, value in fields.items() if value is not None}
+    given = _by_plain_key(fields)
+    given |= _by_plain_key(_fields(given.get("question")))
 
     def under(*patterns: str) -> list[object]:
         return [given[key] for pattern in patterns for key in given if re.fullmatch(pattern, key)]
@@ -113,7 +117,8 @@ def _record(fields: Mapping[object, object], schema: Schema[object]) -> Node | o
     branches = [each for each in (sides, *under(BRANCHES_KEY)) if isinstance(each, Mapping | list) and each]
     if not branches:
         named_leaf = [each for each in under("leaf") if not isinstance(each, bool)]
-        return next((each for each in (*under(*LABEL_KEYS), *named_leaf) if plain(each) is not None), None)
+        labels = *under(*LABEL_KEYS), *named_leaf, *map(_commonest, under(COUNTS_KEY))
+        return next((each for each in labels if plain(each) is not None), None)
     if not (names := [each for each in under(*FEATURE_KEYS) if plain(each) is not None]):
         return None
     if not (question := next(filter(None, (read_question(name, schema) for name in names)), None)):
@@ -124,6 +129,20 @@ def _record(fields: Mapping[object, object], schema: Schema[object]) -> Node | o
         is_greater_left = "spind" in given and is_number(operands[0])  # as in Machine Learning in Action
         question = Question(question.feature, ">" if is_greater_left else operator, operands[0])
     return _answered(question, branches[0])
+
+
+def _fields(node: object) -> Mapping[object, object]:
+    return node if isinstance(node, Mapping) else getattr(node, "__dict__", {})
+
+
+def _by_plain_key(fields: Mapping[object, object]) -> dict[str, object]:
+    return {re.sub(r"[\W_]", "", str(key)).lower(): value for key, value in fields.items() if value is not None}
+
+
+def _commonest(counts: object) -> object:
+    if isinstance(counts, Mapping) and all(map(is_number, counts.values())):
+        return max(counts, key=counts.__getitem__, default=None)
+    return None
 
 
 def _answered(question: Question, below: object) -> Node | None:
@@ -143,7 +162,8 @@ def _answered(question: Question, below: object) -> Node | None:
         elif "left" in words:
             yes, no = "<", ">"  # which leaves open where the threshold itself goes
         else:
-            raise unreadable(f'the tree has no "operator" to say how {feature!r} is compared with {operand}')
+            reason = f'the tree has no "operator", such as ">=", to say how {feature!r} is compared with {operand}'
+            raise unreadable(reason)
         signs = [yes if word in YES else no for word in words]
     pairs = zip(below.items(), signs, strict=True)
     return Node(feature, [Branch(operand if sign else answer, child, sign) for (answer, child), sign in pairs])
