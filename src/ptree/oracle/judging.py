@@ -1,23 +1,20 @@
 """The checks of an audit, a node at a time. They follow the tree's own choices, so one fault hides no other."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import chain
+from itertools import chain, starmap
 from numbers import Real
 
 import numpy as np
 from attrs import evolve, field, frozen
 
 from ptree.analysis.editing import subtree
-from ptree.arrays import Mask
 from ptree.data.labelled import Dataset
-from ptree.engine.flat import flat
-from ptree.engine.growing import knows
-from ptree.engine.shortlist import Shortlist, same_as_built, shortlists
+from ptree.engine.shortlist import Shortlist
 from ptree.errors import PtreeError
 from ptree.growing.definition import grow
 from ptree.growing.learners import Learner
-from ptree.growing.textbook import Algorithm, known_options, learner, options_of
+from ptree.growing.textbook import Algorithm, learner, options_of
 from ptree.oracle import faults, words
 from ptree.oracle.acceptance import Acceptance
 from ptree.oracle.answers import answer_remarks
@@ -25,9 +22,10 @@ from ptree.oracle.best_first import out_of_turn
 from ptree.oracle.contest import Contest, contest, contests
 from ptree.oracle.conventions import Conventions, adopted, with_conventions
 from ptree.oracle.findings import Finding, Reading, Remark, Seen
-from ptree.oracle.following import Visit, follow
+from ptree.oracle.following import Visit
 from ptree.oracle.policies import sent_by_majority
 from ptree.oracle.readings import readings
+from ptree.oracle.shortcuts import to_judge
 from ptree.oracle.textbook import acceptance_of
 from ptree.pruning import recount
 from ptree.spec.leaves import Stop
@@ -37,9 +35,6 @@ from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.questions import Test
 from ptree.tree.schema import Schema
 from ptree.tree.traverse import Path, differences, subtrees
-
-SHORTLIST_CELLS = 2000
-"""With more cells than this in the table, the engine first says which features are worth weighing at each node."""
 
 
 @frozen
@@ -122,7 +117,8 @@ class Judge:
         yield from self._verdict(tree, table)
 
     def _verdict(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
-        remarks: Iterable[Remark] = self._of_every_node(tree, self.prepare(data, tree))
+        visits = to_judge(tree, self.prepare(data, tree), self.learner, self.acceptance)
+        remarks: Iterable[Remark] = chain.from_iterable(starmap(self.remarks, visits))
         if self.acceptance.pruned:
             # A subtree that was raised in pruning was chosen on other rows, so its splits need not be the best ones.
             remarks = list(remarks)
@@ -156,25 +152,6 @@ class Judge:
             if not (self.allow_early_leaves and isinstance(subtree(tree, path), Leaf)):
                 where = words.place(_trail(tree, path), tree.schema)
                 yield Finding("objection", path, where, stop.rule, f"this node is wrong, because {stop.reason}")
-
-    def _of_every_node(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
-        cleared, all_cleared = _cleared(tree, self._as_its_own(tree, data))
-        if 0 in all_cleared:
-            return
-        hints, numbers = self._shortlists(tree, data), [0]  # the engine numbers the nodes a depth at a time
-        below: Sequence[int] = ()
-
-        def is_wanted(trail: Trail) -> bool:
-            return not (trail and all_cleared and below[trail[-1]] in all_cleared)
-
-        for visit in follow(tree, data, self.learner, is_wanted):
-            number = numbers.pop() if hints or cleared else -1
-            if (hints or cleared) and visit.test:  # it knows nothing of the branches that the tree lacks
-                first, width = flat(tree).first_child.item(number), len(visit.tree.children)
-                below = [-1] * width if number < 0 or visit.lacks_branches else range(first, first + width)
-                numbers += [child for child in below[::-1] if child not in all_cleared]
-            if number not in cleared:
-                yield from self.remarks(visit, hints.get(number))
 
     def remarks(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Remark]:
         """All that there is to say of one node. Under `canonical`, most readings are faults (rule A14)."""
@@ -246,26 +223,6 @@ class Judge:
             return evolve(other, choice=rivals.choice, batches=rivals.batches)
         return rivals
 
-    def _as_its_own(self, tree: Tree[object], data: Dataset[object]) -> Mask | None:
-        """By node of a large tree: whether the engine finds it to be just what the learner makes."""
-        if data.cells.size <= SHORTLIST_CELLS:
-            return None
-        if tree.counts and (options := known_options(self.learner)) and knows(options, data.schema):
-            return same_as_built(tree, data, options)
-        return self.acceptance.cleared(tree, data)
-
-    def _shortlists(self, tree: Tree[object], data: Dataset[object]) -> dict[int, Shortlist]:
-        """The engine's word on each node of a large tree, if it knows the learner or a bound on its scores."""
-        own = options_of(self.learner.choose)
-        if own and any(getattr(self.learner, step) != getattr(learner(own), step) for step in _STEPS_OF_THE_ENGINE):
-            own = None
-        options = evolve(own, max_leaves=None) if own else self.acceptance.bound(data)
-        is_known = options and knows(options, data.schema)
-        if data.cells.size <= SHORTLIST_CELLS or not options or not is_known or flat(tree).routes.surrogates:
-            return {}
-        found = shortlists(tree, data, options)
-        return found if own else {number: hint._replace(winner=None) for number, hint in found.items()}
-
     def _parting(self, tree: Tree[object], own: Tree[object]) -> Path | None:
         """The first place where the tree does not have the test of another, unless that is an early leaf."""
         places = differences(tree, own)
@@ -278,22 +235,11 @@ class Judge:
 
 
 _NEVER_EXCUSED = "wrong_label", "wrong_counts", "not_canonical"
-_STEPS_OF_THE_ENGINE = "candidates", "score", "partition"
 
 
 def all_right(remarks: Iterable[Remark]) -> bool:
     """Whether none is a fault."""
     return not any(isinstance(remark, Finding) for remark in remarks)
-
-
-def _cleared(tree: Tree[object], found: Mask | None) -> tuple[set[int], set[int]]:
-    """The numbers of the nodes that need no judging, and of those that have none below them that does."""
-    if found is None:
-        return set(), set()
-    whole, parents = found.tolist(), flat(tree).parent.tolist()
-    for number in reversed(range(len(whole))):
-        whole[parents[number]] &= whole[number]
-    return {*found.nonzero()[0].tolist()}, {*np.flatnonzero(whole).tolist()}
 
 
 def _not_canonical(seen: Seen, schema: Schema[object]) -> Finding:
