@@ -27,7 +27,7 @@ from ptree.conformance.verdicts import Kind, Topic, Verdict, kind_of_breakdown
 from ptree.formats.json_fields import as_list, as_number, as_object, as_value, identity, required
 from ptree.formats.thresholds import print_alike
 from ptree.formats.wording import describe_branch, show
-from ptree.oracle.auditing import meant
+from ptree.oracle.auditing import audited, meant
 from ptree.oracle.nested import possible_trees
 from ptree.oracle.reading import together, translated, widened
 
@@ -117,8 +117,7 @@ def _in_terms_of(case: Case, tree: Tree[Value]) -> Tree[Value]:
 def _built(case: Case, answer: Answer, standard: Standard) -> Verdict:
     tree = read_tree(case, answer, standard)
     try:
-        declared = standard.switches | {"tolerance": standard.tolerance}
-        audit = ptree.audit(tree, case.data, case.options, standard.canonical, conventions=declared)
+        audit = audited(tree, case.data, standard.judge_for(case.options))
     except PtreeError as error:
         if isinstance(case.options, Options):
             raise

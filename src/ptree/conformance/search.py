@@ -1,34 +1,26 @@
-"""Which conventions a learner has, as far as its answers show. They are judged again; the learner is asked nothing.
+"""Which conventions a learner has, as far as its answers show.
 
 A convention says what a learner always does, so it is found only if it mends failures and spoils next to no answer.
 Almost anything explains a shrunk table, so only the original ones count.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from operator import attrgetter
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from attrs import asdict, evolve, field, frozen
 from toolz import merge, unique
 
-from ptree import ID3, Conventions, Options, PtreeError, Tree, Value, depth
+from ptree import Options, depth
 from ptree.conformance import guesses
 from ptree.conformance.capabilities import NEEDS, Need, Offer, limits_of
-from ptree.conformance.cases import LIMITS, Case
 from ptree.conformance.extras import is_numeric
 from ptree.conformance.guesses import Changes, Guess
-from ptree.conformance.judging import judge, read_tree
-from ptree.conformance.reference import has_answer
 from ptree.conformance.report import ORDINARY_NEEDS, Found, Report, Result
+from ptree.conformance.retrial import IGNORABLE, Retrial, conventions_in
 from ptree.oracle.diagnosis import FLOAT32_TOLERANCE
-from ptree.oracle.findings import Reading
-from ptree.oracle.judging import all_right
-from ptree.oracle.reading import together
-
-IGNORABLE: tuple[Need, ...] = ("limits", "weights")
 
 SAMPLE = 10
 """A guess is first tried on so many wrong answers, and as many right ones."""
@@ -57,8 +49,8 @@ def explained(report: Report, offer: Offer) -> Found | None:
             results = [each for each in results if need not in each.needs]
     if not changes and not without:
         return None
-    conventions = _conventions(changes)
-    return Found(conventions, tuple(without), evolve(report, standard=report.standard.under(conventions)).of(results))
+    under = evolve(report, standard=search.standard(changes)).of(results)
+    return Found(conventions_in(changes), tuple(without), under)
 
 
 def _is_refused(need: Need, results: Sequence[Result]) -> bool:
@@ -77,30 +69,12 @@ class Step(NamedTuple):
 
 
 @frozen(slots=False)
-class Search:
-    report: Report
-    offer: Offer
-    _judged: dict[object, Result | None] = field(factory=dict, init=False)
+class Search(Retrial):
     _minimums: dict[object, list[Guess]] = field(factory=dict, init=False)
-
-    @cached_property
-    def built(self) -> list[Result]:
-        """The trees that could be judged, the smallest tables first."""
-        judged = (each for each in self.report.results if each.verdict.checked and not each.known)
-        built = (each for each in judged if each.case.task == "build" and isinstance(each.case.options, Options))
-        return sorted(built, key=lambda each: each.case.size)
 
     @property
     def is_large(self) -> bool:
         return len(self.built) >= FEWEST
-
-    @cached_property
-    def trees(self) -> dict[str, Tree[Value]]:
-        return {
-            each.case.id: read_tree(each.case, each.answer, each.standard)
-            for each in self.built
-            if isinstance(each.answer, Mapping) and each.answer.get("tree") is not None
-        }
 
     def changes(self) -> Changes:
         """Guesses are weighed on samples. If one proves false on the whole run, the search starts anew without it."""
@@ -110,35 +84,6 @@ class Search:
             barred.append(false.guess.changes)
             steps = self._steps(barred) if len(barred) < ATTEMPTS else steps[: steps.index(false)]
         return _together(steps)
-
-    def again(self, result: Result, changes: Changes) -> Result | None:
-        """The same answer, judged under these changes, unless they rule its case out."""
-        changes = {name: value for name, value in changes.items() if name not in IGNORABLE or name in result.needs}
-        if changes and (key := (result.case.id, frozenset(changes.items()))) not in self._judged:
-            standard, case = self.report.standard.under(_conventions(changes)), self._as_taken(result.case, changes)
-            answer = {**cast(Changes, result.answer), "tree": tree} if (tree := self.trees.get(case.id)) else None
-            verdict = self._keeps(result.case, changes) and judge(case, answer or result.answer, standard)
-            self._judged[key] = evolve(result, verdict=verdict, standard=standard) if verdict else None
-        return self._judged[key] if changes else result
-
-    def fails(self, result: Result, changes: Changes) -> bool:
-        return bool((again := self.again(result, changes)) and (again.failed or _has_come_apart(result, again)))
-
-    def passes(self, result: Result, changes: Changes) -> bool:
-        again = self.again(result, changes)
-        return bool(again and again.verdict.outcome == "passed" and not _has_come_apart(result, again))
-
-    def _mends(self, result: Result, changes: Changes) -> bool:
-        """As `passes`, but it looks no further than a tree's first fault."""
-        if (tree := self.trees.get(result.case.id)) is None:
-            return self.passes(result, changes)
-        standard = self.report.standard.under(_conventions(changes))
-        case = standard.applied(self._as_taken(result.case, changes))
-        try:
-            is_right = all_right(standard.judge_for(case.options).verdict(*together(tree, case.data)))
-        except PtreeError:
-            return False
-        return is_right and self.passes(result, changes)
 
     def _false_step(self, steps: Sequence[Step]) -> Step | None:
         checks = self._spoiling, self._partial_stop, self._partial_policy, self._beside_the_point
@@ -182,36 +127,17 @@ class Search:
         alike = sum(any(kind.name in kinds for kind in each.verdict.faults) for each in left)
         return steps[-1] if alike > len(mended) else None
 
-    def _is_judged(self, result: Result, changes: Changes) -> bool:
-        """Under a limit, a table's predictions may no longer tell right from wrong."""
-        return self._keeps(result.case, changes) if result.case.id in self.trees else self.fails(result, changes)
-
-    def _keeps(self, case: Case, changes: Changes) -> bool:
-        """Would a run under these changes have this case?"""
-        standard = self.report.standard.under(_conventions(changes))
-        is_offered = evolve(self.offer, conventions=standard.conventions).admits(case)
-        return is_offered and has_answer(standard.applied(self._as_taken(case, changes)))
-
-    def _as_taken(self, case: Case, changes: Changes) -> Case:
-        """Without what the learner ignores."""
-        if "weights" in changes:
-            case = evolve(case, rows=tuple(evolve(row, weight=1) for row in case.rows))
-        if "limits" in changes and isinstance(case.options, Options):
-            own = {name: getattr(self.offer.algorithm or ID3, name) for name in LIMITS}
-            case = evolve(case, options=evolve(case.options, **own))
-        return case
-
     def _steps(self, barred: Sequence[Changes]) -> list[Step]:
         """Each time the guess that mends most; but in the end, none that later ones have made needless."""
         steps, wrong = list[Step](), [each for each in self.built if each.failed]
         while wrong and (guess := self._best(_together(steps), wrong, [*barred, *(s.guess.changes for s in steps)])):
             changes = {**_together(steps), **guess.changes}
-            steps.append(Step(guess, [each for each in wrong if self._mends(each, changes)]))
+            steps.append(Step(guess, [each for each in wrong if self.mends(each, changes)]))
             ids = {each.case.id for each in steps[-1].mended}
-            wrong = [each for each in wrong if each.case.id not in ids and self._is_judged(each, changes)]
+            wrong = [each for each in wrong if each.case.id not in ids and self.is_judged(each, changes)]
         for step in steps[:-1]:
             others = [each for each in steps if each is not step]
-            if self._can_hold(_together(others)) and all(self._mends(each, _together(others)) for each in step.mended):
+            if self.can_hold(_together(others)) and all(self.mends(each, _together(others)) for each in step.mended):
                 steps = others
         return steps
 
@@ -221,13 +147,13 @@ class Search:
 
         def worth(guess: Guess) -> float:
             changes = {**found, **guess.changes}
-            gained = _estimate(lambda each: self._mends(each, changes), list(filter(guess.concerns, wrong)))
+            gained = _estimate(lambda each: self.mends(each, changes), list(filter(guess.concerns, wrong)))
             lost = gained and _estimate(lambda each: self.fails(each, changes), list(filter(guess.concerns, right)))
             return gained - 3 * lost
 
         scores = [(worth(each), each) for each in self._guesses(found) if each.changes not in barred]
         for _, guess in sorted((pair for pair in scores if pair[0] > 0), key=lambda pair: -pair[0]):
-            mended = (each for each in wrong if self._mends(each, {**found, **guess.changes}))
+            mended = (each for each in wrong if self.mends(each, {**found, **guess.changes}))
             tables = unique(mended, attrgetter("case.rows"))
             if len(list(islice(tables, 2))) == (1 if len(wrong) == 1 and self.is_large else 2):  # else it may be chance
                 return guess
@@ -238,7 +164,7 @@ class Search:
         if early in barred or not self.is_large or len(wrong) < PRUNED * len(self.built):
             return None
         does_grow = any(depth(each) > 1 for each in self.trees.values())
-        return Guess(early) if does_grow and all(self._mends(each, {**found, **early}) for each in wrong) else None
+        return Guess(early) if does_grow and all(self.mends(each, {**found, **early}) for each in wrong) else None
 
     def _guesses(self, found: Changes) -> Iterator[Guess]:
         """Those that would change something. A limit that the user has set is never changed."""
@@ -248,7 +174,7 @@ class Search:
         limits = (*guesses.largest(self.trees), *self._least(found)) if self.trees else guesses.round_limits(self.built)
         for guess in (*usual, *limits):
             new = {name: value for name, value in guess.changes.items() if now.get(name) != value}
-            if new and given.isdisjoint(new) and self._can_hold({**found, **new}):
+            if new and given.isdisjoint(new) and self.can_hold({**found, **new}):
                 yield guess._replace(changes=new)
         if now.get("float32") and self.report.standard.tolerance < FLOAT32_TOLERANCE:  # else it would only hide faults
             yield Guess({"tolerance": FLOAT32_TOLERANCE})
@@ -256,31 +182,15 @@ class Search:
     def _least(self, found: Changes) -> list[Guess]:
         """From the tables without missing values or weights, so that it does not matter what becomes of those."""
         if (criterion := found.get("criterion")) not in self._minimums:
-            standard = self.report.standard.under(_conventions(found))
+            standard = self.standard(found)
             plain = (each.case for each in self.built if each.needs.isdisjoint(["gaps", "weights"]))
             cases = (standard.applied(case) for case in plain if case.id in self.trees and len(case.rows) <= MOST_ROWS)
             self._minimums[criterion] = list(guesses.least([(case, self.trees[case.id]) for case in cases]))
         return self._minimums[criterion]
 
-    def _can_hold(self, changes: Changes) -> bool:
-        try:
-            self.offer.under(_conventions(changes))
-        except PtreeError:
-            return False
-        return True
-
 
 def _together(steps: Sequence[Step]) -> Changes:
     return merge(step.guess.changes for step in steps)
-
-
-def _conventions(changes: Changes) -> Conventions:
-    return cast(Conventions, {name: value for name, value in changes.items() if name not in IGNORABLE})
-
-
-def _has_come_apart(result: Result, again: Result) -> bool:
-    """Does a split no longer divide its rows? An audit lets that pass, but the learner did tell the values apart."""
-    return not result.failed and Reading.ONE_BRANCH.value[-1] in {*again.verdict.notes} - {*result.verdict.notes}
 
 
 def _estimate(holds: Callable[[Result], bool], results: Sequence[Result]) -> float:

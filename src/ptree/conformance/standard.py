@@ -8,11 +8,10 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 import ptree
-from ptree import ID3, Conventions, Options, PtreeError, Schema, Tree, Value
+from ptree import ID3, Conventions, Options, Schema, Tree, Value
 from ptree.conformance.capabilities import limits_of
 from ptree.conformance.cases import Algorithm, Case, Cells
 from ptree.conformance.protocol import KEYS
-from ptree.data.values import is_amount
 from ptree.formats.json_fields import as_number
 from ptree.oracle.conventions import as_float32, options_in, with_conventions
 from ptree.oracle.judging import Judge
@@ -34,8 +33,7 @@ class Standard:
     conventions: Conventions = field(factory=Conventions, hash=False)
 
     def __attrs_post_init__(self) -> None:
-        if not (is_amount(self.tolerance) and TOLERANCE <= self.tolerance < 1):
-            raise PtreeError(f"the tolerance must be from {TOLERANCE} up to 1, not {self.tolerance!r}")
+        Judge(ID3, tolerance=self.tolerance)  # refuses a bad one
 
     def under(self, conventions: Conventions) -> "Standard":
         tolerance = conventions.get("tolerance", self.tolerance)
@@ -48,18 +46,14 @@ class Standard:
         options = with_conventions(case.options, {**self.conventions, **limits_of(case.options)})
         return case if options == case.options else case.under(options)
 
-    @property
-    def switches(self) -> Conventions:
-        """The conventions that are no options."""
-        return cast(Conventions, {name: each for name, each in self.conventions.items() if not hasattr(ID3, name)})
-
     def beyond(self, case: Case) -> Conventions:
         """The conventions that the case's own options do not state."""
         stated = {name for name, each in self.conventions.items() if getattr(case.options, name, None) == each}
         return cast(Conventions, {name: each for name, each in self.conventions.items() if name not in stated})
 
     def judge_for(self, options: Algorithm) -> Judge:
-        return Judge(options, self.canonical, tolerance=self.tolerance).under(self.switches)
+        switches = {name: each for name, each in self.conventions.items() if not hasattr(ID3, name)}
+        return Judge(options, self.canonical, tolerance=self.tolerance).under(cast(Conventions, switches))
 
     def as_seen(self, cells: Cells, schema: Schema[Value]) -> Cells:
         """A query as the learner takes it."""

@@ -125,21 +125,22 @@ def audit(
     require_dataset(data)
     judge = Judge(or_default(options, data), bool(canonical), bool(allow_early_leaves), tolerance)
     judge = judge.under(checked(conventions))
-    return _audit(meant(as_trees(tree, data), data, judge), data, judge)
+    return audited(meant(as_trees(tree, data), data, judge), data, judge)
 
 
 def meant(trees: Sequence[Tree[object]], data: Dataset[object], judge: Judge) -> Tree[object]:
     """Of the ways to read a tree, the one with the fewest faults. Wrong labels are the surest sign of a misreading."""
 
     def faults(tree: Tree[object]) -> tuple[bool, int]:
-        findings = _audit(tree, data, judge).findings
+        findings = audited(tree, data, judge).findings
         return any(each.kind == "wrong_label" for each in findings), len(findings)
 
     is_settled = len(trees) == 1 or all_right(judge.verdict(*together(trees[0], data)))
     return trees[0] if is_settled else min(trees, key=faults)
 
 
-def _audit(given: Tree[object], data: Dataset[object], judge: Judge) -> Audit:
+def audited(given: Tree[object], data: Dataset[object], judge: Judge) -> Audit:
+    """`audit`, of a tree that has been read."""
     read, table = together(given, data, judge.acceptance.follows_tree_order)
     listed = tuple(name for name in given.schema.names if name in table.schema.positions)
     findings, notes = _gathered(judge.verdict(read, table), read.schema)

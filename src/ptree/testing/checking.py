@@ -83,9 +83,7 @@ def check_learner(
     without = frozenset([*(need for need, has in offered.items() if not has), *_listed(refuses)])
     algorithm, conventions = _named(algorithm) if isinstance(algorithm, str) else algorithm, checked(conventions)
     selection = Selection(
-        offer=Offer(algorithm, _listed(tasks), without, frozenset(_listed(also))).under(
-            conventions := checked(conventions)
-        ),
+        offer=Offer(algorithm, _listed(tasks), without, frozenset(_listed(also))).under(conventions),
         seed=seed,
         count=generated,
         deep=deep,

@@ -14,6 +14,7 @@ from ptree.conformance.report import Failure, Found, Group, Report
 from ptree.conformance.reporting.evidence import evidence
 from ptree.conformance.verdicts import FAULTS, headline
 from ptree.formats.wording import aligned, printable, safe
+from ptree.oracle.words import WHERE_RULES_ARE
 
 MOST_SHOWN = 5
 """Kinds of failure that are shown with a case, and reasons for skipping."""
@@ -111,7 +112,7 @@ def _topics(report: Report) -> str:
 
 def _remarks(report: Report) -> Iterator[str]:
     if report.counts["wrong"]:
-        yield "Rules with an A are in docs/oracle.md, and plain numbers in docs/specification.md."
+        yield WHERE_RULES_ARE
     for note, count in Counter(note for each in report.results for note in each.verdict.notes).most_common():
         yield f"Accepted in {count} of the cases: {note}"
     asked = (each for each in report.results if each.case.task not in report.unknown_tasks)
