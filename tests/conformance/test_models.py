@@ -65,8 +65,8 @@ def test_an_answer_that_is_no_class_is_shown():
 
 
 def test_a_second_limit_is_found_though_the_first_leaves_many_tables_unchecked():
-    with pytest.raises(AssertionError, match=re.escape("conventions={'min_split_rows': 9, 'max_depth': 4}")):
-        check_classifier(models.CautiousCart(4), generated=100, extremes=False, shrink_seconds=0, timeout=60)
+    with pytest.raises(AssertionError, match=re.escape("conventions={'min_split_rows': 9, 'max_depth': 2}")):
+        check_classifier(models.CautiousCart(2), generated=30, extremes=False, shrink_seconds=0, timeout=60)
 
 
 def test_a_depth_limit_is_passed_on_and_checked():

@@ -16,6 +16,7 @@ CONVERTER = """Convert the tree with a function like this, then print the result
           return node.label  # the class as the table spells it, not its code
       if node.threshold is None:
           return {node.feature: {value: convert(child) for value, child in node.children.items()}}
+      # Write < and >= if a value equal to the threshold goes with the higher ones.
       return {node.feature: {f"<={node.threshold}": convert(node.left), f">{node.threshold}": convert(node.right)}}"""
 
 _SPELLINGS = {
