@@ -93,9 +93,7 @@ def needs(case: Case) -> frozenset[Need]:
 def lacks_branches(tree: Tree[Value]) -> bool:
     """Does some split have no branch for one of its feature's values?"""
     splits = (node for node in subtrees(tree) if isinstance(node, DiscreteSplit))
-    return any(
-        NO_BRANCH in branch_of_each_value(each.values, cast(Discrete, tree.schema[each.feature])) for each in splits
-    )
+    return any(NO_BRANCH in branch_of_each_value(each.values, tree.schema.discrete(each.feature)) for each in splits)
 
 
 def _is_extreme(numbers: Iterable[float]) -> bool:

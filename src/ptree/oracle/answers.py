@@ -78,7 +78,7 @@ def _of_label(
 
 def right_numbers(node: Node[object], tolerance: float, allowed: float = 1e-9) -> tuple[float, float]:
     """The lowest and the highest number that a leaf with these rows may say."""
-    value, targets = cast(float, leaf_for(node).label), node.data.numbers[node.rows]
+    value, targets = leaf_for(node).number, node.data.numbers[node.rows]
     low, high = medians(targets, node.weights) if node.data.schema.criterion == "absolute_error" else (value, value)
     room = _room(node, value, tolerance, max(tolerance, allowed))
     return low - room, high + room
@@ -98,7 +98,7 @@ def _room(node: Node[object], value: float, tolerance: float, allowed: float) ->
 def _of_number(
     visit: Visit, voters: Node[object], right: Leaf[object], tolerance: float, allowed: float, errors: Errors
 ) -> Iterator[Remark]:
-    theirs, value, criterion = cut(visit.tree), cast(float, right.label), right.schema.criterion
+    theirs, value, criterion = cut(visit.tree), right.number, right.schema.criterion
     targets, weights = voters.data.numbers[voters.rows], voters.weights / voters.weight
     rounding, room = _rounding(voters, tolerance), _room(voters, value, tolerance, allowed)
     said = cast(float | None, theirs.label)

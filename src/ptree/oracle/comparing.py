@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import isclose
 from operator import attrgetter
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from attrs import evolve
@@ -25,7 +25,6 @@ from ptree.spec.partition import Trail, branch_of_each_value, branches, path_of
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import DiscreteSplit, Leaf, Split, Tree
 from ptree.tree.questions import NO_BRANCH, Test, ThresholdTest
-from ptree.tree.schema import Discrete
 from ptree.tree.traverse import Path
 
 J = TypeVar("J")
@@ -133,7 +132,7 @@ def _by_test(first: Split[object], second: Split[object]) -> tuple[dict[int, int
         return {i: i for i in range(len(first.children))}, False
     if first.feature != second.feature or not (isinstance(first, DiscreteSplit) and isinstance(second, DiscreteSplit)):
         return {}, True
-    feature = cast(Discrete, first.schema[first.feature])
+    feature = first.schema.discrete(first.feature)
     mine, theirs = ([*branch_of_each_value(each.values, feature), _gap_branch(each)] for each in (first, second))
     ways = set(zip(mine, theirs, strict=True)) - {(NO_BRANCH, NO_BRANCH)}
     partners = {i: j for i, j in ways if NO_BRANCH not in (i, j)}
@@ -150,7 +149,7 @@ def _stand_ins(split: Split[object], renumbered: dict[int, int]) -> list[object]
     def ways(test: Test, leads_to: list[int | None]) -> object:
         if isinstance(test, ThresholdTest):
             return test, leads_to
-        taken = branch_of_each_value(test.values, cast(Discrete, split.schema[test.feature]))
+        taken = branch_of_each_value(test.values, split.schema.discrete(test.feature))
         return test.feature, [None if branch == NO_BRANCH else leads_to[branch] for branch in taken]
 
     return [ways(each.test, list(map(renumbered.get, each.branches))) for each in split.surrogates]

@@ -27,7 +27,7 @@ from ptree.spec.options import NUMERIC_CRITERIA, DiscreteSplits, MissingPolicy, 
 from ptree.spec.partition import Node, path_of
 from ptree.spec.weights import total
 from ptree.tree.nodes import DiscreteSplit, Leaf, Tree
-from ptree.tree.schema import Continuous, Discrete, Feature, Schema
+from ptree.tree.schema import Continuous, Feature, Schema
 from ptree.tree.traverse import depth, subtrees, walk
 
 FLOAT32_TOLERANCE = 1e-6
@@ -215,7 +215,7 @@ class Diagnosis:
     def _splits_on_class(self) -> bool:
         def has_foreign_values(node: DiscreteSplit[object]) -> bool:
             cells = self.data.cells[self.data.schema.position(node.feature)]
-            codes = cast(Discrete, self.data.schema[node.feature]).codes
+            codes = self.data.schema.discrete(node.feature).codes
             return not np.isin([codes[value] for group in node.values for value in group or ()], cells).any()
 
         splits = (node for node in subtrees(self.tree) if isinstance(node, DiscreteSplit))

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator
 from functools import cache
 from operator import attrgetter
-from typing import cast
 
 import numpy as np
 from attrs import evolve
@@ -189,7 +188,7 @@ def _as_branch(position: int, node: Node[object], impurity: Impurity) -> Branch:
     leaf = leaf_for(node)
     if leaf.impurity is None:
         return Branch(position, leaf.counts, abs(impurity(proportions(node.counts[None])).item()))
-    return Branch(position, leaf.counts, leaf.impurity, cast(float, leaf.label))
+    return Branch(position, leaf.counts, leaf.impurity, leaf.number)
 
 
 def _stopped(visit: Visit, stop: Stop) -> Stop:

@@ -12,7 +12,6 @@ from ptree.oracle.following import Visit
 from ptree.spec.candidates import Candidates
 from ptree.spec.leaves import NO_CANDIDATE, Stop
 from ptree.tree.questions import DiscreteTest, Test
-from ptree.tree.schema import Discrete
 
 
 def finding(kind: Kind, visit: Visit, rule: str, message: str, theirs: object = None, best: object = None) -> Finding:
@@ -31,7 +30,7 @@ def should_split(visit: Visit, rivals: Contest, best: Candidates) -> Finding:
 def missing_branch(visit: Visit) -> Finding:
     test = cast(DiscreteTest, visit.test)
     values = tuple(value for group in test.values[len(visit.tree.children) :] for value in group or ())
-    listed = show_values(values, cast(Discrete, visit.tree.schema[test.feature]))
+    listed = show_values(values, visit.tree.schema.discrete(test.feature))
     message = f"rows here have {show(test.feature)} in {listed}, but no branch takes them"
     return finding("missing_branch", visit, "3", message, best=values)
 

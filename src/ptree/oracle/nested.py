@@ -88,7 +88,7 @@ def _misfit(data: Dataset[object], tree: Tree[object]) -> tuple[bool, float]:
 
 def _may_say(leaf: Leaf[object], label: object) -> bool:
     if leaf.schema.regression:
-        return math.isclose(cast(float, label), cast(float, leaf.label), rel_tol=1e-6)
+        return math.isclose(cast(float, label), leaf.number, rel_tol=1e-6)
     return math.isclose(leaf.probabilities[leaf.schema.classes.index(label)], max(leaf.probabilities))
 
 
