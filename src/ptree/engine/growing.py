@@ -47,10 +47,9 @@ def build(data: Dataset[L], weightings: Floats, options: Options, progress: Prog
 
 
 def may_split(options: Options, nodes: Children, depth: int) -> Mask:
-    """Rules 7.1 to 7.3; and a node well short of two minimum branches has no candidate to look for (rule 3.5)."""
-    size = nodes.size
-    stopped: Mask = reduce(or_, stops(options, depth, size, nodes.weight).values(), ~nodes.mixed)
-    return ~stopped & (size >= 1.99 * options.min_branch_rows) & (nodes.weight >= 1.99 * options.min_branch_weight)
+    """Rules 7.1 to 7.3."""
+    stopped: Mask = reduce(or_, stops(options, depth, nodes.size, nodes.weight).values(), ~nodes.mixed)
+    return ~stopped
 
 
 def grow(
