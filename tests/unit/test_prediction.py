@@ -127,3 +127,9 @@ def test_a_deep_tree_with_gaps_in_batches_of_any_size(monkeypatch, batch):
     assert ptree.predict_proba(tree, rows) == pytest.approx(
         np.array([ptree.predict_proba_one(tree, row) for row in rows])
     )
+
+
+def test_a_divided_row_is_blended_though_its_largest_share_rounds_to_1():
+    """To say b costs nothing. To say a costs the row's 1e-20 at the other leaf."""
+    tree = ptree.build(ptree.dataset([["p"], ["q"]], ["a", "b"], [1, 1e-20]), ptree.Options(costs={("a", "b"): 0}))
+    assert ptree.predict(tree, [["p"], [None]]) == ["a", "b"]

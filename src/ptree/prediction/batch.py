@@ -51,21 +51,23 @@ def blended(arrays: Flat[L], cells: Floats) -> Floats:
 
 def predict_positions(arrays: Flat[L], cells: Floats) -> Indices:
     """The position of each row's label among the classes."""
-    positions = np.full(cells.shape[1], -1)
+    reached = np.zeros(cells.shape[1], np.intp)
     probabilities = None
     for row, leaf, share in arrays.descend(cells):
         whole = share == 1
         if whole.all():
-            positions[row] = arrays.labels.take(leaf)  # rule 9.1
+            reached[row] = leaf
         else:
-            positions[row[whole]] = arrays.labels[leaf[whole]]
+            reached[row[whole]] = leaf[whole]
             probabilities = (
-                np.zeros((len(positions), arrays.answers.shape[1])) if probabilities is None else probabilities
+                np.zeros((len(reached), arrays.answers.shape[1])) if probabilities is None else probabilities
             )
             _blend(arrays, Arrivals(row[~whole], leaf[~whole], share[~whole]), probabilities)
+    positions = arrays.labels.take(reached)  # rule 9.1
     if probabilities is not None:
-        divided = positions < 0
-        positions[divided] = cheapest(probabilities[divided], arrays.schema.costs)  # rule 9.3
+        divided = probabilities.any(axis=1)  # the largest share of such a row may have rounded to 1
+        blend = probabilities[divided] + arrays.answers[reached[divided]]
+        positions[divided] = cheapest(blend, arrays.schema.costs)  # rule 9.3
     return positions
 
 
