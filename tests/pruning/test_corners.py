@@ -94,3 +94,9 @@ def test_a_recounted_leaf_keeps_the_schema():
 
 def test_leaves_are_counted_in_whole_numbers():
     assert [repr(step.leaves) for step in ptree.cost_complexity_path(TREE)] == ["2", "1"]
+
+
+def test_the_one_right_row_counts_beside_1e20_free_mistakes():
+    """With N - e = 1 and N huge, X is 0.5 - z²/2 + z √(0.5 + z²/4). Rule 17.4 multiplies it by (1/2) / (5/6)."""
+    prices = (0, 0, 1), (1, 0, 1), (1, 1, 0)
+    assert ErrorBased().estimate(np.array([1e20, 1, 0]), prices) == pytest.approx(0.800935 * 0.6, rel=1e-5)

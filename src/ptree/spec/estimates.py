@@ -33,22 +33,22 @@ class ErrorBased:
         >>> ErrorBased().estimate(np.array([[6.0, 0.0], [15.0, 1.0], [9.0, 5.0], [0.0, 0.0]])).round(6)
         array([1.237797, 2.475715, 6.76112 , 0.      ])
         """
-        n, (e, cost) = total(counts), errors(counts, prices)
+        n, (e, cost), label = total(counts), errors(counts, prices), cheapest(counts, prices)
+        right = np.take_along_axis(counts, label[..., None], axis=-1)[..., 0]  # N - e, which could cancel
         none = -n * np.expm1(log(self.confidence) / np.maximum(n, 1e-300))  # N (1 - CF^(1/N)), with no cancellation
-        some = self._extra_errors(n, np.maximum(e, 1))
+        some = self._extra_errors(np.maximum(e, 1), np.where(e < 1, n - 1, right))
         extra: Floats = np.where(e < 1, none + np.minimum(e, 1) * (some - none), some)
         if prices:
             mean_prices = np.sum(prices, axis=0) / (len(prices) - 1)
-            return share(cost + extra * mean_prices[cheapest(counts, prices)], mean_prices.mean())
+            return share(cost + extra * mean_prices[label], mean_prices.mean())
         return cost + extra
 
-    def _extra_errors(self, n: Floats, e: Floats) -> Floats:
+    def _extra_errors(self, e: Floats, right: Floats) -> Floats:
         """X(N, e) for e of 1 or more. N U - e is multiplied out, so that no N² overflows and no e cancels."""
-        corrected, z = e + 0.5, self.z
-        cases = np.maximum(n, corrected)
-        root = np.sqrt(corrected * (1 - corrected / cases) + z * z / 4)
-        extra = (0.5 + z * z * (0.5 - e / cases) + z * root) / (1 + z * z / cases)
-        return np.where(corrected >= n, np.maximum(n - e, 0), extra)
+        n, z = e + np.maximum(right, 0.5), self.z
+        root = np.sqrt((e + 0.5) / n * np.maximum(right - 0.5, 0) + z * z / 4)
+        extra = (0.5 + z * z * (0.5 - e / n) + z * root) / (1 + z * z / n)
+        return np.where(right <= 0.5, np.maximum(right, 0), extra)
 
     def decide(self, as_leaf: Floats, as_split: Floats, raised: Floats) -> tuple[Mask, Mask]:
         """From L, T and B: whether to cut a split, and whether to raise its heaviest child (rule 12.4)."""
