@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 import ptree
 from ptree import PtreeError, audit, from_nested
@@ -114,10 +115,20 @@ def test_a_less_than_at_a_value_is_told_by_its_labels():
     assert [ptree.predict_one(tree, [x]) for x in (1, 2)] == ["a", "b"]
 
 
-def test_the_reading_that_is_right_passes_though_the_other_is_purer():
+def test_the_reading_that_is_right_passes_though_the_other_is_purer(judged):
     """The cuts after 1 and after 2 leave entropies of 0.750 and 0.796, but Gini indices of 0.375 and 0.367."""
     data, stump = ptree.dataset([[int(x)] for x in "11222333"], list("aaaababb")), ptree.Options(max_depth=1)
-    assert audit({"index": 0, "value": 2, "left": "a", "right": "b"}, data, stump).ok
+    mine = {"index": 0, "value": 2, "left": "a", "right": "b"}
+    assert audit(mine, data, stump).ok
+    assert "it has the highest gain" in ptree.explain(mine, data, stump).steps[0].decision
+    assert "split" not in [each.kind for each in ptree.diff(ptree.build(data, stump), mine, data, stump).differences]
+    table = "x,y\n" + "".join(f"{x},{y}\n" for x, y in zip("11222333", "aaaababb", strict=True))
+    assert judged(repr(mine), table, "--max-depth", "1")[0] == 0
+
+
+def test_a_learner_that_chooses_nothing_is_not_said_to_lack_candidates():
+    data, lazy = ptree.textbook.load("weather"), evolve(ptree.learner(ptree.ID3), choose=lambda node, batches: None)
+    assert "chooses none of its candidates" in ptree.explain(ptree.build(data, lazy), data, lazy).steps[0].decision
 
 
 def test_a_value_that_holds_a_comma_is_not_taken_apart():

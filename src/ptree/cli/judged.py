@@ -2,6 +2,7 @@
 
 from argparse import Namespace
 
+from ptree.cli.algorithms import read_algorithm
 from ptree.cli.inputs import TRAINING_FLAGS, given_flags, read_training, read_with_others, source
 from ptree.cli.prices import reweighed
 from ptree.data.labelled import Dataset
@@ -9,7 +10,9 @@ from ptree.errors import PtreeError
 from ptree.files.opening import name_of, read_text
 from ptree.files.tables import NO_TREE
 from ptree.formats.json_tree import from_document
-from ptree.oracle.nested import from_nested
+from ptree.oracle.auditing import meant
+from ptree.oracle.judging import Judge
+from ptree.oracle.nested import possible_trees
 from ptree.oracle.reading import is_document, parse_any
 from ptree.tree.nodes import Tree
 
@@ -32,7 +35,9 @@ def read_any(paths: list[str], arguments: Namespace) -> tuple[list[Tree[object]]
         asked = " ".join(repr(tree.schema.names if tree else each) for tree, each in zip(stored, parsed, strict=True))
         data = read_training(arguments, next(iter(schemas), NO_TREE), lambda name: repr(name) in asked)
     data = reweighed(arguments, data)
-    return [tree or from_nested(each, data) for tree, each in zip(stored, parsed, strict=True)], data
+    readings = [[tree] if tree else possible_trees(each, data) for tree, each in zip(stored, parsed, strict=True)]
+    judge = Judge(read_algorithm(arguments, data.schema))
+    return [meant(trees, data, judge) for trees in readings], data
 
 
 def _parsed(path: str) -> object:

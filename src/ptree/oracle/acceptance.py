@@ -22,6 +22,7 @@ from ptree.tree.schema import Feature
 from ptree.tree.traverse import Path
 
 NOT_LISTED = Stop("3", "the learner does not list it")
+NONE_CHOSEN = Stop("5", "the learner chooses none of its candidates")
 
 
 class Ruling(NamedTuple):
@@ -47,7 +48,7 @@ def ties_with_choice(
 ) -> Ruling:
     """The learner's own choice may win, and any with the same score. Where it makes none, a leaf is right."""
     if choice is None:
-        return Ruling(lambda batch: np.zeros(len(batch.score), bool), NO_CANDIDATE)
+        return Ruling(lambda batch: np.zeros(len(batch.score), bool), NONE_CHOSEN if scored else NO_CANDIDATE)
     return Ruling(lambda batch: np.abs(batch.score - choice.score) <= tolerance)
 
 

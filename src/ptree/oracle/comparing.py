@@ -14,12 +14,13 @@ from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
+from ptree.oracle.auditing import meant
 from ptree.oracle.contest import pairing
 from ptree.oracle.differences import Diff, Difference, Kind
 from ptree.oracle.findings import Finding, Remark
 from ptree.oracle.following import Visit, follow, visit_of
 from ptree.oracle.judging import Judge
-from ptree.oracle.reading import AnyTree, K, as_tree, together, translated, widened
+from ptree.oracle.reading import AnyTree, K, as_tree, as_trees, together, translated, widened
 from ptree.prediction import predict
 from ptree.spec.partition import Trail, branch_of_each_value, branches, path_of
 from ptree.spec.ties import TOLERANCE
@@ -59,7 +60,7 @@ def diff(
       the labels differ for 0 of 2 rows
     """
     judge = Judge(or_default(options, data), tolerance=tolerance)
-    first, second, table = _under_one_schema(tree, other, data, judge.acceptance.follows_tree_order)
+    first, second, table = _under_one_schema(tree, other, data, judge)
     waiting, found = {Path(): _Pair(first, second)}, list[Difference]()
     if table is not None:
         changed = _changed_rows(first, second, table)
@@ -76,7 +77,7 @@ def diff(
 
 
 def _under_one_schema(
-    tree: AnyTree[K], other: AnyTree[J], data: Dataset[object] | None, tree_order: bool
+    tree: AnyTree[K], other: AnyTree[J], data: Dataset[object] | None, judge: Judge
 ) -> tuple[Tree[object], Tree[object], Dataset[object] | None]:
     if data is None:
         first, second = as_tree(tree, None), as_tree(other, None)
@@ -84,8 +85,9 @@ def _under_one_schema(
         more = tuple(each for each in second.schema.features if each.name not in first.schema.positions)
         schema = evolve(first.schema, features=first.schema.features + more)
     else:
-        first, data = together(tree, data, tree_order)
-        second, data = together(other, data)
+        first, second = meant(as_trees(tree, data), data, judge), meant(as_trees(other, data), data, judge)
+        first, data = together(first, data, judge.acceptance.follows_tree_order)
+        second, data = together(second, data)
         schema = data.schema
     for feature in (*first.schema.features, *second.schema.features):
         if type(feature) is not type(schema[feature.name]):

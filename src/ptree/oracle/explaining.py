@@ -15,11 +15,12 @@ from ptree.formats.text import check_max_depth
 from ptree.formats.wording import describe_branch, describe_surrogate
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
+from ptree.oracle.auditing import meant
 from ptree.oracle.contest import Contest, contest
 from ptree.oracle.explanation import Branch, Candidate, Explanation, Step
 from ptree.oracle.following import Visit, follow
 from ptree.oracle.judging import Judge, all_right
-from ptree.oracle.reading import AnyTree, K, together
+from ptree.oracle.reading import AnyTree, K, as_trees, together
 from ptree.spec.candidates import Candidates
 from ptree.spec.gain import Impurity, entropy, gini, intrinsic_value, known_share, proportions
 from ptree.spec.leaves import NO_CANDIDATE, Stop, leaf_for
@@ -65,7 +66,7 @@ def explain(
     """
     check_max_depth(max_depth)
     judge = Judge(or_default(options, data))
-    read, table = together(tree, data, judge.acceptance.follows_tree_order)
+    read, table = together(meant(as_trees(tree, data), data, judge), data, judge.acceptance.follows_tree_order)
     table = judge.table_for(read, table)
     prepared = judge.prepare(table, read)
     is_out_of_room = cache(lambda: judge.is_best_first and all_right(judge.review(read, table)))
