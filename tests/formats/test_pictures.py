@@ -244,6 +244,22 @@ def test_a_gain_over_divided_rows_needs_the_data():
         ptree.to_svg(tree, measure="gain", data=data.take(range(10)))
 
 
+@pytest.mark.parametrize("policy", ["majority", "surrogate"])
+def test_a_figure_that_counts_rows_kept_whole_is_not_called_the_gain(policy):
+    data = ptree.dataset([[1, 0], [2, 0], [3, 0], [4, 0], [None, 1], [None, 1]], list("aabbba"))
+    tree = ptree.build(data, ptree.Options(missing_policy=policy))
+    # The root gains 4/6 of a bit. With the two rows in its first child, it is 1 - 4/6 × Ent(3, 1) = 0.459 purer.
+    assert notes(tree, ("gain", "decrease"), measure="gain", data=data) == ["decrease 0.459", "gain 0.311"]
+    assert notes(tree, ("gain", "decrease"), measure="gain") == ["decrease 0.459", "decrease 0.311"]
+
+
+def test_gains_can_be_drawn_on_a_tree_of_rpart_whose_priors_changed_its_weights():
+    data = ptree.dataset([[x] for x in range(7)], list("aaabbab"))
+    tree = ptree.build(data, ptree.peers.rpart.options(minsplit=2, prior=[0.2, 0.8]))
+    assert any(node.children and node.missing is None for node in ptree.subtrees(tree))
+    assert len(notes(tree, "gain", measure="gain", data=data)) == ptree.size(tree) - len(ptree.leaves(tree))
+
+
 @pytest.mark.parametrize(
     ("tree", "measure", "message"),
     [(chain(1), "impurity", "entropy, gini"), (steps(1, 2), "gini", "impurity"), (without_counts(), "gain", "recount")],

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cache, cached_property
-from math import fsum, isclose
+from math import fsum, isclose, isnan
 from operator import attrgetter
 from typing import Literal, TypeAlias, cast, get_args
 
@@ -199,15 +199,19 @@ def measurer(tree: Tree[object], measure: Measure | None, data: Dataset[object] 
         return partition(cast(Dataset[object], table), cast(Split[object], place.node).test, rows_at(place))
 
     def gain_at(place: Place, node: Split[object]) -> tuple[str, float]:
-        # Fragments of rows with a missing value are in the children's counts, but rule 4.4 leaves them out.
-        at, may_divide = None if table is None else rows_at(place), node.missing is None
-        if table is not None and may_divide:
+        # Rows with a missing value are in the children's counts, but rule 4.4 leaves them out of the gain. Only some
+        # of the policies that keep them whole count them (rule 16), and a tree does not say which one it grew under.
+        at = None if table is None else rows_at(place)
+        if table is None:
+            has_gaps = node.missing is not None or any(count % 1 for child in node.children for count in child.counts)
+        elif cast(Split[object], tree).missing is not None:
+            has_gaps = any(map(isnan, table.cells[table.schema.position(node.feature), list(at.rows) if at else ...]))
+        else:
             if not isclose(fsum(table.weights if at is None else at.weights), node.weight, rel_tol=1e-6):
                 raise PtreeError("the gains need the rows that the tree was grown on, but the data has others")
             return "gain", gain(table, node.test, at, name)
-        has_fragments = may_divide and any(count % 1 for child in node.children for count in child.counts)
         remainder = fsum(child.weight / node.weight * impurity(child) for child in node.children)
-        return "decrease" if has_fragments else "gain", impurity(node) - remainder
+        return "decrease" if has_gaps else "gain", impurity(node) - remainder
 
     def written(number: float) -> str:
         return show_apart([number])[number] if own else f"{round(number, 3) + 0.0:.3f}"
