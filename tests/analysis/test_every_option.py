@@ -6,6 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 import pytest
+from attrs import evolve
 from sklearn import metrics
 from sklearn.datasets import load_diabetes
 from sklearn.tree import DecisionTreeRegressor
@@ -114,3 +115,11 @@ def test_the_importances_of_a_regression_tree_are_scikit_learns(criterion, unit)
     theirs = DecisionTreeRegressor(criterion=criterion, max_depth=2).fit(X, y).feature_importances_
     tree = ptree.build(ptree.dataset(X, y * unit, regression=True), ptree.Options(criterion=criterion, max_depth=2))
     assert list(ptree.importances(tree).values()) == pytest.approx(theirs.tolist())
+
+
+def test_alphas_are_scored_with_the_labels_that_a_learner_gives_its_leaves():
+    cart = ptree.learner(ptree.CART)
+    contrary = evolve(cart, leaf=lambda node: evolve(cart.leaf(node), label="ab"[node.counts.argmin()]))
+    data = ptree.dataset([[0]] * 6 + [[1]] * 2 + [[None]] * 2, list("aaaaaabbaa"))
+    # Each leaf is wrong on its own rows. Only the two divided rows are right, since they blend probabilities.
+    assert ptree.choose_alpha(data, contrary, folds=[0, 1] * 5).trials[0].accuracy == pytest.approx(0.2)

@@ -128,13 +128,19 @@ def losses_by_alpha(tree: Tree[object], data: Dataset[object], alphas: Floats, c
     else:
         counts = node_counts(tree)
         answers = proportions(np.where(counts.any(axis=1, keepdims=True), counts, counts[arrays.parent]))
+        # A row that is not divided gets its leaf's own label (rule 9.1), which a learner may choose as it likes.
+        own = np.where(arrays.routes.width > 0, cheapest(counts, schema.costs), arrays.labels)
+        answers, is_whole = np.column_stack([answers, own]), np.zeros(len(held), bool)
+        for row, _, share in arrays.descend(held.cells):
+            is_whole[row[share == 1]] = True
 
     changes = np.zeros((3, len(alphas) + 1))
     for row, start, answer in answers_by_alpha(arrays, held.cells, since, answers):
         if schema.criterion:
             wrong = losses = loss(schema.criterion, held.numbers[row], answer[:, 0]) / unit
         else:
-            actual, labels = held.targets[row], cheapest(answer, schema.costs)
+            labels = np.where(is_whole[row], answer[:, -1].astype(np.intp), cheapest(answer[:, :-1], schema.costs))
+            actual = held.targets[row]
             wrong = (actual != labels).astype(np.float64)
             losses = np.array(schema.costs)[actual, labels] / unit if schema.costs else wrong
         for sums, figure in zip(changes, (wrong, losses, losses * losses), strict=True):
