@@ -12,7 +12,7 @@ from ptree.data.table import Rows, Table
 from ptree.engine.flat import flat
 from ptree.engine.segments import first_by, largest_by
 from ptree.spec.ties import at_least
-from ptree.tree.nodes import Tree, preorder
+from ptree.tree.nodes import Tree, derived, preorder
 
 
 class LeafShares(NamedTuple):
@@ -50,6 +50,14 @@ def leaf_shares(tree: Tree[object], X: Rows | Table | Dataset[object]) -> LeafSh
 
 
 def _shares_by_block(tree: Tree[object], X: Rows | Table | Dataset[object]) -> Iterator[LeafShares]:
+    arrays, position = flat(tree), derived(tree, _positions)
+    for row, node, share in arrays.arrivals_by_block(cells_for(X, tree.schema), room=16):
+        order = (row * len(position) + position[node]).argsort()
+        yield LeafShares(row[order], position[node[order]], share[order])
+
+
+def _positions(tree: Tree[object]) -> Indices:
+    """By the number of a node: if it is a leaf, its position in `leaves(tree)`."""
     arrays = flat(tree)
     first, width = arrays.first_child.tolist(), arrays.routes.width.tolist()
     leaves = [
@@ -57,6 +65,4 @@ def _shares_by_block(tree: Tree[object], X: Rows | Table | Dataset[object]) -> I
     ]
     position = np.zeros(len(width), np.intp)
     position[leaves] = np.arange(len(leaves))
-    for row, node, share in arrays.arrivals_by_block(cells_for(X, tree.schema), room=16):
-        order = (row * len(leaves) + position[node]).argsort()
-        yield LeafShares(row[order], position[node[order]], share[order])
+    return position
