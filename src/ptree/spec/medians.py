@@ -38,7 +38,7 @@ def median_and_impurity(node: Node[object]) -> tuple[float, float]:
 def gain(node: Node[object], candidates: Candidates) -> Floats:
     """Rule 4.4, as a share of the node's impurity: the distance from one median, less that from each branch's own."""
     if candidates.runs:
-        order, stretches = _stretches(candidates, candidates.runs)
+        order, stretches = _stretches(node, candidates, candidates.runs)
         whole, first, second = _distances(node, order, stretches)
         gains: Floats = np.maximum(whole - first - second, 0)
         return gains
@@ -58,7 +58,7 @@ def _gain_of_groups(node: Node[object], branch: Indices) -> float:
 # The rest is only for speed: it finds the medians on both sides of all a feature's cuts at once.
 
 
-def _stretches(candidates: Candidates, runs: Runs) -> tuple[Indices, Indices]:
+def _stretches(node: Node[object], candidates: Candidates, runs: Runs) -> tuple[Indices, Indices]:
     """The rows in order of rank, the missing values last; and where in that order the rows of each branch lie."""
     ranks = np.where(runs.ranks == NO_BRANCH, len(runs.values), runs.ranks)
     order = ranks.argsort()
@@ -68,8 +68,10 @@ def _stretches(candidates: Candidates, runs: Runs) -> tuple[Indices, Indices]:
 
     first_end = second_end = known
     if known[0] < len(ranks) and not candidates.missing.any():  # one branch takes the missing values (rule 16.2)
-        side = np.array([candidates.test(i).missing for i in range(len(start))])
-        first_end, second_end = np.where(side == 0, len(ranks), known), np.where(side == 1, len(ranks), known)
+        # It is the one with more rows than its stretches hold. To make each test and ask would take most of the time.
+        before = np.append(0, (node.weights / node.data.weights[node.rows])[order].cumsum())
+        to_first = candidates.rows[:, 0] - (before[stop] - before[start]) > (before[-1] - before[known]) / 2
+        first_end, second_end = np.where(to_first, len(ranks), known), np.where(to_first, known, len(ranks))
     whole = [[zero, np.maximum(first_end, second_end)], [zero, zero], [zero, zero]]
     first = [[start, stop], [zero, zero], [known, first_end]]
     second = [[zero, start], [stop, known], [known, second_end]]
