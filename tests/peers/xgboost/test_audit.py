@@ -192,3 +192,13 @@ def test_no_peer_imports_its_program():
         "import sys, ptree.peers as p; p.xgboost, p.sklearn; sys.exit(bool({'xgboost', 'sklearn'} & {*sys.modules}))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_model_at_the_default_tree_method_is_refused_and_not_failed(tmp_path):
+    default = real.XGBRegressor(n_estimators=1, n_jobs=1).fit(X, y)
+    for params in {}, default.get_params():
+        with pytest.raises(ptree.PtreeError, match="default tree_method"):
+            xgboost.audit(default, DATA, **params)
+    real.XGBRegressor(n_estimators=1, n_jobs=1, tree_method="exact").fit(X, y).save_model(tmp_path / "model.json")
+    default.load_model(tmp_path / "model.json")
+    assert xgboost.audit(default, DATA, tree_method="exact")

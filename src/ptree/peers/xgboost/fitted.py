@@ -72,6 +72,8 @@ def read(model: Any, data: Dataset[float]) -> Model:
 
     schema = model_schema(data, learner["feature_names"], int(sizes["num_feature"]))
     settings = trainer["tree_train_param"] | trainer["gbtree_model_param"] | trainer["gbtree_train_param"]
+    if settings["tree_method"] == "auto" and booster is not model:
+        settings["tree_method"] = None  # a wrapper at XGBoost's default, unless it was read from a file
     return Model(
         [_nodes(arrays, schema) for arrays in ensemble["model"]["trees"]],
         schema,

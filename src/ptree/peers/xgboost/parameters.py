@@ -38,7 +38,12 @@ def stated(params: Mapping[str, Any], model: Model) -> tuple[XGBoost, str, float
     """The learner, the objective and the base score. `None` stands for a default, as in `get_params()`."""
     given = {name: value for name, value in params.items() if value is not None}
     # A booster that was read from a file has forgotten its tree_method, and says "auto".
-    own = {name: value for name, value in model.settings.items() if name in FIXED and value != "auto"}
+    own = {name: value for name, value in model.settings.items() if name in FIXED and value not in ("auto", None)}
+    if model.settings["tree_method"] is None and "tree_method" not in given:
+        raise PtreeError(
+            "XGBoost's default tree_method, 'hist', is not supported; train with tree_method='exact', and give that "
+            "here too if the model was read from a file"
+        )
     found: dict[str, Any] = {}
     for name, value in (*given.items(), *own.items()):
         if name in FIXED:
