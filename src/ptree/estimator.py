@@ -19,8 +19,11 @@ from ptree.data.labels import Series
 from ptree.data.table import Rows, Table, check_indexes, is_frame, named_columns, read_codes, table
 from ptree.data.values import is_amount, plain
 from ptree.errors import PtreeError
+from ptree.growing import Algorithm
+from ptree.peers.inputs import is_whole
 from ptree.pruning.cost_complexity import Cost
 from ptree.spec.options import PRESETS, Criterion, DiscreteSplits, MissingPolicy, require
+from ptree.spec.weights import LEAST_TOTAL_FOR_COUNTS
 from ptree.tree.schema import L, NumericCriterion, Reading
 
 try:
@@ -132,14 +135,19 @@ class _Estimator(_Base, Generic[L]):
             given["min_branch_weight"] = max(self.min_branch_weight or 0, share * fsum(data.weights))
         return {name: value for name, value in given.items() if value is not None}
 
-    def _learn(self, data: ptree.Dataset[L], options: ptree.Options, cost: Cost = "error") -> ptree.Tree[L]:
+    def _learn(self, data: ptree.Dataset[L], given: ptree.Options, cost: Cost = "error") -> ptree.Tree[L]:
+        options: Algorithm = given
+        if self.min_weight_fraction_leaf and data.weights.sum() < 2 * LEAST_TOTAL_FOR_COUNTS:
+            # A share is no number of cases, so rule 11.1 must not refuse it where weights sum to 1, as AdaBoost's do.
+            without_share = ptree.learner(evolve(given, min_branch_weight=self.min_branch_weight or 0))
+            options = evolve(ptree.learner(given), prepare=without_share.prepare)
         match self.prune:
             case None | "cost-complexity" if self.alpha is not None:
                 return ptree.prune_cost_complexity(ptree.build(data, options), self.alpha, cost)
             case None:
                 return ptree.build(data, options)
             case "cost-complexity":
-                folds = 10 if self.folds is None else self.folds
+                folds = min(10, max(2, int((data.weights > 0).sum()))) if self.folds is None else self.folds
                 return ptree.choose_alpha(data, options, folds=folds, seed=self._seed(), cost=cost).tree
             case "pre" | "reduced-error":
                 training, validation = next(hold_out(data, 3 if self.folds is None else self.folds, self._seed()))
@@ -152,8 +160,9 @@ class _Estimator(_Base, Generic[L]):
 
     def _seed(self) -> int:
         state = self.random_state
-        if state is None or isinstance(state, np.random.RandomState):
+        if state is None or state is cast(object, np.random) or isinstance(state, np.random.RandomState):
             return int(check_random_state(state).randint(2**31 - 1))
+        require(self, "random_state", is_whole(state, 0), "None, a RandomState or a seed, a whole number of 0 or more")
         return state
 
     def _rows(self, X: Rows) -> Table:
@@ -185,6 +194,8 @@ class TreeClassifier(_Classifier, _Estimator[object]):
     - `min_weight_fraction_leaf` is `min_branch_weight` as a share of all the weight.
     - `discrete`: columns of numbers that hold categories, by name or position.
     - `class_weight`: `"balanced"`, or a factor for each class, as in `ptree.reweigh`.
+    - Bagging and voting hand on the classes as 0, 1, ..., so `class_weight` and `costs` must name them so. An ensemble
+      that averages probabilities does not see `costs` in its labels.
     - `prune="error-based"` reads `confidence` and `subtree_raising`.
     - `prune="cost-complexity"` reads `alpha` and `cost`. With no `alpha`, it is chosen on 10 `folds`.
     - `prune="pre"` and `"reduced-error"` keep one of 3 `folds` out of growing, and prune on it.

@@ -128,6 +128,27 @@ def test_the_forms_of_random_state():
     assert grown(np.random.RandomState(1)) == grown(shared) != grown(shared)
     assert grown(np.int64(3)) == grown(3) != grown(4)
     assert len({grown(None) for _ in range(4)}) > 1
+    assert len({grown(np.random) for _ in range(4)}) > 1
+    with pytest.raises(ptree.PtreeError, match="random_state"):
+        grown(np.random.default_rng(0))
+
+
+def test_a_share_of_the_weight_works_under_adaboost_as_scikit_learns_does():
+    generator = np.random.default_rng(0)
+    rows = generator.integers(1000, size=(200, 3))
+    labels = generator.random(200) < rows[:, 0] / 1000
+    ours, theirs = (
+        AdaBoostClassifier(each(max_depth=1, min_weight_fraction_leaf=0.3), n_estimators=4).fit(rows, labels)
+        for each in (TreeClassifier, DecisionTreeClassifier)
+    )
+    assert ours.estimator_errors_ == pytest.approx(theirs.estimator_errors_)
+    with pytest.raises(ptree.PtreeError, match="numbers of cases"):
+        TreeClassifier(min_weight_fraction_leaf=0.3, min_branch_weight=2).fit(rows, labels, np.full(200, 1 / 200))
+
+
+def test_alpha_is_chosen_on_fewer_than_ten_rows():
+    model = TreeRegressor(prune="cost-complexity").fit([[1], [2], [3], [7], [8], [9]], [0, 0, 0, 5, 5, 5])
+    assert model.predict([[0], [10]]).tolist() == [0, 5]
 
 
 def test_the_pruners():
