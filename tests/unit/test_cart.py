@@ -134,3 +134,14 @@ def test_a_learner_that_goes_wrong_is_told_so():
         return list(batches) and ptree.Choice(ptree.ThresholdTest("x0", 9), 1)
 
     assert "does not stop" in refusal(ptree.build, CLASSES, attrs.evolve(cart, choose=never_divides))
+
+
+@pytest.mark.parametrize("change", [{"max_leaves": 0}, {"max_leaves": 2.5}, {"max_leaves": "3"}, {"stop": None}])
+def test_a_learner_refuses_a_field_of_the_wrong_kind(change):
+    with pytest.raises(ptree.PtreeError, match=next(iter(change))):
+        attrs.evolve(ptree.learner(ptree.CART), **change)
+
+
+def test_a_threshold_in_place_of_a_node_is_refused():
+    with pytest.raises(ptree.PtreeError, match="ThresholdTest"):
+        ptree.gain(ptree.dataset([[1], [2]], ["a", "b"]), "x0", 1.5)

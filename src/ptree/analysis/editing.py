@@ -33,8 +33,8 @@ def replace(tree: Tree[L], path: Sequence[int], subtree: Tree[L]) -> Tree[L]:
     require_tree(subtree)
     if subtree.schema != tree.schema:
         raise PtreeError(
-            "the subtree has other features, values or classes than the tree; grow it on data.take(rows) of the "
-            "same data, or make its nodes with tree.schema"
+            "the subtree has other features, values, classes or costs than the tree, or another criterion; grow it "
+            "with the same options on data.take(rows) of the same data, or make its nodes with tree.schema"
         )
     for parent, branch in zip(reversed(above), reversed(path), strict=True):
         subtree = evolve(parent, children=(*parent.children[:branch], subtree, *parent.children[branch + 1 :]))

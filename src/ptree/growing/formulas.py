@@ -178,6 +178,8 @@ def _node(data: Dataset[object], at: At) -> Node[object]:
         return Node(data)
     if isinstance(at, Node):
         return Node(data, at.rows, at.weights)
+    if not isinstance(at, Sequence) or len(at) != 2:
+        raise PtreeError(f"at must be (rows, weights), not {at!r}; a threshold goes in a ThresholdTest")
     indices, weights = _weights(at[0], "rows"), _weights(at[1], "weights")
     if len(indices) != len(weights) or not np.isin(indices, np.arange(len(data))).all():
         raise PtreeError(f"a node needs one weight for each row, and rows from 0 to {len(data) - 1}")

@@ -9,6 +9,7 @@ from attrs import frozen
 from ptree.arrays import Floats
 from ptree.data.labelled import Dataset
 from ptree.spec.candidates import Candidates
+from ptree.spec.options import Options, require
 from ptree.spec.partition import Node
 from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.questions import Test
@@ -51,7 +52,8 @@ class Learner:
     candidates: Callable[[Node[object], Feature], Iterable[Candidates]]
     """The ways to split a node on one feature, in batches."""
     score: Callable[[Node[object], Candidates], Floats]
-    """What each candidate of a batch is worth. Minus infinity rules one out."""
+    """What each candidate of a batch is worth. Minus infinity rules one out. The textbook's `choose` takes none that
+    is below `min_gain`, and so none below 0."""
     choose: Callable[[Node[object], Iterable[Candidates]], Choice | None]
     """The one to take, of all the node's scored candidates, or `None` for a leaf."""
     partition: Partition
@@ -62,6 +64,11 @@ class Learner:
     """The table as the learner sees it. Raises `PtreeError` if it cannot take it."""
     max_leaves: int | None = None
     """If given, the tree grows best first (rule 18)."""
+
+    def __attrs_post_init__(self) -> None:
+        Options(max_leaves=self.max_leaves)  # refuses what is no such number
+        for name in "stop", "candidates", "score", "choose", "partition", "leaf", "prepare":
+            require(self, name, callable(getattr(self, name)), "a function")
 
 
 class Dialect(ABC):

@@ -61,7 +61,7 @@ def with_criterion(data: Dataset[L], criterion: object) -> Dataset[L]:
     if name == "poisson":
         require_rates(data)
         if not data.weights[positive].any():
-            raise PtreeError("under poisson the target cannot be all zeros")
+            raise PtreeError("under poisson the target cannot be all zeros, even once a fold is held out")
     return evolve(data, schema=evolve(data.schema, criterion=name), targets=positive.astype(np.intp))
 
 
