@@ -64,3 +64,19 @@ def test_a_blank_line_in_a_single_column_is_pointed_out(run):
 def test_flags_say_that_few_numbers_are_no_classes(run, flags, criterion):
     result = run(f"build d.csv -f json {flags}", d_csv="x,y\n0,1\n1,2\n")
     assert ptree.from_json(result.out).schema.criterion == criterion
+
+
+@pytest.mark.parametrize("peer", ["rpart prior=[0.5,0.5]", "sklearn class_weight=balanced"])
+def test_error_based_pruning_keeps_a_peers_class_weights(run, peer):
+    table = "x,y\n" + "".join(f"{x},{'q' if x >= 30 else 'p'}\n" for x in range(40))
+    result = run("build t.csv -a {} --peer-option {} --prune error-based -f json".format(*peer.split()), t_csv=table)
+    assert ptree.from_json(result.out).counts == pytest.approx((20, 20))
+
+
+def test_an_export_with_an_ordered_factor_is_not_failed_for_want_of_the_option(run):
+    flags = "t.csv -a rpart --peer-option minsplit=2"
+    built = run(f"build {flags} --peer-option ordered=g:a,b,c -f json", t_csv="g,y\na,p\nb,q\nc,p\nc,p\n").out
+    exported = built.replace('"name": "g",', '"name": "g", "ordered": true,')
+    result = run(f"audit t.json {flags}", t_json=exported)
+    assert (result.code, "--peer-option ordered=NAME" in result.err) == (2, True)
+    assert run(f"audit t.json {flags} --peer-option ordered=g").code == 0

@@ -1,6 +1,7 @@
 """Reading a tree from anywhere, and the table to judge it on."""
 
 from argparse import Namespace
+from typing import Any, cast
 
 from ptree.cli.algorithms import read_algorithm
 from ptree.cli.inputs import TRAINING_FLAGS, given_flags, read_training, read_with_others, source
@@ -27,6 +28,12 @@ def read_any(paths: list[str], arguments: Namespace) -> tuple[list[Tree[object]]
         if None in stored:
             raise PtreeError(f"{paths[stored.index(None)]} is a nested dictionary, which can be read only with a FILE")
         return [tree for tree in stored if tree], None
+    if arguments.algorithm == "rpart" and not any(each.startswith("ordered=") for each in arguments.peer_option or ()):
+        features = (each for tree, of in zip(stored, parsed, strict=True) if tree for each in cast(Any, of)["features"])
+        if names := [each["name"] for each in features if each.get("ordered")]:
+            raise PtreeError(
+                f"rpart cut {names} in the order of their levels; give --peer-option ordered=NAME for each"
+            )
     schemas = [tree.schema for tree in stored if tree]
     alike = len(schemas) == len(stored) and len({frozenset(schema.names) for schema in schemas}) == 1
     if alike and not given_flags(arguments, TRAINING_FLAGS):

@@ -8,6 +8,7 @@ from typing import TypeAlias
 
 import ptree
 from ptree.cli import remarks
+from ptree.cli.algorithms import read_algorithm
 from ptree.cli.inputs import given_flags, read_data
 from ptree.cli.output import note
 from ptree.cli.prices import reweighed
@@ -114,6 +115,8 @@ def read_pruner(
         return partial(pruner, validation=validation)
     if arguments.prune == "error-based":
         confidence = given_flags(arguments, ("confidence",))
+        if isinstance(options := read_algorithm(arguments, data.schema), Dialect):
+            data = options.learner.prepare(data)  # this pruner recounts, and must not lose priors or class weights
         return partial(
             ptree.prune_error_based, data=data, subtree_raising=not arguments.no_subtree_raising, **confidence
         )
