@@ -10,7 +10,6 @@ from attrs import evolve, field, frozen
 
 from ptree.analysis.editing import subtree
 from ptree.data.labelled import Dataset
-from ptree.engine.shortlist import Shortlist
 from ptree.errors import PtreeError
 from ptree.growing.definition import grow
 from ptree.growing.learners import Learner
@@ -25,7 +24,7 @@ from ptree.oracle.findings import Finding, Reading, Remark, Seen
 from ptree.oracle.following import Visit
 from ptree.oracle.policies import sent_by_majority
 from ptree.oracle.readings import readings
-from ptree.oracle.shortcuts import to_judge
+from ptree.oracle.shortcuts import Shortlist, to_judge
 from ptree.oracle.textbook import acceptance_of
 from ptree.pruning import recount
 from ptree.spec.leaves import Stop

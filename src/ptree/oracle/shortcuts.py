@@ -17,6 +17,8 @@ from ptree.oracle.following import Visit, follow
 from ptree.spec.partition import Trail
 from ptree.tree.nodes import Tree
 
+__all__ = ["Shortlist", "to_judge"]
+
 SHORTLIST_CELLS = 2000
 """With no more cells than this in the table, it is quicker to weigh every feature at every node."""
 
