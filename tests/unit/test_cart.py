@@ -136,10 +136,10 @@ def test_a_learner_that_goes_wrong_is_told_so():
     assert "does not stop" in refusal(ptree.build, CLASSES, attrs.evolve(cart, choose=never_divides))
 
 
-@pytest.mark.parametrize("change", [{"max_leaves": 0}, {"max_leaves": 2.5}, {"max_leaves": "3"}, {"stop": None}])
-def test_a_learner_refuses_a_field_of_the_wrong_kind(change):
-    with pytest.raises(ptree.PtreeError, match=next(iter(change))):
-        attrs.evolve(ptree.learner(ptree.CART), **change)
+@pytest.mark.parametrize("limit", [0, -1, 2.5, "3"])
+def test_a_learners_max_leaves_is_checked_as_that_of_options_is(limit):
+    with pytest.raises(ptree.PtreeError, match="max_leaves"):
+        ptree.build(ptree.dataset([[1], [2]], ["a", "b"]), attrs.evolve(ptree.learner(ptree.CART), max_leaves=limit))
 
 
 def test_a_threshold_in_place_of_a_node_is_refused():

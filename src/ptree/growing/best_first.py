@@ -7,6 +7,7 @@ from attrs import evolve
 
 from ptree.growing.learners import Choice, Learner
 from ptree.spec.medians import median_and_impurity
+from ptree.spec.options import Options
 from ptree.spec.partition import Node
 from ptree.spec.turns import Waiting, impurity_shares, split_in_turn
 from ptree.tree.traverse import Path
@@ -14,6 +15,7 @@ from ptree.tree.traverse import Path
 
 def best_first(root: Node[object], learner: Learner, choose: Callable[[Node[object]], Choice | None]) -> Learner:
     """A learner that makes only those of its splits that fit within `max_leaves`."""
+    Options(max_leaves=learner.max_leaves)  # refuses what is no number of leaves
     priority, chosen = priorities(root), dict[Path, Choice]()
 
     def waiting(nodes: Iterable[Node[object]]) -> Iterator[Waiting]:

@@ -35,7 +35,7 @@ def grow(data: Dataset[L], options: Algorithm | None = None) -> Tree[L]:
         raise not_a_dataset(data)
     steps = learner(default_for(data) if options is None else options)
     root = Node(steps.prepare(data))
-    if steps.max_leaves:
+    if steps.max_leaves is not None:
         steps = best_first(root, steps, lambda node: steps.choose(node, scored(node, steps)))
     return run(tree_generate(root, steps))
 

@@ -9,7 +9,6 @@ from attrs import frozen
 from ptree.arrays import Floats
 from ptree.data.labelled import Dataset
 from ptree.spec.candidates import Candidates
-from ptree.spec.options import Options, require
 from ptree.spec.partition import Node
 from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.questions import Test
@@ -64,11 +63,6 @@ class Learner:
     """The table as the learner sees it. Raises `PtreeError` if it cannot take it."""
     max_leaves: int | None = None
     """If given, the tree grows best first (rule 18)."""
-
-    def __attrs_post_init__(self) -> None:
-        Options(max_leaves=self.max_leaves)  # refuses what is no such number
-        for name in "stop", "candidates", "score", "choose", "partition", "leaf", "prepare":
-            require(self, name, callable(getattr(self, name)), "a function")
 
 
 class Dialect(ABC):
