@@ -4,6 +4,7 @@ import gzip
 from datetime import date, timedelta
 from io import BytesIO, StringIO
 from pathlib import Path
+from zipfile import ZipFile
 
 import openpyxl
 import pandas as pd
@@ -92,6 +93,46 @@ def test_formulas_that_were_never_worked_out_get_a_remark(run):
     for command in "build", "fit", "predict t.json", "evaluate t.json":
         assert "column 'x' is empty" in run(f"{command} f.xlsx").err
     assert "empty" not in run("predict t.json t.csv").err
+
+
+def test_a_cell_merged_across_belongs_to_each_named_column():
+    book, saved = openpyxl.Workbook(), BytesIO()
+    for row in ["who", "am", "pm", "y"], ["Al", "in", "out", "a"], ["Bo", "away", None, "b"]:
+        book.active.append(row)
+    for cells in "B3:C3", "D2:E2":
+        book.active.merge_cells(cells)
+    book.save(saved)
+    assert ptree.read_csv(BytesIO(saved.getvalue())).rows == (("Al", "in", "out"), ("Bo", "away", "away"))
+
+
+def test_merged_cells_in_an_opendocument_workbook():
+    def cell(text, more=""):
+        return f'<table:table-cell office:value-type="string" {more}><text:p>{text}</text:p></table:table-cell>'
+
+    def sheet(name, *rows):
+        empty = '<table:table-row table:number-rows-repeated="2"><table:table-cell/></table:table-row>'
+        lines = "".join(f"<table:table-row>{''.join(row)}</table:table-row>" for row in rows)
+        return f'<table:table table:name="{name}">{empty}{lines}</table:table>'
+
+    down, covered = 'table:number-rows-spanned="2"', "<table:covered-table-cell/>"
+    sheets = sheet("notes", [cell("Read me", 'table:number-rows-spanned="9"')]) + sheet(
+        "shops",
+        map(cell, ["am", "pm", "town", "y"]),
+        [cell("in", 'table:number-columns-repeated="2"'), cell("Ayr", down), cell("a")],
+        [cell("out"), cell("in"), covered, cell("b", down)],
+        ["<table:table-cell/>", cell("shut", 'table:number-columns-spanned="2"'), covered, covered],
+    )
+    spaces = (
+        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for each in ("office", "table", "text")
+    )
+    body = f"<office:body><office:spreadsheet>{sheets}</office:spreadsheet></office:body>"
+    with ZipFile(saved := BytesIO(), "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest/>")
+        book.writestr("content.xml", f"<office:document-content {' '.join(spaces)}>{body}</office:document-content>")
+    data = ptree.read_csv(BytesIO(saved.getvalue()))
+    assert data.rows == (("in", "in", "Ayr"), ("out", "in", "Ayr"), (None, "shut", "shut"))
+    assert data.labels == ("a", "b", "b")
 
 
 def test_a_workbooks_numbers_do_not_take_the_trees_decimal_mark():

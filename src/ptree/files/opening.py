@@ -90,8 +90,8 @@ def _workbook(content: bytes, name: str, settings: Settings) -> Sheet:
             raise PtreeError(f"{name}: {unknown('sheet', settings.sheet, tuple(book.sheet_names))}")
         visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
         wanted = [settings.sheet] if settings.sheet else visible
-        merges = b"opendocument.spreadsheet" not in content  # the library cannot list that format's
-        tabs = [book.get_sheet_by_name(each, load_merged_cells=merges) for each in wanted]
+        is_open = b"opendocument.spreadsheet" in content
+        tabs = [book.get_sheet_by_name(each, load_merged_cells=not is_open) for each in wanted]
         # A sheet of one column, beside a table, holds notes.
         if len(used := [tab for tab in tabs if tab.width > 1] or [tab for tab in tabs if tab.start]) > 1:
             raise PtreeError(f"{name} has the sheets {[tab.name for tab in used]}; say which with --sheet")
@@ -100,9 +100,15 @@ def _workbook(content: bytes, name: str, settings: Settings) -> Sheet:
         ]
         # A merged cell is stored in its first row alone. It belongs to every row that has anything of its own.
         own = [row for row in range(len(grid)) if any(cell != "" for cell in grid[row])]
-        for (top, j), (bottom, _) in used[0].merged_cell_ranges if used and merges else ():
-            for row in own[bisect(own, top) : bisect(own, bottom)] if j < len(grid[0]) else ():
-                grid[row][j] = grid[top][j]
+        merges = [
+            (row, top, j, right)
+            for tab in used
+            for (top, j), (bottom, right) in (_merges(content, tab.name) if is_open else tab.merged_cell_ranges)
+            for row in own[bisect(own, top - 1) : bisect(own, bottom)]
+            if j < len(grid[0])
+        ]
+        for row, top, j, _ in merges:
+            grid[row][j] = grid[top][j]
 
     def text(cell: object) -> str:
         if isinstance(cell, bool):
@@ -117,8 +123,30 @@ def _workbook(content: bytes, name: str, settings: Settings) -> Sheet:
     rows = [(line, list(map(text, row[left:]))) for line, row in enumerate(grid, 1) if line >= (settings.header or 1)]
     sample = [row for row in rows if filled(row[1])][:SAMPLE]
     first = past_titles([cells for _, cells in sample]) if settings.header is None else 0
-    top = sample[first][0] if first < len(sample) else 0
-    return to_sheet((row for row in rows if row[0] >= top), name, settings.header, None, len(grid))
+    top, names = sample[first] if first < len(sample) else (0, [])
+    table = {line: cells for line, cells in rows if line >= top}
+    for row, _, j, right in merges:  # and to each named column, unless it opens its row, as a heading or a note does
+        for k in range(j - left + 1, min(right - left + 1, len(names))) if row >= top and j > left else ():
+            table[row + 1][k] = names[k] and table[row + 1][j - left]
+    return to_sheet(iter(table.items()), name, settings.header, None, len(grid))
+
+
+def _merges(content: bytes, sheet: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
+    """The corners of an OpenDocument sheet's merged cells, which the library cannot list."""
+    from xml.etree.ElementTree import fromstring
+    from zipfile import ZipFile
+
+    xml, space = ZipFile(BytesIO(content)).read("content.xml"), "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
+    for table in fromstring(xml).iter(f"{space}table") if b"-spanned" in xml else ():
+        top = 0
+        for row in table.iter(f"{space}table-row") if table.get(f"{space}name") == sheet else ():
+            j, repeats = 0, int(row.get(f"{space}number-rows-repeated", 1))
+            for cell in row:
+                down, across = (int(cell.get(f"{space}number-{way}-spanned", 1)) - 1 for way in ("rows", "columns"))
+                if down or across:
+                    yield (top, j), (top + max(down, repeats - 1), j + across)
+                j += int(cell.get(f"{space}number-columns-repeated", 1))
+            top += repeats
 
 
 def _parquet(content: bytes, name: str) -> Sheet:
