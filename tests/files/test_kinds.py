@@ -123,7 +123,7 @@ def test_merged_cells_in_an_opendocument_workbook():
         ["<table:table-cell/>", cell("shut", 'table:number-columns-spanned="2"'), covered, covered],
     )
     spaces = (
-        f'xmlns:{each}="urn:oasis:names:tc:opendocument:xmlns:{each}:1.0"' for each in ("office", "table", "text")
+        f'xmlns:{ns}="urn:oasis:names:tc:opendocument:xmlns:{ns}:1.0"' for ns in ("office", "table", "text")
     )
     body = f"<office:body><office:spreadsheet>{sheets}</office:spreadsheet></office:body>"
     with ZipFile(saved := BytesIO(), "w") as book:

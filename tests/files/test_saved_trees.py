@@ -168,3 +168,33 @@ def test_a_frame_of_the_trees_own_file():
     tree, frame = grow(text), pd.read_csv(StringIO(text))
     assert ptree.predict(tree, frame) == ["a", "b", "b"]
     assert ptree.evaluate(tree, ptree.dataset(frame, "y")).accuracy == 1
+
+
+def by_every_interface(tree, name, cell):
+    row = {name: cell}
+    tables = [[cell]], [row], pd.DataFrame([row]), ptree.read_rows(StringIO(f'{name},z\n"{cell}",1\n'), tree)
+    ones = [cell], row, pd.Series(row)
+    return {
+        *(ptree.predict(tree, each)[0] for each in tables),
+        *(ptree.predict_one(tree, each) for each in ones),
+        *(ptree.why(tree, each).label for each in ones),
+        *(tree.schema.classes[ptree.predict_proba_one(tree, each).index(1)] for each in ones),
+    }
+
+
+@pytest.mark.parametrize("cell", [" Male", "Male\u00a0", "MALE", "male."])
+def test_one_row_has_one_answer(cell):
+    assert by_every_interface(grow("sex,y\nMale,a\nFemale,b\nFemale,b\n"), "sex", cell) == {"a"}
+
+
+def test_only_padding_is_forgiven_where_spelling_is_exact():
+    from_lists = ptree.build(ptree.dataset([["Male"], ["Female"], ["Female"]], list("abb"), names=["sex"]))
+    for tree in from_lists, grow("sex,y\nMale,a\nFemale,b\nFemale,b\n", spelling="exact"):
+        assert by_every_interface(tree, "sex", " Male") == {"a"}
+        assert ptree.predict_one(tree, ["MALE"]) == "b"
+
+
+def test_a_typed_row_is_matched_as_a_file_is(run):
+    run("build d.csv -o t.json", d_csv="sky,y\nSunny,a\nRain,b\nRain,b\n")
+    done = run("why t.json --row sky=sunny")
+    assert ("answer: a" in done.out, done.err) == (True, "")

@@ -5,11 +5,12 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from ptree.arrays import Floats
+from ptree.data.align import matcher_of
 from ptree.data.columns import Coded, Numbers
 from ptree.data.ids import ids
 from ptree.data.labelled import Dataset
 from ptree.data.table import Table
-from ptree.data.values import matcher, shown
+from ptree.data.values import shown
 from ptree.tree.schema import Continuous, Discrete, Feature, Schema
 
 _FEW_ROWS = 10
@@ -57,7 +58,7 @@ def about_rows(rows: Table, schema: Schema[object]) -> Iterator[str]:
         if is_empty and rows.size >= _FEW_ROWS and column.name not in schema.left_out:
             yield f"column {shown(column.name)} {_EMPTY}"
         if isinstance(column, Coded) and isinstance(feature, Discrete) and feature.values:
-            match = matcher(feature.values, rows.places.loosely)
+            match = matcher_of(feature.values, schema, rows.places)
             present = (column.values[code] for code in np.unique(column.codes[column.codes >= 0]))
             if unseen := [value for value in present if match(value) is None]:
                 yield f"column {shown(column.name)}: the tree never saw {_some(unseen)}; such cells count as missing"

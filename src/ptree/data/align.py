@@ -1,6 +1,6 @@
 """Data given with a tree: it is read with the tree's features and classes, never inferred afresh."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import cast
 
 import numpy as np
@@ -11,6 +11,7 @@ from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as
 from ptree.data.infer import checked_numbers, feature_of
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.quantities import SHARE, as_quantities, first_share, standard
+from ptree.data.spelling import loosely, tidy
 from ptree.data.table import Rows, Table, table
 from ptree.data.values import as_value, matcher, sort_key
 from ptree.errors import PtreeError
@@ -50,7 +51,7 @@ def from_table_like(source: Table, labels: Column, weights: Floats, schema: Sche
     if isinstance(labels, Numbers):
         numbers = checked_numbers(labels, source, weights)
     else:
-        unseen, targets = _recode(labels, schema.classes, source.places)
+        unseen, targets = _recode(labels, matcher_of(schema.classes, schema, source.places), len(schema.classes))
         if not (targets[weights > 0] < len(schema.classes)).any():
             listed = f"it has {list(schema.classes[:8])}, the data {unseen[:8]}"
             raise PtreeError(f"no label matches a class of the tree: {listed}")
@@ -105,7 +106,8 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
             if is_bare and is_column and (row := first_share(cells[j], feature)) is not None:
                 raise source.places.error(feature.name, row, f"{cells[j, row]} {SHARE}")
         else:
-            unseen, codes = _recode(as_coded(each, source.places), feature.values, source.places)
+            match = matcher_of(feature.values, schema, source.places)
+            unseen, codes = _recode(as_coded(each, source.places), match, len(feature.values))
             features[j] = Discrete(feature.name, (*feature.values, *(cast(Value, as_value(v)) for v in unseen)))
             cells[j] = np.where(codes == GAP, np.nan, codes)
     return tuple(features), cells
@@ -140,10 +142,16 @@ def _measure(feature: Continuous) -> str:
     return f"numbers in {unit_name(feature.unit)}" if feature.unit else "bare numbers"
 
 
-def _recode(source: Coded, known: Sequence[object], places: Places) -> tuple[list[object], Indices]:
+def matcher_of(known: Sequence[object], schema: Schema[object], places: Places) -> Callable[[object], int | None]:
+    """Padding never counts. Nor does spelling, if people may have typed these rows or those of the tree's own table."""
+    is_typed = schema.reading.target is not None and schema.reading.spelling != "exact" and places.source is None
+    return matcher(known, places.loosely or (loosely if is_typed else lambda text: tidy(text) or text))
+
+
+def _recode(source: Coded, match: Callable[[object], int | None], known: int) -> tuple[list[object], Indices]:
     """The values that are not among the `known`, and each row's position in the known followed by those."""
-    codes = list(map(matcher(known, places.loosely), source.values))
+    codes = list(map(match, source.values))
     unseen = sorted((i for i, code in enumerate(codes) if code is None), key=lambda i: sort_key(source.values[i]))
-    for code, i in enumerate(unseen, start=len(known)):
+    for code, i in enumerate(unseen, start=known):
         codes[i] = code
     return [source.values[i] for i in unseen], np.array([*codes, GAP])[source.codes]

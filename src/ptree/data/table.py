@@ -13,7 +13,6 @@ from numpy.typing import NDArray
 
 from ptree.arrays import Floats
 from ptree.data.columns import Coded, Column, Numbers, Places, coded, column, holds_floats
-from ptree.data.spelling import tidy
 from ptree.data.values import in_order
 from ptree.errors import PtreeError
 from ptree.limits import MAX_CELLS, MAX_ROWS
@@ -156,8 +155,7 @@ def read(columns: NamedColumns, only: Sequence[str] | None) -> Table:
     names = columns.features if only is None else only
     check_size(columns.size, len(names))
     chosen = tuple(read_column(name, columns[name]) for name in names)
-    is_frame = columns.index is not None  # unlike our readers, a frame's keep the spaces around a file's cells
-    return Table(chosen, columns.size, True, Places(loosely=tidy if is_frame else None), from_frame=is_frame)
+    return Table(chosen, columns.size, True, from_frame=columns.index is not None)
 
 
 def named_columns(rows: object, whole: bool) -> NamedColumns | None:

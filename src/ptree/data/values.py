@@ -122,7 +122,7 @@ def matcher(known: Sequence[object], loosely: Callable[[str], str] | None = None
     members = [(code, member) for code, member in enumerate(known) if isinstance(member, Enum)]
     # A file has an Enum member as its value, its name, or `Size.SMALL` as pandas writes it.
     names = {name: code for code, member in members for name in (member.name, f"{type(member).__name__}.{member.name}")}
-    forms = {loosely(text): code for text, code in texts.items()} if loosely else {}
+    forms: dict[str, int] = {}
 
     def match(cell: object) -> int | None:
         value = plain(cell)
@@ -136,7 +136,11 @@ def matcher(known: Sequence[object], loosely: Callable[[str], str] | None = None
         two_texts = code is not None and isinstance(value, str) and isinstance(values[code], str)
         if code is not None and (not two_texts or isinstance(meaning, bool)):
             return code
-        return forms.get(loosely(value)) if loosely and isinstance(value, str) and len(forms) == len(texts) else None
+        if not loosely or not isinstance(value, str):
+            return None
+        if not forms:  # most tables never need them
+            forms.update((loosely(text), code) for text, code in texts.items())
+        return forms.get(loosely(value)) if len(forms) == len(texts) else None
 
     return match
 
