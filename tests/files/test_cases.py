@@ -5,10 +5,13 @@ import re
 import shlex
 from io import StringIO
 
+import pandas as pd
+import polars as pl
 import pytest
 
 import ptree
 from ptree import textbook
+from ptree.estimator import TreeClassifier
 
 SALES = "region,age,bought\nN,20,0\nS,30,1\nN,40,1\nS,25,0\n"
 SHOPS = "shop,staff,sales,open\nAda,3,120,1\nBo,5,340,0\nCy,2,95,1\nDi,7,410,0\nEd,4,222,1\n"
@@ -232,3 +235,40 @@ def test_the_advice_leads_past_what_stands_above_the_header(above, advice, line)
     with pytest.raises(ptree.PtreeError, match=advice):
         read(above + SHOPS)
     assert read(above + SHOPS, header=line) == read(SHOPS)
+
+
+MELONS = "编号,纹理,好瓜\n1,清晰,是\n2,清晰,是\n3,模糊,是\n4,模糊,否\n5,模糊,否\n"
+
+
+@pytest.mark.parametrize(
+    "shape", [pd.read_csv, pl.read_csv, lambda file: pd.read_csv(file).to_dict("records")], ids=["pd", "pl", "rows"]
+)
+def test_an_id_is_left_out_of_a_frame_as_of_its_file(shape):
+    rows = shape(StringIO(MELONS))
+    data = ptree.dataset(rows, "好瓜")
+    tree = ptree.build(data)
+    assert (tree.feature, tree.schema.left_out) == ("纹理", ("编号",))
+    assert ptree.to_text(tree) == ptree.to_text(ptree.build(read(MELONS)))
+    assert ptree.predict(tree, [[1, "模糊"]]) == ptree.predict(tree, [{"纹理": "模糊"}]) == ["否"]
+    assert ptree.audit(tree, data).ok
+    assert ptree.dataset(rows, "好瓜", discrete=[1]) == data
+    assert ptree.dataset(rows, "好瓜", discrete=["编号"]).schema.left_out == ()
+    kept = ptree.build(ptree.dataset(rows, "好瓜", names=["编号", "纹理"]))
+    assert (kept.feature, ptree.predict(kept, data.take([0, 2, 4]))) == ("编号", ["是", "是", "否"])
+
+
+def test_an_estimator_never_asks_for_an_id():
+    frame = pd.read_csv(StringIO(MELONS))
+    X = frame.drop(columns="好瓜")
+    model = TreeClassifier().fit(X, frame["好瓜"])
+    assert (model.feature_importances_.tolist(), model.predict(X).tolist()) == ([0, 1], list("是是否否否"))
+
+
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [("ID#", "1 2 3"), ("id_cliente", "4 9 7"), ("編號", "1 2 3"), ("No.", "x1 x2 x3"), ("id", "123a 9f3c 77b")],
+)
+def test_more_ways_to_write_an_id(name, cells):
+    frame = pd.DataFrame({name: cells.split(), "c": list("pqp"), "y": list("aab")})
+    assert read(frame.to_csv(index=False)).features == ("c",)
+    assert ptree.dataset(frame, "y").schema.left_out == (name,)

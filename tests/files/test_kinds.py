@@ -122,9 +122,7 @@ def test_merged_cells_in_an_opendocument_workbook():
         [cell("out"), cell("in"), covered, cell("b", down)],
         ["<table:table-cell/>", cell("shut", 'table:number-columns-spanned="2"'), covered, covered],
     )
-    spaces = (
-        f'xmlns:{ns}="urn:oasis:names:tc:opendocument:xmlns:{ns}:1.0"' for ns in ("office", "table", "text")
-    )
+    spaces = (f'xmlns:{ns}="urn:oasis:names:tc:opendocument:xmlns:{ns}:1.0"' for ns in ("office", "table", "text"))
     body = f"<office:body><office:spreadsheet>{sheets}</office:spreadsheet></office:body>"
     with ZipFile(saved := BytesIO(), "w") as book:
         book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Literal, cast, overload
 
@@ -9,12 +10,13 @@ import numpy as np
 from attrs import evolve
 
 from ptree.data.columns import Coded, Column, Numbers, Places, as_coded, as_numbers
-from ptree.data.infer import Weights, are_measurements, from_table, hold_measurements
+from ptree.data.ids import emptied, is_id
+from ptree.data.infer import Weights, are_measurements, declared_discrete, from_table, hold_measurements
 from ptree.data.labelled import Dataset
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
 from ptree.data.quantities import as_quantities, hold_quantities
 from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
-from ptree.data.values import as_float, as_label, in_order, is_number
+from ptree.data.values import as_float, as_label, as_value, in_order, is_number
 from ptree.errors import PtreeError
 from ptree.tree.schema import L, Reading
 
@@ -92,8 +94,8 @@ def dataset(
 
     Numbers and dates are continuous, and so is a frame's text if it is dates or amounts such as `50%`. Other text,
     booleans, categorical columns and those named or indexed in `discrete` are discrete.
-    `None` and NaN are missing. `names` names unnamed columns, or selects and orders named ones. Classes and values are
-    sorted, unless `classes` or an ordered categorical type declares an order.
+    `None` and NaN are missing. `names` names unnamed columns, or selects and orders named ones; without it, an id is
+    left out. Classes and values are sorted, unless `classes` or an ordered categorical type declares an order.
 
     >>> data = dataset([["sunny", 85], ["rain", None]], ["no", "yes"], names=["outlook", "humidity"])
     >>> data.schema.features
@@ -145,7 +147,20 @@ def dataset(
             given = stated(read_codes("classes", in_order("classes", classes)), label_type)
             classes = [as_label((*given.values, None)[code]) for code in given.codes]
     reading = Reading(own if source.named and own not in source.names else None)
-    return from_table(source, labels, cast(Weights | None, weights), discrete, classes, reading)
+    declared = declared_discrete(discrete, source.names)
+    free = [each for each in source.columns if source.named and listed is None and each.name not in declared]
+    ids = {each.name: each for each in free if is_id(each.name, partial(_counts, each), source.size)}
+    data = emptied(from_table(source, labels, cast(Weights | None, weights), declared, classes, reading), ids)
+    return evolve(data, originals={**data.originals, **ids})  # for a tree that was grown with them
+
+
+def _counts(source: Column) -> Counter[str]:
+    """How often each known cell comes, as text."""
+    found = as_coded(source, Places())
+    counts = Counter[str]()
+    for value, rows in zip(found.values, np.bincount(found.codes + 1)[1:].tolist(), strict=False):
+        counts[str(as_value(value)).strip()] += rows
+    return counts
 
 
 def _features(columns: NamedColumns, listed: list[str] | None, roles: dict[str, str]) -> list[str]:
@@ -179,9 +194,7 @@ def _refuse_measurements(labels: Coded) -> None:
     if all(map(is_number, labels.values)):
         measured = are_measurements([as_float(cast(Real, label)) for label in labels.values], len(labels.codes))
     else:
-        rows = np.bincount(labels.codes + 1)[1:].tolist()
-        counts = Counter(dict(zip(map(str, labels.values), rows, strict=False)))
-        measured = hold_quantities(labels) and hold_measurements(counts)
+        measured = hold_quantities(labels) and hold_measurements(_counts(labels))
     if measured and not labels.ordered:
         raise PtreeError(
             f"the target {labels.name!r} holds {len(labels.values):,} different numbers; pass regression=True to "

@@ -1,26 +1,42 @@
 """Columns that only tell rows apart: ids, names and free text."""
 
 import re
-from collections.abc import Collection
+from collections import Counter
+from collections.abc import Callable, Collection
 
 import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats
 from ptree.data.labelled import Dataset
+from ptree.data.quantities import amount
 from ptree.data.spelling import loosely
 from ptree.tree.schema import Continuous, Discrete, Feature, L
 
-ID = re.compile(
-    r"(?i:(^|[\W_])(row|user|case|customer|patient|passenger|student|uu|gu)?id([ _.]*(no\.?|num|number))?$)"
-    r"|[a-z]I[Dd]$|[编序学工单] *号$"
+_ID = re.compile(
+    r"(?i:(^|[\W_])(row|user|case|customer|patient|passenger|student|uu|gu)?id[ _.]*(no\.?|num|number|#)?$|^id_)"
+    r"|[a-z]I[Dd]$|[编編序学學工单單番] *[号號]$"
 )
-COUNTER = re.compile(
+_COUNTER = re.compile(
     r"((row|line|case|sample|record|serial|obs|s|sl|sr|roll|student|customer|employee|order|invoice|account|ticket)"
     r"[ _.]*)?(no|nr|num|number|#)"
-    r"|row|index|idx|obs|serial|rownames|[rt]?id|s/n|unnamed: 0(\.1)?|__index_level_0__|\.\.\.1"
+    r"|row|index|idx|obs|serial|rownames|[rt]?id|s/n|unnamed: 0(\.1)?|__index_level_0__|level_0|\.\.\.1"
 )
-"""Names that say so only above whole numbers."""
+"""Names that say so only above whole numbers, perhaps with letters before them."""
+_NUMBERED = re.compile(r"([A-Za-z]+[-_]?)?[0-9]+(\.0*)?")
+
+
+def is_id(name: str, counts: Callable[[], Counter[str]], rows: int) -> bool:
+    """Do a column's name and the `counts` of its known cells both say that it only tells rows apart?"""
+    if not _is_called_id(name):
+        return False
+    cells, any_code = counts(), _ID.search(name)
+    codes = (_NUMBERED.fullmatch(cell) or (any_code and (cell.isalnum() or not amount(cell))) for cell in cells)
+    return len(cells) == cells.total() > max(1, rows / 2) and all(codes)
+
+
+def _is_called_id(name: str) -> bool:
+    return bool(_ID.search(name) or _COUNTER.fullmatch(loosely(name)))
 
 
 def ids(data: Dataset[object]) -> list[str]:
@@ -31,13 +47,14 @@ def ids(data: Dataset[object]) -> list[str]:
     ['id', 'name']
     """
     pairs = zip(data.schema.features, data.cells, strict=True)
-    return [feature.name for feature, cells in pairs if _is_id(feature, cells[(data.weights > 0) & ~np.isnan(cells)])]
+    return [
+        feature.name for feature, cells in pairs if _seems_id(feature, cells[(data.weights > 0) & ~np.isnan(cells)])
+    ]
 
 
-def _is_id(feature: Feature, known: Floats) -> bool:
+def _seems_id(feature: Feature, known: Floats) -> bool:
     if isinstance(feature, Continuous):
-        called_id = ID.search(feature.name) or COUNTER.fullmatch(loosely(feature.name))
-        return bool(called_id and not (known % 1).any() and _alone(known) > max(2, 0.8 * len(known)))
+        return _is_called_id(feature.name) and not (known % 1).any() and _alone(known) > max(2, 0.8 * len(known))
     return (alone := _alone(known)) > max(10, len(known) / 4) or alone == len(known) > 2
 
 

@@ -65,7 +65,7 @@ def from_table(
         class_list, targets = _classes(labels, classes, live, source.places)
         numbers = np.empty(0)
 
-    declared = _declared_discrete(discrete, source.names)
+    declared = declared_discrete(discrete, source.names)
     features: list[Feature] = []
     originals: dict[str, Column] = {}
     cells = np.empty((len(source.columns), source.size))
@@ -167,7 +167,8 @@ def checked_weights(weights: Weights | Column | None, source: Table) -> Floats:
     return numbers
 
 
-def _declared_discrete(discrete: Collection[str | int], names: tuple[str, ...]) -> set[str]:
+def declared_discrete(discrete: Collection[str | int], names: tuple[str, ...]) -> set[str]:
+    """The names of the columns that `discrete` gives by name or position."""
     if isinstance(discrete, str) or not isinstance(discrete, Iterable):
         raise PtreeError(f"discrete must list the columns, as in discrete=[{discrete!r}]")
     declared = set()

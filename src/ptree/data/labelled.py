@@ -38,7 +38,7 @@ class Dataset(Generic[L_co]):
     """Whether the features came with names. If not, they are matched to a tree's by position."""
     originals: Mapping[str, Column] = field(factory=dict)
     """Columns that a tree may read more from than `cells` holds: numbers as a file spelt them, which it may know as
-    codes, and values that only rows of weight 0 have."""
+    codes, values that only rows of weight 0 have, and ids that were left out."""
     places: Places = field(factory=Places)
     numbers: Floats = field(factory=lambda: np.empty(0))
     """Each row's target, if that is a number; else empty."""

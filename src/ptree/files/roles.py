@@ -7,8 +7,7 @@ from typing import NamedTuple, TypeAlias
 
 from attrs import evolve
 
-from ptree.data.ids import COUNTER, ID
-from ptree.data.quantities import amount
+from ptree.data.ids import is_id
 from ptree.data.spelling import MISSING, loosely
 from ptree.data.values import matcher, shown
 from ptree.files.cells import Reader
@@ -64,18 +63,13 @@ def less_ids(reader: Reader, columns: list[int], wanted: Wanted = None) -> tuple
     sheet = reader.sheet
     declared = set(map(sheet.position, reader.settings.discrete))
 
-    def is_id(j: int) -> bool:
+    def is_left_out(j: int) -> bool:
         name = sheet.names[j]
         if not name:  # pandas and R write the names of the rows first, under no name
             return j == 0 and len(set(sheet.columns[0].unpack())) == sheet.size
-        by_id = ID.search(name)
-        if j in declared or not (by_id or COUNTER.fullmatch(loosely(name))) or (wanted and wanted(name)):
-            return False
-        counts = reader.counts(j)
-        codes = (re.fullmatch(r"[0-9]+(\.0*)?", cell) or (by_id and not amount(cell)) for cell in counts)
-        return len(counts) == counts.total() > max(1, sheet.size / 2) and all(codes)
+        return j not in declared and is_id(name, lambda: reader.counts(j), sheet.size) and not (wanted and wanted(name))
 
-    ids = list(filter(is_id, columns))
+    ids = list(filter(is_left_out, columns))
     return [_named(sheet, j) for j in columns if j not in ids], [j for j in ids if sheet.names[j]]
 
 
