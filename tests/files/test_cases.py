@@ -3,7 +3,8 @@
 import csv
 import re
 import shlex
-from io import StringIO
+from functools import partial
+from io import BytesIO, StringIO
 
 import pandas as pd
 import polars as pl
@@ -272,3 +273,46 @@ def test_more_ways_to_write_an_id(name, cells):
     frame = pd.DataFrame({name: cells.split(), "c": list("pqp"), "y": list("aab")})
     assert read(frame.to_csv(index=False)).features == ("c",)
     assert ptree.dataset(frame, "y").schema.left_out == (name,)
+
+
+@pytest.mark.parametrize("name", ["Total", "?", "NA", "", "Summa"])
+def test_totals_in_parquet_and_frames(name):
+    text = f"{SHOPS}{name},21,1187,3\n"
+    frame, target = pd.read_csv(StringIO(text)), SHOPS.split()[0].split(",")[2]
+    for reading in (
+        partial(read, text, target=target),
+        lambda **more: ptree.read_csv(BytesIO(frame.to_parquet()), target, **more),
+        partial(ptree.dataset, frame, target),
+        partial(ptree.dataset, pl.read_csv(StringIO(text)), target),
+    ):
+        with pytest.raises(ptree.PtreeError, match=r"(line 7|row 5).*seems to be a row of totals.*discrete"):
+            reading(regression=True)
+        assert len(reading(regression=True, discrete=["shop"])) == 6
+
+
+@pytest.mark.parametrize(("name", "figure"), [("Total", pd.DataFrame.sum), ("Mean", pd.DataFrame.mean)])
+def test_totals_that_only_an_index_names(name, figure, run):
+    frame = pd.DataFrame({"x": [2, 5, 3, 8], "y": [10, 34, 22, 41]}, index=list("ABCD"))
+    frame.loc[name] = figure(frame)
+    with pytest.raises(ptree.PtreeError, match=r"row 4.*totals or means.*reset the index"):
+        ptree.dataset(frame, "y", regression=True)
+    assert len(ptree.dataset(frame.reset_index(drop=True), "y", regression=True)) == 5
+    frame.to_parquet("d.parquet")
+    frame.to_csv("d.csv")
+    for file in "d.parquet", "d.csv":
+        advice = re.search(r"--discrete (\S+) if", run(f"build {file} --regression").err)
+        assert run(f"build {file} --regression --discrete {shlex.split(advice[1])[0]}").code == 0
+
+
+def test_a_second_header_in_a_frame():
+    with pytest.raises(ptree.PtreeError, match=r"row 4 .*second header"):
+        ptree.dataset(pd.read_csv(StringIO(SALES + SALES)), "bought")
+
+
+@pytest.mark.parametrize(
+    "text", [SALES + "\nW,115,2\n", SALES + ",115,2\n", "a,b,x,y\nN,p,20,0\nS,q,30,1\nN,p,40,1\nS,sum,90,2\nN,q,1,0\n"]
+)
+def test_the_advice_keeps_a_case_that_seems_a_total(text):
+    with pytest.raises(ptree.PtreeError, match="totals") as refusal:
+        read(text)
+    assert len(read(text, discrete=re.findall(r"--discrete (\w+)", str(refusal.value)))) == 5

@@ -16,6 +16,7 @@ from ptree.data.labelled import Dataset
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
 from ptree.data.quantities import as_quantities, hold_quantities
 from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
+from ptree.data.totals import check_frame
 from ptree.data.values import as_float, as_label, as_value, in_order, is_number
 from ptree.errors import PtreeError
 from ptree.tree.schema import L, Reading
@@ -148,6 +149,9 @@ def dataset(
             classes = [as_label((*given.values, None)[code]) for code in given.codes]
     reading = Reading(own if source.named and own not in source.names else None)
     declared = declared_discrete(discrete, source.names)
+    if source.from_frame and len(labels.cells if isinstance(labels, Numbers) else labels.codes) == source.size:
+        index = getattr(X, "index", ())
+        check_frame([*source.columns, labels], list(index[-6:]), source.size, declared)
     free = [each for each in source.columns if source.named and listed is None and each.name not in declared]
     ids = {each.name: each for each in free if is_id(each.name, partial(_counts, each), source.size)}
     data = emptied(from_table(source, labels, cast(Weights | None, weights), declared, classes, reading), ids)

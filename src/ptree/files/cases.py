@@ -1,30 +1,24 @@
 """Lines that are not cases: headers, comments and totals. No row is dropped on a guess; the file is refused."""
 
 import re
-from collections.abc import Callable, Container, Mapping
+from collections.abc import Callable, Container, Iterator, Mapping
 from contextlib import suppress
 from functools import partial
 from operator import not_
-from shlex import quote
 
 import numpy as np
 
-from ptree.arrays import Floats, Indices, Mask
+from ptree.arrays import Floats, Mask
 from ptree.data.quantities import amount, any_number, measure
 from ptree.data.spelling import loosely
 from ptree.data.texts import Texts
+from ptree.data.totals import MANY_TOTALS, MEAN, TOTAL, ends_large, first_total, is_no_name
 from ptree.errors import PtreeError
 from ptree.files.cells import Reader
+from ptree.files.settings import as_argument
 from ptree.files.sheet import Sheet
 
-_TOTAL = re.compile(
-    r"\b((sub|grand ?)?total[se]?|sum(me)?|gesamt(summe)?|zwischensumme|median|std(ev)?|count)\b"
-    r"|[合总總小共][计計]|总和|汇总",
-    re.I,
-)
-_MEAN = re.compile(r"\b(average|avg|mean|all|overall|mittelwert|durchschnitt|moyenne)\b|平均|均值", re.I)
 _EXTREME = re.compile(r"(max|min)(imum)?\.?:?|最[大小高低]值?", re.I)
-_MANY_TOTALS = 1000
 _DIGITS = "0123456789+-.,"
 _NOTE = re.compile(r"(#+|//)\s|(%|--|\*+) +\w|(sources?|notes?|注|备注|.{0,2}来源) ?[:：]", re.I)
 
@@ -69,9 +63,9 @@ def _repeat(cells: list[str]) -> bool:
 def check_rows(reader: Reader, known: Mapping[int, Container[object]]) -> None:
     """Refuse a second header, a comment or a row of totals. The values that a tree has `known` are none of these."""
     sheet = reader.sheet
-    if sheet.header_line is None:
+    if sheet.marker:  # an ARFF header says what every cell can be
         return
-    lines = np.asarray(sheet.places.lines)
+    lines = np.asarray(sheet.places.lines or range(sheet.size))
     after_blank = np.diff(lines, prepend=lines[0]) > 1
     _check_second_header(reader, after_blank)
     declared = {j for name in reader.settings.discrete for j in sheet.find(name)}
@@ -83,16 +77,16 @@ def check_rows(reader: Reader, known: Mapping[int, Container[object]]) -> None:
         return sheet.columns[j].where(lambda cell: holds(cell) and cell not in known.get(j, ()))
 
     def refuse(row: int, what: str) -> PtreeError:
-        j = next((j for j in (0, *words) if not amount(sheet.columns[j][row] or "0")), None)
-        fix = "give it a name such as ?" if j is None else f"pass --discrete {quote(sheet.names[j])}"
-        problem = f"this line seems to be {what}; remove it, or {fix} if it is a case"
-        return sheet.places.error(sheet.names[j or 0], row, problem)
+        texts = [j for j in (0, *words) if j not in declared and not amount(sheet.columns[j][row] or "0")] or words
+        name = sheet.names[max(texts, key=lambda j: bool(TOTAL.search(sheet.columns[j][row])), default=0)]
+        fix = f"pass --discrete {as_argument(name)}" if texts else "write ? in its gaps and no empty line above it"
+        return sheet.places.error(name, row, f"this line seems to be {what}; remove it, or {fix} if it is a case")
 
     if 0 < 2 * (comments := _comments(sheet, words, matching)).sum() <= sheet.size:
         raise refuse(int(comments.argmax()), "a comment")
-    named, means = (np.any([matching(sign.search, j) for j in {0, *words}], axis=0) for sign in (_TOTAL, _MEAN))
+    named, means = (np.any([matching(sign.search, j) for j in {0, *words}], axis=0) for sign in (TOTAL, MEAN))
     start = next(filter(None, (texts.last for texts in sheet.columns)), "")
-    if named[-1] and named.sum() == 1 < sheet.size - 1 and _TOTAL.fullmatch(loosely(start).rstrip(":")):
+    if named[-1] and named.sum() == 1 < sheet.size - 1 and TOTAL.fullmatch(loosely(start).rstrip(":")):
         raise refuse(sheet.size - 1, "a row of totals")
 
     for last in range(max(5, sheet.size - 5), sheet.size) if words and not declared else ():
@@ -103,26 +97,25 @@ def check_rows(reader: Reader, known: Mapping[int, Container[object]]) -> None:
     nameless = np.ones(sheet.size, np.bool_)
     for j in words or [0]:
         if nameless.any():
-            nameless &= sheet.columns[j].where(not_) | matching(_MEAN.search, j)
-    nameless[:-1] &= nameless.sum() < _MANY_TOTALS
-    nameless[-1] |= after_blank[-1] and sheet.size > 3
-    if words and sheet.size > 5 and sum(map(_ends_large, sheet.columns)) > 1:  # under any name, in any language
-        nameless[-1] |= not declared and sheet.columns[words[0]].last not in reader.markers
-    if (named | nameless).any() and (row := _total(reader, words, named, nameless, means)) is not None:
+            nameless &= matching(is_no_name, j) if words else sheet.columns[j].where(not_) | matching(MEAN.search, j)
+    nameless[:-1] &= nameless.sum() < MANY_TOTALS
+    nameless[-1] |= after_blank[-1] and sheet.size > 3 and not declared
+    if words and sheet.size > 5 and not declared:  # under any name, in any language
+        ends = ([float(any_number(cell) or 0) for cell in (*texts.first(5), texts.last)] for texts in sheet.columns)
+        nameless[-1] |= sum(map(ends_large, ends)) > 1
+    if (row := first_total(_numbers(reader, words), named, nameless, means)) is not None:
         raise refuse(row, "a row of totals or means")
 
 
 def _is_extreme(reader: Reader, words: list[int], row: int) -> bool:
     """Is each number of this row the largest or the smallest above it? In a column of few values, that says little."""
     is_telling = False
-    for j in set(range(len(reader.sheet.names))).difference(words):
-        with suppress(PtreeError):
-            numbers = reader.numbers(j).cells[: row + 1]
-            if not np.isnan(numbers[-1]):
-                above = np.unique(numbers[~np.isnan(numbers)][:-1])
-                if numbers[-1] not in (*above[:1], *above[-1:]):
-                    return False
-                is_telling |= len(above) > 4
+    for numbers in _numbers(reader, words):
+        if not np.isnan(numbers[row]):
+            above = np.unique(numbers[:row][~np.isnan(numbers[:row])])
+            if numbers[row] not in (*above[:1], *above[-1:]):
+                return False
+            is_telling |= len(above) > 4
     return is_telling
 
 
@@ -137,12 +130,6 @@ def _comments(sheet: Sheet, words: list[int], matching: Callable[[Callable[[str]
     if len(others) > 1 and not any(texts.last for texts in others):
         comments[-1] |= matching(lambda cell: len(cell.split()) > 2, 0)[-1]
     return comments
-
-
-def _ends_large(texts: Texts) -> bool:
-    """Is the last cell a number that could be a sum of the first five and more?"""
-    *firsts, last = (abs(float(any_number(cell) or 0)) for cell in [*texts.first(5), texts.last])
-    return last >= sum(firsts) > 0
 
 
 def _check_second_header(reader: Reader, after_blank: Mask) -> None:
@@ -166,35 +153,8 @@ def _check_second_header(reader: Reader, after_blank: Mask) -> None:
             raise PtreeError(f"{sheet.places.source}, {sheet.places.where(row)}: it {what}; {fix}")
 
 
-def _total(reader: Reader, words: list[int], named: Mask, nameless: Mask, means: Mask) -> int | None:
-    """A row with such a sign whose numbers are the sums or means of other rows'. In small tables, one is by chance."""
-    rows, size = np.flatnonzero(named | nameless), reader.sheet.size
-    filled, equal, telling = np.zeros((3, len(rows)), np.intp)
+def _numbers(reader: Reader, words: list[int]) -> Iterator[Floats]:
+    """The columns that can be read as numbers."""
     for j in set(range(len(reader.sheet.names))).difference(words):
         with suppress(PtreeError):
-            numbers = reader.numbers(j).cells
-            fits = _are_sums_or_means(numbers, rows, np.where(named[rows] | (rows == size - 1), 2, 3), means[rows])
-            filled += ~np.isnan(numbers[rows])
-            equal += fits
-            telling += fits & ~np.isin(numbers[rows], np.delete(numbers, rows)) if fits.any() else 0
-    totals = np.where(named[rows], (equal > 0) & (2 * equal >= filled), (telling > 0) & (2 * equal > filled))
-    for sign in named[rows], nameless[rows]:  # a sign that many rows have is none, unless most of them are totals
-        if (found := rows[totals & sign]).size and (2 * len(found) > sign.sum() or found[-1] == size - 1):
-            return int(found[0])
-    return None
-
-
-def _are_sums_or_means(numbers: Floats, rows: Indices, least: Indices, called_means: Mask) -> Mask:
-    """Of the cases just above each of these rows, of those just below, of all the cases, or of all the other rows."""
-    own, parts = numbers[rows], np.stack([np.nan_to_num(numbers), ~np.isnan(numbers)])
-    with np.errstate(all="ignore"):
-        everything = parts.sum(axis=1, keepdims=True) - parts[:, rows]
-        parts[:, rows] = 0
-        groups = np.add.reduceat(parts, [0, *rows], axis=1)
-        blocks = np.broadcast_arrays(groups[:, :-1], groups[:, 1:], parts.sum(axis=1, keepdims=True), everything)
-        sums, counts = np.stack(blocks, axis=1)
-        rounded = np.any([own == np.round(sums / counts, places) for places in range(1, 7)], axis=0)
-        rounded |= called_means & (abs(own - sums / counts) <= 0.5) & (own % 1 == 0)
-        is_sum, is_mean = np.isclose(own, [sums, sums / counts], rtol=1e-6, atol=0)
-        fits = (is_sum & (counts >= least)) | ((is_mean | rounded) & (counts >= 3))
-        return np.asarray(fits.any(axis=0) & (own != 0))
+            yield reader.numbers(j).cells

@@ -153,6 +153,8 @@ def _parquet(content: bytes, name: str) -> Sheet:
     with _library(name, "Parquet", "parquet", "pyarrow"):
         from pyarrow import BufferReader, parquet, types
 
+        from ptree.data.frames import index_columns
+
         file = parquet.ParquetFile(BufferReader(content))
         check_size(file.metadata.num_rows, file.metadata.num_columns, f"{name}: ")
         table = file.read()
@@ -161,6 +163,9 @@ def _parquet(content: bytes, name: str) -> Sheet:
         names = [each for each in (named.features if named else ()) if each in plain]
         if not names or not len(table):
             raise PtreeError(f"{name} is empty")
+        index = [each for each in index_columns(table) if each in plain and "string" in str(table[each].type)]
+        index = index[:1] if index and len(table[index[0]].unique()) == len(table) else []
+        names = index + names  # the rows' names are no feature, but may show that a row is a total
         declared, columns = {}, []
         for j, cells in enumerate(map(table.column, names)):
             if types.is_dictionary(cells.type):
@@ -173,7 +178,7 @@ def _parquet(content: bytes, name: str) -> Sheet:
             if (joined := "\0".join(texts)).count("\0") >= len(texts):
                 raise PtreeError(f"{name}: column {names[j]!r} holds NUL bytes")
             columns.append(Texts(joined, len(texts)))
-    return Sheet(tuple(names), tuple(columns), Places(name), declared=declared)
+    return Sheet(("",) * len(index) + tuple(names[len(index) :]), tuple(columns), Places(name), declared=declared)
 
 
 def name_of(source: Source) -> str:

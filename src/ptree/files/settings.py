@@ -102,3 +102,8 @@ def as_list(items: Iterable[object]) -> str:
         return '"' + text.replace('"', '""') + '"' if "," in text or '"' in text or is_like_a_flag else text
 
     return ",".join(item(str(each)) for each in items)
+
+
+def as_argument(name: str) -> str:
+    """One name as it is typed after a flag that takes a list."""
+    return shlex.quote(as_list([name]) or '""')

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from functools import partial
-from shlex import quote
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 
 import numpy as np
@@ -23,7 +22,7 @@ from ptree.files.cases import check_header, check_rows
 from ptree.files.cells import Reader
 from ptree.files.opening import Source, open_sheet
 from ptree.files.roles import Roles, Wanted, features_in, less_ids, named_by_position, roles_like, training_roles
-from ptree.files.settings import Doubt, Settings
+from ptree.files.settings import Doubt, Settings, as_argument
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import NO_FILE, Continuous, Discrete, Feature, L, Mark, Reading, Schema, Spelling
 
@@ -244,7 +243,8 @@ def _is_numeric(reader: Reader, j: int, declared: bool) -> bool:
     if numeric:
         raise sheet.error(
             f"the target {sheet.names[j]!r} is numeric; pass --algorithm regression (in Python, regression=True) to "
-            f"predict it, --discrete {quote(sheet.names[j])} if each number is a class, or --target for another column"
+            f"predict it, --discrete {as_argument(sheet.names[j])} if each number is a class, "
+            "or --target for another column"
         )
     return False
 
