@@ -292,7 +292,7 @@ def test_totals_in_parquet_and_frames(name):
 
 @pytest.mark.parametrize(("name", "figure"), [("Total", pd.DataFrame.sum), ("Mean", pd.DataFrame.mean)])
 def test_totals_that_only_an_index_names(name, figure, run):
-    frame = pd.DataFrame({"x": [2, 5, 3, 8], "y": [10, 34, 22, 41]}, index=list("ABCD"))
+    frame = pd.DataFrame({"x": [2, 5, 3, 8], "y": [10, 34, 22, 41]}, index=list("ABCD"), dtype=float)
     frame.loc[name] = figure(frame)
     with pytest.raises(ptree.PtreeError, match=r"row 4.*totals or means.*reset the index"):
         ptree.dataset(frame, "y", regression=True)

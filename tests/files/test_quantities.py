@@ -261,3 +261,37 @@ def test_a_point_beside_hundreds_may_part_thousands(separator, unit):
     assert table("950", "1.050", decimal=",") == [950, 1050]
     assert table("950", "1.050", "2.5") == [950, 1.05, 2.5]
     assert table("2", "1.050") == [2, 1.05]
+
+
+def frame_of(cells):
+    return pd.DataFrame({"x": cells, "y": ["a"] * len(cells)})
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["1", "10", "?", "2"], [1, 10, None, 2]),
+        ([f" {7 * i}" for i in range(12)], range(0, 84, 7)),
+        (["SEK 5", "SEK 12", "SEK 7"], [5, 12, 7]),
+    ],
+)
+def test_a_frames_text_gives_the_numbers_of_its_file(cells, numbers):
+    for data in ptree.dataset(frame_of(cells), "y"), ptree.read_csv(StringIO(frame_of(cells).to_csv())):
+        assert [x for (x,) in data.rows] == list(numbers)
+
+
+def test_a_few_commas_among_a_frames_whole_numbers_may_be_lists():
+    frame = frame_of([*map(str, range(12)), "4,6"])
+    with pytest.raises(ptree.PtreeError, match=r"row 12.*'4,6' could be a number or a list.*discrete"):
+        ptree.dataset(frame, "y")
+    assert ptree.dataset(frame, "y", discrete=["x"]).rows[-1] == ("4,6",)
+
+
+@pytest.mark.parametrize(
+    "cells", ["31-Jan,1-Feb", "Jan-31,Feb-01", "1月31日,2月1日", "1h 30m,45m,2h 5m", "3min 5s,2min 10s"]
+)
+def test_days_in_no_year_and_durations_are_not_silently_categories(cells):
+    text = frame_of(cells.split(",")).to_csv()
+    with pytest.raises(ptree.PtreeError, match="--discrete x"):
+        ptree.read_csv(StringIO(text))
+    assert [x for (x,) in ptree.read_csv(StringIO(text), discrete=["x"]).rows] == cells.split(",")

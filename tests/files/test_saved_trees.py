@@ -198,3 +198,24 @@ def test_a_typed_row_is_matched_as_a_file_is(run):
     run("build d.csv -o t.json", d_csv="sky,y\nSunny,a\nRain,b\nRain,b\n")
     done = run("why t.json --row sky=sunny")
     assert ("answer: a" in done.out, done.err) == (True, "")
+
+
+@pytest.mark.parametrize(("marker", "unit"), [("?", ""), ("unk", ""), ("unk", "%")])
+def test_a_frame_whose_numbers_are_text_because_of_a_marker(marker, unit):
+    text = f"x,y\n2{unit},a\n {marker},b\n5{unit},b\n6{unit},b\n"
+    assert ptree.predict(grow(text, missing=[marker]), pd.read_csv(StringIO(text))) == list("abbb")
+
+
+@pytest.mark.parametrize("number", [20240401, 45383, 2024, 1711929600000])
+def test_a_frames_bare_numbers_are_no_dates(number):
+    tree = grow("day,y\n2024-01-13,a\n2024-03-14,b\n")
+    with pytest.raises(ptree.PtreeError, match=f"{number} is not a date; convert"):
+        ptree.predict(tree, pd.DataFrame({"day": [None, number]}))
+    assert ptree.predict(tree, pd.DataFrame({"day": [1711929600, None]})) == ["b", "a"]
+
+
+def test_a_frames_numeric_target_is_read_as_the_trees_was():
+    tree = grow("x,y\n1,50%\n2,70%\n", regression=True, missing=["-999"])
+    for cells, problem in ([0.5, 0.7], "share or a percentage"), ([50, -999], "row 1.*target is missing"):
+        with pytest.raises(ptree.PtreeError, match=problem):
+            ptree.evaluate(tree, ptree.dataset(pd.DataFrame({"x": [1, 2], "y": cells}), "y", regression=True))

@@ -30,10 +30,14 @@ def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
     require_dataset(data)
     require_same_target(data.schema, schema)
     if schema.regression:
-        _check_measure(Continuous("y", data.schema.reading.unit), Continuous("y", schema.reading.unit), schema)
+        theirs = Continuous("y", schema.reading.unit, decimal=schema.reading.decimal)
+        target = Numbers("y", data.numbers, written=Continuous("y", data.schema.reading.unit))
+        numbers = _numbers(target, theirs, schema, data.places)
+        if data.named:
+            _check_bare(target, numbers, theirs, data.places)
     if _is_read_alike(data.schema, schema) and data.classes == schema.classes:
         return cast(Dataset[L], evolve(data, schema=schema))
-    labels = Numbers("y", data.numbers) if schema.regression else Coded("y", data.classes, data.targets)
+    labels = Numbers("y", numbers) if schema.regression else Coded("y", data.classes, data.targets)
     return from_table_like(data.table, labels, data.weights, schema)
 
 
@@ -101,10 +105,8 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
         if isinstance(feature, Continuous):
             cells[j] = _numbers(each, feature, schema, source.places)
             # Plain rows may be a `Dataset`'s own, which are in the tree's unit.
-            is_bare = isinstance(each, Numbers) and not each.written.unit
-            is_column = source.from_frame or (has_names and source.size > 1)
-            if is_bare and is_column and (row := first_share(cells[j], feature)) is not None:
-                raise source.places.error(feature.name, row, f"{cells[j, row]} {SHARE}")
+            if source.from_frame or (has_names and source.size > 1):
+                _check_bare(each, cells[j], feature, source.places)
         else:
             match = matcher_of(feature.values, schema, source.places)
             unseen, codes = _recode(as_coded(each, source.places), match, len(feature.values))
@@ -116,17 +118,30 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
 def _numbers(source: Column, feature: Continuous, schema: Schema[object], places: Places) -> Floats:
     markers = schema.reading.missing
     if markers and isinstance(source, Coded):
-        values = [None if value in markers else value for value in source.values]
+        values = [None if isinstance(value, str) and value.strip() in markers else value for value in source.values]
         source = without_gaps(source.name, values, source.codes)
     unsure = places.any_mark and isinstance(source, Numbers) and source.spelling and not source.written.decimal
     if unsure and feature.decimal == ",":
         source = as_coded(source, places)  # its own file did not show whether 1.200 has a decimal point
-    source = as_quantities(source, places, feature)
+    if feature.unit or feature.dates or feature.decimal or schema.reading.target is not None:
+        source = as_quantities(source, places, feature)  # its own table may have had them as text
     if isinstance(source, Numbers):
         _check_measure(feature_of(source), feature, schema)
     numbers = as_numbers(source, places)
     marked = missing_numbers(markers, feature.decimal)
     return np.where(np.isin(numbers, marked), np.nan, numbers) if marked else numbers
+
+
+def _check_bare(source: Column, numbers: Floats, feature: Continuous, places: Places) -> None:
+    """Refuse a column of bare numbers that cannot well be in the tree's unit."""
+    if not isinstance(source, Numbers) or source.written.unit or source.written.dates:
+        return
+    if (row := first_share(numbers, feature)) is not None:
+        raise places.error(feature.name, row, f"{numbers[row]} {SHARE}")
+    # Years, a workbook's days, 20240131 and milliseconds are all far from the seconds of most dates.
+    row = int(np.nan_to_num(abs(numbers)).argmax())
+    if feature.dates not in (None, TIME_OF_DAY) and (abs(numbers[row]) < 1e8 or abs(numbers[row]) > 1e11):
+        raise places.error(feature.name, row, f"{as_value(numbers[row])} is not a date; convert the column to dates")
 
 
 def _check_measure(ours: Continuous, theirs: Continuous, schema: Schema[object]) -> None:

@@ -32,7 +32,8 @@ _TO_ASCII = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７�
 
 _THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _MONEY = "[$£¥฿₠-₿]"
-_CURRENCY = rf"[A-Z]{{0,2}}{_MONEY}|USD|EUR|GBP|CHF|CNY|RMB|JPY|INR|CAD|AUD|Rs\.?|Rp\.?|kr\.?"
+_ISO = "USD|EUR|GBP|CHF|CNY|JPY|INR|CAD|AUD|NZD|HKD|SGD|SEK|NOK|DKK|PLN|CZK|HUF|RUB|BRL|MXN|ZAR|KRW|AED"
+_CURRENCY = rf"[A-Z]{{0,2}}{_MONEY}|{_ISO}|RMB|Rs\.?|Rp\.?|kr\.?"
 _WORD = r"/?(?:[^\W\d_]|[°℃℉㎀-㏟])(?:[^\W\d_]|[°/%㎀-㏟]){0,11}"
 _UNIT = rf"""[%‰'"]|{_MONEY}|(?!(?:st|nd|rd|th|[ap]m|[AP]M|or|and|to)\b){_WORD}(?:\.? {_WORD})?(?:\.|(?<=m)[23])?"""
 _AMOUNT = re.compile(rf"([-+]?)((?:(?:{_CURRENCY}|%) ?)?)([-+]?[0-9.,](?:[0-9.,' ]*[0-9])?)((?: ?(?:{_UNIT}))?)")
@@ -43,7 +44,9 @@ _UNREADABLE = re.compile(
     rf"{_MONEY}? ?\({_MONEY}?{_DIGITS} ?(?:%|{_MONEY})?\)|{_DIGITS}-|'[-+]?{_DIGITS}'?|=\"[-+]?{_DIGITS}\""
     r"|[-+]?(?:[0-9]+(?:_[0-9]{3})+|[0-9]{1,2}(?:,[0-9]{2})+,[0-9]{3})(?:\.[0-9]*)?|[-+]?(?:inf|infinity|∞)"
     r"|[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?|[0-9]{1,2}([-/.])[0-9]{1,2}\1(?:[0-9]{2}){1,2}(?: .*)?"
-    r"|[0-9]{1,2}\.? [^\W\d]{3,9}\.? (?:19|20)[0-9]{2}|(?=.{12,40}$)(?=.*\b(?:19|20)[0-9]{2}\b).*[0-9]:[0-9]{2}.*",
+    r"|[0-9]{1,2}\.? [^\W\d]{3,9}\.? (?:19|20)[0-9]{2}|(?=.{12,40}$)(?=.*\b(?:19|20)[0-9]{2}\b).*[0-9]:[0-9]{2}.*"
+    r"|[0-9]{1,2}[- ](?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)|[0-9]{1,2}月[0-9]{1,2}日"
+    r"|[0-9]+ ?(?:h|hrs?|m|mins?) ?[0-9]+ ?(?:m|mins?|s|secs?)(?: ?[0-9]+ ?s)?",
     re.IGNORECASE,
 )
 _SIGN = re.compile(f"[%‰]|{_MONEY}")
@@ -234,6 +237,9 @@ def _dates(cells: Sequence[str], spelling: str | None, order: Order | None) -> t
         if not each or (TIME_OF_DAY in each) != times:
             century = "; write its year with four digits" * bool(re.search(r"[-/.](5[0-9]|6[0-8])\b", cell))
             raise Unreadable(cell, "is not a time of day" if times else f"is not a date{century}")
+    ends = [int(cell[4:]) for cell in cells if re.fullmatch(r"[A-Za-z]{3}[-/][0-9]{2}", cell)]
+    if ends and not spelling and min(ends) < 10 and max(ends) in (30, 31):
+        raise Unreadable(cells[0], "could be a month or a day in no year; write its year with four digits")
     unclear = {cell: each for cell, each in found.items() if CLEAR not in each}
     spellings = list(dict.fromkeys(name for each in unclear.values() for name in each))
     if order and not times:
@@ -272,16 +278,17 @@ def with_one_mark(columns: list[Column]) -> list[Column]:
 
 
 def as_quantities(source: Column, places: Places, like: Continuous | None = None) -> Column:
-    """A caller's column of text as numbers, if the tree's feature was such text or the cells plainly are numbers."""
-    if not isinstance(source, Coded):
-        return source
-    if not (like.unit or like.dates or like.decimal if like else hold_quantities(source)):
+    """A caller's column of text as numbers, if they are to be `like` a tree's or the cells plainly are numbers."""
+    if not isinstance(source, Coded) or not (like or hold_quantities(source)):
         return source
     mark = like.decimal if like else None
     texts = {code: value.strip() for code, value in enumerate(source.values) if isinstance(value, str)}
     cells = list(dict.fromkeys(text for text in texts.values() if text not in MISSING))
     try:
         values, written = read_cells(cells, like, lambda cell: mark or (None if "," in cell else "."))
+        commas = [cell for cell in cells if "," in cell]
+        if not (like or written.unit) and written.decimal == "," and 3 * len(commas) < len(cells):
+            raise Unreadable(commas[0], "could be a number or a list")
     except Unreadable as error:
         row = int(np.isin(source.codes, [code for code, text in texts.items() if text == error.cell]).argmax())
         advice = "convert the column to numbers or dates" + ("" if like else ", or declare it discrete")
@@ -303,9 +310,11 @@ def hold_quantities(source: Coded) -> bool:
         return False
     counts = _some(Counter(dict(zip(texts, np.bincount(source.codes + 1)[1:].tolist(), strict=False))))
     kinds = Counter(measure(text) for text in counts if text not in MISSING)
-    # One `?`, or a thousands mark, makes pandas read a column of numbers as text.
+    # One `?`, or a thousands mark, makes pandas read a column of numbers as text; and padding makes polars do so.
     uncoded = any(seems_missing(text) or (any_number(text) and not text.isdecimal()) for text in texts)
-    if kinds[""] <= FEW_LEVELS or not uncoded or any(re.match("0[0-9]", text) for text in counts):
+    uncoded |= texts != list(source.values)
+    few = 2 if "?" in counts and len(kinds) == 1 else FEW_LEVELS
+    if kinds[""] <= few or not uncoded or any(re.match("0[0-9]", text) for text in counts):
         kinds[None] += kinds.pop("", 0)
     kind, cells = max(kinds.items(), key=lambda pair: pair[1])
     return kind is not None and 2 * cells > kinds.total() and are_quantities(counts)
