@@ -56,6 +56,7 @@ def test_what_is_no_case_is_neither_trained_on_nor_predicted(text, line):
         "x,y\n1,0\n2,0\n3,1\n,1\n",
         "c,x,y\npoor,1,a\ngood,3,b\nAverage,2,a\n",
         "film,x,y\nAlien,1,a\nHeat,3,b\nTotal Recall,2,a\n",
+        "film,year,x,y\nAlien,2018,1,a\nHeat,2018,3,b\nUp,2018,4,b\nTotal Recall,2018,2,a\n",
         SHOPS + "Flo,30,2000,1\n",
         "c,y\n100% Bran,a\nC# dev,b\nred,a\nblue,b\n",
         "c,y\n#f00,a\n#00f,b\nred,a\n",

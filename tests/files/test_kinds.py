@@ -164,3 +164,13 @@ def test_a_tree_saved_by_powershell(run):
     assert run("show t.json -f json").out == text
     Path("t.json").write_bytes(b'{"\xff')
     assert "--encoding" not in run("show t.json").err
+
+
+@pytest.mark.parametrize(
+    ("cells", "mark", "last"), [(["1", "2", "3", "1,234"], ".", 1234), (["1", "2", "3", "4,6"], ",", 4.6)]
+)
+def test_the_advice_on_a_comma_works_in_parquet(cells, mark, last):
+    frame = pd.DataFrame({"x": cells, "y": list("aabb")})
+    with pytest.raises(ptree.PtreeError, match=f"--decimal {mark} if"):
+        ptree.read_csv(BytesIO(frame.to_parquet()))
+    assert ptree.read_csv(BytesIO(frame.assign(z=2.125).to_parquet()), "y", decimal=mark).rows[-1] == (last, 2.125)

@@ -14,10 +14,10 @@ from ptree.data.ids import emptied, is_id
 from ptree.data.infer import Weights, are_measurements, declared_discrete, from_table, hold_measurements
 from ptree.data.labelled import Dataset
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
-from ptree.data.quantities import as_quantities, hold_quantities
+from ptree.data.quantities import as_quantities, hold_quantities, text_counts
 from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
 from ptree.data.totals import check_frame
-from ptree.data.values import as_float, as_label, as_value, in_order, is_number
+from ptree.data.values import as_float, as_label, in_order, is_number
 from ptree.errors import PtreeError
 from ptree.tree.schema import L, Reading
 
@@ -158,13 +158,11 @@ def dataset(
     return evolve(data, originals={**data.originals, **ids})  # for a tree that was grown with them
 
 
-def _counts(source: Column) -> Counter[str]:
-    """How often each known cell comes, as text."""
-    found = as_coded(source, Places())
-    counts = Counter[str]()
-    for value, rows in zip(found.values, np.bincount(found.codes + 1)[1:].tolist(), strict=False):
-        counts[str(as_value(value)).strip()] += rows
-    return counts
+def _counts(source: Column) -> Counter[str] | Counter[float]:
+    """How often each known cell comes."""
+    if isinstance(source, Numbers):
+        return Counter[float](source.cells[~np.isnan(source.cells)].tolist())
+    return text_counts(source)
 
 
 def _features(columns: NamedColumns, listed: list[str] | None, roles: dict[str, str]) -> list[str]:
@@ -198,7 +196,7 @@ def _refuse_measurements(labels: Coded) -> None:
     if all(map(is_number, labels.values)):
         measured = are_measurements([as_float(cast(Real, label)) for label in labels.values], len(labels.codes))
     else:
-        measured = hold_quantities(labels) and hold_measurements(_counts(labels))
+        measured = hold_quantities(labels) and hold_measurements(text_counts(labels))
     if measured and not labels.ordered:
         raise PtreeError(
             f"the target {labels.name!r} holds {len(labels.values):,} different numbers; pass regression=True to "

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Collection
+from itertools import islice
 
 import numpy as np
 from attrs import evolve
@@ -11,6 +12,7 @@ from ptree.arrays import Floats
 from ptree.data.labelled import Dataset
 from ptree.data.quantities import amount
 from ptree.data.spelling import loosely
+from ptree.data.values import as_value
 from ptree.tree.schema import Continuous, Discrete, Feature, L
 
 _ID = re.compile(
@@ -26,13 +28,14 @@ _COUNTER = re.compile(
 _NUMBERED = re.compile(r"([A-Za-z]+[-_]?)?[0-9]+(\.0*)?")
 
 
-def is_id(name: str, counts: Callable[[], Counter[str]], rows: int) -> bool:
+def is_id(name: str, counts: Callable[[], Counter[str] | Counter[float]], rows: int) -> bool:
     """Do a column's name and the `counts` of its known cells both say that it only tells rows apart?"""
     if not _is_called_id(name):
         return False
-    cells, any_code = counts(), _ID.search(name)
+    known, any_code = counts(), _ID.search(name)
+    cells = (str(as_value(cell)).strip() for cell in islice(known, 0, None, len(known) // 1000 or 1))
     codes = (_NUMBERED.fullmatch(cell) or (any_code and (cell.isalnum() or not amount(cell))) for cell in cells)
-    return len(cells) == cells.total() > max(1, rows / 2) and all(codes)
+    return len(known) == known.total() > max(1, rows / 2) and all(codes)
 
 
 def _is_called_id(name: str) -> bool:

@@ -94,6 +94,11 @@ def marks_shown(cells: Collection[str]) -> dict[Mark, str]:
     return marks
 
 
+def have_few_commas(cells: Collection[str]) -> bool:
+    """Among mostly whole numbers, `4,6` may list two."""
+    return 3 * sum("," in cell for cell in cells) < len(cells)
+
+
 def amount(cell: str) -> tuple[str, str] | None:
     """The number in a cell, and its unit with `{}` in the number's place.
 
@@ -286,9 +291,8 @@ def as_quantities(source: Column, places: Places, like: Continuous | None = None
     cells = list(dict.fromkeys(text for text in texts.values() if text not in MISSING))
     try:
         values, written = read_cells(cells, like, lambda cell: mark or (None if "," in cell else "."))
-        commas = [cell for cell in cells if "," in cell]
-        if not (like or written.unit) and written.decimal == "," and 3 * len(commas) < len(cells):
-            raise Unreadable(commas[0], "could be a number or a list")
+        if not (like or written.unit) and written.decimal == "," and have_few_commas(cells):
+            raise Unreadable(marks_shown(cells)[","], "could be a number or a list")
     except Unreadable as error:
         row = int(np.isin(source.codes, [code for code, text in texts.items() if text == error.cell]).argmax())
         advice = "convert the column to numbers or dates" + ("" if like else ", or declare it discrete")
@@ -303,18 +307,23 @@ def as_quantities(source: Column, places: Places, like: Continuous | None = None
     return Numbers(source.name, numbers, np.array([*source.values, ""], object)[source.codes].tolist(), written)
 
 
+def text_counts(source: Coded, step: int = 1) -> Counter[str]:
+    """How often each value comes, or each `step`th, as text."""
+    rows = np.bincount(source.codes + 1)[1::step].tolist()
+    return Counter(dict(zip(map(str.strip, map(str, source.values[::step])), rows, strict=False)))
+
+
 def hold_quantities(source: Coded) -> bool:
     """Frames have types, so text stays text unless most of it has one unit, is dates, or is numbers and no codes."""
-    texts = [value.strip() for value in source.values if isinstance(value, str)]
+    texts = [value for value in source.values if isinstance(value, str)]
     if source.ordered or len(texts) < len(source.values) or not re.search(r"\d", "".join(texts)):
         return False
-    counts = _some(Counter(dict(zip(texts, np.bincount(source.codes + 1)[1:].tolist(), strict=False))))
+    counts = text_counts(source, len(texts) // 1000 or 1)
     kinds = Counter(measure(text) for text in counts if text not in MISSING)
     # One `?`, or a thousands mark, makes pandas read a column of numbers as text; and padding makes polars do so.
-    uncoded = any(seems_missing(text) or (any_number(text) and not text.isdecimal()) for text in texts)
-    uncoded |= texts != list(source.values)
+    uncoded = (seems_missing(text) or any_number(text.strip()) for text in texts if not text.isdecimal())
     few = 2 if "?" in counts and len(kinds) == 1 else FEW_LEVELS
-    if kinds[""] <= few or not uncoded or any(re.match("0[0-9]", text) for text in counts):
+    if kinds[""] <= few or not any(uncoded) or any(re.match("0[0-9]", text) for text in counts):
         kinds[None] += kinds.pop("", 0)
     kind, cells = max(kinds.items(), key=lambda pair: pair[1])
     return kind is not None and 2 * cells > kinds.total() and are_quantities(counts)

@@ -17,6 +17,8 @@ TOTAL = re.compile(
 )
 MEAN = re.compile(r"\b(average|avg|mean|all|overall|mittelwert|durchschnitt|moyenne)\b|平均|均值", re.I)
 MANY_TOTALS = 1000
+_LAST_VALUES = 200
+"""Of a frame's column, in the order that they first come: totals come late."""
 
 
 def check_frame(columns: Sequence[Column], last_names: Sequence[object], size: int, declared: Container[str]) -> None:
@@ -28,9 +30,9 @@ def check_frame(columns: Sequence[Column], last_names: Sequence[object], size: i
     def matching(holds: Callable[[str], object], each: Coded, gaps: bool = False) -> Mask:
         found = np.zeros(len(each.values) + 1, np.bool_)
         if each.name not in declared:
-            last = [isinstance(value, str) and bool(holds(value)) for value in each.values[-MANY_TOTALS:]]
+            last = [isinstance(value, str) and bool(holds(value)) for value in each.values[-_LAST_VALUES:]]
             found[-len(last) - 1 :] = [*last, gaps]
-        return found[each.codes]
+        return found[each.codes] if found.any() else np.zeros(size, np.bool_)
 
     if not words:
         return
@@ -67,6 +69,8 @@ def first_total(columns: Iterable[Floats], named: Mask, nameless: Mask, means: M
     rows, size = np.flatnonzero(named | nameless), len(named)
     filled, equal, telling = np.zeros((3, len(rows)), np.intp)
     for numbers in columns if rows.size else ():
+        if np.fmin.reduce(numbers) == np.fmax.reduce(numbers):  # every row has the mean
+            continue
         fits = _are_sums_or_means(numbers, rows, np.where(named[rows] | (rows == size - 1), 2, 3), means[rows])
         filled += ~np.isnan(numbers[rows])
         equal += fits

@@ -17,6 +17,7 @@ from ptree.data.quantities import (
     Unreadable,
     any_number,
     are_quantities,
+    have_few_commas,
     is_word,
     marks_shown,
     read_cells,
@@ -90,7 +91,8 @@ class Reader:
             values, written = read_cells(cells, like, partial(self._likely_mark, j, like), decimal, order)
         except Unreadable as error:
             raise self._doubt(j, error.cell, str(error), *_fixes(error, cells, others)) from None
-        if written.decimal == "," == self.sheet.separator and not (decimal or written.unit or (like and like.decimal)):
+        may_list = self.sheet.separator == "," or (not self.sheet.separator and have_few_commas(cells))
+        if written.decimal == "," and may_list and not (decimal or written.unit or (like and like.decimal)):
             cell, fix = marks_shown(cells)[","], Fix("decimal", ", if it has a decimal comma")
             raise self._doubt(j, cell, f"{shown(cell)} could be a number or a list", fix, *others[1:])
         number_of = dict(zip(cells, values, strict=True))

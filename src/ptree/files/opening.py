@@ -53,8 +53,8 @@ def open_sheet(source: Source, settings: Settings, only: str | None = None) -> S
         return _workbook(content, name, settings)
     settings.refuse(["sheet"], f"workbooks, and {name} is none")
     if isinstance(content, bytes) and content.startswith(b"PAR1") and b"\0" in content:
-        settings.refuse(["separator", "decimal", "header"], f"CSV files, and {name} is Parquet")
-        return _parquet(content, name)
+        settings.refuse(["separator", "header"], f"CSV files, and {name} is Parquet")
+        return _parquet(content, name, settings.decimal or ".")
     start = content[:1000] if isinstance(content, bytes) else content[:1000].encode(errors="replace")
     for pattern, what in _NOT_TABLES.items():
         if re.match(pattern, start) and not settings.separator:
@@ -149,7 +149,7 @@ def _merges(content: bytes, sheet: str) -> Iterator[tuple[tuple[int, int], tuple
             top += repeats
 
 
-def _parquet(content: bytes, name: str) -> Sheet:
+def _parquet(content: bytes, name: str, mark: str) -> Sheet:
     with _library(name, "Parquet", "parquet", "pyarrow"):
         from pyarrow import BufferReader, parquet, types
 
@@ -177,7 +177,8 @@ def _parquet(content: bytes, name: str) -> Sheet:
                 texts = cells.cast("large_string").fill_null("").to_pylist()
             if (joined := "\0".join(texts)).count("\0") >= len(texts):
                 raise PtreeError(f"{name}: column {names[j]!r} holds NUL bytes")
-            columns.append(Texts(joined, len(texts)))
+            has_point = types.is_floating(cells.type) or types.is_decimal(cells.type) or types.is_duration(cells.type)
+            columns.append(Texts(joined.replace(".", mark) if has_point else joined, len(texts)))
     return Sheet(("",) * len(index) + tuple(names[len(index) :]), tuple(columns), Places(name), declared=declared)
 
 
