@@ -253,6 +253,7 @@ def test_an_id_is_left_out_of_a_frame_as_of_its_file(shape):
     assert ptree.to_text(tree) == ptree.to_text(ptree.build(read(MELONS)))
     assert ptree.predict(tree, [[1, "模糊"]]) == ptree.predict(tree, [{"纹理": "模糊"}]) == ["否"]
     assert ptree.audit(tree, data).ok
+    assert ptree.audit(tree, read(MELONS, like=tree)).ok
     assert ptree.dataset(rows, "好瓜", discrete=[1]) == data
     assert ptree.dataset(rows, "好瓜", discrete=["编号"]).schema.left_out == ()
     kept = ptree.build(ptree.dataset(rows, "好瓜", names=["编号", "纹理"]))
@@ -308,6 +309,8 @@ def test_totals_that_only_an_index_names(name, figure, run):
 def test_a_second_header_in_a_frame():
     with pytest.raises(ptree.PtreeError, match=r"row 4 .*second header"):
         ptree.dataset(pd.read_csv(StringIO(SALES + SALES)), "bought")
+    mail = pd.DataFrame({"spam": ["spam", "ham"], "long": [True, False]}, index=["a", "b"])
+    assert len(ptree.dataset(mail, "spam")) == len(ptree.dataset(mail[["long"]], [0, 1])) == 2
 
 
 @pytest.mark.parametrize(

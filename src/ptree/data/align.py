@@ -8,6 +8,7 @@ from attrs import evolve
 
 from ptree.arrays import Floats, Indices
 from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, without_gaps
+from ptree.data.ids import holds_ids
 from ptree.data.infer import checked_numbers, feature_of
 from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.quantities import SHARE, as_quantities, first_share, standard
@@ -107,6 +108,8 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
             # Plain rows may be a `Dataset`'s own, which are in the tree's unit.
             if source.from_frame or (has_names and source.size > 1):
                 _check_bare(each, cells[j], feature, source.places)
+        elif not feature.values and holds_ids(each):  # or it would compete in an audit
+            cells[j] = np.nan
         else:
             match = matcher_of(feature.values, schema, source.places)
             unseen, codes = _recode(as_coded(each, source.places), match, len(feature.values))

@@ -1,8 +1,6 @@
 """`dataset`: from what a caller gives, in any of its shapes, to a table to grow a tree from."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Literal, cast, overload
 
@@ -10,7 +8,7 @@ import numpy as np
 from attrs import evolve
 
 from ptree.data.columns import Coded, Column, Numbers, Places, as_coded, as_numbers
-from ptree.data.ids import emptied, is_id
+from ptree.data.ids import emptied, holds_ids
 from ptree.data.infer import Weights, are_measurements, declared_discrete, from_table, hold_measurements
 from ptree.data.labelled import Dataset
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
@@ -153,16 +151,9 @@ def dataset(
         index = getattr(X, "index", ())
         check_frame([*source.columns, labels], list(index[-6:]), source.size, declared)
     free = [each for each in source.columns if source.named and listed is None and each.name not in declared]
-    ids = {each.name: each for each in free if is_id(each.name, partial(_counts, each), source.size)}
+    ids = {each.name: each for each in free if holds_ids(each)}
     data = emptied(from_table(source, labels, cast(Weights | None, weights), declared, classes, reading), ids)
     return evolve(data, originals={**data.originals, **ids})  # for a tree that was grown with them
-
-
-def _counts(source: Column) -> Counter[str] | Counter[float]:
-    """How often each known cell comes."""
-    if isinstance(source, Numbers):
-        return Counter[float](source.cells[~np.isnan(source.cells)].tolist())
-    return text_counts(source)
 
 
 def _features(columns: NamedColumns, listed: list[str] | None, roles: dict[str, str]) -> list[str]:

@@ -9,8 +9,9 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats
+from ptree.data.columns import Coded, Column
 from ptree.data.labelled import Dataset
-from ptree.data.quantities import amount
+from ptree.data.quantities import amount, text_counts
 from ptree.data.spelling import loosely
 from ptree.data.values import as_value
 from ptree.tree.schema import Continuous, Discrete, Feature, L
@@ -36,6 +37,13 @@ def is_id(name: str, counts: Callable[[], Counter[str] | Counter[float]], rows: 
     cells = (str(as_value(cell)).strip() for cell in islice(known, 0, None, len(known) // 1000 or 1))
     codes = (_NUMBERED.fullmatch(cell) or (any_code and (cell.isalnum() or not amount(cell))) for cell in cells)
     return len(known) == known.total() > max(1, rows / 2) and all(codes)
+
+
+def holds_ids(source: Column) -> bool:
+    """`is_id`, for a column that has been read."""
+    if isinstance(source, Coded):
+        return is_id(source.name, lambda: text_counts(source), len(source.codes))
+    return is_id(source.name, lambda: Counter[float](source.cells[~np.isnan(source.cells)].tolist()), len(source.cells))
 
 
 def _is_called_id(name: str) -> bool:

@@ -45,8 +45,8 @@ def check_frame(columns: Sequence[Column], last_names: Sequence[object], size: i
             nameless[-1] |= sum(ends_large([*each[:5], each[-1]]) for each in numbers) > 1
         what, row = "a row of totals or means", first_total(numbers, named, nameless, means)
     else:
-        again = np.all([matching(each.name.__eq__, each) for each in words if each.name], axis=0)
-        what, row = "a second header", int(again.argmax()) if len(columns) > 1 and again.any() else None
+        again = np.sum([matching(each.name.__eq__, each) for each in words], axis=0) == max(2, len(columns))
+        what, row = "a second header", int(again.argmax()) if again.any() else None
     if row is not None:
         name = max(words, key=lambda each: matching(TOTAL.search, each)[row]).name
         fix = f"list {name!r} in discrete" if name else "reset the index with drop=True"
