@@ -87,8 +87,15 @@ def test_a_merged_cell_belongs_to_each_of_its_rows():
     assert (data.rows, data.labels) == ((("Ayr", 1), ("Ayr", 2), ("Ely", 3), (None, 4)), ("a", "a", "b", "b"))
 
 
-def test_formulas_that_were_never_worked_out_get_a_remark(run):
-    Path("f.xlsx").write_bytes(workbook(new=[["x", "z", "y"], *([f"={i}*2", "p", "ab"[i > 5]] for i in range(12))]))
+def test_a_formula_that_was_never_worked_out_is_refused():
+    rows = [["x", "z", "y"], [1, 2, "a", "=A2"], [2, "=A3*2", "b"]]
+    assert len(ptree.read_csv(BytesIO(workbook(new=rows[:2])))) == 1
+    with pytest.raises(ptree.PtreeError, match="formula in B3 has no value yet; open the workbook and save it"):
+        ptree.read_csv(BytesIO(workbook(new=rows)))
+
+
+def test_an_empty_column_gets_a_remark(run):
+    Path("f.xlsx").write_bytes(workbook(new=[["x", "z", "y"], *([None, "p", "ab"[i > 5]] for i in range(12))]))
     run("build t.csv -o t.json", t_csv="x,y\n0,a\n20,b\n")
     for command in "build", "fit", "predict t.json", "evaluate t.json":
         assert "column 'x' is empty" in run(f"{command} f.xlsx").err

@@ -16,8 +16,6 @@ from ptree.tree.schema import Continuous, Discrete, Feature, Schema
 _FEW_ROWS = 10
 """In fewer rows than this, all-different values are no sign of anything."""
 
-_EMPTY = "is empty; if it holds formulas, open and save the workbook so that they have values"
-
 
 def about_training(data: Dataset[object]) -> Iterator[str]:
     """Features that are empty or look like ids, values spelt nearly alike, and a target that looks like an id."""
@@ -29,7 +27,7 @@ def about_training(data: Dataset[object]) -> Iterator[str]:
                 "fits these rows and no others; leave it out with --ignore"
             )
         if isinstance(feature, Continuous) and np.isnan(cells).all():
-            yield f"column {shown(feature.name)} {_EMPTY}"
+            yield f"column {shown(feature.name)} is empty"
         if isinstance(feature, Discrete) and data.places.loosely:
             yield from _twins(f"column {shown(feature.name)}", feature.values)
     if data.places.loosely:  # else the user, or an ARFF header, has said that spelling is exact
@@ -56,7 +54,7 @@ def about_rows(rows: Table, schema: Schema[object]) -> Iterator[str]:
         feature = schema[column.name]
         is_empty = np.isnan(column.cells).all() if isinstance(column, Numbers) else not column.values
         if is_empty and rows.size >= _FEW_ROWS and column.name not in schema.left_out:
-            yield f"column {shown(column.name)} {_EMPTY}"
+            yield f"column {shown(column.name)} is empty"
         if isinstance(column, Coded) and isinstance(feature, Discrete) and feature.values:
             match = matcher_of(feature.values, schema, rows.places)
             present = (column.values[code] for code in np.unique(column.codes[column.codes >= 0]))

@@ -11,6 +11,7 @@ from io import BytesIO
 from json import detect_encoding
 from os import PathLike, fspath, fstat
 from typing import IO, TypeAlias
+from zipfile import ZipFile
 
 from ptree.data.columns import Places
 from ptree.data.table import check_size, named_columns, read_codes
@@ -33,6 +34,7 @@ _ENCODINGS = (
     "(gbk for Chinese Excel, cp1252 for Western Excel, utf-16 for Excel's Unicode text)"
 )
 _WORKBOOK = re.compile(rb"\xd0\xcf\x11\xe0|PK\x03\x04(?=.*(xl/workbook\.|opendocument\.spreadsheet))", re.DOTALL)
+_BARE_FORMULA = re.compile(rb'<c r="([A-Z]+)([0-9]+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
 _ARFF = re.compile(r"(\s|%[^\r\n]*)*+@(relation|attribute)\s", re.IGNORECASE)
 _NOT_TABLES = {
     rb"PK\x03\x04|BZh[1-9]1AY|\xfd7zXZ|7z\xbc|Rar!\x1a|\x28\xb5\x2f\xfd": "an archive; unpack it first",
@@ -107,6 +109,7 @@ def _workbook(content: bytes, name: str, settings: Settings) -> Sheet:
             for row in own[bisect(own, top - 1) : bisect(own, bottom)]
             if j < len(grid[0])
         ]
+        formulas = list(_bare_formulas(content))
         for row, top, j, _ in merges:
             grid[row][j] = grid[top][j]
 
@@ -128,13 +131,24 @@ def _workbook(content: bytes, name: str, settings: Settings) -> Sheet:
     for row, _, j, right in merges:  # and to each named column, unless it opens its row, as a heading or a note does
         for k in range(j - left + 1, min(right - left + 1, len(names))) if row >= top and j > left else ():
             table[row + 1][k] = names[k] and table[row + 1][j - left]
+    for cell, line, j in formulas:
+        if line in table and 0 <= j - left < len(names) and names[j - left] and not table[line][j - left]:
+            raise PtreeError(f"{name}: the formula in {cell} has no value yet; open the workbook and save it")
     return to_sheet(iter(table.items()), name, settings.header, None, len(grid))
+
+
+def _bare_formulas(content: bytes) -> Iterator[tuple[str, int, int]]:
+    """The name, line and column of each formula that a program wrote with no value. The library reads it as empty."""
+    for part in (book := ZipFile(BytesIO(content))).infolist() if content.startswith(b"PK") else ():
+        if re.fullmatch(r"xl/worksheets/[^/]*\.xml", part.filename) and part.file_size <= MAX_FILE_BYTES:
+            for letters, line in _BARE_FORMULA.findall(book.read(part)):
+                column = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
+                yield (letters + line).decode(), int(line), column - 1
 
 
 def _merges(content: bytes, sheet: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
     """The corners of an OpenDocument sheet's merged cells, which the library cannot list."""
     from xml.etree.ElementTree import fromstring
-    from zipfile import ZipFile
 
     xml, space = ZipFile(BytesIO(content)).read("content.xml"), "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
     for table in fromstring(xml).iter(f"{space}table") if b"-spanned" in xml else ():
