@@ -146,3 +146,21 @@ def test_a_stop_at_one_node_does_not_spare_the_next():
     data = table("p1+ p2+ p3+ p3+ q1- q2- q3- q3+")
     kinds = [(each.kind, each.path) for each in audit(tree, data, canonical=True).findings]
     assert kinds == [("not_canonical", (0,)), ("should_split", (1,))]
+
+
+def test_costs_that_change_only_the_label_of_a_divided_row_count():
+    """Both leaves are pure. A row without a value is a by 2 to 1, or b if to miss a b costs 5."""
+    data, priced = ptree.dataset([["p"], ["p"], ["q"]], list("aab")), Options(costs={("b", "a"): 5})
+    plain, costly = ptree.build(data), ptree.build(data, priced)
+    assert [ptree.predict_one(tree, [None]) for tree in (plain, costly)] == ["a", "b"]
+    assert [each.kind for each in ptree.diff(plain, costly).differences] == ["costs"]
+    assert ptree.diff(costly, {"x0": {"p": "a", "q": "b"}}, data).same
+    assert audit(costly, data, priced).ok
+    assert audit(costly, data).passes_under == ({"costs": {("b", "a"): 5}},)
+
+
+def test_imputing_leaves_no_room_for_surrogates():
+    data = ptree.dataset([[1, 1], [2, 2], [2, 2]], list("abb"))
+    tree = ptree.build(data, Options(missing_policy="surrogate"))
+    assert tree.surrogates
+    assert [each.rule for each in audit(tree, data, Options(missing_policy="impute")).findings] == ["16.3"]

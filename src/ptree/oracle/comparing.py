@@ -22,6 +22,7 @@ from ptree.oracle.following import Visit, follow, visit_of
 from ptree.oracle.judging import Judge
 from ptree.oracle.reading import AnyTree, K, as_tree, as_trees, together, translated, widened
 from ptree.prediction import predict
+from ptree.spec.costs import as_mapping
 from ptree.spec.partition import Trail, branch_of_each_value, branches, path_of
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import DiscreteSplit, Leaf, Split, Tree
@@ -60,8 +61,10 @@ def diff(
       the labels differ for 0 of 2 rows
     """
     judge = Judge(or_default(options, data), tolerance=tolerance)
-    first, second, table = _under_one_schema(tree, other, data, judge)
-    waiting, found = {Path(): _Pair(first, second)}, list[Difference]()
+    first, second = _read(tree, data, judge), _read(other, data, judge)
+    found = list(_compare_costs(first, second))
+    first, second, table = _under_one_schema(first, second, data, judge.acceptance.follows_tree_order)
+    waiting = {Path(): _Pair(first, second)}
     if table is not None:
         changed = _changed_rows(first, second, table)
         # Whether a leaf is right under `max_leaves` depends on the whole tree.
@@ -76,17 +79,27 @@ def diff(
     return Diff(tuple(sorted(found, key=attrgetter("path"))))
 
 
+def _read(tree: AnyTree[K], data: Dataset[object] | None, judge: Judge) -> Tree[object]:
+    return as_tree(tree, None) if data is None else meant(as_trees(tree, data), data, judge)
+
+
+def _compare_costs(first: Tree[object], second: Tree[object]) -> Iterator[Difference]:
+    """Costs settle the labels of divided rows, which only a tree with counts can blend."""
+    prices = as_mapping(first.schema), as_mapping(second.schema)
+    if first.counts and second.counts and prices[0] != prices[1]:
+        these, those = (f"the costs {each}" if each else "no costs" for each in prices)
+        yield Difference("costs", (), "the root", these, those)
+
+
 def _under_one_schema(
-    tree: AnyTree[K], other: AnyTree[J], data: Dataset[object] | None, judge: Judge
+    first: Tree[object], second: Tree[object], data: Dataset[object] | None, tree_order: bool
 ) -> tuple[Tree[object], Tree[object], Dataset[object] | None]:
     if data is None:
-        first, second = as_tree(tree, None), as_tree(other, None)
         require_same_target(second.schema, first.schema, "the other")
         more = tuple(each for each in second.schema.features if each.name not in first.schema.positions)
         schema = evolve(first.schema, features=first.schema.features + more)
     else:
-        first, second = meant(as_trees(tree, data), data, judge), meant(as_trees(other, data), data, judge)
-        first, data = together(first, data, judge.acceptance.follows_tree_order)
+        first, data = together(first, data, tree_order)
         second, data = together(second, data)
         schema = data.schema
     for feature in (*first.schema.features, *second.schema.features):

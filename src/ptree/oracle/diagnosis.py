@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import ROUND_FLOOR, Decimal
-from itertools import chain, combinations, permutations
+from itertools import chain, combinations
 from math import ceil
 from typing import Any, cast, get_args
 
@@ -23,11 +23,12 @@ from ptree.oracle.mistakes import mistakes
 from ptree.oracle.reading import asks_for_the_class, translated
 from ptree.oracle.textbook import as_scored
 from ptree.spec.candidates import Candidates
+from ptree.spec.costs import as_mapping
 from ptree.spec.options import NUMERIC_CRITERIA, DiscreteSplits, MissingPolicy, Options
 from ptree.spec.partition import Node, path_of
 from ptree.spec.weights import total
 from ptree.tree.nodes import DiscreteSplit, Leaf, Tree
-from ptree.tree.schema import Continuous, Feature, Schema
+from ptree.tree.schema import Continuous, Feature
 from ptree.tree.traverse import depth, subtrees, walk
 
 FLOAT32_TOLERANCE = 1e-6
@@ -164,7 +165,7 @@ class Diagnosis:
             yield from ({"missing_policy": policy} for policy in get_args(MissingPolicy))
         if any(isinstance(feature, Continuous) for feature in self.data.schema.features):
             yield {"reuse_continuous": not options.reuse_continuous}
-        yield {"costs": _costs(self.tree.schema)}
+        yield {"costs": as_mapping(self.tree.schema) or None}
         yield {"max_depth": depth(self.tree)}
         yield from self._limits(options, learner)
 
@@ -220,13 +221,6 @@ class Diagnosis:
 
         splits = (node for node in subtrees(self.tree) if isinstance(node, DiscreteSplit))
         return any(asks_for_the_class(node, self.data.classes) and has_foreign_values(node) for node in splits)
-
-
-def _costs(schema: Schema[object]) -> dict[tuple[object, object], float] | None:
-    """A tree's own prices, as `Options` takes them."""
-    mistakes = permutations(enumerate(schema.classes), 2)
-    prices = schema.costs or ()
-    return {(a, b): prices[i][j] for (i, a), (j, b) in mistakes if prices[i][j] != 1} if prices else None
 
 
 def _whole_below(figures: list[float]) -> int:

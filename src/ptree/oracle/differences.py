@@ -7,8 +7,9 @@ from attrs import asdict, frozen
 from ptree.oracle import words
 from ptree.tree.traverse import Path
 
-Kind: TypeAlias = Literal["split", "leaf", "label", "same_rows", "branches", "counts"]
-"""Two splits; a leaf and a split; two labels; two tests that divide the rows alike; unshared branches; counts."""
+Kind: TypeAlias = Literal["split", "leaf", "label", "same_rows", "branches", "counts", "costs"]
+"""Two splits; a leaf and a split; two labels; two tests that divide the rows alike; unshared branches; counts;
+costs."""
 
 MOST_ROWS_SHOWN = 10
 

@@ -13,7 +13,7 @@ from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.definition import grow
 from ptree.growing.learners import Learner
-from ptree.growing.textbook import Algorithm, learner, options_of
+from ptree.growing.textbook import Algorithm, known_options, learner, options_of
 from ptree.oracle import faults, words
 from ptree.oracle.acceptance import Acceptance
 from ptree.oracle.answers import answer_remarks
@@ -135,6 +135,9 @@ class Judge:
     def review(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
         """What is wrong with a tree whose every node passes."""
         objections: Iterable[tuple[Path, Stop]] = ()
+        has_costs = tree.counts and tree.schema.costs and known_options(self.learner)
+        if has_costs and tree.schema.costs != self.prepare(data, tree).schema.costs:  # they label the divided rows
+            yield Finding("objection", (), "the root", "17.1", "the tree has other costs than the options")
         if self.acceptance.review:
             has_figures = tree.counts and (tree.impurity is not None or not tree.schema.regression)
             objections = self.acceptance.review(tree if has_figures else recount(tree, self.prepare(data, tree)), data)

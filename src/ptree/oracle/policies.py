@@ -45,7 +45,7 @@ def wrong_candidate(policy: MissingPolicy, node: Node[object], test: Test) -> St
 def wrong_way(policy: MissingPolicy, node: Node[object], test: Test) -> Stop | None:
     """Under the other policies it is added to the winner, and any resolution of its ties will do."""
     if policy == "impute":
-        return None if _goes_as_filled(node, test) else NOT_AS_FILLED
+        return None if _goes_as_filled(node, test) and not test.surrogates else NOT_AS_FILLED
     if policy == "majority" and test.surrogates:
         return NOT_THE_HEAVIEST
     has_gaps = np.isnan(node.cells(test.feature)).any()

@@ -85,7 +85,7 @@ def together(
         theirs, ours = list(tree.schema.classes[:8]), list(data.classes[:8])
         raise PtreeError(f"no label matches a class of the tree: it has {theirs}, the data {ours}")
     schema = widened(data.schema, tree)
-    schema = evolve(schema, criterion=tree.schema.criterion, costs=_costs_under(schema, tree.schema) or schema.costs)
+    schema = evolve(schema, criterion=tree.schema.criterion, costs=_costs_under(schema, tree.schema))
     if schema != data.schema:
         data = evolve(data, schema=schema)
     return translated(tree, schema), data

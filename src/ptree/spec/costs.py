@@ -1,6 +1,7 @@
 """A price for each mistake (rule 17)."""
 
 from collections.abc import Iterable, Mapping
+from itertools import chain, product
 from numbers import Real
 from typing import TypeAlias
 
@@ -51,6 +52,12 @@ def with_costs(schema: Schema[L], costs: Listed) -> Schema[L]:
             raise PtreeError(f"costs gives a price to predicting {actual!r} rightly; only mistakes have one")
         prices[find(actual), find(predicted)] = price
     return evolve(schema, costs=None if (prices == plain).all() else tuple(map(tuple, prices.tolist())))
+
+
+def as_mapping(schema: Schema[L]) -> dict[tuple[L, L], float]:
+    """The costs that `with_costs` was given, but for those that are 1 anyway."""
+    prices = zip(product(schema.classes, repeat=2), chain.from_iterable(schema.costs or ()), strict=False)
+    return {(actual, predicted): price for (actual, predicted), price in prices if price != (actual != predicted)}
 
 
 def expected_costs(counts: Floats, prices: Prices) -> Floats:
