@@ -107,22 +107,24 @@ def exact_mean(numbers: Floats, weights: Floats) -> float:
 
     >>> exact_mean(np.array([1e308, 0.1, -1e308]), np.array([3.0, 4.0, 3.0]))
     0.04
+    >>> exact_mean(np.array([1e308, 3e-300, -1e308]), np.ones(3))
+    1e-300
     """
 
-    def halves(terms: Floats) -> tuple[tuple[Floats, Floats], Fraction]:
-        """The high and the low bits of the terms, scaled so that no product overflows; and that scale."""
-        exponent = int(np.frexp(np.abs(terms).max())[1]) - 400
-        mantissas, exponents = np.frexp(np.ldexp(terms, -exponent))
+    def halves(mantissas: Floats) -> tuple[Floats, Floats]:
         high = np.round(mantissas * 2**26) / 2**26
-        return (np.ldexp(high, exponents), np.ldexp(mantissas - high, exponents)), Fraction(2) ** exponent
+        return high, mantissas - high
 
-    def add_up(parts: Iterable[Floats]) -> Fraction:
-        exact = digits(terms := np.concatenate(list(parts)))
-        sums = exact.tally(np.zeros(len(terms), np.intp), 1).ravel().tolist()
-        return sum(map(mul, map(Fraction, exact.units), sums), Fraction(0))
+    def add_up(mantissas: Floats, exponents: NDArray[np.intc]) -> Fraction:
+        """Each power of two has a sum of its own, so that nothing overflows or underflows."""
+        exact, lowest = digits(mantissas), int(exponents.min())
+        sums = exact.tally((exponents - lowest).astype(np.intp), int(exponents.max()) - lowest + 1).tolist()
+        places = (sum(each << power for power, each in enumerate(place)) for place in sums)
+        return sum(map(mul, map(Fraction, exact.units), places), Fraction(0)) * Fraction(2) ** lowest
 
-    (x, scale), (w, _) = halves(numbers), halves(weights)
-    return float(scale * add_up(a * b for a, b in product(x, w)) / add_up(w)) + 0.0
+    (x, x_exponents), (w, w_exponents) = np.frexp(numbers), np.frexp(weights)
+    weighted = sum(add_up(a * b, x_exponents + w_exponents) for a, b in product(halves(x), halves(w)))
+    return float(weighted / add_up(w, w_exponents)) + 0.0
 
 
 def total(figures: NDArray[F]) -> NDArray[F]:
