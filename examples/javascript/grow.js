@@ -115,7 +115,7 @@ function sortedPrefixes(figures) {
   const runs = [];
   let previous = -Infinity;
   for (const i of range(figures.length).sort((i, j) => figures[i] - figures[j])) {
-    if (figures[i] - previous > TIE) runs.push([]);
+    if (figures[i] - previous > TIE * Math.max(1, Math.abs(figures[i]))) runs.push([]);
     runs.at(-1).push(i);
     previous = figures[i];
   }

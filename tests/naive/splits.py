@@ -43,7 +43,7 @@ def runs_of(figures, unit=1):
     """Rule 3.6: values from the lowest figure to the highest, in runs of near ones. Each run is in value order."""
     runs = []
     for value in sorted(figures, key=figures.get):
-        if runs and score_at_least(figures[runs[-1][-1]], figures[value], unit):
+        if runs and score_at_least(before := figures[runs[-1][-1]], figures[value], max(unit, abs(before))):
             runs[-1].append(value)
         else:
             runs.append([value])
@@ -54,7 +54,7 @@ def sortings(schema, name, present, rows):
     """Rule 3.6: the runs of the values by their mean, or by the share of each class in turn."""
     tallies = {value: tally_of(row for row in rows if row.cells[name] == value) for value in present}
     if schema.criterion:
-        means = {value: mean(tally) for value, tally in tallies.items()}
+        means = {value: mean(tally) - mean(tally_of(rows)) for value, tally in tallies.items()}
         return [runs_of(means, standard_deviation(tally_of(rows)))]
     return [
         runs_of({value: tally[label] / tally.total() for value, tally in tallies.items()})

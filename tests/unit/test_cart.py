@@ -145,3 +145,9 @@ def test_a_learners_max_leaves_is_checked_as_that_of_options_is(limit):
 def test_a_threshold_in_place_of_a_node_is_refused():
     with pytest.raises(ptree.PtreeError, match="ThresholdTest"):
         ptree.gain(ptree.dataset([[1], [2]], ["a", "b"]), "x0", 1.5)
+
+
+def test_equal_means_are_in_value_order_however_far_from_the_nodes():
+    """q and r tie, so the prefixes are q and then q with r. Their gains tie too, and the first wins (rule 3.6)."""
+    data = ptree.dataset([["p"], ["p"], ["q"], ["r"]], [0.2, 0.2, 0.1, 0.1], [1, 1e20, 1, 1e-20], regression=True)
+    assert ptree.build(data).values == ptree.grow(data).values == (("q",), ("p", "r"))

@@ -81,7 +81,8 @@ def sorted_by(keys: Floats) -> Indices:
 
 def tied_runs(rising: Floats) -> Indices:
     """The number of the run that each sorted key is in. A run goes on while each is tied with the one before."""
-    runs: Indices = (rising > np.roll(rising, 1, axis=-1) + TOLERANCE).cumsum(axis=-1)
+    before = np.roll(rising, 1, axis=-1)
+    runs: Indices = (rising > before + TOLERANCE * np.maximum(np.abs(before), 1)).cumsum(axis=-1)
     return runs
 
 
