@@ -7,7 +7,6 @@ rounded back to a float. Whole weights have one digit, and most others three.
 To follow the algorithm, read `rounded(tally(...))` as "add up".
 """
 
-from collections.abc import Iterable
 from fractions import Fraction
 from functools import reduce
 from itertools import product
