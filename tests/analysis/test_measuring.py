@@ -122,3 +122,10 @@ def test_rows_of_weight_zero_change_no_fold():
 def test_bad_folds_are_refused(function, arguments, message):
     with pytest.raises(ptree.PtreeError, match=message):
         function(LINE, **arguments)
+
+
+def test_a_held_out_row_is_blended_though_its_largest_share_rounds_to_1():
+    """To say b costs nothing, and to say a costs the row's 1e-20 at the other leaf. So a row of b is right."""
+    tree = ptree.build(ptree.dataset([["p"], ["q"]], ["a", "b"], [1, 1e-20]), ptree.Options(costs={("a", "b"): 0}))
+    held = ptree.dataset([[None]], ["b"], discrete=[0])
+    assert losses_by_alpha(tree, held, np.array([-1.0]), "error")[0].tolist() == [0]

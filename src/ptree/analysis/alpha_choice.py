@@ -130,9 +130,9 @@ def losses_by_alpha(tree: Tree[object], data: Dataset[object], alphas: Floats, c
         answers = proportions(np.where(counts.any(axis=1, keepdims=True), counts, counts[arrays.parent]))
         # A row that is not divided gets its leaf's own label (rule 9.1), which a learner may choose as it likes.
         own = np.where(arrays.routes.width > 0, cheapest(counts, schema.costs), arrays.labels)
-        answers, is_whole = np.column_stack([answers, own]), np.zeros(len(held), bool)
+        answers, is_whole = np.column_stack([answers, own]), np.ones(len(held), bool)
         for row, _, share in arrays.descend(held.cells):
-            is_whole[row[share == 1]] = True
+            is_whole[row[share < 1]] = False
 
     changes = np.zeros((3, len(alphas) + 1))
     for row, start, answer in answers_by_alpha(arrays, held.cells, since, answers):
