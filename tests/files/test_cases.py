@@ -320,3 +320,10 @@ def test_the_advice_keeps_a_case_that_seems_a_total(text):
     with pytest.raises(ptree.PtreeError, match="totals") as refusal:
         read(text)
     assert len(read(text, discrete=re.findall(r"--discrete (\w+)", str(refusal.value)))) == 5
+
+
+def test_a_second_header_in_parquet_is_refused(tmp_path):
+    table = {"sky": ["sun", "rain", "sky", "sun"], "play": ["yes", "no", "play", "yes"]}
+    pd.DataFrame(table).to_parquet(path := tmp_path / "joined.parquet")
+    with pytest.raises(ptree.PtreeError, match=r"row 2.*repeats the names of the columns"):
+        ptree.read_csv(path)

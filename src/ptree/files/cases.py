@@ -135,7 +135,7 @@ def _comments(sheet: Sheet, words: list[int], matching: Callable[[Callable[[str]
 def _check_second_header(reader: Reader, after_blank: Mask) -> None:
     """It has the header's names in any order; or, after an empty line, most of them or words that come only there."""
     sheet = reader.sheet
-    names = {name.casefold() for name in sheet.names if name and sheet.header_line}
+    names = {name.casefold() for name in sheet.names if name and sheet.header_line != 0}
     first = sheet.columns[not sheet.names[0] and len(sheet.names) > 1]
     starts = False if first.only(_DIGITS) else first.where(lambda cell: cell.casefold() in names)
     rows = sorted([*np.flatnonzero(starts)[:50], *np.flatnonzero(after_blank)[:10]]) if len(sheet.names) > 1 else []
@@ -147,9 +147,13 @@ def _check_second_header(reader: Reader, after_blank: Mask) -> None:
                 _repeat(texts.first(row)) or not texts.has_words(cells) for texts in sheet.columns
             )
         if again:
-            what = f"repeats the header on line {sheet.header_line}" if shared else "seems to be another header"
-            line = (sheet.places.lines or ())[row]
-            fix = f"keep one table in a file; pass --header {line} if it starts here, or --header 0 if it has no header"
+            what, fix = "repeats the names of the columns", "remove it"
+            if lines := sheet.places.lines:
+                what = f"repeats the header on line {sheet.header_line}" if shared else "seems to be another header"
+                fix = (
+                    f"keep one table in a file; pass --header {lines[row]} if it starts here, or --header 0 if it "
+                    "has no header"
+                )
             raise PtreeError(f"{sheet.places.source}, {sheet.places.where(row)}: it {what}; {fix}")
 
 
