@@ -1,4 +1,4 @@
-"""Rerun the benchmarks: `python -m benchmarks [SECTION ...]`. Prints the figures of docs/performance.md."""
+"""Rerun the benchmarks: `python -m benchmarks [SECTION ...]`. Prints the figures of docs/reference/performance.md."""
 
 import os
 import platform

@@ -102,7 +102,7 @@ def test_a_cause_is_likely_only_if_it_explains_several_tables(conform):
     flags, command = ("--shrink-seconds", 0, "--only"), learner("no known-share factor")
     _, out, _ = conform(*flags, "build/known-share/id3", command=command)
     assert not re.search("Likely cause|known mistakes|would be wrong", out)
-    assert all(words in out for words in ("average_gain_filter: false", "docs/oracle.md"))
+    assert all(words in out for words in ("average_gain_filter: false", "docs/reference/oracle.md"))
     _, out, _ = conform(*flags, "generated/divided-rows/*", "--generated", 300, command=command)
     assert re.search(r"Likely cause, .*\n.*known share", out)
 

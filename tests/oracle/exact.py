@@ -1,4 +1,4 @@
-"""What the audit must accept (docs/oracle.md), by trying every resolution of ties in exact arithmetic."""
+"""What the audit must accept (docs/reference/oracle.md), by trying every resolution of ties in exact arithmetic."""
 
 from collections import defaultdict
 from itertools import chain, permutations, product

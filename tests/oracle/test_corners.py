@@ -1,4 +1,4 @@
-"""Corners of the audit's verdict. The rules are those of docs/oracle.md."""
+"""Corners of the audit's verdict. The rules are those of docs/reference/oracle.md."""
 
 import attrs
 import pytest

@@ -1,4 +1,4 @@
-"""Is this tree right, and if not, where and why? The rules are in docs/oracle.md."""
+"""Is this tree right, and if not, where and why? The rules are in docs/reference/oracle.md."""
 
 from ptree.oracle.auditing import Audit, audit
 from ptree.oracle.comparing import diff

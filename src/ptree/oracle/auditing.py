@@ -1,4 +1,4 @@
-"""Is a tree from anywhere one of the right trees for the data and options? The rules are in docs/oracle.md."""
+"""Is a tree one of the right trees for the data and options? The rules are in docs/reference/oracle.md."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence

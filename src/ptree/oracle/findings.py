@@ -53,7 +53,7 @@ class Finding:
 
     @property
     def audit_rule(self) -> str:
-        """The rule in docs/oracle.md that describes this kind of finding."""
+        """The rule in docs/reference/oracle.md that describes this kind of finding."""
         return AUDIT_RULES[self.kind]
 
     def __str__(self) -> str:

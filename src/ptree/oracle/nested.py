@@ -37,7 +37,7 @@ def from_nested(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling
     """Read `{feature: {answer: subtree}}` as a tree without counts, with the features and classes of the data.
 
     An answer is a value, a tuple of values, `"!=value"` for all other values, or one of a pair of comparisons such as
-    `"<=0.5"` and `">0.5"`. A feature may be given by its column number. docs/oracle.md lists the other shapes.
+    `"<=0.5"` and `">0.5"`. A feature may be given by its column number. docs/reference/oracle.md lists other shapes.
 
     >>> import ptree
     >>> data = ptree.dataset([[3.1], [3.6]], ["否", "是"], names=["绩点"])

@@ -11,7 +11,7 @@ from ptree.spec.partition import Trail
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Schema
 
-WHERE_RULES_ARE = "Rules with an A are in docs/oracle.md, and plain numbers in docs/specification.md."
+WHERE_RULES_ARE = "Rules with an A are in docs/reference/oracle.md, and plain numbers in docs/specification.md."
 
 NOISE = 1e-13
 """A score nearer to 0 than this is only rounding error."""

@@ -80,7 +80,7 @@ def test_default_fits_of_rs_own_tables_by_way_of_files(tmp_path, capsys):
 
 
 def test_the_recipe_in_the_docs_keeps_every_digit(tmp_path, monkeypatch):
-    page = (Path(__file__).parents[3] / "docs" / "peers.md").read_text("utf-8")
+    page = (Path(__file__).parents[3] / "docs" / "reference" / "peers.md").read_text("utf-8")
     in_r_words, in_python = re.findall(r"```text\n(.*?)```", page[page.index("## rpart") :], re.DOTALL)[:2]
     (tmp_path / "export.R").write_text(rpart.EXPORT.read_text())
     monkeypatch.chdir(tmp_path)

@@ -4,7 +4,8 @@
 
 COMMAND reads one JSON case a line and writes one JSON answer a line. It gets the vectors, then seeded generated cases.
 Each failure is shrunk to a smallest table, and printed with the reason and a command that replays it. Without
---algorithm the cases mix all options, and the learner should follow them or skip. See docs/test-your-implementation.md.
+--algorithm the cases mix all options, and the learner should follow them or skip.
+See docs/guides/test-your-implementation.md.
 """
 
 import shlex
