@@ -60,9 +60,9 @@ from ptree.growing.formulas import (
     thresholds,
 )
 from ptree.oracle import Audit, Cause, Diff, Difference, Explanation, Finding, Note, audit, diff, explain, from_nested
-from ptree.oracle.conventions import Conventions
-from ptree.oracle.decisions import Decision, WorkedPruning
-from ptree.oracle.worked_pruning import explain_pruning
+from ptree.oracle.contracts.conventions import Conventions
+from ptree.oracle.explaining.pruning import explain_pruning
+from ptree.oracle.explaining.worked_pruning import Decision, WorkedPruning
 from ptree.prediction import predict, predict_one, predict_proba, predict_proba_one
 from ptree.pruning import (
     AlphaStep,

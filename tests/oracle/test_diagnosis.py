@@ -5,7 +5,7 @@ import pytest
 
 import ptree
 from ptree import C45, CART, ID3, Options, audit
-from ptree.oracle.mistakes import mistakes
+from ptree.oracle.contracts.mistakes import mistakes
 from ptree.peers import rpart, sklearn
 from tests.oracle.tables import table
 

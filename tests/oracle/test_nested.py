@@ -4,7 +4,7 @@ import pytest
 
 import ptree
 from ptree import PtreeError, audit, from_nested
-from ptree.oracle.reading import together
+from ptree.oracle.loading.trees import together
 from tests.oracle.tables import table
 
 SURROGATE = {"kind": "discrete", "feature": "B", "values": [["1"], ["2"]], "branches": [0, 1]}

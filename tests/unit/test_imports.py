@@ -62,7 +62,14 @@ def test_no_module_imports_from_a_higher_layer():
 
 def test_only_what_hands_work_to_the_engine_imports_it():
     users = {file.relative_to(SOURCE).as_posix() for file, target in EDGES if target == "engine"}
-    allowed = "engine/", "growing/building.py", "pruning/", "prediction/batch.py", "analysis/", "oracle/shortcuts.py"
+    allowed = (
+        "engine/",
+        "growing/building.py",
+        "pruning/",
+        "prediction/batch.py",
+        "analysis/",
+        "oracle/auditing/shortcuts.py",
+    )
     assert "growing/building.py" in users
     assert {user for user in users if not user.startswith((*allowed, *PEERS_ON_THE_ENGINE))} == set()
 

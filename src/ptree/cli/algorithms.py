@@ -14,7 +14,7 @@ from ptree.errors import PtreeError
 from ptree.files.settings import as_list
 from ptree.formats.wording import show_number
 from ptree.growing import CART, Dialect, Options
-from ptree.oracle.conventions import SWITCHES, Conventions
+from ptree.oracle.contracts.conventions import SWITCHES, Conventions
 from ptree.spec.costs import listed
 from ptree.spec.options import NUMERIC_CRITERIA, PRESETS, ClassCriterion, DiscreteSplits, MissingPolicy
 from ptree.tree.schema import Schema

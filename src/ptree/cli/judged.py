@@ -11,10 +11,10 @@ from ptree.errors import PtreeError
 from ptree.files.opening import name_of, read_text
 from ptree.files.tables import NO_TREE
 from ptree.formats.json_tree import from_document
-from ptree.oracle.auditing import meant
-from ptree.oracle.judging import Judge
-from ptree.oracle.nested import possible_trees
-from ptree.oracle.reading import is_document, parse_any
+from ptree.oracle.auditing.audit import meant
+from ptree.oracle.auditing.judge import Judge
+from ptree.oracle.loading.nested import possible_trees
+from ptree.oracle.loading.trees import is_document, parse_any
 from ptree.tree.nodes import Tree
 
 ANY_TREE_HELP = "a tree in ptree's JSON, or a nested dictionary in JSON or as Python prints it; - for standard input"

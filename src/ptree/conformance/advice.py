@@ -9,9 +9,9 @@ from ptree import Audit, Cause, Options
 from ptree.conformance.capabilities import NEEDS, REFUSALS, Need
 from ptree.conformance.judging import read_tree
 from ptree.conformance.report import ORDINARY_NEEDS, Report, Result
-from ptree.oracle.judging import all_right
-from ptree.oracle.mistakes import mistakes
-from ptree.oracle.reading import together
+from ptree.oracle.auditing.judge import all_right
+from ptree.oracle.contracts.mistakes import mistakes
+from ptree.oracle.loading.trees import together
 
 SAMPLE, SAMPLE_ROWS = 16, 60
 """Known mistakes are tried on about so many wrong trees, of at most so many rows."""

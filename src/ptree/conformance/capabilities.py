@@ -26,7 +26,7 @@ from ptree import (
 from ptree.conformance.cases import LIMITS, PRESETS, TASKS, Algorithm, Case, Task
 from ptree.conformance.extras import Extra, apart_from, check_extras, is_asked_for
 from ptree.conformance.protocol import KEYS, peer_name
-from ptree.oracle.conventions import as_float32, options_in, with_conventions
+from ptree.oracle.contracts.conventions import as_float32, options_in, with_conventions
 from ptree.spec.partition import branch_of_each_value
 from ptree.tree.questions import NO_BRANCH
 from ptree.tree.schema import unknown

@@ -12,8 +12,8 @@ from ptree.conformance.capabilities import Need
 from ptree.conformance.cases import PRESETS, Case
 from ptree.conformance.report import Result
 from ptree.growing.textbook import gain_unit
-from ptree.oracle.following import follow
-from ptree.oracle.reading import together
+from ptree.oracle.auditing.following import follow
+from ptree.oracle.loading.trees import together
 from ptree.spec.options import NUMERIC_CRITERIA, DiscreteSplits, MissingPolicy
 
 Changes: TypeAlias = Mapping[str, object]

@@ -27,9 +27,9 @@ from ptree.conformance.verdicts import Kind, Topic, Verdict, kind_of_breakdown
 from ptree.formats.json_fields import as_list, as_number, as_object, as_value, identity, required
 from ptree.formats.thresholds import print_alike
 from ptree.formats.wording import describe_branch, show
-from ptree.oracle.auditing import audited, meant
-from ptree.oracle.nested import possible_trees
-from ptree.oracle.reading import together, translated, widened
+from ptree.oracle.auditing.audit import audited, meant
+from ptree.oracle.loading.nested import possible_trees
+from ptree.oracle.loading.trees import together, translated, widened
 
 Faults: TypeAlias = Iterator[tuple[Kind, str]]
 

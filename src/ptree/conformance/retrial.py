@@ -14,9 +14,9 @@ from ptree.conformance.judging import judge, read_tree
 from ptree.conformance.reference import has_answer
 from ptree.conformance.report import Report, Result
 from ptree.conformance.standard import Standard
-from ptree.oracle.findings import Reading
-from ptree.oracle.judging import all_right
-from ptree.oracle.reading import together
+from ptree.oracle.auditing.findings import Reading
+from ptree.oracle.auditing.judge import all_right
+from ptree.oracle.loading.trees import together
 
 IGNORABLE: tuple[Need, ...] = ("limits", "weights")
 

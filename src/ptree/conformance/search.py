@@ -20,7 +20,7 @@ from ptree.conformance.extras import is_numeric
 from ptree.conformance.guesses import Changes, Guess
 from ptree.conformance.report import ORDINARY_NEEDS, Found, Report, Result
 from ptree.conformance.retrial import IGNORABLE, Retrial, conventions_in
-from ptree.oracle.diagnosis import FLOAT32_TOLERANCE
+from ptree.oracle.auditing.diagnosis import FLOAT32_TOLERANCE
 
 SAMPLE = 10
 """A guess is first tried on so many wrong answers, and as many right ones."""

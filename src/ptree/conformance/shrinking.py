@@ -12,7 +12,7 @@ import ptree
 from ptree import ID3, Discrete, DiscreteTest, Leaf, Options, PtreeError, Schema, Value
 from ptree.conformance.cases import LIMITS, Case, Cells, Row, fitted, known
 from ptree.conformance.generating.tables import VALUES
-from ptree.oracle.reading import translated
+from ptree.oracle.loading.trees import translated
 from ptree.spec.leaves import cut
 
 T = TypeVar("T")

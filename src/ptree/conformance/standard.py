@@ -13,8 +13,8 @@ from ptree.conformance.capabilities import limits_of
 from ptree.conformance.cases import Algorithm, Case, Cells
 from ptree.conformance.protocol import KEYS
 from ptree.formats.json_fields import as_number
-from ptree.oracle.conventions import as_float32, options_in, with_conventions
-from ptree.oracle.judging import Judge
+from ptree.oracle.auditing.judge import Judge
+from ptree.oracle.contracts.conventions import as_float32, options_in, with_conventions
 from ptree.spec.costs import expected_costs
 from ptree.spec.ties import TOLERANCE, first_heaviest
 from ptree.tree.schema import Prices

@@ -1,13 +1,13 @@
 """Is this tree right, and if not, where and why? The rules are in docs/reference/oracle.md."""
 
-from ptree.oracle.auditing import Audit, audit
-from ptree.oracle.comparing import diff
-from ptree.oracle.diagnosis import Cause
-from ptree.oracle.differences import Diff, Difference
-from ptree.oracle.explaining import explain
-from ptree.oracle.explanation import Explanation
-from ptree.oracle.findings import Finding, Note
-from ptree.oracle.nested import from_nested
+from ptree.oracle.auditing.audit import Audit, audit
+from ptree.oracle.auditing.diagnosis import Cause
+from ptree.oracle.auditing.findings import Finding, Note
+from ptree.oracle.comparing.diff import diff
+from ptree.oracle.comparing.differences import Diff, Difference
+from ptree.oracle.explaining.explanation import Explanation
+from ptree.oracle.explaining.growth import explain
+from ptree.oracle.loading.nested import from_nested
 
 __all__ = [
     "Audit",

@@ -10,9 +10,9 @@ from toolz import unique
 from ptree.data.labelled import Dataset
 from ptree.growing.definition import Recursion, run
 from ptree.growing.learners import Learner
-from ptree.oracle.acceptance import Acceptance
-from ptree.oracle.contest import contest
-from ptree.oracle.following import follow
+from ptree.oracle.auditing.following import follow
+from ptree.oracle.contracts.choices import contest
+from ptree.oracle.contracts.contract import Acceptance
 from ptree.spec.candidates import Candidates
 from ptree.spec.partition import Node
 from ptree.tree.nodes import Tree

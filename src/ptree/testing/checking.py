@@ -22,7 +22,7 @@ from ptree.conformance.selection import GENERATED, Selection
 from ptree.conformance.standard import Standard
 from ptree.conformance.verdicts import Verdict
 from ptree.formats.json_tree import parse
-from ptree.oracle.conventions import checked
+from ptree.oracle.contracts.conventions import checked
 from ptree.spec.options import PRESETS
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.schema import unknown

@@ -15,7 +15,7 @@ from ptree.conformance.judging import judge
 from ptree.conformance.probes import probed
 from ptree.conformance.report import Report
 from ptree.conformance.standard import Standard
-from ptree.oracle.conventions import checked, with_conventions
+from ptree.oracle.contracts.conventions import checked, with_conventions
 from ptree.spec.options import PRESETS
 from ptree.testing.checking import ask, check_learner
 from ptree.testing.models import FORMS, Fitter, Model

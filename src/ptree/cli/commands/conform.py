@@ -42,7 +42,7 @@ from ptree.conformance.selection import GENERATED, Selection
 from ptree.conformance.standard import Standard
 from ptree.files.opening import read_text
 from ptree.formats.json_tree import parse
-from ptree.oracle.conventions import options_in
+from ptree.oracle.contracts.conventions import options_in
 
 DEFAULT = {each.name: each.default for each in fields(Run)} | {"generated": GENERATED}
 SWITCHES: dict[Need, tuple[str, str]] = {

@@ -20,8 +20,8 @@ from ptree.cli.pruners import add_pruning_arguments, check_pruning, grow_aloud, 
 from ptree.errors import PtreeError
 from ptree.growing import build
 from ptree.oracle import Explanation, explain
-from ptree.oracle.decisions import WorkedPruning
-from ptree.oracle.worked_pruning import explain_pruning
+from ptree.oracle.explaining.pruning import explain_pruning
+from ptree.oracle.explaining.worked_pruning import WorkedPruning
 from ptree.pruning import recount
 
 

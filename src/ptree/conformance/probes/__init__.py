@@ -23,7 +23,7 @@ from ptree.conformance.verdicts import Kind, Verdict
 from ptree.data.values import is_amount
 from ptree.formats.json_fields import identity
 from ptree.formats.wording import show, show_number
-from ptree.oracle.judging import Judge
+from ptree.oracle.auditing.judge import Judge
 from ptree.spec.candidates import midpoint
 
 MOST_PROBES = 150

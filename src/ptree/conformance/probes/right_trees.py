@@ -10,11 +10,11 @@ from attrs import evolve, field, frozen
 
 from ptree import Dataset, Discrete, Node, Options, Test
 from ptree.arrays import Floats
-from ptree.oracle.acceptance import Ruling
-from ptree.oracle.answers import right_numbers
-from ptree.oracle.contest import Contest, contest
-from ptree.oracle.judging import Judge
-from ptree.oracle.textbook import ZERO_GAIN
+from ptree.oracle.auditing.answers import right_numbers
+from ptree.oracle.auditing.judge import Judge
+from ptree.oracle.contracts.choices import Contest, contest
+from ptree.oracle.contracts.contract import Ruling
+from ptree.oracle.contracts.textbook import ZERO_GAIN
 from ptree.spec.candidates import distinct_values
 from ptree.spec.costs import expected_costs
 from ptree.spec.leaves import NO_CANDIDATE

@@ -18,7 +18,7 @@ from ptree.data.labelled import Dataset
 from ptree.data.values import as_value
 from ptree.errors import PtreeError
 from ptree.growing.learners import Learner
-from ptree.oracle.acceptance import Acceptance, Peer
+from ptree.oracle.contracts.contract import Acceptance, Peer
 from ptree.peers.inputs import is_whole, is_within
 from ptree.peers.rpart import missing, review, rounding, splits, table
 from ptree.peers.rpart.complexity import MAX_DEPTH, Pruner, require_shallow, risk

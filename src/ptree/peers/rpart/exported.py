@@ -12,10 +12,10 @@ from ptree.errors import PtreeError
 from ptree.files.opening import read_text
 from ptree.formats.json_fields import as_list, as_object
 from ptree.formats.json_tree import from_document, parse
-from ptree.oracle.answers import answer_remarks
-from ptree.oracle.findings import Finding
-from ptree.oracle.following import follow
-from ptree.oracle.reading import translated
+from ptree.oracle.auditing.answers import answer_remarks
+from ptree.oracle.auditing.findings import Finding
+from ptree.oracle.auditing.following import follow
+from ptree.oracle.loading.trees import translated
 from ptree.peers.inputs import spelled_as
 from ptree.peers.rpart import table
 from ptree.peers.rpart.dialect import Rpart

@@ -11,8 +11,8 @@ from attrs import evolve, field, frozen
 
 from ptree.data.labelled import Dataset
 from ptree.growing.learners import Learner
-from ptree.oracle.acceptance import Acceptance
-from ptree.oracle.contest import contest
+from ptree.oracle.contracts.choices import contest
+from ptree.oracle.contracts.contract import Acceptance
 from ptree.peers.rpart import missing, surrogates
 from ptree.peers.rpart.complexity import Pruner, Report, require_shallow, risk
 from ptree.peers.rpart.table import prepared

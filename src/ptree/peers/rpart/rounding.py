@@ -8,7 +8,7 @@ from attrs import evolve
 
 from ptree.arrays import Floats, Mask
 from ptree.growing.learners import Choice
-from ptree.oracle.acceptance import Ruling
+from ptree.oracle.contracts.contract import Ruling
 from ptree.peers.rpart.splits import is_sorted, negligible, parts_nothing
 from ptree.peers.rpart.table import prepared
 from ptree.spec.candidates import Candidates, distinct_values, measure

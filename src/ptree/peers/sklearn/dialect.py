@@ -12,8 +12,8 @@ from ptree.data.labelled import Dataset
 from ptree.growing.definition import scored
 from ptree.growing.learners import Choice
 from ptree.growing.textbook import best, gain_unit
-from ptree.oracle.acceptance import Acceptance, Errors, Peer, Ruling
-from ptree.oracle.contest import singly
+from ptree.oracle.contracts.choices import singly
+from ptree.oracle.contracts.contract import Acceptance, Errors, Peer, Ruling
 from ptree.peers.float32 import LEFT, RIGHT
 from ptree.peers.sklearn import by_depth, review, rounding
 from ptree.peers.sklearn.growth import Growth, larger_side

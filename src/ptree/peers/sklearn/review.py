@@ -9,9 +9,9 @@ from attrs import evolve
 from ptree.data.labelled import Dataset
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import gain_unit
-from ptree.oracle.acceptance import Acceptance
-from ptree.oracle.best_first import PASSED_OVER, out_of_turn
-from ptree.oracle.following import follow
+from ptree.oracle.auditing.best_first import PASSED_OVER, out_of_turn
+from ptree.oracle.auditing.following import follow
+from ptree.oracle.contracts.contract import Acceptance
 from ptree.peers.pruned import ways, wrongly_cut
 from ptree.peers.sklearn.rounding import share, totals
 from ptree.pruning import prune_cost_complexity

@@ -13,7 +13,7 @@ from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.building import build
 from ptree.growing.learners import Choice, Learner
-from ptree.oracle.acceptance import Acceptance, Peer, Ruling
+from ptree.oracle.contracts.contract import Acceptance, Peer, Ruling
 from ptree.peers.weka import by_depth, pruning, scoring
 from ptree.peers.weka.scoring import SLACK, exceeds, scan
 from ptree.spec.candidates import Candidates, cuts, multiway

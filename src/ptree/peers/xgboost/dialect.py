@@ -15,9 +15,9 @@ from ptree.arrays import Floats, Mask
 from ptree.data.labelled import Dataset
 from ptree.growing.learners import Choice, Learner
 from ptree.growing.textbook import best, learner
-from ptree.oracle.acceptance import Acceptance, Errors, Peer, Ruling
-from ptree.oracle.contest import contest
-from ptree.oracle.following import follow
+from ptree.oracle.auditing.following import follow
+from ptree.oracle.contracts.choices import contest
+from ptree.oracle.contracts.contract import Acceptance, Errors, Peer, Ruling
 from ptree.peers.float32 import LEFT, RIGHT, with_gaps, with_thresholds
 from ptree.peers.inputs import is_whole, is_within
 from ptree.peers.pruned import wrongly_cut

@@ -14,18 +14,19 @@ from ptree.errors import PtreeError
 from ptree.growing.definition import grow
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import Algorithm, known_options, learner, options_of
-from ptree.oracle import faults, words
-from ptree.oracle.acceptance import Acceptance
-from ptree.oracle.answers import answer_remarks
-from ptree.oracle.best_first import out_of_turn
-from ptree.oracle.contest import Contest, contest, contests
-from ptree.oracle.conventions import Conventions, adopted, with_conventions
-from ptree.oracle.findings import Finding, Reading, Remark, Seen
-from ptree.oracle.following import Visit
-from ptree.oracle.policies import sent_by_majority
-from ptree.oracle.readings import readings
-from ptree.oracle.shortcuts import Shortlist, to_judge
-from ptree.oracle.textbook import acceptance_of
+from ptree.oracle import words
+from ptree.oracle.auditing import messages as faults
+from ptree.oracle.auditing.accepted import readings
+from ptree.oracle.auditing.answers import answer_remarks
+from ptree.oracle.auditing.best_first import out_of_turn
+from ptree.oracle.auditing.findings import Finding, Reading, Remark, Seen
+from ptree.oracle.auditing.following import Visit
+from ptree.oracle.auditing.shortcuts import Shortlist, to_judge
+from ptree.oracle.contracts.choices import Contest, contest, contests
+from ptree.oracle.contracts.contract import Acceptance
+from ptree.oracle.contracts.conventions import Conventions, adopted, with_conventions
+from ptree.oracle.contracts.missing_values import sent_by_majority
+from ptree.oracle.contracts.textbook import acceptance_of
 from ptree.pruning import recount
 from ptree.spec.leaves import Stop
 from ptree.spec.partition import Node, Trail, path_of

@@ -9,9 +9,9 @@ from ptree.data.labelled import Dataset
 from ptree.growing.best_first import priorities
 from ptree.growing.definition import Recursion, run
 from ptree.growing.learners import Learner
-from ptree.oracle.acceptance import Acceptance
-from ptree.oracle.contest import contest, contests
-from ptree.oracle.following import Visit, follow
+from ptree.oracle.auditing.following import Visit, follow
+from ptree.oracle.contracts.choices import contest, contests
+from ptree.oracle.contracts.contract import Acceptance
 from ptree.spec.leaves import Stop
 from ptree.spec.partition import Node
 from ptree.spec.ties import TOLERANCE, reaches

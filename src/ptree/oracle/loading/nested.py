@@ -18,7 +18,7 @@ from ptree.formats.json_fields import LARGEST
 from ptree.formats.json_nodes import read_nodes
 from ptree.formats.json_tree import schema_from_document
 from ptree.growing.definition import Recursion, run
-from ptree.oracle.shapes import NO, OPERATOR, OPERATORS, YES, Branch, Node, read_node, unreadable
+from ptree.oracle.loading.shapes import NO, OPERATOR, OPERATORS, YES, Branch, Node, read_node, unreadable
 from ptree.pruning import recount
 from ptree.spec.leaves import split
 from ptree.tree.nodes import Leaf, Tree, preorder

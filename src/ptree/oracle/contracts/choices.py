@@ -12,7 +12,7 @@ from ptree.arrays import Indices, Mask
 from ptree.growing.definition import scored
 from ptree.growing.learners import Choice, Learner
 from ptree.growing.textbook import gain_unit, options_of
-from ptree.oracle.acceptance import Acceptance, Ruling
+from ptree.oracle.contracts.contract import Acceptance, Ruling
 from ptree.spec.candidates import Candidates, measure
 from ptree.spec.leaves import Stop
 from ptree.spec.partition import Node, branches, own_branches

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ptree.oracle.contest import Contest
-from ptree.oracle.findings import Reading, Seen
-from ptree.oracle.following import Visit
+from ptree.oracle.auditing.findings import Reading, Seen
+from ptree.oracle.auditing.following import Visit
+from ptree.oracle.contracts.choices import Contest
 from ptree.spec.candidates import distinct_values
 from ptree.spec.partition import branch_of_each_value
 from ptree.tree.questions import NO_BRANCH, DiscreteTest, ThresholdTest

@@ -12,8 +12,8 @@ from ptree.engine.growing import knows
 from ptree.engine.shortlist import Shortlist, same_as_built, shortlists
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import known_options, learner, options_of
-from ptree.oracle.acceptance import Acceptance
-from ptree.oracle.following import Visit, follow
+from ptree.oracle.auditing.following import Visit, follow
+from ptree.oracle.contracts.contract import Acceptance
 from ptree.spec.partition import Trail
 from ptree.tree.nodes import Tree
 

@@ -11,7 +11,7 @@ from ptree.formats.json_tree import to_document
 from ptree.formats.text import check_max_depth, to_text
 from ptree.formats.wording import aligned, percent, show_weight
 from ptree.oracle import words
-from ptree.oracle.explanation import MOST_BRANCHES, escaped, markdown_table
+from ptree.oracle.explaining.explanation import MOST_BRANCHES, escaped, markdown_table
 from ptree.tree.nodes import Tree
 from ptree.tree.questions import Test
 from ptree.tree.schema import L_co

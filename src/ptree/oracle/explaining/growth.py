@@ -15,12 +15,12 @@ from ptree.formats.text import check_max_depth
 from ptree.formats.wording import describe_branch, describe_surrogate
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
-from ptree.oracle.auditing import meant
-from ptree.oracle.contest import Contest, contest
-from ptree.oracle.explanation import Branch, Candidate, Explanation, Step
-from ptree.oracle.following import Visit, follow
-from ptree.oracle.judging import Judge, all_right
-from ptree.oracle.reading import AnyTree, K, as_trees, together
+from ptree.oracle.auditing.audit import meant
+from ptree.oracle.auditing.following import Visit, follow
+from ptree.oracle.auditing.judge import Judge, all_right
+from ptree.oracle.contracts.choices import Contest, contest
+from ptree.oracle.explaining.explanation import Branch, Candidate, Explanation, Step
+from ptree.oracle.loading.trees import AnyTree, K, as_trees, together
 from ptree.spec.candidates import Candidates
 from ptree.spec.gain import Impurity, entropy, gini, intrinsic_value, known_share, proportions
 from ptree.spec.leaves import NO_CANDIDATE, Stop, leaf_for

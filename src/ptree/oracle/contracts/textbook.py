@@ -11,8 +11,9 @@ from attrs import evolve
 from ptree.arrays import Floats, Mask
 from ptree.growing.learners import Choice, Learner
 from ptree.growing.textbook import Algorithm, best, gain_unit, learner, options_of
-from ptree.oracle import orders, policies
-from ptree.oracle.acceptance import NOT_LISTED, Acceptance, Peer, Ruling
+from ptree.oracle.contracts import missing_values as policies
+from ptree.oracle.contracts import tied_values as orders
+from ptree.oracle.contracts.contract import NOT_LISTED, Acceptance, Peer, Ruling
 from ptree.spec.candidates import Candidates, measure
 from ptree.spec.gain import gain_ratio, impurity_of
 from ptree.spec.leaves import FEW_ROWS, NO_CANDIDATE, Stop

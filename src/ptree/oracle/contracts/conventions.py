@@ -13,9 +13,9 @@ from ptree.errors import PtreeError
 from ptree.growing.definition import scored
 from ptree.growing.learners import Choice, Dialect, Learner
 from ptree.growing.textbook import Algorithm, best, learner, options_of
-from ptree.oracle.acceptance import Acceptance, Ruling
-from ptree.oracle.contest import contest
-from ptree.oracle.textbook import acceptance_of
+from ptree.oracle.contracts.choices import contest
+from ptree.oracle.contracts.contract import Acceptance, Ruling
+from ptree.oracle.contracts.textbook import acceptance_of
 from ptree.spec.candidates import Candidates
 from ptree.spec.gain import proportions
 from ptree.spec.leaves import Stop

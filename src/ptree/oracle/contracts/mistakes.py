@@ -13,9 +13,9 @@ from ptree.arrays import Floats, Mask
 from ptree.data.labelled import Dataset
 from ptree.growing.learners import Choice, Learner, Prepare
 from ptree.growing.textbook import best, learner
-from ptree.oracle.acceptance import Acceptance, Ruling, ties_with_choice
-from ptree.oracle.conventions import rounded_to_float32
-from ptree.oracle.textbook import ZERO_GAIN, acceptance_of, ratios
+from ptree.oracle.contracts.contract import Acceptance, Ruling, ties_with_choice
+from ptree.oracle.contracts.conventions import rounded_to_float32
+from ptree.oracle.contracts.textbook import ZERO_GAIN, acceptance_of, ratios
 from ptree.spec.candidates import Candidates, Runs, distinct_values, midpoint
 from ptree.spec.gain import Impurity, gain, intrinsic_value, known_share, proportions, remainder
 from ptree.spec.leaves import Stop

@@ -16,7 +16,7 @@ from ptree.errors import PtreeError
 from ptree.formats.wording import show_weight
 from ptree.growing.definition import Recursion, run
 from ptree.oracle import words
-from ptree.oracle.decisions import Action, Decision, WorkedPruning
+from ptree.oracle.explaining.worked_pruning import Action, Decision, WorkedPruning
 from ptree.pruning import pre_prune, prune_cost_complexity, prune_error_based, prune_reduced_error, recount
 from ptree.pruning.cost_complexity import (
     Cost,

@@ -10,10 +10,10 @@ from ptree.errors import PtreeError
 from ptree.formats.wording import show, show_number
 from ptree.growing.learners import Learner
 from ptree.oracle import words
-from ptree.oracle.acceptance import Acceptance, Errors
-from ptree.oracle.faults import finding
-from ptree.oracle.findings import Reading, Remark, Seen
-from ptree.oracle.following import Visit
+from ptree.oracle.auditing.findings import Reading, Remark, Seen
+from ptree.oracle.auditing.following import Visit
+from ptree.oracle.auditing.messages import finding
+from ptree.oracle.contracts.contract import Acceptance, Errors
 from ptree.spec.costs import expected_costs
 from ptree.spec.leaves import cut, leaf_for
 from ptree.spec.medians import medians

@@ -11,11 +11,11 @@ from ptree.data.labelled import Dataset, require_dataset
 from ptree.formats.wording import printable, show
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
-from ptree.oracle.conventions import Conventions, checked
-from ptree.oracle.diagnosis import Cause, Diagnosis
-from ptree.oracle.findings import Finding, Note, Reading, Remark, Seen
-from ptree.oracle.judging import Judge, all_right
-from ptree.oracle.reading import AnyTree, K, as_trees, together
+from ptree.oracle.auditing.diagnosis import Cause, Diagnosis
+from ptree.oracle.auditing.findings import Finding, Note, Reading, Remark, Seen
+from ptree.oracle.auditing.judge import Judge, all_right
+from ptree.oracle.contracts.conventions import Conventions, checked
+from ptree.oracle.loading.trees import AnyTree, K, as_trees, together
 from ptree.spec.leaves import Stop
 from ptree.spec.partition import path_of
 from ptree.spec.ties import TOLERANCE

@@ -14,13 +14,13 @@ from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
-from ptree.oracle.auditing import meant
-from ptree.oracle.contest import pairing
-from ptree.oracle.differences import Diff, Difference, Kind
-from ptree.oracle.findings import Finding, Remark
-from ptree.oracle.following import Visit, follow, visit_of
-from ptree.oracle.judging import Judge
-from ptree.oracle.reading import AnyTree, K, as_tree, as_trees, together, translated, widened
+from ptree.oracle.auditing.audit import meant
+from ptree.oracle.auditing.findings import Finding, Remark
+from ptree.oracle.auditing.following import Visit, follow, visit_of
+from ptree.oracle.auditing.judge import Judge
+from ptree.oracle.comparing.differences import Diff, Difference, Kind
+from ptree.oracle.contracts.choices import pairing
+from ptree.oracle.loading.trees import AnyTree, K, as_tree, as_trees, together, translated, widened
 from ptree.prediction import predict
 from ptree.spec.costs import as_mapping
 from ptree.spec.partition import Trail, branch_of_each_value, branches, path_of

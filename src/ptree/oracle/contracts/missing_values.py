@@ -10,7 +10,7 @@ from attrs import evolve
 from ptree.data.labelled import Dataset
 from ptree.growing.definition import Recursion, run
 from ptree.growing.learners import Learner
-from ptree.oracle.following import Visit, visit_of
+from ptree.oracle.auditing.following import Visit, visit_of
 from ptree.spec import surrogates
 from ptree.spec.leaves import Stop
 from ptree.spec.missing import branch_of_fill, fill_values, known_weights, to_imputed

@@ -6,9 +6,9 @@ from typing import cast
 from ptree.formats.thresholds import print_alike
 from ptree.formats.wording import show, show_values
 from ptree.oracle import words
-from ptree.oracle.contest import Contest
-from ptree.oracle.findings import Finding, Kind
-from ptree.oracle.following import Visit
+from ptree.oracle.auditing.findings import Finding, Kind
+from ptree.oracle.auditing.following import Visit
+from ptree.oracle.contracts.choices import Contest
 from ptree.spec.candidates import Candidates
 from ptree.spec.leaves import NO_CANDIDATE, Stop
 from ptree.tree.questions import DiscreteTest, Test

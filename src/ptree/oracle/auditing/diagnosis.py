@@ -15,13 +15,13 @@ from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import gain_unit
-from ptree.oracle.conventions import SWITCHES, as_float32, with_conventions
-from ptree.oracle.findings import Finding, Reading, Seen
-from ptree.oracle.following import Visit, follow
-from ptree.oracle.judging import Judge, all_right
-from ptree.oracle.mistakes import mistakes
-from ptree.oracle.reading import asks_for_the_class, translated
-from ptree.oracle.textbook import as_scored
+from ptree.oracle.auditing.findings import Finding, Reading, Seen
+from ptree.oracle.auditing.following import Visit, follow
+from ptree.oracle.auditing.judge import Judge, all_right
+from ptree.oracle.contracts.conventions import SWITCHES, as_float32, with_conventions
+from ptree.oracle.contracts.mistakes import mistakes
+from ptree.oracle.contracts.textbook import as_scored
+from ptree.oracle.loading.trees import asks_for_the_class, translated
 from ptree.spec.candidates import Candidates
 from ptree.spec.costs import as_mapping
 from ptree.spec.options import NUMERIC_CRITERIA, DiscreteSplits, MissingPolicy, Options

@@ -12,8 +12,8 @@ from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.values import matcher, plain
 from ptree.errors import PtreeError
 from ptree.formats.json_tree import from_document, parse
-from ptree.oracle.nested import possible_trees, with_classes
-from ptree.oracle.shapes import parse_printed, unreadable
+from ptree.oracle.loading.nested import possible_trees, with_classes
+from ptree.oracle.loading.shapes import parse_printed, unreadable
 from ptree.spec.leaves import split
 from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit, Tree
 from ptree.tree.questions import DiscreteTest, Surrogate, Test

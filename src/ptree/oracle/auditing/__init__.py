@@ -1,0 +1,1 @@
+"""Checking a given tree against a contract, and reporting what is wrong and why."""

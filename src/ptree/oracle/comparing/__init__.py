@@ -1,0 +1,1 @@
+"""Finding the places where two trees differ."""

@@ -1,0 +1,1 @@
+"""What a correct tree may be, under the textbook's algorithms, a convention or a known mistake."""

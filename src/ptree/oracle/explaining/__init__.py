@@ -1,0 +1,1 @@
+"""Worked examples: the figures behind each step of growing and pruning."""
