@@ -2,17 +2,34 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple, Protocol
+from functools import partial
+from typing import Literal, NamedTuple, Protocol, TypeAlias, TypeVar, get_args
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ptree.arrays import Floats
 from ptree.data.labelled import Dataset
 from ptree.spec.candidates import Candidates
-from ptree.spec.partition import Node
+from ptree.spec.leaves import leaf_for
+from ptree.spec.options import Options
+from ptree.spec.partition import Node, partition
 from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.questions import Test
 from ptree.tree.schema import Feature, L
+
+R = TypeVar("R")
+
+StepName: TypeAlias = Literal["stop", "candidates", "score", "choose", "partition", "leaf", "prepare"]
+
+
+class TextbookStep(partial[R]):
+    """A function of `growing.textbook` with its options filled in. Unlike plain partials, two of them can be equal."""
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TextbookStep) and (self.func, self.args) == (other.func, other.args)
+
+    def __hash__(self) -> int:
+        return hash((self.func, self.args))
 
 
 class Choice(NamedTuple):
@@ -63,6 +80,28 @@ class Learner:
     """The table as the learner sees it. Raises `PtreeError` if it cannot take it."""
     max_leaves: int | None = None
     """If given, the tree grows best first (rule 18)."""
+
+    def textbook_options(self, *steps: StepName) -> Options | None:
+        """The options under which the named steps are the textbook's own. By default this asks about all the steps.
+
+        The answer is `None` if one of the steps was replaced or wrapped, or if two come from different options.
+        `partition` and `leaf` are the same under all options, so name at least one other step with them.
+
+        >>> import attrs, ptree
+        >>> mine = attrs.evolve(ptree.learner(ptree.CART), stop=lambda node: node.depth == 2)
+        >>> mine.textbook_options("score", "choose") == ptree.CART, mine.textbook_options("stop")
+        (True, None)
+        """
+        found: list[Options] = []
+        for name in steps or get_args(StepName):
+            step = getattr(self, name)
+            if isinstance(step, TextbookStep) and step.func.__name__ == name:
+                found.append(step.args[0])
+            elif (name, step) not in [("partition", partition), ("leaf", leaf_for)]:
+                return None
+        if not found or any(options != found[0] for options in found):
+            return None
+        return found[0] if found[0].max_leaves == self.max_leaves else evolve(found[0], max_leaves=self.max_leaves)
 
 
 class Dialect(ABC):

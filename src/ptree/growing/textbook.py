@@ -5,7 +5,7 @@ from functools import partial
 from itertools import groupby
 from math import ulp
 from operator import attrgetter
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 import numpy as np
 from attrs import evolve
@@ -13,7 +13,7 @@ from attrs import evolve
 from ptree.arrays import Floats
 from ptree.data.labelled import Dataset
 from ptree.errors import PtreeError
-from ptree.growing.learners import Choice, Dialect, Learner
+from ptree.growing.learners import Choice, Dialect, Learner, TextbookStep
 from ptree.spec import medians, numeric
 from ptree.spec.candidates import Candidates, cuts, multiway, one_vs_rest
 from ptree.spec.costs import with_costs
@@ -27,8 +27,6 @@ from ptree.spec.subsets import ordered_subsets, subsets
 from ptree.spec.ties import TOLERANCE, reaches
 from ptree.spec.weights import LEAST_COUNT, require_counts, total
 from ptree.tree.schema import Continuous, Feature, L
-
-R = TypeVar("R")
 
 Algorithm: TypeAlias = Options | Learner | Dialect
 
@@ -47,13 +45,13 @@ def learner(algorithm: Algorithm) -> Learner:
     if not isinstance(algorithm, Options):
         raise PtreeError(f"options must be ptree.ID3, ptree.C45, ptree.CART or ptree.Options(...), not {algorithm!r}")
     return Learner(
-        stop=Step(stop, algorithm),
-        candidates=Step(candidates, algorithm),
-        score=Step(score, algorithm),
-        choose=Step(choose, algorithm),
+        stop=TextbookStep(stop, algorithm),
+        candidates=TextbookStep(candidates, algorithm),
+        score=TextbookStep(score, algorithm),
+        choose=TextbookStep(choose, algorithm),
         partition=partition,
         leaf=leaf_for,
-        prepare=Step(prepare, algorithm),
+        prepare=TextbookStep(prepare, algorithm),
         max_leaves=algorithm.max_leaves,
     )
 
@@ -150,28 +148,14 @@ def prepare(options: Options, data: Dataset[L]) -> Dataset[L]:
     return impute(data) if options.missing_policy == "impute" else data
 
 
-class Step(partial[R]):
-    """A function of this module with its options. Unlike a plain `partial`, it equals another like it."""
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, Step) and (self.func, self.args) == (other.func, other.args)
-
-    def __hash__(self) -> int:
-        return hash((self.func, self.args))
-
-
 def options_of(step: object) -> Options | None:
     """The options behind a step of a learner, if it is the textbook's."""
-    return step.args[0] if isinstance(step, Step) else None
+    return step.args[0] if isinstance(step, TextbookStep) else None
 
 
 def known_options(algorithm: Algorithm) -> Options | None:
     """The options that an algorithm follows to the letter, if any do."""
-    if isinstance(algorithm, Options):
-        return algorithm
-    steps = learner(algorithm)
-    options = options_of(steps.choose)
-    return options if options and learner(options) == steps else None
+    return algorithm if isinstance(algorithm, Options) else learner(algorithm).textbook_options()
 
 
 def default_for(data: object) -> Options:
