@@ -27,7 +27,8 @@ from ptree.analysis import (
     subtree,
     why,
 )
-from ptree.data import Dataset, dataset, reweigh
+from ptree.data import Dataset, reweigh
+from ptree.data.constructor import dataset
 from ptree.errors import PtreeError
 from ptree.files import read_arff, read_csv, read_rows
 from ptree.fitting import fit

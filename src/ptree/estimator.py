@@ -24,7 +24,8 @@ from ptree.peers.inputs import is_whole
 from ptree.pruning.cost_complexity import Cost
 from ptree.spec.options import PRESETS, Criterion, DiscreteSplits, MissingPolicy, require
 from ptree.spec.weights import LEAST_TOTAL_FOR_COUNTS
-from ptree.tree.schema import L, NumericCriterion, Reading
+from ptree.tree.notation import TableSettings
+from ptree.tree.schema import L, NumericCriterion
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
@@ -234,7 +235,7 @@ class TreeClassifier(_Classifier, _Estimator[object]):
         classes = np.unique(labels := _labels(y))
         data = ptree.dataset(X, labels, weights, discrete=self.discrete, classes=classes, label_type=object)
         if data.named and (name := getattr(y, "name", None)) and str(name) not in data.features:
-            data = evolve(data, schema=evolve(data.schema, reading=Reading(str(name))))
+            data = evolve(data, schema=evolve(data.schema, reading=TableSettings(str(name))))
         data = self._reweighed(data)
         options = evolve(PRESETS.get(self.algorithm, ptree.C45), **self._changes(data))
         if self.algorithm == "j48":

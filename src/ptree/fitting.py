@@ -9,8 +9,8 @@ from attrs import evolve
 from ptree.analysis import AlphaChoice, choose_alpha
 from ptree.analysis.folds import part_of
 from ptree.data import Dataset, reweigh
+from ptree.data.dataset import require_dataset
 from ptree.data.ids import emptied, ids
-from ptree.data.labelled import require_dataset
 from ptree.growing import C45, CART, REGRESSION, Options, Progress, build
 from ptree.pruning import prune_cost_complexity, prune_error_based, recount
 from ptree.spec.ties import TOLERANCE

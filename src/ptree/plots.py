@@ -15,14 +15,14 @@ from attrs import evolve
 from ptree.analysis import AlphaChoice, Interval, rules
 from ptree.arrays import Floats, Mask
 from ptree.data.align import align
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.pictures.palette import FAINT_INK, HIGH, INK, LOW, OUTLINE, PAPER, PATH, Palette, palette_of, tint
 from ptree.formats.thresholds import continuous, has_days
 from ptree.formats.wording import printable, show_bound
 from ptree.tree import Continuous, Leaf, ThresholdSplit, Tree, subtrees
 from ptree.tree.nodes import require_tree
-from ptree.tree.schema import DAY
+from ptree.tree.notation import DAY
 
 try:
     from matplotlib import dates, font_manager, pyplot

@@ -19,7 +19,7 @@ from ptree import (
     ThresholdSplit,
     ThresholdTest,
 )
-from ptree.tree.schema import Reading
+from ptree.tree.notation import TableSettings
 
 STORED = Path(__file__).with_name("stored-format-1.json").read_text(encoding="utf-8")
 
@@ -80,7 +80,7 @@ def full(depth):
 
 def steps(*numbers, unit=None):
     """A regression tree that says each of these numbers in turn, for x = 0, 1, 2 and so on."""
-    schema = Schema((Continuous("x"),), (), "squared_error", reading=Reading("y", unit=unit))
+    schema = Schema((Continuous("x"),), (), "squared_error", reading=TableSettings("y", unit=unit))
     tree = Leaf(float(numbers[-1]), (1,), schema, impurity=0.0)
     for x in reversed(range(len(numbers) - 1)):
         first, rest = Leaf(float(numbers[x]), (1,), schema, impurity=0.0), numbers[x:]

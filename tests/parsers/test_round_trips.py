@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import ptree
 from ptree.peers import weka
-from ptree.tree.schema import Reading
+from ptree.tree.notation import TableSettings
 from tests.parsers import fuzz, writers
 from tests.support import assert_same_tree
 
@@ -48,7 +48,7 @@ def test_nested_dictionaries(data):
 
 @given(
     TABLES,
-    st.builds(Reading, st.none() | TEXTS, st.none() | VALUES, st.sampled_from([None, "exact"])),
+    st.builds(TableSettings, st.none() | TEXTS, st.none() | VALUES, st.sampled_from([None, "exact"])),
     st.sampled_from([{}, {"unit": "${}", "decimal": ","}, {"dates": "d.m.y"}, {"dates": "time"}]),
 )
 def test_json(data, reading, written):

@@ -9,7 +9,7 @@ from attrs import field, frozen
 from ptree.analysis.folds import Folds, fold_trees, held_out
 from ptree.arrays import Floats
 from ptree.data.align import align
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine.alphas import answers_by_alpha
 from ptree.engine.flat import flat
 from ptree.engine.segments import begins

@@ -7,7 +7,7 @@ import numpy as np
 
 from ptree.arrays import Floats, Indices
 from ptree.data.align import cells_for
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.data.table import Rows, Table
 from ptree.engine.flat import flat
 from ptree.engine.segments import first_by, largest_by

@@ -10,7 +10,7 @@ from toolz import merge_with
 
 from ptree.arrays import Floats
 from ptree.data.align import align
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine.flat import flat
 from ptree.errors import PtreeError
 from ptree.formats.wording import aligned, percent, show, show_weight

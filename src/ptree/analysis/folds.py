@@ -10,8 +10,8 @@ from attrs import evolve, frozen
 
 from ptree.analysis.evaluation import Evaluation, evaluate, pooled
 from ptree.arrays import Indices, Mask
-from ptree.data.columns import GAP, coded
-from ptree.data.labelled import Dataset, require_dataset
+from ptree.data.columns import NO_CODE, coded
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.engine.segments import blocks
 from ptree.errors import PtreeError
 from ptree.formats.wording import percent
@@ -107,7 +107,7 @@ def hold_out(data: Dataset[L], folds: Folds, seed: int | None) -> Iterator[tuple
 def held_out(data: Dataset[L], folds: Folds, seed: int | None) -> list[Mask]:
     """The rows of each fold. Those of weight 0 are as if absent, so they are in none (rule 1.2)."""
     require_dataset(data)
-    live, fold = data.weights > 0, np.full(len(data), GAP)
+    live, fold = data.weights > 0, np.full(len(data), NO_CODE)
     if isinstance(folds, Integral):
         fold[live] = _dealt(data.targets[live], int(folds), seed)
     else:
@@ -181,6 +181,6 @@ def _named(data: Dataset[L], folds: object, seed: int | None) -> Indices:
     if len(names) != len(data):
         raise PtreeError(f"folds must name the fold of each of the {len(data)} rows, but has {len(names)} entries")
     fold = coded("folds", names, data.places).codes
-    if (fold == GAP).any():
+    if (fold == NO_CODE).any():
         raise data.places.error("folds", int(fold.argmin()), "the row has no fold")
     return fold

@@ -10,7 +10,7 @@ from typing import Protocol
 from ptree.analysis import rules
 from ptree.cli.inputs import text_list
 from ptree.cli.output import add_output_argument
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.formats import to_dot, to_json, to_svg, to_text
 from ptree.formats.pictures.boxes import MEASURES

@@ -15,8 +15,8 @@ from attrs import evolve, fields_dict
 from ptree import textbook
 from ptree.cli.output import note
 from ptree.cli.progress import progress
+from ptree.data.dataset import Dataset
 from ptree.data.dates import Order
-from ptree.data.labelled import Dataset
 from ptree.data.spelling import loosely
 from ptree.data.table import Table
 from ptree.data.values import matcher, shown

@@ -6,7 +6,7 @@ from typing import Any, cast
 from ptree.cli.algorithms import read_algorithm
 from ptree.cli.inputs import TRAINING_FLAGS, given_flags, read_training, read_with_others, source
 from ptree.cli.prices import reweighed
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.files.opening import name_of, read_text
 from ptree.files.tables import NO_TREE

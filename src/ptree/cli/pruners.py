@@ -13,7 +13,7 @@ from ptree.cli.inputs import given_flags, read_data
 from ptree.cli.output import note
 from ptree.cli.prices import reweighed
 from ptree.cli.progress import progress
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.wording import show_number
 from ptree.growing import Dialect, Options, Progress

@@ -7,8 +7,8 @@ import numpy as np
 from ptree.arrays import Floats
 from ptree.data.align import matcher_of
 from ptree.data.columns import Coded, Numbers
+from ptree.data.dataset import Dataset
 from ptree.data.ids import ids
-from ptree.data.labelled import Dataset
 from ptree.data.table import Table
 from ptree.data.values import shown
 from ptree.tree.schema import Continuous, Discrete, Feature, Schema

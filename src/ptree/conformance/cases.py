@@ -9,9 +9,9 @@ import numpy as np
 from attrs import evolve, frozen
 
 from ptree import C45, CART, ID3, Dialect, Discrete, Feature, Options, Schema, Test, Tree, Value, size
-from ptree.data.columns import GAP
+from ptree.data.columns import NO_CODE
+from ptree.data.dataset import Dataset
 from ptree.data.infer import checked_weights
-from ptree.data.labelled import Dataset
 from ptree.data.table import Table
 
 Task: TypeAlias = Literal[
@@ -105,7 +105,9 @@ class Case:
         if self.schema.regression:
             return evolve(data, numbers=np.array([row.label for row in self.rows], np.float64))
         classes = tuple(dict.fromkeys([*self.schema.classes, *(row.label for row in live)]))
-        targets = np.array([classes.index(row.label) if row.label in classes else GAP for row in self.rows], np.intp)
+        targets = np.array(
+            [classes.index(row.label) if row.label in classes else NO_CODE for row in self.rows], np.intp
+        )
         return evolve(data, schema=Schema(features, classes), targets=targets)
 
 

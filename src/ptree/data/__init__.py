@@ -1,7 +1,6 @@
 """Tables: from the caller's rows, arrays and frames to read-only columns of numbers."""
 
-from ptree.data.constructor import dataset
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.data.weighting import reweigh
 
-__all__ = ["Dataset", "dataset", "reweigh"]
+__all__ = ["Dataset", "reweigh"]

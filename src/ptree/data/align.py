@@ -7,16 +7,17 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Indices
-from ptree.data.columns import GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, without_gaps
+from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, as_coded, as_numbers, without_missing
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.data.ids import holds_ids
 from ptree.data.infer import checked_numbers, feature_of
-from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.quantities import SHARE, as_quantities, first_share, standard
 from ptree.data.spelling import loosely, tidy
 from ptree.data.table import Rows, Table, table
 from ptree.data.values import as_value, matcher, sort_key
 from ptree.errors import PtreeError
-from ptree.tree.schema import TIME_OF_DAY, Continuous, Discrete, Feature, L, Mark, Schema, Value, unit_name
+from ptree.tree.notation import TIME_OF_DAY, Mark, unit_name
+from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value
 
 
 def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
@@ -90,7 +91,7 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
     if not source.size:
         return schema.features, np.empty((width, 0))
     if source.named and (absent := [name for name in schema.left_out if name not in source.names]):
-        blanks = (Coded(name, (), np.full(source.size, GAP)) for name in absent)
+        blanks = (Coded(name, (), np.full(source.size, NO_CODE)) for name in absent)
         source = evolve(source, columns=(*source.columns, *blanks), matrix=None)
     source = table(source, schema.names)
     if len(source.columns) != width:
@@ -114,7 +115,7 @@ def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...],
             match = matcher_of(feature.values, schema, source.places)
             unseen, codes = _recode(as_coded(each, source.places), match, len(feature.values))
             features[j] = Discrete(feature.name, (*feature.values, *(cast(Value, as_value(v)) for v in unseen)))
-            cells[j] = np.where(codes == GAP, np.nan, codes)
+            cells[j] = np.where(codes == NO_CODE, np.nan, codes)
     return tuple(features), cells
 
 
@@ -122,7 +123,7 @@ def _numbers(source: Column, feature: Continuous, schema: Schema[object], places
     markers = schema.reading.missing
     if markers and isinstance(source, Coded):
         values = [None if isinstance(value, str) and value.strip() in markers else value for value in source.values]
-        source = without_gaps(source.name, values, source.codes)
+        source = without_missing(source.name, values, source.codes)
     unsure = places.any_mark and isinstance(source, Numbers) and source.spelling and not source.written.decimal
     if unsure and feature.decimal == ",":
         source = as_coded(source, places)  # its own file did not show whether 1.200 has a decimal point
@@ -172,4 +173,4 @@ def _recode(source: Coded, match: Callable[[object], int | None], known: int) ->
     unseen = sorted((i for i, code in enumerate(codes) if code is None), key=lambda i: sort_key(source.values[i]))
     for code, i in enumerate(unseen, start=known):
         codes[i] = code
-    return [source.values[i] for i in unseen], np.array([*codes, GAP])[source.codes]
+    return [source.values[i] for i in unseen], np.array([*codes, NO_CODE])[source.codes]

@@ -16,9 +16,10 @@ from ptree.data.dates import CLEAR, DATE_TYPES, all_seconds, in_words, seconds
 from ptree.data.ranks import ranks
 from ptree.data.values import as_float, is_missing, is_number, plain
 from ptree.errors import PtreeError
-from ptree.tree.schema import TIME_OF_DAY, Continuous
+from ptree.tree.notation import TIME_OF_DAY
+from ptree.tree.schema import Continuous
 
-GAP = -1
+NO_CODE = -1
 """The code of a missing cell."""
 
 EXACT_INTEGERS = 2**53
@@ -46,7 +47,7 @@ class Numbers:
 
 @frozen(eq=False)
 class Coded:
-    """Any other column: its distinct values, and each row's position among them or `GAP`."""
+    """Any other column: its distinct values, and each row's position among them or `NO_CODE`."""
 
     name: str
     values: tuple[object, ...]
@@ -126,7 +127,7 @@ def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Plac
     if isinstance(cells, np.ndarray):
         if cells.dtype.kind in "biuf":
             distinct, codes = ranks(cells)
-            return without_gaps(name, distinct.tolist(), codes.astype(np.intp))
+            return without_missing(name, distinct.tolist(), codes.astype(np.intp))
         if cells.dtype.kind not in "OUT":
             raise UnusableType(f"column {name!r} has the type {cells.dtype}; use numbers, text or booleans")
     items: Sequence[object] = cells.tolist() if isinstance(cells, np.ndarray) else cells
@@ -136,7 +137,7 @@ def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Plac
     for cell in positions:
         if isinstance(cell, int) and isinf(as_float(cell)):  # it could be neither stored nor always printed
             raise places.error(name, items.index(cell), "the number is too large for float64")
-    return without_gaps(name, list(positions), np.fromiter(map(positions.__getitem__, items), np.intp, len(items)))
+    return without_missing(name, list(positions), np.fromiter(map(positions.__getitem__, items), np.intp, len(items)))
 
 
 def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str]:
@@ -156,10 +157,10 @@ def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str
     return [kind.__name__ for kind in examples]
 
 
-def without_gaps(name: str, values: list[object], codes: Indices) -> Coded:
-    """A column in which the values that are missing have become `GAP`."""
+def without_missing(name: str, values: list[object], codes: Indices) -> Coded:
+    """A column in which the values that are missing have become `NO_CODE`."""
     known = [code for code, value in enumerate(values) if not is_missing(value)]
-    recode = np.full(len(values) + 1, GAP)
+    recode = np.full(len(values) + 1, NO_CODE)
     recode[known] = np.arange(len(known))
     return Coded(name, tuple(values[code] for code in known), recode[codes])
 

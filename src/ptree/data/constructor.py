@@ -8,16 +8,17 @@ import numpy as np
 from attrs import evolve
 
 from ptree.data.columns import Coded, Column, Numbers, Places, as_coded, as_numbers
+from ptree.data.dataset import Dataset
 from ptree.data.ids import emptied, holds_ids
 from ptree.data.infer import Weights, are_measurements, declared_discrete, from_table, hold_measurements
-from ptree.data.labelled import Dataset
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
 from ptree.data.quantities import as_quantities, hold_quantities, text_counts
 from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
 from ptree.data.totals import check_frame
 from ptree.data.values import as_float, as_label, in_order, is_number
 from ptree.errors import PtreeError
-from ptree.tree.schema import L, Reading
+from ptree.tree.notation import TableSettings
+from ptree.tree.schema import L
 
 if TYPE_CHECKING:
     from ptree.data.labels import Item
@@ -145,7 +146,7 @@ def dataset(
         elif label_type is not None:
             given = stated(read_codes("classes", in_order("classes", classes)), label_type)
             classes = [as_label((*given.values, None)[code]) for code in given.codes]
-    reading = Reading(own if source.named and own not in source.names else None)
+    reading = TableSettings(own if source.named and own not in source.names else None)
     declared = declared_discrete(discrete, source.names)
     if source.from_frame and len(labels.cells if isinstance(labels, Numbers) else labels.codes) == source.size:
         index = getattr(X, "index", ())

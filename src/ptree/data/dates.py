@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from ptree.arrays import Floats
-from ptree.tree.schema import TIME_OF_DAY
+from ptree.tree.notation import TIME_OF_DAY
 
 Order: TypeAlias = Literal["dmy", "mdy", "ymd"]
 """Where the day, the month and the year stand in a date such as `01/02/03`."""

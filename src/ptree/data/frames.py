@@ -8,7 +8,7 @@ import numpy as np
 from attrs import evolve
 from narwhals import dependencies as libraries
 
-from ptree.data.columns import EXACT_INTEGERS, GAP, Coded, Column, Numbers, Places, UnusableType, coded, column
+from ptree.data.columns import EXACT_INTEGERS, NO_CODE, Coded, Column, Numbers, Places, UnusableType, coded, column
 from ptree.data.values import is_missing, plain, sort_key
 from ptree.errors import PtreeError
 
@@ -88,7 +88,7 @@ def _factorized(name: str, series: nw.Series[Native]) -> Coded:
         return Coded(name, tuple(distinct.tolist()), np.asarray(positions, np.intp))
     known = series.drop_nulls()
     values = known.unique(maintain_order=True).to_list()
-    codes = np.full(len(series), GAP)
+    codes = np.full(len(series), NO_CODE)
     if values:
         numbered = known.replace_strict(values, list(range(len(values))), return_dtype=nw.Int64)
         codes[~series.is_null().to_numpy()] = numbered.to_numpy()
@@ -111,7 +111,7 @@ def _categories(name: str, series: nw.Series[Native]) -> Coded:
             raise UnusableType(f"column {name!r} has the category {value!r}; use numbers, text or booleans")
     rank = {value: position for position, value in enumerate(declared)}
     order = sorted(range(len(values)), key=lambda code: (rank.get(found.values[code], 0), sort_key(values[code])))
-    codes = np.append(np.argsort(order), GAP)[found.codes]
+    codes = np.append(np.argsort(order), NO_CODE)[found.codes]
     return evolve(found, values=tuple(values[code] for code in order), codes=codes, ordered=True)
 
 

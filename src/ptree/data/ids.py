@@ -10,7 +10,7 @@ from attrs import evolve
 
 from ptree.arrays import Floats
 from ptree.data.columns import Coded, Column
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.data.quantities import amount, text_counts
 from ptree.data.spelling import loosely
 from ptree.data.values import as_value

@@ -9,26 +9,15 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.columns import BARE, GAP, Coded, Column, Numbers, Places, as_coded, as_numbers, coded
-from ptree.data.labelled import Dataset
+from ptree.data.columns import BARE, NO_CODE, Coded, Column, Numbers, Places, as_coded, as_numbers, coded
+from ptree.data.dataset import Dataset
 from ptree.data.quantities import amount, any_number, as_quantities
 from ptree.data.table import Table, read_column
 from ptree.data.values import as_label, as_value, in_order, is_number, matcher, plain, sort_key
 from ptree.errors import PtreeError
 from ptree.limits import MAX_CLASSES
-from ptree.tree.schema import (
-    DAY,
-    NO_FILE,
-    Continuous,
-    Discrete,
-    Feature,
-    L,
-    NumericCriterion,
-    Reading,
-    Schema,
-    Value,
-    unknown,
-)
+from ptree.tree.notation import DAY, NO_SETTINGS, TableSettings
+from ptree.tree.schema import Continuous, Discrete, Feature, L, NumericCriterion, Schema, Value, unknown
 
 Weights: TypeAlias = Iterable[float | np.floating | np.integer]
 
@@ -48,7 +37,7 @@ def from_table(
     weights: Weights | Column | None = None,
     discrete: Collection[str | int] = (),
     classes: Iterable[L] | None = None,
-    reading: Reading = NO_FILE,
+    reading: TableSettings = NO_SETTINGS,
 ) -> Dataset[L]:
     """`ptree.dataset`, for columns that have been read already. `Numbers` as the labels are a numeric target."""
     row_weights = checked_weights(weights, source)
@@ -60,7 +49,7 @@ def from_table(
     else:
         if len(labels.codes) != source.size:
             raise PtreeError(f"there are {source.size} rows but {len(labels.codes)} labels")
-        if (gaps := labels.codes == GAP).any():
+        if (gaps := labels.codes == NO_CODE).any():
             raise source.places.error(labels.name, int(gaps.argmax()), "the label is missing")
         class_list, targets = _classes(labels, classes, live, source.places)
         numbers = np.empty(0)
@@ -79,7 +68,7 @@ def from_table(
             if not live.all():
                 originals[each.name] = given
             features.append(Discrete(each.name, tuple(cast(Value, as_value(value)) for value in values)))
-            row[:] = np.where(codes == GAP, np.nan, codes)
+            row[:] = np.where(codes == NO_CODE, np.nan, codes)
         else:
             features.append(feature_of(each))
             if not copied:
@@ -215,7 +204,7 @@ def _distinct(source: Coded, live: Mask | slice, places: Places) -> tuple[list[o
             problem = f"{value!r} and {twin!r} are different values that read the same; use one type"
         if problem:
             raise places.error(source.name, int((source.codes == code).argmax()), problem)
-    recode = np.full(len(source.values) + 1, GAP)
+    recode = np.full(len(source.values) + 1, NO_CODE)
     recode[present] = np.arange(len(present))
     return [source.values[code] for code in present], recode[source.codes]
 
@@ -238,5 +227,5 @@ def _classes(
             raise places.error(
                 labels.name, int((targets == stray).argmax()), f"{found[stray]!r} is not among {classes}"
             )
-        targets = np.array([*positions, GAP])[targets]
+        targets = np.array([*positions, NO_CODE])[targets]
     return list(map(as_label, classes)), targets

@@ -10,7 +10,7 @@ import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from ptree.data.columns import GAP, Coded, Places
+from ptree.data.columns import NO_CODE, Coded, Places
 from ptree.data.values import as_label, plain
 from ptree.errors import PtreeError
 from ptree.tree.schema import L_co
@@ -79,7 +79,7 @@ def stated(labels: Coded, label_type: object) -> Coded:
             raise Places().error(labels.name, int((labels.codes == code).argmax()), problem)
     # A member and its value may both have been there.
     codes = {label: code for code, label in enumerate(dict.fromkeys(values))}
-    return evolve(labels, values=tuple(codes), codes=np.array([*map(codes.get, values), GAP])[labels.codes])
+    return evolve(labels, values=tuple(codes), codes=np.array([*map(codes.get, values), NO_CODE])[labels.codes])
 
 
 def _is_a(label: object, label_type: type) -> bool:

@@ -16,7 +16,8 @@ from ptree.data.dates import CLEAR, Order, in_words, readings
 from ptree.data.spelling import MISSING, seems_missing
 from ptree.data.values import shown
 from ptree.errors import PtreeError
-from ptree.tree.schema import TIME_OF_DAY, Continuous, Mark, unit_name
+from ptree.tree.notation import TIME_OF_DAY, Mark, unit_name
+from ptree.tree.schema import Continuous
 
 MARKS: tuple[Mark, ...] = get_args(Mark)
 

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from ptree.arrays import Floats, Mask
 from ptree.data.quantities import amount, any_number
 from ptree.data.spelling import tidy
-from ptree.tree.schema import Mark
+from ptree.tree.notation import Mark
 
 
 @frozen(eq=False, repr=False)

@@ -8,8 +8,8 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.data.infer import checked_weights
-from ptree.data.labelled import Dataset, require_dataset
 from ptree.data.table import Table
 from ptree.data.values import as_float, is_number, matcher
 from ptree.errors import PtreeError

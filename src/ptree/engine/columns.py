@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from toolz import groupby
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.data.ranks import ranks, sample
 from ptree.engine.segments import blocks
 from ptree.engine.sorting import Order, by_value

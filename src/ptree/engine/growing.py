@@ -9,7 +9,7 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine.choosing import choose
 from ptree.engine.columns import Columns
 from ptree.engine.forest import Forest, Splits

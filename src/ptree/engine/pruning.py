@@ -8,7 +8,7 @@ import numpy as np
 from attrs import define, field
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine.flat import flat
 from ptree.engine.routes import divide
 from ptree.engine.segments import offsets, owners, ranges, rough_sums, uneven_blocks

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ptree.arrays import Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine.choosing import best_of, scored_candidates
 from ptree.engine.columns import Columns
 from ptree.engine.flat import flat

@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from ptree.arrays import Floats
 from ptree.data.align import missing_numbers
-from ptree.data.columns import BARE, EXACT_INTEGERS, GAP, Coded, Column, Numbers
+from ptree.data.columns import BARE, EXACT_INTEGERS, NO_CODE, Coded, Column, Numbers
 from ptree.data.quantities import (
     MARKS,
     Unreadable,
@@ -37,7 +37,8 @@ from ptree.data.values import matcher, plain, shown
 from ptree.errors import PtreeError
 from ptree.files.settings import Doubt, Fix, Settings, advice
 from ptree.files.sheet import Declared, Sheet
-from ptree.tree.schema import Continuous, Mark
+from ptree.tree.notation import Mark
+from ptree.tree.schema import Continuous
 
 _MISSING, _VALUES, _CATEGORIES = "that marks a missing value", "that is a value", "the cells are categories"
 
@@ -146,7 +147,7 @@ class Reader:
     def _coded(self, j: int, marks: Container[str], respell: Callable[[str], str], known: Iterable[str] = ()) -> Coded:
         texts, values = self.sheet.columns[j], {value: code for code, value in enumerate(known)}
         codes = {
-            raw: GAP if (cell := self._clean(raw)) in marks else values.setdefault(respell(cell), len(values))
+            raw: NO_CODE if (cell := self._clean(raw)) in marks else values.setdefault(respell(cell), len(values))
             for raw in texts.distinct
         }
         return Coded(self.sheet.names[j], tuple(values), np.fromiter(map(codes.__getitem__, texts.unpack()), np.intp))

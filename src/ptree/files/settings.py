@@ -8,7 +8,7 @@ from attrs import frozen
 
 from ptree.data.dates import Order
 from ptree.errors import PtreeError
-from ptree.tree.schema import Mark, Spelling
+from ptree.tree.notation import Mark, Spelling
 
 _CHOICES = {"decimal": get_args(Mark), "spelling": get_args(Spelling), "dates": get_args(Order)}
 

@@ -9,10 +9,10 @@ from attrs import evolve
 
 from ptree.arrays import Floats
 from ptree.data.align import from_table_like
-from ptree.data.columns import GAP, Column, Numbers
+from ptree.data.columns import NO_CODE, Column, Numbers
+from ptree.data.dataset import Dataset
 from ptree.data.dates import Order
 from ptree.data.infer import checked_weights, from_table, hold_counts, hold_measurements
-from ptree.data.labelled import Dataset
 from ptree.data.quantities import is_word, with_one_mark
 from ptree.data.spelling import loosely
 from ptree.data.table import Table
@@ -24,7 +24,8 @@ from ptree.files.opening import Source, open_sheet
 from ptree.files.roles import Roles, Wanted, features_in, less_ids, named_by_position, roles_like, training_roles
 from ptree.files.settings import Doubt, Settings, as_argument
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import NO_FILE, Continuous, Discrete, Feature, L, Mark, Reading, Schema, Spelling
+from ptree.tree.notation import NO_SETTINGS, Mark, Spelling, TableSettings
+from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema
 
 NO_TREE: Schema[object] = Schema((), ())
 
@@ -160,7 +161,7 @@ def training_data(reader: Reader, tree: Schema[object] = NO_TREE, wanted: Wanted
         own = tree[sheet.names[j]] if sheet.names[j] in tree.positions else None
         if j in declared or isinstance(own, Discrete):
             return reader.categories(j, declared=True)
-        return reader.numbers(j, own) if own and tree.reading != NO_FILE else reader.feature(j)
+        return reader.numbers(j, own) if own and tree.reading != NO_SETTINGS else reader.feature(j)
 
     def target(reader: Reader) -> Column:
         if numeric:
@@ -173,7 +174,7 @@ def training_data(reader: Reader, tree: Schema[object] = NO_TREE, wanted: Wanted
     readings = [*(partial(feature, j) for j in roles.features), partial(target, reader)]
     *columns, labels = with_one_mark(reader.together(readings))
     markers = None if settings.missing is None else tuple(sorted(set(settings.missing)))
-    reading = Reading(sheet.names[roles.target], markers, settings.spelling)
+    reading = TableSettings(sheet.names[roles.target], markers, settings.spelling)
     data = from_table(_table(reader, columns), labels, _weights(reader, roles), (), settings.classes, reading)
     return Loaded(data, sheet.names[roles.target], [sheet.names[j] for j in roles.ids])
 
@@ -254,7 +255,7 @@ def _labelled_rows(reader: Reader, target: Callable[[Reader], Column], guessed: 
         labels = target(reader)
     except Doubt:  # it is reported with those of the other columns
         return reader
-    labelled = ~np.isnan(labels.cells) if isinstance(labels, Numbers) else labels.codes != GAP
+    labelled = ~np.isnan(labels.cells) if isinstance(labels, Numbers) else labels.codes != NO_CODE
     if labelled.all():
         return reader
     if not reader.settings.drop_unlabelled or not labelled.any():

@@ -28,20 +28,8 @@ from ptree.formats.json_fields import (
 from ptree.formats.json_nodes import read_nodes, write_nodes
 from ptree.formats.wording import printable
 from ptree.tree.nodes import Tree, require_tree
-from ptree.tree.schema import (
-    NO_FILE,
-    Continuous,
-    Discrete,
-    Feature,
-    L,
-    Mark,
-    NumericCriterion,
-    Prices,
-    Reading,
-    Schema,
-    Spelling,
-    Value,
-)
+from ptree.tree.notation import NO_SETTINGS, Mark, Spelling, TableSettings
+from ptree.tree.schema import Continuous, Discrete, Feature, L, NumericCriterion, Prices, Schema, Value
 
 FORMAT, FORMAT_2 = "ptree-tree/1", "ptree-tree/2"
 """The second is only for a tree that a reader of the first would misread (rule 14.8)."""
@@ -185,7 +173,7 @@ def schema_to_document(schema: Schema[object]) -> dict[str, object]:
         else {"name": feature.name, "kind": "continuous"} | _given(asdict(feature))
         for feature in schema.features
     ]
-    reading = {} if schema.reading == NO_FILE else {"reading": _given(asdict(schema.reading))}
+    reading = {} if schema.reading == NO_SETTINGS else {"reading": _given(asdict(schema.reading))}
     if schema.regression:
         return {"features": features, "criterion": schema.criterion, **reading}
     classes = list(distinct([stored(label) for label in schema.classes], "the class"))
@@ -212,7 +200,7 @@ def schema_from_document(document: object) -> Schema[Value]:
         except PtreeError as error:
             raise PtreeError(f"feature {position}: {error}") from None
     distinct([feature.name for feature in features], "the feature")
-    reading = NO_FILE if head.get("reading") is None else _reading(as_object(head["reading"], '"reading"'))
+    reading = NO_SETTINGS if head.get("reading") is None else _reading(as_object(head["reading"], '"reading"'))
     version_1 = head.get("format") == "ptree-tree/1"  # to which the keys of rule 14.8 are unknown (rule 14.7)
     if "criterion" in head and not version_1:
         criterion = as_choice(head["criterion"], '"criterion"', get_args(NumericCriterion))
@@ -243,13 +231,13 @@ def _feature(found: object) -> Feature:
     return Discrete(name, distinct(values, "the value"))
 
 
-def _reading(entry: Mapping[str, object]) -> Reading:
+def _reading(entry: Mapping[str, object]) -> TableSettings:
     """Rule 14.12."""
     markers = None
     if entry.get("missing") is not None:
         markers = tuple(as_text(marker, 'each of "missing"') for marker in as_list(entry["missing"], '"missing"'))
     spelling = as_choice(entry.get("spelling"), '"spelling"', (None, *get_args(Spelling)))
-    return Reading(_optional(entry, "target", ".*", "a string"), markers, spelling, _unit(entry), _decimal(entry))
+    return TableSettings(_optional(entry, "target", ".*", "a string"), markers, spelling, _unit(entry), _decimal(entry))
 
 
 def _unit(entry: Mapping[str, object]) -> str | None:

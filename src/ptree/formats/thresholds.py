@@ -7,8 +7,9 @@ from math import inf, isclose, isfinite, nextafter, ulp
 from typing import NamedTuple
 
 from ptree.tree.nodes import ThresholdSplit, Tree
+from ptree.tree.notation import DAY, TIME_OF_DAY
 from ptree.tree.questions import Test, ThresholdTest
-from ptree.tree.schema import DAY, TIME_OF_DAY, Continuous, Schema, Value
+from ptree.tree.schema import Continuous, Schema, Value
 
 _FIFTEEN_DIGITS = Context(15, ROUND_FLOOR)
 """As many as a float always keeps."""

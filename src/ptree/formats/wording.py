@@ -12,8 +12,9 @@ from unicodedata import category, east_asian_width
 
 from ptree.data.values import plain
 from ptree.formats.thresholds import Bound, bound, continuous, has_days
+from ptree.tree.notation import DAY
 from ptree.tree.questions import DiscreteTest, Surrogate, Test, ThresholdTest
-from ptree.tree.schema import DAY, Continuous, Discrete, Schema, Value
+from ptree.tree.schema import Continuous, Discrete, Schema, Value
 
 _READS_AS_SYNTAX = re.compile(r'["\\,{}=<>│├└]|:( |$)|^[ \[]|[ !]$|^$|^\.\.\.| (or|in|is|not)( |$)')
 _NUMBER_OR_BOOLEAN = re.compile(r"true|false|-?(0|[1-9][0-9]{0,400})(\.[0-9]+)?(e[-+][0-9]+)?")

@@ -7,8 +7,8 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.data.infer import Weights, checked_weights
-from ptree.data.labelled import Dataset, require_dataset
 from ptree.engine import growing as engine
 from ptree.engine.forest import too_many_nodes
 from ptree.engine.growing import Progress as Progress

@@ -6,7 +6,7 @@ from typing import TypeAlias, TypeVar
 import numpy as np
 from attrs import evolve
 
-from ptree.data.labelled import Dataset, not_a_dataset
+from ptree.data.dataset import Dataset, not_a_dataset
 from ptree.errors import PtreeError
 from ptree.growing.best_first import best_first
 from ptree.growing.learners import Learner

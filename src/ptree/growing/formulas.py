@@ -11,7 +11,7 @@ import numpy as np
 
 from ptree.arrays import Floats
 from ptree.data.columns import Places, as_numbers, column
-from ptree.data.labelled import Dataset, require_dataset
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.data.values import in_order
 from ptree.errors import PtreeError
 from ptree.growing import textbook

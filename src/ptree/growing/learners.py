@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, Protocol, TypeAlias, TypeVar, get_args
 from attrs import evolve, frozen
 
 from ptree.arrays import Floats
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.spec.candidates import Candidates
 from ptree.spec.leaves import leaf_for
 from ptree.spec.options import Options

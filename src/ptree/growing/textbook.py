@@ -11,7 +11,7 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.learners import Choice, Dialect, Learner, TextbookStep
 from ptree.spec import medians, numeric

@@ -10,7 +10,7 @@ from attrs import evolve
 from ptree.analysis.destinations import leaf_indices
 from ptree.arrays import Floats, Indices
 from ptree.data.align import align
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.spec.candidates import Candidates
 from ptree.spec.leaves import split

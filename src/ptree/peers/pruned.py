@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from toolz import unique
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing.definition import Recursion, run
 from ptree.growing.learners import Learner
 from ptree.oracle.auditing.following import follow

@@ -4,7 +4,7 @@ import numpy as np
 
 from ptree.arrays import Floats, Indices
 from ptree.data.align import cells_for
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.data.table import Rows, Table
 from ptree.engine.flat import Arrivals, Flat, flat
 from ptree.prediction.one import require_classes

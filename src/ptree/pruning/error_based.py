@@ -7,7 +7,7 @@ from typing import Generic, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine.pruning import Pruning
 from ptree.errors import PtreeError
 from ptree.growing.definition import Recursion, run

@@ -7,7 +7,7 @@ from attrs import evolve
 
 from ptree.arrays import Floats
 from ptree.data.align import align
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine.pruning import Pruning
 from ptree.errors import PtreeError
 from ptree.growing.definition import Recursion, run

@@ -7,7 +7,7 @@ import numpy as np
 
 from ptree.arrays import Floats
 from ptree.data.align import align
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine.flat import flat
 from ptree.pruning.cutting import Verdict, bottom_up, splits, top_down, with_cuts
 from ptree.pruning.recounting import node_counts

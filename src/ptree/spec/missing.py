@@ -8,7 +8,7 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Indices
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.spec.candidates import MOST_CELLS, Candidates, measure
 from ptree.spec.options import MissingPolicy
 from ptree.spec.partition import COUNTS, RESIDUALS, ROWS, Node, branch_of_each_value

@@ -12,7 +12,7 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.spec.gain import known_share, proportions
 from ptree.spec.weights import share, sums_by, total

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import Factory, field, frozen
 
 from ptree.arrays import Floats, Indices
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.spec.numeric import Moments, moments
 from ptree.spec.weights import Digits, Sums, digits, total

@@ -19,7 +19,7 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.spec.ties import at_least
 

@@ -22,8 +22,9 @@ from sys import float_info
 from typing import Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
 from ptree.conformance.extras import POLICIES, Extra, check_extras
-from ptree.data import Dataset, dataset
+from ptree.data import Dataset
 from ptree.data.align import align
+from ptree.data.constructor import dataset
 from ptree.errors import PtreeError
 from ptree.growing import Options, build
 from ptree.spec.options import ID3, NUMERIC_CRITERIA, REGRESSION, Criterion

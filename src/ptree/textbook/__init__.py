@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 from io import BytesIO
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.files import read_csv
 from ptree.tree.schema import unknown
 

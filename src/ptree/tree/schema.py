@@ -9,6 +9,7 @@ from typing import Generic, Literal, TypeAlias, TypeVar
 from attrs import field, frozen
 
 from ptree.errors import PtreeError
+from ptree.tree.notation import NO_SETTINGS, Stored, TableSettings, WrittenNumbers
 
 T = TypeVar("T")
 L = TypeVar("L")
@@ -21,17 +22,6 @@ NumericCriterion: TypeAlias = Literal["squared_error", "absolute_error", "poisso
 
 Prices: TypeAlias = tuple[tuple[float, ...], ...]
 """`prices[i][j]` is the cost of taking class `i` for class `j`."""
-
-
-Mark: TypeAlias = Literal[".", ","]
-"""A decimal mark."""
-
-Spelling: TypeAlias = Literal["exact", "loose"]
-"""Whether `Yes` and `yes` are two values or one."""
-
-TIME_OF_DAY = "time"
-
-DAY = 24 * 60 * 60
 
 
 class _Positions(dict[T, int]):
@@ -49,50 +39,19 @@ def _no_such_value(feature: str, value: Value) -> PtreeError:
     return PtreeError(f"feature {feature!r} has no value {value!r}")
 
 
-class _Stored:
-    """Unpickles through the constructor, so that a field that is younger than the pickle gets its default."""
-
-    __slots__ = ()
-
-    def __getstate__(self) -> dict[str, object]:
-        return {name: getattr(self, name) for name in getattr(self, "__match_args__", ())}
-
-    def __setstate__(self, state: dict[str, object]) -> None:
-        type(self).__init__(self, **state)
-
-
-def unit_name(unit: str | None) -> str:
-    """What is left of a unit when its place, its spacing and a plural do not count.
-
-    >>> unit_name("{} years"), unit_name("€{}"), unit_name("{} €"), unit_name("{}ms"), unit_name(None)
-    ('year', '€', '€', 'ms', '')
-    """
-    name = (unit or "").replace("{}", "").replace(" ", "").removesuffix(".")
-    return name.removesuffix("s") if len(name) > 2 and name.isalpha() else name
-
-
 @frozen(getstate_setstate=False)
-class Continuous(_Stored):
-    """A feature whose values are numbers, split by thresholds. What they measure counts in `==`; spelling does not.
+class Continuous(WrittenNumbers):
+    """A feature whose values are numbers, split by thresholds.
 
-    >>> Continuous("x", "€{}") == Continuous("x", "{} €", decimal=","), Continuous("x", "€{}") == Continuous("x", "${}")
-    (True, False)
+    Beside its `name`, it remembers how its table wrote the numbers: their `unit`, `dates`, `decimal` and `clock`.
+
+    >>> Continuous("humidity"), Continuous("price", "€{}") == Continuous("price", "${}")
+    (Continuous(name='humidity'), False)
     """
-
-    name: str
-    unit: str | None = field(default=None, eq=unit_name, repr=False)
-    """How a number was written, with `{}` in its place: `{}%`, `${}` or `{} kg`."""
-    dates: str | None = field(default=None, eq=lambda spelling: spelling and spelling == TIME_OF_DAY, repr=False)
-    """If the numbers are dates, as seconds since 1970 in UTC, their spelling: an order such as `d/m/y`, `iso` if none
-    was needed, or `time` for times of day, which fall on the first day of 1970."""
-    decimal: Mark | None = field(default=None, eq=False, repr=False)
-    """The decimal mark of its file, which settles what `1.200` is in the next one."""
-    clock: bool = field(default=False, eq=False, repr=False)
-    """Whether its dates have times of day, so that a cut at noon is not one between two days."""
 
 
 @frozen(cache_hash=True, getstate_setstate=False)
-class Discrete(_Stored):
+class Discrete(Stored):
     """A feature with a fixed list of values, whose order settles ties."""
 
     name: str
@@ -108,25 +67,8 @@ Feature: TypeAlias = Continuous | Discrete
 """A column that a tree may test."""
 
 
-@frozen(getstate_setstate=False)
-class Reading(_Stored):
-    """How a tree's file was read, so that new rows are read in the same way. `None` is for what nobody said."""
-
-    target: str | None = None
-    """The name of the target's column."""
-    missing: tuple[str, ...] | None = None
-    """The cells that marked a missing value."""
-    spelling: Spelling | None = None
-    unit: str | None = None
-    decimal: Mark | None = None
-    """These two are a numeric target's, as in `Continuous`."""
-
-
-NO_FILE = Reading()
-
-
 @frozen(cache_hash=True, getstate_setstate=False)
-class Schema(_Stored, Generic[L_co]):
+class Schema(Stored, Generic[L_co]):
     """Features and classes, each in the order that settles ties.
 
     >>> schema = Schema((Discrete("windy", (False, True)), Continuous("humidity")), ("no", "yes"))
@@ -140,9 +82,9 @@ class Schema(_Stored, Generic[L_co]):
     criterion: NumericCriterion | None = field(default=None, repr=False)
     """If the target is a number: what a leaf's answer minimises (rule 15.2)."""
     costs: Prices | None = field(default=None, repr=False)
-    """The price of each mistake, unless all cost 1 (rule 17)."""
-    reading: Reading = field(default=NO_FILE, eq=False, repr=False)
-    """It does not count in `==`: a table gives one tree, whatever file or frame it came from."""
+    """The cost of each mistake, unless all cost 1 (rule 17)."""
+    reading: TableSettings = field(default=NO_SETTINGS, eq=False, repr=False)
+    """How the training table was read. `==` ignores it, so that a table gives equal trees from every source."""
 
     positions: dict[str, int] = field(init=False, eq=False, repr=False)
     """The position of each feature."""
@@ -187,3 +129,7 @@ def unknown(what: str, name: object, names: tuple[str, ...]) -> PtreeError:
         return PtreeError(f"there is no {what} {name!r}; did you mean {close[0]!r}?")
     listed = ", ".join(map(repr, names[:12])) + (", ..." if len(names) > 12 else "")
     return PtreeError(f"there is no {what} {name!r}; there are {listed or 'none'}")
+
+
+Reading = TableSettings
+"""Trees that were pickled by version 0.2.0 look the class up under this name."""

@@ -20,7 +20,7 @@ from ptree.cli.prices import reweighed
 from ptree.cli.progress import progress
 from ptree.cli.pruners import add_pruning_arguments, check_pruning, grow, read_pruner, read_validation
 from ptree.cli.scores import add_score_arguments, check_scores, write_scores
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.tree.nodes import Tree
 
 

@@ -25,8 +25,8 @@ from ptree.cli.output import note, write_output
 from ptree.cli.prices import add_class_weight_argument, add_costs_argument, read_costs, reweighed
 from ptree.cli.progress import progress
 from ptree.cli.scores import importance_table
+from ptree.data.dataset import Dataset
 from ptree.data.ids import emptied, ids
-from ptree.data.labelled import Dataset
 from ptree.data.quantities import amount
 from ptree.errors import PtreeError
 from ptree.files.tables import Loaded

@@ -9,7 +9,7 @@ from typing import Literal, TypeAlias, cast, get_args
 from attrs import evolve, frozen
 
 from ptree.data.align import align
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.pictures.palette import OUTLINE, Palette, Scale, Stretch
 from ptree.formats.text import cost

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.data.table import Row
 from ptree.formats.pictures.boxes import Measure
 from ptree.formats.pictures.layout import Card

@@ -7,7 +7,7 @@ from itertools import count, islice
 from operator import attrgetter
 from typing import TypeAlias
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.data.table import Row
 from ptree.formats.pictures.boxes import Captions, Measure, Place, measurer
 from ptree.formats.pictures.layout import Card, Page, card_for, lay_out

@@ -7,7 +7,7 @@ from operator import attrgetter
 
 from attrs import asdict, field, frozen
 
-from ptree.data.labelled import Dataset, require_dataset
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.formats.wording import printable, show
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words

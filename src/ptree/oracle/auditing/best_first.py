@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import inf
 from typing import NamedTuple
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing.best_first import priorities
 from ptree.growing.definition import Recursion, run
 from ptree.growing.learners import Learner

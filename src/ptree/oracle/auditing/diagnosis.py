@@ -11,7 +11,7 @@ import numpy as np
 from attrs import evolve, frozen
 from toolz import merge
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import gain_unit

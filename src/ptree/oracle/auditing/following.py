@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from attrs import evolve
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.definition import scored
 from ptree.growing.learners import Learner

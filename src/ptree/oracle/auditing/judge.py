@@ -9,7 +9,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from ptree.analysis.editing import subtree
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.definition import grow
 from ptree.growing.learners import Learner

@@ -6,7 +6,7 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine.flat import flat
 from ptree.engine.growing import knows
 from ptree.engine.shortlist import Shortlist, same_as_built, shortlists

@@ -10,7 +10,7 @@ from attrs import evolve
 
 from ptree.arrays import Mask
 from ptree.data.align import require_same_target
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words

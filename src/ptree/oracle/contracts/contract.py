@@ -8,7 +8,7 @@ import numpy as np
 from attrs import field, frozen
 
 from ptree.arrays import Floats, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing.learners import Choice, Dialect
 from ptree.growing.textbook import gain_unit
 from ptree.spec.candidates import Candidates

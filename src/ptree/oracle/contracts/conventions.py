@@ -8,7 +8,7 @@ import numpy as np
 from attrs import evolve, fields_dict
 
 from ptree.arrays import Floats, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.definition import scored
 from ptree.growing.learners import Choice, Dialect, Learner

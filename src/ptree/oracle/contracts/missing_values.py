@@ -7,7 +7,7 @@ from operator import itemgetter
 import numpy as np
 from attrs import evolve
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing.definition import Recursion, run
 from ptree.growing.learners import Learner
 from ptree.oracle.auditing.following import Visit, visit_of

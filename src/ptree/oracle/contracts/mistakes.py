@@ -10,7 +10,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from ptree.arrays import Floats, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing.learners import Choice, Learner, Prepare
 from ptree.growing.textbook import best, learner
 from ptree.oracle.contracts.contract import Acceptance, Ruling, ties_with_choice

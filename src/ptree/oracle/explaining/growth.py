@@ -9,7 +9,7 @@ from attrs import evolve
 from toolz import groupby, unique
 
 from ptree.arrays import Floats, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.text import check_max_depth
 from ptree.formats.wording import describe_branch, describe_surrogate

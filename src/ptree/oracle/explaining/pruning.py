@@ -11,7 +11,7 @@ from typing import Concatenate, ParamSpec
 import numpy as np
 from attrs import evolve
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.wording import show_weight
 from ptree.growing.definition import Recursion, run

@@ -11,7 +11,7 @@ from attrs import evolve
 
 from ptree import limits
 from ptree.analysis.editing import subtree
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.data.values import as_value, is_number, matcher, plain, sort_key
 from ptree.errors import PtreeError
 from ptree.formats.json_fields import LARGEST

@@ -8,7 +8,7 @@ from typing import TypeAlias, TypeVar, cast
 from attrs import evolve
 
 from ptree.data.align import align, require_same_target
-from ptree.data.labelled import Dataset, require_dataset
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.data.values import matcher, plain
 from ptree.errors import PtreeError
 from ptree.formats.json_tree import from_document, parse

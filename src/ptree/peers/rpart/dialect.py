@@ -14,7 +14,7 @@ from attrs import frozen
 
 from ptree.arrays import Floats
 from ptree.data.align import align
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.data.values import as_value
 from ptree.errors import PtreeError
 from ptree.growing.learners import Learner

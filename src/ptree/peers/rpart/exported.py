@@ -7,7 +7,7 @@ from typing import Any, cast
 from attrs import evolve
 
 from ptree.data.align import align
-from ptree.data.labelled import Dataset, require_dataset
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.errors import PtreeError
 from ptree.files.opening import read_text
 from ptree.formats.json_fields import as_list, as_object

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from attrs import evolve, field, frozen
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing.learners import Learner
 from ptree.oracle.contracts.choices import contest
 from ptree.oracle.contracts.contract import Acceptance

@@ -7,7 +7,7 @@ import numpy as np
 from attrs import asdict, evolve, frozen
 
 from ptree.arrays import Floats
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.data.values import matcher
 from ptree.errors import PtreeError
 from ptree.peers.inputs import spelled_as

@@ -6,7 +6,7 @@ from operator import or_
 import numpy as np
 
 from ptree.arrays import Floats, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine import growing
 from ptree.engine.choosing import scored_candidates, splits_of
 from ptree.engine.columns import Columns

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import frozen
 
 from ptree.arrays import Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing.definition import scored
 from ptree.growing.learners import Choice
 from ptree.growing.textbook import best, gain_unit

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices
 from ptree.data.align import align
-from ptree.data.labelled import Dataset, require_dataset
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.data.values import sort_key
 from ptree.errors import PtreeError
 from ptree.peers.float32 import LEFT, RIGHT, from_arrays, leaves_reached, model_schema

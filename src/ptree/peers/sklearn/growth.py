@@ -6,7 +6,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing.learners import Choice, Dialect, Learner
 from ptree.growing.textbook import best, gain_unit, learner
 from ptree.peers.float32 import LEFT, RIGHT, with_gaps, with_thresholds

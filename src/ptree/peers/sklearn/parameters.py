@@ -8,8 +8,8 @@ import numpy as np
 from attrs import evolve, frozen
 
 from ptree.arrays import Floats
-from ptree.data.columns import GAP
-from ptree.data.labelled import Dataset
+from ptree.data.columns import NO_CODE
+from ptree.data.dataset import Dataset
 from ptree.data.values import matcher
 from ptree.errors import PtreeError
 from ptree.peers.float32 import in_float32
@@ -97,7 +97,7 @@ def as_rows(limit: float, data: Dataset[object]) -> float:
 
 def _balanced(data: Dataset[object]) -> Floats:
     """Rows over classes times the rows of the class, where every row counts 1, even one of weight 0."""
-    if (data.targets == GAP).any():
+    if (data.targets == NO_CODE).any():
         raise PtreeError("class_weight='balanced' is not supported when a class has only rows of weight 0; drop them")
     rows = np.bincount(data.targets)
     factors: Floats = len(data) / (np.count_nonzero(rows) * np.maximum(rows, 1))
@@ -108,7 +108,7 @@ def _listed(data: Dataset[object], pairs: tuple[tuple[object, float], ...]) -> F
     """A class that is left out weighs 1. A stray key beside one is a slip, which scikit-learn refuses too."""
     find = matcher(data.classes)
     given = {find(label): factor for label, factor in pairs}
-    if None in given and len(given) <= len(data.classes) and not (data.targets == GAP).any():
+    if None in given and len(given) <= len(data.classes) and not (data.targets == NO_CODE).any():
         stray = next(label for label, _ in pairs if find(label) is None)
         raise PtreeError(f"class_weight names {stray!r}, which is not among the classes {list(data.classes[:8])}")
     return np.array([given.get(position, 1.0) for position in range(len(data.classes))], np.float64)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from attrs import evolve
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import gain_unit
 from ptree.oracle.auditing.best_first import PASSED_OVER, out_of_turn

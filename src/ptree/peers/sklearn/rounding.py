@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ptree.arrays import Floats, Indices
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.spec.partition import Node, steps_back
 from ptree.tree.questions import ThresholdTest
 

@@ -1,6 +1,6 @@
 """Weka 3.9.7's J48, with no Java: the same trees, counts and predictions."""
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing import build
 from ptree.peers.weka.dialect import J48
 from ptree.peers.weka.loading import load

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ptree.arrays import Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine import growing
 from ptree.engine.candidates import Batch
 from ptree.engine.choosing import Maker, Scored, batches, in_tie_order, joined, splits_of

@@ -9,7 +9,7 @@ import numpy as np
 from attrs import evolve, fields, frozen
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.building import build
 from ptree.growing.learners import Choice, Learner

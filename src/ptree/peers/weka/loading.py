@@ -9,7 +9,7 @@ import numpy as np
 from attrs import evolve, frozen
 
 from ptree.arrays import Floats
-from ptree.data.labelled import Dataset, require_dataset
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.errors import PtreeError
 from ptree.growing import build
 from ptree.growing.definition import Recursion, run

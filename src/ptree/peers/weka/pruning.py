@@ -5,7 +5,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.engine.pruning import Pruning
 from ptree.growing.building import build
 from ptree.growing.definition import Recursion, run, tree_generate

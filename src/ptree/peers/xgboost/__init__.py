@@ -8,7 +8,7 @@ from attrs import evolve
 
 from ptree import oracle
 from ptree.data.align import align
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.oracle.words import counted
 from ptree.peers.float32 import in_float32
 from ptree.peers.xgboost.fitted import load, read

@@ -12,7 +12,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 
 from ptree.arrays import Floats, Mask
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.growing.learners import Choice, Learner
 from ptree.growing.textbook import best, learner
 from ptree.oracle.auditing.following import follow

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from ptree.data.align import align
-from ptree.data.labelled import Dataset, require_dataset
+from ptree.data.dataset import Dataset, require_dataset
 from ptree.errors import PtreeError
 from ptree.peers.float32 import LEFT, RIGHT, from_arrays, leaves_reached, model_schema
 from ptree.tree.nodes import Leaf, Tree

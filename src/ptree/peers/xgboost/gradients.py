@@ -7,7 +7,7 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats
-from ptree.data.labelled import Dataset
+from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.peers.inputs import is_within
 

@@ -8,7 +8,7 @@ import numpy as np
 from attrs import asdict, evolve, field, frozen
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.columns import GAP, Coded, Column, Numbers, Places, take_rows
+from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, take_rows
 from ptree.data.table import Table
 from ptree.data.values import as_label
 from ptree.errors import PtreeError
@@ -31,7 +31,7 @@ class Dataset(Generic[L_co]):
     cells: Floats
     """Features x rows. A discrete value is its position among the feature's values, and a missing value is NaN."""
     targets: Indices
-    """Each row's position among the classes. A row of weight 0 whose class no other row has holds `GAP`. With a
+    """Each row's position among the classes. A row of weight 0 whose class no other row has holds `NO_CODE`. With a
     numeric target, all are 0."""
     weights: Floats
     named: bool = True
@@ -88,7 +88,7 @@ class Dataset(Generic[L_co]):
             return tuple(self.numbers.tolist())
         positions, classes = self.targets, self.classes
         if given := self.given_labels:
-            positions = np.where(positions == GAP, len(classes) + given.codes, positions)
+            positions = np.where(positions == NO_CODE, len(classes) + given.codes, positions)
             classes += cast(tuple[L_co, ...], tuple(map(as_label, given.values)))
         return tuple(map(classes.__getitem__, positions.tolist()))
 
@@ -105,7 +105,7 @@ class Dataset(Generic[L_co]):
     def table(self) -> Table:
         """The features as plain columns again, to be read with another schema."""
         columns: list[Column] = [
-            Coded(feature.name, feature.values, np.where(np.isnan(cells), GAP, cells).astype(np.intp), ordered=True)
+            Coded(feature.name, feature.values, np.where(np.isnan(cells), NO_CODE, cells).astype(np.intp), ordered=True)
             if isinstance(feature, Discrete)
             else Numbers(feature.name, cells, written=feature)
             for feature, cells in zip(self.schema.features, self.cells, strict=True)
