@@ -1,5 +1,7 @@
 """Predictions for a table."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ptree.arrays import Floats, Indices
@@ -9,11 +11,12 @@ from ptree.data.table import Rows, Table
 from ptree.engine.flat import Arrivals, Flat, flat
 from ptree.prediction.one import require_classes
 from ptree.spec.costs import cheapest
-from ptree.tree.nodes import Tree
+from ptree.spec.ensembles import label_positions, linked, margins
+from ptree.tree.ensemble import Ensemble, Model, require_model
 from ptree.tree.schema import L
 
 
-def predict(tree: Tree[L], X: Rows | Table | Dataset[object]) -> list[L]:
+def predict(tree: Model[L], X: Rows | Table | Dataset[object]) -> list[L]:
     """The label or number of each row. A gap, or a value that training never saw, takes every branch (rule 9).
 
     >>> import ptree
@@ -21,15 +24,16 @@ def predict(tree: Tree[L], X: Rows | Table | Dataset[object]) -> list[L]:
     >>> predict(tree, [["p"], ["q"], [None]])
     ['a', 'b', 'b']
     """
-    arrays, cells = flat(tree), cells_for(X, tree.schema)
+    require_model(tree)
+    cells = cells_for(X, tree.schema)
     if tree.schema.regression:
-        labels: list[L] = blended(arrays, cells)[:, 0].tolist()
+        labels: list[L] = answers_for(tree, cells)[:, 0].tolist()
     else:
-        labels = np.array(tree.schema.classes, object).take(predict_positions(arrays, cells)).tolist()
+        labels = np.array(tree.schema.classes, object).take(positions_for(tree, cells)).tolist()
     return labels
 
 
-def predict_proba(tree: Tree[L], X: Rows | Table | Dataset[object]) -> Floats:
+def predict_proba(tree: Model[L], X: Rows | Table | Dataset[object]) -> Floats:
     """Rows x classes: the probabilities of each row, in the order of `tree.schema.classes` (rule 9).
 
     >>> import ptree
@@ -38,7 +42,26 @@ def predict_proba(tree: Tree[L], X: Rows | Table | Dataset[object]) -> Floats:
     [[1.0, 0.0], [0.25, 0.75]]
     """
     require_classes(tree)
-    return blended(flat(tree), cells_for(X, tree.schema))
+    return answers_for(tree, cells_for(X, tree.schema))
+
+
+def answers_for(model: Model[L], cells: Floats) -> Floats:
+    """Each row's probabilities, or its one number. `cells` is features x rows."""
+    if isinstance(model, Ensemble):
+        return linked(model, margins(model, answers_of_trees(model, cells), cells.shape[1]))
+    return blended(flat(model), cells)
+
+
+def positions_for(model: Model[L], cells: Floats) -> Indices:
+    """The position of each row's label among the classes. `cells` is features x rows."""
+    if isinstance(model, Ensemble):
+        return label_positions(model, margins(model, answers_of_trees(model, cells), cells.shape[1]))
+    return predict_positions(flat(model), cells)
+
+
+def answers_of_trees(ensemble: Ensemble[object], cells: Floats) -> Iterator[Floats]:
+    """Each tree's own probabilities or numbers, a tree at a time."""
+    return (blended(flat(tree), cells) for tree in ensemble.trees)
 
 
 def blended(arrays: Flat[L], cells: Floats) -> Floats:

@@ -12,9 +12,11 @@ from ptree.data.align import cells_for
 from ptree.data.columns import EXACT_INTEGERS
 from ptree.data.table import Row
 from ptree.errors import PtreeError
+from ptree.spec.ensembles import label_positions, linked, margins
 from ptree.spec.leaves import leaf
 from ptree.spec.partition import no_counts
-from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, require_tree
+from ptree.tree.ensemble import Ensemble, Model, require_model
+from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value
 
@@ -22,7 +24,7 @@ Cells = Sequence[Value | None]
 """A row as the tree reads it: in feature order, with `None` for a missing value or one that training never saw."""
 
 
-def predict_one(tree: Tree[L], row: Row) -> L:
+def predict_one(tree: Model[L], row: Row) -> L:
     """The label of one row: a sequence in feature order, or a mapping from feature names.
 
     >>> import ptree
@@ -30,8 +32,17 @@ def predict_one(tree: Tree[L], row: Row) -> L:
     >>> predict_one(tree, [1.2]), predict_one(tree, {"size": 7})
     ('low', 'high')
     """
-    require_tree(tree)
+    require_model(tree)
     cells = read_row(row, tree.schema)
+    if not isinstance(tree, Ensemble):
+        return _label(tree, cells)
+    sums = _margins(tree, cells)
+    if tree.schema.regression:
+        return cast(L, linked(tree, sums).item())
+    return tree.schema.classes[label_positions(tree, sums).item()]
+
+
+def _label(tree: Tree[L], cells: Cells) -> L:
     node = _past_thresholds(tree, cells)
     if isinstance(node, Leaf):
         return node.label
@@ -43,7 +54,7 @@ def predict_one(tree: Tree[L], row: Row) -> L:
     return leaf(_blend(reached), tree.schema).label  # rule 9.3
 
 
-def predict_proba_one(tree: Tree[L], row: Row) -> tuple[float, ...]:
+def predict_proba_one(tree: Model[L], row: Row) -> tuple[float, ...]:
     """The probabilities of one row, in the order of `tree.schema.classes`.
 
     >>> import ptree
@@ -51,7 +62,17 @@ def predict_proba_one(tree: Tree[L], row: Row) -> tuple[float, ...]:
     (0.25, 0.75)
     """
     require_classes(tree)
-    return _blend(list(reach(tree, read_row(row, tree.schema))))
+    cells = read_row(row, tree.schema)
+    if isinstance(tree, Ensemble):
+        return tuple(linked(tree, _margins(tree, cells))[0].tolist())
+    return _blend(list(reach(tree, cells)))
+
+
+def _margins(ensemble: Ensemble[object], cells: Cells) -> Floats:
+    """One row's means or sums over the trees (rule 19)."""
+    trees: tuple[Tree[object], ...] = ensemble.trees
+    answers = [[_label(tree, cells)] if tree.schema.regression else _blend(list(reach(tree, cells))) for tree in trees]
+    return margins(ensemble, np.array(answers)[:, None], rows=1)
 
 
 def reach(tree: Tree[L], cells: Cells) -> Iterator[tuple[Leaf[L], float]]:
@@ -102,9 +123,9 @@ def own_branch(test: Test | Split[L], value: Value | None) -> int | None:
     return test.values.index(None) if None in test.values else None
 
 
-def require_classes(tree: Tree[object]) -> None:
+def require_classes(tree: Model[object]) -> None:
     """Refuse a tree that has no probabilities."""
-    require_tree(tree)
+    require_model(tree)
     if tree.schema.regression:
         raise PtreeError("the tree predicts a number, so it has no probabilities; use predict")
 

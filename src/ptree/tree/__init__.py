@@ -1,5 +1,6 @@
 """What a tree is: its features and classes, its tests, its three kinds of node, and the ways through it."""
 
+from ptree.tree.ensemble import Ensemble
 from ptree.tree.nodes import DiscreteSplit, Leaf, Split, ThresholdSplit, Tree
 from ptree.tree.questions import DiscreteTest, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, Feature, Schema, Value
@@ -10,6 +11,7 @@ __all__ = [
     "Discrete",
     "DiscreteSplit",
     "DiscreteTest",
+    "Ensemble",
     "Feature",
     "Leaf",
     "Path",
