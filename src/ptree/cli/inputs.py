@@ -51,6 +51,8 @@ def add_file_arguments(
         if training:
             add("--regression", action="store_true", default=None, help="the target is a number, not a class")
         add("--weights", type=_text, metavar="COLUMN", help="the column of row weights (default: each row weighs 1)")
+        add("--counts", type=_text, metavar="COLUMN", help="the column that says how many cases each row stands for")
+        add("--groups", type=_text, metavar="COLUMN", help="the column that marks rows to hold out together")
         add("--drop-unlabelled", action="store_true", default=None, help="leave out the rows whose label is missing")
     else:
         add("-t", "--target", type=_text, metavar="COLUMN", help="the column of labels, if any; it is not read")

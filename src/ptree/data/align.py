@@ -40,7 +40,8 @@ def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
     if _is_read_alike(data.schema, schema) and data.classes == schema.classes:
         return cast(Dataset[L], evolve(data, schema=schema))
     labels = Numbers("y", numbers) if schema.regression else Coded("y", data.classes, data.targets)
-    return from_table_like(data.table, labels, data.weights, schema)
+    aligned = from_table_like(data.table, labels, data.weights, schema)
+    return evolve(aligned, groups=data.groups, extra=data.extra, source_rows=data.source_rows, chosen=data.chosen)
 
 
 def require_same_target(data: Schema[object], tree: Schema[object], other: str = "the data") -> None:

@@ -1,16 +1,25 @@
 """`dataset`: from what a caller gives, in any of its shapes, to a table to grow a tree from."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from numbers import Real
-from typing import TYPE_CHECKING, Literal, cast, overload
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack, cast, overload
 
 import numpy as np
 from attrs import evolve
 
 from ptree.data.columns import Coded, Column, Numbers, Places, as_coded, as_numbers
+from ptree.data.companions import extra_columns
 from ptree.data.dataset import Dataset
 from ptree.data.ids import emptied, holds_ids
-from ptree.data.infer import Weights, are_measurements, declared_discrete, from_table, hold_measurements
+from ptree.data.infer import (
+    Weights,
+    are_measurements,
+    counted_weights,
+    declared_discrete,
+    from_table,
+    hold_measurements,
+    with_companions,
+)
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
 from ptree.data.quantities import as_quantities, hold_quantities, text_counts
 from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
@@ -23,6 +32,15 @@ from ptree.tree.schema import L
 if TYPE_CHECKING:
     from ptree.data.labels import Item
 
+_Cells: TypeAlias = str | Iterable[object] | Series
+"""A column, or the name of a column of `X`."""
+
+
+class _Companions(TypedDict, total=False):
+    groups: _Cells | None
+    counts: _Cells | None
+    extra: Mapping[str, _Cells] | Iterable[str] | None
+
 
 @overload
 def dataset(
@@ -33,6 +51,7 @@ def dataset(
     discrete: Collection[str | int] = (),
     *,
     regression: Literal[True],
+    **companions: Unpack[_Companions],
 ) -> Dataset[float]: ...
 @overload
 def dataset(
@@ -45,6 +64,7 @@ def dataset(
     *,
     label_type: type[L],
     regression: Literal[False] = False,
+    **companions: Unpack[_Companions],
 ) -> Dataset[L]: ...
 @overload
 def dataset(
@@ -56,6 +76,7 @@ def dataset(
     classes: Iterable[object] | None = None,
     *,
     regression: Literal[False] = False,
+    **companions: Unpack[_Companions],
 ) -> Dataset[object]: ...
 @overload
 def dataset(
@@ -67,6 +88,7 @@ def dataset(
     classes: Iterable["Item"] | None = None,
     *,
     regression: Literal[False] = False,
+    **companions: Unpack[_Companions],
 ) -> "Dataset[Item]": ...
 @overload
 def dataset(
@@ -78,6 +100,7 @@ def dataset(
     classes: Iterable["Item"] | None = None,
     *,
     regression: Literal[False] = False,
+    **companions: Unpack[_Companions],
 ) -> "Dataset[Item]": ...
 def dataset(
     X: Rows,
@@ -89,6 +112,9 @@ def dataset(
     *,
     label_type: type[object] | None = None,
     regression: bool = False,
+    groups: _Cells | None = None,
+    counts: _Cells | None = None,
+    extra: Mapping[str, _Cells] | Iterable[str] | None = None,
 ) -> Dataset[object]:
     """A table to grow a tree from. `X` is a sequence of rows, a 2-D array, or a pandas, polars or Arrow table.
 
@@ -107,6 +133,14 @@ def dataset(
     >>> days = [{"humidity": 85, "play": "no"}, {"humidity": 70, "play": "yes"}]
     >>> dataset(days, "play").features, dataset(days, "humidity", regression=True).labels
     (('humidity',), (85.0, 70.0))
+
+    Three more arguments take a column, or the name of one. `groups` marks rows that belong together, such as one
+    patient's, which cross-validation holds out together. `counts` says how many cases each row stands for, and gives
+    the same table as writing each row out so many times. `extra` maps names to columns that stay with their rows.
+
+    >>> data = dataset([[1], [2]], ["a", "b"], counts=[2, 1], extra={"treated": [True, False]})
+    >>> data.labels, data.extra["treated"].tolist()
+    (('a', 'a', 'b'), [True, True, False])
     """
     listed = None if names is None else [str(name) for name in in_order("names", names)]
     if listed is not None and len(set(listed)) < len(listed):
@@ -115,13 +149,17 @@ def dataset(
         raise PtreeError(f"regression must be True or False, not {regression!r}")
     if regression and (classes is not None or label_type not in (None, float)):
         raise PtreeError("with regression=True the target is a number, so it has no classes and no label_type")
-    check_indexes(X=X, y=y, weights=weights)
-    roles = {role: name for role, name in (("y", y), ("weights", weights)) if isinstance(name, str)}
+    extras = {name: f"extra[{name!r}]" for name in extra_columns(extra)}
+    others = {"y": y, "weights": weights, "groups": groups, "counts": counts}
+    others |= {extras[name]: cells for name, cells in extra_columns(extra).items()}
+    check_indexes(X=X, **others)
+    roles = {role: name for role, name in others.items() if isinstance(name, str)}
     columns = X if isinstance(X, Table) else opened(X, whole=listed is None)
 
     if isinstance(columns, NamedColumns):
         source = read(columns, _features(columns, listed, roles))
-        y, weights = (columns[each] if isinstance(each, str) else each for each in (y, weights))  # type: ignore[assignment]
+        others |= {role: columns[name] for role, name in roles.items()}
+        y = others["y"]
     elif roles and columns.size:
         role, name = roles.popitem()
         raise PtreeError(f"{role} must be a list or another sequence, not the str {name!r}: X has no named columns")
@@ -153,13 +191,16 @@ def dataset(
         check_frame([*source.columns, labels], list(index[-6:]), source.size, declared)
     free = [each for each in source.columns if source.named and listed is None and each.name not in declared]
     ids = {each.name: each for each in free if holds_ids(each)}
-    data = emptied(from_table(source, labels, cast(Weights | None, weights), declared, classes, reading), ids)
-    return evolve(data, originals={**data.originals, **ids})  # for a tree that was grown with them
+    more = {role: read_column(role, cells) for role, cells in others.items() if role != "y" and cells is not None}
+    row_weights = counted_weights(more.get("weights"), more.get("counts"), source)
+    data = emptied(from_table(source, labels, row_weights, declared, classes, reading), ids)
+    data = evolve(data, originals={**data.originals, **ids}, chosen=frozenset([*declared, *(listed or ())]))
+    return with_companions(data, more.get("groups"), more.get("counts"), {name: more[extras[name]] for name in extras})
 
 
 def _features(columns: NamedColumns, listed: list[str] | None, roles: dict[str, str]) -> list[str]:
     for role, name in roles.items():
-        if name in (listed or ()):
+        if name in (listed or ()) and not role.startswith("extra"):
             raise PtreeError(f"column {name!r} is {role}, so it cannot be among the features in names")
     return [name for name in columns.features if name not in roles.values()] if listed is None else listed
 

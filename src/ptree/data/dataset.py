@@ -6,6 +6,7 @@ from typing import Generic, cast
 
 import numpy as np
 from attrs import asdict, evolve, field, frozen
+from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, take_rows
@@ -47,10 +48,31 @@ class Dataset(Generic[L_co]):
 
     given_labels: Coded | None = field(default=None, kw_only=True)
     """The labels as they came, if some may be no class because only rows of weight 0 have them."""
+    groups: Indices | None = field(default=None, kw_only=True)
+    """Each row's group as a number, if `groups` was given. Cross-validation holds a group out whole."""
+    extra: Mapping[str, NDArray[np.generic]] = field(factory=dict, kw_only=True)
+    """Columns that are not features but stay with their rows."""
+    source_rows: Indices | None = field(default=None, kw_only=True)
+    """If `counts` was given: the row of the caller's table that each row is a copy of."""
+    chosen: frozenset[str] = field(default=frozenset(), kw_only=True)
+    """The features that the caller listed by name. They are features even if they look like ids."""
 
     def __attrs_post_init__(self) -> None:
-        for array in (self.cells, self.targets, self.weights, self.numbers):
-            array.flags.writeable = False
+        for array in (*self._arrays, self.source_rows):
+            if array is not None:
+                array.flags.writeable = False
+
+    @property
+    def _arrays(self) -> list[NDArray[np.generic] | None]:
+        """The arrays that `==` compares."""
+        return [
+            self.cells,
+            self.targets,
+            self.weights,
+            self.numbers,
+            self.groups,
+            *map(self.extra.get, sorted(self.extra)),
+        ]
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -58,8 +80,8 @@ class Dataset(Generic[L_co]):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Dataset):
             return NotImplemented
-        pairs = ((getattr(self, name), getattr(other, name)) for name in ("cells", "targets", "weights", "numbers"))
-        return self.schema == other.schema and all(np.array_equal(a, b, equal_nan=True) for a, b in pairs)
+        same_columns = self.schema == other.schema and self.extra.keys() == other.extra.keys()
+        return same_columns and all(map(_are_equal, self._arrays, other._arrays))
 
     def __hash__(self) -> int:
         return hash((self.schema, len(self)))
@@ -114,7 +136,8 @@ class Dataset(Generic[L_co]):
         return Table(tuple(columns), len(self), self.named, self.places)
 
     def take(self, rows: Sequence[int] | Indices | Mask) -> "Dataset[L_co]":
-        """Some of the rows, by index or by mask, with the same features, values and classes.
+        """Some of the rows, by index or by mask, with the same features, values and classes. Groups and extra
+        columns stay with their rows.
 
         >>> import ptree
         >>> ptree.dataset([[1], [2], [3]], ["a", "b", "a"]).take([2, 0]).rows
@@ -137,7 +160,16 @@ class Dataset(Generic[L_co]):
             originals={name: take_rows(each, chosen) for name, each in self.originals.items()},
             given_labels=self.given_labels and evolve(self.given_labels, codes=self.given_labels.codes[chosen]),
             places=evolve(self.places, lines=None if lines is None else np.array(lines)[chosen].tolist()),
+            groups=None if self.groups is None else self.groups[chosen],
+            extra={name: cells[chosen] for name, cells in self.extra.items()},
+            source_rows=None if self.source_rows is None else self.source_rows[chosen],
         )
+
+
+def _are_equal(ours: NDArray[np.generic] | None, theirs: NDArray[np.generic] | None) -> bool:
+    if ours is None or theirs is None:
+        return ours is theirs
+    return np.array_equal(ours, theirs, equal_nan=ours.dtype.kind == theirs.dtype.kind == "f")
 
 
 def require_dataset(data: object) -> None:

@@ -9,8 +9,9 @@ import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats
-from ptree.data.columns import Coded, Column
+from ptree.data.columns import Coded, Column, Numbers
 from ptree.data.dataset import Dataset
+from ptree.data.infer import from_table
 from ptree.data.quantities import amount, text_counts
 from ptree.data.spelling import loosely
 from ptree.data.values import as_value
@@ -46,12 +47,22 @@ def holds_ids(source: Column) -> bool:
     return is_id(source.name, lambda: Counter[float](source.cells[~np.isnan(source.cells)].tolist()), len(source.cells))
 
 
+def has_id_name(name: str) -> bool:
+    """Does this name say that a column identifies something, as `id`, `patient_id` and `Customer No` do?
+
+    >>> [has_id_name(name) for name in ("patient_id", "PatientID", "Customer No", "paid", "number")]
+    [True, True, True, False, False]
+    """
+    counter = _COUNTER.fullmatch(loosely(name))
+    return bool(_ID.search(name) or (counter and counter[1]))
+
+
 def _is_called_id(name: str) -> bool:
     return bool(_ID.search(name) or _COUNTER.fullmatch(loosely(name)))
 
 
 def ids(data: Dataset[object]) -> list[str]:
-    """Discrete features with many values that only one row has, and such whole numbers under an id's name.
+    """Discrete features whose values mostly differ, with no common value; and unique integers under an id's name.
 
     >>> import ptree
     >>> ids(ptree.dataset([[1, "Ann", 31], [2, "Bo", 45], [3, "Cy", 19]], list("aab"), names=["id", "name", "age"]))
@@ -66,12 +77,28 @@ def ids(data: Dataset[object]) -> list[str]:
 def _seems_id(feature: Feature, known: Floats) -> bool:
     if isinstance(feature, Continuous):
         return _is_called_id(feature.name) and not (known % 1).any() and _alone(known) > max(2, 0.8 * len(known))
-    return (alone := _alone(known)) > max(10, len(known) / 4) or alone == len(known) > 2
+    rows = np.unique(known, return_counts=True)[1]
+    if len(rows) == len(known):
+        return len(known) > 2
+    has_common_value = rows.max() >= max(5, len(known) ** 0.5 / 3)
+    return len(rows) > 10 and 2 * len(rows) >= len(known) and not has_common_value
 
 
 def _alone(cells: Floats) -> int:
     """How many cells are like no other."""
     return int(np.count_nonzero(np.unique(cells, return_counts=True)[1] == 1))
+
+
+def with_ids(data: Dataset[L]) -> Dataset[L]:
+    """The table with the ids that `dataset` left out as features again, for a model that was fitted on them."""
+    source = data.table
+    hidden = source.select([name for name in data.schema.left_out if name in data.originals])
+    found: Dataset[object] = from_table(hidden, Numbers("y", np.zeros(len(data))))
+    features, cells = list(data.schema.features), data.cells.copy()
+    for feature, column in zip(found.schema.features, found.cells, strict=True):
+        position = data.schema.position(feature.name)
+        features[position], cells[position] = feature, column
+    return evolve(data, schema=evolve(data.schema, features=tuple(features)), cells=cells)
 
 
 def emptied(data: Dataset[L], names: Collection[str]) -> Dataset[L]:

@@ -1,7 +1,7 @@
 """Training data: the features, values and classes are inferred from the rows."""
 
 from collections import Counter
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from math import inf
 from typing import TypeAlias, cast
 
@@ -10,6 +10,7 @@ from attrs import evolve
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.columns import BARE, NO_CODE, Coded, Column, Numbers, Places, as_coded, as_numbers, coded
+from ptree.data.companions import extra_array, group_numbers, written_out
 from ptree.data.dataset import Dataset
 from ptree.data.quantities import amount, any_number, as_quantities
 from ptree.data.table import Table, read_column
@@ -80,6 +81,26 @@ def from_table(
     schema = Schema(tuple(features), cast(tuple[L, ...], tuple(class_list)), criterion, reading=reading)
     data = Dataset(schema, cells, targets, row_weights, source.named, originals, source.places, numbers)
     return evolve(data, given_labels=labels) if isinstance(labels, Coded) and not live.all() else data
+
+
+def with_companions(
+    data: Dataset[L], groups: Column | None, counts: Column | None, extra: Mapping[str, Column]
+) -> Dataset[L]:
+    """The same table with its groups and extra columns, and each row as many times as its count says."""
+    numbers = None if groups is None else group_numbers(groups, len(data), data.places)
+    data = evolve(data, groups=numbers, extra={name: extra_array(each, len(data)) for name, each in extra.items()})
+    if counts is None:
+        return data
+    rows = written_out(counts, len(data), len(data.features), data.places)
+    return evolve(data.take(rows), source_rows=rows)
+
+
+def counted_weights(weights: Weights | Column | None, counts: Column | None, source: Table) -> Floats:
+    """A row whose count is 0 is absent, as a row of weight 0 is."""
+    checked = checked_weights(weights, source)
+    if counts is None:
+        return checked
+    return checked * np.isin(np.arange(source.size), written_out(counts, source.size, 1, source.places))
 
 
 def feature_of(source: Column) -> Continuous:

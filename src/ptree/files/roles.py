@@ -36,7 +36,8 @@ def training_roles(reader: Reader, wanted: Wanted = None) -> Roles:
     sheet, settings = reader.sheet, reader.settings
     weight = None if settings.weights is None else sheet.position(settings.weights)
     ignored = {j for name in settings.ignore for j in sheet.find(name) or [sheet.position(name)]}
-    rest = [j for j in sheet.in_use if j != weight and j not in ignored]
+    companions = set(map(sheet.position, settings.companions))
+    rest = [j for j in sheet.in_use if j != weight and j not in ignored and j not in companions]
     if len(rest) < 2 and settings.features is None:
         raise sheet.error(
             f"a table needs a feature and a target, but the only columns are {[sheet.names[j] for j in rest]}; "
@@ -89,7 +90,7 @@ def roles_like(reader: Reader, schema: Schema[object]) -> Roles:
         target = own
     if target is not None:
         return _distinct(sheet, Roles(chosen, sheet.position(target), weight, []))
-    taken = {*chosen, weight}
+    taken = {*chosen, weight, *map(sheet.position, reader.settings.companions)}
     if not (rest := [j for j in sheet.in_use if sheet.names[j] and j not in taken]):
         raise sheet.error("there is no column of labels beside the tree's features")
     likely = rest if len(rest) == 1 else [j for j in rest if _holds_labels(sheet, j, schema)]

@@ -4,7 +4,7 @@ import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, get_args
 
-from attrs import frozen
+from attrs import field, frozen
 
 from ptree.data.dates import Order
 from ptree.errors import PtreeError
@@ -23,6 +23,9 @@ class Settings:
     classes: Sequence[str] | None = None
     discrete: Sequence[str] = ()
     weights: str | None = None
+    groups: str | None = None
+    counts: str | None = None
+    extra: Mapping[str, str] = field(factory=dict)
     drop_unlabelled: bool = False
     regression: bool | None = False
     """`None` leaves it to the target's column."""
@@ -44,6 +47,11 @@ class Settings:
             raise PtreeError(f"the separator must be one character, such as ',' or ';', not {mark!r}")
         if (line := self.header) is not None and (type(line) is not int or line < 0):
             raise PtreeError(f"header must be the number of the header's line, or 0 if there is none, not {line!r}")
+
+    @property
+    def companions(self) -> list[str]:
+        """The columns of groups and counts, and the extra ones."""
+        return [name for name in (self.groups, self.counts, *self.extra.values()) if name is not None]
 
     def refuse(self, names: Iterable[str], only_for: str) -> None:
         """Refuse those of these settings that were given."""

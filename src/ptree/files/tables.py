@@ -1,6 +1,6 @@
 """The readers: from a file to a table for training, or to one with the features and classes of a tree."""
 
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 
@@ -10,9 +10,10 @@ from attrs import evolve
 from ptree.arrays import Floats
 from ptree.data.align import from_table_like
 from ptree.data.columns import NO_CODE, Column, Numbers
+from ptree.data.companions import extra_columns
 from ptree.data.dataset import Dataset
 from ptree.data.dates import Order
-from ptree.data.infer import checked_weights, from_table, hold_counts, hold_measurements
+from ptree.data.infer import counted_weights, from_table, hold_counts, hold_measurements, with_companions
 from ptree.data.quantities import is_word, with_one_mark
 from ptree.data.spelling import loosely
 from ptree.data.table import Table
@@ -43,6 +44,9 @@ class _Text(TypedDict, total=False):
 
 class _Labelled(_Text, total=False):
     weights: str | None
+    groups: str | None
+    counts: str | None
+    extra: Mapping[str, str] | Iterable[str] | None
     drop_unlabelled: bool
 
 
@@ -175,7 +179,10 @@ def training_data(reader: Reader, tree: Schema[object] = NO_TREE, wanted: Wanted
     *columns, labels = with_one_mark(reader.together(readings))
     markers = None if settings.missing is None else tuple(sorted(set(settings.missing)))
     reading = TableSettings(sheet.names[roles.target], markers, settings.spelling)
-    data = from_table(_table(reader, columns), labels, _weights(reader, roles), (), settings.classes, reading)
+    source = _table(reader, columns)
+    data: Dataset[object] = from_table(source, labels, _weights(reader, roles), (), settings.classes, reading)
+    chosen = frozenset(sheet.names[sheet.position(name)] for name in [*(settings.features or ()), *settings.discrete])
+    data = _with_companions(reader, evolve(data, chosen=chosen))
     return Loaded(data, sheet.names[roles.target], [sheet.names[j] for j in roles.ids])
 
 
@@ -185,7 +192,7 @@ def data_like(reader: Reader, schema: Schema[object], all_columns: bool = False)
     reader = evolve(reader, sheet=named_by_position(reader.sheet, schema, (settings.target, settings.weights)))
     roles, names = roles_like(reader, schema), reader.sheet.names
     check_rows(reader, _values(reader, schema))
-    used = {*roles.features, roles.target, roles.weights}
+    used = {*roles.features, roles.target, roles.weights, *map(reader.sheet.position, settings.companions)}
     others = [j for j in reader.sheet.in_use if names[j] and j not in used]
     added, ids = less_ids(reader, others) if all_columns else ([], [])
 
@@ -201,7 +208,8 @@ def data_like(reader: Reader, schema: Schema[object], all_columns: bool = False)
         further = from_table(_table(reader, columns[-len(added) :]), labels).schema.features
         schema = evolve(schema, features=schema.features + further)
     source = _table(reader, columns)
-    data = from_table_like(source, labels, checked_weights(_weights(reader, roles), source), schema)
+    data = from_table_like(source, labels, _weights(reader, roles), schema)
+    data = _with_companions(reader, data)
     return Loaded(data, names[roles.target], [names[j] for j in ids])
 
 
@@ -265,16 +273,32 @@ def _labelled_rows(reader: Reader, target: Callable[[Reader], Column], guessed: 
     return evolve(reader, sheet=reader.sheet.take(labelled))
 
 
-def _weights(reader: Reader, roles: Roles) -> Floats | Column | None:
-    if roles.weights is None:
-        return reader.sheet.weights
-    return reader.together([partial(reader.numbers, roles.weights)])[0]
+def _weights(reader: Reader, roles: Roles) -> Floats:
+    weights = reader.sheet.weights if roles.weights is None else _numbers(reader, roles.weights)
+    return counted_weights(weights, _counts(reader), _table(reader, []))
+
+
+def _numbers(reader: Reader, j: int) -> Column:
+    return reader.together([partial(reader.numbers, j)])[0]
+
+
+def _counts(reader: Reader) -> Column | None:
+    name = reader.settings.counts
+    return None if name is None else _numbers(reader, reader.sheet.position(name))
+
+
+def _with_companions(reader: Reader, data: Dataset[object]) -> Dataset[object]:
+    settings, position = reader.settings, reader.sheet.position
+    groups = None if settings.groups is None else reader.known_categories(position(settings.groups), ())
+    extra = reader.together(partial(reader.feature, position(name)) for name in settings.extra.values())
+    return with_companions(data, groups, _counts(reader), dict(zip(settings.extra, extra, strict=True)))
 
 
 def _settings(**given: Any) -> Settings:
     for name in "features", "ignore", "classes", "discrete", "missing":
         if (items := given.pop(name, None)) is not None:
             given[name] = _listed(name, items)
+    given["extra"] = extra_columns(given.get("extra"))
     return Settings(**given)
 
 

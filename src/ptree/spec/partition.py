@@ -6,6 +6,7 @@ from typing import Generic, TypeAlias
 
 import numpy as np
 from attrs import Factory, field, frozen
+from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices
 from ptree.data.dataset import Dataset
@@ -95,6 +96,11 @@ class Node(Generic[L_co]):
     def tested(self) -> set[str]:
         """The features that were tested on the way here."""
         return {test.feature for test, _ in steps_back(self.trail)}
+
+    @property
+    def extra(self) -> dict[str, NDArray[np.generic]]:
+        """The data's extra columns, with one cell for each of this node's `rows`."""
+        return {name: cells[self.rows] for name, cells in self.data.extra.items()}
 
     def cells(self, feature: str) -> Floats:
         """Each row's value. A discrete one is its position among the feature's values, and a missing one is NaN."""
