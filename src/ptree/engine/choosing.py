@@ -219,14 +219,16 @@ def splits_of(level: Level, chosen: Scored, makers: Sequence[Maker]) -> Splits:
         high[chosen.node] = np.where(discrete, np.inf, midpoint(chosen.low, chosen.high))
     if not how_many:
         return Splits(routes, gains)
-    node = chosen.node[discrete]
-    if not any(makers):
+    is_listed = np.array([make is not None for make in makers]).take(chosen.batch)
+    if (single := discrete & ~is_listed).any():
         routes.low = np.full(len(level), -np.inf)
-        high[node] = code = chosen.low[discrete]
-        routes.low[node] = np.where(code == ANY_VALUE, -np.inf, code)
+        high[chosen.node[single]] = code = chosen.low[single]
+        routes.low[chosen.node[single]] = np.where(code == ANY_VALUE, -np.inf, code)
+    if not is_listed.any():
         return Splits(routes, gains)
 
-    places = zip(chosen.batch[discrete].tolist(), chosen.position[discrete].tolist(), strict=True)
+    node = chosen.node[is_listed]
+    places = zip(chosen.batch[is_listed].tolist(), chosen.position[is_listed].tolist(), strict=True)
     tests = [make(position) for batch, position in places if (make := makers[batch])]
     distinct = {id(test): test for test in tests}  # the nodes that split multiway on one feature share a test
     numbers = {key: number for number, key in enumerate(distinct, start=1)}

@@ -50,7 +50,8 @@ class Splits(NamedTuple):
             feature = schema.features[position]
             missing = None if routes.missing is None or routes.missing[i] == NO_BRANCH else routes.missing.item(i)
             if isinstance(feature, Discrete):
-                groups = _one_value(feature, high) if routes.listed is None else self.tests[routes.listed[i] - 1].values
+                place = 0 if routes.listed is None else routes.listed[i]
+                groups = self.tests[place - 1].values if place else _one_value(feature, high)
                 yield DiscreteTest(feature.name, groups, missing)
             else:
                 yield ThresholdTest(feature.name, high, missing)

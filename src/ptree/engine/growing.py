@@ -34,7 +34,7 @@ def knows(options: Options, schema: Schema[object]) -> bool:
     """Whether the engine can grow under these options. The definition grows under any."""
     plain = options.reuse_continuous and options.criterion != "absolute_error"
     if options.missing_policy == "learned":
-        return plain and (options.discrete == "one_vs_rest" or schema.all_continuous)
+        return plain and (options.discrete != "multiway" or schema.all_continuous)
     return plain and options.missing_policy != "surrogate"
 
 

@@ -35,7 +35,8 @@ def with_each_side(level: Level, batch: Batch) -> tuple[Batch, list[Floats]]:
         known[0::2, 0] += missing
         known[1::2, 1] += missing
     node, feature = batch.node.take(candidate), batch.feature.take(candidate)
-    return Batch(node, feature, batch.sums, batch.low.take(candidate), batch.high.take(candidate)), figures
+    low, high, test = batch.low.take(candidate), batch.high.take(candidate), batch.test
+    return Batch(node, feature, batch.sums, low, high, (lambda i: test(i // 2)) if test else None), figures
 
 
 def is_it_missing(level: Level) -> Batch:
