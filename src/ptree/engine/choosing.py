@@ -75,7 +75,8 @@ def scored_candidates(options: Options, level: Level) -> tuple[Scored, list[Make
     parts: list[Scored] = []
     makers: list[Maker] = []
     for batch in batches(level, options, screened=isinstance(options.criterion, str)):
-        parts.append(_score(options, level, batch, len(makers)))
+        batch, figures = with_each_side(level, batch) if _learns(options, level) else (batch, level.rounded(batch.sums))
+        parts.append(_score(options, level, batch, figures, len(makers)))
         makers.append(batch.test)
     return joined(parts), makers
 
@@ -105,7 +106,7 @@ def batches(level: Level, options: Options, screened: bool) -> Iterator[Batch]:
             yield from candidates.all_subsets(level, bins, options.by_ordering(len(level.data.classes)))
         else:
             yield from candidates.ordered_subsets(level, bins)
-    if options.missing_policy == "learned" and columns.gaps and len((asking := is_it_missing(level)).node):
+    if _learns(options, level) and len((asking := is_it_missing(level)).node):
         yield asking
 
 
@@ -120,12 +121,13 @@ def _in_blocks(parts: Iterator[Bins]) -> Iterator[Bins]:
         pending += [bins] if bins else []
 
 
-def _score(options: Options, level: Level, batch: Batch, number: int) -> Scored:
-    if learns := options.missing_policy == "learned" and level.columns.gaps:
-        batch, (counts, *extras) = with_each_side(level, batch)
-        missing = np.zeros(len(counts))
-    else:
-        (counts, *extras), missing = level.rounded(batch.sums), missing_weight(level, batch)
+def _learns(options: Options, level: Level) -> bool:
+    return options.missing_policy == "learned" and level.columns.gaps
+
+
+def _score(options: Options, level: Level, batch: Batch, figures: list[Floats], number: int) -> Scored:
+    (counts, *extras), learns = figures, _learns(options, level)
+    missing = np.zeros(len(counts)) if learns else missing_weight(level, batch)
     if level.moments:
         spread = level.moments.spread.take(batch.node)
         gains = numeric.gain(options.criterion == "poisson", counts, missing, extras[0], spread)
