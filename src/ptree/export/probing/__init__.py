@@ -1,0 +1,1 @@
+"""Probes: rows that reach each split of a model, and test the split's boundary."""

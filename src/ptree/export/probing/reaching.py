@@ -1,0 +1,139 @@
+"""Making a row that reaches a given split, by changing an ordinary row as little as possible."""
+
+from collections import deque
+from collections.abc import Iterator, Mapping
+from itertools import chain, islice
+from math import inf
+from typing import NamedTuple, TypeAlias
+
+import numpy as np
+from attrs import frozen
+
+from ptree.arrays import Floats
+from ptree.export.probing.grids import Grid, grid_of
+from ptree.prediction.one import own_branch
+from ptree.tree.ensemble import Precision
+from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree
+from ptree.tree.schema import Discrete, Feature, Value
+from ptree.tree.traverse import Path
+
+Row: TypeAlias = tuple[Value | None, ...]
+"""A value for each feature, with `None` for a missing one."""
+
+ROWS_TO_TRY = 12
+"""How many rows are tried at a split, in search of one for which the branches give different answers."""
+
+
+class Allowed(NamedTuple):
+    """The values of one feature that reach a node."""
+
+    low: float = -inf
+    high: float = inf
+    values: tuple[Value, ...] = ()
+    """A discrete feature has these values. A continuous feature has the numbers with `low < x <= high`."""
+    missing: bool = True
+
+
+@frozen(eq=False)
+class Column:
+    """What is known about one feature's inputs."""
+
+    feature: Feature
+    grid: Grid | None
+    """`None` for a discrete feature."""
+    known: Floats
+    """The ordinary rows' distinct cells, sorted."""
+    anything: Allowed
+
+    def admits(self, allowed: Allowed, value: Value | None) -> bool:
+        if value is None:
+            return allowed.missing
+        if self.grid is None:
+            return value in allowed.values
+        return allowed.low < float(value) <= allowed.high and self.grid.holds(float(value))
+
+    def choose(self, allowed: Allowed) -> list[Value | None]:
+        """One ordinary value among those allowed, or else a missing value. The list is empty if nothing is allowed."""
+        choices = chain(allowed.values if self.grid is None else self._numbers(allowed, self.grid), [None])
+        return list(islice((value for value in choices if self.admits(allowed, value)), 1))
+
+    def _numbers(self, allowed: Allowed, grid: Grid) -> Iterator[float]:
+        """Numbers from the most ordinary to the least: the data's own, then round ones, then the bounds."""
+        first, past = self.known.searchsorted([allowed.low, allowed.high], "right").tolist()
+        yield from self.known[(first + past) // 2 : past][:1].tolist()
+        yield grid.nearest(1.0)
+        bounds = [bound for bound in (allowed.low, allowed.high) if grid.holds(bound)]
+        for bound in bounds:
+            yield from reversed(grid.short(bound))
+        for bound in bounds:
+            yield from grid.around(bound)
+
+
+def column_of(feature: Feature, cells: Floats, dtype: Precision, missing: bool) -> Column:
+    """A feature with the cells of the ordinary rows. `missing` says whether the model takes missing values."""
+    known = np.unique(cells[~np.isnan(cells)])
+    if isinstance(feature, Discrete):
+        return Column(feature, None, known, Allowed(values=feature.values, missing=missing))
+    return Column(feature, grid_of(feature, known, dtype), known, Allowed(missing=missing))
+
+
+class Visit(NamedTuple):
+    """A node, with a row that reaches it."""
+
+    node: Tree[object]
+    path: Path
+    row: Row
+    limits: Mapping[int, Allowed]
+    """By position, what is allowed for each feature that the path tests."""
+
+
+def visits(start: Visit, columns: list[Column]) -> Iterator[Visit]:
+    """The nodes that some row can reach, a depth at a time."""
+    pending = deque([start])
+    while pending:
+        yield (visit := pending.popleft())
+        node, path, row, limits = visit
+        if isinstance(node, Leaf):
+            continue
+        position = node.schema.position(node.feature)
+        column = columns[position]
+        for branch, allowed in enumerate(by_branch(node, limits.get(position, column.anything))):
+            for value in [row[position]] if column.admits(allowed, row[position]) else column.choose(allowed):
+                changed = (*row[:position], value, *row[position + 1 :])
+                pending.append(Visit(node.children[branch], (*path, branch), changed, {**limits, position: allowed}))
+
+
+def by_branch(split: Split[object], allowed: Allowed) -> list[Allowed]:
+    """Of the values that reach a split, those that surely take each branch."""
+    if isinstance(split, ThresholdSplit):
+        cut = split.threshold
+        parts = [allowed._replace(high=min(allowed.high, cut)), allowed._replace(low=max(allowed.low, cut))]
+    else:
+        groups: dict[int | None, list[Value]] = {}
+        for value in allowed.values:
+            groups.setdefault(own_branch(split, value), []).append(value)
+        parts = [Allowed(values=tuple(groups.get(branch, ()))) for branch in range(len(split.children))]
+    takes_missing = [
+        split.missing == branch or (split.missing is None and child.weight > 0)
+        for branch, child in enumerate(split.children)
+    ]
+    return [
+        part._replace(missing=allowed.missing and takes and not split.surrogates)
+        for part, takes in zip(parts, takes_missing, strict=True)
+    ]
+
+
+def telling_row(visit: Visit, columns: list[Column]) -> Row:
+    """A row that reaches a split, and whose answer depends on the branch. With any other, a wrong turn stays hidden."""
+    split = visit.node
+    for _, _, row, _ in islice(visits(visit, columns), ROWS_TO_TRY):
+        if None not in row and len({_label(child, row) for child in split.children}) > 1:
+            return row
+    return visit.row
+
+
+def _label(node: Tree[object], row: Row) -> object:
+    """The label of a complete row. A value that belongs to no branch takes the first."""
+    while not isinstance(node, Leaf):
+        node = node.children[own_branch(node, row[node.schema.position(node.feature)]) or 0]
+    return node.label
