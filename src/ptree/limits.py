@@ -14,6 +14,12 @@ MAX_NODES = 5_000_000
 MAX_SUBSET_VALUES = 20
 """Values at a node whose subsets are all tried (rule 3.4): half a million subsets."""
 
+MAX_PROBES = 100_000
+"""Rows that test a model's boundaries, unless the caller sets another limit. A report counts the splits left out."""
+
+MAX_PROBE_CELLS = 20_000_000
+"""The same limit in rows x features, for wide tables."""
+
 
 def most_nodes(classes: int) -> int:
     """The limit on nodes, each of which has a count for each class."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from math import nan
+from random import Random
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
@@ -59,7 +60,9 @@ def trees_of(model: Model[object]) -> Sequence[Tree[object]]:
 
 def probe_cells(model: Model[object], limit: int) -> Floats:
     """At most `limit` probes, as features x rows, for a model whose data is not at hand."""
-    return _cells(list(islice(chain.from_iterable(_by_split(model, None, None)), limit)), model.schema.features)
+    # A split has about ten probes, so a sample of the probes tests more splits than the first ones would.
+    probes = list(islice(chain.from_iterable(_by_split(model, None, None)), 10 * limit))
+    return _cells(Random(0).sample(probes, min(limit, len(probes))), model.schema.features)
 
 
 def make_probes(model: Model[object], ordinary: Floats, dtypes: Sequence[Precision], limit: int | None) -> Probes:

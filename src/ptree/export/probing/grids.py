@@ -57,7 +57,7 @@ class FloatGrid:
         below = Context(SHORT_DIGITS, ROUND_FLOOR).plus(written)
         above = Context(SHORT_DIGITS, ROUND_CEILING).next_plus(below)
         decimals = [below, above] if abs(threshold) > 1e-30 else []  # nobody types the neighbours of zero
-        whole = [floor(threshold), floor(threshold) + 1] if abs(threshold) < 2**53 else []
+        whole = [Decimal(floor(threshold) + step) for step in (0, 1)] if abs(threshold) < 2**53 else []
         itself = [written] if len(written.normalize().as_tuple().digits) <= 2 * SHORT_DIGITS else []
         return [self.nearest(float(number)) for number in (*itself, *decimals, *whole)]
 
