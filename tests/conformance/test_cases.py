@@ -8,11 +8,11 @@ import pytest
 from attrs import evolve
 
 import ptree
-from ptree.conformance.capabilities import Offer
 from ptree.conformance.cases import TASKS
 from ptree.conformance.generating import generated
 from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.judging import judge
+from ptree.conformance.offer import Offer
 from ptree.conformance.protocol import from_document, to_line, vector_cases, vector_documents
 from ptree.conformance.selection import Selection
 from ptree.conformance.standard import Standard

@@ -10,8 +10,9 @@ import pytest
 
 import ptree
 from ptree.cli import main
-from ptree.conformance.capabilities import Offer, needs
 from ptree.conformance.judging import judge
+from ptree.conformance.needs import needs
+from ptree.conformance.offer import Offer
 from ptree.conformance.protocol import to_document
 from ptree.conformance.report import Report, Result
 from ptree.conformance.running import Run

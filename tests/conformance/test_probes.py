@@ -9,8 +9,8 @@ import pytest
 
 import ptree
 from ptree.cli import main
-from ptree.conformance.capabilities import Offer
 from ptree.conformance.judging import judge
+from ptree.conformance.offer import Offer
 from ptree.conformance.probes import probed
 from ptree.conformance.protocol import from_document, vector_cases
 from ptree.conformance.selection import Selection

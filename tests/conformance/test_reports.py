@@ -9,8 +9,8 @@ import pytest
 from attrs import evolve
 
 import ptree
-from ptree.conformance.capabilities import Offer
 from ptree.conformance.generating.margins import is_clear
+from ptree.conformance.offer import Offer
 from ptree.conformance.reporting import files, text
 from ptree.conformance.running import Run
 from ptree.conformance.selection import Selection

@@ -6,7 +6,8 @@ from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import ptree
-from ptree.conformance.extras import EXTRAS, extras_of
+from ptree.conformance.offer import ON_REQUEST
+from ptree.conformance.offer import requested_by
 from ptree.testing.strategies import datasets, datasets_like, options, rows, trees
 
 NO_SHRINKING = settings(max_examples=500, phases=[Phase.generate])
@@ -36,14 +37,14 @@ def test_a_numeric_table_suits_any_numeric_options(tree, more):
     assert ptree.size(ptree.prune_reduced_error(tree, more.draw(datasets_like(tree.schema)))) <= ptree.size(tree)
 
 
-@pytest.mark.parametrize("name", [name for name in EXTRAS if name not in ("absolute_error", "poisson")])
+@pytest.mark.parametrize("name", [name for name in ON_REQUEST if name not in ("absolute_error", "poisson")])
 def test_a_further_option_is_drawn_on_request(name):
-    assert extras_of(find(options(also=[name]), extras_of, settings=NO_SHRINKING)) == {name}
+    assert requested_by(find(options(also=[name]), requested_by, settings=NO_SHRINKING)) == {name}
 
 
 @given(options())
 def test_no_further_option_is_drawn_unasked(chosen):
-    assert not extras_of(chosen)
+    assert not requested_by(chosen)
 
 
 def test_targets_far_from_zero_are_reached():

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from attrs import evolve
 
 from ptree import Audit, Cause, Options
-from ptree.conformance.capabilities import NEEDS, REFUSALS, Need
 from ptree.conformance.judging import read_tree
-from ptree.conformance.report import ORDINARY_NEEDS, Report, Result
+from ptree.conformance.needs import NEEDS, ORDINARY_NEEDS, REFUSALS, Need
+from ptree.conformance.report import Report, Result
 from ptree.oracle.auditing.judge import all_right
 from ptree.oracle.contracts.mistakes import mistakes
 from ptree.oracle.loading.trees import together

@@ -13,6 +13,7 @@ from ptree.data.columns import NO_CODE
 from ptree.data.dataset import Dataset
 from ptree.data.infer import checked_weights
 from ptree.data.table import Table
+from ptree.spec.options import NUMERIC_CRITERIA
 
 Task: TypeAlias = Literal[
     "build",
@@ -111,8 +112,13 @@ class Case:
         return evolve(data, schema=Schema(features, classes), targets=targets)
 
 
+def is_numeric(algorithm: Algorithm | None) -> bool:
+    """Whether an algorithm is for a numeric target."""
+    return isinstance(algorithm, Options) and algorithm.criterion in NUMERIC_CRITERIA
+
+
 def known(rows: Sequence[Row], column: int) -> list[Value]:
-    """The cells of a column that are not gaps."""
+    """The cells of a column that are not missing."""
     return [cell for row in rows if (cell := row.cells[column]) is not None]
 
 

@@ -8,8 +8,8 @@ import numpy as np
 
 import ptree
 from ptree import Tree, Value
-from ptree.conformance.capabilities import Need
 from ptree.conformance.cases import PRESETS, Case
+from ptree.conformance.needs import Need
 from ptree.conformance.report import Result
 from ptree.growing.textbook import gain_unit
 from ptree.oracle.auditing.following import follow

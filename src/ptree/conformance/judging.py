@@ -19,8 +19,8 @@ from ptree import (
     Value,
 )
 from ptree.conformance import probes, reference
-from ptree.conformance.capabilities import lacks_branches
 from ptree.conformance.cases import Case, Cells
+from ptree.conformance.needs import lacks_branches
 from ptree.conformance.protocol import Answer
 from ptree.conformance.standard import Standard
 from ptree.conformance.verdicts import Kind, Topic, Verdict, kind_of_breakdown

@@ -9,15 +9,12 @@ from attrs import evolve, field, frozen
 from toolz import groupby
 
 from ptree import Conventions
-from ptree.conformance.capabilities import NEEDS, REFUSALS, Need, needs
 from ptree.conformance.cases import Case, Task
+from ptree.conformance.needs import NEEDS, ORDINARY_NEEDS, REFUSALS, Need, needs
 from ptree.conformance.protocol import Answer
 from ptree.conformance.selection import Known
 from ptree.conformance.standard import Standard
 from ptree.conformance.verdicts import OUTCOMES, TOPICS, Kind, Outcome, Topic, Verdict
-
-ORDINARY_NEEDS: tuple[Need, ...] = ("many_classes", "discrete", "continuous")
-"""A table is plain if it needs no more than these."""
 
 TOPIC_OF_NEED: dict[Need, Topic] = {
     "gaps": "missing values",

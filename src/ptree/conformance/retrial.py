@@ -7,10 +7,11 @@ from typing import cast
 from attrs import evolve, field, frozen
 
 from ptree import ID3, Conventions, Options, PtreeError, Tree, Value
-from ptree.conformance.capabilities import Need, Offer
 from ptree.conformance.cases import LIMITS, Case
 from ptree.conformance.guesses import Changes
 from ptree.conformance.judging import judge, read_tree
+from ptree.conformance.needs import Need
+from ptree.conformance.offer import Offer
 from ptree.conformance.reference import has_answer
 from ptree.conformance.report import Report, Result
 from ptree.conformance.standard import Standard
@@ -88,7 +89,7 @@ class Retrial:
     def _keeps(self, case: Case, changes: Changes) -> bool:
         """Would a run under these changes have this case?"""
         standard = self.standard(changes)
-        is_offered = evolve(self.offer, conventions=standard.conventions).admits(case)
+        is_offered = evolve(self.offer, conventions=tuple(standard.conventions.items())).admits(case)
         return is_offered and has_answer(standard.applied(self._as_taken(case, changes)))
 
     def _as_taken(self, case: Case, changes: Changes) -> Case:

@@ -10,11 +10,11 @@ from typing import TypeAlias
 from attrs import evolve, field, frozen
 
 from ptree import PtreeError
-from ptree.conformance.capabilities import needs
 from ptree.conformance.cases import Case, Task
 from ptree.conformance.generating import Plan
 from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.judging import judge
+from ptree.conformance.needs import needs
 from ptree.conformance.probes import probed
 from ptree.conformance.protocol import Answer
 from ptree.conformance.reference import has_answer

@@ -15,10 +15,11 @@ from toolz import merge, unique
 
 from ptree import Options, depth
 from ptree.conformance import guesses
-from ptree.conformance.capabilities import NEEDS, Need, Offer, limits_of
-from ptree.conformance.extras import is_numeric
+from ptree.conformance.cases import is_numeric
 from ptree.conformance.guesses import Changes, Guess
-from ptree.conformance.report import ORDINARY_NEEDS, Found, Report, Result
+from ptree.conformance.needs import NEEDS, ORDINARY_NEEDS, Need, limits_of
+from ptree.conformance.offer import Offer
+from ptree.conformance.report import Found, Report, Result
 from ptree.conformance.retrial import IGNORABLE, Retrial, conventions_in
 from ptree.oracle.auditing.diagnosis import FLOAT32_TOLERANCE
 

@@ -9,10 +9,10 @@ from functools import cached_property, partial
 from attrs import evolve, field, frozen
 
 from ptree import ID3, REGRESSION, PtreeError
-from ptree.conformance.capabilities import Offer
 from ptree.conformance.cases import PRESETS, Case
 from ptree.conformance.generating import Plan, generated
 from ptree.conformance.generating.margins import is_clear
+from ptree.conformance.offer import Offer
 from ptree.conformance.protocol import vector_cases
 
 GENERATED = 1000

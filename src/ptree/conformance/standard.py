@@ -9,8 +9,8 @@ from attrs import evolve, field, frozen
 
 import ptree
 from ptree import ID3, Conventions, Options, Schema, Tree, Value
-from ptree.conformance.capabilities import limits_of
 from ptree.conformance.cases import Algorithm, Case, Cells
+from ptree.conformance.needs import limits_of
 from ptree.conformance.protocol import KEYS
 from ptree.formats.json_fields import as_number
 from ptree.oracle.auditing.judge import Judge

@@ -11,9 +11,9 @@ from time import monotonic
 from typing import TypeVar, cast
 
 from ptree import Conventions, PtreeError, peers
-from ptree.conformance.capabilities import REFUSALS, Need, Offer, Refusal
 from ptree.conformance.cases import Algorithm, Case, Task
-from ptree.conformance.extras import Extra
+from ptree.conformance.needs import REFUSALS, Need, Refusal
+from ptree.conformance.offer import Offer, OnRequest
 from ptree.conformance.protocol import RESULTS, Answer, CaseDocument, from_document, to_line, to_word
 from ptree.conformance.report import Failure, Found, Report
 from ptree.conformance.reporting.text import Spelling, to_text
@@ -43,7 +43,7 @@ def check_learner(
     many_classes: bool = True,
     extremes: bool = True,
     refuses: Iterable[Refusal] = (),
-    also: Iterable[Extra] = (),
+    also: Iterable[OnRequest] = (),
     tasks: Iterable[Task] = ("build",),
     canonical: bool = False,
     tolerance: float = TOLERANCE,

@@ -8,10 +8,9 @@ from typing import Literal, TypeAlias, cast
 from attrs import evolve
 
 from ptree import Continuous, Conventions, Discrete, Options, PtreeError, Schema
-from ptree.conformance.capabilities import Need
-from ptree.conformance.cases import Case, Row, fitted
-from ptree.conformance.extras import is_numeric
+from ptree.conformance.cases import Case, Row, fitted, is_numeric
 from ptree.conformance.judging import judge
+from ptree.conformance.needs import Need
 from ptree.conformance.probes import probed
 from ptree.conformance.report import Report
 from ptree.conformance.standard import Standard

@@ -21,7 +21,8 @@ from string import ascii_lowercase
 from sys import float_info
 from typing import Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
-from ptree.conformance.extras import POLICIES, Extra, check_extras
+from ptree.conformance.needs import POLICIES, check_extras
+from ptree.conformance.offer import OnRequest
 from ptree.data import Dataset
 from ptree.data.align import align
 from ptree.data.constructor import dataset
@@ -135,7 +136,7 @@ def options(
     regression: bool = False,
     criteria: Sequence[Criterion] | None = None,
     limits: bool = True,
-    also: Collection[Extra] = (),
+    also: Collection[OnRequest] = (),
 ) -> SearchStrategy[Options]:
     """`Options`, shrinking to ID3's or to `REGRESSION`. Without `limits`, trees grow in full.
 

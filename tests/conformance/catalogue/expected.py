@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from ptree.conformance.capabilities import needs
+from ptree.conformance.needs import needs
 from ptree.conformance.protocol import from_document
 from tests import naive
 from tests.naive import costs, growing, missing, nodes, prediction, splits, table

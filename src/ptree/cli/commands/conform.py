@@ -31,9 +31,9 @@ from ptree.cli.algorithms import (
 from ptree.cli.inputs import check_paths
 from ptree.cli.output import note, write_output
 from ptree.conformance.adapter import Adapter
-from ptree.conformance.capabilities import REFUSALS, Need, Offer
 from ptree.conformance.cases import TASKS
-from ptree.conformance.extras import EXTRAS
+from ptree.conformance.needs import REFUSALS, Need
+from ptree.conformance.offer import ON_REQUEST, Offer
 from ptree.conformance.protocol import from_document, to_word
 from ptree.conformance.report import Failure, Found
 from ptree.conformance.reporting import files, text
@@ -70,8 +70,8 @@ def add_arguments(parser: ArgumentParser) -> None:
         add(flag, action="append_const", const=need, dest="without", help=about)
     about = f"leave out the tables that have this, which is one of {', '.join(REFUSALS)}; repeat it for more"
     add("--refuses", action="append", choices=REFUSALS, dest="without", metavar="WHAT", help=about)
-    about = f"it also follows this option, one of {', '.join(EXTRAS)}, so cases vary it; repeat it for more"
-    add("--also", action="append", choices=EXTRAS, metavar="WHAT", help=about)
+    about = f"it also follows this option, one of {', '.join(ON_REQUEST)}, so cases vary it; repeat it for more"
+    add("--also", action="append", choices=ON_REQUEST, metavar="WHAT", help=about)
     add("--task", action="append", choices=TASKS, metavar="TASK", help=f"send only these of {', '.join(TASKS)}")
 
     add = parser.add_argument_group("cases").add_argument

@@ -9,13 +9,13 @@ from typing import Literal, NamedTuple
 from attrs import evolve
 
 from ptree import ID3, Options, PtreeError, peers
-from ptree.conformance.capabilities import Need, Offer
-from ptree.conformance.cases import PRESETS, TASKS, Algorithm, Case, Task
-from ptree.conformance.extras import OPTION_OF, is_numeric
+from ptree.conformance.cases import PRESETS, TASKS, Algorithm, Case, Task, is_numeric
 from ptree.conformance.generating import close_calls, tables
 from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.generating.tables import Draw
 from ptree.conformance.generating.tasks import as_task
+from ptree.conformance.needs import Need
+from ptree.conformance.offer import OPTION_OF, Offer
 from ptree.conformance.protocol import KEYS
 from ptree.conformance.reference import has_answer
 
@@ -35,7 +35,7 @@ PEER_OPTIONS: dict[str, dict[str, list[object]]] = {
     },
     "rpart": {"split": ["information"], "minsplit": [2, 2, 5], "minbucket": [1, 1, 2], "cp": [-1, 0, 0.047]},
 }
-EXTRA_VALUES: dict[str, list[object]] = {
+REQUESTED_VALUES: dict[str, list[object]] = {
     "min_branch_rows": [2, 2, 3],
     "max_leaves": [1, 2, 3, 3, 4, 4, 5, 7],
     "costs": [{("a", "b"): 2}, {("b", "a"): 3}, {("a", "b"): 0.5, ("b", "a"): 2.5}, {("a", "b"): 0}, {("c", "a"): 10}],
@@ -117,7 +117,7 @@ def generated(offer: Offer, seed: int, count: int, deep: bool = False) -> Iterat
 def _make(name: str, family: Family, offer: Offer, is_fit: Callable[[Case], bool] = is_clear) -> Case | None:
     random = Random(name)
     for _ in range(ATTEMPTS):
-        draw = Draw(random, offer, _with_extras(random, _algorithm(random, offer), offer))
+        draw = Draw(random, offer, _with_requested(random, _algorithm(random, offer), offer))
         try:
             table = family.table(draw)
             varies = len({row.label for row in table.rows if row.weight}) > 1
@@ -142,10 +142,10 @@ def _algorithm(random: Random, offer: Offer) -> Algorithm:
     return evolve(preset, discrete=random.choice(["multiway", "one_vs_rest", "subset"]), average_gain_filter=filtered)
 
 
-def _with_extras(random: Random, algorithm: Algorithm, offer: Offer) -> Algorithm:
+def _with_requested(random: Random, algorithm: Algorithm, offer: Offer) -> Algorithm:
     """With up to two of the options that the learner also follows."""
     if not offer.also or not isinstance(algorithm, Options):
         return algorithm
     names = random.choices(sorted(offer.also), k=random.choice([0, 1, 1, 1, 2]))
-    changes = {OPTION_OF.get(name, name): random.choice(EXTRA_VALUES.get(name, [name])) for name in names}
+    changes = {OPTION_OF.get(name, name): random.choice(REQUESTED_VALUES.get(name, [name])) for name in names}
     return evolve(algorithm, **changes)  # type: ignore[arg-type]

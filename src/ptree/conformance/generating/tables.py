@@ -10,9 +10,9 @@ from typing import TypeAlias
 from attrs import evolve, frozen
 
 from ptree import CART, Continuous, Discrete, Options, Schema, Value
-from ptree.conformance.capabilities import Need, Offer
-from ptree.conformance.cases import Algorithm, Case, Row, fitted
-from ptree.conformance.extras import is_numeric
+from ptree.conformance.cases import Algorithm, Case, Row, fitted, is_numeric
+from ptree.conformance.needs import Need
+from ptree.conformance.offer import Offer
 
 Range: TypeAlias = tuple[int, int]
 

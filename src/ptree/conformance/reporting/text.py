@@ -8,7 +8,7 @@ from typing import NamedTuple
 from toolz import groupby
 
 from ptree.conformance import advice
-from ptree.conformance.capabilities import NEEDS, Need
+from ptree.conformance.needs import NEEDS, Need
 from ptree.conformance.protocol import vector_documents
 from ptree.conformance.report import Failure, Found, Group, Report
 from ptree.conformance.reporting.evidence import evidence

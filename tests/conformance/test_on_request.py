@@ -9,11 +9,10 @@ import pytest
 from attrs import evolve
 
 import ptree
-from ptree.conformance.capabilities import Offer
 from ptree.conformance.cases import TASKS
-from ptree.conformance.extras import EXTRAS, extras_of
 from ptree.conformance.generating import generated
 from ptree.conformance.judging import judge
+from ptree.conformance.offer import ON_REQUEST, Offer, requested_by
 from ptree.conformance.protocol import (
     from_document,
     options_to_document,
@@ -38,8 +37,8 @@ NEW = {
     for each in json.loads(vector_files()[f"v2/{name}.json"])["vectors"]
 }
 CRITERIA = frozenset({"absolute_error", "poisson"})
-FOR_CLASSES = Offer(also=frozenset(EXTRAS) - CRITERIA)
-FOR_NUMBERS = Offer(ptree.REGRESSION, also=frozenset(EXTRAS) - {"costs"})
+FOR_CLASSES = Offer(also=frozenset(ON_REQUEST) - CRITERIA)
+FOR_NUMBERS = Offer(ptree.REGRESSION, also=frozenset(ON_REQUEST) - {"costs"})
 
 
 @cache
@@ -84,8 +83,8 @@ def test_every_new_vector_goes_to_a_learner_that_asks():
 def test_a_learner_gets_only_what_it_asks_for(offer, words):
     offer = evolve(offer, tasks=("build", "pre_prune"))
     assert {name.split("/")[1] for name in vectors_for(offer) & NEW} == words
-    assert set().union(*(extras_of(case.options) for case in cases(offer, 20))) == {
-        *extras_of(offer.algorithm),
+    assert set().union(*(requested_by(case.options) for case in cases(offer, 20))) == {
+        *requested_by(offer.algorithm),
         *offer.also,
     }
 
@@ -101,7 +100,7 @@ def test_an_option_that_cannot_apply_is_refused(algorithm, name):
 @pytest.mark.parametrize("offer", [FOR_CLASSES, FOR_NUMBERS], ids=["classes", "numbers"])
 def test_exact_arithmetic_finds_the_cases_clear_and_passes_them(offer):
     small = [case for case in cases(offer, 90) if len(case.rows) <= 12]
-    assert set().union(*(extras_of(case.options) for case in small)) >= offer.also
+    assert set().union(*(requested_by(case.options) for case in small)) >= offer.also
     for case in small:
         document = json.loads(to_line(case))
         assert from_document(document) == evolve(case, optional=False)
