@@ -47,7 +47,7 @@ def cases(offer, count):
 
 
 def vectors_for(offer):
-    return {plan.id for plan in Selection(offer=offer, count=0).plans()}
+    return {plan.id for plan in Selection(offer=offer).vectors}
 
 
 def test_a_seed_gives_the_cases_that_it_gave_in_the_first_release():

@@ -6,8 +6,7 @@ from hypothesis import Phase, find, given, settings
 from hypothesis import strategies as st
 
 import ptree
-from ptree.conformance.offer import ON_REQUEST
-from ptree.conformance.offer import requested_by
+from ptree.conformance.offer import ON_REQUEST, requested_by
 from ptree.testing.strategies import datasets, datasets_like, options, rows, trees
 
 NO_SHRINKING = settings(max_examples=500, phases=[Phase.generate])

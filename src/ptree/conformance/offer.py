@@ -1,6 +1,6 @@
 """What a learner offers. The offer only chooses the cases; it never changes how an answer is judged."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Literal, TypeAlias, cast, get_args
 
 import numpy as np
@@ -15,6 +15,7 @@ from ptree.spec.options import NUMERIC_CRITERIA
 from ptree.tree.schema import unknown
 
 Policy: TypeAlias = Literal["majority", "learned", "impute", "surrogate"]
+POLICIES: tuple[Policy, ...] = get_args(Policy)
 OnRequest: TypeAlias = Literal[
     "absolute_error", "poisson", "ordered_subset", Policy, "min_branch_rows", "max_leaves", "costs"
 ]
@@ -22,7 +23,7 @@ ON_REQUEST: tuple[OnRequest, ...] = get_args(OnRequest)
 """An adapter ignores the keys that it does not know, so it is sent these options only if it asks for them."""
 
 OPTION_OF = {"ordered_subset": "discrete"} | dict.fromkeys(NUMERIC_CRITERIA, "criterion")
-OPTION_OF |= dict.fromkeys(get_args(Policy), "missing_policy")
+OPTION_OF |= dict.fromkeys(POLICIES, "missing_policy")
 """The option that takes each of these names as its value. The other names are options themselves."""
 
 PEER_LACKS: dict[str, tuple[Need, ...]] = {"sklearn": ("discrete",), "rpart": ("gaps", "weights")}
@@ -57,8 +58,7 @@ class Offer:
             raise unknown("task", task, TASKS)
         for need in self.without.difference(NEEDS):
             raise unknown("kind of table", need, REFUSALS)
-        for name in self.also:
-            _check_request(name, self.algorithm)
+        check_requests(self.also, self.algorithm)
         if {"discrete", "continuous"} <= self.without:
             raise PtreeError("a learner must offer discrete or continuous features")
         if isinstance(self.algorithm, Options) and callable(self.algorithm.criterion):
@@ -102,7 +102,7 @@ class Offer:
         requested, tests = {*requested_by(self.algorithm), *self.also}, list(_tests(case))
         used = {*requested_by(case.options), case.schema.criterion, case.schema.costs and "costs"}
         used |= {"surrogate" for test in tests if test.surrogates}
-        knows_missing = not requested.isdisjoint(get_args(Policy)) or all(test.missing is None for test in tests)
+        knows_missing = not requested.isdisjoint(POLICIES) or all(test.missing is None for test in tests)
         return case.schema.regression == is_numeric(self.algorithm) and used - {None} <= requested and knows_missing
 
     def _follows(self, options: Options) -> bool:
@@ -143,12 +143,14 @@ def _tests(case: Case) -> Iterator[Test]:
     return filter(None, [case.test, *(node.test for node in nodes if not isinstance(node, Leaf))])
 
 
-def _check_request(name: str, algorithm: Algorithm | None) -> None:
-    if name not in ON_REQUEST:
-        raise unknown("further option", name, ON_REQUEST)
-    if isinstance(algorithm, Dialect):
-        raise PtreeError(f"a peer is sent its own options, so it cannot also follow {name}")
-    if name in NUMERIC_CRITERIA and not is_numeric(algorithm):
-        raise PtreeError(f"{name} needs a numeric target, so the algorithm must be regression")
-    if name == "costs" and is_numeric(algorithm):
-        raise PtreeError("costs apply to classes, so they do not go with regression")
+def check_requests(names: Iterable[str], algorithm: Algorithm | None) -> None:
+    """Refuse a further option that does not go with the algorithm."""
+    for name in names:
+        if name not in ON_REQUEST:
+            raise unknown("further option", name, ON_REQUEST)
+        if isinstance(algorithm, Dialect):
+            raise PtreeError(f"a peer is sent its own options, so it cannot also follow {name}")
+        if name in NUMERIC_CRITERIA and not is_numeric(algorithm):
+            raise PtreeError(f"{name} needs a numeric target, so the algorithm must be regression")
+        if name == "costs" and is_numeric(algorithm):
+            raise PtreeError("costs apply to classes, so they do not go with regression")

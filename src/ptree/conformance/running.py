@@ -19,6 +19,7 @@ from ptree.conformance.probes import probed
 from ptree.conformance.protocol import Answer
 from ptree.conformance.reference import has_answer
 from ptree.conformance.report import Failure, Report, Result
+from ptree.conformance.reporting.progress import Progress
 from ptree.conformance.search import explained
 from ptree.conformance.selection import Known, Selection
 from ptree.conformance.shrinking import shrink
@@ -27,9 +28,6 @@ from ptree.conformance.verdicts import Verdict
 
 Ask: TypeAlias = Callable[[Case, float], Answer | Verdict]
 """From a case and a timeout to the learner's answer or, if none came, why."""
-
-Progress: TypeAlias = Callable[[str, int, int], None]
-"""Takes what is being done, how many of those are done, and how many there are."""
 
 MOST_SHRUNK = 10
 """Failures of one kind."""

@@ -11,6 +11,7 @@ from attrs import evolve, field, frozen
 from ptree import ID3, REGRESSION, PtreeError
 from ptree.conformance.cases import PRESETS, Case
 from ptree.conformance.generating import Plan, generated
+from ptree.conformance.generating.depths import depth_cases
 from ptree.conformance.generating.margins import is_clear
 from ptree.conformance.offer import Offer
 from ptree.conformance.protocol import vector_cases
@@ -54,7 +55,9 @@ class Selection:
     def plans(self) -> list[Plan]:
         if self.single:
             return [Plan(self.single.id, self.single.task, partial(evolve, self.single))]
-        everything = [*self.vectors, *generated(self.offer, self.seed, self.count, self.deep)]
+        depths = filter(self.offer.admits, depth_cases(self.offer))
+        everything = [*self.vectors, *(Plan(case.id, case.task, partial(_if_clear, case)) for case in depths)]
+        everything += generated(self.offer, self.seed, self.count, self.deep)
         for pattern in self.only:
             _require_match(pattern, everything, "case")
         wanted = [plan for plan in everything if _matches(plan.id, self.only or ["*"])]

@@ -1,8 +1,8 @@
 """Hypothesis strategies for tables, options, trees and rows. They need the `testing` extra.
 
-Tree learners go wrong on ties, gaps, repeated values, extreme floats and uneven weights, so these are common here. Each
-column draws from a small pool of values, and each table is a list of whole rows, so a failure shrinks to a few rows of
-small numbers with weight 1. Any table can be built with any options for its kind of target.
+Tree learners go wrong on ties, missing values, repeated values, extreme floats and uneven weights, so these are common
+here. Each column draws from a small pool of values, and each table is a list of whole rows, so a failure shrinks to a
+few rows of small numbers with weight 1. Any table can be built with any options for its kind of target.
 
 >>> import hypothesis, ptree
 >>> @hypothesis.settings(max_examples=10, database=None, deadline=None)
@@ -21,8 +21,7 @@ from string import ascii_lowercase
 from sys import float_info
 from typing import Literal, TypeAlias, TypedDict, TypeVar, Unpack, overload
 
-from ptree.conformance.needs import POLICIES, check_extras
-from ptree.conformance.offer import OnRequest
+from ptree.conformance.offer import POLICIES, OnRequest, check_requests
 from ptree.data import Dataset
 from ptree.data.align import align
 from ptree.data.constructor import dataset
@@ -116,7 +115,7 @@ def datasets(
     def table(draw: DrawFn) -> Dataset[object]:
         is_discrete = draw(st.lists(kinds, min_size=min_features, max_size=max_features))
         pools = [_pool_of_values(max_values) if kind else _pool_of_numbers(extreme) for kind in is_discrete]
-        columns = [_with_gaps(draw, draw(pool), gaps) for pool in pools]
+        columns = [_with_missing(draw, draw(pool), gaps) for pool in pools]
         classes = st.integers(min(2, max_classes), max_classes).map(lambda count: ascii_lowercase[:count])
         pool: Sequence[Value] = draw(_pool_of_targets(extreme) if regression else classes)
         cells, labels = st.tuples(*columns), st.sampled_from(pool)
@@ -141,12 +140,12 @@ def options(
     """`Options`, shrinking to ID3's or to `REGRESSION`. Without `limits`, trees grow in full.
 
     `criteria` are by default the three for classes, or for `regression`; they may hold impurity functions. `also` is
-    as in `check_learner`. Its `costs` price mistakes between `a` and `b`, so the table must have both.
+    as in `check_learner`. The `costs` are for the classes `a` and `b`, so the table must have both.
     """
-    check_extras(also, REGRESSION if regression else ID3)
+    check_requests(also, REGRESSION if regression else ID3)
     criteria = criteria or (NUMERIC_CRITERIA if regression else ("gain", "gain_ratio", "gini"))
     shapes = ["ordered_subset"] * regression + ["multiway", "one_vs_rest", "subset"]
-    prices = st.dictionaries(st.permutations("ab").map(tuple), st.sampled_from([2, 3, 0.5, 0]))
+    costs = st.dictionaries(st.permutations("ab").map(tuple), st.sampled_from([2, 3, 0.5, 0]))
 
     def limit(default: T, *others: T) -> SearchStrategy[T]:
         # Four limits, each set half the time, would leave few trees of any size.
@@ -164,7 +163,7 @@ def options(
         min_branch_rows=limit(0, 2, 1.5, 3) if "min_branch_rows" in also else st.just(0),
         max_leaves=limit(None, 4, 3, 2, 1) if "max_leaves" in also else st.none(),
         missing_policy=st.sampled_from(["divide", *(name for name in POLICIES if name in also)]),
-        costs=st.none() | prices if "costs" in also else st.none(),
+        costs=st.none() | costs if "costs" in also else st.none(),
     )
 
 
@@ -191,7 +190,7 @@ def rows(
 ) -> SearchStrategy[Cells]:
     """Rows to predict with a tree of this schema. `unseen` allows discrete values that the schema does not have.
 
-    A discrete feature that has no values is left a gap if there is nothing else to put there.
+    A discrete feature that has no values is left missing if there is nothing else to put there.
     """
 
     def cells(feature: Feature) -> SearchStrategy[Value | None]:
@@ -250,7 +249,7 @@ def _with_neighbours(values: list[float]) -> list[float]:
     return [near for value in values[:3] for near in (value, nextafter(value, 0 if value else 1))]
 
 
-def _with_gaps(draw: DrawFn, pool: Sequence[Value], gaps: bool) -> SearchStrategy[Value | None]:
+def _with_missing(draw: DrawFn, pool: Sequence[Value], gaps: bool) -> SearchStrategy[Value | None]:
     count = draw(st.sampled_from([0, 1, len(pool) // 2 + 1])) if gaps else 0
     return st.sampled_from([*pool, *[None] * count])
 

@@ -16,7 +16,6 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from functools import partial
 from subprocess import list2cmdline
-from time import monotonic
 
 from attrs import fields
 
@@ -37,7 +36,8 @@ from ptree.conformance.offer import ON_REQUEST, Offer
 from ptree.conformance.protocol import from_document, to_word
 from ptree.conformance.report import Failure, Found
 from ptree.conformance.reporting import files, text
-from ptree.conformance.running import Progress, Run
+from ptree.conformance.reporting.progress import progress_bar
+from ptree.conformance.running import Run
 from ptree.conformance.selection import GENERATED, Selection
 from ptree.conformance.standard import Standard
 from ptree.files.opening import read_text
@@ -106,7 +106,8 @@ def run(arguments: Namespace) -> int:
     for path in reports:
         check_paths([arguments.known_failures, *(word for word in arguments.command if word != "-")], path)
 
-    with _exit_on_signals(), closing(Adapter(arguments.command)) as adapter, _progress(arguments.quiet) as progress:
+    bar = progress_bar(on_terminal=not arguments.quiet, in_log=not arguments.quiet)
+    with _exit_on_signals(), closing(Adapter(arguments.command)) as adapter, bar as progress:
         report = Run(
             ask=adapter.ask,
             selection=selection,
@@ -192,22 +193,3 @@ def _exit_on_signals() -> Iterator[None]:
     finally:
         for stop, handler in before.items():
             signal.signal(stop, handler)
-
-
-@contextmanager
-def _progress(quiet: bool) -> Iterator[Progress]:
-    """A terminal gets one line that is redrawn, and a log a line every two seconds."""
-    redraws, due = not quiet and sys.stderr.isatty(), 0.0
-
-    def show(doing: str, done: int, total: int) -> None:
-        nonlocal due
-        if not quiet and monotonic() >= due:
-            due = monotonic() + (0.1 if redraws else 2)
-            line = f"ptree: {done} of {total} {doing}"
-            print(f"\r{line:50}" if redraws else line, end="" if redraws else "\n", file=sys.stderr, flush=True)
-
-    try:
-        yield show
-    finally:
-        if redraws:
-            print(f"\r{'':50}\r", end="", file=sys.stderr, flush=True)
