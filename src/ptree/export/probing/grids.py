@@ -50,7 +50,7 @@ class FloatGrid:
     def short(self, threshold: float) -> list[float]:
         """Numbers that people type: the nearest short decimals and whole numbers on both sides of a threshold.
 
-        >>> FloatGrid("float64").short(19.9899997)
+        >>> FloatGrid("float64").short(19.989999771118164)
         [19.9899, 19.99, 19.0, 20.0]
         """
         written = Decimal(repr(threshold))
