@@ -11,6 +11,9 @@ MAX_CLASSES = 10_000
 MAX_NODES = 5_000_000
 """Nodes in a tree, empty leaves included."""
 
+MAX_ENSEMBLE_NODES = 20_000_000
+"""Nodes in all the trees of a loaded model."""
+
 MAX_SUBSET_VALUES = 20
 """Values at a node whose subsets are all tried (rule 3.4): half a million subsets."""
 

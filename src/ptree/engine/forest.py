@@ -1,9 +1,7 @@
 """Trees in the making. They stay arrays until all are grown, and only then become frozen nodes."""
 
-import gc
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache
 from itertools import repeat
 from typing import Generic, NamedTuple
@@ -23,6 +21,7 @@ from ptree.limits import most_nodes
 from ptree.spec.candidates import one_vs_rest_test
 from ptree.spec.costs import cheapest
 from ptree.spec.leaves import empty_leaf
+from ptree.tree.collector import collector_paused
 from ptree.tree.nodes import Counts, DiscreteSplit, Leaf, ThresholdSplit, Tree
 from ptree.tree.questions import NO_BRANCH, DiscreteTest, Groups, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Discrete, L, Schema
@@ -70,18 +69,6 @@ def too_many_nodes(limit: int, branches: Counter[str]) -> PtreeError:
     )
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Trees have no cycles, yet as nodes pile up, Python's collector would search the whole process again and again."""
-    was_running = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_running:
-            gc.enable()
-
-
 class Forest(Generic[L]):
     """Nodes are numbered as they come: the roots, then the children of each split, side by side."""
 
@@ -113,7 +100,7 @@ class Forest(Generic[L]):
         self.size += len(nodes)
         return self.size - len(nodes)
 
-    @_collector_paused()
+    @collector_paused()
     def trees(self) -> list[Tree[L]]:
         """The frozen nodes. They are made a field at a time, which is several times quicker than one by one."""
         figures, schema = np.concatenate(self.figures, axis=1), self.schema

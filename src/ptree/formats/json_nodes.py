@@ -141,7 +141,7 @@ class _Reader(Generic[L]):
         if self.has_surrogates and entry.get("surrogates") is not None:
             listed = as_list(entry["surrogates"], '"surrogates"')
             test = evolve(test, surrogates=tuple([self._surrogate(each, test.width) for each in listed]))
-        value, impurity = self._figure(entry, "value"), self._figure(entry, "impurity", least=0)
+        value, impurity = self._figure(entry, "value"), self._figure(entry, "impurity")
         return Leaf(cast(L, value), counts, self.schema, impurity=impurity), test, children
 
     def _surrogate(self, found: object, width: int) -> Surrogate:
@@ -151,13 +151,11 @@ class _Reader(Generic[L]):
         test, branches = self._test(entry, kind, "branches", width)
         return Surrogate(test, tuple(branches))
 
-    def _figure(self, entry: Mapping[str, object], key: str, least: float = -LARGEST) -> float | None:
-        """An optional figure of a node with a numeric target (rule 14.9)."""
+    def _figure(self, entry: Mapping[str, object], key: str) -> float | None:
+        """An optional figure of a node with a numeric target (rule 14.9). The audit judges a negative impurity."""
         if not self.schema.regression or entry.get(key) is None:
             return None
-        if (figure := as_number(entry[key], f'"{key}"')) < least:
-            raise wrong(f'"{key}"', f"at least {least}", figure)
-        return figure
+        return as_number(entry[key], f'"{key}"')
 
     def _leaf(self, entry: Mapping[str, object], counts: Counts, above: Counts) -> Leaf[L]:
         label = as_value(required(entry, "label"), '"label"')
@@ -165,7 +163,7 @@ class _Reader(Generic[L]):
             raise PtreeError("a leaf cannot have children")
         if self.schema.regression:
             number = cast(L, as_number(label, '"label"'))
-            return Leaf(number, counts, self.schema, impurity=self._figure(entry, "impurity", least=0))
+            return Leaf(number, counts, self.schema, impurity=self._figure(entry, "impurity"))
         if identity(label) not in self.labels:
             raise PtreeError(f"its label {brief(label)} is not among the classes")
         inherited = None

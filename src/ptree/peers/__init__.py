@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ptree.growing.learners import Dialect
+from ptree.peers.loading import load as load
 from ptree.tree.schema import unknown
 
 MODULES = {"j48": "weka", "sklearn": "sklearn", "rpart": "rpart"}
@@ -19,6 +20,7 @@ def dialect(algorithm: str, **options: object) -> Dialect:
 
 
 if TYPE_CHECKING:
+    from ptree.peers import lightgbm as lightgbm
     from ptree.peers import rpart as rpart
     from ptree.peers import sklearn as sklearn
     from ptree.peers import weka as weka
@@ -27,6 +29,6 @@ else:
 
     def __getattr__(name: str) -> object:
         """Load each peer on first use."""
-        if name not in (*MODULES.values(), "xgboost"):
+        if name not in (*MODULES.values(), "xgboost", "lightgbm"):
             raise AttributeError(f"module 'ptree.peers' has no attribute {name!r}")
         return import_module(f"ptree.peers.{name}")

@@ -13,10 +13,9 @@ from ptree.data.align import align
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.spec.candidates import Candidates
-from ptree.spec.leaves import split
 from ptree.spec.missing import with_each_side
 from ptree.spec.partition import Node
-from ptree.tree.nodes import Leaf, Tree, preorder
+from ptree.tree.nodes import Tree
 from ptree.tree.questions import ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, L, Schema
 from ptree.tree.traverse import leaves
@@ -79,25 +78,6 @@ def with_gaps(node: Node[object], cuts: Sequence[Candidates]) -> tuple[list[Cand
     both = [each for batch in cuts if len(batch.score) for each in with_each_side(node, batch)]
     left, right = ([each.take(np.arange(side, len(each.score), 2)) for each in both] for side in (LEFT, RIGHT))
     return left, right
-
-
-def from_arrays(
-    as_leaves: Sequence[Leaf[L]],
-    children: tuple[Indices, Indices],
-    feature: Indices,
-    threshold: Floats,
-    missing: Indices,
-) -> dict[int, Tree[L]]:
-    """A peer's nodes by their numbers, from its arrays. The root is 0, and a leaf has -1 for a child."""
-    pairs, limits = np.column_stack(children).tolist(), last_to_go_left(threshold).tolist()
-    names, nodes = as_leaves[0].schema.names, dict[int, Tree[L]]()
-    for i in reversed([*preorder(0, lambda i: [child for child in pairs[i] if child >= 0])]):
-        if pairs[i][LEFT] < 0:
-            nodes[i] = as_leaves[i]
-        else:
-            test = ThresholdTest(names[feature[i]], limits[i], missing.item(i))
-            nodes[i] = split(test, as_leaves[i], (nodes[pairs[i][LEFT]], nodes[pairs[i][RIGHT]]))
-    return nodes
 
 
 def leaves_reached(nodes: Mapping[int, Tree[L]], data: Dataset[L]) -> Indices:

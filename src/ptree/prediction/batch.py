@@ -11,7 +11,7 @@ from ptree.data.table import Rows, Table
 from ptree.engine.flat import Arrivals, Flat, flat
 from ptree.prediction.one import require_classes
 from ptree.spec.costs import cheapest
-from ptree.spec.ensembles import label_positions, linked, margins
+from ptree.spec.ensembles import label_positions, linked, margins, require_accepted
 from ptree.tree.ensemble import Ensemble, Model, require_model
 from ptree.tree.schema import L
 
@@ -61,6 +61,7 @@ def positions_for(model: Model[L], cells: Floats) -> Indices:
 
 def answers_of_trees(ensemble: Ensemble[object], cells: Floats) -> Iterator[Floats]:
     """Each tree's own probabilities or numbers, a tree at a time."""
+    require_accepted(ensemble, cells)
     return (blended(flat(tree), cells) for tree in ensemble.trees)
 
 

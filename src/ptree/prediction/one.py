@@ -12,7 +12,7 @@ from ptree.data.align import cells_for
 from ptree.data.columns import EXACT_INTEGERS
 from ptree.data.table import Row
 from ptree.errors import PtreeError
-from ptree.spec.ensembles import label_positions, linked, margins
+from ptree.spec.ensembles import label_positions, linked, margins, require_accepted
 from ptree.spec.leaves import leaf
 from ptree.spec.partition import no_counts
 from ptree.tree.ensemble import Ensemble, Model, require_model
@@ -33,10 +33,9 @@ def predict_one(tree: Model[L], row: Row) -> L:
     ('low', 'high')
     """
     require_model(tree)
-    cells = read_row(row, tree.schema)
     if not isinstance(tree, Ensemble):
-        return _label(tree, cells)
-    sums = _margins(tree, cells)
+        return _label(tree, read_row(row, tree.schema))
+    sums = _margins(tree, row)
     if tree.schema.regression:
         return cast(L, linked(tree, sums).item())
     return tree.schema.classes[label_positions(tree, sums).item()]
@@ -62,14 +61,16 @@ def predict_proba_one(tree: Model[L], row: Row) -> tuple[float, ...]:
     (0.25, 0.75)
     """
     require_classes(tree)
-    cells = read_row(row, tree.schema)
     if isinstance(tree, Ensemble):
-        return tuple(linked(tree, _margins(tree, cells))[0].tolist())
-    return _blend(list(reach(tree, cells)))
+        return tuple(linked(tree, _margins(tree, row))[0].tolist())
+    return _blend(list(reach(tree, read_row(row, tree.schema))))
 
 
-def _margins(ensemble: Ensemble[object], cells: Cells) -> Floats:
+def _margins(ensemble: Ensemble[object], row: Row) -> Floats:
     """One row's means or sums over the trees (rule 19)."""
+    cells = read_row(row, ensemble.schema)
+    if None in cells:  # a value is missing, or was never seen
+        require_accepted(ensemble, cells_for([row], ensemble.schema))
     trees: tuple[Tree[object], ...] = ensemble.trees
     answers = [[_label(tree, cells)] if tree.schema.regression else _blend(list(reach(tree, cells))) for tree in trees]
     return margins(ensemble, np.array(answers)[:, None], rows=1)

@@ -1,11 +1,13 @@
-"""How the answers of an ensemble's trees become one answer (rule 19). Every array has a row for each row of data."""
+"""How the answers of an ensemble's trees become one answer (rule 19)."""
 
 from collections.abc import Iterable
 
 import numpy as np
 
 from ptree.arrays import Floats, Indices
+from ptree.errors import PtreeError
 from ptree.tree.ensemble import Ensemble, Link
+from ptree.tree.schema import Discrete
 
 
 def margins(ensemble: Ensemble[object], answers: Iterable[Floats], rows: int) -> Floats:
@@ -48,3 +50,15 @@ def label_positions(ensemble: Ensemble[object], sums: Floats) -> Indices:
     """The position of each row's label among the classes. As in the libraries, only equal margins are tied."""
     positions: Indices = (sums[:, 0] > 0).astype(np.intp) if ensemble.link == "logistic" else sums.argmax(axis=1)
     return positions
+
+
+def require_accepted(ensemble: Ensemble[object], cells: Floats) -> None:
+    """Refuse the rows for which the original program has no answer. `cells` is features x rows."""
+    for feature, column in zip(ensemble.schema.features if ensemble.refuses else (), cells, strict=False):
+        if "missing" in ensemble.refuses and (is_missing := np.isnan(column)).any():
+            where = f"row {is_missing.argmax()} (counting from 0) has no {feature.name!r}"
+            raise PtreeError(f"{where}, and the model takes no missing values; fill in the value")
+        if "unseen" in ensemble.refuses and isinstance(feature, Discrete):
+            for row in np.flatnonzero(column >= len(feature.values))[:1]:
+                where = f"row {row} (counting from 0) has a value of {feature.name!r} that the model never saw"
+                raise PtreeError(f"{where}, and the model has no answer for it; make the value a missing one")

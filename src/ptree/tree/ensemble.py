@@ -13,6 +13,7 @@ Combine: TypeAlias = Literal["mean", "sum"]
 Link: TypeAlias = Literal["identity", "exp", "logistic", "softmax"]
 Precision: TypeAlias = Literal["float64", "float32"]
 Refused: TypeAlias = Literal["missing", "unseen"]
+"""Missing values, or categories that the model never saw."""
 
 
 @frozen(repr=False)
@@ -43,7 +44,7 @@ class Ensemble(Generic[L_co]):
     precision: Precision = field(default="float64", kw_only=True)
     """The type in which the original program adds up the trees. ptree always adds in float64."""
     refuses: tuple[Refused, ...] = field(default=(), kw_only=True)
-    """The inputs for which the original program has no answer: missing values, or categories that it never saw."""
+    """The inputs for which the original program has no answer, so that `predict` refuses them too."""
 
     def __attrs_post_init__(self) -> None:
         for name, kind in ("combine", Combine), ("link", Link), ("precision", Precision):

@@ -186,6 +186,8 @@ def preorder(root: R, children: Callable[[R], Sequence[R]]) -> Iterator[R]:
 def require_tree(tree: object) -> None:
     """Refuse anything but a tree."""
     if not isinstance(tree, _Node):
+        if hasattr(tree, "combine") and hasattr(tree, "trees"):
+            raise PtreeError("expected a single tree, not an ensemble; take one of its trees, as in model.trees[0]")
         raise PtreeError(f"expected a tree, not a {type(tree).__name__}")
 
 

@@ -175,7 +175,6 @@ def test_a_model_or_data_that_cannot_be_read_is_refused():
     booster = train(X, y, rounds=1)
     for model, data, message in [
         (real.XGBRegressor(), DATA, "XGBRegressor is not one"),
-        (real.XGBRegressor(n_estimators=1, missing=0).fit(X, y), DATA, "missing=0"),
         (train(X, np.arange(120) % 3, objective="multi:softprob", num_class=3), DATA, "num_class=3"),
         (booster, ptree.dataset(X, y > 0), "regression=True"),
         (booster, ptree.dataset(X[:, :2], y, regression=True), "3 features, but the data has 2"),

@@ -13,11 +13,11 @@ from ptree.data.align import align
 from ptree.data.dataset import Dataset, require_dataset
 from ptree.data.values import sort_key
 from ptree.errors import PtreeError
-from ptree.peers.float32 import LEFT, RIGHT, from_arrays, leaves_reached, model_schema
+from ptree.peers.converting import nodes_of
+from ptree.peers.float32 import leaves_reached, model_schema
 from ptree.peers.inputs import spelled_as
-from ptree.peers.sklearn.parameters import IMPURITIES
-from ptree.spec.options import NUMERIC_CRITERIA
-from ptree.tree.nodes import Leaf, Tree
+from ptree.peers.sklearn.loading import CRITERIA, stored_tree
+from ptree.tree.nodes import Tree
 from ptree.tree.schema import L, Schema
 
 OWN_SEEDS = 10_000
@@ -67,21 +67,8 @@ def load(model: object, data: Dataset[L]) -> Tree[L]:
     """
     fitted = _checked(model)
     require_dataset(data)
-    arrays, schema = fitted.tree_, _schema(fitted, data)
-    rows, answers, weights = align(data, schema), arrays.value[:, 0], arrays.weighted_n_node_samples
-    if not (weights > 0).all() or not (schema.regression or (answers >= 0).all()):
-        raise PtreeError("the model has a node without positive weight; negative sample_weight is not supported")
-
-    if schema.regression:
-        impurities = [max(each, 0.0) if np.isfinite(each) else None for each in arrays.impurity.tolist()]
-        figures = zip(answers[:, 0].tolist(), weights.tolist(), impurities, strict=True)
-        as_leaves = [Leaf(value, (weight,), schema, impurity=impurity) for value, weight, impurity in figures]
-    else:
-        labelled = zip(answers.argmax(axis=1).tolist(), _counts(answers, weights).tolist(), strict=True)
-        as_leaves = [Leaf(schema.classes[label], tuple(counts), schema) for label, counts in labelled]
-    children, missing = (arrays.children_left, arrays.children_right), np.where(arrays.missing_go_to_left, LEFT, RIGHT)
-    nodes = from_arrays(as_leaves, children, arrays.feature, arrays.threshold, missing)
-
+    schema = _schema(fitted, data)
+    rows, nodes = align(data, schema), nodes_of(stored_tree(fitted), schema)
     rows = rows.take(rows.weights > 0)
     for problem in _misfits(fitted, rows, leaves_reached(nodes, rows)):
         raise PtreeError(
@@ -98,8 +85,6 @@ def _checked(model: object) -> _Model:
     fitted = cast(_Model, model)
     if fitted.n_outputs_ != 1:
         raise PtreeError(f"the model has {fitted.n_outputs_} outputs; multi-output trees are not supported")
-    if getattr(model, "categorical_features", None) is not None:
-        raise PtreeError("the model has categorical_features; its splits on categories are not supported")
     return fitted
 
 
@@ -109,8 +94,7 @@ def _schema(model: _Model, data: Dataset[L]) -> Schema[L]:
         kind, flag = ("a classifier", False) if schema.regression else ("a regressor", True)
         raise PtreeError(f"the model is {kind}, so its data must be read with regression={flag}")
     if schema.regression:
-        impurity = IMPURITIES.get(str(model.criterion))
-        if criterion := next((name for name in NUMERIC_CRITERIA if name == impurity), None):
+        if criterion := CRITERIA.get(str(model.criterion)):
             return evolve(schema, criterion=criterion)
         raise PtreeError(f"scikit-learn's criterion={model.criterion!r} is not supported")
     # An ensemble hands its members each label's position among the sorted labels.
@@ -182,11 +166,3 @@ def _answers_fit(model: _Model, data: Dataset[object], leaf: Indices) -> bool:
     if data.schema.regression:
         return column_fits(data.numbers, answers[:, 0])
     return all(column_fits((data.targets == c) * 1.0, shares) for c, shares in enumerate(answers.T))
-
-
-def _counts(shares: Floats, weights: Floats) -> Floats:
-    """The model keeps only shares. Where whole counts give exactly those, they are the counts."""
-    counts = shares * weights[:, None]
-    whole = counts.round()
-    exact = (whole.sum(axis=1) == weights) & (whole / weights[:, None] == shares).all(axis=1)
-    return np.where(exact[:, None], whole, counts)

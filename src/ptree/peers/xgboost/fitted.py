@@ -1,37 +1,32 @@
-"""A fitted booster's trees, from its own JSON."""
+"""A booster's trees under the names of its training table, which is checked against them."""
 
 import json
 from collections.abc import Mapping
-from math import isnan
 from typing import Any, NamedTuple, cast
 
-import numpy as np
+from attrs import evolve
 
+from ptree.analysis.destinations import leaf_indices
 from ptree.data.align import align
 from ptree.data.dataset import Dataset, require_dataset
 from ptree.errors import PtreeError
-from ptree.peers.float32 import LEFT, RIGHT, from_arrays, leaves_reached, model_schema
-from ptree.tree.nodes import Leaf, Tree
-from ptree.tree.schema import Schema
-
-
-class Model(NamedTuple):
-    """What a booster says of itself."""
-
-    trees: list[dict[int, Tree[float]]]
-    """The nodes of each, by their numbers."""
-    schema: Schema[float]
-    objective: str
-    base_score: float
-    settings: Mapping[str, object]
-    """Those that it was trained with, unless it has since been through a file, which keeps few of them."""
+from ptree.peers.converting import as_addend, ensemble_of, nodes_of
+from ptree.peers.float32 import model_schema
+from ptree.peers.loading import verified
+from ptree.peers.stored import StoredModel
+from ptree.peers.xgboost import loading
+from ptree.tree.ensemble import for_numbers
+from ptree.tree.nodes import Tree
+from ptree.tree.schema import Schema, Value
+from ptree.tree.traverse import leaves
 
 
 def load(booster: object, data: Dataset[float]) -> tuple[Tree[float], ...]:
-    """The trees of a `Booster`, an `XGBRegressor` or a two-class `XGBClassifier`, in order.
+    """The trees that a `Booster`, an `XGBRegressor` or a two-class `XGBClassifier` predicts with, in order.
 
     `data` is the table that it was fitted on, with a numeric target. A leaf's number includes `eta`, so the trees'
     answers and the margin of the base score add up to the booster's margin. A node's weight is its sum of hessians.
+    `ptree.peers.load` gives the whole model, and needs no data.
 
     >>> import ptree, xgboost
     >>> X, y = [[1], [2], [3]], [0, 0, 6]
@@ -39,59 +34,62 @@ def load(booster: object, data: Dataset[float]) -> tuple[Tree[float], ...]:
     >>> [ptree.predict_one(tree, [3]) for tree in load(model, ptree.dataset(X, y, regression=True))]
     [1.5, 1.125]
     """
-    model = read(booster, data)
-    rows = align(data, model.schema)
-    for number, nodes in enumerate(model.trees):
-        filled = {i for i, node in nodes.items() if not node.children and node.weight > 0}
-        if not filled.issubset(leaves_reached(nodes, rows).tolist()):
+    stored = _with_names_of(data, booster)
+    trees = cast(tuple[Tree[float], ...], ensemble_of(stored).trees)
+    rows = align(data, trees[0].schema)
+    for number, tree in enumerate(trees):
+        # One leaf can appear in several places, if the model reads a number such as -999 as missing.
+        ends = leaves(tree)
+        reached = {id(ends[position]) for position in set(leaf_indices(tree, rows).tolist())}
+        if any(leaf.weight > 0 and id(leaf) not in reached for leaf in ends):
             raise PtreeError(
                 f"the model does not fit the data: no row reaches a leaf of tree {number}; give the very columns and "
                 "rows that it was fitted on, after any scaling or encoding"
             )
-    return tuple(nodes[0] for nodes in model.trees)
+    return trees
 
 
-def read(model: Any, data: Dataset[float]) -> Model:
-    """Refuses by name what ptree's trees cannot hold."""
+def _with_names_of(data: Dataset[float], booster: object) -> StoredModel:
+    """The model as one that predicts its margin, from the data's columns if it has no names of its own."""
     require_dataset(data)
     if not data.schema.regression:
         raise PtreeError("XGBoost's data needs a numeric target, 0 and 1 for the logistic loss; use regression=True")
-    booster = model.get_booster() if hasattr(model, "get_booster") and model.__sklearn_is_fitted__() else model
-    if not hasattr(booster, "save_raw"):
-        raise PtreeError(f"expected a fitted XGBoost model or its Booster, and this {type(model).__name__} is not one")
-    if not isnan(missing := getattr(model, "missing", np.nan)):
-        raise PtreeError(f"XGBoost's missing={missing!r} is not supported, only NaN")
+    stored = loading.read(booster)
+    if len(stored.start) > 1:
+        raise PtreeError(f"XGBoost's num_class={len(stored.start)} gives several margins; use ptree.peers.load")
+    if not stored.obstacle:  # an unknown link does not change the trees
+        verified(stored)
+    schema = stored.schema
+    if schema.all_continuous:
+        schema = cast(Schema[Value], model_schema(data, schema.names if stored.named else (), len(schema.names)))
+    return evolve(stored, schema=for_numbers(schema), link="identity")
 
-    learner, config = (json.loads(text)["learner"] for text in (booster.save_raw("json"), booster.save_config()))
-    sizes, ensemble, trainer = learner["learner_model_param"], learner["gradient_booster"], config["gradient_booster"]
-    if ensemble["name"] != "gbtree":
-        raise PtreeError(f"XGBoost's booster={ensemble['name']!r} is not supported, only booster='gbtree'")
-    for name in "num_class", "num_target":
-        if int(sizes[name]) > 1:
-            raise PtreeError(f"XGBoost's {name}={sizes[name]} is not supported, only one output")
 
-    schema = model_schema(data, learner["feature_names"], int(sizes["num_feature"]))
+class Model(NamedTuple):
+    """What a booster says of itself."""
+
+    trees: list[dict[int, Tree[float]]]
+    schema: Schema[float]
+    objective: str
+    base_score: float
+    settings: Mapping[str, object]
+
+
+def read(model: Any, data: Dataset[float]) -> Model:
+    """What the audit needs."""
+    stored, booster = _with_names_of(data, model), loading.booster_of(model)
+    learner: Any = stored.document
+    trainer = json.loads(booster.save_config())["learner"]["gradient_booster"]
+    if trainer["name"] != "gbtree" or not stored.schema.all_continuous:
+        raise PtreeError(f"XGBoost's booster={trainer['name']!r} or enable_categorical is not supported")
     settings = trainer["tree_train_param"] | trainer["gbtree_model_param"] | trainer["gbtree_train_param"]
     if settings["tree_method"] == "auto" and booster is not model:
         settings["tree_method"] = None  # a wrapper at XGBoost's default, unless it was read from a file
+    schema = for_numbers(stored.schema)
     return Model(
-        [_nodes(arrays, schema) for arrays in ensemble["model"]["trees"]],
+        [nodes_of(as_addend(tree, 1), schema) for tree in stored.trees],
         schema,
         learner["objective"]["name"],
-        float(sizes["base_score"].strip("[]")),
+        float(learner["learner_model_param"]["base_score"].strip("[]")),
         settings | learner["objective"].get("reg_loss_param", {}),
-    )
-
-
-def _nodes(arrays: Mapping[str, list[float]], schema: Schema[float]) -> dict[int, Tree[float]]:
-    if any(arrays["split_type"]):
-        raise PtreeError("XGBoost's enable_categorical is not supported: the model has splits on categories")
-    # One array has the thresholds of the splits and the numbers of the leaves. A split has no number of its own.
-    numbers, weights = (np.array(arrays[name], np.float32) for name in ("split_conditions", "sum_hessian"))
-    left, right, feature = (np.array(arrays[name]) for name in ("left_children", "right_children", "split_indices"))
-    values = [cast(float, number if child < 0 else None) for number, child in zip(numbers.tolist(), left, strict=True)]
-    as_leaves = [Leaf(value, (weight,), schema) for value, weight in zip(values, weights.tolist(), strict=True)]
-    last_on_the_left = np.nextafter(numbers, np.float32(-np.inf)).astype(np.float64)  # the test is <
-    return from_arrays(
-        as_leaves, (left, right), feature, last_on_the_left, np.where(arrays["default_left"], LEFT, RIGHT)
     )

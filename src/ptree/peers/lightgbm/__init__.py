@@ -1,0 +1,1 @@
+"""LightGBM, for `ptree.peers.load` and `ptree.peers.audit`. Nothing here imports LightGBM."""

@@ -1,0 +1,104 @@
+"""A fitted scikit-learn, XGBoost or LightGBM model as a tree or an ensemble. Nothing here imports those libraries."""
+
+import warnings
+from importlib import import_module
+from os import PathLike
+
+import numpy as np
+
+from ptree.arrays import Floats
+from ptree.errors import PtreeError
+from ptree.export.probing.boundaries import probe_cells
+from ptree.peers.converting import ensemble_of
+from ptree.peers.stored import StoredModel
+from ptree.prediction.rounding import answers_with_error
+from ptree.tree.collector import collector_paused
+from ptree.tree.ensemble import Ensemble
+from ptree.tree.nodes import Tree
+from ptree.tree.schema import Value
+
+LIBRARIES = "xgboost", "lightgbm", "sklearn"
+"""The wrappers of the first two also derive from scikit-learn's classes."""
+
+CHECKED_ROWS = 300
+
+
+def load(model: object) -> Tree[Value] | Ensemble[Value]:
+    """A fitted model in ptree's terms: a `Tree` for one scikit-learn tree, and an `Ensemble` for a forest or a booster.
+
+    The result sends every row to the model's own leaves, so a threshold can look a little off: it is the largest
+    float64 that the model sends left. A model that ptree cannot reproduce is refused.
+
+    >>> import ptree
+    >>> from sklearn.ensemble import GradientBoostingClassifier
+    >>> model = GradientBoostingClassifier().fit([[1], [2], [3]], ["low", "low", "high"])
+    >>> booster = load(model)
+    >>> booster
+    Ensemble(trees=<100 trees>, combine='sum', link='logistic', classes=('high', 'low'))
+    >>> ptree.predict(booster, [[2.4], [2.6]])
+    ['low', 'high']
+    """
+    ensemble = load_ensemble(model)
+    return ensemble.trees[0] if hasattr(model, "tree_") else ensemble
+
+
+def load_ensemble(model: object) -> Ensemble[Value]:
+    """`load`, with a single tree as a forest of one."""
+    return verified(read(model))
+
+
+def library_of(model: object) -> str:
+    """The name of the package that a model comes from."""
+    if isinstance(model, str | bytes | PathLike):
+        raise PtreeError("expected a fitted model, not a file; open the file with its own library first")
+    packages = {kind.__module__.partition(".")[0] for kind in type(model).__mro__}
+    for library in LIBRARIES:
+        if library in packages:
+            return library
+    raise PtreeError(f"expected a fitted scikit-learn, XGBoost or LightGBM model, not a {type(model).__name__}")
+
+
+def read(model: object) -> StoredModel:
+    """A model's arrays, from the reader of its library."""
+    library = library_of(model)
+    try:
+        stored: StoredModel = import_module(f"ptree.peers.{library}.loading").read(model)
+    except PtreeError:
+        raise
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise PtreeError(
+            f"this version of {library} stores its {type(model).__name__} in a way that ptree does not know "
+            f"({type(error).__name__}: {error}); use a version that ptree's manual lists"
+        ) from error
+    return stored
+
+
+@collector_paused()
+def verified(stored: StoredModel) -> Ensemble[Value]:
+    """The ensemble, if it gives the library's own answers on rows at its thresholds. Libraries change."""
+    if stored.obstacle:
+        raise stored.obstacle
+    ensemble = ensemble_of(stored)
+    zeros = np.zeros((len(ensemble.schema.features), 1))  # trees without splits have no thresholds
+    cells = np.hstack([zeros, probe_cells(ensemble, CHECKED_ROWS)])
+    ours, error = answers_with_error(ensemble, cells, ensemble.precision)
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # a model that was fitted on a frame warns that these rows have no names
+        theirs = np.asarray(stored.predict(cells.T), np.float64).reshape(len(ours), -1)
+        labels = None if stored.label is None else np.asarray(stored.label(cells.T))
+    if theirs.shape != ours.shape:
+        raise _differs(f"it gives {theirs.shape[1]} numbers for a row, where its trees give {ours.shape[1]}")
+    for row in np.flatnonzero(~np.isclose(theirs, ours, rtol=0, atol=2 * error).all(axis=1))[:1]:
+        raise _differs(f"for one row it answers {theirs[row].tolist()}, where its trees give {ours[row].tolist()}")
+    if labels is not None and not _labels_agree(labels.tolist(), ours, error, stored.schema.classes):
+        raise _differs("its labels are not the most probable classes")
+    return ensemble
+
+
+def _labels_agree(labels: list[Value], probabilities: Floats, error: Floats, classes: tuple[Value, ...]) -> bool:
+    may_win = probabilities + 2 * error >= (probabilities - 2 * error).max(axis=1, keepdims=True)
+    return all(label in classes and wins[classes.index(label)] for label, wins in zip(labels, may_win, strict=True))
+
+
+def _differs(difference: str) -> PtreeError:
+    return PtreeError(f"ptree cannot reproduce this model, so it does not load it: {difference}")
