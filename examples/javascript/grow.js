@@ -3,7 +3,7 @@
 // A `setup` is {features, classes, options}, as in a `build` case. For a numeric target, it has a
 // `criterion` in place of `classes`.
 
-const { numericLeaf, standardMeans } = require("./numeric.js");
+const { extraGroups, numericLeaf, standardMeans } = require("./numeric.js");
 const {
   TIE, atLeast, sum, max, weigh, countRows, shares, entropy, gini,
   count, leaf, emptyLeaf, route, divide,
@@ -87,7 +87,10 @@ function discreteTests({ name, values }, known, rows, setup) {
   const n = present.length;
   const testOf = (pair) => test(pair.map((side) => side.map((position) => present[position])));
   const prefixes = rankings(present.map(rowsWith), rows, setup).flatMap(sortedPrefixes);
-  if (options.discrete === "ordered_subset") return prefixes.map((each) => testOf(sides(each, n)));
+  if (options.discrete === "ordered_subset") {
+    const extra = extraGroups(present.map(rowsWith), rows, criterion); // rule 3.7
+    return [...prefixes, ...extra].map((each) => testOf(sides(each, n)));
+  }
 
   const canSort = criterion ? criterion === "squared_error" : classes.length === 2;
   const shortcut = n > 8 && canSort && !options.min_branch_weight && !options.min_branch_rows;

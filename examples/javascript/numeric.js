@@ -49,4 +49,26 @@ function standardMeans(groups, rows) {
   return groups.map((group) => average(group, (y) => y - centre) / deviation);
 }
 
-module.exports = { losses, numericLeaf, standardMeans };
+/** Rule 3.7: from the rows of each value, the positions in the first branch of each extra candidate. */
+function extraGroups(groups, rows, criterion) {
+  const positions = [...groups.keys()];
+  let firsts = [];
+  if (criterion === "poisson") {
+    const isZero = (i) => groups[i].every((row) => row.y === 0);
+    const withZeros = (other) => positions.filter((i) => i === other || isZero(i));
+    if (positions.some(isZero)) firsts = positions.filter((i) => !isZero(i)).map(withZeros);
+  }
+  if (criterion === "absolute_error" && groups.length > 2) {
+    const tie = 1e-12 * weigh(rows) * numericLeaf(rows, criterion).impurity;
+    const targets = [...new Set(groups.flat().map((row) => row.y))].sort((a, b) => a - b);
+    const against = (m) => groups.map((group) => sum(group, (row) => row.weight * Math.abs(row.y - m)));
+    const pairs = targets.map(against).flatMap((a, i, all) => all.slice(i).map((b) => [a, b]));
+    const totals = pairs.map(([a, b]) => sum(positions, (i) => Math.min(a[i], b[i])));
+    const least = totals.reduce((x, y) => Math.min(x, y));
+    const [a, b] = pairs[totals.findIndex((total) => total <= least + tie)];
+    firsts = [positions.filter((i) => a[i] <= b[i] + tie)];
+  }
+  return firsts.filter((first) => first.length > 0 && first.length < groups.length);
+}
+
+module.exports = { extraGroups, losses, numericLeaf, standardMeans };

@@ -23,6 +23,9 @@ MAX_PROBES = 100_000
 MAX_PROBE_CELLS = 20_000_000
 """The same limit in rows x features, for wide tables."""
 
+MAX_MEDIAN_PAIRS = 50_000_000
+"""A feature's values x the different targets at a node, when its best subset is sought under absolute error."""
+
 
 def most_nodes(classes: int) -> int:
     """The limit on nodes, each of which has a count for each class."""

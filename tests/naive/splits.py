@@ -2,12 +2,12 @@
 
 from collections import Counter
 from fractions import Fraction
-from itertools import combinations
+from itertools import chain, combinations, combinations_with_replacement
 from typing import NamedTuple
 
 from .impurity import digits_to_resolve, entropy, impurity
 from .missing import learned_tests
-from .numeric import mean, mean_loss, standard_deviation
+from .numeric import loss, mean, mean_loss, standard_deviation
 from .table import number_of, sort_out, tally_of, threshold_tests, weight_of
 from .ties import best, first, in_turn, score_at_least, weight_at_least
 
@@ -71,6 +71,28 @@ def ordered_groupings(schema, name, present, rows):
             yield [sorted(side, key=present.index) for side in (order[:size], order[size:])]
 
 
+def extra_groupings(schema, name, present, rows, options):
+    """Rule 3.7: the `values` of each candidate."""
+    tallies = {value: tally_of(row for row in rows if row.cells[name] == value) for value in [*present, None]}
+    counted, firsts = [*present, None] if options["missing_policy"] == "learned" else present, []
+    if schema.criterion == "poisson" and any(set(tallies[value]) == {0} for value in counted):
+        zeros = [value for value in present if set(tallies[value]) == {0}]
+        firsts = [[*zeros, value] for value in present if value not in zeros]
+    if schema.criterion == "absolute_error" and len(present) > 2:
+        targets = sorted({y for value in counted for y in tallies[value]})
+        losses = {
+            m: [sum(w * loss("absolute_error", y, m) for y, w in tallies[value].items()) for value in counted]
+            for m in targets
+        }
+        unit = mean_loss("absolute_error", tally_of(rows)) * weight_of(rows)
+        pairs = list(combinations_with_replacement(targets, 2))
+        a, b = best(pairs, lambda pair: -sum(map(min, losses[pair[0]], losses[pair[1]])), unit)[0]
+        firsts = [[value for i, value in enumerate(present) if score_at_least(losses[b][i], losses[a][i], unit)]]
+    for group in firsts:
+        if 0 < len(group) < len(present):
+            yield [[value for value in present if (value in group) == side] for side in (True, False)]
+
+
 def groupings(style, values, present):
     """The `values` of each discrete candidate, in the order of rules 3.1 to 3.3."""
     if len(present) < 2:
@@ -88,14 +110,15 @@ def groupings(style, values, present):
 
 
 def possible_tests(feature, rows, options, schema=None):
-    """The tests of rules 2 and 3, before rule 3.5. Only rule 3.6 needs the schema."""
+    """The tests of rules 2 and 3, before rule 3.5. Only rules 3.6 and 3.7 need the schema."""
     name = feature["name"]
     known = {row.cells[name] for row in rows} - {None}
     if feature["kind"] == "continuous":
         return threshold_tests(name, known)
     present = [value for value in feature["values"] if value in known]
     if options["discrete"] == "ordered_subset":
-        found = ordered_groupings(schema, name, present, rows)
+        prefixes = ordered_groupings(schema, name, present, rows)
+        found = chain(prefixes, extra_groupings(schema, name, present, rows, options))
     else:
         found = groupings(options["discrete"], feature["values"], present)
     return [{"kind": "discrete", "feature": name, "values": values} for values in found]

@@ -19,6 +19,7 @@ OTHER_SIZES = {
     "FEW_FRAGMENTS": (1,),
     "MANY_COUNTERS": (0,),
     "FEW_VALUES": (0,),
+    "FEW_LOSSES": (0, 30),
     "FEW_NODES": (0,),
     "SMALL_TABLE": (0,),
     "MANY_ROWS": (0,),

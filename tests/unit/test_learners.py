@@ -1,4 +1,4 @@
-"""A learner knows which of its steps are the textbook's."""
+"""A learner knows which of its steps are the textbook's, and a mistake in any other is reported by its name."""
 
 import pickle
 from functools import partial, wraps
@@ -7,6 +7,7 @@ import pytest
 from attrs import evolve
 
 import ptree
+from tests.support import refusal
 
 CART, ID3 = ptree.learner(ptree.CART), ptree.learner(ptree.ID3)
 STEPS = ["stop", "candidates", "score", "choose", "partition", "leaf", "prepare"]
@@ -34,3 +35,58 @@ def test_a_borrowed_step_keeps_its_own_options():
 def test_a_step_in_the_place_of_another_counts_as_changed():
     assert evolve(CART, score=CART.choose).textbook_options("score") is None
     assert evolve(CART, stop=CART.leaf).textbook_options("stop", "score") is None
+
+
+DATA = ptree.dataset([[i % 7, "pqr"[i % 3]] for i in range(3000)], [i % 5 < 2 for i in range(3000)])
+CUT = ptree.ThresholdTest("x0", 2.5)
+WRONG_ANSWERS = {
+    "stop": [DATA.weights > 0],
+    "candidates": [None, 3, [CUT], "ab"],
+    "score": [None, "high", 1.0, [None] * 6, ["1"] * 6, {}],
+    "choose": [
+        CUT,
+        (CUT, 1.0),
+        0,
+        ptree.Choice("x0", 1.0),
+        ptree.Choice(CUT, None),
+        ptree.Choice(ptree.ThresholdTest("x9", 1), 1.0),
+        ptree.Choice(ptree.DiscreteTest("x1", (("z",), None)), 1.0),
+    ],
+    "partition": [None, [], [None], [[0], [1]], ptree.partition(DATA, CUT)],
+    "leaf": [None, True, 0.5],
+    "prepare": [None, [[1]]],
+}
+
+
+@pytest.mark.parametrize("grow", [ptree.build, ptree.grow])
+@pytest.mark.parametrize("name", STEPS)
+def test_a_step_that_gives_the_wrong_type_is_named(grow, name):
+    for answer in WRONG_ANSWERS[name]:
+        assert refusal(grow, DATA, evolve(CART, **{name: lambda *_, answer=answer: answer})).startswith(f"{name} ")
+    assert f"{name} must be a function" in refusal(grow, DATA, evolve(CART, **{name: 3}))
+
+
+def far_cuts(node, feature):
+    for batch in CART.candidates(node, feature):
+        yield evolve(batch, test=lambda _: ptree.ThresholdTest("x0", 99))
+
+
+@pytest.mark.parametrize("grow", [ptree.build, ptree.grow])
+@pytest.mark.parametrize("max_leaves", [None, 4])
+@pytest.mark.parametrize(
+    ("name", "step"),
+    [
+        ("choose", lambda node, _: ptree.Choice(ptree.ThresholdTest("x0", 99 + node.depth), 1)),
+        ("partition", lambda node, test: [node, None]),
+        ("candidates", far_cuts),
+    ],
+)
+def test_a_split_that_never_shrinks_its_node_is_refused(grow, max_leaves, name, step):
+    assert f"its {name} step" in refusal(grow, DATA, evolve(CART, max_leaves=max_leaves, **{name: step}))
+
+
+def test_a_few_splits_that_shrink_nothing_are_allowed():
+    def choose(node, batches):
+        return ptree.Choice(ptree.ThresholdTest("x0", 99), 0) if node.depth < 5 else None
+
+    assert ptree.depth(ptree.build(DATA, evolve(CART, choose=choose))) == 5

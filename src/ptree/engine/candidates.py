@@ -10,6 +10,7 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.engine.level import Level
 from ptree.engine.segments import begins, blocks, running
 from ptree.spec import subsets
+from ptree.spec.extra_subsets import joining_the_zeros, zeros_test
 from ptree.spec.weights import Sums
 from ptree.tree.questions import DiscreteTest
 from ptree.tree.schema import Discrete
@@ -97,8 +98,8 @@ def all_subsets(level: Level, bins: Bins, by_ordering: bool) -> Iterator[Batch]:
                 yield _groups(level, bins, starts[pairs], sums[:, :, pairs], every[some])
 
 
-def ordered_subsets(level: Level, bins: Bins) -> Iterator[Batch]:
-    """Rule 3.6."""
+def ordered_subsets(level: Level, bins: Bins, with_missing: bool) -> Iterator[Batch]:
+    """Rules 3.6 and 3.7."""
     for starts, sizes, sums in _side_by_side(level, bins, exactly=False):
         keys, width = _keys(level, bins, starts, sums), sums.shape[1]
         pairs, orders = np.nonzero(keys.any(axis=2) | bool(level.moments))  # the classes that have known rows
@@ -107,6 +108,26 @@ def ordered_subsets(level: Level, bins: Bins) -> Iterator[Batch]:
             order = subsets.sorted_by(np.where(np.arange(width) < sizes[pair, None], keys[pair, orders[block]], np.inf))
             stop = np.broadcast_to(np.arange(1, width), (len(pair), width - 1))
             yield _runs(level, bins, starts[pair], sizes[pair], sums.take(pair, axis=2), order, 0 * stop, stop)
+        if level.data.schema.criterion == "poisson":
+            yield from _with_the_zeros(level, bins, starts, sizes, sums, with_missing)
+
+
+def _with_the_zeros(
+    level: Level, bins: Bins, starts: Indices, sizes: Indices, sums: Sums, with_missing: bool
+) -> Iterator[Batch]:
+    """Rule 3.7 under Poisson deviance."""
+    missing = level.rounded(level.sums.take(bins.node.take(starts), axis=1) - sums.sum(axis=1))[0]
+    is_zero, joins = joining_the_zeros(level.rounded(sums)[0], missing * with_missing)
+    pair, other = joins.nonzero()
+    first = sums[:, other, pair] + (sums * is_zero.T).sum(axis=1)[:, pair]
+
+    def test(i: int) -> DiscreteTest:
+        start, size = starts.item(pair[i]), sizes.item(pair[i])
+        feature, codes = _feature(level, bins.feature.item(start)), bins.value[start : start + size]
+        return zeros_test(feature, codes, is_zero[pair[i], :size], other.item(i))
+
+    if len(pair):
+        yield _listed(bins, starts[pair], np.stack([first, sums.sum(axis=1)[:, pair] - first], axis=1), test)
 
 
 def _side_by_side(level: Level, bins: Bins, exactly: bool) -> Iterator[tuple[Indices, Indices, Sums]]:

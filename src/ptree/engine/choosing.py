@@ -105,7 +105,7 @@ def batches(level: Level, options: Options, screened: bool) -> Iterator[Batch]:
         elif options.discrete == "subset":
             yield from candidates.all_subsets(level, bins, options.by_ordering(len(level.data.classes)))
         else:
-            yield from candidates.ordered_subsets(level, bins)
+            yield from candidates.ordered_subsets(level, bins, _learns(options, level))
     if _learns(options, level) and len((asking := is_it_missing(level)).node):
         yield asking
 

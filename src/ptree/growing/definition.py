@@ -9,6 +9,7 @@ from attrs import evolve
 from ptree.data.dataset import Dataset, not_a_dataset
 from ptree.errors import PtreeError
 from ptree.growing.best_first import best_first
+from ptree.growing.checks import Stalls
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import Algorithm, default_for, learner
 from ptree.spec.candidates import Candidates
@@ -35,6 +36,8 @@ def grow(data: Dataset[L], options: Algorithm | None = None) -> Tree[L]:
         raise not_a_dataset(data)
     steps = learner(default_for(data) if options is None else options)
     root = Node(steps.prepare(data))
+    if isinstance(options, Learner):
+        steps = evolve(steps, partition=Stalls(steps).partition)
     if steps.max_leaves is not None:
         steps = best_first(root, steps, lambda node: steps.choose(node, scored(node, steps)))
     return run(tree_generate(root, steps))
@@ -61,16 +64,14 @@ def tree_generate(node: Node[L], learner: Learner) -> Recursion[Tree[L]]:
 
 def scored(node: Node[object], learner: Learner, features: Iterable[Feature] | None = None) -> Iterator[Candidates]:
     """The candidates of every feature in turn, with their scores. Those that score minus infinity are left out."""
-    if node.depth > len(node.data.weights) + len(node.data.cells):
-        raise PtreeError("the learner does not stop: its tree is deeper than the table has rows and columns")
     for feature in node.data.schema.features if features is None else features:
         for candidates in learner.candidates(node, feature):
             if not len(candidates.score):
                 continue
-            score = np.asarray(learner.score(node, candidates), np.float64)
-            if score.shape != candidates.score.shape or np.isnan(score).any():
+            score = np.asarray(learner.score(node, candidates))
+            if score.shape != candidates.score.shape or score.dtype.kind not in "biuf" or np.isnan(score).any():
                 raise PtreeError(f"score must give a number for each candidate of {feature.name!r}, not {score!r}")
-            candidates = evolve(candidates, score=score)
+            candidates = evolve(candidates, score=score.astype(np.float64))
             if (allowed := score > -np.inf).any():
                 yield candidates if allowed.all() else candidates.take(allowed)
 

@@ -81,6 +81,13 @@ class Learner:
     max_leaves: int | None = None
     """If given, the tree grows best first (rule 18)."""
 
+    def is_textbook(self, name: StepName) -> bool:
+        """Whether a step is the textbook's own function of that name, under any options."""
+        step = getattr(self, name)
+        if isinstance(step, TextbookStep):
+            return step.func.__name__ == name
+        return (name, step) in [("partition", partition), ("leaf", leaf_for)]
+
     def textbook_options(self, *steps: StepName) -> Options | None:
         """The options under which the named steps are the textbook's own. By default this asks about all the steps.
 
@@ -92,13 +99,10 @@ class Learner:
         >>> mine.textbook_options("score", "choose") == ptree.CART, mine.textbook_options("stop")
         (True, None)
         """
-        found: list[Options] = []
-        for name in steps or get_args(StepName):
-            step = getattr(self, name)
-            if isinstance(step, TextbookStep) and step.func.__name__ == name:
-                found.append(step.args[0])
-            elif (name, step) not in [("partition", partition), ("leaf", leaf_for)]:
-                return None
+        names = steps or get_args(StepName)
+        if not all(map(self.is_textbook, names)):
+            return None
+        found: list[Options] = [step.args[0] for name in names if isinstance(step := getattr(self, name), TextbookStep)]
         if not found or any(options != found[0] for options in found):
             return None
         return found[0] if found[0].max_leaves == self.max_leaves else evolve(found[0], max_leaves=self.max_leaves)

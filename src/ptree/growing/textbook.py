@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import groupby
+from itertools import chain, groupby
 from math import ulp
 from operator import attrgetter
 from typing import TypeAlias
@@ -13,10 +13,12 @@ from attrs import evolve
 from ptree.arrays import Floats
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
+from ptree.growing.checks import with_checks
 from ptree.growing.learners import Choice, Dialect, Learner, TextbookStep
 from ptree.spec import medians, numeric
 from ptree.spec.candidates import Candidates, cuts, multiway, one_vs_rest
 from ptree.spec.costs import with_costs
+from ptree.spec.extra_subsets import extra_subsets
 from ptree.spec.gain import callers_impurity, entropy, gain, gain_ratio, gini
 from ptree.spec.leaves import ONE_CLASS, ONE_VALUE, Stop, leaf_for, stops
 from ptree.spec.missing import impute, under_policy
@@ -39,7 +41,7 @@ def learner(algorithm: Algorithm) -> Learner:
     (True, False)
     """
     if isinstance(algorithm, Learner):
-        return algorithm
+        return with_checks(algorithm)
     if isinstance(algorithm, Dialect):
         return algorithm.learner
     if not isinstance(algorithm, Options):
@@ -78,7 +80,8 @@ def candidates(options: Options, node: Node[object], feature: Feature) -> Iterat
     elif options.discrete == "subset":
         batches = subsets(node, feature, options.by_ordering(len(node.data.classes)))
     else:
-        batches = ordered_subsets(node, feature)
+        extra = extra_subsets(node, feature, with_missing=options.missing_policy == "learned")  # rule 3.7
+        batches = chain(ordered_subsets(node, feature), extra)
 
     if options.missing_policy != "divide":
         batches = under_policy(options.missing_policy, node, feature, batches)

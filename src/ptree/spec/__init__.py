@@ -4,7 +4,7 @@
 |---|---|
 | `options` | the terms |
 | `weights` | 1, 11 |
-| `candidates`, `subsets` | 2, 3 |
+| `candidates`, `subsets`, `extra_subsets` | 2, 3 |
 | `gain` | 4, 5.2 |
 | `partition` | 6, 9.2 |
 | `leaves` | 7 |
