@@ -11,14 +11,13 @@ from toolz import merge_with
 from ptree.arrays import Floats
 from ptree.data.align import align
 from ptree.data.dataset import Dataset
-from ptree.engine.flat import flat
 from ptree.errors import PtreeError
 from ptree.formats.wording import aligned, percent, show, show_weight
-from ptree.prediction.batch import blended, predict_positions
+from ptree.prediction.batch import answers_for, positions_for
 from ptree.spec.costs import listed, with_costs
 from ptree.spec.numeric import loss, moments, require_rates
 from ptree.spec.weights import sums_by
-from ptree.tree.nodes import Tree
+from ptree.tree.ensemble import Model, require_model
 from ptree.tree.schema import L, L_co, NumericCriterion
 
 WIDEST_TABLE = 30
@@ -150,7 +149,7 @@ class Evaluation(Generic[L_co]):
         return self.errors
 
 
-def evaluate(tree: Tree[L], data: Dataset[object], costs: Mapping[tuple[L, L], float] | None = None) -> Evaluation[L]:
+def evaluate(tree: Model[L], data: Dataset[object], costs: Mapping[tuple[L, L], float] | None = None) -> Evaluation[L]:
     """How the answers of `predict` compare with the data's, by weight. The `costs` of mistakes default to the tree's.
 
     >>> import ptree
@@ -168,14 +167,15 @@ def evaluate(tree: Tree[L], data: Dataset[object], costs: Mapping[tuple[L, L], f
     low        66.7%  100.0%
     balanced accuracy 75.0%
     """
-    arrays, held = flat(tree), align(data, tree.schema)
+    require_model(tree)
+    held = align(data, tree.schema)
     held = held if held.weights.all() else held.take(held.weights > 0)  # such a row is as if absent (rule 1.2)
     prices = tree.schema.costs if costs is None else with_costs(held.schema, listed(costs) or ()).costs
     if tree.schema.criterion:
-        return Evaluation((), (), errors=_errors(tree.schema.criterion, held, blended(arrays, held.cells)[:, 0]))
+        return Evaluation((), (), errors=_errors(tree.schema.criterion, held, answers_for(tree, held.cells)[:, 0]))
 
     classes = held.classes
-    pairs, pair = np.unique(held.targets * len(classes) + predict_positions(arrays, held.cells), return_inverse=True)
+    pairs, pair = np.unique(held.targets * len(classes) + positions_for(tree, held.cells), return_inverse=True)
     actual, predicted = (each.tolist() for each in np.divmod(pairs, len(classes)))
     found = list(zip(actual, predicted, sums_by(pair, held.weights, len(pairs)).tolist(), strict=True))
     cost = fsum(weight * (prices[i][j] if prices and i < len(prices) else i != j) for i, j, weight in found)

@@ -27,6 +27,7 @@ from ptree.files.settings import Settings
 from ptree.files.tables import NO_TREE, Loaded, data_like, open_file, rows_like, training_data
 from ptree.formats import from_json
 from ptree.spec.options import DiscreteSplits
+from ptree.tree.ensemble import Ensemble, Model
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Continuous, NumericCriterion, Schema
 
@@ -77,7 +78,7 @@ def add_file_arguments(
 
 
 def read_data(
-    arguments: Namespace, like: Tree[object] | Dataset[object] | None = None, path: str | None = None
+    arguments: Namespace, like: Model[object] | Dataset[object] | None = None, path: str | None = None
 ) -> Dataset[object]:
     """The table in FILE, or at `path`: for training, or with the features and classes of the tree it is `like`."""
     if like is None:
@@ -164,7 +165,7 @@ def check_flags_against(schema: Schema[object], arguments: Namespace) -> None:
 
 
 def read_unlabelled(
-    arguments: Namespace, like: Tree[object], keep: Sequence[str]
+    arguments: Namespace, like: Model[object], keep: Sequence[str]
 ) -> tuple[Table, list[tuple[str, Sequence[str]]]]:
     """The rows in FILE, to be predicted; and the name and cells of each column to `keep`."""
     with progress("reading"):
@@ -180,14 +181,24 @@ def read_unlabelled(
 
 
 def read_tree(path: str) -> Tree[object]:
-    """The tree in a JSON file, or on standard input if the path is `-`."""
+    """`read_model`, for a command that cannot take an ensemble."""
+    if isinstance(model := read_model(path), Ensemble):
+        raise PtreeError(
+            f"{name_of(source(path))} holds an ensemble, but this command needs a single tree; "
+            "save one with ptree.to_json(model.trees[0])"
+        )
+    return model
+
+
+def read_model(path: str) -> Model[object]:
+    """The tree or the ensemble in a JSON file, or on standard input if the path is `-`."""
     origin = source(path)
     text = read_text(origin)
     try:
-        tree: Tree[object] = from_json(text)
+        model: Model[object] = from_json(text)
     except PtreeError as error:
         raise PtreeError(f"{name_of(origin)}: {error}") from None
-    return tree
+    return model
 
 
 def check_paths(inputs: Sequence[str | None], output: str | None) -> None:

@@ -1,4 +1,4 @@
-"""The tree format of rule 14, as JSON text and as the plain data that the text spells."""
+"""The tree format of rule 14, as the plain data that its JSON text spells."""
 
 import json
 import re
@@ -26,7 +26,6 @@ from ptree.formats.json_fields import (
     wrong,
 )
 from ptree.formats.json_nodes import read_nodes, write_nodes
-from ptree.formats.wording import printable
 from ptree.tree.nodes import Tree, require_tree
 from ptree.tree.notation import NO_SETTINGS, Mark, Spelling, TableSettings
 from ptree.tree.schema import Continuous, Discrete, Feature, L, NumericCriterion, Prices, Schema, Value
@@ -34,40 +33,10 @@ from ptree.tree.schema import Continuous, Discrete, Feature, L, NumericCriterion
 FORMAT, FORMAT_2 = "ptree-tree/1", "ptree-tree/2"
 """The second is only for a tree that a reader of the first would misread (rule 14.8)."""
 
+ENSEMBLE_FORMAT = "ptree-ensemble/1"
+
 MAX_CHARACTERS = 200 * limits.MAX_NODES
 """Longer text is refused before it is parsed."""
-
-_encode = json.JSONEncoder(ensure_ascii=False, allow_nan=False).encode
-
-
-def to_json(tree: Tree[object]) -> str:
-    """The tree as strict JSON, one node a line, with no line break at the end. One tree always gives one text.
-
-    >>> import ptree
-    >>> print(to_json(ptree.build(ptree.dataset([[1], [2]], ["a", "b"]))))
-    {"format": "ptree-tree/1",
-     "features": [
-      {"name": "x0", "kind": "continuous"}],
-     "classes": ["a", "b"],
-     "nodes": [
-      {"kind": "threshold", "feature": "x0", "threshold": 1.5, "children": [1, 2], "counts": [1, 1]},
-      {"kind": "leaf", "label": "a", "counts": [1, 0]},
-      {"kind": "leaf", "label": "b", "counts": [0, 1]}]}
-    """
-
-    def field(key: str, value: object) -> str:
-        if key not in ("features", "nodes") or not isinstance(value, list):
-            return f'"{key}": {_line(value)}'
-        return f'"{key}": [' + ",".join(f"\n  {_line(entry)}" for entry in value) + "]"
-
-    return "{" + ",\n ".join(field(key, value) for key, value in to_document(tree).items()) + "}"
-
-
-def _line(value: object) -> str:
-    try:
-        return printable(_encode(value))
-    except ValueError:
-        raise PtreeError(f"JSON cannot hold the NaN or infinity in {value}") from None
 
 
 def to_document(tree: Tree[object]) -> dict[str, object]:
@@ -79,44 +48,30 @@ def to_document(tree: Tree[object]) -> dict[str, object]:
 
 
 @overload
-def from_json(text: str | bytes, classes: None = None) -> Tree[Value]: ...
-@overload
-def from_json(text: str | bytes, classes: type[L]) -> Tree[L]: ...
-@overload
-def from_json(text: str | bytes, classes: Iterable[L]) -> Tree[L]: ...
-def from_json(text: str | bytes, classes: type[object] | Iterable[object] | None = None) -> Tree[object]:
-    """The tree that a JSON text holds. Anything wrong with it is a `PtreeError` that names the node.
-
-    Labels come back as the strings, numbers or booleans that were stored. `classes` says what they are: the labels
-    themselves in any order, an Enum, or a type such as `str`, which is checked.
-
-    >>> import enum, ptree
-    >>> Size = enum.Enum("Size", {"SMALL": "s", "LARGE": "l"})
-    >>> text = to_json(ptree.build(ptree.dataset([[1], [2]], [Size.SMALL, Size.LARGE])))
-    >>> ptree.predict_one(from_json(text), [1]), ptree.predict_one(from_json(text, classes=Size), [1])
-    ('s', <Size.SMALL: 's'>)
-    """
-    return from_document(parse(text), classes)
-
-
-@overload
 def from_document(document: object, classes: None = None) -> Tree[Value]: ...
 @overload
 def from_document(document: object, classes: type[L]) -> Tree[L]: ...
 @overload
 def from_document(document: object, classes: Iterable[L]) -> Tree[L]: ...
 def from_document(document: object, classes: type[object] | Iterable[object] | None = None) -> Tree[object]:
-    """`from_json` for JSON that is already parsed."""
+    """`from_json` for a single tree whose JSON is already parsed."""
     head = as_object(document, "a stored tree")
     if "format" not in head:
         raise PtreeError(f'this is not a stored tree: it lacks "format": "{FORMAT}"')
+    if head["format"] == ENSEMBLE_FORMAT:
+        raise PtreeError("the JSON holds an ensemble, but a single tree is needed; save one of the ensemble's trees")
     if not isinstance(head["format"], str) or head["format"] not in (FORMAT, FORMAT_2):
-        known = f"{FORMAT!r} and {FORMAT_2!r}"
+        known = f"{FORMAT!r}, {FORMAT_2!r} and {ENSEMBLE_FORMAT!r}"
         raise PtreeError(f"unknown format {brief(head['format'])}; this version of ptree reads {known}")
+    schema = labelled_schema(head, classes)
+    return read_nodes(required(head, "nodes"), schema, head["format"] == FORMAT_2)
+
+
+def labelled_schema(head: Mapping[str, object], classes: type[object] | Iterable[object] | None) -> Schema[object]:
+    """A document's schema, with the caller's own labels for its classes."""
     found = schema_from_document(head)
-    labels = found.classes if classes is None else _own_classes(found.classes, classes)
     schema: Schema[object] = found
-    return read_nodes(required(head, "nodes"), evolve(schema, classes=labels), head["format"] == FORMAT_2)
+    return schema if classes is None else evolve(schema, classes=_own_classes(found.classes, classes))
 
 
 def parse(text: str | bytes) -> object:

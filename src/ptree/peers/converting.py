@@ -28,7 +28,7 @@ def ensemble_of(model: StoredModel) -> Ensemble[Value]:
     else:
         trees = [nodes_of(tree, model.schema)[0] for tree in used]
     how = model.combine, model.start, model.outputs[: model.used], model.link
-    return Ensemble(tuple(trees), model.schema, *how, precision=model.precision, refuses=model.refuses)
+    return Ensemble(tuple(trees), model.schema, *how, model.precision, model.refuses)
 
 
 def as_addend(tree: StoredTree, scale: float) -> StoredTree:

@@ -3,10 +3,11 @@
 from math import isfinite
 from typing import Generic, Literal, TypeAlias, get_args
 
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from ptree.errors import PtreeError
 from ptree.tree.nodes import Tree, require_tree
+from ptree.tree.notation import Stored
 from ptree.tree.schema import L, L_co, Schema
 
 Combine: TypeAlias = Literal["mean", "sum"]
@@ -16,8 +17,8 @@ Refused: TypeAlias = Literal["missing", "unseen"]
 """Missing values, or categories that the model never saw."""
 
 
-@frozen(repr=False)
-class Ensemble(Generic[L_co]):
+@frozen(repr=False, getstate_setstate=False)
+class Ensemble(Stored, Generic[L_co]):
     """Trees, and how their answers combine. `ptree.peers.load` makes one from a fitted model.
 
     A forest takes the mean of its trees' probabilities or numbers. A booster has one or more outputs. Each output has a
@@ -41,9 +42,9 @@ class Ensemble(Generic[L_co]):
     """For each tree, the output that it adds to."""
     link: Link = "identity"
     """With two classes, `"logistic"` gives the probability of the second class."""
-    precision: Precision = field(default="float64", kw_only=True)
+    precision: Precision = "float64"
     """The type in which the original program adds up the trees. ptree always adds in float64."""
-    refuses: tuple[Refused, ...] = field(default=(), kw_only=True)
+    refuses: tuple[Refused, ...] = ()
     """The inputs for which the original program has no answer, so that `predict` refuses them too."""
 
     def __attrs_post_init__(self) -> None:

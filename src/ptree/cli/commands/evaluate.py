@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 from ptree.analysis import evaluate
 from ptree.cli import remarks
-from ptree.cli.inputs import TREE_HELP, add_file_arguments, check_flags_against, check_paths, read_data, read_tree
+from ptree.cli.inputs import TREE_HELP, add_file_arguments, check_flags_against, check_paths, read_data, read_model
 from ptree.cli.output import note
 from ptree.cli.prices import add_costs_argument, read_costs
 from ptree.cli.scores import add_score_arguments, check_scores, write_scores
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     check_paths([arguments.tree, arguments.file], arguments.output)
-    tree = read_tree(arguments.tree)
+    tree = read_model(arguments.tree)
     check_flags_against(tree.schema, arguments)
     check_scores(arguments, tree.schema)
     data = read_data(arguments, like=tree)

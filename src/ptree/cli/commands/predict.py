@@ -21,7 +21,7 @@ from ptree.cli.inputs import (
     add_file_arguments,
     check_flags_against,
     check_paths,
-    read_tree,
+    read_model,
     read_unlabelled,
     text_list,
 )
@@ -45,7 +45,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     check_paths([arguments.tree, arguments.file], arguments.output)
-    tree = read_tree(arguments.tree)
+    tree = read_model(arguments.tree)
     check_flags_against(tree.schema, arguments)
     if arguments.probabilities and tree.schema.regression:
         raise PtreeError("--probabilities needs classes, but the tree predicts a number")
