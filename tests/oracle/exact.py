@@ -42,6 +42,13 @@ def possible_offers(schema, feature, rows, options):
     if options["discrete"] != "ordered_subset" or len(present) < 2:
         return splits.best_by_gain(splits.candidates_of(schema, feature, rows, options)) or [None]
 
+    # Without a minimum, rule 3.7 finds a best subset, and any other best subset is as right.
+    if (
+        schema.criterion in ("absolute_error", "poisson")
+        and not options["min_branch_rows"] + options["min_branch_weight"]
+    ):
+        return possible_offers(schema, feature, rows, options | {"discrete": "subset"})
+
     # Rule 3.6 lists one set of prefixes for each way to order the tied values, under each class.
     measured = {}
 
@@ -60,7 +67,9 @@ def possible_offers(schema, feature, rows, options):
         distinct(best_prefixes(list(chain(*order))) for order in product(*map(permutations, runs)))
         for runs in splits.sortings(schema, name, present, rows)
     ]
-    offers = [[]]
+    extra = splits.extra_groupings(schema, name, present, rows, options)
+    tests = [{"kind": "discrete", "feature": name, "values": groups} for groups in extra]
+    offers = [splits.candidates_of(schema, feature, rows, options, tests)]
     for choices in by_class:
         offers = distinct(splits.best_by_gain(some + more) for some, more in product(offers, choices))
     return list({id(each): each for best in offers for each in best or [None]}.values())

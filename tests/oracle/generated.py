@@ -92,7 +92,7 @@ def audit(tree, case, shortlist=False, **strictness):
     run = partial(ptree.audit, json.dumps(tree), data_of(case), ptree.Options(**case["options"]), **strictness)
     report = run()
     if shortlist:
-        with mock.patch("ptree.oracle.auditing.shortcuts.SHORTLIST_CELLS", 0):
+        with mock.patch("ptree.oracle.contracts.shortcuts.SHORTLIST_CELLS", 0):
             assert (other := run()) == report, (other.findings, other.notes, report.findings, report.notes, case, tree)
     return report
 

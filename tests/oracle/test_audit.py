@@ -26,7 +26,7 @@ def test_a_tie_is_a_note_and_under_canonical_a_finding():
     data, tree = table("pp+ qq-"), {"B": {"p": "+", "q": "-"}}
     assert str(audit(tree, data)) == (
         "PASS: this is one of the right trees (3 nodes)\n"
-        "Accepted readings:\n"
+        "Accepted differences:\n"
         "  another of the tied best splits is taken: at the root (rule A1)\n"
         "  there are no counts to check: at the root and 2 more (rule A4)"
     )

@@ -68,7 +68,7 @@ def test_only_what_hands_work_to_the_engine_imports_it():
         "pruning/",
         "prediction/batch.py",
         "analysis/",
-        "oracle/auditing/shortcuts.py",
+        "oracle/contracts/shortcuts.py",
     )
     assert "growing/building.py" in users
     assert {user for user in users if not user.startswith((*allowed, *PEERS_ON_THE_ENGINE))} == set()

@@ -11,8 +11,7 @@ from ptree.errors import PtreeError
 from ptree.files.opening import name_of, read_text
 from ptree.files.tables import NO_TREE
 from ptree.formats.json_tree import from_document
-from ptree.oracle.auditing.audit import meant
-from ptree.oracle.auditing.judge import Judge
+from ptree.oracle.auditing.judge import judge_for
 from ptree.oracle.loading.nested import possible_trees
 from ptree.oracle.loading.trees import is_document, parse_any
 from ptree.tree.nodes import Tree
@@ -21,7 +20,7 @@ ANY_TREE_HELP = "a tree in ptree's JSON, or a nested dictionary in JSON or as Py
 
 
 def read_any(paths: list[str], arguments: Namespace) -> tuple[list[Tree[object]], Dataset[object] | None]:
-    """The trees, and FILE if one is given. Only flags can leave a column out: a tree never picks its own rivals."""
+    """The trees, and FILE if one is given. Only flags can leave a column out: a tree cannot hide a competitor."""
     parsed = [_parsed(path) for path in paths]
     stored = [_stored(path, each) for path, each in zip(paths, parsed, strict=True)]
     if arguments.file is None:
@@ -42,9 +41,9 @@ def read_any(paths: list[str], arguments: Namespace) -> tuple[list[Tree[object]]
         asked = " ".join(repr(tree.schema.names if tree else each) for tree, each in zip(stored, parsed, strict=True))
         data = read_training(arguments, next(iter(schemas), NO_TREE), lambda name: repr(name) in asked)
     data = reweighed(arguments, data)
-    readings = [[tree] if tree else possible_trees(each, data) for tree, each in zip(stored, parsed, strict=True)]
-    judge = Judge(read_algorithm(arguments, data.schema))
-    return [meant(trees, data, judge) for trees in readings], data
+    possible = [[tree] if tree else possible_trees(each, data) for tree, each in zip(stored, parsed, strict=True)]
+    judge = judge_for(read_algorithm(arguments, data.schema))
+    return [judge.likeliest(trees, data) for trees in possible], data
 
 
 def _parsed(path: str) -> object:

@@ -9,7 +9,8 @@ from ptree import Audit, Cause, Options
 from ptree.conformance.judging import read_tree
 from ptree.conformance.needs import NEEDS, ORDINARY_NEEDS, REFUSALS, Need
 from ptree.conformance.report import Report, Result
-from ptree.oracle.auditing.judge import all_right
+from ptree.oracle.auditing.findings import outcome_of
+from ptree.oracle.contracts.conventions import with_switches
 from ptree.oracle.contracts.mistakes import mistakes
 from ptree.oracle.loading.trees import together
 
@@ -58,8 +59,8 @@ def _fits(cause: Cause, result: Result) -> bool:
     right = result.standard.judge_for(case.options)
     tree, data = together(read_tree(case, answer, result.standard), case.data)
     forms = [each for each in mistakes(case.options) if each.name == cause.name]
-    judges = (evolve(right, algorithm=each.learner, accepts=each.acceptance) for each in forms)
-    return not forms or any(all_right(judge.verdict(tree, data)) for judge in judges)
+    judges = (evolve(right, contract=with_switches(each.contract, result.standard.switches)) for each in forms)
+    return not forms or any(outcome_of(judge.findings(tree, data)) == "pass" for judge in judges)
 
 
 def lacking(report: Report) -> Iterator[tuple[Need, int, int]]:

@@ -12,7 +12,7 @@ from ptree.conformance.cases import PRESETS, Case
 from ptree.conformance.needs import Need
 from ptree.conformance.report import Result
 from ptree.growing.textbook import gain_unit
-from ptree.oracle.auditing.following import follow
+from ptree.oracle.following import follow
 from ptree.oracle.loading.trees import together
 from ptree.spec.options import NUMERIC_CRITERIA, DiscreteSplits, MissingPolicy
 

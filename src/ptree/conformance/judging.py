@@ -27,7 +27,8 @@ from ptree.conformance.verdicts import Kind, Topic, Verdict, kind_of_breakdown
 from ptree.formats.json_fields import as_list, as_number, as_object, as_value, identity, required
 from ptree.formats.thresholds import print_alike
 from ptree.formats.wording import describe_branch, show
-from ptree.oracle.auditing.audit import audited, meant
+from ptree.oracle.auditing.audit import audited
+from ptree.oracle.contracts.budget import Budget
 from ptree.oracle.loading.nested import possible_trees
 from ptree.oracle.loading.trees import together, translated, widened
 
@@ -95,7 +96,7 @@ def read_tree(case: Case, answer: Answer, standard: Standard) -> Tree[Value]:
     trees = [_in_terms_of(case, each) for each in trees_in(case, answer)]
     if len(trees) == 1:
         return trees[0]
-    return cast(Tree[Value], meant(trees, case.data, standard.judge_for(standard.applied(case).options)))
+    return cast(Tree[Value], standard.judge_for(standard.applied(case).options).likeliest(trees, case.data))
 
 
 def trees_in(case: Case, answer: Answer) -> list[Tree[Value]]:
@@ -117,7 +118,7 @@ def _in_terms_of(case: Case, tree: Tree[Value]) -> Tree[Value]:
 def _built(case: Case, answer: Answer, standard: Standard) -> Verdict:
     tree = read_tree(case, answer, standard)
     try:
-        audit = audited(tree, case.data, standard.judge_for(case.options))
+        audit = audited(tree, case.data, case.options, standard.switches, standard.canonical)
     except PtreeError as error:
         if isinstance(case.options, Options):
             raise
@@ -127,6 +128,8 @@ def _built(case: Case, answer: Answer, standard: Standard) -> Verdict:
         checked.append("scores")
     if any(isinstance(node, ThresholdSplit) for node in ptree.subtrees(tree)):
         checked.append("thresholds")
+    if audit.outcome == "undecided":
+        return Verdict("skipped", f"unchecked: {audit.undecided[0]}")
     if not audit.ok:
         findings = ((Kind(each.kind, each.rule), str(each)) for each in audit.findings)
         return evolve(_verdict(findings, *checked), audit=audit)
@@ -151,7 +154,9 @@ def _probed(case: Case, answer: Answer, standard: Standard) -> Verdict:
     auditor = standard.judge_for(case.options)
     verdict = probes.verdict(case, queries, _sized(answer["labels"], "labels", len(queries)), auditor)
     if standard.canonical and verdict.outcome == "passed":
-        return _verdict(_predictions(ptree.grow(case.data, auditor.learner), queries, answer, standard), "prediction")
+        return _verdict(
+            _predictions(ptree.grow(case.data, auditor.contract.learner), queries, answer, standard), "prediction"
+        )
     return verdict
 
 
@@ -160,8 +165,8 @@ def _counted(tree: Tree[Value], case: Case, standard: Standard) -> Tree[Value]:
     data: Dataset[object] = case.data
     if isinstance(case.options, Options):
         auditor, (read, data) = standard.judge_for(case.options), together(tree, data)
-        tree = cast(Tree[Value], auditor.as_meant(read, data))
-        data = auditor.prepare(auditor.table_for(tree, data), tree)
+        read, data = auditor.settled(read, data, Budget(data))
+        tree, data = cast(Tree[Value], read), auditor.contract.learner.prepare(data)
         tree = translated(tree, evolve(tree.schema, costs=data.schema.costs))
     counted = ptree.recount(tree, data)
     for path, node in ptree.walk(tree) if case.schema.regression else ():

@@ -15,8 +15,8 @@ from ptree.conformance.offer import Offer
 from ptree.conformance.reference import has_answer
 from ptree.conformance.report import Report, Result
 from ptree.conformance.standard import Standard
-from ptree.oracle.auditing.findings import Reading
-from ptree.oracle.auditing.judge import all_right
+from ptree.oracle.auditing.accepted import ONE_BRANCH
+from ptree.oracle.auditing.findings import outcome_of
 from ptree.oracle.loading.trees import together
 
 IGNORABLE: tuple[Need, ...] = ("limits", "weights")
@@ -70,7 +70,7 @@ class Retrial:
         standard = self.standard(changes)
         case = standard.applied(self._as_taken(result.case, changes))
         try:
-            is_right = all_right(standard.judge_for(case.options).verdict(*together(tree, case.data)))
+            is_right = outcome_of(standard.judge_for(case.options).findings(*together(tree, case.data))) == "pass"
         except PtreeError:
             return False
         return is_right and self.passes(result, changes)
@@ -108,4 +108,4 @@ def conventions_in(changes: Changes) -> Conventions:
 
 def _has_come_apart(result: Result, again: Result) -> bool:
     """Does a split no longer divide its rows? An audit lets that pass, but the learner did tell the values apart."""
-    return not result.failed and Reading.ONE_BRANCH.value[-1] in {*again.verdict.notes} - {*result.verdict.notes}
+    return not result.failed and ONE_BRANCH.message in {*again.verdict.notes} - {*result.verdict.notes}

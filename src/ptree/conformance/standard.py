@@ -13,7 +13,7 @@ from ptree.conformance.cases import Algorithm, Case, Cells
 from ptree.conformance.needs import limits_of
 from ptree.conformance.protocol import KEYS
 from ptree.formats.json_fields import as_number
-from ptree.oracle.auditing.judge import Judge
+from ptree.oracle.auditing.judge import Judge, judge_for
 from ptree.oracle.contracts.conventions import as_float32, options_in, with_conventions
 from ptree.spec.costs import expected_costs
 from ptree.spec.ties import TOLERANCE, first_heaviest
@@ -33,7 +33,7 @@ class Standard:
     conventions: Conventions = field(factory=Conventions, hash=False)
 
     def __attrs_post_init__(self) -> None:
-        Judge(ID3, tolerance=self.tolerance)  # refuses a bad one
+        judge_for(ID3, {"tolerance": self.tolerance})  # refuses a bad one
 
     def under(self, conventions: Conventions) -> "Standard":
         tolerance = conventions.get("tolerance", self.tolerance)
@@ -51,9 +51,13 @@ class Standard:
         stated = {name for name, each in self.conventions.items() if getattr(case.options, name, None) == each}
         return cast(Conventions, {name: each for name, each in self.conventions.items() if name not in stated})
 
-    def judge_for(self, options: Algorithm) -> Judge:
+    @property
+    def switches(self) -> Conventions:
         switches = {name: each for name, each in self.conventions.items() if not hasattr(ID3, name)}
-        return Judge(options, self.canonical, tolerance=self.tolerance).under(cast(Conventions, switches))
+        return cast(Conventions, {"tolerance": self.tolerance} | switches)
+
+    def judge_for(self, options: Algorithm) -> Judge:
+        return judge_for(options, self.switches, self.canonical)
 
     def as_seen(self, cells: Cells, schema: Schema[Value]) -> Cells:
         """A query as the learner takes it."""

@@ -151,11 +151,6 @@ def prepare(options: Options, data: Dataset[L]) -> Dataset[L]:
     return impute(data) if options.missing_policy == "impute" else data
 
 
-def options_of(step: object) -> Options | None:
-    """The options behind a step of a learner, if it is the textbook's."""
-    return step.args[0] if isinstance(step, TextbookStep) else None
-
-
 def known_options(algorithm: Algorithm) -> Options | None:
     """The options that an algorithm follows to the letter, if any do."""
     return algorithm if isinstance(algorithm, Options) else learner(algorithm).textbook_options()

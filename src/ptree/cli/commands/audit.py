@@ -1,8 +1,10 @@
 """Judge whether a tree from any program is one of the right trees for a table.
 
-Any resolution of a tie passes, and so does any threshold that parts the same rows. Exits with 1 if the tree is wrong,
-and says where, by which rule, and what would explain it. Every column of FILE but an id competes, unless --features
-or --ignore leaves it out.
+Any resolution of a tie passes, and so does any threshold that parts the same rows. If the tree is wrong, the report
+says where, by which rule, and what would explain it. Every column of FILE except an id competes, unless --features or
+--ignore leaves it out.
+
+Exits with 0 if the tree passes, 1 if it fails, and 3 if there were too many ties to decide.
 
 examples:
   ptree audit tree.json training.csv --algorithm c45
@@ -52,4 +54,4 @@ def run(arguments: Namespace) -> int:
         else:
             text = report.to_text(spell=partial(as_flags, of_peer=isinstance(options, Dialect)))
     write_output(text, arguments.output)
-    return 0 if report.ok else 1
+    return {"pass": 0, "fail": 1, "undecided": 3}[report.outcome]

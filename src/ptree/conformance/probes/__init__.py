@@ -97,13 +97,13 @@ def verdict(case: Case, queries: Sequence[Cells], labels: Sequence[object], judg
 
 
 def _message(case: Case, trees: RightTrees, wrong: Sequence[tuple[Cells, object]]) -> str:
-    one = ptree.grow(case.data, trees.judge.learner)
+    one = ptree.grow(case.data, trees.judge.contract.learner)
     ours = [ptree.predict_one(one, cells) for cells, _ in wrong]
     if len(wrong) > 1:
         theirs = ", ".join(f"{_shown(case, label)} for {_query(cells)}" for cells, label in wrong)
         return f"no right tree answers {theirs}; one answers {', '.join(_shown(case, label) for label in ours)}"
     ((cells, given),) = wrong
-    leaves = (trees.judge.learner.leaf(place.node).label for place in trees.places.values())
+    leaves = (trees.judge.contract.learner.leaf(place.node).label for place in trees.places.values())
     tried: Sequence[object] = case.schema.classes or tuple(dict.fromkeys(chain(ours, leaves)))
     answers = _answers(case, [cells] * len(tried), tried)
     right = (_shown(case, label) for i, label in enumerate(tried) if not answers.conflict_in(trees, Queries([i])))

@@ -12,7 +12,8 @@ from attrs import field, frozen
 
 from ptree import Discrete, Node, Test, ThresholdTest
 from ptree.arrays import Floats, Indices, Mask
-from ptree.conformance.probes.right_trees import Place, RightTrees, TooMany
+from ptree.conformance.probes.right_trees import Place, RightTrees
+from ptree.oracle.contracts.budget import Undecided
 from ptree.spec.candidates import midpoint
 from ptree.spec.partition import branches
 from ptree.tree.questions import NO_BRANCH
@@ -59,7 +60,7 @@ class Answers:
     queries: Node[object]
     given: Floats
     """By query: a number, or a position among the classes. NaN if the answer is neither."""
-    undecided: list[Place] = field(factory=list, init=False)
+    undecided: list[Undecided] = field(factory=list, init=False)
     """Where the answers had to be taken on trust."""
     _conflicts: dict[Place, list[Queries]] = field(factory=lambda: defaultdict(list), init=False)
     _bounds: dict[Place, Bounds] = field(factory=dict, init=False)
@@ -67,10 +68,14 @@ class Answers:
     def conflict_in(self, trees: RightTrees, asked: Queries) -> Queries:
         """Some of the queries whose answers no right tree gives together; none if one gives them all."""
         found = NONE
-        for root in trees.roots:
-            if not (own := self.conflict(root, asked)):
-                return NONE
-            found |= own
+        try:
+            for root in trees.roots:
+                if not (own := self.conflict(root, asked)):
+                    return NONE
+                found |= own
+        except Undecided as reason:
+            self.undecided.append(reason)
+            return NONE
         return found
 
     def conflict(self, place: Place, asked: Queries) -> Queries:
@@ -86,8 +91,8 @@ class Answers:
                 if not (own := self._of_split(place, test, asked) if test else self._of_leaf(fits, asked)):
                     return NONE
                 found |= own
-        except TooMany:
-            self.undecided.append(place)
+        except Undecided as reason:
+            self.undecided.append(reason)
             return NONE
         if found:
             self._conflicts[place].append(found)
@@ -175,8 +180,8 @@ class Answers:
                         allow((route.branch == i) | is_between, *self.bounds(child))
                 allow(route.branch == NO_BRANCH, *self._blend(children))
                 allow(route.is_free)
-        except TooMany:
-            self.undecided.append(place)
+        except Undecided as reason:
+            self.undecided.append(reason)
             allow(True)
         return self._bounds.setdefault(place, Bounds(low, high))
 

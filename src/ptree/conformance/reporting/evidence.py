@@ -32,7 +32,7 @@ def evidence(result: Result, worked: bool) -> Iterator[str]:
             if len(trees_in(case, result.answer)) > 1:
                 yield 'It does not say which side takes a threshold itself. If this is misread, give it an "operator".'
         if case.task != "build" or result.verdict.audit is not None or not has_tree:  # else only a prediction is wrong
-            steps = result.standard.judge_for(case.options).learner
+            steps = result.standard.judge_for(case.options).contract.learner
             algorithm = steps if case.task == "build" and steps != learner(case.options) else case.options
             right = grow(case.data, steps) if algorithm is steps else reference.tree(case)
             yield _titled("A right tree:", _drawn(right, case))

@@ -8,12 +8,11 @@ import numpy as np
 
 from ptree.errors import PtreeError
 from ptree.formats.wording import show, show_number
-from ptree.growing.learners import Learner
 from ptree.oracle import words
-from ptree.oracle.auditing.findings import Reading, Remark, Seen
-from ptree.oracle.auditing.following import Visit
-from ptree.oracle.auditing.messages import finding
-from ptree.oracle.contracts.contract import Acceptance, Errors
+from ptree.oracle.auditing import accepted
+from ptree.oracle.auditing.findings import Finding
+from ptree.oracle.contracts.contract import Contract, Errors
+from ptree.oracle.following import Visit
 from ptree.spec.costs import expected_costs
 from ptree.spec.leaves import cut, leaf_for
 from ptree.spec.medians import medians
@@ -21,51 +20,55 @@ from ptree.spec.partition import Node
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import Counts, Leaf, shares
 
+COUNT_TOLERANCE = 1e-9
+"""Relative. Other programs add fragments of rows one by one, with a rounding error each time (rule A4)."""
 
-def answer_remarks(visit: Visit, learner: Learner, acceptance: Acceptance, tolerance: float) -> Iterator[Remark]:
-    """An empty node answers as its parent would (rule 7.8), and has no counts of its own."""
+
+def check_answer(visit: Visit, contract: Contract) -> Iterator[Finding]:
+    """Check a node's label or number, and its counts. An empty node answers as its parent would (rule 7.8)."""
     tree, node, schema = visit.tree, visit.node, visit.tree.schema
-    voters = node if node and (node.weight > acceptance.slack or not visit.parent) else visit.parent
+    learner, tolerance, errors = contract.learner, contract.tolerance, contract.score_error.of_figures(node)
+    # A program cannot tell class weights that are within its own error from no weight at all.
+    voters = node if node and (schema.regression or node.weight > errors.weight or not visit.parent) else visit.parent
     assert voters
-    right, allowed = learner.leaf(voters), max(tolerance, acceptance.count_tolerance)
-    errors = acceptance.errors(node)
+    right, allowed = learner.leaf(voters), max(tolerance, COUNT_TOLERANCE)
 
     def agree(theirs: Counts, ours: Counts) -> bool:
         if len(theirs) != len(ours):
             raise PtreeError(f"each node's counts must be empty or have one weight for each of {len(ours)} classes")
         return theirs == ours or all(
-            abs(a - b) <= acceptance.slack + errors.weight + allowed * b for a, b in zip(theirs, ours, strict=True)
+            abs(a - b) <= errors.weight + allowed * b for a, b in zip(theirs, ours, strict=True)
         )
 
     if schema.regression:
         yield from _of_number(visit, voters, right, tolerance, allowed, errors)
     elif isinstance(tree, Leaf):
         if tree.label != right.label:
-            yield _of_label(visit, tree.label, voters, right, tolerance, acceptance.slack)
+            yield _of_label(visit, tree.label, voters, right, tolerance, errors.weight)
         if node is None and tree.inherited and not agree(tree.inherited, shares(right.counts)):
             theirs, ours = words.lists_apart(tree.inherited, shares(right.counts), schema)
             message = f"this empty leaf's probabilities are {theirs}, but its parent's are {ours}"
-            yield finding("wrong_counts", visit, "7.8", message, tree.inherited, shares(right.counts))
+            yield Finding("wrong_counts", "7.8", message, tree.inherited, shares(right.counts))
 
     counts = right.counts if node is voters else learner.leaf(node).counts if node else (0.0,) * len(right.counts)
     if not tree.counts:
-        yield Seen(Reading.NO_COUNTS, visit.trail)
+        yield accepted.NO_COUNTS
     elif not agree(tree.counts, counts):
         theirs, ours = words.lists_apart(tree.counts, counts, schema)
         message = f"the counts are {theirs}, but the rows that come here weigh {ours}"
-        yield finding("wrong_counts", visit, "6", message, tree.counts, counts)
+        yield Finding("wrong_counts", "6", message, tree.counts, counts)
 
 
 def _of_label(
     visit: Visit, label: object, voters: Node[object], right: Leaf[object], tolerance: float, slack: float
-) -> Remark:
-    """A label is right if it weighs, or costs, the same as ptree's."""
+) -> Finding:
+    """A label is right if its class has the same weight, or the same cost, as ptree's label."""
     schema, counts = right.schema, right.counts
     if label in schema.classes:
         figures = expected_costs(voters.counts, schema.costs) if schema.costs else voters.counts
         theirs, ours = (figures[schema.classes.index(each)] for each in (label, right.label))
         if abs(theirs - ours) <= tolerance * max(theirs, ours) + slack and (theirs or schema.costs):
-            return Seen(Reading.LABEL_TIE, visit.trail)
+            return accepted.LABEL_TIE
     whose = "the rows here" if voters is visit.node else "no row comes here, and its parent's rows"
     close = len({f"{count:.6g}" for count in counts}) < len(set(counts))
     message = f"the label should be {show(right.label, schema.classes)}, not {show(label, schema.classes)}"
@@ -73,10 +76,10 @@ def _of_label(
     if schema.costs:
         message += f", which gives the {words.costs_of_labels(counts, schema)}"
     rule = "7.8" if voters is not visit.node else "17.2" if schema.costs else "7.7"
-    return finding("wrong_label", visit, rule, message, label, right.label)
+    return Finding("wrong_label", rule, message, label, right.label)
 
 
-def right_numbers(node: Node[object], tolerance: float, allowed: float = 1e-9) -> tuple[float, float]:
+def right_numbers(node: Node[object], tolerance: float, allowed: float = COUNT_TOLERANCE) -> tuple[float, float]:
     """The lowest and the highest number that a leaf with these rows may say."""
     value, targets = leaf_for(node).number, node.data.numbers[node.rows]
     low, high = medians(targets, node.weights) if node.data.schema.criterion == "absolute_error" else (value, value)
@@ -89,7 +92,7 @@ def _rounding(node: Node[object], tolerance: float) -> float:
 
 
 def _room(node: Node[object], value: float, tolerance: float, allowed: float) -> float:
-    """A number may be off by what adding up the rows could lose; never by a share of the target's mere offset."""
+    """A number may be off by what adding up the rows could lose. Shifting all the targets allows no more than that."""
     targets = node.data.numbers[node.rows]
     errors = allowed * np.abs(targets - value) + _rounding(node, tolerance) * np.abs(targets)
     return float(node.weights / node.weight @ errors + 4 * abs(np.spacing(value)))
@@ -97,7 +100,7 @@ def _room(node: Node[object], value: float, tolerance: float, allowed: float) ->
 
 def _of_number(
     visit: Visit, voters: Node[object], right: Leaf[object], tolerance: float, allowed: float, errors: Errors
-) -> Iterator[Remark]:
+) -> Iterator[Finding]:
     theirs, value, criterion = cut(visit.tree), right.number, right.schema.criterion
     targets, weights = voters.data.numbers[voters.rows], voters.weights / voters.weight
     rounding, room = _rounding(voters, tolerance), _room(voters, value, tolerance, allowed)
@@ -105,17 +108,17 @@ def _of_number(
     if said is not None and not abs(said - value) <= room + errors.value:
         low, high = medians(targets, voters.weights) if criterion == "absolute_error" else (value, value)
         if low - room <= said <= high + room:
-            yield Seen(Reading.OTHER_MEDIAN, visit.trail)
+            yield accepted.OTHER_MEDIAN
         else:
             what = "median of" if criterion == "absolute_error" else "mean of"
             what = what if value == leaf_for(voters).label else "learner's answer for"
             whose = "the rows here" if voters is visit.node else "its parent's rows, since none comes here"
             message = f"the number should be {show_number(value)}, not {show_number(said)}: that is the {what} {whose}"
-            yield finding("wrong_label", visit, "15.2", message, said, value)
+            yield Finding("wrong_label", "15.2", message, said, value)
 
     if theirs.impurity is not None and right.impurity is not None:
         impurity = right.impurity * (voters is visit.node)
         cancelled = rounding * float(weights @ (targets * targets if criterion == "squared_error" else np.abs(targets)))
         if not abs(theirs.impurity - impurity) <= allowed * impurity + 40 * cancelled + errors.impurity:
             message = f"the impurity is {theirs.impurity:.12g}, but that of the rows here is {impurity:.12g}"
-            yield finding("wrong_counts", visit, "15.2", message, theirs.impurity, impurity)
+            yield Finding("wrong_counts", "15.2", message, theirs.impurity, impurity)

@@ -1,9 +1,9 @@
-"""Is a tree one of the right trees for the data and options? The rules are in docs/reference/oracle.md."""
+"""The `audit` function and its report. The rules are in docs/reference/oracle.md."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cached_property
 from operator import attrgetter
+from typing import Self
 
 from attrs import asdict, field, frozen
 
@@ -12,15 +12,13 @@ from ptree.formats.wording import printable, show
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
 from ptree.oracle.auditing.diagnosis import Cause, Diagnosis
-from ptree.oracle.auditing.findings import Finding, Note, Reading, Remark, Seen
-from ptree.oracle.auditing.judge import Judge, all_right
+from ptree.oracle.auditing.findings import Finding, Outcome, outcome_of
+from ptree.oracle.auditing.judge import judge_for
 from ptree.oracle.contracts.conventions import Conventions, checked
-from ptree.oracle.loading.trees import AnyTree, K, as_trees, together
-from ptree.spec.leaves import Stop
-from ptree.spec.partition import path_of
+from ptree.oracle.loading.trees import AnyTree, K, as_trees, read_under
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import Continuous, Discrete, Schema
+from ptree.tree.schema import Continuous, Discrete
 from ptree.tree.traverse import size
 
 MOST_SHOWN = 20
@@ -36,55 +34,92 @@ class Audit:
 
     findings: tuple[Finding, ...]
     """The faults, in the order in which the tree is printed."""
-    notes: tuple[Note, ...]
-    """The accepted readings that the tree follows."""
-    _diagnosis: Diagnosis = field(eq=False)
+    undecided: tuple[Finding, ...]
+    """The nodes that could not be checked, each with the reason."""
+    notes: tuple[Finding, ...]
+    """The accepted differences from ptree's own tree."""
+    _nodes: int
+    _canonical: bool = field(default=False, eq=False)
+    _diagnosis: Diagnosis | None = field(default=None, eq=False)
+
+    @classmethod
+    def of(
+        cls, found: Iterable[Finding], nodes: int, canonical: bool = False, diagnosis: Diagnosis | None = None
+    ) -> Self:
+        """The report on a tree with this many nodes, from findings of any outcome."""
+        found = list(found)
+        in_order = sorted(found, key=attrgetter("path"))
+        faults = tuple(each for each in in_order if each.outcome == "fail")
+        undecided = tuple(each for each in in_order if each.outcome == "undecided")
+        notes = tuple(each for each in found if each.outcome == "pass")
+        return cls(faults, undecided, notes, nodes, canonical, diagnosis if faults else None)
+
+    @property
+    def outcome(self) -> Outcome:
+        """`"fail"` if there is a fault; otherwise `"undecided"` if some check gave up; otherwise `"pass"`."""
+        return outcome_of((*self.findings, *self.undecided))
 
     @property
     def ok(self) -> bool:
-        return not self.findings
+        """True only for a pass."""
+        return self.outcome == "pass"
 
     @cached_property
     def causes(self) -> tuple[Cause, ...]:
-        """The known mistakes that would give this tree. Worked out when first asked for, as is `passes_under`."""
-        return () if self.ok else self._diagnosis.causes()
+        """The known mistakes that would give this tree. They are worked out when first asked for."""
+        return self._diagnosis.causes() if self._diagnosis else ()
 
     @cached_property
     def passes_under(self) -> tuple[Mapping[str, object], ...]:
-        """Changes to the options, or to the arguments of `audit`, with any one of which the tree would pass."""
-        return () if self.ok else self._diagnosis.alternatives()
+        """Changes to the options, or to the arguments of `audit`. The tree would pass with any one of them."""
+        return self._diagnosis.alternatives() if self._diagnosis else ()
 
     def to_text(
         self, limit: int | None = MOST_SHOWN, spell: Callable[[Mapping[str, object]], str] = _as_arguments
     ) -> str:
-        """The report, with at most `limit` findings. `spell` writes each of `passes_under`."""
-        nodes, shown = words.counted(size(self._diagnosis.tree), "node"), self.findings[:limit]
-        if self.ok:
-            own = self._diagnosis.judge.canonical
-            lines = [f"PASS: this is {'the canonical tree' if own else 'one of the right trees'} ({nodes})"]
-        else:
-            lines = [f"FAIL: {words.counted(len(self.findings), 'finding')} in {nodes}", *(f"  {f}" for f in shown)]
-            lines += [f"  ... and {len(self.findings) - len(shown):,} more"] * (len(shown) < len(self.findings))
-        # A lone leaf, or a tree that only stops too soon, fits too much by chance.
-        is_telling = self._diagnosis.tree.children and any(each.kind != "should_split" for each in self.findings)
-        blame = "Likely cause:" if len(self.causes) == 1 else "Any of these mistakes would give this tree:"
-        blame = blame if is_telling else "Many mistakes would give a tree that only stops too soon, such as:"
+        """The report, with at most `limit` findings. `spell` writes each entry of `passes_under`."""
+
+        def first_few(findings: tuple[Finding, ...]) -> list[str]:
+            more = len(findings) - len(findings[:limit])
+            return [*map(str, findings[:limit]), *[f"... and {more:,} more"] * bool(more)]
+
+        lines = [self._headline(), *(f"  {line}" for line in first_few(self.findings))]
         sections = {
+            "Not checked:": first_few(self.undecided),
             "It would pass with:": map(printable, map(spell, self.passes_under)),
-            blame: map(str, self.causes),
-            "Accepted readings:": map(str, self.notes),
+            self._title_of_causes(): map(str, self.causes),
+            "Accepted differences:": map(str, self.notes),
         }
         for title, entries in sections.items():
             if listed := [f"  {entry}" for entry in entries]:
                 lines += [title, *listed]
         return "\n".join(lines + [words.WHERE_RULES_ARE] * (not self.ok))
 
+    def _headline(self) -> str:
+        nodes = words.counted(self._nodes, "node")
+        if self.findings:
+            return f"FAIL: {words.counted(len(self.findings), 'finding')} in {nodes}"
+        if self.undecided:
+            return f"UNDECIDED: no fault was found in {nodes}, but a check gave up"
+        return f"PASS: this is {'the canonical tree' if self._canonical else 'one of the right trees'} ({nodes})"
+
+    def _title_of_causes(self) -> str:
+        if self._nodes == 1 or all(each.kind == "should_split" for each in self.findings):
+            return "Many mistakes would give a tree that only stops too soon, such as:"
+        return "Likely cause:" if len(self.causes) == 1 else "Any of these mistakes would give this tree:"
+
     def to_document(self) -> dict[str, object]:
         """The report as plain data, ready for `json.dumps`."""
+
+        def listed(findings: tuple[Finding, ...]) -> object:
+            return words.as_plain([asdict(each) | {"audit_rule": each.audit_rule} for each in findings])
+
         return {
             "ok": self.ok,
-            "findings": [words.as_plain(asdict(each) | {"audit_rule": each.audit_rule}) for each in self.findings],
-            "notes": [words.as_plain(asdict(each)) for each in self.notes],
+            "outcome": self.outcome,
+            "findings": listed(self.findings),
+            "undecided": listed(self.undecided),
+            "notes": listed(self.notes),
             "causes": [asdict(each) for each in self.causes],
             "passes_under": words.as_plain(self.passes_under),
         }
@@ -96,8 +131,9 @@ class Audit:
         return self.to_text()
 
     def __repr__(self) -> str:
-        first = f"; the first is {self.findings[0]}" if self.findings else ""
-        return f"<Audit: {'ok' if self.ok else words.counted(len(self.findings), 'finding')}{first}>"
+        if self.findings:
+            return f"<Audit: {words.counted(len(self.findings), 'finding')}; the first is {self.findings[0]}>"
+        return f"<Audit: undecided {self.undecided[0]}>" if self.undecided else "<Audit: ok>"
 
 
 def audit(
@@ -111,9 +147,9 @@ def audit(
 ) -> Audit:
     """Judge a tree, its JSON, or a tutorial's nested dictionary, on the data that it was grown from.
 
-    Every right reading passes, such as any resolution of a tie. `canonical` demands ptree's own tree,
-    `allow_early_leaves` is for pruned trees, and a `tolerance` of 1e-6 suits a learner that works in float32.
-    `conventions` says what else the program always does.
+    Every right tree passes, however its ties were settled. `canonical` demands ptree's own tree.
+    `allow_early_leaves` is for pruned trees. A `tolerance` of 1e-6 suits a learner that works in float32.
+    `conventions` says where the program always departs from the specification.
 
     >>> import ptree
     >>> data = ptree.dataset([["p", "p"], ["q", "p"], ["q", "q"]], ["+", "+", "-"], names=["A", "B"])
@@ -123,55 +159,27 @@ def audit(
     at the root: A has gain 0.251629, but B has 0.918296 (rules 5.1, A7)
     """
     require_dataset(data)
-    judge = Judge(or_default(options, data), bool(canonical), bool(allow_early_leaves), tolerance)
-    judge = judge.under(checked(conventions))
-    return audited(meant(as_trees(tree, data), data, judge), data, judge)
+    algorithm = or_default(options, data)
+    declared = Conventions(allow_early_leaves=bool(allow_early_leaves), tolerance=tolerance) | checked(conventions)
+    judge = judge_for(algorithm, declared, bool(canonical))
+    return audited(judge.likeliest(as_trees(tree, data), data), data, algorithm, declared, bool(canonical))
 
 
-def meant(trees: Sequence[Tree[object]], data: Dataset[object], judge: Judge) -> Tree[object]:
-    """Of the ways to read a tree, the one with the fewest faults. Wrong labels are the surest sign of a misreading."""
-
-    def faults(tree: Tree[object]) -> tuple[bool, int]:
-        findings = audited(tree, data, judge).findings
-        return any(each.kind == "wrong_label" for each in findings), len(findings)
-
-    is_settled = len(trees) == 1 or all_right(judge.verdict(*together(trees[0], data)))
-    return trees[0] if is_settled else min(trees, key=faults)
-
-
-def audited(given: Tree[object], data: Dataset[object], judge: Judge) -> Audit:
-    """`audit`, of a tree that has been read."""
-    read, table = together(given, data, judge.acceptance.follows_tree_order)
+def audited(
+    given: Tree[object], data: Dataset[object], algorithm: Algorithm, conventions: Conventions, canonical: bool
+) -> Audit:
+    """`audit`, for a tree that has been read."""
+    tree, table = read_under(algorithm, given, data)
+    found = [*_kinds_changed(data, table), *judge_for(algorithm, conventions, canonical).findings(tree, table)]
     listed = tuple(name for name in given.schema.names if name in table.schema.positions)
-    findings, notes = _gathered(judge.verdict(read, table), read.schema)
-    return Audit(findings, (*_kinds_changed(data, table), *notes), Diagnosis(read, table, judge, listed, findings))
+    faults = tuple(each for each in found if each.outcome == "fail")
+    diagnosis = Diagnosis(tree, table, algorithm, conventions, canonical, listed, faults)
+    return Audit.of(found, size(tree), canonical, diagnosis)
 
 
-def _kinds_changed(given: Dataset[object], read: Dataset[object]) -> Iterator[Note]:
-    """A tree may take numbers for codes, but that changes what is right, so it is never done silently (rule A6)."""
+def _kinds_changed(given: Dataset[object], read: Dataset[object]) -> Iterator[Finding]:
+    """A tree may take numbers for codes. That changes which splits are right, so the report says so (rule A6)."""
     pairs = zip(given.schema.features, read.schema.features, strict=True)
     if names := [show(new.name) for old, new in pairs if isinstance(old, Continuous) and isinstance(new, Discrete)]:
         message = f"the numbers of {', '.join(names)} are read as discrete values, as the tree has them"
-        yield Note("discrete_numbers", (), "the root", "A6", message, 1)
-
-
-def _gathered(remarks: Iterable[Remark], schema: Schema[object]) -> tuple[tuple[Finding, ...], tuple[Note, ...]]:
-    """The findings in the order of the tree, and one note for each reading."""
-    findings: list[Finding] = []
-    first: dict[tuple[Reading, Stop | None], Seen] = {}
-    times: Counter[tuple[Reading, Stop | None]] = Counter()
-    for remark in remarks:
-        if isinstance(remark, Finding):
-            findings.append(remark)
-        else:
-            first.setdefault((remark.reading, remark.because), remark)
-            times[remark.reading, remark.because] += 1
-
-    def note(seen: Seen) -> Note:
-        rule, _, what = seen.reading.value
-        where, because = words.place(seen.trail, schema), seen.because
-        message = f"{what}, because {because.reason}" if because else what
-        return Note(seen.reading.name.lower(), path_of(seen.trail), where, rule, message, times[seen.reading, because])
-
-    notes = sorted(first.values(), key=lambda seen: list(Reading).index(seen.reading))
-    return tuple(sorted(findings, key=attrgetter("path"))), tuple(map(note, notes))
+        yield Finding("discrete_numbers", "A6", message, outcome="pass").at(None, read.schema)

@@ -1,20 +1,22 @@
 """Whether a tree spent its `max_leaves` on the right splits (rule 18)."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from math import inf
 from typing import NamedTuple
+
+from attrs import evolve
 
 from ptree.data.dataset import Dataset
 from ptree.growing.best_first import priorities
 from ptree.growing.definition import Recursion, run
-from ptree.growing.learners import Learner
-from ptree.oracle.auditing.following import Visit, follow
-from ptree.oracle.contracts.choices import contest, contests
-from ptree.oracle.contracts.contract import Acceptance
+from ptree.oracle.contracts.budget import Budget, Undecided
+from ptree.oracle.contracts.contract import Contract, Faults
+from ptree.oracle.contracts.right_trees import RightTrees
+from ptree.oracle.contracts.ruling import ruling
+from ptree.oracle.following import Visit, follow
 from ptree.spec.leaves import Stop
 from ptree.spec.partition import Node
-from ptree.spec.ties import TOLERANCE, reaches
 from ptree.tree.nodes import Tree
 from ptree.tree.traverse import Path
 
@@ -23,79 +25,108 @@ PAST_THE_LIMIT = Stop("18.2", "this split takes the tree past max_leaves")
 
 
 class Turn(NamedTuple):
-    """A node that the tree splits, or that the learner would."""
+    """A node that the tree splits, or a leaf that would be split if there were room."""
 
     path: Path
     is_split: bool
-    priority: float
+    low: float
+    """The priority less its error."""
+    high: float
+    """The priority plus its error."""
     extra_leaves: int
     below: Sequence["Turn"]
 
 
-class Progress(NamedTuple):
-    """How far best-first growth has come."""
-
+class _Progress(NamedTuple):
     waiting: Sequence[Turn]
     room: int
     """How many more leaves the tree may have."""
     stuck_at: Turn | None = None
 
 
-def out_of_turn(
-    learner: Learner,
-    tree: Tree[object],
-    data: Dataset[object],
-    tolerance: float = TOLERANCE,
-    acceptance: Acceptance | None = None,
-    early_leaves: bool = False,
-) -> Iterator[tuple[Path, Stop]]:
-    """Make the tree's splits in their turn, and say where that cannot go on. Any order of tied ones will do."""
-    root = Node(learner.prepare(data))
-    priority, below = priorities(root), defaultdict[Path, list[Turn]](list)
-    for visit in follow(tree, root.data, learner):
-        if visit.node and (visit.test or not (visit.stop or early_leaves)):
-            gain, extra_leaves = _weigh(visit, visit.node, learner, acceptance or Acceptance())
-            if extra_leaves or visit.test:
-                path, due = visit.path, priority(visit.node, gain) if extra_leaves else inf
-                below[(0, *path)[:-1]].append(Turn(path, bool(visit.test), due, extra_leaves, below[0, *path]))
-    growth = take_turns(Progress(below[()], (learner.max_leaves or 1) - 1), -inf, tolerance)
-    if turn := run(growth).stuck_at:
-        yield turn.path, PAST_THE_LIMIT if turn.is_split else PASSED_OVER
+def out_of_turn(root: Sequence[Turn], max_leaves: int) -> Turn | None:
+    """Make the splits in their turn, and return the node at which no order of the ties can go on, if there is one."""
+    return run(_take_turns(_Progress(root, max_leaves - 1), -inf)).stuck_at
 
 
-def take_turns(progress: Progress, floor: float, tolerance: float) -> Recursion[Progress]:
-    """Rule 18.2, for as long as a priority is above `floor`.
+def _take_turns(progress: _Progress, floor: float) -> Recursion[_Progress]:
+    """Rule 18.2, for as long as some priority is sure to be above `floor`.
 
-    A split may open up nodes that must come before its tied rivals, and a leaf among those is right only once there is
-    no room to split it. Room only shrinks. So any tied node that can go now, with all that it opens up, may as well.
+    The children of a split may outrank the nodes that tied with it, and a leaf among those children is right only once
+    there is no room left. Room only shrinks. So any tied node that can go now, with all that it opens up, may as well.
     """
     waiting, room, _ = progress
-    while waiting and not reaches(floor, highest := max(turn.priority for turn in waiting), tolerance):
-        stuck_at = None
-        for turn in (turn for turn in waiting if reaches(turn.priority, highest, tolerance)):
+    while waiting and (bar := max(turn.low for turn in waiting)) > floor:
+        stuck_at, highest = None, max(turn.high for turn in waiting)
+        for turn in (turn for turn in waiting if turn.high >= bar):
             if turn.is_split != (turn.extra_leaves <= room):
                 stuck_at = stuck_at or turn
                 continue
-            after = yield take_turns(Progress(turn.below, room - turn.extra_leaves * turn.is_split), highest, tolerance)
+            after = yield _take_turns(_Progress(turn.below, room - turn.extra_leaves * turn.is_split), highest)
             if not after.stuck_at:
                 waiting, room = [*(other for other in waiting if other is not turn), *after.waiting], after.room
                 break
             stuck_at = stuck_at or after.stuck_at
         else:
-            return Progress(waiting, room, stuck_at)
-    return Progress(waiting, room)
+            return _Progress(waiting, room, stuck_at)
+    return _Progress(waiting, room)
 
 
-def _weigh(visit: Visit, node: Node[object], learner: Learner, acceptance: Acceptance) -> tuple[float, int]:
-    """The gain of a node's split, and the leaves that it adds. For a leaf: the least and the most that those can be."""
+def best_first_faults(
+    contract: Contract,
+    tree: Tree[object],
+    data: Dataset[object],
+    budget: Budget,
+    early_leaves: bool = False,
+    error: float = 0,
+) -> Faults:
+    """The first node that is out of turn. With `early_leaves`, only the splits are checked.
+
+    `error` is how far a priority can be off, besides the contract's tolerance.
+    """
+    root = Node(contract.learner.prepare(data))
+    visits = [
+        each for each in follow(tree, root.data, contract.learner) if each.test or not (each.stop or early_leaves)
+    ]
+    # Most trees pass on ptree's own lists of candidates, which are far quicker to score than the weakest lists.
+    for each in dict.fromkeys([None, contract.ties.weakest]):
+        trees = RightTrees(evolve(contract, ties=evolve(contract.ties, weakest=each)), budget)
+        gave_up: list[tuple[Path, Undecided]] = []
+        turn = out_of_turn(
+            _turns(visits, root, trees, contract.tolerance + error, gave_up), contract.learner.max_leaves or 1
+        )
+        if turn is None:
+            return gave_up
+    return [(turn.path, PAST_THE_LIMIT if turn.is_split else PASSED_OVER)] if turn else []
+
+
+def _turns(
+    visits: list[Visit], root: Node[object], trees: RightTrees, error: float, gave_up: list[tuple[Path, Undecided]]
+) -> list[Turn]:
+    """The root's turn, which holds all the others. A leaf whose choices cannot be listed goes to `gave_up` instead."""
+    priority, below = priorities(root), defaultdict[Path, list[Turn]](list)
+    for visit in visits:
+        assert visit.node
+        try:
+            gain, extra_leaves = _gain_and_leaves(visit, visit.node, trees)
+        except Undecided as reason:
+            gave_up.append((visit.path, reason))
+            continue
+        if extra_leaves or visit.test:
+            path, high = visit.path, priority(visit.node, gain) if extra_leaves else inf
+            turn = Turn(path, bool(visit.test), high - error, high, extra_leaves, below[0, *path])
+            below[(0, *path)[:-1]].append(turn)
+    return below[()]
+
+
+def _gain_and_leaves(visit: Visit, node: Node[object], trees: RightTrees) -> tuple[float, int]:
+    """A split's gain, and the leaves that it adds. For a leaf: the least gain and the most leaves of any choice."""
     if visit.test:
-        theirs = contest(node, visit.test, learner, acceptance, features=[node.data.schema[visit.test.feature]]).theirs
+        theirs = ruling(trees.contract, node, visit.test, [node.data.schema[visit.test.feature]]).theirs
         return theirs.score.item() if theirs else 0.0, sum(part is not None for part in visit.parts) - 1
     gain, widest = inf, 2
-    for rivals in contests(node, None, learner, acceptance):
-        if rivals.ruling.may_stop or not rivals.choice:
+    for choice in trees.right_choices(node):
+        if choice is None:
             return 0.0, 0
-        gain = min(gain, rivals.choice.score)
-        for winner in rivals.winners():
-            gain, widest = min(gain, winner.score.item()), max(widest, int((winner.rows > 0).sum()))
+        gain, widest = min(gain, choice.score.item()), max(widest, int((choice.rows > 0).sum()))
     return gain, widest - 1

@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from decimal import ROUND_FLOOR, Decimal
+from functools import cached_property
 from itertools import chain, combinations
 from math import ceil
 from typing import Any, cast, get_args
@@ -13,14 +14,17 @@ from toolz import merge
 
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
+from ptree.growing import Algorithm
 from ptree.growing.learners import Learner
 from ptree.growing.textbook import gain_unit
-from ptree.oracle.auditing.findings import Finding, Reading, Seen
-from ptree.oracle.auditing.following import Visit, follow
-from ptree.oracle.auditing.judge import Judge, all_right
-from ptree.oracle.contracts.conventions import SWITCHES, as_float32, with_conventions
+from ptree.oracle.auditing import accepted
+from ptree.oracle.auditing.findings import Finding, outcome_of
+from ptree.oracle.auditing.judge import Judge, judge_for
+from ptree.oracle.contracts.budget import Budget, Undecided
+from ptree.oracle.contracts.conventions import SWITCHES, Conventions, as_float32, with_conventions, with_switches
 from ptree.oracle.contracts.mistakes import mistakes
-from ptree.oracle.contracts.textbook import as_scored
+from ptree.oracle.contracts.textbook import as_scored, variations
+from ptree.oracle.following import Visit, follow
 from ptree.oracle.loading.trees import asks_for_the_class, translated
 from ptree.spec.candidates import Candidates
 from ptree.spec.costs import as_mapping
@@ -46,49 +50,59 @@ class Cause:
 
 
 _HARMLESS = {
-    Reading.EMPTY_BRANCH: Cause("no_empty_branches", "branches are made only for the values at the node"),
-    Reading.ONE_BRANCH: Cause("constant_feature", "a feature with one value at the node is scored"),
-    Reading.TIE: Cause("ties_unsettled", "ties between splits are left to rounding, to chance or to another order"),
+    accepted.EMPTY_BRANCH.kind: Cause("no_empty_branches", "branches are made only for the values at the node"),
+    accepted.ONE_BRANCH.kind: Cause("constant_feature", "a feature with one value at the node is scored"),
+    accepted.TIE.kind: Cause(
+        "ties_unsettled", "ties between splits are left to rounding, to chance or to another order"
+    ),
 }
 _WRONG_ANSWERS = "wrong_label", "wrong_counts", "missing_branch"
 _CHANGE_ANSWERS = {"tolerance", "missing_policy", "costs", "float32", "impute_unweighted"}
-_STRICTNESS = "canonical", "allow_early_leaves", "tolerance"
 _SHARED_FEATURES = Cause("shared_features", "all branches share one list of features, so each is used only once")
 _CLASS_COLUMN = Cause("splits_on_class", 'it splits on the class, as when "no best column" is stored as index -1')
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Diagnosis:
     """A tree, its data under the same schema, how it was judged, and what was found."""
 
     tree: Tree[object]
     data: Dataset[object]
-    judge: Judge
+    algorithm: Algorithm
+    conventions: Conventions
+    canonical: bool
     listed: tuple[str, ...]
     """The features that the tree itself lists."""
     findings: tuple[Finding, ...]
+
+    @cached_property
+    def judge(self) -> Judge:
+        return judge_for(self.algorithm, self.conventions, self.canonical)
 
     def passes(self, judge: Judge) -> bool:
         """Under another judge. Most fail where this one did, so that node is looked at first."""
         suspect = self.findings[0].path
         try:
-            tree = judge.as_meant(self.tree, self.data)
-            data = judge.prepare(judge.table_for(tree, self.data), tree)
-            way = follow(tree, data, judge.learner, lambda trail: (path := path_of(trail)) == suspect[: len(path)])
-            first = () if judge.acceptance.pruned else judge.remarks(deque(way, maxlen=1)[0])
-            return all_right(chain(first, judge.verdict(tree, self.data)))
-        except PtreeError:  # these options cannot be used on this table
+            tree, data = judge.settled(self.tree, self.data, Budget(self.data))
+            learner = judge.contract.learner
+            way = follow(
+                tree, learner.prepare(data), learner, lambda trail: (path := path_of(trail)) == suspect[: len(path)]
+            )
+            moves_splits = judge.contract.pruning and judge.contract.pruning.own_tree
+            first = () if moves_splits else judge.check_node(deque(way, maxlen=1)[0])
+            return outcome_of(chain(first, judge.findings(tree, self.data))) == "pass"
+        except (PtreeError, Undecided):  # these options cannot be used on this table
             return False
 
     def causes(self) -> tuple[Cause, ...]:
         """Rule A16."""
         judge, found = self.judge, []
         if judge.canonical and self.passes(lenient := evolve(judge, canonical=False)):
-            seen = {each.reading for each in lenient.verdict(self.tree, self.data) if isinstance(each, Seen)}
+            seen = {each.kind for each in lenient.findings(self.tree, self.data)}
             found += [cause for reading, cause in _HARMLESS.items() if reading in seen]
-        if isinstance(judge.algorithm, Options):
-            for name, description, learner, acceptance in mistakes(judge.algorithm):
-                if self.passes(evolve(judge, algorithm=learner, accepts=acceptance)):
+        if isinstance(self.algorithm, Options):
+            for name, description, contract in mistakes(with_conventions(self.algorithm, self.conventions)):
+                if self.passes(evolve(judge, contract=with_switches(contract, self.conventions))):
                     found.append(Cause(name, description))
             found += [_SHARED_FEATURES] * self._shares_features()
         return tuple(dict.fromkeys(found + [_CLASS_COLUMN] * self._splits_on_class()))
@@ -98,7 +112,7 @@ class Diagnosis:
         changes = [dict(change) for change in self._changes()]
         # Most options cannot mend a wrong label or count, so they are not tried without one that can.
         answers_are_wrong = any(each.kind in _WRONG_ANSWERS for each in self.findings)
-        must_change_answers = answers_are_wrong and isinstance(self.judge.algorithm, Options)
+        must_change_answers = answers_are_wrong and isinstance(self.algorithm, Options)
 
         def may_help(group: tuple[dict[str, object], ...]) -> bool:
             merged = merge(group)
@@ -112,37 +126,37 @@ class Diagnosis:
 
     def passes_with(self, changes: Mapping[str, Any]) -> bool:
         """With other options, other arguments of `audit`, or only the tree's own `features`."""
-        case, rest, judge = self, dict(changes), self.judge
-        strictness = {name: rest.pop(name, getattr(judge, name)) for name in _STRICTNESS}
-        switches = judge.conventions | cast(Any, {name: rest.pop(name) for name in SWITCHES if name in rest})
+        case, rest = self, dict(changes)
+        canonical = rest.pop("canonical", self.canonical)
+        switches = {name: each for name, each in self.conventions.items() if name in (*SWITCHES, "tolerance")}
+        switches |= {name: rest.pop(name) for name in (*SWITCHES, "tolerance") if name in rest}
         if rest.pop("features", None):
             kept = list(map(self.data.schema.position, self.listed))
             schema = evolve(self.data.schema, features=tuple(self.data.schema.features[j] for j in kept))
             data = evolve(self.data, schema=schema, cells=self.data.cells[kept])
             case = evolve(self, tree=translated(self.tree, schema), data=data)
         try:
-            algorithm = evolve(cast(Any, judge.algorithm), **rest) if rest else judge.algorithm
-            with_conventions(algorithm, {name: switches.get(name) for name in SWITCHES})  # do they go together?
-            return case.passes(Judge(algorithm, **strictness, conventions=switches))
+            algorithm = with_conventions(self.algorithm, self.conventions)
+            algorithm = evolve(cast(Any, algorithm), **rest) if rest else algorithm
+            return case.passes(judge_for(algorithm, cast(Conventions, switches), canonical))
         except PtreeError:
             return False
 
     def _changes(self) -> Iterator[Mapping[str, object]]:
         judge = self.judge
-        if isinstance(judge.algorithm, Options):
-            for trial in self._other_options(judge.algorithm, judge.learner):
-                other = evolve(judge.algorithm, **trial)
-                if change := {
-                    name: trial[name] for name in trial if getattr(other, name) != getattr(judge.algorithm, name)
-                }:
+        if isinstance(self.algorithm, Options):
+            options = with_conventions(self.algorithm, self.conventions)
+            for trial in self._other_options(options, judge.contract.learner):
+                other = evolve(options, **trial)
+                if change := {name: trial[name] for name in trial if getattr(other, name) != getattr(options, name)}:
                     yield change
-            yield from ({name: True} for name in self._switches() if not judge.conventions.get(name))
-        yield from judge.acceptance.variations(self.tree)
+            yield from ({name: True} for name in self._switches() if not self.conventions.get(name))
+        yield from variations(self.algorithm, self.tree)
         if self.listed != self.data.features and (judge.canonical or len(self.listed) < len(self.data.features)):
             yield {"features": self.listed}
         if not judge.allow_early_leaves:
             yield {"allow_early_leaves": True}
-        if judge.tolerance < FLOAT32_TOLERANCE:
+        if judge.contract.tolerance < FLOAT32_TOLERANCE:
             yield {"tolerance": FLOAT32_TOLERANCE}
         if judge.canonical:
             yield {"canonical": False}
@@ -199,7 +213,7 @@ class Diagnosis:
         used = {node.feature: path for path, node in walk(self.tree) if not isinstance(node, Leaf)}
         if len(used) < sum(bool(node.children) for node in subtrees(self.tree)):
             return False
-        right = self.judge.learner
+        right = self.judge.contract.learner
 
         def is_right(visit: Visit) -> bool:
             def candidates(node: Node[object], feature: Feature) -> Iterable[Candidates]:
@@ -207,11 +221,14 @@ class Diagnosis:
                 is_elsewhere = any(there != here for there, here in ways)
                 return () if is_elsewhere else right.candidates(node, feature)
 
-            accepts = evolve(self.judge.acceptance, weakest=None)
-            judge = evolve(self.judge, algorithm=evolve(right, candidates=candidates), accepts=accepts, conventions={})
-            return all_right(judge.remarks(visit))
+            contract = self.judge.contract
+            ties = evolve(contract.ties, weakest=None)
+            judge = evolve(
+                self.judge, contract=evolve(contract, learner=evolve(right, candidates=candidates), ties=ties)
+            )
+            return outcome_of(judge.check_node(visit)) == "pass"
 
-        return all(map(is_right, follow(self.tree, self.judge.prepare(self.data, self.tree), right)))
+        return all(map(is_right, follow(self.tree, right.prepare(self.data), right)))
 
     def _splits_on_class(self) -> bool:
         def has_foreign_values(node: DiscreteSplit[object]) -> bool:

@@ -1,259 +1,227 @@
 """The checks of an audit, a node at a time. They follow the tree's own choices, so one fault hides no other."""
 
-from collections.abc import Iterable, Iterator
-from functools import cached_property
-from itertools import chain, starmap
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from numbers import Real
 
 import numpy as np
-from attrs import evolve, field, frozen
+from attrs import evolve, frozen
 
 from ptree.analysis.editing import subtree
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
-from ptree.growing.definition import grow
-from ptree.growing.learners import Learner
-from ptree.growing.textbook import Algorithm, known_options, learner, options_of
-from ptree.oracle import words
-from ptree.oracle.auditing import messages as faults
-from ptree.oracle.auditing.accepted import readings
-from ptree.oracle.auditing.answers import answer_remarks
-from ptree.oracle.auditing.best_first import out_of_turn
-from ptree.oracle.auditing.findings import Finding, Reading, Remark, Seen
-from ptree.oracle.auditing.following import Visit
-from ptree.oracle.auditing.shortcuts import Shortlist, to_judge
-from ptree.oracle.contracts.choices import Contest, contest, contests
-from ptree.oracle.contracts.contract import Acceptance
-from ptree.oracle.contracts.conventions import Conventions, adopted, with_conventions
-from ptree.oracle.contracts.missing_values import sent_by_majority
-from ptree.oracle.contracts.textbook import acceptance_of
+from ptree.growing import Algorithm, grow
+from ptree.oracle.auditing import accepted, messages, unstated
+from ptree.oracle.auditing.answers import check_answer
+from ptree.oracle.auditing.best_first import best_first_faults
+from ptree.oracle.auditing.findings import Finding, outcome_of, undecided
+from ptree.oracle.contracts.budget import Budget, Undecided
+from ptree.oracle.contracts.contract import Contract, Faults
+from ptree.oracle.contracts.conventions import Conventions, contract_under
+from ptree.oracle.contracts.ruling import Ruling, ruling, rulings
+from ptree.oracle.contracts.shortcuts import Shortlist, visits_to_check
+from ptree.oracle.following import Visit
+from ptree.oracle.loading.trees import together
 from ptree.pruning import recount
-from ptree.spec.leaves import Stop
-from ptree.spec.partition import Node, Trail, path_of
+from ptree.spec.leaves import FEW_ROWS, Stop
+from ptree.spec.partition import Node, Trail
 from ptree.spec.ties import TOLERANCE, reaches
 from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.questions import Test
-from ptree.tree.schema import Schema
-from ptree.tree.traverse import Path, differences, subtrees
+from ptree.tree.traverse import Path, differences
+
+ONLY_FEW_ROWS = Stop(FEW_ROWS.rule, "only min_split_rows would stop it")
+OTHER_COSTS = Finding("objection", "17.1", "the tree has other costs than the options")
+WRONG_ANSWERS = "wrong_label", "wrong_counts", "not_canonical"
+
+Placed = tuple[Trail, Finding]
+"""A finding and its node. Putting the node into words is slow, so that waits until the finding is reported."""
 
 
 @frozen
 class Judge:
-    """A learner, what is accepted of it, and how strictly to hold a tree to that."""
+    """A contract, and how strictly a tree is held to it. The tree and the table must have the same schema."""
 
-    algorithm: Algorithm
+    contract: Contract
     canonical: bool = False
     allow_early_leaves: bool = False
-    tolerance: float = TOLERANCE
-    accepts: Acceptance | None = None
-    """If that is not what goes with the algorithm."""
-    conventions: Conventions = field(factory=Conventions)
-    """Of these it follows those that nothing above can say."""
 
-    @cached_property
-    def _steps(self) -> tuple[Learner, Acceptance]:
-        accepts = self.accepts or acceptance_of(self.algorithm)
-        return adopted(self.conventions, learner(self.algorithm), accepts, self.tolerance)
+    def findings(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Finding]:
+        """Each fault as soon as it is found, and at the end each accepted difference once."""
+        budget = Budget(data)
+        try:
+            tree, table = self.settled(tree, data, budget)
+        except Undecided as reason:
+            yield undecided(reason).at(None, tree.schema)
+            return
+        placed = chain([(None, accepted.OTHER_FILL)] * (table is not data), self._check_tree(tree, table, budget))
+        first, counts = dict[str, Placed](), Counter[str]()
+        for trail, finding in placed:
+            if finding.outcome == "pass":
+                first.setdefault(finding.message, (trail, finding))
+                counts[finding.message] += 1
+            else:
+                yield finding.at(trail, tree.schema)
+        for trail, note in sorted(first.values(), key=lambda placed: int(placed[1].rule.removeprefix("A"))):
+            yield evolve(note, theirs=None, best=None, count=counts[note.message]).at(trail, tree.schema)
 
-    @property
-    def learner(self) -> Learner:
-        return self._steps[0]
+    def settled(
+        self, tree: Tree[object], data: Dataset[object], budget: Budget
+    ) -> tuple[Tree[object], Dataset[object]]:
+        """The tree and the table, with the ties that the tree does not state settled in its favour."""
+        tree = unstated.with_missing_branches(tree, data, self.contract, self.check_node)
+        if self.canonical:
+            return tree, data
 
-    @property
-    def acceptance(self) -> Acceptance:
-        return self._steps[1]
+        def check_whole(table: Dataset[object]) -> Iterator[Finding]:
+            return (finding for _, finding in self.check_whole(tree, table, budget))
 
-    def __attrs_post_init__(self) -> None:
-        learner(self.algorithm)  # refuses what is none
-        given: object = self.tolerance
-        if not isinstance(given, Real) or not TOLERANCE <= float(given) < 1:
-            raise PtreeError(f"tolerance must be a number from {TOLERANCE} up to 1, not {given!r}")
+        return tree, unstated.with_fills(tree, data, self.contract, self.check_node, check_whole, budget)
 
-    def under(self, conventions: Conventions) -> "Judge":
-        """The same judge, for a program that also has these conventions."""
-        every = self.conventions | conventions
-        return evolve(
-            self,
-            algorithm=with_conventions(self.algorithm, every),
-            allow_early_leaves=conventions.get("allow_early_leaves", self.allow_early_leaves),
-            tolerance=conventions.get("tolerance", self.tolerance),
-            conventions=every,
-        )
+    def likeliest(self, trees: Sequence[Tree[object]], data: Dataset[object]) -> Tree[object]:
+        """Of the ways to read one tree, the way with the fewest faults. A wrong label counts for most."""
 
-    def prepare(self, data: Dataset[object], tree: Tree[object]) -> Dataset[object]:
-        """The table as the learner saw it when it grew this tree."""
-        return self.acceptance.prepare(data, tree) if self.acceptance.prepare else self.learner.prepare(data)
+        def badness(tree: Tree[object]) -> tuple[bool, int]:
+            faults = [each for each in self.findings(*together(tree, data)) if each.outcome == "fail"]
+            return any(each.kind == "wrong_label" for each in faults), len(faults)
+
+        if len(trees) == 1 or outcome_of(self.findings(*together(trees[0], data))) == "pass":
+            return trees[0]
+        return min(trees, key=badness)
 
     @property
     def is_best_first(self) -> bool:
-        """Whether it is rule 18 that judges the leaves. A peer may review them in its own way."""
-        return bool(self.learner.max_leaves and not self.acceptance.review)
+        return self.contract.learner.max_leaves is not None
 
-    def table_for(self, tree: Tree[object], data: Dataset[object]) -> Dataset[object]:
-        """The data; or, if the tree is right only once a tie in the table itself is settled otherwise, that table."""
-        others = iter(() if self.canonical else self.acceptance.other_tables(data))
-        if (second := next(others, None)) is None:
-            return data
-        return next((each for each in chain([data, second], others) if all_right(self._verdict(tree, each))), data)
-
-    def as_meant(self, tree: Tree[object], data: Dataset[object]) -> Tree[object]:
-        """Under `majority`, a tree without counts need not say where missing values go (rule A19)."""
-        options = options_of(self.learner.stop)
-        if tree.counts or not options or options.missing_policy != "majority" or not np.isnan(data.cells).any():
-            return tree
-        if any(not isinstance(node, Leaf) and node.missing is not None for node in subtrees(tree)):
-            return tree
-
-        def faults_at(visit: Visit) -> int:
-            return sum(isinstance(remark, Finding) for remark in self.remarks(visit))
-
-        return sent_by_majority(tree, self.prepare(data, tree), self.learner, faults_at)
-
-    def verdict(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
-        """Every finding and reading: each node's, then those of the tree as a whole (rule A15)."""
-        tree = self.as_meant(tree, data)
-        if (table := self.table_for(tree, data)) is not data:
-            yield Seen(Reading.OTHER_FILL, None)
-        yield from self._verdict(tree, table)
-
-    def _verdict(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
-        visits = to_judge(tree, self.prepare(data, tree), self.learner, self.acceptance)
-        remarks: Iterable[Remark] = chain.from_iterable(starmap(self.remarks, visits))
-        if self.acceptance.pruned:
-            # A subtree that was raised in pruning was chosen on other rows, so its splits need not be the best ones.
-            remarks = list(remarks)
-            kinds = {each.kind for each in remarks if isinstance(each, Finding)}
-            if kinds and kinds.isdisjoint(_NEVER_EXCUSED) and self._parting(tree, self.acceptance.pruned(data)) is None:
-                yield Seen(Reading.PRUNED, None)
+    def _check_tree(self, tree: Tree[object], data: Dataset[object], budget: Budget) -> Iterator[Placed]:
+        """Each node and then, if no node has a fault, the tree as a whole."""
+        learner, pruning = self.contract.learner, self.contract.pruning
+        visits = visits_to_check(tree, learner.prepare(data), learner, self.contract.shortcut)
+        found: Iterable[Placed] = ((each.trail, one) for each, hint in visits for one in self.check_node(each, hint))
+        if pruning and pruning.own_tree:
+            found = list(found)
+            kinds = {finding.kind for _, finding in found if finding.outcome == "fail"}
+            if kinds and kinds.isdisjoint(WRONG_ANSWERS) and self._parting(tree, pruning.own_tree(data)) is None:
+                yield None, accepted.PRUNED
                 return
         failed = False
-        for remark in remarks:
-            failed = failed or isinstance(remark, Finding)
-            yield remark
+        for trail, finding in found:
+            failed = failed or finding.outcome == "fail"
+            yield trail, finding
         if not failed:
-            yield from self.review(tree, data)
+            yield from self.check_whole(tree, data, budget)
 
-    def review(self, tree: Tree[object], data: Dataset[object]) -> Iterator[Remark]:
-        """What is wrong with a tree whose every node passes."""
-        objections: Iterable[tuple[Path, Stop]] = ()
-        has_costs = tree.counts and tree.schema.costs and known_options(self.learner)
-        if has_costs and tree.schema.costs != self.prepare(data, tree).schema.costs:  # they label the divided rows
-            yield Finding("objection", (), "the root", "17.1", "the tree has other costs than the options")
-        if self.acceptance.review:
+    def check_whole(self, tree: Tree[object], data: Dataset[object], budget: Budget) -> Iterator[Placed]:
+        """The checks that need more than one node: costs, pruning and best-first growth (rule A15)."""
+        contract, learner = self.contract, self.contract.learner
+        has_costs = tree.counts and tree.schema.costs and learner.textbook_options("stop")
+        if has_costs and tree.schema.costs != learner.prepare(data).schema.costs:  # costs label the divided rows
+            yield None, OTHER_COSTS
+        faults: Faults = ()
+        if contract.pruning:
             has_figures = tree.counts and (tree.impurity is not None or not tree.schema.regression)
-            objections = self.acceptance.review(tree if has_figures else recount(tree, self.prepare(data, tree)), data)
+            counted = tree if has_figures else recount(tree, learner.prepare(data))
+            faults = contract.pruning.faults(contract, counted, data, budget)
         elif self.is_best_first:
-            early = self.allow_early_leaves
-            objections = list(out_of_turn(self.learner, tree, data, self.tolerance, self.acceptance, early))
-            if (
-                self.canonical
-                and not objections
-                and (path := self._parting(tree, grow(data, self.learner))) is not None
-            ):
-                yield _not_canonical(Seen(Reading.OTHER_TURN, _trail(tree, path)), tree.schema)
-        for path, stop in objections:
-            if not (self.allow_early_leaves and isinstance(subtree(tree, path), Leaf)):
-                where = words.place(_trail(tree, path), tree.schema)
-                yield Finding("objection", path, where, stop.rule, f"this node is wrong, because {stop.reason}")
-
-    def remarks(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Remark]:
-        """All that there is to say of one node. Under `canonical`, most readings are faults (rule A14)."""
-        answers = answer_remarks(visit, self.learner, self.acceptance, self.tolerance)
-        for remark in chain(self._of_choice(visit, hint), answers):
-            if self.canonical and isinstance(remark, Seen) and not self._is_canonical(remark.reading):
-                yield _not_canonical(remark, visit.tree.schema)
+            faults = list(best_first_faults(contract, tree, data, budget, self.allow_early_leaves))
+            if self.canonical and not faults and (path := self._parting(tree, grow(data, learner))) is not None:
+                yield _trail(tree, path), accepted.not_canonical(accepted.OTHER_TURN, tree.schema)
+        for path, reason in faults:
+            if self.allow_early_leaves and isinstance(subtree(tree, path), Leaf):
+                continue
+            if isinstance(reason, Undecided):
+                yield _trail(tree, path), undecided(reason)
             else:
-                yield remark
+                yield (
+                    _trail(tree, path),
+                    Finding("objection", reason.rule, f"this node is wrong, because {reason.reason}"),
+                )
 
-    def _of_choice(self, visit: Visit, hint: Shortlist | None) -> Iterator[Remark]:
-        """Whether a node should be a split, and whether its test is a best one."""
+    def check_node(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Finding]:
+        """The findings at one node, without their place. Under `canonical`, most differences are faults (rule A14)."""
+        for finding in chain(self._check_choice(visit, hint), check_answer(visit, self.contract)):
+            is_excused = finding.kind == accepted.OPTIONAL_LEAF.kind and self._may_be_pruned
+            if self.canonical and finding.kind in accepted.CANONICAL_RULES and not is_excused:
+                yield accepted.not_canonical(finding, visit.tree.schema)
+            else:
+                yield finding
+
+    def _check_choice(self, visit: Visit, hint: Shortlist | None) -> Iterator[Finding]:
         node, test, stop = visit.node, visit.test, visit.stop
-        if node is None or test is None:
-            if stop and visit.tree.children:
-                yield faults.should_be_leaf(visit, stop)
-            elif node and not stop and not self.is_best_first:
-                yield from self._of_leaf(visit, self._contest(node, None, hint))
-            return
-        if self.acceptance.passes_over(test):
-            return
+        if node and test:
+            yield from () if visit.is_guard else self._check_split(visit, node, test, hint)
+        elif stop and visit.tree.children:
+            yield messages.should_be_leaf(stop)
+        elif node and not stop and not self.is_best_first:
+            yield from self._check_leaf(node, hint)
+
+    def _check_split(self, visit: Visit, node: Node[object], test: Test, hint: Shortlist | None) -> Iterator[Finding]:
         if visit.lacks_branches:
-            yield faults.missing_branch(visit)
-        if visit.is_idle or (stop and node.targets.min() == node.targets.max()):
-            yield Seen(Reading.ONE_BRANCH if visit.is_idle else Reading.NEEDLESS_SPLIT, visit.trail)
+            yield messages.missing_branch(visit)
+        if visit.is_idle or (visit.stop and node.targets.min() == node.targets.max()):
+            yield accepted.ONE_BRANCH if visit.is_idle else accepted.NEEDLESS_SPLIT
             return
-        if stop and stop not in self.acceptance.optional_stops:
-            yield faults.should_be_leaf(visit, stop)
+        if visit.stop is FEW_ROWS:  # a right program need not have min_split_rows (rule A5)
+            yield accepted.because(accepted.OPTIONAL_SPLIT, ONLY_FEW_ROWS)
+        elif visit.stop:
+            yield messages.should_be_leaf(visit.stop)
             return
-        if stop:
-            yield Seen(Reading.OPTIONAL_SPLIT, visit.trail, Stop(stop.rule, self.acceptance.optional_stops[stop]))
         if hint and hint.winner == test:
             return
-        if objection := self.acceptance.objection(node, test):
-            yield faults.finding("objection", visit, objection.rule, f"this split is wrong, because {objection.reason}")
-        rivals = self._contest(node, test, hint)
-        if not rivals.allows:
-            yield from faults.of_split(visit, test, rivals)
+        if objection := self.contract.objection(node, test):
+            yield Finding("objection", objection.rule, f"this split is wrong, because {objection.reason}")
+        own, allowing = self._rulings(node, test, hint)
+        if allowing is None:
+            yield from messages.of_split(visit, test, own)
+        elif allowing.gave_up:
+            yield undecided(allowing.gave_up)
         elif not objection:
-            yield from readings(visit, rivals)
+            yield from accepted.of_split(visit, allowing, own.choice)
 
-    def _of_leaf(self, visit: Visit, rivals: Contest) -> Iterator[Remark]:
-        stop, best = rivals.ruling.may_stop, rivals.best
-        if best is None or (stop and rivals.choice is None):
+    def _check_leaf(self, node: Node[object], hint: Shortlist | None) -> Iterator[Finding]:
+        own, allowing = self._rulings(node, None, hint)
+        if own.choice is None or own.best is None:
             return
-        if stop:
-            yield Seen(Reading.OPTIONAL_LEAF, visit.trail, stop)
-        elif self.allow_early_leaves or self.acceptance.early_leaves:
-            yield Seen(Reading.EARLY_LEAF, visit.trail)
+        if allowing and not allowing.gave_up:
+            yield accepted.because(accepted.OPTIONAL_LEAF, allowing.may_stop)
+        elif self._may_be_pruned:
+            yield accepted.EARLY_LEAF
         else:
-            yield faults.should_split(visit, rivals, best)
+            yield undecided(allowing.gave_up) if allowing else messages.should_split(own, own.best)
 
-    def _contest(self, node: Node[object], test: Test | None, hint: Shortlist | None) -> Contest:
-        """Among the features of the engine's shortlist, if that settles it; else among all."""
-
-        def settles(rivals: Contest) -> bool:
-            return rivals.allows if test else rivals.ruling.may_stop is not None
-
-        arguments = node, test, self.learner, self.acceptance, self.tolerance
+    def _rulings(self, node: Node[object], test: Test | None, hint: Shortlist | None) -> tuple[Ruling, Ruling | None]:
+        """The ruling on ptree's own candidates, and the first ruling that allows the tree's choice, if one does."""
         if hint and hint.features is not None:
             names = {*hint.features, test and test.feature}
-            rivals = contest(*arguments, [each for each in node.data.schema.features if each.name in names])
-            highest = max((batch.score.max() for batch in rivals.batches), default=-np.inf)
-            if reaches(highest, hint.gain) and (settles(rivals) or not (test or self.acceptance.weakest)):
-                return rivals
-        each = contests(*arguments)
-        rivals = next(each)
-        if not settles(rivals) and (other := next(each, None)) and settles(other):
-            return evolve(other, choice=rivals.choice, batches=rivals.batches)
-        return rivals
+            short = ruling(
+                self.contract, node, test, [each for each in node.data.schema.features if each.name in names]
+            )
+            # The shortlist stands for all the features only if the learner, too, lists the engine's best candidate.
+            has_best = reaches(max((batch.score.max() for batch in short.batches), default=-np.inf), hint.gain)
+            if has_best and (short.allows or not (test or self.contract.ties.weakest)):
+                return short, short if short.allows else None
+        own = next(others := rulings(self.contract, node, test))
+        return own, next((each for each in chain([own], others) if each.allows), None)
+
+    @property
+    def _may_be_pruned(self) -> bool:
+        """May a leaf stand where growth would go on? If the contract prunes, `check_whole` judges that leaf."""
+        return self.allow_early_leaves or self.contract.pruning is not None
 
     def _parting(self, tree: Tree[object], own: Tree[object]) -> Path | None:
-        """The first place where the tree does not have the test of another, unless that is an early leaf."""
+        """The first node at which a tree differs from the learner's own tree, apart from allowed early leaves."""
         places = differences(tree, own)
         return next((path for path, theirs, _ in places if theirs.children or not self.allow_early_leaves), None)
 
-    def _is_canonical(self, reading: Reading) -> bool:
-        if reading is Reading.OPTIONAL_LEAF:
-            return self.allow_early_leaves or self.acceptance.early_leaves
-        return reading in (Reading.NO_COUNTS, Reading.EARLY_LEAF)
 
-
-_NEVER_EXCUSED = "wrong_label", "wrong_counts", "not_canonical"
-
-
-def all_right(remarks: Iterable[Remark]) -> bool:
-    """Whether none is a fault."""
-    return not any(isinstance(remark, Finding) for remark in remarks)
-
-
-def _not_canonical(seen: Seen, schema: Schema[object]) -> Finding:
-    _, rule, what = seen.reading.value
-    message, place = f"right, but not ptree's own tree: {what}", words.place(seen.trail, schema)
-    if seen.tests:
-        theirs, ours = (words.in_full(test, schema) for test in seen.tests)
-        message += f" ({theirs}; ptree has {ours})"
-    elif seen.because:
-        rule = seen.because.rule
-    return Finding("not_canonical", path_of(seen.trail), place, rule, message, *seen.tests or ())
+def judge_for(algorithm: Algorithm, conventions: Conventions | None = None, canonical: bool = False) -> Judge:
+    """The judge for a program that follows an algorithm, and departs from it by these conventions."""
+    conventions = conventions or {}
+    tolerance: object = conventions.get("tolerance", TOLERANCE)
+    if not isinstance(tolerance, Real) or not TOLERANCE <= float(tolerance) < 1:
+        raise PtreeError(f"tolerance must be a number from {TOLERANCE} up to 1, not {tolerance!r}")
+    return Judge(contract_under(algorithm, conventions), canonical, conventions.get("allow_early_leaves", False))
 
 
 def _trail(tree: Tree[object], path: Path) -> Trail:

@@ -14,13 +14,13 @@ from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
-from ptree.oracle.auditing.audit import meant
-from ptree.oracle.auditing.findings import Finding, Remark
-from ptree.oracle.auditing.following import Visit, follow, visit_of
-from ptree.oracle.auditing.judge import Judge
+from ptree.oracle.auditing.findings import Finding
+from ptree.oracle.auditing.judge import Judge, judge_for
 from ptree.oracle.comparing.differences import Diff, Difference, Kind
-from ptree.oracle.contracts.choices import pairing
-from ptree.oracle.loading.trees import AnyTree, K, as_tree, as_trees, together, translated, widened
+from ptree.oracle.contracts.budget import Budget
+from ptree.oracle.contracts.ruling import pairing
+from ptree.oracle.following import Visit, follow, visit_of
+from ptree.oracle.loading.trees import AnyTree, K, as_tree, as_trees, read_under, together, translated, widened
 from ptree.prediction import predict
 from ptree.spec.costs import as_mapping
 from ptree.spec.partition import Trail, branch_of_each_value, branches, path_of
@@ -39,7 +39,7 @@ class _Pair(NamedTuple):
     second: Tree[object]
     trail: Trail = None
     counts_differ: bool = False
-    """They do so above, where it has been reported."""
+    """Whether their counts already differed at a node above, where that was reported."""
 
 
 def diff(
@@ -60,16 +60,18 @@ def diff(
       a tie: both are right
       the labels differ for 0 of 2 rows
     """
-    judge = Judge(or_default(options, data), tolerance=tolerance)
+    algorithm = or_default(options, data)
+    judge = judge_for(algorithm, {"tolerance": tolerance})
+    learner = judge.contract.learner
     first, second = _read(tree, data, judge), _read(other, data, judge)
     found = list(_compare_costs(first, second))
-    first, second, table = _under_one_schema(first, second, data, judge.acceptance.follows_tree_order)
+    first, second, table = _under_one_schema(first, second, data, algorithm)
     waiting = {Path(): _Pair(first, second)}
     if table is not None:
         changed = _changed_rows(first, second, table)
         # Whether a leaf is right under `max_leaves` depends on the whole tree.
-        reviews = [list(judge.review(each, table)) if judge.is_best_first else [] for each in (first, second)]
-        for visit in follow(first, judge.prepare(table, first), judge.learner, lambda way: path_of(way) in waiting):
+        reviews = [_out_of_turn(each, table, judge) for each in (first, second)]
+        for visit in follow(first, learner.prepare(table), learner, lambda way: path_of(way) in waiting):
             pair = waiting.pop(path := visit.path)
             found += [
                 _judged(each, pair, visit, judge, reviews, changed) for each in _compare(path, pair, visit, waiting)
@@ -80,26 +82,31 @@ def diff(
 
 
 def _read(tree: AnyTree[K], data: Dataset[object] | None, judge: Judge) -> Tree[object]:
-    return as_tree(tree, None) if data is None else meant(as_trees(tree, data), data, judge)
+    return as_tree(tree, None) if data is None else judge.likeliest(as_trees(tree, data), data)
+
+
+def _out_of_turn(tree: Tree[object], data: Dataset[object], judge: Judge) -> list[Finding]:
+    found = judge.check_whole(tree, data, Budget(data)) if judge.is_best_first else ()
+    return [finding.at(trail, tree.schema) for trail, finding in found]
 
 
 def _compare_costs(first: Tree[object], second: Tree[object]) -> Iterator[Difference]:
     """Costs settle the labels of divided rows, which only a tree with counts can blend."""
-    prices = as_mapping(first.schema), as_mapping(second.schema)
-    if first.counts and second.counts and prices[0] != prices[1]:
-        these, those = (f"the costs {each}" if each else "no costs" for each in prices)
+    costs = as_mapping(first.schema), as_mapping(second.schema)
+    if first.counts and second.counts and costs[0] != costs[1]:
+        these, those = (f"the costs {each}" if each else "no costs" for each in costs)
         yield Difference("costs", (), "the root", these, those)
 
 
 def _under_one_schema(
-    first: Tree[object], second: Tree[object], data: Dataset[object] | None, tree_order: bool
+    first: Tree[object], second: Tree[object], data: Dataset[object] | None, algorithm: Algorithm
 ) -> tuple[Tree[object], Tree[object], Dataset[object] | None]:
     if data is None:
         require_same_target(second.schema, first.schema, "the other")
         more = tuple(each for each in second.schema.features if each.name not in first.schema.positions)
         schema = evolve(first.schema, features=first.schema.features + more)
     else:
-        first, data = together(first, data, tree_order)
+        first, data = read_under(algorithm, first, data)
         second, data = together(second, data)
         schema = data.schema
     for feature in (*first.schema.features, *second.schema.features):
@@ -148,17 +155,17 @@ def _by_test(first: Split[object], second: Split[object]) -> tuple[dict[int, int
     if first.feature != second.feature or not (isinstance(first, DiscreteSplit) and isinstance(second, DiscreteSplit)):
         return {}, True
     feature = first.schema.discrete(first.feature)
-    mine, theirs = ([*branch_of_each_value(each.values, feature), _gap_branch(each)] for each in (first, second))
+    mine, theirs = ([*branch_of_each_value(each.values, feature), _missing_branch(each)] for each in (first, second))
     ways = set(zip(mine, theirs, strict=True)) - {(NO_BRANCH, NO_BRANCH)}
     partners = {i: j for i, j in ways if NO_BRANCH not in (i, j)}
     others, partnered = ways - set(partners.items()), set(partners.values())
     if len(partnered) < len(partners) or any(i in partners or j in partnered for i, j in others):
         return {}, True
-    same_surrogates = _stand_ins(first, partners) == _stand_ins(second, {j: j for j in partnered})
+    same_surrogates = _surrogates(first, partners) == _surrogates(second, {j: j for j in partnered})
     return (partners, bool(others)) if same_surrogates else ({}, True)
 
 
-def _stand_ins(split: Split[object], renumbered: dict[int, int]) -> list[object]:
+def _surrogates(split: Split[object], renumbered: dict[int, int]) -> list[object]:
     """A split's surrogates, in a form that the order of their own branches does not change."""
 
     def ways(test: Test, leads_to: list[int | None]) -> object:
@@ -170,7 +177,7 @@ def _stand_ins(split: Split[object], renumbered: dict[int, int]) -> list[object]
     return [ways(each.test, list(map(renumbered.get, each.branches))) for each in split.surrogates]
 
 
-def _gap_branch(split: Split[object]) -> int:
+def _missing_branch(split: Split[object]) -> int:
     return NO_BRANCH if split.missing is None else split.missing
 
 
@@ -204,18 +211,17 @@ def _changed_rows(first: Tree[object], second: Tree[object], data: Dataset[objec
 
 
 def _judged(
-    difference: Difference, pair: _Pair, visit: Visit, judge: Judge, reviews: list[list[Remark]], changed: Mask | None
+    difference: Difference, pair: _Pair, visit: Visit, judge: Judge, reviews: list[list[Finding]], changed: Mask | None
 ) -> Difference:
     """The difference, with what an audit says of each side and the rows that it affects."""
     objections = []
     for side, node, review in zip(("first", "second"), (pair.first, pair.second), reviews, strict=True):
-        own = visit_of(node, visit.trail, visit.node, visit.parent, judge.learner)
-        for each in judge.remarks(own):
-            if isinstance(each, Finding) and (each.rule == "6") == (difference.kind == "counts"):
+        own = visit_of(node, visit.trail, visit.node, visit.parent, judge.contract.learner)
+        for each in judge.check_node(own):
+            if each.outcome != "pass" and (each.rule == "6") == (difference.kind == "counts"):
                 objections.append(f"in the {side}, {each.message} (rule {each.rule})")
         for each in review if difference.kind == "leaf" else ():
-            if isinstance(each, Finding):
-                objections.append(f"in the {side}, at {each.where}, {each.message} (rule {each.rule})")
+            objections.append(f"in the {side}, at {each.where}, {each.message} (rule {each.rule})")
     both_right = "a tie: both are right" if difference.kind in ("split", "label") else "both are right"
     difference = evolve(difference, tie=not objections, verdict="\n  ".join(objections) or both_right)
     if difference.kind not in ("split", "leaf", "label"):

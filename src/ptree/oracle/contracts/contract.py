@@ -1,21 +1,25 @@
-"""What an audit accepts. A learner says what ptree does; this says what else a right program might do."""
+"""What a correct tree may be. A learner says what ptree does; a contract says what else a right program may do.
 
-from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple
+A convention, a known mistake or another library is a function from one contract to another.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple, Self, TypeAlias
 
 import numpy as np
-from attrs import field, frozen
+from attrs import evolve, field, frozen
 
-from ptree.arrays import Floats, Mask
+from ptree.arrays import Floats
 from ptree.data.dataset import Dataset
-from ptree.growing.learners import Choice, Dialect
-from ptree.growing.textbook import gain_unit
+from ptree.growing.learners import Choice, Learner
+from ptree.oracle.contracts.bounds import Bounds, Competitors, all_features, any_drawn, within
+from ptree.oracle.contracts.budget import Budget, Undecided
+from ptree.oracle.contracts.shortcuts import Shortcut
 from ptree.spec.candidates import Candidates
 from ptree.spec.gain import Impurity, entropy
-from ptree.spec.leaves import NO_CANDIDATE, Stop
-from ptree.spec.options import Options
+from ptree.spec.leaves import Stop
 from ptree.spec.partition import Node
+from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import Tree
 from ptree.tree.questions import Test
 from ptree.tree.schema import Feature
@@ -24,91 +28,120 @@ from ptree.tree.traverse import Path
 NOT_LISTED = Stop("3", "the learner does not list it")
 NONE_CHOSEN = Stop("5", "the learner chooses none of its candidates")
 
+BoundsOf: TypeAlias = Callable[[Candidates], Bounds]
+Objection: TypeAlias = Callable[[Node[object], Test], Stop | None]
+Faults: TypeAlias = Iterable[tuple[Path, Stop | Undecided]]
+"""The nodes that are wrong or could not be checked, each with the reason."""
 
-class Ruling(NamedTuple):
-    """All that a learner might rightly do at one node, however ties and rounding fall."""
 
-    may_win: Callable[[Candidates], Mask]
-    may_stop: Stop | None = None
-    """Why a leaf is right here, if one is."""
-    obstacles: Callable[[Candidates], Mapping[Stop, Mask]] = lambda _: {}
-    """Why each candidate cannot win whatever its score. Only for messages; the first that applies is reported."""
+class Scored(NamedTuple):
+    """The scored candidates of one node, and the learner's choice among them."""
+
+    node: Node[object]
+    batches: Sequence[Candidates]
+    choice: Choice | None
+    tolerance: float
+
+
+def same_score_as_choice(scored: Scored) -> BoundsOf:
+    """A caller's learner may choose by any rule, so candidates are ranked by how near they score to its choice."""
+
+    def bounds(batch: Candidates) -> Bounds:
+        if scored.choice is None:
+            never = np.full(len(batch.score), -np.inf)
+            return Bounds(never, never, stops={NONE_CHOSEN: True})
+        return within(-np.abs(batch.score - scored.choice.score), scored.tolerance)
+
+    return bounds
 
 
 class Errors(NamedTuple):
-    """How far a program's own arithmetic can move the figures of one node, besides the usual rounding."""
+    """How far each figure of one node can be from the exact figure, besides the usual rounding."""
 
     weight: float = 0
     value: float = 0
     impurity: float = 0
 
 
-def ties_with_choice(
-    node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
-) -> Ruling:
-    """The learner's own choice may win, and any with the same score. Where it makes none, a leaf is right."""
-    if choice is None:
-        return Ruling(lambda batch: np.zeros(len(batch.score), bool), NONE_CHOSEN if scored else NO_CANDIDATE)
-    return Ruling(lambda batch: np.abs(batch.score - choice.score) <= tolerance)
+@frozen
+class ScoreError:
+    """How far the program's own arithmetic can move a score, or the figures of a node."""
+
+    of_scores: Callable[[Scored], BoundsOf] = same_score_as_choice
+    of_figures: Callable[[Node[object] | None], Errors] = lambda node: Errors()
+    """The node is `None` if no row reaches it."""
+    tolerance: float = TOLERANCE
 
 
-@frozen(kw_only=True)
-class Acceptance:
-    """How `audit` and `explain` read a learner. Every field has a default, so a peer states only how it differs."""
+@frozen
+class Ties:
+    """Ties that a program settles before it compares scores. They change its table or its list of candidates."""
 
-    ruling: Callable[[Node[object], Sequence[Candidates], Choice | None, float], Ruling] = ties_with_choice
-    """From a node, its scored candidates, the learner's choice and the tolerance."""
-    optional_stops: Mapping[Stop, str] = field(factory=dict)
-    """The stops that a right program may not know, each with the note to make if the tree splits there."""
-    unlisted: Callable[[Node[object], Test], Candidates | None] = lambda node, test: None
-    """A test as a candidate, if it is one though the learner may not list it."""
+    fills: Callable[[Dataset[object]], Sequence[Sequence[float]]] = lambda data: ()
+    """For each feature: the values that may be filled in for its missing values, ptree's own first."""
+    unlisted: Callable[[Node[object], Test], Candidates | Stop] = lambda node, test: NOT_LISTED
+    """For a test that the learner does not list: its table if another program may list it, or else why none may."""
     weakest: Callable[[Node[object], Feature], Iterable[Candidates]] | None = None
-    """If a right program may list other candidates: some that it is sure to list, or to do as well as."""
-    accepts_missing: Callable[[Node[object], Test], bool] = lambda node, test: False
-    """Is this test to be matched to a candidate by its known rows alone? Then `objection` sees to the others."""
-    refusal: Callable[[Node[object], Test], Stop] = lambda node, test: NOT_LISTED
-    """Why a test that divides the rows is no candidate."""
-    objection: Callable[[Node[object], Test], Stop | None] = lambda node, test: None
-    """What is wrong with a test, even if it divides the rows well."""
-    passes_over: Callable[[Test], bool] = lambda test: False
-    """Is this test no choice of the learner's, but a way to store what it does? Then `review` judges it."""
-    prepare: Callable[[Dataset[object], Tree[object]], Dataset[object]] | None = None
-    """In place of the learner's own, if only the tree can show how the program took the table."""
-    other_tables: Callable[[Dataset[object]], Iterable[Dataset[object]]] = lambda data: ()
-    """The table as a right program may have taken it, if it settles a tie otherwise before it grows."""
-    review: Callable[[Tree[object], Dataset[object]], Iterable[tuple[Path, Stop]]] | None = None
-    """What is wrong with a tree whose every node passes, such as a split that pruning would have cut."""
-    early_leaves: bool = False
-    """Whether it is `review` that judges a leaf where growth would go on."""
-    pruned: Callable[[Dataset[object]], Tree[object]] | None = None
-    """The learner's own finished tree, if pruning can move its splits to where they are no longer the best."""
-    slack: float = 0
-    """A weight that is as good as nothing."""
-    count_tolerance: float = 1e-9
-    """Relative. Other programs add fragments of rows one by one, with a rounding error each time (rule A4)."""
-    errors: Callable[[Node[object] | None], Errors] = lambda node: Errors()
-    """For a node, or for `None` if no row reaches it."""
-    follows_tree_order: bool = False
-    """Whether the candidates depend on the order of values and classes, so that a tree's own order must be used."""
-    bound: Callable[[Dataset[object]], Options | None] = lambda data: None
-    """Options that list at least the learner's candidates, with the same scores. A large audit is then far quicker."""
-    cleared: Callable[[Tree[object], Dataset[object]], Mask | None] = lambda tree, data: None
-    """By node of a large tree, in the order of `by_depth`: whether the engine finds it to be just the learner's own."""
+    """The weakest candidates that a program may list for a feature. If there are too many lists to compare, this
+    function gives the candidates that are in every list and then raises `Undecided`."""
+
+
+class Pruning(NamedTuple):
+    """What a program does to its grown tree."""
+
+    faults: Callable[["Contract", Tree[object], Dataset[object], Budget], Faults]
+    """Checks a tree whose splits are all right: are its leaves the ones that pruning gives?"""
+    own_tree: Callable[[Dataset[object]], Tree[object]] | None = None
+    """The program's finished tree. It is needed if pruning can move a split to rows on which it is not the best."""
+
+
+@frozen
+class Wording:
+    """How a report shows scores. It has no effect on the outcome."""
 
     score_name: str = "score"
-    figure: Callable[[Node[object], Candidates], Floats] = lambda node, batch: batch.score * gain_unit(node)
-    """The figure that `score_name` names, by which features are compared."""
+    figure: Callable[[Node[object], Candidates], Floats] = lambda node, batch: batch.score
     impurity: Impurity = entropy
-    """The impurity of classes to show."""
-    variations: Callable[[Tree[object]], Iterable[Mapping[str, object]]] = lambda tree: ()
-    """Changes to a peer's options to try on a tree that fails, in case it was grown with those."""
 
 
-class Peer(Dialect):
-    """Another program: a learner, its later steps, and what its audit accepts."""
+@frozen
+class Contract:
+    """What a correct tree may be. The learner's own choice at a node is always one of the right choices."""
 
-    __slots__ = ()
+    learner: Learner
+    score_error: ScoreError = ScoreError()
+    competitors: Competitors = all_features
+    """Which features the winner had to beat."""
+    objections: tuple[Objection, ...] = ()
+    """Checks of a split that scores do not cover, such as its surrogates."""
+    pruning: Pruning | None = None
+    ties: Ties = Ties()
+    wording: Wording = Wording()
+    shortcut: Shortcut | None = field(default=None, init=False)
+    """How the engine may speed up an audit. `evolve` drops it, since any change could make it unsound."""
+
+    def with_shortcut(self, shortcut: Shortcut | None) -> Self:
+        """The same contract, for which the caller knows this shortcut to be sound."""
+        contract = evolve(self)
+        object.__setattr__(contract, "shortcut", shortcut)
+        return contract
+
+    def with_tolerance(self, tolerance: float) -> Self:
+        """The same contract, with a wider tolerance for ties. What was right stays right, so the shortcut stays."""
+        return evolve(self, score_error=evolve(self.score_error, tolerance=tolerance)).with_shortcut(self.shortcut)
 
     @property
-    @abstractmethod
-    def acceptance(self) -> Acceptance: ...
+    def tolerance(self) -> float:
+        return self.score_error.tolerance
+
+    def objection(self, node: Node[object], test: Test) -> Stop | None:
+        """The first objection to a split, if there is one."""
+        return next(filter(None, (check(node, test) for check in self.objections)), None)
+
+
+Change: TypeAlias = Callable[[Contract], Contract]
+
+
+def sampled(k: int) -> Change:
+    """For a program that draws `k` features at each node, and takes the best split of those."""
+    return lambda contract: evolve(contract, competitors=any_drawn(k))

@@ -1,8 +1,8 @@
 """What a program always does where the specification does otherwise. Each convention changes a step (rule A19)."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
-from typing import TypeAlias, TypedDict, TypeVar, cast
+from typing import TypedDict, TypeVar, cast
 
 import numpy as np
 from attrs import evolve, fields_dict
@@ -12,10 +12,11 @@ from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.definition import scored
 from ptree.growing.learners import Choice, Dialect, Learner
-from ptree.growing.textbook import Algorithm, best, learner, options_of
-from ptree.oracle.contracts.choices import contest
-from ptree.oracle.contracts.contract import Acceptance, Ruling
-from ptree.oracle.contracts.textbook import acceptance_of
+from ptree.growing.textbook import Algorithm, best
+from ptree.oracle.contracts.bounds import Bounds
+from ptree.oracle.contracts.contract import BoundsOf, Contract, Scored
+from ptree.oracle.contracts.ruling import ruling
+from ptree.oracle.contracts.textbook import contract_of
 from ptree.spec.candidates import Candidates
 from ptree.spec.gain import proportions
 from ptree.spec.leaves import Stop
@@ -27,7 +28,6 @@ from ptree.tree.questions import NO_BRANCH, Test
 from ptree.tree.schema import Continuous, Feature, L, unknown
 
 A = TypeVar("A", bound=Algorithm)
-Steps: TypeAlias = tuple[Learner, Acceptance]
 
 NOT_BEST_ON_KNOWN = Stop("A19", "another split of its feature gains more on the known rows")
 SMALL_BRANCH = Stop("A19", "the best split has too small a branch")
@@ -106,21 +106,24 @@ def with_conventions(algorithm: A, conventions: Mapping[str, object]) -> A:
     return algorithm
 
 
-def adopted(conventions: Conventions, right: Learner, accepted: Acceptance, tolerance: float) -> Steps:
-    """A learner and what is accepted of it, with the conventions that are no options."""
-    if conventions.get("stop_at_small_branch") and (options := options_of(right.candidates)):
-        right, accepted = _stopping_at_small_branch(options, right, accepted)
-    if conventions.get("impute_unweighted"):
-        right, accepted = _imputing_unweighted(right, accepted)
-    if conventions.get("float32"):
-        right, accepted = _in_float32(right, accepted)
-    if conventions.get("missing_in_gain"):
-        right, accepted = _with_missing_in_gain(right, accepted, tolerance)
-    return right, accepted
+def contract_under(algorithm: Algorithm, conventions: Conventions) -> Contract:
+    """The contract of an algorithm, for a program with these conventions."""
+    contract = contract_of(with_conventions(algorithm, conventions))
+    return with_switches(contract, conventions)
 
 
-def _stopping_at_small_branch(options: Options, right: Learner, accepted: Acceptance) -> Steps:
-    unlimited = evolve(options, min_branch_rows=0, min_branch_weight=0)
+def with_switches(contract: Contract, conventions: Conventions) -> Contract:
+    """A contract, with the conventions that are not options."""
+    contract = contract.with_tolerance(conventions.get("tolerance", TOLERANCE))
+    for name, change in CHANGES.items():
+        if conventions.get(name):
+            contract = change(contract)
+    return contract
+
+
+def stop_at_small_branch(contract: Contract) -> Contract:
+    options = cast(Options, contract.learner.textbook_options("stop"))
+    right, unlimited = contract.learner, contract_of(evolve(options, min_branch_rows=0, min_branch_weight=0))
 
     def is_small(batch: Candidates, lost: float = 0) -> Mask:
         return ~options.allows(batch.counts * (1 - lost), batch.rows * (1 - lost))
@@ -130,30 +133,36 @@ def _stopping_at_small_branch(options: Options, right: Learner, accepted: Accept
         small = (each.take(is_small(each) & (each.score == choice.score)) for each in batches if choice)
         return None if choice and any(len(each.score) and each.test(0) == choice.test for each in small) else choice
 
-    def ruling(node: Node[object], batches: Sequence[Candidates], choice: Choice | None, tolerance: float) -> Ruling:
-        may_win, may_stop, obstacles = accepted.ruling(node, batches, choice, tolerance)
-        if any((may_win(batch) & is_small(batch, tolerance - TOLERANCE)).any() for batch in batches):
-            may_stop = SMALL_BRANCH
-        return Ruling(lambda batch: may_win(batch) & ~is_small(batch), may_stop, obstacles)
+    def of_scores(scored: Scored) -> BoundsOf:
+        usual = contract.score_error.of_scores(scored)
 
-    steps = evolve(right, candidates=learner(unlimited).candidates, choose=choose)
-    return steps, evolve(acceptance_of(unlimited), ruling=ruling)
+        def bounds(batch: Candidates) -> Bounds:
+            own = usual(batch)
+            stops = {SMALL_BRANCH: is_small(batch, scored.tolerance - TOLERANCE) & own.may_split, **own.stops}
+            return own._replace(stops=stops, may_split=~is_small(batch) & own.may_split)
+
+        return bounds
+
+    steps = evolve(right, candidates=unlimited.learner.candidates, choose=choose)
+    score_error = evolve(contract.score_error, of_scores=of_scores)
+    return evolve(contract, learner=steps, score_error=score_error, ties=unlimited.ties)
 
 
-def _imputing_unweighted(right: Learner, accepted: Acceptance) -> Steps:
+def impute_unweighted(contract: Contract) -> Contract:
+    right = contract.learner
+
     def unweighted(data: Dataset[L]) -> Dataset[L]:
         return evolve(data, weights=np.ones_like(data.weights))
 
     def prepare(data: Dataset[L]) -> Dataset[L]:
         return evolve(right.prepare(unweighted(data)), weights=right.prepare(data).weights)
 
-    def other_tables(data: Dataset[object]) -> Iterator[Dataset[object]]:
-        return (evolve(each, weights=data.weights) for each in accepted.other_tables(unweighted(data)))
-
     def objection(node: Node[object], test: Test) -> Stop | None:
-        return accepted.objection(evolve(node, data=unweighted(node.data)), test)
+        return contract.objection(evolve(node, data=unweighted(node.data)), test)
 
-    return evolve(right, prepare=prepare), evolve(accepted, other_tables=other_tables, objection=objection)
+    ties = evolve(contract.ties, fills=lambda data: contract.ties.fills(unweighted(data)))
+    changed = evolve(contract, learner=evolve(right, prepare=prepare), ties=ties, objections=(objection,))
+    return changed.with_shortcut(contract.shortcut)  # the engine is given the prepared table
 
 
 def as_float32(numbers: Floats) -> Floats:
@@ -177,23 +186,27 @@ def rounded_to_float32(data: Dataset[L]) -> Dataset[L]:
     return evolve(data, cells=cells, imputed=tuple(as_float32(np.array(data.imputed)).tolist()))
 
 
-def _in_float32(right: Learner, accepted: Acceptance) -> Steps:
+def float32(contract: Contract) -> Contract:
+    right = contract.learner
+
     def prepare(data: Dataset[L]) -> Dataset[L]:
         return rounded_to_float32(right.prepare(rounded_to_float32(data)))  # a mean that is filled in is rounded too
 
     def weakest(node: Node[object], feature: Feature) -> Iterator[Candidates]:
-        for batch in (accepted.weakest or right.candidates)(node, feature):
+        for batch in (contract.ties.weakest or right.candidates)(node, feature):
             if isinstance(feature, Continuous) and batch.runs:
                 batch = batch.take(can_part(*batch.runs.neighbours))
             if len(batch.score):
                 yield batch
 
-    return evolve(right, prepare=prepare), evolve(accepted, weakest=weakest)
+    changed = evolve(contract, learner=evolve(right, prepare=prepare), ties=evolve(contract.ties, weakest=weakest))
+    return changed.with_shortcut(contract.shortcut)  # the engine is given the prepared table
 
 
-def _with_missing_in_gain(right: Learner, accepted: Acceptance, tolerance: float) -> Steps:
+def missing_in_gain(contract: Contract) -> Contract:
     """Under `divide` each feature offers only what is best on its known rows, as in Weka."""
-    divides = cast(Options, options_of(right.stop)).missing_policy == "divide"
+    right, tolerance = contract.learner, contract.tolerance
+    divides = cast(Options, right.textbook_options("stop")).missing_policy == "divide"
 
     def counted(node: Node[object], batch: Candidates, sign: int = 1) -> Candidates:
         """Of tied heaviest branches it takes the one that scores highest or, with a `sign` of -1, lowest."""
@@ -214,20 +227,17 @@ def _with_missing_in_gain(right: Learner, accepted: Acceptance, tolerance: float
             return sorted(lowest, key=lambda each: right.score(node, each).item())[:1]
         return offers
 
-    def unlisted(node: Node[object], test: Test) -> Candidates | None:
-        on_known = contest(node, test, right, accepted, tolerance, [node.data.schema[test.feature]])
+    def unlisted(node: Node[object], test: Test) -> Candidates | Stop:
+        on_known = ruling(contract, node, test, [node.data.schema[test.feature]])
         highest = max((batch.score.max() for batch in on_known.batches), default=0)
         if not on_known.theirs or not np.isnan(node.cells(test.feature)).any():
-            return on_known.theirs
+            return on_known.theirs or contract.ties.unlisted(node, test)
         is_offered = not divides or reaches(on_known.theirs.score, highest, tolerance)
-        return counted(node, on_known.theirs) if is_offered else None
+        return counted(node, on_known.theirs) if is_offered else NOT_BEST_ON_KNOWN
 
-    def refusal(node: Node[object], test: Test) -> Stop:
-        return NOT_BEST_ON_KNOWN if contest(node, test, right, accepted).theirs else accepted.refusal(node, test)
-
-    weakest = partial(candidates, evolve(right, candidates=accepted.weakest or right.candidates), -1)
+    weakest = partial(candidates, evolve(right, candidates=contract.ties.weakest or right.candidates), -1)
     steps = evolve(right, candidates=partial(candidates, right, 1))
-    return steps, evolve(accepted, weakest=weakest, unlisted=unlisted, refusal=refusal)
+    return evolve(contract, learner=steps, ties=evolve(contract.ties, weakest=weakest, unlisted=unlisted))
 
 
 def _with_missing_rows(node: Node[object], batch: Candidates, shares: Floats) -> Candidates:
@@ -242,3 +252,7 @@ def _with_missing_rows(node: Node[object], batch: Candidates, shares: Floats) ->
         missing=np.zeros_like(batch.missing),
         barred=False,
     )
+
+
+CHANGES = {each.__name__: each for each in (stop_at_small_branch, impute_unweighted, float32, missing_in_gain)}
+"""The conventions that change a contract, in the order in which they are applied."""

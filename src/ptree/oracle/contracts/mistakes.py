@@ -1,6 +1,6 @@
 """Known mistakes, each as the textbook's learner with one step changed (rule A16)."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from itertools import groupby, product
 from operator import attrgetter
@@ -13,9 +13,11 @@ from ptree.arrays import Floats, Mask
 from ptree.data.dataset import Dataset
 from ptree.growing.learners import Choice, Learner, Prepare
 from ptree.growing.textbook import best, learner
-from ptree.oracle.contracts.contract import Acceptance, Ruling, ties_with_choice
+from ptree.oracle.contracts.bounds import Bounds
+from ptree.oracle.contracts.contract import NOT_LISTED, BoundsOf, Contract, Scored, Ties, same_score_as_choice
 from ptree.oracle.contracts.conventions import rounded_to_float32
-from ptree.oracle.contracts.textbook import ZERO_GAIN, acceptance_of, ratios
+from ptree.oracle.contracts.ruling import alike_on_known_rows
+from ptree.oracle.contracts.textbook import ADDED_TO_THE_WINNER, ZERO_GAIN, contract_of, ratios
 from ptree.spec.candidates import Candidates, Runs, distinct_values, midpoint
 from ptree.spec.gain import Impurity, gain, intrinsic_value, known_share, proportions, remainder
 from ptree.spec.leaves import Stop
@@ -30,8 +32,6 @@ from ptree.tree.schema import Continuous, Feature, L
 ABOVE_ANY = 64
 """More than any gain."""
 
-Wrong: TypeAlias = tuple[Learner, Acceptance]
-
 Formula: TypeAlias = Callable[[Node[object], Candidates, Impurity], Floats]
 
 Fragment: TypeAlias = Callable[[Floats, Floats, Floats], Floats]
@@ -43,13 +43,12 @@ class Mistake(NamedTuple):
 
     name: str
     description: str
-    learner: Learner
-    acceptance: Acceptance
+    contract: Contract
 
 
 def mistakes(options: Options) -> Iterator[Mistake]:
     """The mistakes that a learner with these options could make. One name may stand for several forms."""
-    right = Right(options, learner(options), acceptance_of(options))
+    right = Right(options, learner(options), contract_of(options))
     yield from _in_weights(right)
     yield from _in_thresholds(right)
     yield from _in_choosing(right)
@@ -63,33 +62,44 @@ class Right:
 
     options: Options
     learner: Learner
-    acceptance: Acceptance
+    contract: Contract
 
     @property
     def has_classes(self) -> bool:
         return self.options.criterion not in NUMERIC_CRITERIA
 
-    @property
-    def only_listed(self) -> Acceptance:
-        return evolve(self.acceptance, unlisted=Acceptance().unlisted, weakest=None)
+    def with_steps(self, steps: Learner) -> Contract:
+        return evolve(self.contract, learner=steps)
 
-    def reading(self, change: Prepare) -> Wrong:
+    def only_listed(self, steps: Learner, of_scores: Callable[[Scored], BoundsOf] | None = None) -> Contract:
+        """With these steps, and no candidates but the ones that they list."""
+
+        def unlisted(node: Node[object], test: Test) -> Candidates | Stop:
+            is_added = self.options.missing_policy in ADDED_TO_THE_WINNER
+            return (alike_on_known_rows(steps, node, test) if is_added else None) or NOT_LISTED
+
+        score_error = evolve(self.contract.score_error, of_scores=of_scores or self.contract.score_error.of_scores)
+        return evolve(
+            self.contract, learner=steps, score_error=score_error, ties=Ties(self.contract.ties.fills, unlisted)
+        )
+
+    def reading(self, change: Prepare) -> Contract:
         """With a change to the table."""
 
         def prepare(data: Dataset[L]) -> Dataset[L]:
             return self.learner.prepare(change(data))
 
-        return evolve(self.learner, prepare=prepare), self.acceptance
+        return self.with_steps(evolve(self.learner, prepare=prepare))
 
-    def listing(self, change: Callable[[Node[object], Candidates], Candidates]) -> Wrong:
+    def listing(self, change: Callable[[Node[object], Candidates], Candidates]) -> Contract:
         """With a change to each batch of candidates."""
 
         def candidates(node: Node[object], feature: Feature) -> Iterator[Candidates]:
             return (change(node, batch) for batch in self.learner.candidates(node, feature))
 
-        return evolve(self.learner, candidates=candidates), self.only_listed
+        return self.only_listed(evolve(self.learner, candidates=candidates))
 
-    def seeing(self, sees: Callable[[Runs], Mask]) -> Wrong:
+    def seeing(self, sees: Callable[[Runs], Mask]) -> Contract:
         """With only some of the cuts of a continuous feature."""
 
         def seen(node: Node[object], batch: Candidates) -> Candidates:
@@ -98,106 +108,105 @@ class Right:
 
         return self.listing(seen)
 
-    def placing(self, place: Callable[[float, float], float]) -> Wrong:
+    def placing(self, place: Callable[[float, float], float]) -> Contract:
         """With each threshold placed by what it should be and by the value above it."""
-        steps, accepted = self.listing(lambda node, batch: with_tests(batch, partial(_placed, place, node)))
-        return steps, evolve(accepted, objection=partial(_misplaced, place, accepted))
+        contract = self.listing(lambda node, batch: with_tests(batch, partial(_placed, place, node)))
+        return evolve(contract, objections=(partial(_misplaced, place), *contract.objections))
 
-    def scoring(self, formula: Formula, ties: bool = True) -> Wrong:
+    def scoring(self, formula: Formula, ties: bool = True) -> Contract:
         """With another score."""
-        steps = evolve(self.learner, score=lambda node, batch: formula(node, batch, self.acceptance.impurity))
-        ruling = partial(_with_wrong_gains, self) if ties else partial(_only_the_choice, self.acceptance)
-        return steps, evolve(self.only_listed, ruling=ruling)
+        steps = evolve(self.learner, score=lambda node, batch: formula(node, batch, self.contract.wording.impurity))
+        return self.only_listed(steps, partial(_with_wrong_gains if ties else _only_the_choice, self))
 
 
 def _in_weights(right: Right) -> Iterator[Mistake]:
     if right.has_classes:
-        yield Mistake("row_counts", "branches are averaged by row counts, not weights", *right.scoring(_by_row_counts))
+        yield Mistake("row_counts", "branches are averaged by row counts, not weights", right.scoring(_by_row_counts))
     if right.has_classes or right.options.criterion == "squared_error":
         about = "the branches' impurities are added up or averaged without their weights"
         for is_mean, of_known in product((False, True), (False, True) if right.has_classes else (False,)):
-            yield Mistake("unweighted_branches", about, *right.scoring(partial(_unweighted_gain, is_mean, of_known)))
-    yield Mistake("weights_ignored", "the rows' weights are ignored", *right.reading(_unweighted))
+            yield Mistake("unweighted_branches", about, right.scoring(partial(_unweighted_gain, is_mean, of_known)))
+    yield Mistake("weights_ignored", "the rows' weights are ignored", right.reading(_unweighted))
     about = "the gain is not multiplied by the known share"
-    yield Mistake("no_known_share", about, *right.scoring(partial(_without_known_share, right.learner)))
+    yield Mistake("no_known_share", about, right.scoring(partial(_without_known_share, right.learner)))
     if right.has_classes:
         about = "the known rows' class shares are divided by the whole node's weight"
-        yield Mistake("shares_of_whole_node", about, *right.scoring(_by_whole_weight))
+        yield Mistake("shares_of_whole_node", about, right.scoring(_by_whole_weight))
     for name, (about, fragment) in _FRAGMENTS.items():
-        yield Mistake(name, about, evolve(right.learner, partition=partial(_divide, fragment)), right.acceptance)
+        yield Mistake(name, about, right.with_steps(evolve(right.learner, partition=partial(_divide, fragment))))
     about, _ = _FRAGMENTS["weights_reset"]
-    yield Mistake("weights_reset", about, evolve(right.learner, partition=_divide_afresh), right.acceptance)
+    yield Mistake("weights_reset", about, right.with_steps(evolve(right.learner, partition=_divide_afresh)))
 
 
 def _in_thresholds(right: Right) -> Iterator[Mistake]:
     about = "thresholds are rounded to three places"
-    yield Mistake("rounded_thresholds", about, *right.placing(lambda threshold, _: round(threshold, 3)))
-    yield Mistake("rounded_thresholds", about, *right.seeing(_survives_rounding))
+    yield Mistake("rounded_thresholds", about, right.placing(lambda threshold, _: round(threshold, 3)))
+    yield Mistake("rounded_thresholds", about, right.seeing(_survives_rounding))
     about = "the tests mean x < t, but are written as x <= t"
-    yield Mistake("strict_comparison", about, *right.placing(lambda _, above: above))
+    yield Mistake("strict_comparison", about, right.placing(lambda _, above: above))
     about = 'the branch for x <= t is captioned "less than"'
-    yield Mistake("less_than_caption", about, *right.placing(lambda threshold, _: np.nextafter(threshold, -np.inf)))
+    yield Mistake("less_than_caption", about, right.placing(lambda threshold, _: np.nextafter(threshold, -np.inf)))
     about = "each feature's last cut is never tried"
-    yield Mistake("last_cut_skipped", about, *right.seeing(lambda runs: runs.stop < len(runs.values) - 1))
+    yield Mistake("last_cut_skipped", about, right.seeing(lambda runs: runs.stop < len(runs.values) - 1))
     about = "values are rounded to float32, which merges close ones"
-    yield Mistake("float32", about, *right.reading(rounded_to_float32))
+    yield Mistake("float32", about, right.reading(rounded_to_float32))
 
 
 def _in_choosing(right: Right) -> Iterator[Mistake]:
     if right.has_classes:
         about = "only the first branch's impurity is counted"
-        yield Mistake("one_side_only", about, *right.scoring(_first_only, ties=False))
+        yield Mistake("one_side_only", about, right.scoring(_first_only, ties=False))
     about = "the worst split is taken, as when Σp² is minimised in place of 1 − Σp²"
     yield Mistake(
-        "worst_split", about, *right.scoring(lambda node, batch, _: ABOVE_ANY - right.learner.score(node, batch))
+        "worst_split", about, right.scoring(lambda node, batch, _: ABOVE_ANY - right.learner.score(node, batch))
     )
     about = "the first candidate always wins, as when entropy is taken over the column names"
-    steps, accepted = right.scoring(lambda _, batch, __: batch.score + 1, ties=False)
     by_gain = learner(evolve(right.options, criterion="gain")).choose
-    yield Mistake("scores_ignored", about, evolve(steps, choose=by_gain), accepted)
-    if right.has_classes:
-        steps, _ = right.scoring(_over_column_names)
-        yield Mistake("scores_ignored", about, evolve(steps, choose=by_gain), accepted)
+    formulas: list[Formula] = [lambda _, batch, __: batch.score + 1]
+    for formula in formulas + [_over_column_names] * right.has_classes:
+        contract = right.scoring(formula, ties=False)
+        yield Mistake("scores_ignored", about, evolve(contract, learner=evolve(contract.learner, choose=by_gain)))
 
 
 def _in_gain_ratio(right: Right) -> Iterator[Mistake]:
     about = "the missing weight is left out of the intrinsic value"
-    listing, _ = right.listing(lambda _, batch: evolve(batch, missing=np.zeros_like(batch.missing)))
-    scoring, accepted = right.scoring(_of_known_rows)
-    yield Mistake("intrinsic_value_of_known", about, evolve(listing, score=scoring.score), accepted)
+    listing = right.listing(lambda _, batch: evolve(batch, missing=np.zeros_like(batch.missing)))
+    scoring = right.scoring(_of_known_rows)
+    yield Mistake(
+        "intrinsic_value_of_known", about, evolve(scoring, learner=evolve(listing.learner, score=scoring.learner.score))
+    )
     about = "a feature's cut is chosen by gain ratio, not by gain"
-    yield Mistake("cut_by_ratio", about, *right.listing(partial(_best_by_ratio, right.learner)))
+    yield Mistake("cut_by_ratio", about, right.listing(partial(_best_by_ratio, right.learner)))
     about = "the intrinsic value is never set back to 0, so it adds up from feature to feature"
     for filtered in {False, right.options.average_gain_filter}:
         steps = evolve(right.learner, choose=partial(_by_running_divisor, filtered))
-        yield Mistake("intrinsic_value_not_reset", about, steps, evolve(right.only_listed, ruling=_any_tied_offer))
+        yield Mistake("intrinsic_value_not_reset", about, right.only_listed(steps, _any_tied_offer))
     if right.options.average_gain_filter:
         unfiltered = evolve(right.options, average_gain_filter=False)
         about = "features of below-average gain are not filtered out"
-        yield Mistake("no_average_filter", about, learner(unfiltered), acceptance_of(unfiltered))
+        yield Mistake("no_average_filter", about, contract_of(unfiltered))
 
 
-def _with_wrong_gains(
-    right: Right, node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
-) -> Ruling:
+def _with_wrong_gains(right: Right, scored: Scored) -> BoundsOf:
     """A wrong formula can give a barred feature some gain, or all a gain below 0. Few programs stop for either."""
-    strict = right.acceptance.ruling(node, scored, choice, tolerance)
-    unbarred = right.acceptance.ruling(node, [evolve(batch, barred=False) for batch in scored], choice, tolerance)
-    highest = max((batch.score.max() for batch in scored if not batch.barred), default=0)
+    of_scores = right.contract.score_error.of_scores
+    strict = of_scores(scored)
+    unbarred = of_scores(scored._replace(batches=[evolve(batch, barred=False) for batch in scored.batches]))
+    highest = max((batch.score.max() for batch in scored.batches if not batch.barred), default=0)
 
-    def may_win(batch: Candidates) -> Mask:
-        least_bad = reaches(batch.score, highest, tolerance) & (highest < 0 and not right.options.min_gain)
-        return strict.may_win(batch) | unbarred.may_win(evolve(batch, barred=False)) | least_bad
+    def bounds(batch: Candidates) -> Bounds:
+        own = strict(batch)
+        least_bad = reaches(batch.score, highest, scored.tolerance) & (highest < 0 and not right.options.min_gain)
+        high = np.maximum(own.high, unbarred(evolve(batch, barred=False)).high)
+        return own._replace(high=np.where(least_bad, np.inf, high), may_split=least_bad | own.may_split)
 
-    return strict._replace(may_win=may_win)
+    return bounds
 
 
-def _only_the_choice(
-    accepted: Acceptance, node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
-) -> Ruling:
+def _only_the_choice(right: Right, scored: Scored) -> BoundsOf:
     """For a score under which so much ties that, with ties left free, it would fit right trees by chance."""
-    right = accepted.ruling(node, scored, choice, tolerance)
-    return right._replace(may_win=lambda batch: np.zeros(len(batch.score), bool))
+    usual = right.contract.score_error.of_scores(scored)
+    return lambda batch: usual(batch)._replace(may_split=False)
 
 
 def _less(batch: Candidates, impurity: Impurity, left_over: Floats) -> Floats:
@@ -205,15 +214,13 @@ def _less(batch: Candidates, impurity: Impurity, left_over: Floats) -> Floats:
     return known_share(batch.counts, batch.missing) * (impurity(proportions(batch.counts.sum(axis=1))) - left_over)
 
 
-def _any_tied_offer(
-    node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
-) -> Ruling:
+def _any_tied_offer(scored: Scored) -> BoundsOf:
     """Of the chosen feature, any candidate with the same gain; and a leaf, where that is 0."""
-    tied = ties_with_choice(node, scored, choice, tolerance)
+    tied, choice = same_score_as_choice(scored), scored.choice
     if choice is None:
         return tied
-    feature, may_stop = choice.test.feature, ZERO_GAIN if choice.score <= tolerance else None
-    return Ruling(lambda batch: tied.may_win(batch) & (batch.feature == feature), may_stop)
+    stops = {ZERO_GAIN: choice.score <= scored.tolerance}
+    return lambda batch: tied(batch)._replace(stops=stops, may_split=batch.feature == choice.test.feature)
 
 
 def _by_running_divisor(filtered: bool, node: Node[object], batches: Iterable[Candidates]) -> Choice | None:
@@ -298,14 +305,12 @@ def _placed(place: Callable[[float, float], float], node: Node[object], test: Te
     return evolve(test, threshold=place(test.threshold, cells[cells > test.threshold].min(initial=np.inf)))
 
 
-def _misplaced(
-    place: Callable[[float, float], float], right: Acceptance, node: Node[object], test: Test
-) -> Stop | None:
+def _misplaced(place: Callable[[float, float], float], node: Node[object], test: Test) -> Stop | None:
     values, _ = distinct_values(node.cells(test.feature))
     made = map(place, midpoint(values[:-1], values[1:]).tolist(), values[1:].tolist())
     if isinstance(test, ThresholdTest) and test.threshold not in made:
         return Stop("2.2", "its threshold is not where this mistake puts it")
-    return right.objection(node, test)
+    return None
 
 
 def _unweighted(data: Dataset[L]) -> Dataset[L]:

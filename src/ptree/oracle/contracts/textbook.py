@@ -1,25 +1,28 @@
-"""All that a right implementation of the textbook's algorithms might do, where ptree does one thing."""
+"""The contract of the textbook's algorithms: all that a right implementation may do, where ptree does one thing."""
 
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial, singledispatch
 from itertools import groupby
 from operator import attrgetter
 
 import numpy as np
 from attrs import evolve
 
-from ptree.arrays import Floats, Mask
-from ptree.growing.learners import Choice, Learner
-from ptree.growing.textbook import Algorithm, best, gain_unit, learner, options_of
-from ptree.oracle.contracts import missing_values as policies
-from ptree.oracle.contracts import tied_values as orders
-from ptree.oracle.contracts.contract import NOT_LISTED, Acceptance, Peer, Ruling
+from ptree.arrays import Floats
+from ptree.growing.learners import Learner
+from ptree.growing.textbook import Algorithm, best, gain_unit, learner
+from ptree.oracle.contracts import missing_values, tied_values
+from ptree.oracle.contracts.bounds import Bounds, Reasons, within
+from ptree.oracle.contracts.contract import NOT_LISTED, BoundsOf, Contract, Scored, ScoreError, Ties, Wording
+from ptree.oracle.contracts.ruling import alike_on_known_rows
+from ptree.oracle.contracts.shortcuts import textbook_shortcut
 from ptree.spec.candidates import Candidates, measure
 from ptree.spec.gain import gain_ratio, impurity_of
-from ptree.spec.leaves import FEW_ROWS, NO_CANDIDATE, Stop
+from ptree.spec.leaves import Stop
 from ptree.spec.options import NUMERIC_CRITERIA, Options
 from ptree.spec.partition import Node, own_branches
 from ptree.spec.ties import TOLERANCE, reaches
+from ptree.tree.nodes import Tree
 from ptree.tree.questions import NO_BRANCH, Test, bare
 from ptree.tree.schema import Discrete
 
@@ -40,72 +43,105 @@ WRONG_SHAPE = {
     "ordered_subset": Stop("3.6", "an ordered_subset split cuts the sorted list of values in two"),
 }
 
+ADDED_TO_THE_WINNER = "majority", "impute", "surrogate"
+"""The policies under which a candidate is scored before its branch for missing values is chosen."""
 
-def acceptance_of(algorithm: Algorithm) -> Acceptance:
-    """What an audit accepts under some options, a peer, or a caller's own learner.
 
-    Each step of a learner that is still the textbook's brings the readings that go with it.
+@singledispatch
+def contract_of(algorithm: Algorithm) -> Contract:
+    """The contract of some options or of a caller's learner. Each peer registers its own contract here.
+
+    Each step of a learner that is still the textbook's brings the freedom that the textbook leaves in that step.
     """
-    if isinstance(algorithm, Peer):
-        return algorithm.acceptance
-    steps, accepted = learner(algorithm), Acceptance()
-    choosing, scoring, listing = map(options_of, (steps.choose, steps.score, steps.candidates))
-    if (options := scoring or choosing or listing) and options.criterion not in NUMERIC_CRITERIA:
-        accepted = evolve(accepted, impurity=impurity_of(options.criterion))
-    if scoring:
-        accepted = evolve(accepted, score_name="gain")
-    if not scoring:  # a caller's score is shown as it is
-        accepted = evolve(accepted, figure=lambda _, batch: batch.score)
-    if choosing:
-        optional_stops = {FEW_ROWS: "only min_split_rows would stop it"}
-        accepted = evolve(accepted, ruling=partial(ruling, choosing), optional_stops=optional_stops)
-        if choosing.criterion == "gain_ratio":
-            accepted = evolve(accepted, score_name="gain ratio", figure=lambda _, batch: ratios(batch))
-    return _with_candidates_of(listing, steps, accepted) if listing else accepted
+    steps = learner(algorithm)
+    contract = Contract(steps, wording=_wording(steps))
+    if options := steps.textbook_options("choose"):
+        contract = evolve(contract, score_error=ScoreError(partial(score_bounds, options)))
+    if options := steps.textbook_options("candidates"):
+        contract = _with_candidates_of(options, contract)
+    return contract.with_shortcut(textbook_shortcut(steps))
 
 
-def _with_candidates_of(options: Options, steps: Learner, accepted: Acceptance) -> Acceptance:
-    accepted = evolve(accepted, unlisted=partial(unlisted, options), refusal=partial(refusal, options))
+@singledispatch
+def variations(algorithm: Algorithm, tree: Tree[object]) -> Iterable[Mapping[str, object]]:
+    """Changes to a peer's options that are worth trying on a tree that fails. Each peer registers its own here."""
+    return ()
+
+
+def _wording(steps: Learner) -> Wording:
+    choosing, scoring = steps.textbook_options("choose"), steps.textbook_options("score")
+    wording = Wording()
+    if choosing and choosing.criterion == "gain_ratio":
+        wording = Wording("gain ratio", lambda node, batch: ratios(batch))
+    elif scoring:
+        wording = Wording("gain", gain_figure)
+    if (
+        options := scoring or choosing or steps.textbook_options("candidates")
+    ) and options.criterion not in NUMERIC_CRITERIA:
+        return evolve(wording, impurity=impurity_of(options.criterion))
+    return wording
+
+
+def _with_candidates_of(options: Options, contract: Contract) -> Contract:
+    ties = Ties(unlisted=partial(unlisted, options, contract.learner))
     if options.discrete == "ordered_subset":
-        accepted = evolve(accepted, weakest=partial(orders.weakest, options, steps))
-    if options.missing_policy in ("majority", "impute", "surrogate"):
-        objection = partial(policies.wrong_way, options.missing_policy)
-        accepted = evolve(accepted, accepts_missing=lambda node, test: True, objection=objection)
+        ties = evolve(ties, weakest=partial(tied_values.weakest, options, contract.learner))
     if options.missing_policy == "impute":
-        accepted = evolve(accepted, other_tables=policies.other_fills)
-    return accepted
+        ties = evolve(ties, fills=missing_values.tied_fills)
+    if options.missing_policy in ADDED_TO_THE_WINNER:
+        contract = evolve(contract, objections=(partial(missing_values.wrong_way, options.missing_policy),))
+    return evolve(contract, ties=ties)
 
 
-def ruling(
-    options: Options, node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
-) -> Ruling:
-    """Who wins under some resolution of ties (rule A1), and where a leaf is right (rule A5)."""
-    competing = [batch for batch in scored if not batch.barred]
-    highest = max((batch.score.max() for batch in competing), default=-np.inf)
-    gains_nothing = highest <= tolerance
-    if options.criterion == "gain_ratio" and scored:
-        by_score = _by_ratio(scored, options.average_gain_filter, tolerance)
-    else:
-        by_score = Ruling(lambda batch: reaches(batch.score, highest, tolerance))
+def score_bounds(options: Options, scored: Scored) -> BoundsOf:
+    """Any tied split may win (rule A1). A leaf is right if the winner may gain too little, or nothing (rule A5)."""
+    node, batches, _, tolerance = scored
+    gains_nothing = all(batch.score.max() <= tolerance for batch in batches if not batch.barred)
+    compared = _by_ratio(scored, options.average_gain_filter) if options.criterion == "gain_ratio" else None
 
     # A wider tolerance blurs the edge of min_gain both ways.
     least = options.min_gain / gain_unit(node) if options.min_gain else 0
     surely_enough = least - TOLERANCE + (tolerance - TOLERANCE if least else 0)
-    may_stop: Stop | None
-    if not competing:
-        may_stop = NO_CANDIDATE
-    elif any((by_score.may_win(batch) & (batch.score < surely_enough)).any() for batch in competing):
-        may_stop = LOW_GAIN
-    else:
-        may_stop = ZERO_GAIN if gains_nothing else None
 
-    def may_win(batch: Candidates) -> Mask:
-        return reaches(batch.score, least, tolerance) & (gains_nothing if batch.barred else by_score.may_win(batch))
+    def bounds(batch: Candidates) -> Bounds:
+        own = compared(batch) if compared else within(batch.score, tolerance)
+        may_split = reaches(batch.score, least, tolerance)
+        if batch.barred:  # it sets no bar, and it may win only if no other candidate gains anything
+            never = np.full(len(batch.score), -np.inf)
+            return Bounds(never, -never if gains_nothing else never, {}, may_split, {BARRED: True})
+        stops: Reasons = {LOW_GAIN: batch.score < surely_enough, ZERO_GAIN: gains_nothing}
+        return Bounds(own.low, own.high, stops, may_split, own.obstacles)
 
-    def obstacles(batch: Candidates) -> dict[Stop, Mask]:
-        return {BARRED: np.full(len(batch.score), batch.barred), **by_score.obstacles(batch)}
+    return bounds
 
-    return Ruling(may_win, may_stop, obstacles)
+
+def _by_ratio(scored: Scored, filtered: bool) -> Callable[[Candidates], Bounds]:
+    """Each feature offers one of its candidates of most gain (rule 5.2). It may offer the one with the lowest ratio."""
+    tolerance = scored.tolerance
+    tied = {feature: best(own, tolerance) for feature, own in groupby(scored.batches, attrgetter("feature"))}
+    most = {feature: max(batch.score.max() for batch in own) for feature, own in tied.items()}
+    average = np.mean([best(own)[0].score[0] for own in tied.values()]) if filtered and tied else -np.inf
+
+    def lowest_ratio(batch: Candidates) -> float:
+        # An offer that rounding might put below the average loses to any ratio, since no ratio is below 0.
+        is_sure = reaches(batch.score, average, 2 * TOLERANCE - tolerance)
+        return float(np.where(is_sure, ratios(batch), -1).min())
+
+    lowest = {feature: min(map(lowest_ratio, own)) for feature, own in tied.items()}
+
+    def bounds(batch: Candidates) -> Bounds:
+        not_offered = ~reaches(batch.score, most.get(batch.feature, -np.inf), tolerance)
+        below_average = ~reaches(batch.score, average, tolerance)
+        low = np.full(len(batch.score), lowest.get(batch.feature, -np.inf) - tolerance)
+        high = np.where(not_offered | below_average, -np.inf, ratios(batch))
+        return Bounds(low, high, obstacles={NOT_THE_OFFER: not_offered, BELOW_AVERAGE: below_average})
+
+    return bounds
+
+
+def gain_figure(node: Node[object], batch: Candidates) -> Floats:
+    """The gain of each scored candidate, in the unit of the node's impurity."""
+    return batch.score * gain_unit(node)
 
 
 def ratios(batch: Candidates) -> Floats:
@@ -113,49 +149,16 @@ def ratios(batch: Candidates) -> Floats:
     return gain_ratio(batch.score, batch.counts, batch.missing)
 
 
-def _by_ratio(scored: Sequence[Candidates], filtered: bool, tolerance: float) -> Ruling:
-    """An offer can win if it does when every other feature makes the weakest of its tied offers."""
-    tied = {feature: best(own, tolerance) for feature, own in groupby(scored, attrgetter("feature"))}
-    most = {feature: max(batch.score.max() for batch in own) for feature, own in tied.items()}
-    average = np.mean([best(own)[0].score[0] for own in tied.values()]) if filtered else -np.inf
-
-    def strength(batch: Candidates) -> float:
-        # An offer that rounding might put below the average is as weak as can be.
-        is_sure = reaches(batch.score, average, 2 * TOLERANCE - tolerance)
-        return float(np.where(is_sure & (not batch.barred), ratios(batch), -np.inf).min())
-
-    bar = max(min(map(strength, own)) for own in tied.values())
-
-    def obstacles(batch: Candidates) -> dict[Stop, Mask]:
-        return {
-            NOT_THE_OFFER: ~reaches(batch.score, most.get(batch.feature, -np.inf), tolerance),
-            BELOW_AVERAGE: ~reaches(batch.score, average, tolerance),
-        }
-
-    def contends(batch: Candidates) -> Mask:
-        return reaches(ratios(batch), bar, tolerance) & ~np.logical_or(*obstacles(batch).values())
-
-    return Ruling(contends, None, obstacles)
-
-
 def as_scored(options: Options, node: Node[object], test: Test) -> Candidates:
     """A test's table. Only under `learned` do the rows with a missing value count as known."""
     return evolve(measure(node, test if options.missing_policy == "learned" else bare(test)), test=lambda _: test)
 
 
-def unlisted(options: Options, node: Node[object], test: Test) -> Candidates | None:
-    """A subset that rule 3.4 skips, or a prefix under another order of tied values (rule 3.6)."""
-    taken, branch = as_scored(options, node, test), own_branches(node, test)
-    is_two_way = np.count_nonzero(taken.rows) == len(np.unique(branch[branch != NO_BRANCH])) == 2
-    if not is_two_way or refusal(options, node, test) not in WRONG_SHAPE.values():
-        return None
-    is_prefix = options.discrete == "ordered_subset" and orders.is_prefix(node, test)
-    return taken if is_prefix or options.discrete == "subset" else None
-
-
-def refusal(options: Options, node: Node[object], test: Test) -> Stop:
-    """Why a test that divides the rows is no candidate."""
-    if wrong_way := policies.wrong_candidate(options.missing_policy, node, test):
+def unlisted(options: Options, steps: Learner, node: Node[object], test: Test) -> Candidates | Stop:
+    """A test that ptree does not list is still a candidate if only a tie, or rule 3.4's shortlist, left it out."""
+    if options.missing_policy in ADDED_TO_THE_WINNER and (listed := alike_on_known_rows(steps, node, test)):
+        return listed
+    if wrong_way := missing_values.wrong_candidate(options.missing_policy, node, test):
         return wrong_way
     taken = as_scored(options, node, test)
     limits = {
@@ -166,6 +169,10 @@ def refusal(options: Options, node: Node[object], test: Test) -> Stop:
     for stop, limit in limits.items():
         if not limit.allows(taken.counts, taken.rows).item():
             return stop
-    if isinstance(node.data.schema[test.feature], Discrete):
-        return WRONG_SHAPE[options.discrete]
-    return USED_UP if test.feature in node.tested and not options.reuse_continuous else NOT_LISTED
+    if not isinstance(node.data.schema[test.feature], Discrete):
+        return USED_UP if test.feature in node.tested and not options.reuse_continuous else NOT_LISTED
+    branch = own_branches(node, test)
+    is_two_way = np.count_nonzero(taken.rows) == len(np.unique(branch[branch != NO_BRANCH])) == 2
+    if is_two_way and tied_values.may_be_listed(options, node, test):
+        return taken
+    return WRONG_SHAPE[options.discrete]

@@ -1,69 +1,122 @@
-"""Rule 3.6 puts tied values in value order. A program that puts them in another lists other candidates."""
+"""Rule 3.6 sorts a feature's values, and keeps tied values in value order. Another order lists other candidates."""
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import chain, combinations, product
+from math import prod
 
 import numpy as np
 from attrs import evolve
+from toolz import groupby
 
-from ptree.arrays import Indices
+from ptree.arrays import Floats, Indices, Mask
 from ptree.growing.learners import Learner
-from ptree.growing.textbook import best
-from ptree.spec.candidates import Candidates, distinct_values, measure
+from ptree.oracle.contracts import budget
+from ptree.spec.candidates import Candidates, distinct_values, tabulate, two_sides
+from ptree.spec.extra_subsets import extra_subsets
 from ptree.spec.missing import is_it_missing, under_policy
 from ptree.spec.options import Options
 from ptree.spec.partition import Node, own_branches
-from ptree.spec.subsets import sort_keys, subset_test, tied_runs
+from ptree.spec.subsets import ALWAYS_ENUMERATED, sort_keys, subset_test, sums_of_groups, tied_runs
+from ptree.spec.weights import Sums
 from ptree.tree.questions import Test
 from ptree.tree.schema import Discrete, Feature
 
-MOST_TIED_VALUES = 8
-"""The orders of more tied values than this are not tried one by one; any cut among them is taken on trust."""
+
+def may_be_listed(options: Options, node: Node[object], test: Test) -> bool:
+    """May a right program list this two-way test of a discrete feature?"""
+    if options.discrete != "ordered_subset":
+        return options.discrete == "subset"
+    # Rule 3.7 finds one best subset if branches have no minimum. A program may as well find another.
+    has_minimum = options.min_branch_rows or options.min_branch_weight
+    return (options.criterion in ("absolute_error", "poisson") and not has_minimum) or _is_prefix(node, test)
 
 
-def is_prefix(node: Node[object], test: Test) -> bool:
-    """Does this two-way test cut the sorted values in two, under some order of the tied ones?"""
+def _is_prefix(node: Node[object], test: Test) -> bool:
+    """Does this two-way test cut the sorted values in two, under some order of the tied values?"""
     branch = own_branches(node, test)
     codes, ranks = distinct_values(node.cells(test.feature))
     one_side = np.isin(np.arange(len(codes)), ranks[branch == branch.max()])
-    places = _places(node, ranks, len(codes))
+    places = _places(node, node.tally(ranks, len(codes))[0])
     return any(place[low].max() <= place[~low].min() for place in places for low in (one_side, ~one_side))
 
 
 def weakest(options: Options, learner: Learner, node: Node[object], feature: Feature) -> Iterator[Candidates]:
-    """A feature's candidates under the least lucky order: of the cuts at each place among tied values, the worst."""
-    if not isinstance(feature, Discrete):
+    """For each length of prefix, the worst cut that some order of the tied values gives."""
+    codes, ranks = distinct_values(node.cells(feature.name))
+    if not isinstance(feature, Discrete) or len(codes) < 2:
         yield from learner.candidates(node, feature)
         return
-    codes, ranks = distinct_values(node.cells(feature.name))
+    sums, missing = node.tally(ranks, len(codes))
 
-    def candidate(prefix: Indices) -> Candidates | None:
-        batch = measure(node, subset_test(feature, codes[prefix], np.delete(codes, prefix)))
-        if options.missing_policy != "divide":
-            batch = next(under_policy(options.missing_policy, node, feature, [batch]))
-        batch = batch.take(options.allows(batch.counts, batch.rows))
-        return best([evolve(batch, score=learner.score(node, batch))])[0].take([0]) if len(batch.score) else None
+    def cuts(prefixes: Mask) -> list[Candidates]:
+        def test(i: int) -> Test:
+            return subset_test(feature, codes[prefixes[i]], codes[~prefixes[i]])
 
-    for place in _places(node, ranks, len(codes)) if len(codes) > 1 else ():
-        for prefixes in _prefixes_by_length(place):
-            if len(cuts := list(filter(None, map(candidate, prefixes)))) == len(prefixes):
-                yield min(cuts, key=lambda cut: cut.score.item())
-    if options.missing_policy == "learned":
-        yield from (each for each in is_it_missing(node, feature) if options.allows(each.counts, each.rows))
+        sides = two_sides(sums_of_groups(sums, prefixes), whole=sums.sum(axis=1, keepdims=True))
+        return with_policy(tabulate(node, feature.name, test, sides, missing))
+
+    def with_policy(batch: Candidates) -> list[Candidates]:
+        if options.missing_policy == "divide":
+            return [batch]
+        batches = list(under_policy(options.missing_policy, node, feature, [batch]))
+        return batches[: len(batches) - len(known_or_missing)]
+
+    def scores(batch: Candidates) -> Floats:
+        allowed, found = options.allows(batch.counts, batch.rows), np.full(len(batch.score), -np.inf)
+        found[allowed] = learner.score(node, batch.take(allowed)) if allowed.any() else 0
+        return found
+
+    is_learned = options.missing_policy == "learned"
+    known_or_missing = list(is_it_missing(node, feature)) if is_learned else []
+    for batch in chain(*map(with_policy, extra_subsets(node, feature, is_learned)), known_or_missing):
+        yield batch.take(options.allows(batch.counts, batch.rows))  # these are listed in every order
+    too_many = False
+    for prefixes in (each for place in _places(node, sums) for each in _prefixes_by_length(place, sums)):
+        if prefixes is None:
+            too_many = True
+            continue
+        # Under `learned`, a prefix has a candidate for each side that the missing values may take.
+        best_side = np.concatenate([*map(scores, cuts(prefixes))]).reshape(len(prefixes), -1).max(axis=1)
+        for batch in cuts(prefixes[[best_side.argmin()]]):
+            yield batch.take(options.allows(batch.counts, batch.rows))
+    if too_many:
+        raise budget.Undecided(f"the tied values of {feature.name!r} have too many orders to try")
 
 
-def _places(node: Node[object], ranks: Indices, size: int) -> Indices:
-    """Orders x present values: each value's place in each sorted list, where tied ones share a place."""
-    sums, _ = node.tally(ranks, size)
+def unlisted_subsets(options: Options, node: Node[object]) -> Iterator[Test]:
+    """Every two-way test of each feature for which the learner lists only some of them (rules 3.4 and 3.6)."""
+    all_listed = {"subset": ALWAYS_ENUMERATED, "ordered_subset": 2}.get(options.discrete, np.inf)
+    for feature in node.data.schema.features:
+        if not isinstance(feature, Discrete):
+            continue
+        codes, ranks = distinct_values(node.cells(feature.name))
+        sides = (0, 1) if options.missing_policy == "learned" and ranks.min() < 0 else (None,)
+        for size in range(1, len(codes)) if len(codes) > all_listed else ():
+            for group, side in ((list(each), v) for each in combinations(range(1, len(codes)), size) for v in sides):
+                yield evolve(subset_test(feature, codes[group], np.delete(codes, group)), missing=side)
+
+
+def _places(node: Node[object], sums: Sums) -> Indices:
+    """Orders x present values: each value's place in each sorted list. Tied values share a place."""
     keys = sort_keys(node, sums)
     order = keys.argsort()
     return np.take_along_axis(tied_runs(np.take_along_axis(keys, order, -1)), order.argsort(), -1)
 
 
-def _prefixes_by_length(place: Indices) -> Iterator[list[Indices]]:
-    """For each length, all the prefixes that some order of the tied values gives."""
+def _prefixes_by_length(place: Indices, sums: Sums) -> Iterator[Mask | None]:
+    """For each length, prefixes x values: what some order of the tied values puts first. `None` if too many to list."""
     for run in np.unique(place):
-        below, tied = np.flatnonzero(place < run), np.flatnonzero(place == run)
-        for size in range(1, len(tied) + 1) if len(tied) <= MOST_TIED_VALUES else [len(tied)]:
-            if len(below) + size < len(place):
-                yield [np.append(below, more) for more in combinations(tied, size)]
+        below, tied = place < run, np.flatnonzero(place == run)
+        # Values with the same sums can stand in for each other, so only the number taken of each kind matters.
+        kinds = list(groupby(lambda value: sums[:, value].tobytes(), tied).values())
+        if prod(len(kind) + 1 for kind in kinds) > budget.MOST_STEPS:
+            yield None
+            taken = np.array([[len(kind) for kind in kinds]])
+        else:
+            taken = np.array([*product(*(range(len(kind) + 1) for kind in kinds))])
+        prefixes = np.tile(below, (len(taken), 1))
+        for kind, count in zip(kinds, taken.T, strict=True):
+            prefixes[:, kind] = np.arange(len(kind)) < count[:, None]
+        lengths = prefixes.sum(axis=1)
+        for length in np.unique(lengths[(lengths > below.sum()) & (lengths < len(place))]):
+            yield prefixes[lengths == length]

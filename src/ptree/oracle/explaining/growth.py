@@ -1,6 +1,7 @@
 """The worked solution: every candidate's figures at every node, and why the tree did what it did."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import cache
 from operator import attrgetter
 
@@ -15,12 +16,12 @@ from ptree.formats.text import check_max_depth
 from ptree.formats.wording import describe_branch, describe_surrogate
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
-from ptree.oracle.auditing.audit import meant
-from ptree.oracle.auditing.following import Visit, follow
-from ptree.oracle.auditing.judge import Judge, all_right
-from ptree.oracle.contracts.choices import Contest, contest
+from ptree.oracle.auditing.judge import Judge, judge_for
+from ptree.oracle.contracts.budget import Budget, Undecided
+from ptree.oracle.contracts.ruling import Ruling, ruling
 from ptree.oracle.explaining.explanation import Branch, Candidate, Explanation, Step
-from ptree.oracle.loading.trees import AnyTree, K, as_trees, together
+from ptree.oracle.following import Visit, follow
+from ptree.oracle.loading.trees import AnyTree, K, as_trees, read_under
 from ptree.spec.candidates import Candidates
 from ptree.spec.gain import Impurity, entropy, gini, intrinsic_value, known_share, proportions
 from ptree.spec.leaves import NO_CANDIDATE, Stop, leaf_for
@@ -65,22 +66,23 @@ def explain(
     'Split on outlook: it has the highest gain (rule 5.1).'
     """
     check_max_depth(max_depth)
-    judge = Judge(or_default(options, data))
-    read, table = together(meant(as_trees(tree, data), data, judge), data, judge.acceptance.follows_tree_order)
-    table = judge.table_for(read, table)
-    prepared = judge.prepare(table, read)
-    is_out_of_room = cache(lambda: judge.is_best_first and all_right(judge.review(read, table)))
+    judge = judge_for(algorithm := or_default(options, data))
+    read, table = read_under(algorithm, judge.likeliest(as_trees(tree, data), data), data)
+    with suppress(Undecided):  # the explanation then uses the values that ptree fills in
+        _, table = judge.settled(read, table, Budget(table))
+    prepared = judge.contract.learner.prepare(table)
+    is_out_of_room = cache(lambda: judge.is_best_first and not any(judge.check_whole(read, table, Budget(table))))
 
     def wanted(trail: Trail) -> bool:
         return max_depth is None or len(path_of(trail)) <= max_depth
 
     steps, room = list[Step](), MOST_ROWS
-    for visit in follow(read, prepared, judge.learner, wanted):
-        if not (visit.test and judge.acceptance.passes_over(visit.test)):
+    for visit in follow(read, prepared, judge.contract.learner, wanted):
+        if not visit.is_guard:
             steps.append(_step(visit, judge, all_candidates, room, is_out_of_room))
             room -= len(steps[-1].candidates)
-    impurity = _IMPURITY_NAMES.get(prepared.schema.criterion or judge.acceptance.impurity, "impurity")
-    return Explanation(tuple(steps), prepared.schema, impurity, judge.acceptance.score_name)
+    impurity = _IMPURITY_NAMES.get(prepared.schema.criterion or judge.contract.wording.impurity, "impurity")
+    return Explanation(tuple(steps), prepared.schema, impurity, judge.contract.wording.score_name)
 
 
 def _step(visit: Visit, judge: Judge, everything: bool, room: int, is_out_of_room: Callable[[], bool]) -> Step:
@@ -88,21 +90,21 @@ def _step(visit: Visit, judge: Judge, everything: bool, room: int, is_out_of_roo
     listed, omitted = list[Candidate](), list[tuple[str, int]]()
     rule, decision = _stopped(visit, visit.stop or NO_CANDIDATE)
     if node and (visit.test or not visit.stop):
-        rivals = contest(node, visit.test, judge.learner, judge.acceptance, keep_all=everything)
-        if (everything and sum(rivals.listed.values()) > room) or room < 0:
+        rivals = ruling(judge.contract, node, visit.test, keep_all=everything)
+        if (everything and sum(dict(rivals.listed).values()) > room) or room < 0:
             raise PtreeError(f"the explanation would list over {MOST_ROWS:,} candidates; give it a max_depth")
         for feature, own in groupby(attrgetter("feature"), rivals.batches).items():
-            shown = own if everything or rivals.listed[feature] <= LONG_LIST else _best_few(rivals, own)
+            shown = own if everything or dict(rivals.listed)[feature] <= LONG_LIST else _best_few(rivals, own)
             found = [each for batch in shown if len(batch.score) for each in _figures(rivals, batch)]
             listed += found
-            if more := rivals.listed[feature] - len(found):
+            if more := dict(rivals.listed)[feature] - len(found):
                 omitted.append((feature, more))
         if rivals.theirs and not any(each.taken for each in listed):  # a candidate that the learner does not list
             listed += _figures(rivals, rivals.theirs)
         rule, decision = _decision(visit, rivals, is_out_of_room)
 
     no_rows = Branch(0, (0.0,) * (len(schema.classes) or 1), 0.0)
-    here = _as_branch(0, node, judge.acceptance.impurity) if node else no_rows
+    here = _as_branch(0, node, judge.contract.wording.impurity) if node else no_rows
     return Step(
         visit.path,
         words.place(visit.trail, schema),
@@ -117,7 +119,7 @@ def _step(visit: Visit, judge: Judge, everything: bool, room: int, is_out_of_roo
     )
 
 
-def _best_few(rivals: Contest, batches: list[Candidates]) -> list[Candidates]:
+def _best_few(rivals: Ruling, batches: list[Candidates]) -> list[Candidates]:
     """The best candidates of a feature, and any that the tree or ptree takes."""
     scores = np.concatenate([batch.score for batch in batches])
     wanted = np.zeros(len(scores), bool)
@@ -137,17 +139,17 @@ def _is(batch: Candidates, candidate: Candidates | None) -> Mask:
     return same
 
 
-def _figures(rivals: Contest, batch: Candidates) -> Iterator[Candidate]:
+def _figures(rivals: Ruling, batch: Candidates) -> Iterator[Candidate]:
     node, with_missing = rivals.node, rivals.counts_missing(batch)
     shares, divisors = known_share(batch.counts, batch.missing), intrinsic_value(batch.counts, batch.missing)
-    gains, scores = batch.score * (rivals.unit or 1), rivals.acceptance.figure(node, batch)
-    taken, may_win, obstacles = _is(batch, rivals.theirs), rivals.ruling.may_win(batch), rivals.ruling.obstacles(batch)
+    gains, scores = batch.score * (rivals.unit or 1), rivals.contract.wording.figure(node, batch)
+    taken, may_win, obstacles = _is(batch, rivals.theirs), rivals.may_win(batch), rivals.obstacles(batch)
     for i in range(len(batch.score)):
         test = batch.test(i)
         if node.moments:
             parts, known_impurity = _numeric_branches(node, test if with_missing else bare(test))
         else:
-            parts, known_impurity = _class_branches(node, test, batch.counts[i], rivals.acceptance.impurity)
+            parts, known_impurity = _class_branches(node, test, batch.counts[i], rivals.contract.wording.impurity)
         weights = proportions(np.array([sum(part.counts) for part in parts]))
         yield Candidate(
             test,
@@ -160,7 +162,9 @@ def _figures(rivals: Contest, batch: Candidates) -> Iterator[Candidate]:
             score=scores.item(i),
             taken=taken.item(i),
             may_win=may_win.item(i),
-            obstacle=next((stop for stop, applies in obstacles.items() if applies[i]), None),
+            obstacle=next(
+                (stop for stop, applies in obstacles.items() if np.broadcast_to(applies, may_win.shape)[i]), None
+            ),
             with_missing=with_missing,
         )
 
@@ -199,14 +203,14 @@ def _stopped(visit: Visit, stop: Stop) -> Stop:
     return Stop(stop.rule, f"Split on {words.name(bare(tree.test), tree.schema)}, although {stop.reason}")
 
 
-def _decision(visit: Visit, rivals: Contest, is_out_of_room: Callable[[], bool]) -> Stop:
+def _decision(visit: Visit, rivals: Ruling, is_out_of_room: Callable[[], bool]) -> Stop:
     """What the tree does at a node that has been weighed, and the rule that says so or that it breaks."""
-    tree, best, theirs, measure = visit.tree, rivals.best, rivals.theirs, rivals.acceptance.score_name
-    if visit.stop or best is None or (visit.test is None and rivals.ruling.may_stop):
-        return _stopped(visit, visit.stop or rivals.ruling.may_stop or NO_CANDIDATE)
+    tree, best, theirs, measure = visit.tree, rivals.best, rivals.theirs, rivals.contract.wording.score_name
+    if visit.stop or best is None or (visit.test is None and rivals.may_stop):
+        return _stopped(visit, visit.stop or rivals.may_stop or NO_CANDIDATE)
 
     def name(candidate: Candidates, test: Test | None = None) -> str:
-        return words.name(rivals.as_weighed(candidate, test), tree.schema)
+        return words.name(rivals.as_scored(candidate, test), tree.schema)
 
     if isinstance(tree, Leaf):
         if is_out_of_room():
@@ -222,7 +226,7 @@ def _decision(visit: Visit, rivals: Contest, is_out_of_room: Callable[[], bool])
         order = "comes first" if own == best.test(0) else f"ptree would take {name(best)}"
         return Stop("8.3", f"{split}: it ties with {names}, and {order}")
 
-    figures = [(rivals.acceptance.figure(rivals.node, batch), batch) for batch in rivals.batches]
+    figures = [(rivals.contract.wording.figure(rivals.node, batch), batch) for batch in rivals.batches]
     highest, batch = max(figures, key=lambda pair: pair[0].max())
     if highest.max() <= rivals.figure(best) + TOLERANCE * (rivals.unit or 1):
         return Stop(rule, f"{split}: it has the highest {measure}")

@@ -3,6 +3,7 @@
 import re
 import reprlib
 from collections.abc import Callable, Mapping, Sequence
+from functools import singledispatch
 from typing import TypeAlias, TypeVar, cast
 
 from attrs import evolve
@@ -12,6 +13,7 @@ from ptree.data.dataset import Dataset, require_dataset
 from ptree.data.values import matcher, plain
 from ptree.errors import PtreeError
 from ptree.formats.json_tree import from_document, parse
+from ptree.growing import Algorithm
 from ptree.oracle.loading.nested import possible_trees, with_classes
 from ptree.oracle.loading.shapes import parse_printed, unreadable
 from ptree.spec.leaves import split
@@ -89,6 +91,12 @@ def together(
     if schema != data.schema:
         data = evolve(data, schema=schema)
     return translated(tree, schema), data
+
+
+@singledispatch
+def read_under(algorithm: Algorithm, tree: AnyTree[K], data: Dataset[object]) -> tuple[Tree[object], Dataset[object]]:
+    """`together`, for a tree of this algorithm. A peer registers here if only its tree shows how it read the table."""
+    return together(tree, data)
 
 
 def _with_kinds_of(schema: Schema[object], data: Dataset[object], tree_order: bool) -> Dataset[object]:

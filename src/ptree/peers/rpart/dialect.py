@@ -17,10 +17,9 @@ from ptree.data.align import align
 from ptree.data.dataset import Dataset
 from ptree.data.values import as_value
 from ptree.errors import PtreeError
-from ptree.growing.learners import Learner
-from ptree.oracle.contracts.contract import Acceptance, Peer
+from ptree.growing.learners import Dialect, Learner
 from ptree.peers.inputs import is_whole, is_within
-from ptree.peers.rpart import missing, review, rounding, splits, table
+from ptree.peers.rpart import missing, splits, table
 from ptree.peers.rpart.complexity import MAX_DEPTH, Pruner, require_shallow, risk
 from ptree.pruning.recounting import node_counts
 from ptree.spec.candidates import Candidates
@@ -33,11 +32,10 @@ from ptree.tree.nodes import Tree
 from ptree.tree.schema import Feature, L, Prices
 
 FEW_ROWS = Stop("minsplit", "it has fewer rows than minsplit")
-NOT_TRIED = Stop("minbucket", "rpart tries only two-way cuts of its own kinds, with minbucket known rows on each side")
 
 
 @frozen(kw_only=True)
-class Rpart(Peer):
+class Rpart(Dialect):
     """Make one with `options`. The fields mean what the arguments of `rpart`, `rpart.control` and `parms` do."""
 
     split: Literal["gini", "information"] = "gini"
@@ -69,33 +67,14 @@ class Rpart(Peer):
         return Learner(
             stop=self.stop,
             candidates=self.candidates,
-            score=partial(splits.score, self._impurity),
+            score=partial(splits.score, self.impurity),
             choose=splits.choose,
             partition=partial(missing.partition, self.maxsurrogate),
             leaf=leaf_for,
             prepare=self.prepare,
         )
 
-    @property
-    def acceptance(self) -> Acceptance:
-        return Acceptance(
-            prepare=self.prepare,
-            ruling=partial(rounding.ruling, self._impurity),
-            unlisted=partial(rounding.inside_ties, self.minbucket),
-            refusal=lambda node, test: NOT_TRIED,
-            accepts_missing=lambda node, test: True,  # `objection` sees to that
-            objection=partial(review.objection, self.maxsurrogate),
-            passes_over=missing.is_guard,
-            review=partial(review.review, self),
-            early_leaves=True,  # and `review` to these
-            follows_tree_order=True,  # R's order of levels and classes decides which subsets are tried
-            score_name="improvement",
-            figure=self.improvement,
-            impurity=self._impurity,
-            variations=partial(review.variations, self),
-        )
-
-    def prepare(self, data: Dataset[L], fitted: Tree[object] | None = None) -> Dataset[L]:
+    def prepare(self, data: Dataset[L]) -> Dataset[L]:
         if self.method and (self.method == "anova") != data.schema.regression:
             needs = "classes" if data.schema.regression else "a numeric target; use regression=True"
             raise PtreeError(f"method {self.method!r} needs {needs}")
@@ -104,7 +83,7 @@ class Rpart(Peer):
         if not data.weights.all():
             problem = "rpart counts rows of weight 0 in some rules, which is not supported; leave them out, in R too"
             raise data.places.error("weights", int(data.weights.argmin()), problem)
-        return table.prepare(data, self.prior, self.loss, self.ordered, fitted)
+        return table.prepare(data, self.prior, self.loss, self.ordered)
 
     def shortcut(self, data: Dataset[L]) -> None:
         table.require_orders(data, self.ordered)  # here, since an audit has them from its tree
@@ -122,7 +101,7 @@ class Rpart(Peer):
     def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
         node_counts(tree)  # refuses a tree without them
         require_shallow(tree)
-        root = Node(self.prepare(align(data, tree.schema), tree))
+        root = Node(self.prepare(table.with_tree(align(data, tree.schema), tree)))
         return Pruner(self.learner, self.cp * risk(root)).prune(tree, root, cap=risk(root)).tree
 
     def improvement(self, node: Node[object], batch: Candidates) -> Floats:
@@ -131,7 +110,7 @@ class Rpart(Peer):
         return batch.score if node.moments else batch.score * splits.altered_weight(node) * unit
 
     @property
-    def _impurity(self) -> Impurity:
+    def impurity(self) -> Impurity:
         return gini if self.split == "gini" else entropy
 
 

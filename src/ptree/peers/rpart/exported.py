@@ -12,14 +12,13 @@ from ptree.errors import PtreeError
 from ptree.files.opening import read_text
 from ptree.formats.json_fields import as_list, as_object
 from ptree.formats.json_tree import from_document, parse
-from ptree.oracle.auditing.answers import answer_remarks
-from ptree.oracle.auditing.findings import Finding
-from ptree.oracle.auditing.following import follow
+from ptree.oracle.auditing.answers import check_answer
+from ptree.oracle.following import follow
 from ptree.oracle.loading.trees import translated
 from ptree.peers.inputs import spelled_as
 from ptree.peers.rpart import table
+from ptree.peers.rpart.contract import contract
 from ptree.peers.rpart.dialect import Rpart
-from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Discrete, Feature, L, Schema
 
@@ -66,10 +65,12 @@ def _require_fit(tree: Tree[object], data: Dataset[object], stated: Any) -> None
     """Send the rows down as rpart did, with the settings that the export states."""
     prior = tuple(as_list(stated["prior"], '"prior"')) if "prior" in stated else None
     fit = Rpart(prior=cast(Any, prior), maxsurrogate=stated.get("maxsurrogate", 5))
-    for visit in follow(tree, table.prepare(data, fit.prior, None, (), tree), fit.learner):
-        for remark in answer_remarks(visit, fit.learner, fit.acceptance, TOLERANCE):
-            if isinstance(remark, Finding) and (remark.kind == "wrong_counts" or tree.schema.regression):
+    checked = contract(fit)
+    for visit in follow(tree, table.prepare(table.with_tree(data, tree), fit.prior, None, ()), fit.learner):
+        for finding in check_answer(visit, checked):
+            if finding.outcome == "fail" and (finding.kind == "wrong_counts" or tree.schema.regression):
+                where = finding.at(visit.trail, tree.schema).where
                 raise PtreeError(
-                    f"the tree does not fit the data: at {remark.where}, {remark.message}; give the rows and weights "
+                    f"the tree does not fit the data: at {where}, {finding.message}; give the rows and weights "
                     "that it was fitted on, written with ptree_csv"
                 )

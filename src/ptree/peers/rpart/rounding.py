@@ -1,19 +1,19 @@
 """The splits that an audit accepts, since rpart's rounding errors can choose among them."""
 
-from collections.abc import Sequence
+from functools import cache, partial
 from math import inf
 
 import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Mask
-from ptree.growing.learners import Choice
-from ptree.oracle.contracts.contract import Ruling
+from ptree.oracle.contracts.bounds import Bounds
+from ptree.oracle.contracts.contract import BoundsOf, Scored
 from ptree.peers.rpart.splits import is_sorted, negligible, parts_nothing
 from ptree.peers.rpart.table import prepared
 from ptree.spec.candidates import Candidates, distinct_values, measure
 from ptree.spec.gain import Impurity, entropy, proportions
-from ptree.spec.leaves import NO_CANDIDATE, Stop
+from ptree.spec.leaves import Stop
 from ptree.spec.partition import Node, own_branches
 from ptree.spec.subsets import sort_keys
 from ptree.spec.ties import TOLERANCE, reaches
@@ -27,31 +27,26 @@ ROUNDING = 1e-15
 NO_IMPROVEMENT = Stop("improve", "rpart makes no split that improves nothing")
 
 
-def ruling(
-    impurity: Impurity, node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
-) -> Ruling:
-    """A split may win if it ties with the best of those that rpart is sure to weigh, or beats it."""
+def score_bounds(impurity: Impurity, scored: Scored) -> BoundsOf:
+    """A split may win if it ties with the best of the splits that rpart is sure to score, or beats that split."""
+    node, batches, _, tolerance = scored
     if node.moments:  # it takes the distances from the mean to cancel, though the mean is rounded
         error = len(node.rows) * np.spacing(np.abs(node.moments.mean)) / node.moments.unit
         tolerance += share(error, node.moments.deviation).item()
-    bar = -inf
-    for batch in sorted(scored, key=lambda batch: -batch.score.max()):
-        if batch.score.max() > bar:
-            bar = batch.score[_is_sure(impurity, node, batch)].max(initial=bar)
+    is_sure = cache(partial(_is_sure, impurity, node))
+    highest = max((batch.score[is_sure(batch)].max(initial=-inf) for batch in batches), default=-inf)
 
-    def improves(batch: Candidates) -> Mask:
-        return (batch.score > ROUNDING) | (bar <= ROUNDING and _may_seem_to_improve(node, batch))
+    def bounds(batch: Candidates) -> Bounds:
+        improves = (batch.score > ROUNDING) | (highest <= ROUNDING and _may_seem_to_improve(node, batch))
+        stops = {NO_IMPROVEMENT: parts_nothing(batch) | (highest <= negligible(node))}
+        low = np.where(is_sure(batch), batch.score - tolerance, -inf)
+        return Bounds(low, batch.score, stops, improves & ~parts_nothing(batch), {NO_IMPROVEMENT: ~improves})
 
-    def may_win(batch: Candidates) -> Mask:
-        return reaches(batch.score, bar, tolerance) & improves(batch) & ~parts_nothing(batch)
-
-    is_stuck = any((reaches(batch.score, bar, tolerance) & parts_nothing(batch)).any() for batch in scored)
-    stop = NO_CANDIDATE if not scored else NO_IMPROVEMENT if bar <= negligible(node) or is_stuck else None
-    return Ruling(may_win, stop, lambda batch: {NO_IMPROVEMENT: ~improves(batch)})
+    return bounds
 
 
 def _is_sure(impurity: Impurity, node: Node[object], batch: Candidates) -> Mask:
-    """Does rpart weigh each candidate however its sums round?"""
+    """Does rpart score each candidate however its sums round?"""
     feature, sure = node.data.schema[batch.feature], np.ones(len(batch.score), bool)
     if impurity is entropy and not (node.moments or prepared(node).exact):
         # It takes the rows off one side in turn. A class that is all gone can weigh under 0, and has no logarithm.

@@ -1,10 +1,10 @@
 """The table as rpart sees it: priors become weights, losses become costs, and ordered factors take their order."""
 
 from collections.abc import Sequence
-from typing import TypeAlias, cast
+from typing import Any, TypeAlias, cast
 
 import numpy as np
-from attrs import asdict, evolve, frozen
+from attrs import evolve, fields, frozen
 
 from ptree.arrays import Floats
 from ptree.data.dataset import Dataset
@@ -22,6 +22,21 @@ Ordered: TypeAlias = tuple[str | tuple[str, tuple[Value, ...]], ...]
 
 
 @frozen(eq=False, repr=False, kw_only=True)
+class WithTree(Dataset[L_co]):
+    """A table with the tree that rpart is said to have grown from it. The tree settles what the table leaves open."""
+
+    fitted: Tree[object]
+
+
+def with_tree(data: Dataset[L], tree: Tree[object]) -> Dataset[L]:
+    return WithTree(**_fields(data), fitted=tree)
+
+
+def _fields(data: Dataset[object]) -> dict[str, Any]:
+    return {each.alias: getattr(data, each.name) for each in fields(Dataset) if each.init}
+
+
+@frozen(eq=False, repr=False, kw_only=True)
 class Prepared(Dataset[L_co]):
     """A dataset whose weights give rpart's probabilities, and whose costs then give its labels."""
 
@@ -34,16 +49,15 @@ class Prepared(Dataset[L_co]):
     ordered: frozenset[str]
     """The discrete features that are cut like numbers."""
     fitted: Tree[object] | None
-    """A tree that rpart is said to have grown from it, to settle what the table leaves open."""
+    """See `WithTree`."""
 
 
 def prepared(node: Node[object]) -> Prepared[object]:
     return cast(Prepared[object], node.data)
 
 
-def prepare(
-    data: Dataset[L], prior: Sequence[float] | None, loss: Prices | None, ordered: Ordered, fitted: Tree[object] | None
-) -> Prepared[L]:
+def prepare(data: Dataset[L], prior: Sequence[float] | None, loss: Prices | None, ordered: Ordered) -> Prepared[L]:
+    fitted = data.fitted if isinstance(data, WithTree) else None
     factors = dict(_with_levels(each, data) for each in ordered)
     for name, levels in factors.items():
         data = _in_order(data, name, levels)
@@ -57,7 +71,7 @@ def prepare(
     else:
         data, altered = with_criterion(evolve(data, weights=given), "squared_error"), np.ones(1)
     return Prepared(
-        **asdict(data, recurse=False),
+        **_fields(data),
         case_weights=given,
         exact=bool(given.sum() < 2**32 and not (given % 2**-10).any()),
         altered=altered,
@@ -94,15 +108,15 @@ def _with_priors(data: Dataset[L], prior: Sequence[float] | None, loss: Prices |
         factors = share(priors * totals.sum(), totals)
         for position in np.flatnonzero((totals > 0) & (priors == 0))[:1]:
             raise PtreeError(f"a prior of 0 is not supported for {data.classes[position]!r}, which has rows")
-    prices = (np.max(loss) if loss else 1) * (1 - np.eye(classes))
+    matrix = (np.max(loss) if loss else 1) * (1 - np.eye(classes))
     if loss:
-        prices[:size, :size] = np.array(loss)[:size, :size]
-    stakes = prices[:size, :size].sum(axis=1) + (size == 1)
+        matrix[:size, :size] = np.array(loss)[:size, :size]
+    stakes = matrix[:size, :size].sum(axis=1) + (size == 1)
 
     # In its probabilities, but not in its labels or splits, rpart takes a class that weighs under 1 to weigh 1.
     light = np.where(totals > 0, np.minimum(totals, 1), 1)
-    prices /= light[:, None]
-    costs = None if (prices == 1 - np.eye(classes)).all() else tuple(map(tuple, prices.tolist()))
+    matrix /= light[:, None]
+    costs = None if (matrix == 1 - np.eye(classes)).all() else tuple(map(tuple, matrix.tolist()))
     data = evolve(data, weights=data.weights * (factors * light)[targets], schema=evolve(data.schema, costs=costs))
     return data, stakes / np.average(stakes, weights=priors[:size]) / light[:size]
 

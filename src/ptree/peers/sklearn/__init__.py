@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from typing import Literal
 
 from ptree.peers.inputs import refuse_others
+from ptree.peers.sklearn import contract as contract  # registers what an audit accepts of scikit-learn
 from ptree.peers.sklearn.dialect import ScikitLearn
 from ptree.peers.sklearn.fitted import load
 from ptree.peers.sklearn.parameters import Criterion, Unstated

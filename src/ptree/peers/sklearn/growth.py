@@ -37,7 +37,7 @@ NO_ROOM = Stop("min_samples_leaf", "it has fewer rows than twice min_samples_lea
 
 @frozen(kw_only=True)
 class Growth(Parameters, Dialect):
-    """The steps of the learner. `ScikitLearn` adds what an audit accepts."""
+    """The steps of the learner. `ScikitLearn` adds the engine's quicker way to the same tree."""
 
     @property
     def learner(self) -> Learner:

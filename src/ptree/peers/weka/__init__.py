@@ -2,6 +2,7 @@
 
 from ptree.data.dataset import Dataset
 from ptree.growing import build
+from ptree.peers.weka import contract as contract  # registers what an audit accepts of J48
 from ptree.peers.weka.dialect import J48
 from ptree.peers.weka.loading import load
 from ptree.peers.weka.settings import options

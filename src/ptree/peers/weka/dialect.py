@@ -1,6 +1,6 @@
 """How Weka's J48 differs from the textbook's C4.5."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from numbers import Integral, Real
 from sys import maxsize
@@ -11,27 +11,19 @@ from attrs import evolve, fields, frozen
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
-from ptree.growing.building import build
-from ptree.growing.learners import Choice, Learner
-from ptree.oracle.contracts.contract import Acceptance, Peer, Ruling
+from ptree.growing.learners import Choice, Dialect, Learner
 from ptree.peers.weka import by_depth, pruning, scoring
 from ptree.peers.weka.scoring import SLACK, exceeds, scan
 from ptree.spec.candidates import Candidates, cuts, multiway
 from ptree.spec.leaves import ONE_CLASS, Stop, leaf_for
 from ptree.spec.missing import with_tests
 from ptree.spec.partition import Node, partition
-from ptree.spec.ties import reaches
 from ptree.spec.weights import require_counts, total
 from ptree.tree.nodes import Tree
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Discrete, Feature, L
 
 TOO_LIGHT = Stop("J48 -M", "it weighs less than twice min_num_obj")
-NO_WINNER = Stop("J48", "no candidate with enough weight in two branches has a gain that competes")
-NO_GAIN = Stop("J48", "it has no gain, after any MDL correction")
-NOT_OFFERED = Stop("5.2", "another cut of its feature has more gain")
-NO_AVERAGE = Stop("J48", "only features with many values have a candidate")
-BELOW_AVERAGE = Stop("5.3", "its gain is below the average")
 
 MANY_VALUES = 0.3
 """A discrete feature with this many values per training row is left out of the average gain. It can still win."""
@@ -47,7 +39,7 @@ MAX_VALUE = 2.0**1023
 
 
 @frozen(kw_only=True)
-class J48(Peer):
+class J48(Dialect):
     """Weka 3.9.7's J48. The fields are its options, with its defaults."""
 
     unpruned: bool = False
@@ -87,20 +79,6 @@ class J48(Peer):
             prepare=self.prepare,
         )
 
-    @property
-    def acceptance(self) -> Acceptance:
-        prunes = self.collapse_tree or not self.unpruned
-        return Acceptance(
-            ruling=self.ruling,
-            review=partial(pruning.wrongly_pruned, dialect=self) if prunes else None,
-            early_leaves=prunes,
-            pruned=(lambda data: self.finish(build(data, self), data)) if prunes else None,
-            slack=SLACK,
-            score_name="gain ratio",
-            figure=lambda _, batch: _ratios(batch),
-            variations=self.variations,
-        )
-
     def prepare(self, data: Dataset[L]) -> Dataset[L]:
         if data.schema.regression:
             raise PtreeError("J48 needs classes, but the target is a number")
@@ -136,10 +114,10 @@ class J48(Peer):
         return scoring.gain(batch.counts, batch.missing) - self.mdl_cost(max(1, len(batch.score)), node.weight)
 
     def choose(self, node: Node[object], scored: Iterable[Candidates]) -> Choice | None:
-        if not (offers := self._offers(node, scored)):
+        if not (offers := self.offers(node, scored)):
             return None
-        gains, ratios = (np.concatenate(each) for each in zip(*((o.score, _ratios(o)) for o in offers), strict=True))
-        winners = self.winners(np.zeros(len(offers), np.intp), gains, ratios, self._average(node, offers))
+        gains, ratios = (np.concatenate(each) for each in zip(*((o.score, ratios_of(o)) for o in offers), strict=True))
+        winners = self.winners(np.zeros(len(offers), np.intp), gains, ratios, self.average(node, offers))
         return next((Choice(offers[i].test(0), gains.item(i)) for i in winners.tolist()), None)
 
     def mdl_cost(self, cuts: Indices | int, weight: Floats | float) -> Floats:
@@ -177,35 +155,7 @@ class J48(Peer):
     def shortcut(self, data: Dataset[L]) -> Tree[L]:
         return by_depth.grow(self.prepare(data), self)
 
-    def ruling(
-        self, node: Node[object], scored: Sequence[Candidates], choice: Choice | None, tolerance: float
-    ) -> Ruling:
-        """Besides J48's own choice, what another resolution of its ties would have chosen may win."""
-        tolerance += SLACK
-        average = self._average(node, self._offers(node, scored)).item()
-
-        def obstacles(batch: Candidates) -> dict[Stop, Mask]:
-            most = max(each.score.max() for each in scored if each.feature == batch.feature)
-            return {
-                NO_GAIN: ~exceeds(batch.score, 0) | ~exceeds(_ratios(batch), 0),
-                NOT_OFFERED: ~reaches(batch.score, most, tolerance),
-                NO_AVERAGE: np.full(len(batch.score), average == np.inf),
-                BELOW_AVERAGE: batch.score < average - AVERAGE_ALLOWANCE,
-            }
-
-        def competing(batch: Candidates) -> Floats:
-            return np.where(np.any(list(obstacles(batch).values()), axis=0), np.nan, _ratios(batch))
-
-        # Of its tied cuts, each rival may have offered the one with the lowest ratio.
-        bar = np.fmax.reduce([0, *(np.fmin.reduce(competing(batch)) for batch in scored)])
-        return Ruling(lambda batch: reaches(competing(batch), bar, tolerance), None if choice else NO_WINNER, obstacles)
-
-    def variations(self, tree: Tree[object]) -> Iterable[Mapping[str, object]]:
-        for switch in "unpruned", "subtree_raising", "collapse_tree", "use_mdl_correction":
-            yield {switch: not getattr(self, switch)}
-        yield from ({"min_num_obj": least} for least in (1, 2) if least != self.min_num_obj)
-
-    def _offers(self, node: Node[object], scored: Iterable[Candidates]) -> list[Candidates]:
+    def offers(self, node: Node[object], scored: Iterable[Candidates]) -> list[Candidates]:
         offers = []
         for batch in scored:
             if batch.runs:
@@ -214,7 +164,7 @@ class J48(Peer):
             offers += [batch] * len(batch.score)
         return offers
 
-    def _average(self, node: Node[object], offers: Sequence[Candidates]) -> Floats:
+    def average(self, node: Node[object], offers: Sequence[Candidates]) -> Floats:
         features = np.array([node.data.schema.positions[offer.feature] for offer in offers], np.intp)
         return self.average_gains(node.data, 0 * features, features, np.array([each.score.item() for each in offers]))
 
@@ -226,5 +176,5 @@ class J48(Peer):
         return evolve(test, threshold=cells[cells <= test.threshold].max().item() + 0.0)
 
 
-def _ratios(batch: Candidates) -> Floats:
+def ratios_of(batch: Candidates) -> Floats:
     return scoring.gain_ratio(batch.score, batch.counts, batch.missing)

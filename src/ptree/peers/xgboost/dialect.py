@@ -4,7 +4,7 @@ A row with gradient g and hessian h has the target -g/h and the weight h. Square
 second-order loss, so without `reg_lambda` its gain and its leaves are the textbook's.
 """
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from math import inf
 from typing import cast
 
@@ -13,16 +13,30 @@ from attrs import evolve, field, frozen
 
 from ptree.arrays import Floats, Mask
 from ptree.data.dataset import Dataset
-from ptree.growing.learners import Choice, Learner
+from ptree.growing.learners import Choice, Dialect, Learner
 from ptree.growing.textbook import best, learner
-from ptree.oracle.auditing.following import follow
-from ptree.oracle.contracts.choices import contest
-from ptree.oracle.contracts.contract import Acceptance, Errors, Peer, Ruling
+from ptree.oracle.auditing.pruned_leaves import wrongly_cut
+from ptree.oracle.contracts.bounds import Bounds
+from ptree.oracle.contracts.budget import Budget
+from ptree.oracle.contracts.contract import (
+    BoundsOf,
+    Contract,
+    Errors,
+    Faults,
+    Pruning,
+    Scored,
+    ScoreError,
+    Ties,
+    Wording,
+)
+from ptree.oracle.contracts.right_trees import RightTrees
+from ptree.oracle.contracts.ruling import ruling
+from ptree.oracle.contracts.textbook import contract_of, variations
+from ptree.oracle.following import follow
 from ptree.peers.float32 import LEFT, RIGHT, with_gaps, with_thresholds
 from ptree.peers.inputs import is_whole, is_within
-from ptree.peers.pruned import wrongly_cut
 from ptree.spec.candidates import Candidates, Runs, cuts, distinct_values
-from ptree.spec.leaves import NO_CANDIDATE, TOO_DEEP, Stop, leaf_for
+from ptree.spec.leaves import TOO_DEEP, Stop, leaf_for
 from ptree.spec.missing import is_it_missing
 from ptree.spec.options import REGRESSION, require
 from ptree.spec.partition import Node
@@ -30,7 +44,7 @@ from ptree.spec.weights import total
 from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.questions import Test
 from ptree.tree.schema import Feature, L
-from ptree.tree.traverse import Path, depth
+from ptree.tree.traverse import depth
 
 LEAST_GAIN = 1e-6
 """A split must gain more than this, whatever `gamma` is."""
@@ -42,14 +56,13 @@ TOO_LIGHT = Stop("min_child_weight", "its hessians come to less than twice min_c
 LIGHT_BRANCH = Stop("min_child_weight", "the hessians of a branch come to less than min_child_weight")
 NO_GAIN = Stop("7.6", "the gain is no more than 1e-6")
 SLIPS = Stop("2.2", "the threshold of its best split rounds to a value, and so parts no rows")
-MAY_BE_PRUNED = Stop("gamma", "its best split gains less than gamma")
 WOULD_BE_CUT = Stop("gamma", "this split gains less than gamma, and has only leaves below it")
 WOULD_BE_KEPT = Stop("gamma", "a split that belongs below this leaf gains gamma or more")
 WRONG_SIDE = Stop("9.4", "no value is missing here, so one goes right, or left if the whole column has none")
 
 
 @frozen(kw_only=True)
-class XGBoost(Peer):
+class XGBoost(Dialect):
     """The learner of one tree of a booster. Its data is a table of gradients."""
 
     eta: float = 0.3
@@ -119,45 +132,35 @@ class XGBoost(Peer):
         shrinkage = self.eta * node.weight / (node.weight + self.reg_lambda) * (node.weight >= self.min_child_weight)
         return evolve(leaf_for(node), label=cast(L, node.moments.mean.item() * shrinkage))
 
-    @property
-    def acceptance(self) -> Acceptance:
-        return Acceptance(
-            ruling=self.ruling,
-            refusal=lambda node, test: LIGHT_BRANCH,
-            objection=_wrong_side,
-            review=self.review if self.gamma else None,
-            errors=self.errors,
-            score_name="gain",
-            figure=lambda node, batch: batch.score,
-            variations=self.variations,
+    def contract(self) -> Contract:
+        return Contract(
+            self.learner,
+            ScoreError(self.score_bounds, self.errors),
+            objections=(_wrong_side,),
+            pruning=Pruning(self.review) if self.gamma else None,
+            ties=Ties(unlisted=lambda node, test: LIGHT_BRANCH),
+            wording=Wording("gain"),
         )
 
-    def ruling(self, node: Node[object], batches: Sequence[Candidates], _: Choice | None, tolerance: float) -> Ruling:
-        """Any split that rounding could make the best may win, and a leaf may stand where it could stop that split."""
-        sure = ((each.score - self._rounding(node, each))[self._fits(each, self._error(node))] for each in batches)
-        highest = max((gains.max(initial=-inf) for gains in sure), default=-inf)
+    def score_bounds(self, scored: Scored) -> BoundsOf:
+        def bounds(batch: Candidates) -> Bounds:
+            error = self._rounding(scored.node, batch)
+            low = np.where(self._fits(batch, self._error(scored.node)), batch.score - error, -inf)
+            slips = batch.runs.stop == 0 if batch.runs else False
+            stops = {NO_GAIN: highest <= LEAST_GAIN, SLIPS: slips}
+            return Bounds(low, batch.score + error, stops, batch.score + error >= LEAST_GAIN)
 
-        def may_win(batch: Candidates) -> Mask:
-            return batch.score + self._rounding(node, batch) >= max(highest, LEAST_GAIN)
+        highest = inf
+        highest = max((bounds(batch).low.max() for batch in scored.batches), default=-inf)
+        return bounds
 
-        def may_slip(batch: Candidates) -> bool:
-            return bool(batch.runs and not batch.runs.stop[0] and may_win(batch)[0])
-
-        stops = {
-            NO_CANDIDATE: highest == -inf,
-            NO_GAIN: highest <= LEAST_GAIN,
-            MAY_BE_PRUNED: highest < self.gamma,
-            SLIPS: any(map(may_slip, batches)),
-        }
-        return Ruling(may_win, next((stop for stop, applies in stops.items() if applies), None))
-
-    def review(self, tree: Tree[object], data: Dataset[object]) -> Iterator[tuple[Path, Stop]]:
+    def review(self, contract: Contract, tree: Tree[object], data: Dataset[object], budget: Budget) -> Faults:
         """`gamma` prunes the grown tree from the leaves up, so a weak split stays if there is a strong one below."""
-        steps, unpruned = self.learner, evolve(self, gamma=0).acceptance
+        steps = self.learner
         for visit in follow(tree, data, steps):
             if visit.node and visit.test and not any(child.children for child in visit.tree.children):
                 features = [] if visit.is_idle else [data.schema[visit.test.feature]]
-                alike = contest(visit.node, visit.test, steps, unpruned, features=features).alike
+                alike = ruling(contract, visit.node, visit.test, features).alike
                 if alike and all(each.score + self._rounding(visit.node, each) < self.gamma for each in alike):
                     yield visit.path, WOULD_BE_CUT
 
@@ -168,7 +171,9 @@ class XGBoost(Peer):
             return bool(split.score - self._rounding(node, split) >= self.gamma)
 
         grown = evolve(steps, stop=lambda node: self.stop(node) or is_weak(node))
-        yield from ((path, WOULD_BE_KEPT) for path in wrongly_cut(tree, data, grown, unpruned, is_strong))
+        yield from wrongly_cut(
+            RightTrees(evolve(contract, learner=grown), budget), tree, data, is_strong, WOULD_BE_KEPT
+        )
 
     def errors(self, node: Node[object] | None) -> Errors:
         if node is None:  # XGBoost's empty leaf says 0, not what its parent would
@@ -192,6 +197,10 @@ class XGBoost(Peer):
         terms = total(values * np.abs(gradients)) - np.minimum(batch.score, 0)  # the branches', or the node's
         errors: Floats = ROUNDING * terms + 2 * self._error(node) * total(values * (2 + values))
         return errors
+
+
+contract_of.register(XGBoost, XGBoost.contract)
+variations.register(XGBoost, XGBoost.variations)
 
 
 def _sums(node: Node[object], batch: Candidates) -> tuple[Floats, Floats]:

@@ -1,18 +1,20 @@
 """The audit of `ccp_alpha` and `max_leaf_nodes`, which decide a node's fate by what other nodes gain."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cache, partial
-from typing import TYPE_CHECKING, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 from attrs import evolve
 
 from ptree.data.dataset import Dataset
-from ptree.growing.learners import Learner
 from ptree.growing.textbook import gain_unit
-from ptree.oracle.auditing.best_first import PASSED_OVER, out_of_turn
-from ptree.oracle.auditing.following import follow
-from ptree.oracle.contracts.contract import Acceptance
-from ptree.peers.pruned import ways, wrongly_cut
+from ptree.oracle.auditing.best_first import best_first_faults
+from ptree.oracle.auditing.pruned_leaves import divisions, wrongly_cut
+from ptree.oracle.contracts.budget import Budget, Undecided
+from ptree.oracle.contracts.contract import Contract, Faults
+from ptree.oracle.contracts.right_trees import RightTrees
+from ptree.oracle.following import follow
+from ptree.peers.sklearn.dialect import ScikitLearn
 from ptree.peers.sklearn.rounding import share, totals
 from ptree.pruning import prune_cost_complexity
 from ptree.spec.candidates import Candidates, measure
@@ -22,24 +24,16 @@ from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import Tree
 from ptree.tree.traverse import Path, differences, leaves
 
-if TYPE_CHECKING:
-    from ptree.peers.sklearn.dialect import ScikitLearn
-
 WOULD_BE_CUT = Stop("ccp_alpha", "this split saves no more than ccp_alpha for each leaf that it adds")
 WOULD_BE_KEPT = Stop("ccp_alpha", "the splits that belong below this leaf save more than ccp_alpha each")
 OUT_OF_TURN = Stop("ccp_alpha", "growth up to max_leaf_nodes and then pruning would not leave it as it is")
 
-MOST_ORDERS = 300
-"""If this many ways for the ties to fall do not give the tree, it is taken on trust that another does."""
 
-
-def faults(peer: "ScikitLearn", tree: Tree[object], data: Dataset[object]) -> Iterator[tuple[Path, Stop]]:
+def faults(peer: ScikitLearn, contract: Contract, tree: Tree[object], data: Dataset[object], budget: Budget) -> Faults:
     """What is wrong with a tree whose every split is a best one."""
     if (own := peer.shortcut(data)) and not any(differences(tree, peer.finish(own, data))):
         return
-    prepared, alpha, unpruned = peer.prepare(data), peer.ccp_alpha, evolve(peer, ccp_alpha=0)
-    learner = evolve(peer.learner, candidates=partial(peer.candidates, margin=-1))
-    acceptance = evolve(unpruned.acceptance, weakest=None)
+    prepared, alpha = peer.prepare(data), peer.ccp_alpha
     unit = gain_unit(Node(prepared))
     error = totals(prepared).error + 2 * TOLERANCE * unit
 
@@ -47,17 +41,19 @@ def faults(peer: "ScikitLearn", tree: Tree[object], data: Dataset[object]) -> It
         pruned = prune_cost_complexity(tree, alpha - error, peer.cost(data))
         yield from ((path, WOULD_BE_CUT) for path, _, _ in differences(tree, pruned))
 
-    if peer.max_leaf_nodes and len(leaves(tree)) >= peer.max_leaf_nodes:  # so nothing was pruned
-        yield from out_of_turn(learner, tree, data, error / unit, acceptance)
-    elif not alpha:
-        yield from ((path, PASSED_OVER) for path in wrongly_cut(tree, prepared, learner, acceptance, lambda *_: 1))
+    if peer.max_leaf_nodes and (not alpha or len(leaves(tree)) >= peer.max_leaf_nodes):  # so nothing was pruned
+        yield from best_first_faults(contract, tree, data, budget, error=error / unit)
     elif peer.max_leaf_nodes:
-        yield from ((path, OUT_OF_TURN) for path in _cut_in_turn(tree, prepared, learner, acceptance, alpha, error))
+        try:
+            wrong = _cut_in_turn(RightTrees(contract, budget), tree, prepared, alpha, error)
+            yield from ((path, OUT_OF_TURN) for path in wrong)
+        except Undecided as reason:
+            yield (), reason
     else:
         # No splits below a node can save more than its impurity.
-        grown = evolve(learner, stop=lambda node: peer.stop(node) or share(node) * peer.impurity(node) <= alpha)
-        cut = wrongly_cut(tree, prepared, grown, acceptance, lambda *split: _decrease(*split) - error - alpha)
-        yield from ((path, WOULD_BE_KEPT) for path in cut)
+        grown = evolve(peer.learner, stop=lambda node: peer.stop(node) or share(node) * peer.impurity(node) <= alpha)
+        trees = RightTrees(evolve(contract, learner=grown), budget)
+        yield from wrongly_cut(trees, tree, prepared, lambda *split: _decrease(*split) - error - alpha, WOULD_BE_KEPT)
 
 
 def _decrease(node: Node[object], split: Candidates) -> float:
@@ -73,9 +69,10 @@ class _Turn(NamedTuple):
 
 
 def _cut_in_turn(
-    tree: Tree[object], data: Dataset[object], learner: Learner, acceptance: Acceptance, alpha: float, error: float
+    trees: RightTrees, tree: Tree[object], data: Dataset[object], alpha: float, error: float
 ) -> list[Path]:
     """Splits that were pruned have used up leaves too. So grow the tree again, under each way for the ties to fall."""
+    learner = trees.contract.learner
     visits = {visit.node: visit for visit in follow(tree, data, learner) if visit.node}
     root = next(iter(visits))
 
@@ -85,7 +82,7 @@ def _cut_in_turn(
             own = measure(node, visit.test)
             own = evolve(own, score=learner.score(node, own))
             return [_Turn(_decrease(node, own), node, [*filter(None, visit.parts)])]
-        found = ways(node, learner, acceptance)
+        found = divisions(trees, node)
         return [_Turn(_decrease(node, split), node, children) if split else None for split, children in found]
 
     # Splits that save more than alpha, all the way from the root, are made before any that is pruned.
@@ -96,13 +93,14 @@ def _cut_in_turn(
                 return [visits[node].path]
             strong += filter(None, visits[node].parts)
 
-    for tried, made in enumerate(_best_first(root, turns, learner.max_leaves or 1, 2 * error)):
+    for made in _best_first(root, turns, learner.max_leaves or 1, 2 * error):
         kept: dict[Node[object], float] = {}
         for decrease, node, children in reversed(made):
             kept[node] = max(0, decrease - error - alpha + sum(kept.get(child, 0) for child in children))
         wrong = [visit.path for node, visit in visits.items() if (node not in kept if visit.test else kept.get(node))]
-        if not wrong or tried == MOST_ORDERS:
+        if not wrong:
             return []
+        trees.budget.spend()
     return wrong[:1]
 
 

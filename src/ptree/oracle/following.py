@@ -10,7 +10,6 @@ from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.definition import scored
 from ptree.growing.learners import Learner
-from ptree.growing.textbook import options_of
 from ptree.spec.leaves import NO_ROWS, Stop
 from ptree.spec.partition import Node, Trail, own_branches, path_of
 from ptree.tree.nodes import Leaf, Tree
@@ -27,7 +26,7 @@ class Visit(NamedTuple):
     tree: Tree[object]
     trail: Trail
     node: Node[object] | None
-    """`None` if no row does."""
+    """`None` if no row reaches the node."""
     parent: Node[object] | None
     stop: Stop | None
     test: Test | None = None
@@ -43,6 +42,13 @@ class Visit(NamedTuple):
     @property
     def lacks_branches(self) -> bool:
         return len(self.parts) > len(self.tree.children)
+
+    @property
+    def is_guard(self) -> bool:
+        """Is this test only a way to store a prediction? The learner's partition then goes no deeper, as in rpart."""
+        return bool(
+            self.node and not self.is_idle and any(part and part.depth == self.node.depth for part in self.parts)
+        )
 
 
 def follow(
@@ -83,7 +89,7 @@ def visit_of(
     visit = visit._replace(test=test, parts=learner.partition(node, test))
     sizes = [len(part.rows) for part in visit.parts if part]
     divides = len(sizes) > 1 and min(sizes) < len(node.rows)
-    if divides or (not stop and _is_own_choice(test, node, learner)):
+    if divides or visit.is_guard or (not stop and _is_own_choice(test, node, learner)):
         return visit
     # What lies below a split that divides nothing is judged as if it stood in that split's place.
     parts = [part and evolve(part, depth=node.depth, trail=node.trail) for part in visit.parts]
@@ -92,7 +98,7 @@ def visit_of(
 
 def _is_own_choice(test: Test, node: Node[object], learner: Learner) -> bool:
     """A caller's learner may itself make a split that divides nothing. The textbook's lists none."""
-    choice = None if options_of(learner.candidates) else learner.choose(node, scored(node, learner))
+    choice = None if learner.textbook_options("candidates") else learner.choose(node, scored(node, learner))
     return choice is not None and choice.test == test
 
 

@@ -1,0 +1,25 @@
+"""The limit on the work of following ties. A check that reaches the limit is undecided; it never counts as a pass."""
+
+from ptree.data.dataset import Dataset
+
+MOST_STEPS = 5_000
+"""A step is one node scored, or one other way to settle a tie."""
+
+STEPS_PER_ROW = 4
+"""A full tree has under two nodes for each row, so this leaves room to grow one on a table of any size."""
+
+
+class Undecided(Exception):
+    """A check gave up. The message is a clause that can follow "because"."""
+
+
+class Budget:
+    """The steps that are left for one audit."""
+
+    def __init__(self, data: Dataset[object]) -> None:
+        self.limit = self.left = MOST_STEPS + STEPS_PER_ROW * len(data)
+
+    def spend(self, steps: int = 1) -> None:
+        self.left -= steps
+        if self.left < 0:
+            raise Undecided(f"there are too many ties to follow in {self.limit:,} steps")
