@@ -19,6 +19,7 @@ import numpy as np
 
 import ptree
 from tests import naive
+from tests.properties.learners import with_wrapped_steps
 from tests.properties.sizes import random_sizes, resized
 from tests.properties.tables import FAMILIES, other_rows
 from tests.support import difference, naive_case, naive_tree
@@ -68,6 +69,7 @@ def other_ways_to_grow(rng, data, options, tree):
     sizes = random_sizes(rng)
     with resized(sizes):
         trees = {"grow": ptree.grow(data, options), "build": ptree.build(data, options)}
+        trees["build with wrapped steps"] = ptree.build(data, with_wrapped_steps(rng, options))
     return [
         (f"{name} with {sizes}", difference(each, tree) or "in a last digit")
         for name, each in trees.items()

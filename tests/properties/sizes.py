@@ -28,6 +28,7 @@ OTHER_SIZES = {
     "SHORT": (0,),
     "MOST_CELLS": (24, 64),
     "MOST_ENTRIES": (1, 4),
+    "MOST_FIGURES": (40, 200),
     "MOST_PLACES": (0,),
     "FOREST_ENTRIES": (1, 30),
     "BATCH": (2, 8),

@@ -16,7 +16,7 @@ from ptree.engine.growing import knows
 from ptree.growing.definition import run
 from ptree.pruning.recounting import recounted, training_data
 from tests.embedding import penguins
-from tests.properties import sizes, tables
+from tests.properties import learners, sizes, tables
 from tests.properties.drawn import any_sizes, problems
 
 engine_problems = problems().filter(lambda problem: knows(problem[1], problem[0].schema))
@@ -43,6 +43,13 @@ def assert_same_bytes(tree, other):
 def test_grow_equals_build(problem, other_sizes):
     with sizes.resized(other_sizes):
         assert_same_bytes(ptree.grow(*problem), ptree.build(*problem))
+
+
+@given(problems(), st.randoms(use_true_random=True), any_sizes())
+def test_a_learners_own_steps_get_from_the_engine_just_what_the_definition_gives_them(problem, rng, other_sizes):
+    data, mine = problem[0], learners.with_own_steps(rng, problem[1])
+    with sizes.resized(other_sizes):
+        assert ptree.grow(data, mine) == ptree.build(data, mine)
 
 
 @pytest.mark.parametrize("name", REAL_TABLES)

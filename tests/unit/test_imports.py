@@ -65,6 +65,7 @@ def test_only_what_hands_work_to_the_engine_imports_it():
     allowed = (
         "engine/",
         "growing/building.py",
+        "growing/by_depth.py",
         "pruning/",
         "prediction/batch.py",
         "analysis/",

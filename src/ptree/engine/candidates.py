@@ -43,6 +43,8 @@ class Batch(NamedTuple):
     """The value above a cut."""
     test: Callable[[int], DiscreteTest] | None = None
     """Makes the test of any other kind of candidate."""
+    order: Indices | None = None
+    """Under rule 3.6: a number for each sorted list of values, of which a feature has one for each class."""
 
 
 def two_way(node: Indices, feature: Indices, first: Sums, known: Sums, low: Floats, high: Floats) -> Batch:
@@ -169,7 +171,8 @@ def _runs(
         others = np.concatenate([codes[: run.start], codes[run.stop :]])
         return subsets.subset_test(_feature(level, bins.feature.item(starts[at])), codes[run], others)
 
-    return _listed(bins, starts[pair], np.stack([first, before[:, pair, -1] - first], axis=1), test)
+    sides = np.stack([first, before[:, pair, -1] - first], axis=1)
+    return _listed(bins, starts[pair], sides, test)._replace(order=pair)
 
 
 def _groups(level: Level, bins: Bins, starts: Indices, sums: Sums, groups: Mask) -> Batch:

@@ -12,10 +12,17 @@ from ptree.engine.candidates import Batch, Bins
 from ptree.engine.counting import count
 from ptree.engine.forest import Splits
 from ptree.engine.level import Level
-from ptree.engine.missing import ANY_VALUE, is_it_missing, missing_branches, missing_weight, with_each_side
+from ptree.engine.missing import (
+    ANY_VALUE,
+    has_one_known_target,
+    is_it_missing,
+    missing_branches,
+    missing_weight,
+    with_each_side,
+)
 from ptree.engine.ranking import is_small, ranked_bins
 from ptree.engine.routes import Lookup, Routes
-from ptree.engine.segments import BLOCK, begins, offsets, ranges
+from ptree.engine.segments import BLOCK, begins
 from ptree.engine.sweeping import screened_cuts
 from ptree.spec import numeric
 from ptree.spec.candidates import midpoint
@@ -128,12 +135,8 @@ def _learns(options: Options, level: Level) -> bool:
 def _score(options: Options, level: Level, batch: Batch, figures: list[Floats], number: int) -> Scored:
     (counts, *extras), learns = figures, _learns(options, level)
     missing = np.zeros(len(counts)) if learns else missing_weight(level, batch)
-    if level.moments:
-        spread = level.moments.spread.take(batch.node)
-        gains = numeric.gain(options.criterion == "poisson", counts, missing, extras[0], spread)
-    else:
-        gains = gain(counts, missing, impurity_of(options.criterion))
-    if options.min_branch_weight or options.min_branch_rows or options.criterion == "poisson":
+    gains = gains_of(options, level, batch.node, counts, missing, extras[0] if extras else counts)
+    if options.restricts_branches:
         gains[~options.allows(counts, extras[-1] if options.min_branch_rows else total(counts))] = -np.inf
     if learns:
         gains[total(counts[:, 1]) == 0] = -np.inf  # "is it missing?" has only one side for those rows
@@ -152,6 +155,15 @@ def _score(options: Options, level: Level, batch: Batch, figures: list[Floats], 
     return scored._replace(score=np.where(scored.score > -np.inf, ratio, -np.inf))
 
 
+def gains_of(
+    options: Options, level: Level, node: Indices, counts: Floats, missing: Floats, residuals: Floats
+) -> Floats:
+    """The textbook's score of some candidates (rule 4.4). Only a numeric target has `residuals`."""
+    if level.moments:
+        return numeric.gain(options.criterion == "poisson", counts, missing, residuals, level.moments.spread.take(node))
+    return gain(counts, missing, impurity_of(options.criterion))
+
+
 def _near_best(rivals: Indices, score: Floats, size: int) -> Indices:
     """The positions of those that compete, and tie with the best of their rivals (rule 8.1)."""
     best = np.full(size, -1e300)
@@ -168,11 +180,7 @@ def _are_barred(level: Level, batch: Batch, counts: Floats, missing: Floats, gai
     if barred.any():
         keys, pair = np.unique(batch.feature[barred] * len(level) + batch.node[barred], return_inverse=True)
         feature, node = np.divmod(keys, len(level))
-        sizes = level.sizes[node]
-        rows = level.rows.take(ranges(level.starts[node], sizes))
-        targets = level.data.numbers.take(rows) + 0 * level.data.cells[feature.repeat(sizes), rows]  # NaN if missing
-        low, high = (extreme.reduceat(targets, offsets(sizes)[:-1]) for extreme in (np.fmin, np.fmax))
-        barred[barred] = (low == high)[pair]
+        barred[barred] = has_one_known_target(level, node, feature)[pair]
     return barred
 
 

@@ -270,7 +270,7 @@ def unbeatable(level: Level, options: Options) -> Floats:
     Two rows can be parted in only one way. And if no weight is below 1, an impure branch leaves at least 1 of weight x
     impurity, so an estimate can tell a split into pure branches for sure.
     """
-    if options.min_branch_weight or options.min_branch_rows or options.criterion == "poisson":
+    if options.restricts_branches:
         return np.full(len(level), np.inf)
     if level.moments or level.weights.min() < 1:
         return np.where(level.sizes == 2, -1, np.inf)

@@ -57,7 +57,7 @@ class Children:
             return self.digits.rounded(self.sums.sum(axis=1))
         return sums_by(self.node, self.weights / self.full, len(self))
 
-    @property
+    @cached_property
     def mixed(self) -> Mask:
         """By node: whether its rows differ in their target (rule 7.1)."""
         return self.moments.varies if self.moments else (self.counts > 0).sum(axis=0) > 1
@@ -78,7 +78,7 @@ class Level:
         self.full = None if children.full is None else children.full.take(entries)
         self.targets, self.digits = children.targets.take(entries), children.digits.take(entries)
         self.counts, self.weight = children.counts.take(nodes, axis=1), children.weight.take(nodes)
-        self.class_sums = children.sums.take(nodes, axis=2)
+        self.class_sums, self.mixed = children.sums.take(nodes, axis=2), children.mixed.take(nodes)
         self.moments = children.moments and children.moments.take(nodes, entries)
         self.extras = [digits(self.moments.terms)] if self.moments else []
         """What a tally adds up besides the weight of each class: residuals and, after `count_rows`, rows."""

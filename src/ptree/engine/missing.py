@@ -4,11 +4,11 @@ from sys import float_info
 
 import numpy as np
 
-from ptree.arrays import Floats, Indices
+from ptree.arrays import Floats, Indices, Mask
 from ptree.engine.candidates import Batch, two_way
 from ptree.engine.level import Level
 from ptree.engine.routes import Cells, Routes
-from ptree.engine.segments import first_by, largest_by, offsets, owners
+from ptree.engine.segments import first_by, largest_by, offsets, owners, ranges
 from ptree.spec.options import MissingPolicy
 from ptree.spec.ties import at_least
 from ptree.spec.weights import total
@@ -25,6 +25,17 @@ def missing_figures(level: Level, batch: Batch) -> list[Floats]:
 
 def missing_weight(level: Level, batch: Batch) -> Floats:
     return total(missing_figures(level, batch)[0]) if level.columns.gaps else np.zeros(len(batch.node))
+
+
+def has_one_known_target(level: Level, node: Indices, feature: Indices) -> Mask:
+    """For some nodes, each with a feature: whether the rows that are known in it all have one target (rule 7.5)."""
+    sizes, data = level.sizes.take(node), level.data
+    rows = level.rows.take(ranges(level.starts.take(node), sizes))
+    targets = (data.numbers if level.moments else data.targets).take(rows)
+    known_targets = targets + 0 * data.cells[feature.repeat(sizes), rows]  # NaN where the value is missing
+    low, high = (extreme.reduceat(known_targets, offsets(sizes)[:-1]) for extreme in (np.fmin, np.fmax))
+    same: Mask = low == high
+    return same
 
 
 def with_each_side(level: Level, batch: Batch) -> tuple[Batch, list[Floats]]:

@@ -13,6 +13,7 @@ from ptree.engine import growing as engine
 from ptree.engine.forest import too_many_nodes
 from ptree.engine.growing import Progress as Progress
 from ptree.errors import PtreeError
+from ptree.growing.by_depth import grow_by_depth
 from ptree.growing.definition import grow
 from ptree.growing.learners import Dialect
 from ptree.growing.textbook import Algorithm, known_options, learner, or_default
@@ -39,7 +40,7 @@ def build(data: Dataset[L], options: Algorithm | None = None, *, progress: Progr
         return engine.build(prepared, prepared.weights[None], known, progress)[0]
     if isinstance(options, Dialect) and (tree := options.shortcut(data)):
         return tree
-    return _within_limit(grow(data, steps))
+    return _within_limit(grow_by_depth(data, steps) or grow(data, options))
 
 
 def build_many(

@@ -127,8 +127,11 @@ def choose(options: Options, node: Node[object], batches: Iterable[Candidates]) 
 
 def best(batches: Iterable[Candidates], tolerance: float = TOLERANCE) -> list[Candidates]:
     """The candidates that tie for the highest score, in order (rule 5.1)."""
-    leaders = [batch.take(reaches(batch.score, batch.score.max(), tolerance)) for batch in batches]
-    highest = max((batch.score.max() for batch in leaders), default=0)
+    highest, leaders = -np.inf, list[Candidates]()
+    for batch in batches:  # only the leaders so far are kept, to bound memory
+        if reaches(its_best := batch.score.max(), highest, tolerance):
+            leaders.append(batch.take(reaches(batch.score, its_best, tolerance)))
+            highest = max(highest, its_best)
     return [batch.take(tied) for batch in leaders if (tied := reaches(batch.score, highest, tolerance)).any()]
 
 

@@ -67,9 +67,9 @@ class Candidates:
         return Candidates(
             self.feature,
             lambda i: test(kept.item(i)),
-            self.counts[kept],
-            self.rows[kept],
-            self.residuals[kept],
+            self.counts.take(kept, axis=0),
+            self.rows.take(kept, axis=0),
+            self.residuals.take(kept, axis=0),
             self.missing[kept],
             self.barred,
             self.score[kept],

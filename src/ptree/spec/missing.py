@@ -28,9 +28,16 @@ def under_policy(
             yield from with_each_side(node, batch)
         yield from is_it_missing(node, feature)
     else:
-        send = to_imputed if policy == "impute" else by_surrogates if policy == "surrogate" else to_heaviest
         for batch in batches:
-            yield with_tests(batch, partial(send, node))
+            yield with_tests(batch, partial(with_missing_branch, policy, node))
+
+
+def with_missing_branch(policy: MissingPolicy, node: Node[object], test: Test) -> Test:
+    """A test that was scored on the known rows alone, with the policy's branch for a missing value."""
+    if policy == "divide":
+        return test
+    send = to_imputed if policy == "impute" else by_surrogates if policy == "surrogate" else to_heaviest
+    return send(node, test)
 
 
 def with_tests(candidates: Candidates, change: Callable[[Test], Test]) -> Candidates:

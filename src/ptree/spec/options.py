@@ -89,6 +89,11 @@ class Options:
             if type(getattr(self, name)) is not int:  # a float32 would drag comparisons down to its precision
                 object.__setattr__(self, name, float(getattr(self, name)))
 
+    @property
+    def restricts_branches(self) -> bool:
+        """Whether `allows` can rule out any candidate."""
+        return bool(self.min_branch_weight or self.min_branch_rows) or self.criterion == "poisson"
+
     def allows(self, counts: Floats, rows: Floats) -> Mask:
         """Do two branches have enough known rows (rule 3.5), and under Poisson none only zeros (rule 15.4)?"""
         weights = total(counts)

@@ -144,9 +144,9 @@ def partition(node: Node[L], test: Test, least_share: float = 0) -> list[Node[L]
     parts: list[Node[L] | None] = [None] * width
     for v in ((edges[:-1] < edges[1:]) | (shares > 0)).nonzero()[0].tolist():
         # A known row enters its own branch whole (rule 6.1), and any other enters with the branch's share (rule 6.2).
-        own = order[edges[v] : edges[v + 1]]
-        rows = node.rows[np.concatenate([own, missing])]
-        weights = np.concatenate([node.weights[own], node.weights[missing] * shares[v]])
+        entering = np.sort(np.concatenate([order[edges[v] : edges[v + 1]], missing]))
+        rows = node.rows[entering]
+        weights = node.weights[entering] * np.where(branch[entering] == NO_BRANCH, shares[v], 1)
         if (kept := weights > 0).any():
             parts[v] = Node(node.data, rows[kept], weights[kept], node.depth + 1, (node.trail, test, v))
     return parts
