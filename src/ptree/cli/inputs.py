@@ -14,7 +14,6 @@ from attrs import evolve, fields_dict
 
 from ptree import textbook
 from ptree.cli.output import note
-from ptree.cli.progress import progress
 from ptree.data.dataset import Dataset
 from ptree.data.dates import Order
 from ptree.data.spelling import loosely
@@ -26,6 +25,7 @@ from ptree.files.opening import Source, name_of, read_text
 from ptree.files.settings import Settings
 from ptree.files.tables import NO_TREE, Loaded, data_like, open_file, rows_like, training_data
 from ptree.formats import from_json
+from ptree.progress import progress
 from ptree.spec.options import DiscreteSplits
 from ptree.tree.ensemble import Ensemble, Model
 from ptree.tree.nodes import Tree

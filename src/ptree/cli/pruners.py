@@ -12,11 +12,11 @@ from ptree.cli.algorithms import read_algorithm
 from ptree.cli.inputs import given_flags, read_data
 from ptree.cli.output import note
 from ptree.cli.prices import reweighed
-from ptree.cli.progress import progress
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.wording import show_number
 from ptree.growing import Dialect, Options, Progress
+from ptree.progress import progress
 from ptree.tree.nodes import Tree
 
 Pruner: TypeAlias = partial[Tree[object]]

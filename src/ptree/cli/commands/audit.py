@@ -26,10 +26,10 @@ from ptree.cli.algorithms import (
 from ptree.cli.inputs import add_file_arguments, check_paths
 from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.cli.output import add_output_argument, write_output
-from ptree.cli.progress import progress
 from ptree.data.dataset import Dataset
 from ptree.growing import Dialect
 from ptree.oracle import audit
+from ptree.progress import progress
 
 
 def add_arguments(parser: ArgumentParser) -> None:

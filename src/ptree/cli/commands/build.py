@@ -23,8 +23,8 @@ from ptree.cli.display import add_display_arguments, read_display
 from ptree.cli.inputs import add_file_arguments, check_paths, read_data
 from ptree.cli.output import note, write_output
 from ptree.cli.prices import reweighed
-from ptree.cli.progress import progress
 from ptree.cli.pruners import add_pruning_arguments, check_pruning, grow_aloud, read_pruner, read_validation
+from ptree.progress import progress
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -17,10 +17,10 @@ from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
 from ptree.cli.inputs import add_file_arguments, check_paths, read_data
 from ptree.cli.output import note
 from ptree.cli.prices import reweighed
-from ptree.cli.progress import progress
 from ptree.cli.pruners import add_pruning_arguments, check_pruning, grow, read_pruner, read_validation
 from ptree.cli.scores import add_score_arguments, check_scores, write_scores
 from ptree.data.dataset import Dataset
+from ptree.progress import progress
 from ptree.tree.nodes import Tree
 
 

@@ -15,13 +15,13 @@ from ptree.cli.inputs import add_file_arguments, check_paths, read_data
 from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.cli.output import add_output_argument, note, write_output
 from ptree.cli.prices import reweighed
-from ptree.cli.progress import progress
 from ptree.cli.pruners import add_pruning_arguments, check_pruning, grow_aloud, read_pruner, read_validation
 from ptree.errors import PtreeError
 from ptree.growing import build
 from ptree.oracle import Explanation, explain
 from ptree.oracle.explaining.pruning import explain_pruning
 from ptree.oracle.explaining.worked_pruning import WorkedPruning
+from ptree.progress import progress
 from ptree.pruning import recount
 
 

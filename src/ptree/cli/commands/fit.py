@@ -23,7 +23,6 @@ from ptree.cli.display import add_display_arguments, read_display
 from ptree.cli.inputs import add_file_arguments, check_paths, read_either
 from ptree.cli.output import note, write_output
 from ptree.cli.prices import add_class_weight_argument, add_costs_argument, read_costs, reweighed
-from ptree.cli.progress import progress
 from ptree.cli.scores import importance_table
 from ptree.data.dataset import Dataset
 from ptree.data.ids import emptied, ids
@@ -35,6 +34,7 @@ from ptree.formats import to_text
 from ptree.formats.wording import aligned, percent, show, show_apart
 from ptree.growing import Options, Progress, or_default
 from ptree.oracle.words import counted
+from ptree.progress import progress
 from ptree.tree import Tree, depth, leaves
 
 MOST_FEATURES = 10

@@ -1,6 +1,6 @@
 """The limit on the work of following ties. A check that reaches the limit is undecided; it never counts as a pass."""
 
-from ptree.data.dataset import Dataset
+from collections.abc import Sized
 
 MOST_STEPS = 5_000
 """A step is one node scored, or one other way to settle a tie."""
@@ -16,8 +16,8 @@ class Undecided(Exception):
 class Budget:
     """The steps that are left for one audit."""
 
-    def __init__(self, data: Dataset[object]) -> None:
-        self.limit = self.left = MOST_STEPS + STEPS_PER_ROW * len(data)
+    def __init__(self, rows: Sized) -> None:
+        self.limit = self.left = MOST_STEPS + STEPS_PER_ROW * len(rows)
 
     def spend(self, steps: int = 1) -> None:
         self.left -= steps

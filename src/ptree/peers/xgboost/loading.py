@@ -121,10 +121,10 @@ def _missing_interval(model: Any) -> Interval | None:
     if marker is None or not isfinite(marker):
         return None
     rounded = np.array([marker], np.float32)
-    return _last_below(rounded).item(), last_to_go_left(rounded.astype(np.float64)).item()
+    return last_below(rounded).item(), last_to_go_left(rounded.astype(np.float64)).item()
 
 
-def _last_below(cuts: Any) -> Floats:
+def last_below(cuts: Any) -> Floats:
     """For XGBoost's test, x < cut in float32: the largest float64 that passes it."""
     with np.errstate(over="ignore"):
         return last_to_go_left(np.nextafter(cuts, np.float32(-np.inf)).astype(np.float64))
@@ -165,7 +165,7 @@ def _tree(arrays: Mapping[str, Any], categories: Mapping[int, list[object]], mar
         left=left,
         right=right,
         feature=np.array(arrays["split_indices"], np.intp),
-        threshold=_last_below(numbers),
+        threshold=last_below(numbers),
         missing_left=missing_left,
         value=numbers.astype(np.float64)[:, None],
         weight=np.array(arrays["sum_hessian"], np.float32).astype(np.float64),
