@@ -30,6 +30,7 @@ from ptree.analysis import (
 from ptree.data import Dataset, reweigh
 from ptree.data.constructor import dataset
 from ptree.errors import PtreeError
+from ptree.export import probes, to_python, to_sql
 from ptree.files import read_arff, read_csv, read_rows
 from ptree.fitting import fit
 from ptree.formats import from_json, to_dot, to_json, to_svg, to_text
@@ -197,6 +198,7 @@ __all__ = [
     "predict_one",
     "predict_proba",
     "predict_proba_one",
+    "probes",
     "prune_cost_complexity",
     "prune_error_based",
     "prune_reduced_error",
@@ -213,6 +215,8 @@ __all__ = [
     "thresholds",
     "to_dot",
     "to_json",
+    "to_python",
+    "to_sql",
     "to_svg",
     "to_text",
     "walk",

@@ -1,5 +1,7 @@
 """Testing a tree learner from Python: by its trees or by its predictions, or with Hypothesis `strategies`.
 
+`check_export` tests a converted copy of a fitted model.
+
 Only the strategies need Hypothesis, so they are loaded when they are first asked for.
 """
 
@@ -9,6 +11,8 @@ from typing import TYPE_CHECKING
 from ptree.conformance.protocol import CaseDocument
 from ptree.conformance.report import Report
 from ptree.testing.checking import check_learner
+from ptree.testing.exports.checking import check_export
+from ptree.testing.exports.report import ExportReport
 from ptree.testing.predicting import check_classifier, check_regressor
 
 if TYPE_CHECKING:
@@ -28,4 +32,12 @@ else:
         return module if name == "strategies" else getattr(module, name)
 
 
-__all__ = ["CaseDocument", "Report", "check_classifier", "check_learner", "check_regressor"]
+__all__ = [
+    "CaseDocument",
+    "ExportReport",
+    "Report",
+    "check_classifier",
+    "check_export",
+    "check_learner",
+    "check_regressor",
+]

@@ -78,6 +78,11 @@ def require_model(model: object) -> None:
         require_tree(model)
 
 
+def trees_of(model: Model[object]) -> tuple[Tree[object], ...]:
+    """The trees of an ensemble, or the one tree."""
+    return model.trees if isinstance(model, Ensemble) else (model,)
+
+
 def for_numbers(schema: Schema[object]) -> Schema[float]:
     """The schema of a booster's trees: the same features, and a numeric target."""
     return evolve(Schema[float](schema.features, ()), criterion="squared_error", reading=schema.reading)

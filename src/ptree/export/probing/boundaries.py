@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 from math import nan
+from numbers import Integral
 from random import Random
 from typing import Literal, NamedTuple, TypeAlias
 
@@ -11,11 +12,13 @@ from attrs import frozen
 from toolz import interleave
 
 from ptree.arrays import Floats
-from ptree.export.probing.reaching import Allowed, Column, Row, Visit, column_of, telling_row, visits
+from ptree.errors import PtreeError
+from ptree.export.probing.reaching import Allowed, Column, Row, Visit, by_branch, columns_of, telling_row, visits
 from ptree.limits import MAX_PROBE_CELLS, MAX_PROBES
 from ptree.prediction.one import decoded, own_branch
-from ptree.tree.ensemble import Ensemble, Model, Precision
-from ptree.tree.nodes import Leaf, Split, Tree
+from ptree.tree.collector import collector_paused
+from ptree.tree.ensemble import Ensemble, Model, Precision, trees_of
+from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Discrete, Feature, Value
 from ptree.tree.traverse import Path, by_depth
@@ -54,24 +57,27 @@ class Probes:
     """Whether the limit on the number of probes left some splits out. If not, no row can reach those left out."""
 
 
-def trees_of(model: Model[object]) -> Sequence[Tree[object]]:
-    return model.trees if isinstance(model, Ensemble) else [model]
-
-
 def probe_cells(model: Model[object], limit: int) -> Floats:
     """At most `limit` probes, as features x rows, for a model whose data is not at hand."""
+    features = model.schema.features
+    by_split = _by_split(model, np.empty((len(features), 0)), ["float64"] * len(features))
     # A split has about ten probes, so a sample of the probes tests more splits than the first ones would.
-    probes = list(islice(chain.from_iterable(_by_split(model, None, None)), 10 * limit))
-    return _cells(Random(0).sample(probes, min(limit, len(probes))), model.schema.features)
+    probes = list(islice(chain.from_iterable(by_split), 10 * limit))
+    return _cells(Random(0).sample(probes, min(limit, len(probes))), features)
 
 
+@collector_paused()
 def make_probes(model: Model[object], ordinary: Floats, dtypes: Sequence[Precision], limit: int | None) -> Probes:
     """The probes of as many splits as fit in the limit. `ordinary` has the cells of real rows, as features x rows."""
-    limit = limit or min(MAX_PROBES, MAX_PROBE_CELLS // max(1, len(model.schema.features)))
+    if limit is None:
+        limit = min(MAX_PROBES, MAX_PROBE_CELLS // max(1, len(model.schema.features)))
+    elif not isinstance(limit, Integral) or limit < 1:
+        raise PtreeError(f"limit must be a whole number, 1 or more, not {limit!r}")
     chosen: list[Probe] = []
     covered, is_cut_short = 0, False
     for probes in _by_split(model, ordinary, dtypes):
         if is_cut_short := len(chosen) + len(probes) > limit:
+            chosen += probes[: limit - len(chosen)]
             break
         chosen += probes
         covered += 1
@@ -79,25 +85,21 @@ def make_probes(model: Model[object], ordinary: Floats, dtypes: Sequence[Precisi
     return Probes(chosen, _cells(chosen, model.schema.features), covered, splits, is_cut_short)
 
 
-def _by_split(
-    model: Model[object], ordinary: Floats | None, dtypes: Sequence[Precision] | None
-) -> Iterator[list[Probe]]:
+def _by_split(model: Model[object], ordinary: Floats, dtypes: Sequence[Precision]) -> Iterator[list[Probe]]:
     """The probes of one split after another. The trees take turns, and each starts from its root."""
-    features, refused = model.schema.features, _refused(model)
-    cells = np.empty((len(features), 0)) if ordinary is None else ordinary
-    columns = [
-        column_of(feature, cells[j], dtypes[j] if dtypes else "float64", "missing" not in refused)
-        for j, feature in enumerate(features)
-    ]
+    refused = _refused(model)
+    columns = columns_of(model, ordinary, dtypes, "missing" not in refused)
     typical = [next(iter(column.choose(column.anything)), None) for column in columns]
 
     def of_tree(number: int, tree: Tree[object]) -> Iterator[list[Probe]]:
-        real = decoded(cells[:, number % cells.shape[1]], model.schema) if cells.size else typical
-        start = tuple(usual if value is None else value for value, usual in zip(real, typical, strict=True))
+        real = decoded(ordinary[:, number % ordinary.shape[1]], model.schema) if ordinary.size else typical
+        cells = zip(columns, real, typical, strict=True)
+        start = tuple(value if column.is_plain(value) else usual for column, value, usual in cells)
         for visit in visits(Visit(tree, (), start, {}), columns):
             if not isinstance(visit.node, Leaf):
                 base = telling_row(visit, columns)
-                changes = _changes(visit.node, visit, columns, "unseen" not in refused)
+                kind: Kind = "ordinary row" if base.count(None) == start.count(None) else "missing value"
+                changes = [(kind, ()), *_changes(visit.node, visit, columns, "unseen" not in refused)]
                 yield [Probe(kind, number, visit.path, base, each) for kind, each in changes]
 
     return interleave(of_tree(number, tree) for number, tree in enumerate(trees_of(model)))
@@ -111,16 +113,30 @@ def _refused(model: Model[object]) -> tuple[str, ...]:
     return model.refuses if isinstance(model, Ensemble) else ()
 
 
+def accepted_rows(model: Model[object], cells: Floats) -> Floats:
+    """Features x rows, without the rows that the model refuses."""
+    refused, accepted = _refused(model), np.ones(cells.shape[1], bool)
+    for feature, own in zip(model.schema.features, cells, strict=True):
+        if "missing" in refused and feature.name not in model.schema.left_out:
+            accepted &= ~np.isnan(own)
+        if "unseen" in refused and isinstance(feature, Discrete) and feature.values:
+            accepted &= own != len(feature.values)
+    return cells if accepted.all() else cells[:, accepted]
+
+
 def _changes(split: Split[object], visit: Visit, columns: list[Column], unseen: bool) -> Iterator[tuple[Kind, Changes]]:
     """The changes that test a split. A surrogate is tested with the features before it missing (rule 9.5)."""
-    yield "ordinary row", ()
     missing: Changes = ()
     for test in split.test, *(surrogate.test for surrogate in split.surrogates):
         position = split.schema.position(test.feature)
         column = columns[position]
         allowed = visit.limits.get(position, column.anything)
+        if isinstance(split, ThresholdSplit) and not missing:
+            # A plain value in each branch shows a wrong leaf, which would otherwise be blamed on the boundary.
+            plain = [value for side in by_branch(split, allowed) for value in column.choose(side)]
+            yield from (("ordinary row", ((position, float(x)),)) for x in plain if x and column.is_plain(x))
         for kind, cell in _known_cells(test, column, allowed):
-            yield kind, (*missing, (position, cell))
+            yield "missing value" if missing else kind, (*missing, (position, cell))
         # Whether a missing value gets this far depends on the surrogates above, so with surrogates it is always tried.
         if not (column.anything if split.surrogates else allowed).missing:
             return
@@ -167,7 +183,7 @@ def unseen_value(feature: Discrete) -> Value | None:
     return next((value for value in candidates if value not in feature.codes), None)
 
 
-def base_cells(rows: Sequence[Row], features: Sequence[Feature]) -> Floats:
+def _base_cells(rows: Sequence[Row], features: Sequence[Feature]) -> Floats:
     """Rows of values as cells, features x rows."""
     distinct = {id(row): row for row in rows}  # the probes of a split share one row
     cells = np.empty((len(features), len(distinct)))
@@ -178,7 +194,7 @@ def base_cells(rows: Sequence[Row], features: Sequence[Feature]) -> Floats:
 
 
 def _cells(probes: list[Probe], features: Sequence[Feature]) -> Floats:
-    cells = base_cells([probe.base for probe in probes], features)
+    cells = _base_cells([probe.base for probe in probes], features)
     for i, probe in enumerate(probes):
         for position, cell in probe.changes:
             cells[position, i] = cell

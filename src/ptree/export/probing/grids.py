@@ -1,5 +1,7 @@
 """The numbers that a column can hold, and which of them lie next to a threshold."""
 
+from bisect import bisect_left
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, ROUND_FLOOR, Context, Decimal
 from fractions import Fraction
 from math import ceil, floor, inf, nextafter
@@ -10,14 +12,20 @@ import numpy as np
 from attrs import frozen
 
 from ptree.arrays import Floats
-from ptree.tree.ensemble import Precision
+from ptree.tree.ensemble import Model, Precision, trees_of
+from ptree.tree.nodes import Leaf, ThresholdSplit
 from ptree.tree.notation import DAY, TIME_OF_DAY
+from ptree.tree.questions import ThresholdTest
 from ptree.tree.schema import Continuous
+from ptree.tree.traverse import by_depth
 
 SHORT_DIGITS = 6
 """float32 keeps any decimal of this many digits apart from its neighbours."""
 
 FLOAT32_MAX = float(np.finfo(np.float32).max)
+
+FLOAT32_STEPS = 2.0**-22
+"""Two of float32's steps, relative to the number."""
 
 MILLION = 10**6
 
@@ -111,3 +119,20 @@ def grid_of(feature: Continuous, known: Floats, dtype: Precision) -> Grid:
     step = next(step for step in steps if not (np.round(known * MILLION) % step).any())
     years_1_to_9999 = -62135596800.0, 253402300799.0
     return DateGrid(step, *((0.0, nextafter(DAY, 0)) if is_time else years_1_to_9999))
+
+
+def thresholds_of(model: Model[object]) -> list[list[float]]:
+    """For each feature, the sorted thresholds of the model's splits and surrogates."""
+    found: dict[str, set[float]] = {name: set() for name in model.schema.names}
+    for node in (node for tree in trees_of(model) for node in by_depth(tree) if not isinstance(node, Leaf)):
+        for test in node, *(surrogate.test for surrogate in node.surrogates):
+            if isinstance(test, ThresholdSplit | ThresholdTest):
+                found[test.feature].add(test.threshold)
+    return [sorted(each) for each in found.values()]
+
+
+def is_near(number: float, thresholds: Sequence[float]) -> bool:
+    """Could rounding to float32 take this number across one of the sorted thresholds?"""
+    position = bisect_left(thresholds, number)
+    margin = FLOAT32_STEPS * abs(number) + 1e-44
+    return any(abs(each - number) <= margin for each in thresholds[max(0, position - 1) : position + 1])

@@ -1,7 +1,7 @@
 """Making a row that reaches a given split, by changing an ordinary row as little as possible."""
 
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain, islice
 from math import inf
 from typing import NamedTuple, TypeAlias
@@ -10,9 +10,9 @@ import numpy as np
 from attrs import frozen
 
 from ptree.arrays import Floats
-from ptree.export.probing.grids import Grid, grid_of
+from ptree.export.probing.grids import Grid, grid_of, is_near, thresholds_of
 from ptree.prediction.one import own_branch
-from ptree.tree.ensemble import Precision
+from ptree.tree.ensemble import Model, Precision
 from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree
 from ptree.tree.schema import Discrete, Feature, Value
 from ptree.tree.traverse import Path
@@ -42,7 +42,8 @@ class Column:
     grid: Grid | None
     """`None` for a discrete feature."""
     known: Floats
-    """The ordinary rows' distinct cells, sorted."""
+    """The distinct cells of the ordinary rows, sorted."""
+    thresholds: list[float]
     anything: Allowed
 
     def admits(self, allowed: Allowed, value: Value | None) -> bool:
@@ -52,29 +53,49 @@ class Column:
             return value in allowed.values
         return allowed.low < float(value) <= allowed.high and self.grid.holds(float(value))
 
+    def is_plain(self, value: Value | None) -> bool:
+        """Is a value one that no probe is about? If the rest of a probe is plain, a failure has only one suspect."""
+        if value is None or self.grid is None:
+            return value is not None
+        return value != 0 and not is_near(float(value), self.thresholds)
+
     def choose(self, allowed: Allowed) -> list[Value | None]:
-        """One ordinary value among those allowed, or else a missing value. The list is empty if nothing is allowed."""
+        """One allowed value, which is plain if any is. The list is empty if nothing is allowed."""
         choices = chain(allowed.values if self.grid is None else self._numbers(allowed, self.grid), [None])
-        return list(islice((value for value in choices if self.admits(allowed, value)), 1))
+        others: list[Value | None] = []
+        for value in choices:
+            if self.admits(allowed, value):
+                if self.is_plain(value):
+                    return [value]
+                others.append(value)
+        return others[:1]
 
     def _numbers(self, allowed: Allowed, grid: Grid) -> Iterator[float]:
-        """Numbers from the most ordinary to the least: the data's own, then round ones, then the bounds."""
+        """Numbers from the most ordinary to the least: the data's own, then round ones, then those at the bounds."""
         first, past = self.known.searchsorted([allowed.low, allowed.high], "right").tolist()
-        yield from self.known[(first + past) // 2 : past][:1].tolist()
+        middle = self.known[(first + past) // 2 : past][:2].tolist()
+        yield from middle
         yield grid.nearest(1.0)
         bounds = [bound for bound in (allowed.low, allowed.high) if grid.holds(bound)]
-        for bound in bounds:
-            yield from reversed(grid.short(bound))
+        for number in *middle, *bounds:
+            yield from reversed(grid.short(number))
+            yield from (grid.nearest(number + step) for step in (0.5, -0.5))
+        if len(bounds) == 2:
+            yield grid.nearest(allowed.low / 2 + allowed.high / 2)
         for bound in bounds:
             yield from grid.around(bound)
 
 
-def column_of(feature: Feature, cells: Floats, dtype: Precision, missing: bool) -> Column:
-    """A feature with the cells of the ordinary rows. `missing` says whether the model takes missing values."""
-    known = np.unique(cells[~np.isnan(cells)])
-    if isinstance(feature, Discrete):
-        return Column(feature, None, known, Allowed(values=feature.values, missing=missing))
-    return Column(feature, grid_of(feature, known, dtype), known, Allowed(missing=missing))
+def columns_of(model: Model[object], cells: Floats, dtypes: Sequence[Precision], missing: bool) -> list[Column]:
+    """`cells` has the ordinary rows, as features x rows. `missing` says whether the model takes missing values."""
+    columns = []
+    for feature, own, thresholds, dtype in zip(model.schema.features, cells, thresholds_of(model), dtypes, strict=True):
+        known = np.unique(own[~np.isnan(own)])
+        if isinstance(feature, Discrete):
+            columns.append(Column(feature, None, known, [], Allowed(values=feature.values, missing=missing)))
+        else:
+            columns.append(Column(feature, grid_of(feature, known, dtype), known, thresholds, Allowed(missing=missing)))
+    return columns
 
 
 class Visit(NamedTuple):
@@ -127,7 +148,7 @@ def telling_row(visit: Visit, columns: list[Column]) -> Row:
     """A row that reaches a split, and whose answer depends on the branch. With any other, a wrong turn stays hidden."""
     split = visit.node
     for _, _, row, _ in islice(visits(visit, columns), ROWS_TO_TRY):
-        if None not in row and len({_label(child, row) for child in split.children}) > 1:
+        if row.count(None) == visit.row.count(None) and len({_label(child, row) for child in split.children}) > 1:
             return row
     return visit.row
 

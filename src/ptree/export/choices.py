@@ -1,0 +1,85 @@
+"""A tree as nested lists of conditions, which become `CASE` expressions or `if` statements.
+
+Languages limit nesting. So in a deep tree, the deepest branch of a split is not nested: its conditions continue the
+list of its parent. Each further level of nesting then needs twice as many leaves, and depth alone is no limit.
+"""
+
+from typing import NamedTuple, TypeAlias
+
+from ptree.data.dates import in_words
+from ptree.export.conditions import Syntax, is_divided, missing_branch, takes
+from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree
+from ptree.tree.traverse import by_depth
+
+PLAIN_DEPTH = 8
+"""Up to this depth, the code is nested just as the tree is."""
+
+
+class Arm(NamedTuple):
+    """A row takes the first arm whose condition holds."""
+
+    condition: str | None
+    """`None` for the last arm, which takes all the other rows."""
+    outcome: "Outcome"
+    note: str = ""
+    """The date that the threshold stands for, if it is one."""
+
+
+class Divided(NamedTuple):
+    """The row takes no single branch of this split."""
+
+    split: Split[object]
+
+
+Outcome: TypeAlias = Leaf[object] | Divided | list[Arm]
+
+
+def choices(tree: Tree[object], syntax: Syntax) -> Outcome:
+    """The conditions that lead a row to its leaf, or to the first split that divides it."""
+    depth, nesting = _measures(tree)
+
+    def outcome(node: Tree[object], level: int) -> Outcome:
+        if isinstance(node, Leaf):
+            return node
+        arms: list[Arm] = []
+        while not isinstance(node, Leaf) and level + depth[id(node)] > PLAIN_DEPTH:
+            needs = [nesting[id(child)] for child in node.children]
+            deepest = max(reversed(range(len(needs))), key=needs.__getitem__)
+            if missing_branch(node) is None:
+                arms.append(Arm(is_divided(node, syntax), Divided(node)))
+            arms += [arm(node, branch, level) for branch in range(len(needs)) if branch != deepest]
+            node = node.children[deepest]
+        if isinstance(node, Leaf):
+            return [*arms, Arm(None, node)]
+        last = len(node.children) - 1
+        arms += [arm(node, branch, level) for branch in range(last)]
+        if missing_branch(node) is None:
+            return [*arms, arm(node, last, level), Arm(None, Divided(node))]
+        return [*arms, Arm(None, outcome(node.children[last], level + 1))]
+
+    def arm(split: Split[object], branch: int, level: int) -> Arm:
+        return Arm(takes(split, branch, syntax), outcome(split.children[branch], level + 1), _date(split))
+
+    return outcome(tree, 0)
+
+
+def can_divide(tree: Tree[object]) -> bool:
+    """Does any split of the tree divide a row among its branches?"""
+    return any(not isinstance(node, Leaf) and missing_branch(node) is None for node in by_depth(tree))
+
+
+def _measures(tree: Tree[object]) -> tuple[dict[int, int], dict[int, int]]:
+    """By the `id` of each node: the depth of its subtree, and the least nesting that the subtree needs."""
+    depth: dict[int, int] = {}
+    nesting: dict[int, int] = {}
+    for node in reversed(by_depth(tree)):
+        depth[id(node)] = max((depth[id(child)] + 1 for child in node.children), default=0)
+        *others, deepest = sorted(nesting[id(child)] for child in node.children) or [0]
+        nesting[id(node)] = max(deepest, others[-1] + 1) if others else deepest
+    return depth, nesting
+
+
+def _date(split: Split[object]) -> str:
+    dates = getattr(split.schema[split.feature], "dates", None)
+    is_date = dates and isinstance(split, ThresholdSplit) and abs(split.threshold) < 1e12
+    return in_words([split.threshold], dates)[0] if is_date else ""  # type: ignore[union-attr, arg-type]

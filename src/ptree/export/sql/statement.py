@@ -1,0 +1,134 @@
+"""The exported statement: its header, the step that reads the table, and the columns of the result."""
+
+from collections.abc import Iterable, Sequence
+
+from ptree.data.values import in_order, shown
+from ptree.errors import PtreeError
+from ptree.export.columns import ColumnType, column_type, header, missing_markers, spelt_truths, stored, tested_features
+from ptree.export.sql.answers import Answers
+from ptree.export.sql.dialects import DIALECTS, Dialect, DialectName
+from ptree.export.sql.query import Query, indented
+from ptree.export.sql.trees import SqlSyntax
+from ptree.formats.wording import show
+from ptree.prediction.one import require_classes
+from ptree.tree.ensemble import Model, require_model, trees_of
+from ptree.tree.schema import Discrete, Feature, Schema, Value, unknown
+from ptree.tree.traverse import size
+
+TYPE_NAMES: dict[ColumnType, str] = {
+    "number": "a finite number",
+    "date": "a date or timestamp, in UTC if it has no time zone",
+    "time": "a time of day",
+    "boolean": "a boolean",
+    "integer": "an integer",
+    "text": "text",
+}
+
+MISSING_VALUES = "NULL and NaN are missing values, and so is a category that is not among those of its column."
+
+SMALL_TREE = 200
+"""Up to so many nodes, the planner may merge the query's steps. A filter on the result can then use an index."""
+
+
+def to_sql(
+    model: Model[object],
+    table: str | Sequence[str],
+    dialect: DialectName = "postgres",
+    keep: Sequence[str] = (),
+    probabilities: bool = False,
+) -> str:
+    """A `SELECT` of the `keep` columns of `table` and `prediction` or, with `probabilities`, a column for each class.
+
+    The query sends every row to the same leaves as `ptree.predict`. `dialect` is `"postgres"`, `"sqlite"` or
+    `"duckdb"`. `table` may be `"schema.table"`; give a name that holds a dot as a tuple of its parts.
+
+    >>> import ptree, sqlite3
+    >>> tree = ptree.build(ptree.dataset([[1], [2], [3]], ["low", "high", "high"], names=["size"]))
+    >>> database = sqlite3.connect(":memory:")
+    >>> _ = database.execute("CREATE TABLE parts AS SELECT 1.2 AS size UNION ALL SELECT NULL")
+    >>> database.execute(to_sql(tree, "parts", "sqlite", keep=["size"])).fetchall()
+    [(1.2, 'low'), (None, 'high')]
+    >>> database.close()
+    """
+    (require_classes if probabilities else require_model)(model)
+    if not isinstance(dialect, str) or dialect not in DIALECTS:
+        raise unknown("dialect", dialect, tuple(DIALECTS))
+    database, features, kept = DIALECTS[dialect], tested_features(model), _names("keep", keep)
+    parts = table.split(".") if isinstance(table, str) else _names("table", table)
+    if not parts or not all(parts):
+        raise PtreeError(f"table must be a name, such as 'customers' or 'sales.customers', not {table!r}")
+    results = [_as_text(stored(label)) for label in model.schema.classes] if probabilities else ["prediction"]
+    _check_distinct(database, [feature.name for feature in features], "the model's columns")
+    _check_distinct(database, [*kept, *results], "the result's columns")
+    _check_mixed(model.schema, features)
+
+    query = Query(database, taken=set(map(database.name_as_read, parts)))
+    syntax = _read_features(features, model.schema, query)
+    outputs = []
+    for name in kept:
+        column = query.new_name("kept")
+        query.steps[0].append(f"source.{database.quoted(name)} AS {column}")
+        outputs.append(f"{column} AS {database.quoted(name)}")
+    answers = Answers(model, syntax, query)
+    terms = answers.probabilities() if probabilities else [answers.prediction()]
+    outputs += [f"{indented(term.text)} AS {database.quoted(name)}" for term, name in zip(terms, results, strict=True)]
+
+    fenced = len(query.steps) > 1 or sum(map(size, trees_of(model))) > SMALL_TREE
+    comments = "".join(f"-- {line}\n" for line in [*header(model, features, TYPE_NAMES), MISSING_VALUES])
+    return comments + query.text(".".join(map(database.quoted, parts)), outputs, fenced) + "\n"
+
+
+def _read_features(features: Sequence[Feature], schema: Schema[object], query: Query) -> SqlSyntax:
+    """Fill the first step, which turns numbers and dates into float64, and every missing or unseen value into NULL."""
+    dialect, columns = query.dialect, dict[str, str]()
+    syntax = SqlSyntax(dialect, columns, frozenset(each.name for each in features if column_type(each) == "text"))
+    casts = {"number": dialect.as_number, "date": dialect.as_date, "time": dialect.as_time, "text": "CAST({0} AS TEXT)"}
+    for feature in features:
+        # SQLite takes an unknown name in quotes for text, unless the name of its table comes first.
+        value = casts.get(column_type(feature), "{0}").format(f"source.{dialect.quoted(feature.name)}")
+        if truths := spelt_truths(feature):  # as text, a boolean is 'true' or, in SQLite, '1'
+            spellings = {text: (text, str(truth).lower(), str(int(truth))) for truth, text in truths.items()}
+            cases = [
+                (f"{value} IN ({syntax.listed(feature.name, list(dict.fromkeys(each)))})", dialect.literal(text))
+                for text, each in spellings.items()
+            ]
+            value = syntax.first_of(cases, "NULL")
+        elif isinstance(feature, Discrete):
+            known = syntax.listed(feature.name, feature.values) or "NULL"
+            value = f"CASE WHEN {value} IN ({known}) THEN {value} END"
+        for marker in missing_markers(feature, schema):
+            value = f"NULLIF({value}, {dialect.number(marker)})"
+        is_usable = feature.name.isprintable() and 0 < len(feature.name.encode()) <= 50
+        name = feature.name if is_usable else f"column_{schema.position(feature.name)}"
+        columns[feature.name] = dialect.quoted(query.new_name(name))
+        query.steps[0].append(f"{value} AS {columns[feature.name]}")
+    return syntax
+
+
+def _names(argument: str, names: Iterable[str]) -> list[str]:
+    listed = in_order(argument, names)
+    if not all(isinstance(name, str) for name in listed):
+        raise PtreeError(f"{argument} must hold names, not {listed!r}")
+    return listed
+
+
+def _as_text(label: Value) -> str:
+    return label if isinstance(label, str) else show(label)
+
+
+def _check_distinct(dialect: Dialect, names: Sequence[str], where: str) -> None:
+    first: dict[bytes, int] = {}
+    for position, name in enumerate(names):
+        if (other := first.setdefault(dialect.name_as_read(name), position)) != position:
+            pair = f"{shown(names[other])} and {shown(name)}"
+            raise PtreeError(f"among {where}, {pair} are the same name to {dialect.title}; rename one of them")
+
+
+def _check_mixed(schema: Schema[object], features: Sequence[Feature]) -> None:
+    """A SQL column has one type, so it cannot tell the number 1 from the text `1`."""
+    groups = {f"the values of {shown(each.name)}": each.values for each in features if isinstance(each, Discrete)}
+    for where, values in (groups | {"the classes": tuple(map(stored, schema.classes))}).items():
+        texts = {value for value in values if isinstance(value, str)}
+        for value in values:
+            if not isinstance(value, str) and str(value) in texts:
+                raise PtreeError(f"{where} include both {value!r} and {str(value)!r}, which SQL cannot tell apart")

@@ -1,0 +1,1 @@
+"""Comparing a converted copy of a model with the model itself."""
