@@ -3,7 +3,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 
-.PHONY: demo test lint docs test-peers test-install test-long mutation fuzz benchmark accuracy learners
+.PHONY: demo test lint docs test-peers test-install test-long mutation fuzz benchmark accuracy learners converters
 
 # The Palmer penguins (Gorman, Williams and Fraser; CC0): numbers, categories and gaps.
 demo: .venv/demo.ok
@@ -22,7 +22,7 @@ docs: .venv/docs.ok
 	$(BIN)/sphinx-build --quiet --fresh-env --fail-on-warning --conf-dir docs . build/site
 	@echo "Open build/site/docs/index.html"
 
-# Needs Java, Weka and R: on Debian, .ci/install-weka and .ci/install-rpart fetch them.
+# Needs Java, Weka, R and PostgreSQL: on Debian, the .ci/install-* scripts fetch them.
 test-peers: .venv/test.ok
 	$(BIN)/pytest -m live -n auto -rP
 
@@ -61,6 +61,12 @@ learners: .venv/test.ok
 	.cache/learners/bin/pip install --quiet --disable-pip-version-check -r examples/adapters/requirements.txt
 	npm install --silent --prefix .cache/learners ml-cart@2.1.1 decision-tree@1.0.0
 	LEARNERS=$(CURDIR)/.cache/learners $(BIN)/pytest tests/conformance/test_libraries.py
+
+# The real converters of docs/faults.md, in an environment of their own.
+converters:
+	$(PYTHON) -m venv .cache/converters
+	.cache/converters/bin/pip install --quiet --disable-pip-version-check -r tests/export/converters.txt --editable .
+	CONVERTERS=1 .cache/converters/bin/pytest tests/export/test_converters.py
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
