@@ -203,3 +203,24 @@ def test_a_numeric_target_has_numbers_for_leaves():
     tree = from_nested({"feature": 0, "threshold": 1.5, "left": {"value": np.float64(0.5)}, "right": 3}, data)
     assert [leaf.label for leaf in ptree.leaves(tree)] == [0.5, 3.0]
     assert tree.schema == data.schema
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        {"decision_type": "<=", "default_left": True, "missing_type": "NaN"},  # as in LightGBM's dump_model()
+        {"default_left": False},
+        {"missing_go_to_left": 1},
+        {"nanDirection": "left"},
+        {"missing": "right"},
+        {"surrogates": [{"feature": 1}]},
+        {"relation": ">="},
+        {"inclusive": False},
+    ],
+)
+def test_a_key_that_can_change_where_rows_go_is_refused(extra):
+    data = ptree.dataset([[1], [2], [None]], ["a", "b", "a"])
+    record = {"split_feature": 0, "threshold": 1.5, "left_child": {"leaf_value": "a"}, "right_child": "b"}
+    with pytest.raises(ptree.PtreeError, match=f"the key '{next(iter(extra))}', which can change where rows go"):
+        ptree.audit(record | extra, data)
+    assert ptree.audit(record | {"gain": 0.6, "n_missing": 1, "default": "a", "surrogates": []}, data).ok

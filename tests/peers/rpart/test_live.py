@@ -176,6 +176,7 @@ def test_the_export_refuses_by_name(tmp_path):
     calls = {
         'method = "poisson"': 'rpart(Number ~ ., kyphosis, method = "poisson")',
         "usesurrogate = 1": "rpart(Kyphosis ~ ., kyphosis, usesurrogate = 1)",
+        "surrogatestyle = 1": "rpart(Kyphosis ~ ., kyphosis, surrogatestyle = 1)",
         "prior of 0": "rpart(Species ~ ., iris, parms = list(prior = c(0, 0.5, 0.5)))",
         "a fit of rpart": "lm(Age ~ ., kyphosis)",
         "last bit": "rpart(y ~ x, data.frame(x = 1 + 0:1 * 2^-52, y = c('p', 'q')), minsplit = 2, cp = -1)",

@@ -241,3 +241,22 @@ def test_a_bad_or_unsupported_option_is_refused_by_name(wrong):
 def test_unsupported_data_is_refused(data, stated, message):
     with pytest.raises(ptree.PtreeError, match=message):
         ptree.build(data, sklearn.options(**stated))
+
+
+@pytest.mark.parametrize(("limit", "splits"), [(0.5, True), (0.99, True), (1.01, False)])
+def test_friedman_mse_does_not_divide_a_decrease_by_the_tables_weight(limit, splits):
+    """These are the trees of scikit-learn 1.8.0. The split saves a squared error of 1, which is 0.25 for each row."""
+    data = ptree.dataset([[1], [2], [3], [4]], [0, 0, 1, 1], regression=True)
+    stated = {"criterion": "friedman_mse", "min_impurity_decrease": limit}
+    assert passes({"x0": {"<=2.5": 0, ">2.5": 1}}, data, **stated) == splits
+    assert passes(0.5, data, **stated) != splits
+    assert bool(ptree.build(data, sklearn.options(**stated)).children) == splits
+
+
+def test_a_negative_impurity_fails():
+    """scikit-learn 1.8.0 gave a leaf one, under Poisson with a missing value."""
+    data = ptree.dataset([[1], [2], [np.nan]], [1, 4, 1], regression=True)
+    model = fit(np.array([[1], [2], [np.nan]]), [1, 4, 1], criterion="poisson", max_depth=1)
+    model.tree_.impurity[1] = -0.1
+    report = ptree.audit(sklearn.load(model, data), data, sklearn.options(**model.get_params()))
+    assert [(each.audit_rule, each.theirs) for each in report.findings] == [("A12", -0.1)]

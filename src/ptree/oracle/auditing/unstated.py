@@ -1,7 +1,6 @@
 """Ties about missing values that a program settled, but that its tree does not state. The audit has to search them."""
 
-from collections.abc import Callable, Iterable, Iterator
-from heapq import heappop, heappush
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import itemgetter
 from typing import TypeAlias
 
@@ -11,16 +10,18 @@ from attrs import evolve
 from ptree.data.dataset import Dataset
 from ptree.growing.definition import Recursion, run
 from ptree.oracle.auditing.findings import Finding, outcome_of
-from ptree.oracle.contracts.budget import Budget, Undecided
+from ptree.oracle.contracts.budget import Budget
 from ptree.oracle.contracts.contract import Contract
 from ptree.oracle.contracts.missing_values import filled, right_ways
 from ptree.oracle.contracts.ruling import rulings
 from ptree.oracle.following import Visit, follow, visit_of
-from ptree.spec.partition import Node
+from ptree.spec.partition import Node, steps_back
 from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.traverse import subtrees
 
 CheckNode: TypeAlias = Callable[[Visit], Iterable[Finding]]
+Picks: TypeAlias = dict[str, int]
+"""For some features: which of the tied values is filled in. ptree's own value is 0."""
 
 
 def with_missing_branches(
@@ -68,50 +69,66 @@ def with_fills(
 ) -> Dataset[object]:
     """The table, filled in with other tied values if the tree is right only under those (rule 16.3).
 
-    A fault at a node depends on few features, so only their values are changed. The search goes on from the table under
-    which the most nodes have passed.
+    A fault at a node depends on few features. So each table that fails rules out all the tables that agree with it on
+    those features, and few tables have to be tried.
     """
     fills = contract.ties.fills(data)
     if all(len(values) == 1 for values in fills):
         return data
-    own = (0,) * len(fills)  # for each feature, the position of its value in `fills`
-    waiting, seen = [(0, 0, own)], {own}
-    while waiting:
-        *_, picks = heappop(waiting)
-        table = data if picks == own else filled(data, [values[i] for values, i in zip(fills, picks, strict=True)])
-        passed, suspects = _first_fault(tree, table, contract, check)
-        if suspects is None and outcome_of(check_whole(table)) != "fail":
-            return table
-        try:
-            budget.spend(0 if picks == own else 1 + passed)
-        except Undecided:
-            raise Undecided("there are too many ways to fill in the tied commonest values") from None
-        for j in map(data.schema.position, data.features if suspects is None else suspects):
-            for other in ((*picks[:j], i, *picks[j + 1 :]) for i in range(len(fills[j]))):
-                if other not in seen:
-                    seen.add(other)
-                    heappush(waiting, (-passed, -len(seen), other))
+    tested = (node.feature for node in subtrees(tree) if not isinstance(node, Leaf))
+    sizes = {name: len(fills[data.schema.position(name)]) for name in (*tested, *data.features)}
+    options = contract.learner.textbook_options("choose")
+    # Under gain ratio every feature has a say in the average gain, so a fault may depend on more than it seems to.
+    for blames_all in (False,) if options and options.criterion != "gain_ratio" else (False, True):
+        ruled_out: list[Picks] = []
+        while (picks := _first_allowed(sizes, ruled_out, budget)) is not None:
+            values = [own[picks[name]] for name, own in zip(data.features, fills, strict=True)]
+            table = filled(data, values) if any(picks.values()) else data
+            fault = _first_fault(tree, table, contract, check, budget)
+            if fault is None and outcome_of(check_whole(table)) != "fail":
+                return table
+            blamed = _features_behind(fault, contract) if fault and not blames_all else data.features
+            ruled_out.append({name: picks[name] for name in blamed})
     return data
 
 
+def _first_allowed(sizes: Mapping[str, int], ruled_out: list[Picks], budget: Budget) -> Picks | None:
+    """The first picks for all the features that contain none of the partial picks in `ruled_out`.
+
+    If every value of a feature is ruled out, the earlier picks that caused this are added to `ruled_out` in their turn.
+    """
+    picks: Picks = {}
+    while {} not in ruled_out:
+        if (name := next((each for each in sizes if each not in picks), None)) is None:
+            return picks
+        causes: Picks = {}
+        for value in range(sizes[name]):
+            picks[name] = value
+            clash = next((each for each in reversed(ruled_out) if each.items() <= picks.items()), None)
+            if clash is None:
+                break
+            causes |= clash
+        else:
+            budget.spend()
+            causes.pop(name, None)
+            ruled_out[:] = [*(each for each in ruled_out if not causes.items() <= each.items()), causes]
+            picks = {}
+    return None
+
+
 def _first_fault(
-    tree: Tree[object], data: Dataset[object], contract: Contract, check: CheckNode
-) -> tuple[int, list[str] | None]:
-    """How many nodes pass before the first fault, and the features on which that fault depends, if there is one."""
-    passed = 0
+    tree: Tree[object], data: Dataset[object], contract: Contract, check: CheckNode, budget: Budget
+) -> Visit | None:
     for visit in follow(tree, contract.learner.prepare(data), contract.learner):
+        budget.spend()
         if outcome_of(check(visit)) == "fail":
-            return passed, list(_suspects(visit, contract))
-        passed += 1
-    return passed, None
+            return visit
+    return None
 
 
-def _suspects(visit: Visit, contract: Contract) -> Iterator[str]:
-    """The features that lead to a node, the node's own feature, and last the feature of the best candidate."""
-    options, node = contract.learner.textbook_options("choose"), visit.node
-    if not options or options.criterion == "gain_ratio" or not node:
-        yield from visit.tree.schema.names  # under gain ratio, every feature has a say in the average gain
-    if node:
-        yield from sorted(node.tested)
+def _features_behind(visit: Visit, contract: Contract) -> Iterator[str]:
+    """The features that lead to a node, the node's own feature, and the feature of the best candidate."""
+    yield from (test.feature for test, _ in steps_back(visit.trail))
+    if visit.node:
         yield from [visit.test.feature] if visit.test else []
-        yield from (each.best.feature for each in rulings(contract, node) if each.best)
+        yield from (each.best.feature for each in rulings(contract, visit.node) if each.best)

@@ -9,6 +9,7 @@ from attrs import evolve
 from toolz import groupby
 
 from ptree.arrays import Floats, Indices, Mask
+from ptree.formats.wording import show
 from ptree.growing.learners import Learner
 from ptree.oracle.contracts import budget
 from ptree.spec.candidates import Candidates, distinct_values, tabulate, two_sides
@@ -80,7 +81,7 @@ def weakest(options: Options, learner: Learner, node: Node[object], feature: Fea
         for batch in cuts(prefixes[[best_side.argmin()]]):
             yield batch.take(options.allows(batch.counts, batch.rows))
     if too_many:
-        raise budget.Undecided(f"the tied values of {feature.name!r} have too many orders to try")
+        raise budget.Undecided(f"the tied values of {show(feature.name)} have too many orders to try")
 
 
 def unlisted_subsets(options: Options, node: Node[object]) -> Iterator[Test]:

@@ -3,7 +3,7 @@
 import ast
 import re
 import reprlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sized
 from typing import NamedTuple
 
 from ptree.data.values import is_number, plain
@@ -46,6 +46,15 @@ SIDE_KEYS = {
 }
 BRANCHES_KEY = "children|child|childs|branches|subtrees?|tree|nodes|edges|values"
 COUNTS_KEY = "predictions|results|(class)?counts"
+OPERATOR_KEY = "operator|op|comparison"
+_ABSENT = "(missing|nan?|null|none|unknown|unseen)(values?|vals?)?"
+_WAY = "(go|goes|sent|send)?(to|is)?(left|right|yes|no|true|false|direction|dir|side|branch|child|node|type|policy)"
+ROUTING_KEY = (
+    f"(is|has|use)?({_ABSENT}({_WAY})?|default{_WAY}|{_WAY}(on|if|for){_ABSENT}|.*asmissing)"
+    "|surrogates?(splits?)?|decisiontype|cat(egory|egorical)?(threshold|boundaries|list)|(left|right)?categories"
+    "|(is)?(strict|inclusive|negated?|invert(ed)?|reversed?|flip(ped)?)|coef(ficient)?s?"
+)
+"""Keys that say where some rows go, such as LightGBM's `default_left`. To ignore one would be to misread the tree."""
 _LABEL = r"(leaf|predicted|majority)?({})(label|name|value)?"
 LABEL_KEYS = _LABEL.format("label|class|prediction|predict|result|output|answer|decision"), _LABEL.format("val|value")
 
@@ -124,12 +133,32 @@ def _record(fields: Mapping[object, object], schema: Schema[object]) -> Node | o
         return None
     if not (question := next(filter(None, (read_question(name, schema) for name in names)), None)):
         raise _no_such_feature(names[0], schema)
+    _refuse_routing(fields)
     # Beside many branches, a "value" is rather the answer that led to this node.
     if question.operand is None and (operands := under(THRESHOLD_KEY, *[VALUE_KEY] * bool(sides))):
-        operator = next((OPERATORS.get(str(each)) for each in under("operator|op|comparison")), None)
+        operator = next((OPERATORS.get(str(each)) for each in under(OPERATOR_KEY)), None)
         is_greater_left = "spind" in given and is_number(operands[0])  # as in Machine Learning in Action
         question = Question(question.feature, ">" if is_greater_left else operator, operands[0])
     return _answered(question, branches[0])
+
+
+def _refuse_routing(fields: Mapping[object, object]) -> None:
+    """Refuse a split with a key that can change where rows go. Other keys, such as a gain or a depth, are ignored."""
+    for key, value in fields.items():
+        is_comparison = isinstance(value, str) and value in OPPOSITE and not re.fullmatch(OPERATOR_KEY, _plain(key))
+        if _says_something(value) and (is_comparison or re.fullmatch(ROUTING_KEY, _plain(key))):
+            raise PtreeError(
+                f"a split has the key {key!r}, which can change where rows go and is not understood; give a library's "
+                "model to ptree.peers.audit, or write the tree in ptree's JSON"
+            )
+
+
+def _says_something(value: object) -> bool:
+    return value is not None and not (isinstance(value, Sized) and not len(value))
+
+
+def _plain(key: object) -> str:
+    return re.sub(r"[\W_]", "", str(key)).lower()
 
 
 def _fields(node: object) -> Mapping[object, object]:
@@ -137,7 +166,7 @@ def _fields(node: object) -> Mapping[object, object]:
 
 
 def _by_plain_key(fields: Mapping[object, object]) -> dict[str, object]:
-    return {re.sub(r"[\W_]", "", str(key)).lower(): value for key, value in fields.items() if value is not None}
+    return {_plain(key): value for key, value in fields.items() if value is not None}
 
 
 def _commonest(counts: object) -> object:

@@ -21,11 +21,12 @@ ptree_json <- function(fit) {
   if (!inherits(fit, "rpart")) refuse("anything but a fit of rpart")
   if (!fit$method %in% c("class", "anova")) refuse(paste0('method = "', fit$method, '"'))
   if (fit$control$usesurrogate != 2) refuse(paste("usesurrogate =", fit$control$usesurrogate))
+  if (fit$control$surrogatestyle != 0) refuse(paste("surrogatestyle =", fit$control$surrogatestyle))
   frame <- fit$frame
   if (any(frame$n == 0)) refuse("a node without rows, which rpart makes between numbers that differ in the last bit")
   if (any(frame$wt == 0)) refuse("a node whose rows all have weight 0")
 
-  text <- function(x) vapply(enc2utf8(as.character(x)), function(one) {  # ASCII, so no locale can spoil it
+  text <- function(x) vapply(enc2utf8(as.character(x)), function(one) {  # ASCII, so no locale can break it
     points <- if (is.na(one)) NA else utf8ToInt(one)
     if (anyNA(points)) refuse("a name or level that is NA or not valid text")
     units <- unlist(lapply(points, function(p) if (p < 65536) p else c(55232 + p %/% 1024, 56320 + p %% 1024)))

@@ -96,24 +96,24 @@ def _may_split(peer: Growth, nodes: Children, depth: int) -> Mask:
 def _choose(peer: Growth, level: Level) -> Splits:
     """The textbook's best under `learned`. Where scikit-learn might not list that one, the definition chooses."""
     data, size = level.data, len(level)
-    offers, makers = scored_candidates(peer.bound(data), level)
+    candidates, makers = scored_candidates(peer.bound(data), level)
     highest = np.full(size, -1e300)
-    np.maximum.at(highest, offers.node, offers.score)
-    offers = offers.take(reaches(offers.score, highest[offers.node]).nonzero()[0])
-    gaps_left = (offers.position % 2 == LEFT) & totals(data).has_gaps  # see `with_each_side`
-    order = np.lexsort((offers.low, gaps_left, offers.feature, offers.node))
-    chosen = offers.take(order[begins(offers.node[order])])
+    np.maximum.at(highest, candidates.node, candidates.score)
+    candidates = candidates.take(reaches(candidates.score, highest[candidates.node]).nonzero()[0])
+    missing_left = (candidates.position % 2 == LEFT) & totals(data).has_missing  # see `with_each_side`
+    order = np.lexsort((candidates.low, missing_left, candidates.feature, candidates.node))
+    chosen = candidates.take(order[begins(candidates.node[order])])
     splits = splits_of(level, chosen, makers)
     routes, sides = splits.routes, np.zeros(size, np.intp)
     routes.high, sides[chosen.node] = last_to_go_left(routes.high), chosen.position % 2
 
     branch = routes.branches(level.node, level.rows, Cells.of(data.cells))
-    gaps, left, right = (np.bincount(level.node, branch == each, size) for each in (NO_BRANCH, LEFT, RIGHT))
-    routes.missing = np.where(gaps > 0, sides, larger_side(left, right))
+    missing, left, right = (np.bincount(level.node, branch == each, size) for each in (NO_BRANCH, LEFT, RIGHT))
+    routes.missing = np.where(missing > 0, sides, larger_side(left, right))
 
     unit = level.moments.impurity if level.moments else 1
     impurity = level.moments.impurity if level.moments else peer.class_impurity(proportions(level.counts.T))
-    routes.width *= peer.is_enough(level.weight / totals(data).weight * unit, splits.gains, impurity)
+    routes.width *= peer.is_enough(data, level.weight / totals(data).weight * unit, splits.gains, impurity)
 
     unsure = np.zeros(size, bool)
     cuts = chosen.take((chosen.low < ANY_VALUE).nonzero()[0])

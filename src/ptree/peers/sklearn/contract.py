@@ -77,7 +77,7 @@ def _score_bounds(peer: ScikitLearn, scored: Scored) -> BoundsOf:
     node, batches, _, tolerance = scored
     is_sure = cache(partial(peer.fits, node, margin=1))
     highest = max((batch.score[is_sure(batch)].max(initial=-inf) for batch in batches), default=-inf)
-    unit, impurity, least = gain_unit(node), share(node) * peer.impurity(node), peer.min_impurity_decrease
+    unit, impurity, least = gain_unit(node), share(node) * peer.impurity(node), peer.least_decrease(node.data)
     ties, scale = tolerance + rounding.error_in_gain(node) / unit, share(node) * unit
     decrease, error = scale * max(float(highest), 0), totals(node.data).error
     if abs(decrease - least) <= error + EPSILON:
@@ -101,8 +101,10 @@ def _score_bounds(peer: ScikitLearn, scored: Scored) -> BoundsOf:
 
 def _is_sure_to_split(peer: ScikitLearn, node: Node[object], tolerance: float) -> bool:
     """Where the decrease is on the limit: is it worked out so exactly that it does not fall short?"""
-    least, criterion = peer.min_impurity_decrease, node.data.schema.criterion
-    if not totals(node.data).is_exact or criterion == "poisson" or (least and tolerance > TOLERANCE):
+    least, criterion = peer.least_decrease(node.data), node.data.schema.criterion
+    if not totals(node.data).is_exact or criterion == "poisson":
+        return False
+    if least and (tolerance > TOLERANCE or peer.criterion == "friedman_mse"):
         return False
     if not least and criterion != "squared_error" and share(node) * peer.impurity(node) <= 1:
         return True  # a gain of 0 is then off by less than EPSILON

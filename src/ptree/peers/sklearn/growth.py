@@ -86,13 +86,19 @@ class Growth(Parameters, Dialect):
 
     def choose(self, node: Node[object], batches: Iterable[Candidates]) -> Choice | None:
         for winner in best(batches)[:1]:
-            if self.is_enough(share(node) * gain_unit(node), winner.score.item(0), self.impurity(node)):
+            if self.is_enough(node.data, share(node) * gain_unit(node), winner.score.item(0), self.impurity(node)):
                 return Choice(winner.test(0), winner.score.item(0))
         return None
 
-    def is_enough(self, scale: Floats | float, score: Floats | float, impurity: Floats | float) -> Mask | bool:
+    def is_enough(
+        self, data: Dataset[object], scale: Floats | float, score: Floats | float, impurity: Floats | float
+    ) -> Mask | bool:
         """A gain is scaled by the node's share of the table before it meets the limit. A tiny impurity is none."""
-        return (scale * (score + TOLERANCE) + EPSILON >= self.min_impurity_decrease) & (impurity > EPSILON)
+        return (scale * (score + TOLERANCE) + EPSILON >= self.least_decrease(data)) & (impurity > EPSILON)
+
+    def least_decrease(self, data: Dataset[object]) -> float:
+        """`friedman_mse`, which version 1.9 replaced, does not divide a decrease by the weight of the table."""
+        return self.min_impurity_decrease / (totals(data).weight if self.criterion == "friedman_mse" else 1)
 
     def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
         """Rule 13, with impurity as the cost. An alpha of 0 cuts nothing."""
@@ -106,7 +112,7 @@ class Growth(Parameters, Dialect):
         rows = as_rows(self.min_samples_leaf, data)
         return Options(
             criterion=data.schema.criterion or IMPURITIES[self.criterion],
-            missing_policy="learned" if totals(data).has_gaps else "divide",
+            missing_policy="learned" if totals(data).has_missing else "divide",
             min_branch_rows=rows if rows > 1 else 0,
             min_branch_weight=self.min_weight_fraction_leaf * totals(data).weight,
         )

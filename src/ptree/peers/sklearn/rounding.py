@@ -26,11 +26,11 @@ class Totals(NamedTuple):
     """What every node asks of the whole table."""
 
     weight: float
-    has_gaps: bool
+    has_missing: bool
     error_in_share: float
     """The most that a branch's share of that weight can be off."""
     is_exact: bool
-    """Whether every sum that scikit-learn makes of it is, as with whole weights and targets."""
+    """Whether every sum that scikit-learn makes of the table is exact, as with whole weights and targets."""
     error: float
     """The most that a decrease in impurity can be off, at any node."""
 
@@ -46,8 +46,8 @@ def _totals(_: int, data: Dataset[object]) -> Totals:
         sums = [data.weights[rows], *(data.weights[rows] * data.numbers[rows] ** (n + 1) for n in range(highest))]
         exact = [np.abs(terms).sum() < GRID * 2**53 and not (terms % GRID).any() for terms in sums]
     error_in_share = 0 if exact[0] else EPSILON * (len(rows) + 8)
-    weight, has_gaps = float(data.weights.sum()), bool(np.isnan(data.cells).any())
-    return Totals(weight, has_gaps, error_in_share, all(exact), _error(data, rows, all(exact)))
+    weight, has_missing = float(data.weights.sum()), bool(np.isnan(data.cells).any())
+    return Totals(weight, has_missing, error_in_share, all(exact), _error(data, rows, all(exact)))
 
 
 def share(node: Node[object]) -> float:

@@ -1,0 +1,155 @@
+"""An audit passes only what it has checked. Where there are too many ties to follow, it is undecided."""
+
+import json
+import random
+from itertools import product
+from unittest import mock
+
+import attrs
+import numpy as np
+import pytest
+
+import ptree
+from ptree.cli import main
+from ptree.oracle.auditing.findings import outcome_of
+from ptree.oracle.auditing.judge import Judge
+from ptree.oracle.contracts.contract import sampled
+from ptree.oracle.contracts.textbook import contract_of
+from ptree.peers import sklearn
+
+FOUR_ROWS = attrs.evolve(ptree.REGRESSION, min_branch_rows=4)
+IMPUTE = ptree.Options(missing_policy="impute")
+
+
+def small_budget():
+    return mock.patch.multiple("ptree.oracle.contracts.budget", MOST_STEPS=20, STEPS_PER_ROW=0)
+
+
+def tied_means(weights):
+    """Values whose mean is 5, each with its weight, between one value of mean 0 and one of mean 10."""
+    names = ["low", *(f"tied{i}" for i in range(len(weights))), "high"]
+    targets = [0, *[5] * len(weights), 10]
+    rows = [[name] for name in names] * 2
+    return ptree.dataset(rows, targets * 2, weights=[1, *weights, 1] * 2, regression=True)
+
+
+def parity(bits):
+    rows = list(product([0, 1], repeat=bits))
+    return ptree.dataset(rows, [sum(row) % 2 for row in rows])
+
+
+@pytest.mark.parametrize("weights", [[1] * 8, [1] * 9, [1] * 300, range(1, 11)])
+def test_a_leaf_fails_if_every_order_of_the_tied_values_has_a_split(weights):
+    report = ptree.audit(5.0, tied_means(weights), FOUR_ROWS)
+    assert (report.outcome, [each.kind for each in report.findings]) == ("fail", ["should_split"])
+
+
+def test_a_leaf_is_undecided_if_the_tied_values_have_too_many_orders():
+    report = ptree.audit(5.0, tied_means(range(1, 31)), FOUR_ROWS)
+    assert (report.outcome, report.ok, bool(report), report.findings) == ("undecided", False, False, ())
+    assert str(report).splitlines()[:3] == [
+        "UNDECIDED: no fault was found in 1 node, but a check gave up",
+        "Not checked:",
+        "  at the root: this node could not be checked, because the tied values of x0 have too many orders to try"
+        " (rule A20)",
+    ]
+    assert report.to_document()["outcome"] == "undecided"
+
+
+def test_many_tied_values_hide_no_fault_that_holds_in_every_order():
+    data = tied_means(range(1, 31))
+    assert ptree.audit(5.0, data, ptree.REGRESSION).outcome == "fail"
+    assert ptree.audit(ptree.build(data, FOUR_ROWS), data, FOUR_ROWS).ok
+
+
+def test_a_fault_outweighs_an_undecided_node():
+    report = ptree.audit(6.0, tied_means(range(1, 31)), FOUR_ROWS)
+    assert (report.outcome, len(report.findings), len(report.undecided)) == ("fail", 1, 1)
+
+
+def test_the_command_exits_with_3_if_undecided(tmp_path, capsys):
+    data = tied_means(range(1, 31))
+    rows = (f"{x},{w},{y}" for (x,), w, y in zip(data.rows, data.weights, data.labels, strict=True))
+    (tmp_path / "t.csv").write_text("\n".join(["x,w,y", *rows]))
+    (tmp_path / "t.json").write_text(json.dumps({"value": 5.0}))
+    flags = ["-a", "regression", "--min-branch-rows", "4", "--weights", "w"]
+    assert main(["audit", str(tmp_path / "t.json"), str(tmp_path / "t.csv"), *flags]) == 3
+    assert capsys.readouterr().out.startswith("UNDECIDED")
+
+
+def test_a_lone_leaf_on_parity_is_not_what_ccp_alpha_leaves():
+    """scikit-learn keeps all 64 leaves, though no split but the last gains anything."""
+    assert ptree.audit(0, parity(6), sklearn.options(ccp_alpha=0.001)).outcome == "fail"
+    assert ptree.audit(0, parity(3), sklearn.options(ccp_alpha=0.1)).outcome == "pass"
+
+
+@pytest.mark.parametrize("limit", [{}, {"max_leaf_nodes": 16}])
+def test_pruning_is_undecided_when_the_budget_runs_out(limit):
+    with small_budget():
+        report = ptree.audit(0, parity(5), sklearn.options(ccp_alpha=0.001, **limit))
+    assert report.outcome == "undecided"
+    assert "too many ties to follow in 20 steps" in report.undecided[0].message
+
+
+def tied_fills(features, seed):
+    """A table in which p and q are equally common in every column, and that table with one of the two filled in."""
+    rng = random.Random(seed)
+    columns = [rng.sample(["p", "q", None] * 8, 24) for _ in range(features)]
+    filled = [[x or fill for x in column] for column, fill in zip(columns, rng.choices("pq", k=features), strict=True)]
+    labels = rng.choices("+-", k=24)
+    return [ptree.dataset(list(zip(*each, strict=True)), labels) for each in (columns, filled)]
+
+
+@pytest.mark.parametrize(("features", "seed"), list(product([9, 30], range(3))))
+def test_any_of_the_tied_values_may_be_filled_in_for_each_of_many_features(features, seed):
+    data, filled = tied_fills(features, seed)
+    assert ptree.audit(ptree.build(filled), data, IMPUTE).ok
+
+
+def test_a_tree_that_no_filled_in_values_give_fails():
+    data, filled = tied_fills(30, 0)
+    assert ptree.audit(ptree.build(filled, ptree.Options(max_depth=1)), data, IMPUTE).outcome == "fail"
+
+
+def test_the_search_for_filled_in_values_is_undecided_when_the_budget_runs_out():
+    data, filled = tied_fills(9, 0)
+    with small_budget():
+        assert ptree.audit(ptree.build(filled), data, IMPUTE).outcome == "undecided"
+
+
+def drawing(k, seed):
+    """CART on `k` features that are drawn at each node."""
+    cart = ptree.learner(attrs.evolve(ptree.CART, max_depth=4))
+
+    def candidates(node, feature):
+        drawn = random.Random(f"{seed} {node.path}").sample(node.data.features, k)
+        return cart.candidates(node, feature) if feature.name in drawn else ()
+
+    return attrs.evolve(cart, candidates=candidates)
+
+
+CHANGES = {
+    "none": lambda contract: contract,
+    "2 drawn": sampled(2),
+    "6 drawn": sampled(6),
+    "an objection": lambda contract: attrs.evolve(
+        contract, objections=(lambda node, test: ptree.Stop("mine", "it is deep") if node.depth == 2 else None,)
+    ),
+    "a wide tolerance": lambda contract: contract.with_tolerance(1e-2),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+@pytest.mark.parametrize("seed", range(2))
+def test_the_engine_changes_no_finding(change, seed):
+    rng = np.random.default_rng(seed)
+    X = rng.integers(6, size=(120, 8))
+    data = ptree.dataset(X, X[:, :3].sum(axis=1) + rng.integers(4, size=120) > 9)
+    judge = Judge(CHANGES[change](contract_of(attrs.evolve(ptree.CART, max_depth=4))))
+    outcomes = []
+    for tree in (ptree.build(data, drawing(k, seed)) for k in (8, 2)):
+        without = list(judge.findings(tree, data))
+        with mock.patch("ptree.oracle.contracts.shortcuts.SHORTLIST_CELLS", 0):
+            assert list(judge.findings(tree, data)) == without
+        outcomes.append(outcome_of(without))
+    assert outcomes == {"2 drawn": ["pass", "pass"], "an objection": ["fail", "fail"]}.get(change, ["pass", "fail"])
