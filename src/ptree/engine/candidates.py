@@ -10,7 +10,7 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.engine.level import Level
 from ptree.engine.segments import begins, blocks, running
 from ptree.spec import subsets
-from ptree.spec.extra_subsets import joining_the_zeros, zeros_test
+from ptree.spec.extra_subsets import by_two_medians, joining_the_zeros, zeros_test
 from ptree.spec.weights import Sums
 from ptree.tree.questions import DiscreteTest
 from ptree.tree.schema import Discrete
@@ -30,6 +30,20 @@ class Bins(NamedTuple):
         return Bins._make([each.take(kept, axis=-1) for each in self])
 
 
+class Runs(NamedTuple):
+    """Candidates whose first branch takes the values from `start` up to `stop` in a sorted list of values."""
+
+    codes: Floats
+    """The lists, padded with NaN."""
+    order: Indices
+    """By candidate: the number of its list."""
+    start: Indices
+    stop: Indices
+
+    def take(self, chosen: Indices) -> "Runs":
+        return Runs(self.codes, self.order.take(chosen), self.start.take(chosen), self.stop.take(chosen))
+
+
 class Batch(NamedTuple):
     """Candidates. Those of one node and feature are in tie order (rule 8.3)."""
 
@@ -43,8 +57,7 @@ class Batch(NamedTuple):
     """The value above a cut."""
     test: Callable[[int], DiscreteTest] | None = None
     """Makes the test of any other kind of candidate."""
-    order: Indices | None = None
-    """Under rule 3.6: a number for each sorted list of values, of which a feature has one for each class."""
+    runs: Runs | None = None
 
 
 def two_way(node: Indices, feature: Indices, first: Sums, known: Sums, low: Floats, high: Floats) -> Batch:
@@ -112,6 +125,26 @@ def ordered_subsets(level: Level, bins: Bins, with_missing: bool) -> Iterator[Ba
             yield _runs(level, bins, starts[pair], sizes[pair], sums.take(pair, axis=2), order, 0 * stop, stop)
         if level.data.schema.criterion == "poisson":
             yield from _with_the_zeros(level, bins, starts, sizes, sums, with_missing)
+        if level.medians:
+            yield from _by_two_medians(level, bins, starts, sizes, sums, with_missing)
+
+
+def _by_two_medians(
+    level: Level, bins: Bins, starts: Indices, sizes: Indices, sums: Sums, with_missing: bool
+) -> Iterator[Batch]:
+    """Rule 3.7 under absolute error. The search is the definition's, for one node and feature at a time."""
+    is_first, data = np.zeros((len(starts), sums.shape[1]), bool), level.data
+    for pair in (sizes > 2).nonzero()[0].tolist():
+        node, position = bins.node.item(starts[pair]), bins.feature.item(starts[pair])
+        own = slice(*level.starts[node : node + 2])
+        rows, shares = level.rows[own], level.weights[own] / level.weight[node]
+        cells, feature = data.cells[position].take(rows), _feature(level, position)
+        is_first[pair, : sizes[pair]] = by_two_medians(feature, cells, data.numbers.take(rows), shares, with_missing)
+    count = is_first.sum(axis=1)
+    (pairs,) = ((count > 0) & (count < sizes)).nonzero()
+    if len(pairs):
+        order, stop = (~is_first[pairs]).argsort(axis=1, kind="stable"), count[pairs, None]
+        yield _runs(level, bins, starts[pairs], sizes[pairs], sums.take(pairs, axis=2), order, 0 * stop, stop)
 
 
 def _with_the_zeros(
@@ -164,15 +197,15 @@ def _runs(
     start, stop = start[pair, which], stop[pair, which]
     before = running(sums[:, order, np.arange(len(order))[:, None]])
     first = before[:, pair, stop] - before[:, pair, start]
+    codes = np.where(order < sizes[:, None], bins.value.take(starts[:, None] + order, mode="clip"), np.nan)
 
     def test(i: int) -> DiscreteTest:
         at, run = pair.item(i), slice(start.item(i), stop.item(i))
-        codes = bins.value[starts[at] + order[at, : sizes[at]]]
-        others = np.concatenate([codes[: run.start], codes[run.stop :]])
-        return subsets.subset_test(_feature(level, bins.feature.item(starts[at])), codes[run], others)
+        others = np.concatenate([codes[at, : run.start], codes[at, run.stop : sizes[at]]])
+        return subsets.subset_test(_feature(level, bins.feature.item(starts[at])), codes[at, run], others)
 
     sides = np.stack([first, before[:, pair, -1] - first], axis=1)
-    return _listed(bins, starts[pair], sides, test)._replace(order=pair)
+    return _listed(bins, starts[pair], sides, test)._replace(runs=Runs(codes, pair, start, stop))
 
 
 def _groups(level: Level, bins: Bins, starts: Indices, sums: Sums, groups: Mask) -> Batch:

@@ -12,6 +12,7 @@ from ptree.engine.candidates import Batch, Bins
 from ptree.engine.counting import count
 from ptree.engine.forest import Splits
 from ptree.engine.level import Level
+from ptree.engine.medians import exact_gains
 from ptree.engine.missing import (
     ANY_VALUE,
     has_one_known_target,
@@ -135,7 +136,10 @@ def _learns(options: Options, level: Level) -> bool:
 def _score(options: Options, level: Level, batch: Batch, figures: list[Floats], number: int) -> Scored:
     (counts, *extras), learns = figures, _learns(options, level)
     missing = np.zeros(len(counts)) if learns else missing_weight(level, batch)
-    gains = gains_of(options, level, batch.node, counts, missing, extras[0] if extras else counts)
+    if level.medians:
+        gains = exact_gains(level, level.medians, batch, with_each_side=learns)
+    else:
+        gains = gains_of(options, level, batch.node, counts, missing, extras[0] if extras else counts)
     if options.restricts_branches:
         gains[~options.allows(counts, extras[-1] if options.min_branch_rows else total(counts))] = -np.inf
     if learns:
@@ -214,7 +218,7 @@ def winners(options: Options, level: Level, contenders: Scored) -> Indices:
     least: Floats | float = options.min_gain
     if least and level.moments:
         with np.errstate(over="ignore", divide="ignore"):
-            least = least / level.moments.impurity.take(node.take(chosen))
+            least = least / (level.medians or level.moments).impurity.take(node.take(chosen))
     return chosen[reaches(contenders.gain.take(chosen), least)]  # rule 7.6
 
 

@@ -104,7 +104,7 @@ def _counters(level: Level, group: Counted, nodes: Indices, classes: Indices) ->
 def _can_screen(level: Level, group: Counted, options: Options) -> bool:
     in_subsets = group.discrete and options.discrete in ("subset", "ordered_subset")
     learns = group.gaps and options.missing_policy == "learned"
-    return not (in_subsets or learns or options.criterion in ("gain_ratio", "poisson"))
+    return not (in_subsets or learns or options.criterion in ("gain_ratio", "poisson", "absolute_error"))
 
 
 def _promising(

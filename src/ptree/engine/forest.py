@@ -95,8 +95,12 @@ class Forest(Generic[L]):
 
     def add_nodes(self, nodes: Children) -> int:
         """The children of the latest tests. The result is the number of the first."""
-        moments = nodes.moments
-        self.figures.append(np.array([nodes.weight, moments.mean, moments.impurity]) if moments else nodes.counts)
+        if medians := nodes.medians:
+            self.figures.append(np.array([nodes.weight, medians.value * (nodes.weight > 0), medians.impurity]))
+        elif moments := nodes.moments:
+            self.figures.append(np.array([nodes.weight, moments.mean, moments.impurity]))
+        else:
+            self.figures.append(nodes.counts)
         self.size += len(nodes)
         return self.size - len(nodes)
 

@@ -32,10 +32,14 @@ FOREST_ENTRIES = 2**15
 
 def knows(options: Options, schema: Schema[object]) -> bool:
     """Whether the engine can grow under these options. The definition grows under any."""
-    plain = options.reuse_continuous and options.criterion != "absolute_error"
-    if options.missing_policy == "learned":
-        return plain and (options.discrete != "multiway" or schema.all_continuous)
-    return plain and options.missing_policy != "surrogate"
+    never_multiway = options.discrete != "multiway" or schema.all_continuous
+    in_runs = options.discrete in ("one_vs_rest", "ordered_subset") or schema.all_continuous
+    return (
+        options.reuse_continuous
+        and options.missing_policy != "surrogate"
+        and (options.missing_policy != "learned" or never_multiway)
+        and (options.criterion != "absolute_error" or in_runs)
+    )
 
 
 def build(data: Dataset[L], weightings: Floats, options: Options, progress: Progress = None) -> list[Tree[L]]:
@@ -90,7 +94,7 @@ def best_first(columns: Columns, schema: Schema[L], weights: Floats, options: Op
     def waiting(nodes: Children, branch: Indices, lineage: Lineage | None, first: int, depth: int) -> Iterator[Waiting]:
         for positions, level in levels_of(nodes, may_split(options, nodes, depth), branch, lineage, depth):
             splits = choose(options, level)
-            shares = impurity_shares(schema.criterion, level.moments, root.moments)
+            shares = impurity_shares(schema.criterion, level, root)
             priorities, branches = splits.gains * shares * level.weight / root.weight, _filled(level, splits.routes)
             for i in splits.routes.width.nonzero()[0].tolist():
                 alone = evolve(splits.routes, width=splits.routes.width * (np.arange(len(level)) == i))

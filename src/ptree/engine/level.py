@@ -10,6 +10,7 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.engine.columns import Columns
 from ptree.engine.segments import begins, offsets, owners
 from ptree.engine.sorting import Lineage, Order, by_key, inherit, resort
+from ptree.spec.medians import Medians, medians_by
 from ptree.spec.numeric import Moments, moments
 from ptree.spec.weights import ONES, Digits, Sums, digits, sums_by, total
 
@@ -42,8 +43,12 @@ class Children:
         self.weight = total(self.counts.T)
         self.entries = np.bincount(node, minlength=count)
         self.moments: Moments | None = None
+        self.medians: Medians | None = None
         if criterion := columns.data.schema.criterion:
-            self.moments = moments(criterion == "poisson", columns.data.numbers.take(rows), weights, node, self.weight)
+            numbers = columns.data.numbers.take(rows)
+            self.moments = moments(criterion == "poisson", numbers, weights, node, self.weight)
+            if criterion == "absolute_error":
+                self.medians = medians_by(node, numbers, weights, self.weight)
 
     def __len__(self) -> int:
         return len(self.weight)
@@ -80,6 +85,7 @@ class Level:
         self.counts, self.weight = children.counts.take(nodes, axis=1), children.weight.take(nodes)
         self.class_sums, self.mixed = children.sums.take(nodes, axis=2), children.mixed.take(nodes)
         self.moments = children.moments and children.moments.take(nodes, entries)
+        self.medians = children.medians and children.medians.take(nodes, entries)
         self.extras = [digits(self.moments.terms)] if self.moments else []
         """What a tally adds up besides the weight of each class: residuals and, after `count_rows`, rows."""
 

@@ -47,7 +47,8 @@ def with_each_side(level: Level, batch: Batch) -> tuple[Batch, list[Floats]]:
         known[1::2, 1] += missing
     node, feature = batch.node.take(candidate), batch.feature.take(candidate)
     low, high, test = batch.low.take(candidate), batch.high.take(candidate), batch.test
-    return Batch(node, feature, batch.sums, low, high, (lambda i: test(i // 2)) if test else None), figures
+    runs = batch.runs and batch.runs.take(candidate)
+    return Batch(node, feature, batch.sums, low, high, (lambda i: test(i // 2)) if test else None, runs), figures
 
 
 def is_it_missing(level: Level) -> Batch:

@@ -10,6 +10,7 @@ from ptree.engine.columns import Columns
 from ptree.engine.level import Children, Level
 from ptree.engine.segments import offsets, owners
 from ptree.engine.sorting import by_key
+from ptree.spec.medians import Medians
 from ptree.spec.numeric import Moments
 from ptree.spec.partition import Node, Trail
 from ptree.tree.schema import L, L_co
@@ -33,6 +34,7 @@ def nodes_of(data: Dataset[L], children: Children, trails: Sequence[Trail], dept
     targets = (data.numbers if moments else data.targets).take(rows)
     counts, weight, size = children.counts.T.copy(), children.weight.tolist(), children.size.tolist()
     moments = moments and moments.take(np.arange(len(children)), entries)
+    medians = children.medians and children.medians.take(np.arange(len(children)), entries)
 
     nodes: list[Node[L] | None] = [None] * len(children)
     fill = object.__setattr__
@@ -49,13 +51,19 @@ def nodes_of(data: Dataset[L], children: Children, trails: Sequence[Trail], dept
         fill(node, "counts", counts[i])
         fill(node, "weight", weight[i])
         fill(node, "size", size[i])
-        fill(node, "moments", moments and _of_one_node(moments, i, start, stop))
+        fill(node, "moments", moments and _moments_of_one(moments, i, start, stop))
+        fill(node, "medians", medians and _medians_of_one(medians, i, start, stop))
     return nodes
 
 
-def _of_one_node(moments: Moments, i: int, start: int, stop: int) -> Moments:
+def _moments_of_one(moments: Moments, i: int, start: int, stop: int) -> Moments:
     by_node = [each[i : i + 1] for each in moments[:-2]]
     return Moments._make([*by_node, moments.residuals[start:stop], moments.terms[start:stop]])
+
+
+def _medians_of_one(medians: Medians, i: int, start: int, stop: int) -> Medians:
+    by_node = [each[i : i + 1] for each in medians[:5]]
+    return Medians._make([*by_node, medians.ranks[start:stop], medians.shares[start:stop], medians.distances])
 
 
 def level_of(columns: Columns, nodes: Sequence[Node[object]]) -> Level:

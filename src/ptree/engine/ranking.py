@@ -19,7 +19,7 @@ FEW_VALUES = 8000
 def is_small(level: Level) -> bool:
     """Whether all the columns of this level are best ranked together."""
     cells = len(level.rows) * len(level.data.cells)
-    if level.data.cells.size > SMALL_TABLE or cells > 8 * FEW_VALUES:
+    if level.medians or level.data.cells.size > SMALL_TABLE or cells > 8 * FEW_VALUES:
         return False
     values = int(np.minimum(len(level) * level.columns.all_ranked.sizes, len(level.rows)).sum())
     return (values * max(2, level.classes) // 2 + cells // 8) <= FEW_VALUES

@@ -11,6 +11,7 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.engine.candidates import Batch, two_way
 from ptree.engine.estimates import SHARE_MARGIN, Estimator, Gains, Sides, estimator, minimums, unbeatable
 from ptree.engine.level import Level
+from ptree.engine.medians import AbsoluteError
 from ptree.engine.segments import BLOCK, begins, blocks, owners, ranges, running, uneven_blocks
 from ptree.spec.options import Options
 from ptree.spec.weights import Sums
@@ -68,7 +69,7 @@ def _promising(level: Level, options: Options) -> tuple[Indices, Indices | None]
 
     With them comes the number of known entries, columns x nodes, if any column has gaps.
     """
-    estimate, each_feature = estimator(level, options), options.criterion == "gain_ratio"
+    estimate, each_feature = _estimator(level, options), options.criterion == "gain_ratio"
     length, best = len(level.rows), np.zeros(len(level))
     known = np.tile(level.sizes, (len(level.order), 1)) if level.columns.swept.gaps.any() else None
     found, gains = [], []
@@ -95,6 +96,10 @@ def _promising(level: Level, options: Options) -> tuple[Indices, Indices | None]
         cuts = cuts[wanted]
     cuts.sort(kind="stable")  # a merge: they are in a few sorted runs
     return cuts[begins(cuts)] if options.missing_policy == "learned" else cuts, known
+
+
+def _estimator(level: Level, options: Options) -> Estimator:
+    return AbsoluteError(level, level.medians) if level.medians else estimator(level, options)
 
 
 class _Estimates(NamedTuple):

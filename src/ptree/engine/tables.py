@@ -43,8 +43,8 @@ class Table:
     def __init__(self, options: Options, level: Level, nodes: Sequence[Node[object]], listed: Batch) -> None:
         self.options, self.level, self.nodes, self.listed = options, level, nodes, listed
         opens = begins(listed.node) | begins(listed.feature)
-        if listed.order is not None:
-            opens |= begins(listed.order)
+        if listed.runs:
+            opens |= begins(listed.runs.order)
         figures, self.missing = [*level.rounded(listed.sums)], missing_weight(level, listed)
         self.places: Indices = np.arange(len(opens))
         """By candidate: its position in `listed`, which also has the candidates that a minimum rules out."""

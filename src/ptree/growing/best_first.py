@@ -6,7 +6,6 @@ from functools import partial
 from attrs import evolve
 
 from ptree.growing.learners import Choice, Learner
-from ptree.spec.medians import median_and_impurity
 from ptree.spec.options import Options
 from ptree.spec.partition import Node
 from ptree.spec.turns import Waiting, impurity_shares, split_in_turn
@@ -34,14 +33,8 @@ def best_first(root: Node[object], learner: Learner, choose: Callable[[Node[obje
 
 def priorities(root: Node[object]) -> Callable[[Node[object], float], float]:
     """From a node and its score: gain × weight, as a share of the root's weight and impurity (rule 18.1)."""
-    criterion = root.data.schema.criterion
-    absolute_error = (median_and_impurity(root)[1] or 1) if criterion == "absolute_error" else None
 
     def priority(node: Node[object], score: float) -> float:
-        if absolute_error:
-            share = median_and_impurity(node)[1] / absolute_error
-        else:
-            share = impurity_shares(criterion, node.moments, root.moments).item()
-        return score * share * node.weight / root.weight
+        return score * impurity_shares(root.data.schema.criterion, node, root).item() * node.weight / root.weight
 
     return priority

@@ -15,7 +15,7 @@ from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.growing.checks import with_checks
 from ptree.growing.learners import Choice, Dialect, Learner, TextbookStep
-from ptree.spec import medians, numeric
+from ptree.spec import absolute_error, numeric
 from ptree.spec.candidates import Candidates, cuts, multiway, one_vs_rest
 from ptree.spec.costs import with_costs
 from ptree.spec.extra_subsets import extra_subsets
@@ -94,8 +94,8 @@ def candidates(options: Options, node: Node[object], feature: Feature) -> Iterat
 
 def score(options: Options, node: Node[object], batch: Candidates) -> Floats:
     """The gain (rule 4.4). For a numeric target it is a share of the node's impurity (rule 15.3)."""
-    if options.criterion == "absolute_error":
-        return medians.gain(node, batch)
+    if node.medians:
+        return absolute_error.gain(node, node.medians, batch)
     if node.moments:
         poisson = options.criterion == "poisson"
         return numeric.gain(poisson, batch.counts, batch.missing, batch.residuals, node.moments.spread)

@@ -10,7 +10,7 @@
 | `leaves` | 7 |
 | `ties` | 5.1, 8 |
 | `estimates` | 12.1 |
-| `numeric`, `medians` | 15 |
+| `numeric`, `medians`, `absolute_error` | 15 |
 | `missing`, `surrogates` | 16 |
 | `costs` | 17 |
 

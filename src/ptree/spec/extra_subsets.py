@@ -24,7 +24,7 @@ def extra_subsets(node: Node[object], feature: Discrete, with_missing: bool) -> 
     if node.data.schema.criterion == "poisson":
         yield from _with_the_zeros(node, feature, with_missing)
     elif node.data.schema.criterion == "absolute_error":
-        yield from _by_two_medians(node, feature, with_missing)
+        yield from _around_two_medians(node, feature, with_missing)
 
 
 def _with_the_zeros(node: Node[object], feature: Discrete, with_missing: bool) -> Iterator[Candidates]:
@@ -61,28 +61,37 @@ def zeros_test(feature: Discrete, codes: Floats, is_zero: Mask, other: int) -> D
     return subset_test(feature, codes[first], codes[~first])
 
 
-def _by_two_medians(node: Node[object], feature: Discrete, with_missing: bool) -> Iterator[Candidates]:
-    """In the best split, each value takes the branch whose median suits it better. So search the pairs of medians."""
-    codes, ranks = distinct_values(node.cells(feature.name))
-    if len(codes) < 3:  # two values can be split in only one way
-        return
-    losses = _losses(node, feature, np.where(ranks == NO_BRANCH, len(codes), ranks) if with_missing else ranks)
+def _around_two_medians(node: Node[object], feature: Discrete, with_missing: bool) -> Iterator[Candidates]:
+    cells = node.cells(feature.name)
+    codes, _ = distinct_values(cells)
+    if len(codes) > 2:  # two values can be split in only one way
+        first = by_two_medians(feature, cells, node.data.numbers[node.rows], node.weights / node.weight, with_missing)
+        if first.any() and not first.all():
+            yield measure(node, subset_test(feature, codes[first], codes[~first]))
+
+
+def by_two_medians(feature: Discrete, cells: Floats, targets: Floats, shares: Floats, with_missing: bool) -> Mask:
+    """Which present values take the first branch of the best split, given each row's share of the node's weight.
+
+    In that split, each value takes the branch whose median suits it better. So the search is over pairs of medians.
+    """
+    codes, ranks = distinct_values(cells)
+    groups = np.where(ranks == NO_BRANCH, len(codes), ranks) if with_missing else ranks
+    losses = _losses(feature, groups, targets, shares)
     low, high = _best_pair(losses)
-    first = reaches(losses[high], losses[low])[: len(codes)]
-    if first.any() and not first.all():
-        yield measure(node, subset_test(feature, codes[first], codes[~first]))
+    first: Mask = reaches(losses[high], losses[low])
+    return first[: len(codes)]
 
 
-def _losses(node: Node[object], feature: Discrete, groups: Indices) -> Floats:
+def _losses(feature: Discrete, groups: Indices, targets: Floats, shares: Floats) -> Floats:
     """Distinct targets x groups: the loss of a group's rows against a target, as a share of the node's own loss."""
     counted, width = groups != NO_BRANCH, int(groups.max()) + 1
-    targets, ranks = np.unique(node.data.numbers[node.rows], return_inverse=True)
+    targets, ranks = np.unique(targets, return_inverse=True)
     if len(targets) * width > MAX_MEDIAN_PAIRS:
         raise PtreeError(
             f"feature {feature.name!r} has too many values ({width:,}) to find its best subset under absolute_error "
             f"with {len(targets):,} different targets; split it one_vs_rest, or leave it out"
         )
-    shares = node.weights / node.weight
     steps = np.ldexp(np.diff(targets), -np.frexp(targets[-1] - targets[0])[1])[:, None]  # scaled, not to underflow
 
     def against_each_target(weights: Floats) -> Floats:

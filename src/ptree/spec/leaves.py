@@ -7,7 +7,6 @@ import numpy as np
 
 from ptree.arrays import Floats, Mask
 from ptree.spec.costs import cheapest
-from ptree.spec.medians import median_and_impurity
 from ptree.spec.options import Options
 from ptree.spec.partition import Node
 from ptree.spec.ties import TOLERANCE, at_least, first_heaviest, heaviest
@@ -65,8 +64,8 @@ def leaf_for(node: Node[L]) -> Leaf[L]:
     if node.moments is None:
         label = cheapest(node.counts, schema.costs) if schema.costs else heaviest(node.counts)
         return Leaf(schema.classes[label], tuple(node.counts.tolist()), schema)
-    if schema.criterion == "absolute_error":
-        value, impurity = median_and_impurity(node)
+    if node.medians:
+        value, impurity = node.medians.value.item(), node.medians.impurity.item()
     else:
         value, impurity = node.moments.mean.item(), node.moments.impurity.item()
     return Leaf(cast(L, value), (node.weight,), schema, impurity=impurity)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ptree.arrays import Floats, Indices
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
+from ptree.spec.medians import Medians, medians_by
 from ptree.spec.numeric import Moments, moments
 from ptree.spec.weights import Digits, Sums, digits, total
 from ptree.tree.questions import NO_BRANCH, Groups, Test, ThresholdTest, bare
@@ -53,6 +54,8 @@ class Node(Generic[L_co]):
     """The number of rows, where a divided row counts its fraction (rule 7.2)."""
     moments: Moments | None = field(init=False, repr=False)
     """The mean and more, if the target is a number."""
+    medians: Medians | None = field(init=False, repr=False)
+    """The median and more, under absolute error."""
     terms: Digits = field(init=False, repr=False)
     """What the rows add to a tally."""
     columns: Indices = field(init=False, repr=False)
@@ -71,12 +74,14 @@ class Node(Generic[L_co]):
         sums = exact.rounded(exact.tally(np.concatenate(columns), COUNTS.start + class_count))
         weight = float(total(sums[COUNTS]))
 
-        numbers = figures = None
+        numbers = figures = medians = None
         if criterion:  # it adds its residual too
             numbers = data.numbers.take(self.rows)
             figures = moments(criterion == "poisson", numbers, self.weights, zeros, np.array([weight]))
             exact = digits(np.concatenate([*terms, figures.terms]))
             columns.append(zeros + RESIDUALS)
+            if criterion == "absolute_error":
+                medians = medians_by(zeros, numbers, self.weights, np.array([weight]))
 
         set_field = partial(object.__setattr__, self)
         set_field("targets", classes if numbers is None else numbers)
@@ -84,6 +89,7 @@ class Node(Generic[L_co]):
         set_field("weight", weight)
         set_field("size", sums.item(ROWS))
         set_field("moments", figures)
+        set_field("medians", medians)
         set_field("terms", exact)
         set_field("columns", np.array(columns))
 

@@ -1,11 +1,12 @@
 """Which leaf is split next, when a tree may have only so many leaves (rule 18)."""
 
 from collections.abc import Callable, Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from ptree.arrays import Floats
+from ptree.spec.medians import Medians
 from ptree.spec.numeric import Moments
 from ptree.spec.ties import reaches
 
@@ -33,10 +34,22 @@ def split_in_turn(root: Iterable[Waiting], max_leaves: int) -> None:
             waiting[first:first] = children if room else []
 
 
-def impurity_shares(criterion: str | None, nodes: Moments | None, root: Moments | None) -> Floats:
-    """What a score of 1 at some nodes is worth at the root (rule 15.3). The impurities themselves might underflow."""
-    if nodes is None or root is None:
+class HasImpurity(Protocol):
+    """One node, or all those of a depth."""
+
+    @property
+    def moments(self) -> Moments | None: ...
+    @property
+    def medians(self) -> Medians | None: ...
+
+
+def impurity_shares(criterion: str | None, nodes: HasImpurity, root: HasImpurity) -> Floats:
+    """What a score of 1 at some nodes is worth at the root (rule 15.3)."""
+    if nodes.medians and root.medians:
+        return nodes.medians.impurity / (root.medians.impurity.item() or 1)
+    if not nodes.moments or not root.moments:
         return np.ones(1)
-    power = 1 if criterion == "poisson" else 2
-    shares: Floats = nodes.spread / (root.spread.item() or 1) * (nodes.unit / root.unit) ** power
+    # The impurities themselves might underflow.
+    units = (nodes.moments.unit / root.moments.unit) ** (1 if criterion == "poisson" else 2)
+    shares: Floats = nodes.moments.spread / (root.moments.spread.item() or 1) * units
     return shares
