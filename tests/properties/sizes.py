@@ -26,6 +26,7 @@ OTHER_SIZES = {
     "MANY_CANDIDATES": (0,),
     "FEW_KEYS": (0,),
     "SHORT": (0,),
+    "MOST_BRANCHES": (2,),
     "MOST_CELLS": (24, 64),
     "MOST_ENTRIES": (1, 4),
     "MOST_FIGURES": (40, 200),

@@ -58,7 +58,7 @@ def test_grow_equals_build_on_real_tables(name):
     presets = [ptree.ID3, ptree.C45, ptree.CART]
     if data.schema.regression:
         presets = [ptree.Options(criterion=name, discrete="ordered_subset", max_depth=5) for name in tables.NUMERIC]
-    others = [attrs.evolve(presets[-1], missing_policy=name, min_branch_rows=8) for name in tables.POLICIES[1:4]]
+    others = [attrs.evolve(presets[-1], missing_policy=name, min_branch_rows=8) for name in tables.POLICIES[1:]]
     others.append(attrs.evolve(presets[0], max_leaves=7))
     for options in presets + others:
         assert_same_bytes(ptree.grow(data, options), ptree.build(data, options))

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+from attrs import evolve
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.engine import candidates
@@ -22,8 +23,9 @@ from ptree.engine.missing import (
     with_each_side,
 )
 from ptree.engine.ranking import is_small, ranked_bins
-from ptree.engine.routes import Lookup, Routes
+from ptree.engine.routes import Lookup, Routes, surrogate_routes
 from ptree.engine.segments import BLOCK, begins
+from ptree.engine.surrogates import surrogates_of
 from ptree.engine.sweeping import screened_cuts
 from ptree.spec import numeric
 from ptree.spec.candidates import midpoint
@@ -73,6 +75,9 @@ def best_of(options: Options, level: Level, contenders: Scored, makers: Sequence
     splits, sides = splits_of(level, chosen, makers), np.zeros(len(level), np.intp)
     sides[chosen.node] = chosen.position % 2  # see `with_each_side`
     splits.routes.missing = missing_branches(options.missing_policy, level, splits.routes, sides)
+    if options.missing_policy == "surrogate" and len(chosen.node):
+        splits = splits._replace(surrogates=surrogates_of(level, evolve(splits.routes, missing=None)))
+        splits.routes.surrogates = surrogate_routes(splits.surrogates, level.data.schema)
     return splits
 
 

@@ -39,6 +39,8 @@ class Splits(NamedTuple):
     gains: Floats
     tests: Sequence[DiscreteTest] = ()
     """Those that `routes.listed` numbers, from 1."""
+    surrogates: Sequence[tuple[Surrogate, ...]] = ()
+    """By node, under the policy `surrogate`."""
 
     def as_tests(self, schema: Schema[object]) -> Iterator[Test | None]:
         routes = self.routes
@@ -48,12 +50,13 @@ class Splits(NamedTuple):
                 continue
             feature = schema.features[position]
             missing = None if routes.missing is None or routes.missing[i] == NO_BRANCH else routes.missing.item(i)
+            surrogates = self.surrogates[i] if self.surrogates else ()
             if isinstance(feature, Discrete):
                 place = 0 if routes.listed is None else routes.listed[i]
                 groups = self.tests[place - 1].values if place else _one_value(feature, high)
-                yield DiscreteTest(feature.name, groups, missing)
+                yield DiscreteTest(feature.name, groups, missing, surrogates)
             else:
-                yield ThresholdTest(feature.name, high, missing)
+                yield ThresholdTest(feature.name, high, missing, surrogates)
 
 
 def _one_value(feature: Discrete, code: float) -> Groups:
@@ -78,6 +81,7 @@ class Forest(Generic[L]):
         self.splits: list[tuple[Indices, Indices, Indices, Indices, Indices]] = []
         self.thresholds: list[Floats] = []
         self.tests: list[DiscreteTest] = []
+        self.surrogates: dict[int, tuple[Surrogate, ...]] = {}
         self.add_nodes(roots)
 
     def add_tests(self, numbers: Indices, splits: Splits) -> None:
@@ -88,6 +92,8 @@ class Forest(Generic[L]):
         self.splits.append((numbers, routes.feature, routes.width, missing, listed))
         self.thresholds.append(routes.high)
         self.tests += splits.tests
+        if splits.surrogates:
+            self.surrogates.update(zip(numbers.tolist(), splits.surrogates, strict=True))
         if self.size + routes.width.sum() > (limit := most_nodes(len(self.schema.classes))) * self.roots:
             _, feature, width, _, _ = map(np.concatenate, zip(*self.splits, strict=True))
             branches = np.bincount(feature, width).astype(np.intp).tolist()
@@ -133,8 +139,9 @@ class Forest(Generic[L]):
             asks = self._groups(feature[own], high[own], listed[own]) if kind is DiscreteSplit else high[own].tolist()
             sides = [None if side < 0 else side for side in missing[own].tolist()] if missing.max() >= 0 else _NONE
             counts, value, impurity = self._fields(figures.take(number[own], axis=1))
-            children, no_surrogates = _children(nodes, first[own], width[own]), repeat(tuple[Surrogate, ...]())
-            own_fields = names[feature[own]].tolist(), asks, children, counts, repeat(schema), sides, no_surrogates
+            children = _children(nodes, first[own], width[own])
+            surrogates = map(self.surrogates.get, number[own].tolist()) if self.surrogates else repeat(())
+            own_fields = names[feature[own]].tolist(), asks, children, counts, repeat(schema), sides, surrogates
             _fill(kind, nodes[number[own]].tolist(), *own_fields, value, impurity)
         trees: list[Tree[L]] = nodes[: self.roots].tolist()
         return trees

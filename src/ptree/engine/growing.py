@@ -21,7 +21,7 @@ from ptree.spec.leaves import stops
 from ptree.spec.options import Options
 from ptree.spec.turns import Waiting, impurity_shares, split_in_turn
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import L, Schema
+from ptree.tree.schema import Discrete, L, Schema
 
 Progress: TypeAlias = Callable[[float], object] | None
 """Is told, after each depth, what share of the weight has reached its leaves."""
@@ -29,15 +29,19 @@ Progress: TypeAlias = Callable[[float], object] | None
 FOREST_ENTRIES = 2**15
 """Trees are grown together until they have this many rows between them. More would only spill out of the cache."""
 
+MOST_BRANCHES = 64
+"""The search for surrogates keeps a sum for each branch and entry of a depth, which wider splits make too many."""
+
 
 def knows(options: Options, schema: Schema[object]) -> bool:
     """Whether the engine can grow under these options. The definition grows under any."""
-    never_multiway = options.discrete != "multiway" or schema.all_continuous
+    values = max((len(each.values) for each in schema.features if isinstance(each, Discrete)), default=0)
+    branches = values if options.discrete == "multiway" else 2
     in_runs = options.discrete in ("one_vs_rest", "ordered_subset") or schema.all_continuous
     return (
         options.reuse_continuous
-        and options.missing_policy != "surrogate"
-        and (options.missing_policy != "learned" or never_multiway)
+        and (options.missing_policy != "learned" or options.discrete != "multiway" or schema.all_continuous)
+        and (options.missing_policy != "surrogate" or branches <= MOST_BRANCHES)
         and (options.criterion != "absolute_error" or in_runs)
     )
 

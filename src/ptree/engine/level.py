@@ -1,6 +1,7 @@
 """The `(rows, weights)` of all the nodes at one depth. An *entry* is one row at one node; a divided row has several."""
 
 from collections.abc import Iterator
+from copy import copy
 from functools import cached_property
 from itertools import pairwise
 
@@ -108,6 +109,12 @@ class Level:
     def fractions(self) -> Floats:
         """By entry: how much of its row it is."""
         return np.ones(len(self.rows)) if self.full is None else self.weights / self.full
+
+    def with_classes(self, targets: Indices, classes: int) -> "Level":
+        """The same entries with other classes, for `tally` and `rounded` alone."""
+        other = copy(self)
+        other.targets, other.classes, other.extras = targets, classes, []
+        return other
 
     def count_rows(self) -> None:
         """From now on, tallies count the rows too."""

@@ -14,7 +14,7 @@ from ptree.limits import MAX_CELLS, MAX_ROWS
 from ptree.spec.partition import branch_shares
 from ptree.spec.weights import sums_by
 from ptree.tree.nodes import DiscreteSplit, ThresholdSplit, Tree
-from ptree.tree.questions import NO_BRANCH, DiscreteTest, Groups, Test, ThresholdTest
+from ptree.tree.questions import NO_BRANCH, DiscreteTest, Groups, Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Discrete, Schema
 
 SMALLER_TREE = "set min_branch_weight or max_depth, or leave out columns that are ids or mostly missing"
@@ -88,10 +88,15 @@ class Routes:
     """The first surrogate of each test, then the second ...; each with where its branches lead, end to end."""
 
     def take(self, tests: Indices) -> "Routes":
-        """Some of the tests, none of which may have surrogates."""
+        """Some of the tests."""
         listed, missing = (None if each is None else each[tests] for each in (self.listed, self.missing))
         low = None if self.low is None else self.low[tests]
-        return Routes(self.feature[tests], self.width[tests], self.high[tests], low, listed, self.lookup, missing)
+        surrogates = [
+            (other.take(tests), leads_to[ranges(offsets(other.width)[tests], other.width[tests])])
+            for other, leads_to in self.surrogates
+        ]
+        feature, width, high = self.feature[tests], self.width[tests], self.high[tests]
+        return Routes(feature, width, high, low, listed, self.lookup, missing, surrogates)
 
     def own_branches(self, tests: Indices, cells: Floats) -> Indices:
         """The branch that each cell takes at its test, or `NO_BRANCH`."""
@@ -135,12 +140,17 @@ def routes_of(tests: Sequence[Test | Tree[object] | None], schema: Schema[object
         raise PtreeError(f"feature {asking[i].feature!r} is {kind} threshold")
     _add_groupings(routes, {i: (test.feature, test.values) for i, test in groupings.items()}, schema)
 
-    having = {i: test.surrogates for i, test in zip(places.tolist(), asking, strict=True) if test.surrogates}
-    for rank in range(max(map(len, having.values()), default=0)):
-        stand_ins = {i: having[i][rank] for i in sorted(having) if rank < len(having[i])}
-        leads_to = np.array([branch for each in stand_ins.values() for branch in each.branches])
-        other = routes_of([stand_ins[i].test if i in stand_ins else None for i in range(len(tests))], schema)
-        routes.surrogates = [*routes.surrogates, (other, leads_to)]
+    routes.surrogates = surrogate_routes([getattr(test, "surrogates", ()) for test in tests], schema)
+    return routes
+
+
+def surrogate_routes(surrogates: Sequence[Sequence[Surrogate]], schema: Schema[object]) -> list[tuple[Routes, Indices]]:
+    """`Routes.surrogates`, from the surrogates of each test."""
+    routes = []
+    for rank in range(max(map(len, surrogates), default=0)):
+        tests = [own[rank].test if rank < len(own) else None for own in surrogates]
+        leads_to = [branch for own in surrogates if rank < len(own) for branch in own[rank].branches]
+        routes.append((routes_of(tests, schema), np.array(leads_to)))
     return routes
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ptree.arrays import Indices
+from ptree.arrays import Floats, Indices, Mask
 from ptree.spec.candidates import distinct_values, midpoint
 from ptree.spec.partition import Node, own_branches
 from ptree.spec.ties import at_least, first_heaviest, heaviest
@@ -42,9 +42,14 @@ def offers(node: Node[object], test: Test) -> list[Offer]:
     """Each other feature's offer, if it does better than sending every row down the heaviest branch."""
     branch = own_branches(node, test)
     known = branch != NO_BRANCH
-    to_beat = sums_by(branch[known], node.weights[known], test.width).max()
+    known_weights = sums_by(branch[known], node.weights[known], test.width)
     made = (offer_of(node, feature, branch) for feature in node.data.schema.features if feature.name != test.feature)
-    return [offer for offer in made if offer and not at_least(to_beat, offer.agreement)]
+    return [offer for offer in made if offer and beats_the_heaviest(np.array([offer.agreement]), known_weights).item()]
+
+
+def beats_the_heaviest(agreements: Floats, known_weights: Floats) -> Mask:
+    """Which offers agree with a split more than the rule that sends every row down its heaviest branch?"""
+    return ~at_least(known_weights.max(axis=-1, keepdims=True), agreements)
 
 
 def offer_of(node: Node[object], feature: Feature, branch: Indices) -> Offer | None:
@@ -60,16 +65,27 @@ def offer_of(node: Node[object], feature: Feature, branch: Indices) -> Offer | N
 
     if isinstance(feature, Discrete):
         weights = exact.rounded(sums)  # values x branches
-        leads_to = taken[heaviest(weights)]
-        used = tuple(np.unique(leads_to).tolist())
-        groups = tuple(tuple(feature.values[int(code)] for code in values[leads_to == each]) for each in used)
-        return Offer(Surrogate(DiscreteTest(feature.name, groups), used), float(total(weights.max(axis=1))))
+        return Offer(grouped(feature, values, taken[heaviest(weights)]), float(total(weights.max(axis=1))))
 
     running = sums.cumsum(axis=1)
     below, above = exact.rounded(running[:, :-1]), exact.rounded(running[:, -1:] - running[:, :-1])  # cuts x branches
-    agreement = below.max(axis=1) + above.max(axis=1)
+    agreement = agreement_of_cuts(below, above)
     best = int(heaviest(agreement))
     cut = ThresholdTest(feature.name, midpoint(values[best], values[best + 1]).item())
     return Offer(
         Surrogate(cut, (taken.item(heaviest(below[best])), taken.item(heaviest(above[best])))), agreement.item(best)
     )
+
+
+def agreement_of_cuts(below: Floats, above: Floats) -> Floats:
+    """Each side of a cut leads to the branch that most of its weight takes. Both arguments are cuts x branches."""
+    agreement: Floats = below.max(axis=-1) + above.max(axis=-1)
+    return agreement
+
+
+def grouped(feature: Discrete, codes: Floats, leads_to: Indices) -> Surrogate:
+    """The surrogate that leads each of some values to a branch. It has a group for each branch that gets a value."""
+    values, branches = [feature.values[int(code)] for code in codes.tolist()], leads_to.tolist()
+    used = tuple(sorted(set(branches)))
+    groups = [tuple(value for value, to in zip(values, branches, strict=True) if to == branch) for branch in used]
+    return Surrogate(DiscreteTest(feature.name, tuple(groups)), used)
