@@ -77,7 +77,10 @@ def _figures(nodes: list[Tree[object]]) -> Floats | None:
 
 def _agree(theirs: Floats, nodes: Children, data: Dataset[object]) -> Mask:
     """Are these figures the nodes' own, to well within what an audit allows?"""
-    if own := nodes.moments:
+    if medians := nodes.medians:
+        ours = np.column_stack([nodes.weight, medians.value, medians.impurity])
+        room = np.column_stack([1e-10 * nodes.weight, 0 * nodes.weight, 1e-10 * medians.impurity])
+    elif own := nodes.moments:
         ours = np.column_stack([nodes.weight, own.mean, own.impurity])
         in_mean = 1e-15 * np.abs(own.mean) + 1e-12 * own.unit * own.deviation
         room = np.column_stack([1e-10 * nodes.weight, in_mean, 1e-10 * own.impurity + totals(data).error])
@@ -111,8 +114,9 @@ def _choose(peer: Growth, level: Level) -> Splits:
     missing, left, right = (np.bincount(level.node, branch == each, size) for each in (NO_BRANCH, LEFT, RIGHT))
     routes.missing = np.where(missing > 0, sides, larger_side(left, right))
 
-    unit = level.moments.impurity if level.moments else 1
-    impurity = level.moments.impurity if level.moments else peer.class_impurity(proportions(level.counts.T))
+    numeric = level.medians or level.moments
+    unit = numeric.impurity if numeric else 1
+    impurity = numeric.impurity if numeric else peer.class_impurity(proportions(level.counts.T))
     routes.width *= peer.is_enough(data, level.weight / totals(data).weight * unit, splits.gains, impurity)
 
     unsure = np.zeros(size, bool)
