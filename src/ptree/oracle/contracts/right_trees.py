@@ -50,10 +50,10 @@ class RightTrees:
         for ruling in self.rulings(node):
             if ruling.gave_up:
                 raise ruling.gave_up
+            if ruling.choice and ruling.best:  # the learner's own choice comes first, since it needs no comparison
+                yield ruling.best
             if ruling.allows:
                 yield None
-            if ruling.best:
-                yield ruling.best
             yield from ruling.winners()
 
     def right_tests(self, node: Node[object]) -> Iterator[Test | None]:
