@@ -153,3 +153,21 @@ def test_the_engine_changes_no_finding(change, seed):
             assert list(judge.findings(tree, data)) == without
         outcomes.append(outcome_of(without))
     assert outcomes == {"2 drawn": ["pass", "pass"], "an objection": ["fail", "fail"]}.get(change, ["pass", "fail"])
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_the_engine_changes_no_report_under_a_peer_or_a_convention(seed):
+    rng = np.random.default_rng(seed)
+    X = np.where(rng.random((40, 4)) < 0.1 * (seed % 2), np.nan, rng.integers(5, size=(40, 4)) / 10)
+    data = ptree.dataset(X, rng.integers(2, size=40), weights=rng.integers(1, 3, size=40))
+    options, conventions = [
+        (sklearn.options(min_samples_leaf=2), {}),
+        (sklearn.options(ccp_alpha=0.02), {}),
+        (ptree.CART, {"float32": True}),
+        (IMPUTE, {"impute_unweighted": True}),
+    ][seed // 3]
+    reversed_columns = ptree.dataset(X[:, ::-1], data.labels, weights=data.weights, names=data.features[::-1])
+    for tree in ptree.build(data, options), ptree.build(reversed_columns, options), ptree.build(data, ptree.C45):
+        without = ptree.audit(tree, data, options, conventions=conventions)
+        with mock.patch("ptree.oracle.contracts.shortcuts.SHORTLIST_CELLS", 0):
+            assert ptree.audit(tree, data, options, conventions=conventions) == without

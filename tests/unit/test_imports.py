@@ -121,3 +121,16 @@ def test_the_rarer_parts_load_on_first_use():
     )
     assert "function fit" in subprocess.check_output([sys.executable, "-c", code], text=True)
     assert not hasattr(ptree, "pears")
+
+
+def test_no_modules_of_the_oracle_or_the_peers_import_each_other():
+    def module(file):
+        return ".".join(("ptree", *file.relative_to(SOURCE).with_suffix("").parts))
+
+    files = {module(file): file for file in FILES if package(file) in ("oracle", "peers") and file.stem != "__init__"}
+    graph = {
+        name: {each for full in imports(file) for each in (full, full.rpartition(".")[0]) if each in files}
+        for name, file in files.items()
+    }
+    assert "ptree.oracle.contracts.contract" in graph["ptree.peers.weka.contract"]
+    TopologicalSorter(graph).prepare()  # raises on a cycle

@@ -87,7 +87,7 @@ def by_class(weights: Iterable[float], schema: Schema[object], digits: int = 6) 
 
 
 def costs_of_labels(counts: Sequence[float], schema: Schema[object]) -> str:
-    """What each label would cost, under a schema that has prices (rule 17.2)."""
+    """What each label would cost, under a schema that has costs (rule 17.2)."""
     return f"cost of each label ({by_class(expected_costs(np.array(counts), schema.costs or ()), schema)})"
 
 

@@ -73,7 +73,7 @@ def with_thresholds(cuts: Candidates, thresholds: Floats, missing: Indices | int
     return evolve(cuts, test=test)
 
 
-def with_gaps(node: Node[object], cuts: Sequence[Candidates]) -> tuple[list[Candidates], list[Candidates]]:
+def with_missing_rows(node: Node[object], cuts: Sequence[Candidates]) -> tuple[list[Candidates], list[Candidates]]:
     """All the cuts with the rows whose value is missing on the left, and all with those rows on the right."""
     both = [each for batch in cuts if len(batch.score) for each in with_each_side(node, batch)]
     left, right = ([each.take(np.arange(side, len(each.score), 2)) for each in both] for side in (LEFT, RIGHT))

@@ -1,14 +1,17 @@
-"""Reading what a user hands to scikit-learn's or rpart's `options` and `load`."""
+"""Checks of what a user gives to a peer's `options` and `load`."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from math import inf
 from numbers import Integral
-from typing import TypeVar, cast
+from typing import Any, TypeAlias, TypeVar, cast
+
+from attrs import Attribute
 
 from ptree.data.values import is_number, matcher
 from ptree.errors import PtreeError
 
 T = TypeVar("T")
+Validator: TypeAlias = Callable[[object, "Attribute[Any]", object], None]
 
 
 def is_whole(value: object, least: float, most: float = inf) -> bool:
@@ -21,8 +24,23 @@ def is_within(value: object, least: float = -inf, most: float = inf) -> bool:
     return is_number(value) and least <= number <= most and abs(number) < inf
 
 
+def must_be(expected: str, is_valid: Callable[[Any], object], flag: str = "") -> Validator:
+    """An attrs validator that refuses a parameter by its name, and by its command-line flag if it has one."""
+
+    def validate(instance: object, attribute: "Attribute[Any]", value: object) -> None:
+        if not is_valid(value):
+            raise PtreeError(f"{attribute.name}{f' ({flag})' if flag else ''} must be {expected}, not {value!r}")
+
+    return validate
+
+
+def one_of(*choices: object) -> Validator:
+    listed = [repr(each) for each in choices if each is not None]
+    return must_be(" or ".join(listed) if len(listed) < 3 else f"one of {', '.join(listed)}", choices.__contains__)
+
+
 def refuse_others(peer: str, given: Mapping[str, object], idle: Sequence[str], fixed: Mapping[str, object]) -> None:
-    """Refuse options by name, but for those that change nothing and those that are left at their fixed default."""
+    """Refuse these options, unless they are `idle`, which change no tree, or are left at their `fixed` default."""
     for name, value in given.items():
         if name in fixed and not (type(value) is type(fixed[name]) and value == fixed[name]):
             raise PtreeError(f"{peer}'s {name}={value!r} is not supported, only {name}={fixed[name]!r}")

@@ -1,4 +1,4 @@
-"""The places where two trees part, as frozen data and as text."""
+"""The places where two trees differ, as frozen data and as text."""
 
 from typing import Literal, TypeAlias
 
@@ -16,7 +16,7 @@ MOST_ROWS_SHOWN = 10
 
 @frozen
 class Difference:
-    """One place where two trees part. The fields from `tie` on are known only where rows of the data come."""
+    """One place where two trees differ. The fields from `tie` on are known only where rows of the data come."""
 
     kind: Kind
     path: Path

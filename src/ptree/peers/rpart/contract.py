@@ -61,7 +61,7 @@ def _unlisted(rpart: Rpart, node: Node[object], test: Test) -> Candidates | Stop
 
 
 def _objection(maxsurrogate: int, node: Node[object], test: Test) -> Stop | None:
-    """Where no row needs them, a test may leave out its surrogates and its missing branch. But see `_omissions`."""
+    """Check a test's surrogates and its missing branch. If no row needs them, `_omissions` checks their absence."""
     is_needed = NO_BRANCH in own_branches(node, test)
     if (test.surrogates or is_needed) and not surrogates.are_right(node, test, maxsurrogate):
         return WRONG_SURROGATES
@@ -71,7 +71,7 @@ def _objection(maxsurrogate: int, node: Node[object], test: Test) -> Stop | None
 
 
 def _faults(rpart: Rpart, contract: Contract, tree: Tree[object], data: Dataset[object], budget: Budget) -> Faults:
-    """The tree may be from `rpart(cp=)` or from `prune(cp=)`. So its splits face no caps, but its leaves may."""
+    """The tree may come from `rpart(cp=)` or from `prune(cp=)`. So a cap may excuse a leaf, but bars no split."""
     require_shallow(tree)
     root, learner = Node(rpart.prepare(data)), evolve(rpart.learner, partition=cache(rpart.learner.partition))
     costs = root.data.schema.costs or 1 - np.eye(len(root.counts))

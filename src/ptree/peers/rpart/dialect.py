@@ -10,7 +10,7 @@ from math import isclose, log
 from typing import Literal
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 
 from ptree.arrays import Floats
 from ptree.data.align import align
@@ -18,7 +18,7 @@ from ptree.data.dataset import Dataset
 from ptree.data.values import as_value
 from ptree.errors import PtreeError
 from ptree.growing.learners import Dialect, Learner
-from ptree.peers.inputs import is_whole, is_within
+from ptree.peers.inputs import is_whole, is_within, must_be, one_of
 from ptree.peers.rpart import missing, splits, table
 from ptree.peers.rpart.complexity import MAX_DEPTH, Pruner, require_shallow, risk
 from ptree.pruning.recounting import node_counts
@@ -26,7 +26,6 @@ from ptree.spec.candidates import Candidates
 from ptree.spec.gain import Impurity, entropy, gini
 from ptree.spec.leaves import ONE_CLASS, ONE_VALUE, TOO_DEEP, Stop, leaf_for
 from ptree.spec.missing import with_tests
-from ptree.spec.options import require
 from ptree.spec.partition import Node
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Feature, L, Prices
@@ -34,33 +33,49 @@ from ptree.tree.schema import Feature, L, Prices
 FEW_ROWS = Stop("minsplit", "it has fewer rows than minsplit")
 
 
+def _is_factor(given: object) -> bool:
+    match given:
+        case str(), tuple(levels):
+            return bool(levels) and None not in map(as_value, levels)
+    return isinstance(given, str)
+
+
+def _are_amounts(values: object) -> bool:
+    return isinstance(values, tuple) and all(is_within(each, 0) for each in values) and any(values)
+
+
+def _is_prior(shares: tuple[float, ...] | None) -> bool:
+    return shares is None or (_are_amounts(shares) and isclose(sum(shares), 1))
+
+
+def _is_loss(rows: Prices | None) -> bool:
+    if rows is None:
+        return True
+    is_square = isinstance(rows, tuple) and all(_are_amounts(row) and len(row) == len(rows) for row in rows)
+    return is_square and bool(rows) and not np.diagonal(rows).any()
+
+
+_COUNT = must_be("a whole number, 0 or more", lambda value: is_whole(value, 0))
+_DEPTH = must_be(f"a whole number from 1 to {MAX_DEPTH}", lambda value: is_whole(value, 1, MAX_DEPTH))
+_FACTORS = must_be("names of features, alone or with their levels", lambda given: all(map(_is_factor, given)))
+_PRIOR = must_be("a share for each class, as in [0.3, 0.7], with a sum of 1", _is_prior)
+_LOSS = must_be("a row for each actual class, as in [[0, 1], [5, 0]], with 0 on the diagonal", _is_loss)
+
+
 @frozen(kw_only=True)
 class Rpart(Dialect):
     """Make one with `options`. The fields mean what the arguments of `rpart`, `rpart.control` and `parms` do."""
 
-    split: Literal["gini", "information"] = "gini"
-    minsplit: int = 20
-    minbucket: int = 7
-    cp: float = 0.01
-    maxdepth: int = MAX_DEPTH
-    ordered: table.Ordered = ()
-    maxsurrogate: int = 5
-    method: Literal["class", "anova"] | None = None
-    prior: tuple[float, ...] | None = None
-    loss: Prices | None = None
-
-    def __attrs_post_init__(self) -> None:
-        require(self, "method", self.method in (None, "class", "anova"), "'class' or 'anova'")
-        require(self, "split", self.split in ("gini", "information"), "'gini' or 'information'")
-        for name in "minbucket", "minsplit", "maxsurrogate":
-            require(self, name, is_whole(getattr(self, name), 0), "a whole number, 0 or more")
-        require(self, "cp", is_within(self.cp), "a finite number")
-        require(self, "maxdepth", is_whole(self.maxdepth, 1, MAX_DEPTH), "a whole number from 1 to 30")
-        require(self, "ordered", all(map(_is_factor, self.ordered)), "names of features, alone or with their levels")
-        is_prior = self.prior is None or (_are_amounts(self.prior) and isclose(sum(self.prior), 1))
-        require(self, "prior", is_prior, "a share for each class, as in [0.3, 0.7], with a sum of 1")
-        is_loss = self.loss is None or _is_loss(self.loss)
-        require(self, "loss", is_loss, "a row for each actual class, as in [[0, 1], [5, 0]], with 0 on the diagonal")
+    split: Literal["gini", "information"] = field(default="gini", validator=one_of("gini", "information"))
+    minsplit: int = field(default=20, validator=_COUNT)
+    minbucket: int = field(default=7, validator=_COUNT)
+    cp: float = field(default=0.01, validator=must_be("a finite number", is_within))
+    maxdepth: int = field(default=MAX_DEPTH, validator=_DEPTH)
+    ordered: table.Ordered = field(default=(), validator=_FACTORS)
+    maxsurrogate: int = field(default=5, validator=_COUNT)
+    method: Literal["class", "anova"] | None = field(default=None, validator=one_of(None, "class", "anova"))
+    prior: tuple[float, ...] | None = field(default=None, validator=_PRIOR)
+    loss: Prices | None = field(default=None, validator=_LOSS)
 
     @property
     def learner(self) -> Learner:
@@ -86,7 +101,7 @@ class Rpart(Dialect):
         return table.prepare(data, self.prior, self.loss, self.ordered)
 
     def shortcut(self, data: Dataset[L]) -> None:
-        table.require_orders(data, self.ordered)  # here, since an audit has them from its tree
+        table.require_orders(data, self.ordered)  # only `build` needs them: an audit reads them from its tree
 
     def stop(self, node: Node[object]) -> Stop | None:
         if node.targets.min() == node.targets.max():
@@ -99,7 +114,7 @@ class Rpart(Dialect):
             yield with_tests(batch.take(batch.rows.min(axis=1) >= self.minbucket), completed)
 
     def finish(self, tree: Tree[L], data: Dataset[L]) -> Tree[L]:
-        node_counts(tree)  # refuses a tree without them
+        node_counts(tree)  # refuses a tree without counts
         require_shallow(tree)
         root = Node(self.prepare(table.with_tree(align(data, tree.schema), tree)))
         return Pruner(self.learner, self.cp * risk(root)).prune(tree, root, cap=risk(root)).tree
@@ -112,19 +127,3 @@ class Rpart(Dialect):
     @property
     def impurity(self) -> Impurity:
         return gini if self.split == "gini" else entropy
-
-
-def _is_factor(given: object) -> bool:
-    match given:
-        case str(), tuple(levels):
-            return bool(levels) and None not in map(as_value, levels)
-    return isinstance(given, str)
-
-
-def _are_amounts(values: object) -> bool:
-    return isinstance(values, tuple) and all(is_within(each, 0) for each in values) and any(values)
-
-
-def _is_loss(rows: Prices) -> bool:
-    is_square = isinstance(rows, tuple) and all(_are_amounts(row) and len(row) == len(rows) for row in rows)
-    return is_square and bool(rows) and not np.diagonal(rows).any()

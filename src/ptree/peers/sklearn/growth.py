@@ -9,7 +9,7 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.data.dataset import Dataset
 from ptree.growing.learners import Choice, Dialect, Learner
 from ptree.growing.textbook import best, gain_unit, learner
-from ptree.peers.float32 import LEFT, RIGHT, with_gaps, with_thresholds
+from ptree.peers.float32 import LEFT, RIGHT, with_missing_rows, with_thresholds
 from ptree.peers.sklearn import rounding
 from ptree.peers.sklearn.parameters import IMPURITIES, Parameters, as_rows
 from ptree.peers.sklearn.rounding import EPSILON, share, totals
@@ -66,7 +66,7 @@ class Growth(Parameters, Dialect):
             batch = with_thresholds(batch, midpoint(below, above), larger_side(*batch.rows.T))
             batches.append(batch.take(can_part(below, above)))
         if np.isnan(node.cells(feature.name)).any():
-            left, right = with_gaps(node, batches)
+            left, right = with_missing_rows(node, batches)
             batches = [*right, *is_it_missing(node, feature), *left]
         for batch in batches:
             fits = self.fits(node, batch, margin)

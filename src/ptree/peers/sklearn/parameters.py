@@ -1,11 +1,11 @@
-"""The parameters of a scikit-learn tree, and the table as they have it."""
+"""The parameters of a scikit-learn tree, and the table as scikit-learn sees it."""
 
 from math import ceil
 from numbers import Integral
-from typing import Literal, TypeAlias, get_args
+from typing import Literal, TypeAlias
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from ptree.arrays import Floats
 from ptree.data.columns import NO_CODE
@@ -13,7 +13,7 @@ from ptree.data.dataset import Dataset
 from ptree.data.values import matcher
 from ptree.errors import PtreeError
 from ptree.peers.float32 import in_float32
-from ptree.peers.inputs import is_whole, is_within
+from ptree.peers.inputs import Validator, is_whole, is_within, must_be, one_of
 from ptree.spec.numeric import with_criterion
 from ptree.spec.options import NUMERIC_CRITERIA, require
 from ptree.tree.schema import L, NumericCriterion
@@ -41,40 +41,38 @@ class Unstated(str):
     __slots__ = ()
 
 
+def _is_fraction(value: float) -> bool:
+    return not isinstance(value, Integral) and is_within(value, 0, 1) and value > 0
+
+
+def _is_class_weight(given: object) -> bool:
+    return given in (None, "balanced") or (isinstance(given, tuple) and all(is_within(each, 0) for _, each in given))
+
+
+def _none_or_int(least: int) -> Validator:
+    return must_be(f"None or an int, {least} or more", lambda value: value is None or is_whole(value, least))
+
+
+_AMOUNT = must_be("a finite number, 0 or more", lambda value: is_within(value, 0))
+_HALF = must_be("from 0 to 0.5", lambda value: is_within(value, 0, 0.5))
+_SPLIT_ROWS = must_be("an int from 2, or in (0.0, 1.0]", lambda n: is_whole(n, 2) or _is_fraction(n))
+_LEAF_ROWS = must_be("an int from 1, or in (0.0, 1.0)", lambda n: is_whole(n, 1) or (_is_fraction(n) and n < 1))
+_WEIGHTS = must_be("None, 'balanced' or a mapping from class to a finite weight, 0 or more", _is_class_weight)
+
+
 @frozen(kw_only=True)
 class Parameters:
-    """The fields mean what the model's parameters do: a float of rows is a fraction."""
+    """The fields mean what the model's parameters do. A number of rows that is a float is a fraction of the table."""
 
-    criterion: str = Unstated("gini")
-    max_depth: int | None = None
-    min_samples_split: float = 2
-    min_samples_leaf: float = 1
-    min_weight_fraction_leaf: float = 0.0
-    min_impurity_decrease: float = 0.0
-    class_weight: ClassWeight = None
-    ccp_alpha: float = 0.0
-    max_leaf_nodes: int | None = None
-
-    def __attrs_post_init__(self) -> None:
-        def is_fraction(value: float) -> bool:
-            return not isinstance(value, Integral) and is_within(value, 0, 1) and value > 0
-
-        def is_listed(pairs: object) -> bool:
-            return isinstance(pairs, tuple) and all(is_within(factor, 0) for _, factor in pairs)
-
-        split, leaf, weight = self.min_samples_split, self.min_samples_leaf, self.class_weight
-        require(self, "criterion", self.criterion in get_args(Criterion), f"one of {', '.join(map(repr, IMPURITIES))}")
-        for name, least in ("max_depth", 1), ("max_leaf_nodes", 2):
-            valid = getattr(self, name) is None or is_whole(getattr(self, name), least)
-            require(self, name, valid, f"None or an int, {least} or more")
-        require(self, "min_samples_split", is_whole(split, 2) or is_fraction(split), "an int from 2, or in (0.0, 1.0]")
-        valid = is_whole(leaf, 1) or (is_fraction(leaf) and leaf < 1)
-        require(self, "min_samples_leaf", valid, "an int from 1, or in (0.0, 1.0)")
-        require(self, "min_weight_fraction_leaf", is_within(self.min_weight_fraction_leaf, 0, 0.5), "from 0 to 0.5")
-        valid = weight in (None, "balanced") or is_listed(weight)
-        require(self, "class_weight", valid, "None, 'balanced' or a mapping from class to a finite weight, 0 or more")
-        for name in "min_impurity_decrease", "ccp_alpha":
-            require(self, name, is_within(getattr(self, name), 0), "a finite number, 0 or more")
+    criterion: str = field(default=Unstated("gini"), validator=one_of(*IMPURITIES))
+    max_depth: int | None = field(default=None, validator=_none_or_int(1))
+    min_samples_split: float = field(default=2, validator=_SPLIT_ROWS)
+    min_samples_leaf: float = field(default=1, validator=_LEAF_ROWS)
+    min_weight_fraction_leaf: float = field(default=0.0, validator=_HALF)
+    min_impurity_decrease: float = field(default=0.0, validator=_AMOUNT)
+    class_weight: ClassWeight = field(default=None, validator=_WEIGHTS)
+    ccp_alpha: float = field(default=0.0, validator=_AMOUNT)
+    max_leaf_nodes: int | None = field(default=None, validator=_none_or_int(2))
 
     def prepare(self, data: Dataset[L]) -> Dataset[L]:
         """The table in float32, with each row's weight times its class's."""
@@ -105,7 +103,7 @@ def _balanced(data: Dataset[object]) -> Floats:
 
 
 def _listed(data: Dataset[object], pairs: tuple[tuple[object, float], ...]) -> Floats:
-    """A class that is left out weighs 1. A stray key beside one is a slip, which scikit-learn refuses too."""
+    """A class that is left out weighs 1. If a key is no class as well, it is a typo, which scikit-learn refuses too."""
     find = matcher(data.classes)
     given = {find(label): factor for label, factor in pairs}
     if None in given and len(given) <= len(data.classes) and not (data.targets == NO_CODE).any():

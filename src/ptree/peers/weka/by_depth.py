@@ -1,7 +1,6 @@
-"""J48's rules on the engine, for speed only. `J48.learner` is the definition, and gives the same tree."""
+"""J48's rules on the engine, for speed only. `Growth.learner` is the definition, and gives the same tree."""
 
 from functools import cache, reduce
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,16 +14,14 @@ from ptree.engine.level import Children, Level
 from ptree.engine.missing import missing_weight
 from ptree.engine.segments import begins
 from ptree.peers.weka import scoring
+from ptree.peers.weka.growth import Growth
 from ptree.spec.options import ID3
 from ptree.spec.weights import ONES, total
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import L
 
-if TYPE_CHECKING:
-    from ptree.peers.weka.dialect import J48
 
-
-def grow(data: Dataset[L], j48: "J48") -> Tree[L]:
+def grow(data: Dataset[L], j48: Growth) -> Tree[L]:
     rising = cache(lambda feature: np.sort(data.cells[feature]))
 
     def may_split(nodes: Children, depth: int) -> Mask:
@@ -52,7 +49,7 @@ def grow(data: Dataset[L], j48: "J48") -> Tree[L]:
     return growing.grow(data, data.weights[None], may_split, choose, scoring.SLACK)[0]
 
 
-def _offers(j48: "J48", level: Level, batch: Batch, number: int) -> Scored:
+def _offers(j48: Growth, level: Level, batch: Batch, number: int) -> Scored:
     (counts, rows), missing = level.rounded(batch.sums), missing_weight(level, batch)
     gains = scoring.gain(counts, missing)
     if batch.test:

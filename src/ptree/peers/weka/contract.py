@@ -14,7 +14,8 @@ from ptree.oracle.contracts.bounds import Bounds
 from ptree.oracle.contracts.budget import Budget
 from ptree.oracle.contracts.contract import BoundsOf, Contract, Errors, Faults, Pruning, Scored, ScoreError, Wording
 from ptree.oracle.contracts.textbook import BELOW_AVERAGE, contract_of, variations
-from ptree.peers.weka.dialect import AVERAGE_ALLOWANCE, J48, ratios_of
+from ptree.peers.weka.dialect import J48
+from ptree.peers.weka.growth import AVERAGE_ALLOWANCE, ratios_of
 from ptree.peers.weka.scoring import SLACK, exceeds
 from ptree.spec.candidates import Candidates
 from ptree.spec.leaves import Stop, empty_leaf, split

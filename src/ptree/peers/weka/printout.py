@@ -45,7 +45,7 @@ class Printed:
     """A node as printed."""
 
     line: int
-    """That of the branch that leads to it; 0 for a split at the root."""
+    """The line of the branch that leads to the node; 0 for a split at the root."""
     answer: Answer | None = None
     test: Branch | None = None
     """Its first printed branch."""
@@ -82,10 +82,10 @@ def parse(printout: str, schema: Schema[object]) -> Printed:
     for number, line in lines:
         text = re.sub(rf"^({re.escape(INDENT)})*", "", line)
         depth = (len(line) - len(text)) // len(INDENT)
-        readings = list(read(text)) if len(text) <= longest else []
-        if len(readings) != 1:
-            raise misfit(number, f"{text[:200]!r} {_why_unread(text, len(readings))}")
-        ((branch, answer),) = readings
+        meanings = list(read(text)) if len(text) <= longest else []
+        if len(meanings) != 1:
+            raise misfit(number, f"{text[:200]!r} {_why_unread(text, len(meanings))}")
+        ((branch, answer),) = meanings
         if branch is None and len(lines) == 1:
             return Printed(number, answer)
         del path[depth + 1 :]
@@ -159,8 +159,8 @@ def _partitions(text: str, separator: str) -> Iterator[tuple[str, str]]:
         yield text[: found.start()], text[found.start() + len(separator) :]
 
 
-def _why_unread(text: str, readings: int) -> str:
-    if readings:
+def _why_unread(text: str, meanings: int) -> str:
+    if meanings:
         return "can be read in several ways with these names"
     if " != " in text:
         return "is from binary_splits (-B), which is not supported"

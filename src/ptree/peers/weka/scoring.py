@@ -46,24 +46,25 @@ def majority(counts: Sequence[float]) -> int:
     return best
 
 
-def scan(rivals: Indices, scores: Floats) -> Indices:
-    """Who is left after reading each run of rivals from a best of 0, replacing the best by any score that exceeds it.
+def scan(groups: Indices, scores: Floats) -> Indices:
+    """The winner of each group of candidates. J48 starts from 0, and takes any score that exceeds its best so far.
 
-    That is not always the highest score, nor the first within the slack of it. A run that never exceeds 0 has no one.
+    The winner need not have the highest score, nor be the first within the slack of the highest. A group in which no
+    score exceeds 0 has no winner.
 
     >>> scan(np.array([0, 0, 0, 0, 1]), np.array([1, 1.0000007, 1.0000014, 1.0000021, 0]))
     array([2])
     """
-    # Only a new high can replace the best. Complex numbers are ordered by their real part first: here, by run.
-    highs = np.maximum.accumulate(rivals + 1j * scores)
+    # Only a new high can replace the best. Complex numbers are ordered by their real part first: here, by group.
+    highs = np.maximum.accumulate(groups + 1j * scores)
     (records,) = (begins(highs) & exceeds(scores, 0)).nonzero()
-    highs, rivals = highs[records], rivals[records]
+    highs, groups = highs[records], groups[records]
     successor = highs.searchsorted(highs + 1j * SLACK, side="right")
-    successor = np.where(np.append(rivals, -1)[successor] == rivals, successor, np.arange(len(records)))
+    successor = np.where(np.append(groups, -1)[successor] == groups, successor, np.arange(len(records)))
     # Follow the successors to the end, doubling the stride each time.
     while not np.array_equal(further := successor[successor], successor):
         successor = further
-    return records[successor[begins(rivals)]]
+    return records[successor[begins(groups)]]
 
 
 def allowed_cuts(counts: Floats, below: Floats, above: Floats, known_rows: Floats | int, min_num_obj: int) -> Mask:

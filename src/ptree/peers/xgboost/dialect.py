@@ -33,7 +33,7 @@ from ptree.oracle.contracts.right_trees import RightTrees
 from ptree.oracle.contracts.ruling import ruling
 from ptree.oracle.contracts.textbook import contract_of, variations
 from ptree.oracle.following import follow
-from ptree.peers.float32 import LEFT, RIGHT, with_gaps, with_thresholds
+from ptree.peers.float32 import LEFT, RIGHT, with_missing_rows, with_thresholds
 from ptree.peers.inputs import is_whole, is_within
 from ptree.spec.candidates import Candidates, Runs, cuts, distinct_values
 from ptree.spec.leaves import TOO_DEEP, Stop, leaf_for
@@ -102,9 +102,12 @@ class XGBoost(Dialect):
         slipped = [_slipped(node, batch) for batch in batches if side == RIGHT]
         batches = [with_thresholds(batch, _last_on_the_left(batch), side) for batch in batches]
         if np.isnan(node.cells(feature.name)).any():
-            left, right = with_gaps(node, batches)
+            left, right = with_missing_rows(node, batches)
             known = list(is_it_missing(node, feature))
-            slipped = [*with_gaps(node, slipped)[RIGHT], *(_slipped(node, _as_last_cut(node, each)) for each in known)]
+            slipped = [
+                *with_missing_rows(node, slipped)[RIGHT],
+                *(_slipped(node, _as_last_cut(node, each)) for each in known),
+            ]
             batches = [*right, *known, *left]
         for batch in (*slipped, *batches):
             fits = self._fits(batch, -self._error(node))
