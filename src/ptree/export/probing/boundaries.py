@@ -40,9 +40,10 @@ class Probe(NamedTuple):
     path: Path
     """The split that the probe tests."""
     base: Row
-    """An ordinary row that reaches the split."""
+    """A row that reaches the split, and that is as ordinary as the splits above allow."""
     changes: Changes
-    """What makes the probe differ from its base. The last change is to the feature under test."""
+    """The cells that make the probe special. The last one belongs to the feature under test."""
+    is_base: bool = False
 
 
 @frozen(eq=False)
@@ -98,9 +99,10 @@ def _by_split(model: Model[object], ordinary: Floats, dtypes: Sequence[Precision
         for visit in visits(Visit(tree, (), start, {}), columns):
             if not isinstance(visit.node, Leaf):
                 base = telling_row(visit, columns)
-                kind: Kind = "ordinary row" if base.count(None) == start.count(None) else "missing value"
-                changes = [(kind, ()), *_changes(visit.node, visit, columns, "unseen" not in refused)]
-                yield [Probe(kind, number, visit.path, base, each) for kind, each in changes]
+                kind, forced = _forced_cell(base, visit, columns)
+                changes = _changes(visit.node, visit, columns, "unseen" not in refused)
+                probes = (Probe(its_kind, number, visit.path, base, each) for its_kind, each in changes)
+                yield [Probe(kind, number, visit.path, base, forced, is_base=True), *probes]
 
     return interleave(of_tree(number, tree) for number, tree in enumerate(trees_of(model)))
 
@@ -122,6 +124,19 @@ def accepted_rows(model: Model[object], cells: Floats) -> Floats:
         if "unseen" in refused and isinstance(feature, Discrete) and feature.values:
             accepted &= own != len(feature.values)
     return cells if accepted.all() else cells[:, accepted]
+
+
+def _forced_cell(base: Row, visit: Visit, columns: list[Column]) -> tuple[Kind, Changes]:
+    """Some splits are reached only by a missing value, by zero, or by a number at the threshold of a split above."""
+    for position in visit.limits:
+        column, value = columns[position], base[position]
+        if value is None:
+            return "missing value", ((position, nan),)
+        if column.grid and not column.is_plain(value):
+            number = float(value)
+            is_short = number in column.grid.short(number)
+            return "zero" if not number else "short decimal" if is_short else "last bit", ((position, number),)
+    return "ordinary row", ()
 
 
 def _changes(split: Split[object], visit: Visit, columns: list[Column], unseen: bool) -> Iterator[tuple[Kind, Changes]]:

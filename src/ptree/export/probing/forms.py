@@ -17,6 +17,7 @@ from ptree.data.table import NamedColumns, Rows, is_frame, named_columns, table
 from ptree.data.values import is_missing, is_number
 from ptree.errors import PtreeError
 from ptree.export.probing.boundaries import unseen_value
+from ptree.export.probing.grids import FLOAT32_MAX
 from ptree.tree.ensemble import Precision
 from ptree.tree.notation import DAY, TIME_OF_DAY
 from ptree.tree.schema import Discrete, Feature, Schema
@@ -48,13 +49,8 @@ class Form:
     def cells(self) -> Floats:
         """The caller's own rows as features x rows, rounded to their declared types."""
         by_name = self._named is None or self._names == self.schema.names
-        cells = cells_for(self.X if by_name else table(self.X).renamed(self.schema.names), self.schema).copy()
-        for j, feature in enumerate(self.schema.features):
-            if isinstance(feature, Discrete):
-                np.minimum(cells[j], len(feature.values), out=cells[j])  # one code for all the unseen values
-            elif self.dtypes[j] == "float32" and not feature.dates:
-                cells[j] = cells[j].astype(np.float32)
-        return cells
+        cells = cells_for(self.X if by_name else table(self.X).renamed(self.schema.names), self.schema)
+        return as_declared(cells, self.schema, self.dtypes)
 
     @cached_property
     def dtypes(self) -> list[Precision]:
@@ -122,6 +118,19 @@ class Form:
         if isinstance(column, list):
             return column
         return [(None if self._uses_none else nan) if isnan(cell) else cell for cell in column.tolist()]
+
+
+def as_declared(cells: Floats, schema: Schema[object], dtypes: Sequence[Precision]) -> Floats:
+    """Features x rows, with numbers rounded to their types, and with one code for all of a feature's unseen values."""
+    cells = cells.copy()
+    for feature, dtype, own in zip(schema.features, dtypes, cells, strict=True):
+        if isinstance(feature, Discrete):
+            np.minimum(own, len(feature.values), out=own)
+        elif dtype == "float32" and not feature.dates:
+            if (abs(own) > FLOAT32_MAX).any():
+                raise PtreeError(f"column {feature.name!r} has a number that is too large for float32")
+            own[:] = own.astype(np.float32)
+    return cells
 
 
 def values_of(feature: Feature, cells: Floats, example: object = "") -> list[object]:

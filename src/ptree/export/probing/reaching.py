@@ -147,8 +147,9 @@ def by_branch(split: Split[object], allowed: Allowed) -> list[Allowed]:
 def telling_row(visit: Visit, columns: list[Column]) -> Row:
     """A row that reaches a split, and whose answer depends on the branch. With any other, a wrong turn stays hidden."""
     split = visit.node
-    for _, _, row, _ in islice(visits(visit, columns), ROWS_TO_TRY):
-        if row.count(None) == visit.row.count(None) and len({_label(child, row) for child in split.children}) > 1:
+    for _, _, row, limits in islice(visits(visit, columns), ROWS_TO_TRY):
+        is_plain = all(row[j] == visit.row[j] or columns[j].is_plain(row[j]) for j in limits)
+        if is_plain and len({_label(child, row) for child in split.children}) > 1:
             return row
     return visit.row
 

@@ -107,9 +107,9 @@ def _failing_by_kind(evidence: Evidence) -> dict[Kind, list[int]]:
     """The numbers of the wrong rows. The simplest come first: probes with few digits that are near a root."""
     probes, wrong = evidence.probes, np.flatnonzero(evidence.comparison.wrong).tolist()
     failing = [i for i in wrong if i < len(probes)]
-    wrong_bases = {(probes[i].tree, probes[i].path) for i in failing if not probes[i].changes}
+    wrong_bases = {(probes[i].tree, probes[i].path) for i in failing if probes[i].is_base}
     # A probe whose base is already wrong says nothing about its own change.
-    telling = [i for i in failing if not probes[i].changes or (probes[i].tree, probes[i].path) not in wrong_bases]
+    telling = [i for i in failing if probes[i].is_base or (probes[i].tree, probes[i].path) not in wrong_bases]
     has_zero = any(probes[i].kind == "zero" for i in telling)
     by_kind: dict[Kind, list[int]] = {}
     harmful: dict[Kind, set[tuple[int, float]]] = {}

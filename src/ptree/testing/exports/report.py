@@ -70,7 +70,7 @@ class ExportReport:
     def _lines(self) -> Iterator[str]:
         rows = f"{_counted(self.probes, 'probe')} and {_counted(self.ordinary_rows, 'ordinary row')}"
         if self.mismatches:
-            yield f"The copy differs from the model on {self.wrong_rows:,} of {rows}."
+            yield f"The copy differs from the model on {_counted(self.wrong_rows, 'row')}, out of {rows}."
         else:
             yield f"The copy agrees with the model on {rows}."
         yield f"The probes cover {self.covered:,} of {_counted(self.splits, 'split')}."
