@@ -13,7 +13,8 @@ from ptree.cli import main
 
 ROOT = Path(__file__).parents[2]
 ADAPTERS = ROOT / "examples/adapters"
-COMMANDS = re.findall(r"```sh\n(.*?)```\n```text\n(.*?)```", (ROOT / "docs/faults.md").read_text("utf-8"), re.DOTALL)
+PAGE = (ROOT / "docs/faults.md").read_text("utf-8").partition("\n## Converters\n")[0]  # `make converters` runs the rest
+COMMANDS = re.findall(r"```sh\n(.*?)```\n```text\n(.*?)```", PAGE, re.DOTALL)
 
 on_demand = pytest.mark.skipif("LEARNERS" not in os.environ, reason="needs the libraries: make learners")
 

@@ -4,23 +4,28 @@ import re
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Protocol
 
 from ptree.analysis import rules
-from ptree.cli.inputs import text_list
+from ptree.cli.inputs import given_flags, text_list
 from ptree.cli.output import add_output_argument
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
+from ptree.export import to_python, to_sql
 from ptree.formats import to_dot, to_json, to_svg, to_text
 from ptree.formats.pictures.boxes import MEASURES
 from ptree.formats.text import check_max_depth
+from ptree.tree.ensemble import Model
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Continuous, Schema
 
-_WHOLE: dict[str, Callable[[Tree[object]], object]] = {"json": to_json, "rules": rules}
+SQL_FLAGS = "table", "dialect", "keep", "probabilities"
+
+_WHOLE = "json", "rules", "sql", "python"
 _PICTURES = {"svg": to_svg, "dot": to_dot}
-_BY_SUFFIX = {".json": "json", ".svg": "svg", ".dot": "dot", ".gv": "dot"}
+_BY_SUFFIX = {".json": "json", ".svg": "svg", ".dot": "dot", ".gv": "dot", ".sql": "sql", ".py": "python"}
 
 
 class Display(Protocol):
@@ -53,12 +58,23 @@ def add_display_arguments(parser: ArgumentParser) -> None:
     add("--row", type=text_list, action="extend", metavar="NAME=VALUE,...", help=about)
 
 
+def format_name(arguments: Namespace) -> str:
+    return str(arguments.format or _BY_SUFFIX.get(Path(arguments.output or "").suffix.lower(), "text"))
+
+
+def read_writers(arguments: Namespace) -> dict[str, Callable[[Model[object]], str]]:
+    """The formats that can also hold an ensemble, each with the function that writes it."""
+    flags = given_flags(arguments, SQL_FLAGS)
+    flags.setdefault("table", "data")
+    return {"json": to_json, "sql": partial(to_sql, **flags), "python": to_python}
+
+
 def read_display(arguments: Namespace, also_as_text: bool = False) -> Display:
     """The function that writes a tree as the flags ask. A command may print it `also_as_text`, to the same depth."""
     suffix, depth = Path(arguments.output or "").suffix.lower(), arguments.display_depth
     if suffix in (".png", ".pdf", ".jpg", ".jpeg"):
         raise PtreeError(f"ptree does not write {suffix} files; use .svg, or pipe --format dot into Graphviz's dot")
-    name = arguments.format or _BY_SUFFIX.get(suffix, "text")
+    name, writers = format_name(arguments), read_writers(arguments)
     check_max_depth(depth, "--display-depth")
     if name in _WHOLE and depth is not None and not also_as_text:
         raise PtreeError(f"--display-depth does not apply to {name}, which holds the whole tree; see --max-depth")
@@ -67,8 +83,10 @@ def read_display(arguments: Namespace, also_as_text: bool = False) -> Display:
             raise PtreeError(f"--{flag} is for pictures, not for {name}; use --format svg or --format dot")
 
     def display(tree: Tree[object], data: Dataset[object] | None = None) -> str:
+        if name in writers:
+            return writers[name](tree)
         if name not in _PICTURES:
-            return str(_WHOLE[name](tree)) if name in _WHOLE else to_text(tree, max_depth=depth)
+            return str(rules(tree)) if name == "rules" else to_text(tree, max_depth=depth)
         row = read_named_row(arguments.row, tree.schema) if arguments.row else None
         draw = _PICTURES[name]
         return draw(

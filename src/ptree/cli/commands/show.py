@@ -1,25 +1,39 @@
-"""Print a saved tree as text or rules, or draw it.
+"""Print a saved tree as text or rules, draw it, or export it as SQL or Python.
+
+A forest or a booster can be written as sql, python or json.
 
 examples:
   ptree show tree.json --format rules
   ptree show tree.json --display-depth 3 --output tree.svg
   ptree show tree.json --horizontal --measure gain --row outlook=sunny,humidity=90 -o tree.svg
+  ptree show tree.json --format sql --table customers --dialect sqlite --keep id
+  ptree show booster.json --output model.py
 """
 
 from argparse import ArgumentParser, Namespace
 
-from ptree.cli.display import add_display_arguments, read_display
-from ptree.cli.inputs import TREE_HELP, check_paths, read_tree
+from ptree.cli.display import SQL_FLAGS, add_display_arguments, format_name, read_display, read_writers
+from ptree.cli.inputs import TREE_HELP, check_paths, given_flags, read_model, read_tree, text_list
 from ptree.cli.output import write_output
+from ptree.errors import PtreeError
+from ptree.export.sql.dialects import DIALECTS
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("tree", metavar="TREE", help=TREE_HELP)
     add_display_arguments(parser)
+    add = parser.add_argument_group("sql").add_argument
+    add("--table", metavar="NAME", help="the table or view that holds the rows (default: data)")
+    add("--dialect", type=str.lower, choices=list(DIALECTS), help="the database (default: postgres)")
+    add("--keep", type=text_list, action="extend", metavar="COLUMNS", help="select these columns too, such as an id")
+    add("--probabilities", action="store_true", default=None, help="select a column for each class, not the label")
 
 
 def run(arguments: Namespace) -> int:
-    display = read_display(arguments)
+    display, name = read_display(arguments), format_name(arguments)
+    if name != "sql" and (flags := given_flags(arguments, SQL_FLAGS)):
+        raise PtreeError(f"--{next(iter(flags))} is for sql, not for {name}; use --format sql")
     check_paths([arguments.tree], arguments.output)
-    write_output(display(read_tree(arguments.tree)), arguments.output)
+    write = read_writers(arguments).get(name)
+    write_output(write(read_model(arguments.tree)) if write else display(read_tree(arguments.tree)), arguments.output)
     return 0

@@ -13,6 +13,7 @@ from toolz import interleave
 
 from ptree.arrays import Floats
 from ptree.errors import PtreeError
+from ptree.export.columns import spelt_truths
 from ptree.export.probing.reaching import Allowed, Column, Row, Visit, by_branch, columns_of, telling_row, visits
 from ptree.limits import MAX_PROBE_CELLS, MAX_PROBES
 from ptree.prediction.one import decoded, own_branch
@@ -189,7 +190,9 @@ def unseen_value(feature: Discrete) -> Value | None:
     """
     numbers = [value for value in feature.values if not isinstance(value, str)]
     candidates: list[Value]
-    if not numbers or len(numbers) < len(feature.values):
+    if len(spelt_truths(feature)) == 2:
+        candidates = []
+    elif not numbers or len(numbers) < len(feature.values):
         candidates = ["unseen", *(f"unseen {number}" for number in range(len(feature.values)))]
     elif isinstance(numbers[0], bool):
         candidates = [False, True]
