@@ -6,6 +6,9 @@ MAX_ROWS = 30_000_000
 MAX_CELLS = 400_000_000
 """Rows x features in a table; also rows and fragments x features at one depth of a tree."""
 
+MAX_FILE_BYTES = 2**30
+"""Bytes in a file, once it is unpacked."""
+
 MAX_CLASSES = 10_000
 
 MAX_NODES = 5_000_000

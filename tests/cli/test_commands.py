@@ -11,7 +11,7 @@ import pytest
 
 import ptree
 from ptree import peers, textbook
-from ptree.files.settings import Settings
+from ptree.data.settings import Settings
 
 WEATHER = textbook.load("weather-numeric")
 BUILD = "build textbook:weather-numeric"
@@ -43,7 +43,7 @@ def test_algorithm_flags(run, flags, options):
 
 
 def test_every_option_and_reading_argument_is_a_flag(run):
-    names = {*attrs.fields_dict(ptree.Options), *attrs.fields_dict(Settings)}
+    names = {*attrs.fields_dict(ptree.Options), *attrs.fields_dict(Settings)} - {"extra", "merge_rare_spellings"}
     text = run("build --help").out
     assert [name for name in names if f"--{name.replace('_', '-')}" not in text] == []
 

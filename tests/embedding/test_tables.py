@@ -134,15 +134,15 @@ def test_categories_that_are_numbers_or_intervals_are_discrete():
 @pytest.mark.parametrize(
     "table",
     [
-        pd.DataFrame({"id": pd.array([2**53, 2**53 + 1, None], "Int64")}),
-        pl.DataFrame({"id": [2**53, 2**53 + 1, None]}),
-        pa.table({"id": pa.array([2**53, 2**53 + 1, None], pa.uint64())}),
+        pd.DataFrame({"n": pd.array([2**53, 2**53 + 1, None], "Int64")}),
+        pl.DataFrame({"n": [2**53, 2**53 + 1, None]}),
+        pa.table({"n": pa.array([2**53, 2**53 + 1, None], pa.uint64())}),
     ],
 )
 def test_large_integers_are_never_merged(table):
-    with refused(r"row 1 .*'id'.*too large"):
+    with refused(r"row 1 .*'n'.*too large"):
         ptree.dataset(table, list("abc"))
-    assert ptree.dataset(table, list("abc"), discrete=["id"]).rows == ((2**53,), (2**53 + 1,), (None,))
+    assert ptree.dataset(table, list("abc"), discrete=["n"]).rows == ((2**53,), (2**53 + 1,), (None,))
 
 
 @pytest.mark.parametrize("make", [pd.DataFrame, partial(pd.DataFrame, dtype="string[python]"), pl.DataFrame, pa.table])

@@ -171,7 +171,7 @@ def test_signs_and_plain_markers_need_no_flag(cells, gaps):
 
 
 def test_messages_name_the_cause():
-    with pytest.raises(ptree.PtreeError, match=r"the target was guessed.*--target"):
+    with pytest.raises(ptree.PtreeError, match=r"if the target is another column.*--target"):
         read("kind,skin,stem\ngood,smooth,y\nbad,rough,?\n")
     with pytest.raises(ptree.PtreeError, match="the header is one cell short"):
         read("skin\tsize\nsmooth\tbig\tyes\nrough\tbig\tno\n")
@@ -325,5 +325,5 @@ def test_the_advice_keeps_a_case_that_seems_a_total(text):
 def test_a_second_header_in_parquet_is_refused(tmp_path):
     table = {"sky": ["sun", "rain", "sky", "sun"], "play": ["yes", "no", "play", "yes"]}
     pd.DataFrame(table).to_parquet(path := tmp_path / "joined.parquet")
-    with pytest.raises(ptree.PtreeError, match=r"row 2.*repeats the names of the columns"):
+    with pytest.raises(ptree.PtreeError, match=r"row 2.*second header"):
         ptree.read_csv(path)

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 import ptree
 from ptree.cli.output import as_cell
-from ptree.data.quantities import standard
-from ptree.data.texts import Texts, bare_numbers
+from ptree.data.columns import Numbers
+from ptree.data.quantities import from_text, standard
+from ptree.data.texts import Texts
 
 TREE = ptree.build(ptree.dataset([[1, "p"], [2, "q"]], ["a", "b"], names=["x", "z"]))
 CELLS = st.sampled_from(
@@ -80,8 +81,8 @@ def test_numbers_are_read_exactly_or_refused_as_ambiguous(numbers, style):
 
 @given(st.text("019+-eE .,_", min_size=1, max_size=6), st.sampled_from(".,"))
 def test_the_quick_way_agrees_with_the_grammar(cell, mark):
-    if (numbers := bare_numbers(Texts(cell, 1), mark, frozenset())) is not None:
-        assert numbers[0] == float(standard(cell.strip(), mark))
+    if isinstance(column := from_text("x", Texts(cell), (), mark, ";"), Numbers):
+        assert column.cells[0] == float(standard(cell.strip(), mark))
 
 
 @given(st.text("=+-@1a ,;\t\r\n\"'", max_size=6))

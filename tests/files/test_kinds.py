@@ -173,11 +173,9 @@ def test_a_tree_saved_by_powershell(run):
     assert "--encoding" not in run("show t.json").err
 
 
-@pytest.mark.parametrize(
-    ("cells", "mark", "last"), [(["1", "2", "3", "1,234"], ".", 1234), (["1", "2", "3", "4,6"], ",", 4.6)]
-)
-def test_the_advice_on_a_comma_works_in_parquet(cells, mark, last):
-    frame = pd.DataFrame({"x": cells, "y": list("aabb")})
+@pytest.mark.parametrize(("cell", "mark", "last"), [("1,234", ".", 1234), ("4,6", ",", 4.6)])
+def test_the_advice_on_a_comma_works_in_parquet(cell, mark, last):
+    frame = pd.DataFrame({"x": [*map(str, range(11)), cell], "y": list("ab") * 6})
     with pytest.raises(ptree.PtreeError, match=f"--decimal {mark} if"):
         ptree.read_csv(BytesIO(frame.to_parquet()))
     assert ptree.read_csv(BytesIO(frame.assign(z=2.125).to_parquet()), "y", decimal=mark).rows[-1] == (last, 2.125)

@@ -235,7 +235,7 @@ def test_numbers_that_a_frame_holds_as_text(make, spelling, gap):
 
 
 @pytest.mark.parametrize(
-    "cells", [list(map(str, range(20))), [*(f"{i:05}" for i in range(20)), "?"], ["1.5", "2.5", "?"]]
+    "cells", [list(map(str, range(20))) * 3, [*(f"{i:05}" for i in range(20)), "?"], ["1.5", "2.5", "?"]]
 )
 def test_a_frames_codes_stay_text(cells):
     assert column(ptree.dataset(pd.DataFrame({"x": cells}), ["a"] * len(cells))) == cells

@@ -7,7 +7,7 @@ import pytest
 
 import ptree
 from ptree.data import table
-from ptree.files import delimited, opening
+from ptree.files import delimited, layout, opening
 
 
 def read(content, **arguments):
@@ -90,7 +90,7 @@ def test_a_quantity_never_becomes_a_category(cell, others):
         ('x,y\n1,a\n2,"b\n3,b\n', ["line 3", "quote"]),
         ('x,y\n1,"a\n2,"b"\n', ["line 2", "quote"]),
         ('x,y\n"p\nq",a\nr\n', ["line 4"]),
-        ("x,y\np,a\nx,y\nq,b\n", ["line 3", "repeats the header"]),
+        ("x,y\np,a\nx,y\nq,b\n", ["line 3", "second header"]),
         ("x,y\n1,0\n2,1\n3,1.0\n", ["line 4", "'1.0'", "'1'"]),
         ("x,y\n1,a\n2,#N/A\n", ["line 3", "--missing"]),
         ("x,y\n1,maybe\n2,maybe.\n", ["line 3", "--spelling"]),
@@ -170,7 +170,7 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
 def test_other_limits(monkeypatch):
     assert_refused("x,y\n1,a\n" + "," * 2 * delimited.MAX_LINE, ["line 3", "limit"])
     assert_refused("x,y\n1," + "a" * 200_000, ["line 2", "limit"])
-    assert_refused("x," * delimited.MAX_COLUMNS + "y\n", ["line 1", "limit"])
+    assert_refused("x," * layout.MAX_COLUMNS + "y\n", ["line 1", "limit"])
     monkeypatch.setattr(table, "MAX_ROWS", 2)
     assert_refused(column(1, 2, 3), ["the file: 3 rows", "limit of 2 rows"])
     monkeypatch.setattr(opening, "MAX_FILE_BYTES", 10)

@@ -46,12 +46,15 @@ def test_markers(again):
 @SAVED
 def test_the_decimal_mark(again):
     tree = again(grow(THOUSANDS, decimal=","))
-    assert ptree.predict(tree, ptree.read_csv(StringIO("price\ty\n95\tlow\n1.200\thigh\n"))) == ["low", "high"]
     assert predict(tree, THOUSANDS) == ["low", "low", "high", "high"]
-    assert predict(tree, "id,price\n1,1.200\n") == ["high"]
+    assert predict(tree, "id;price\n1;1.200\n") == ["high"]
     assert predict(tree, "price\n1.200\n0.5\n") == ["low", "low"]  # this file shows its own
-    with pytest.raises(ptree.PtreeError, match="--decimal"):
-        predict(tree, "price,other\n1.200,0.5\n")
+    for text in "price,other\n1.200,0.5\n", "id,price\n1,1.200\n":  # these suggest a decimal point
+        with pytest.raises(ptree.PtreeError, match="--decimal"):
+            predict(tree, text)
+        assert predict(tree, text, decimal=",") == ["high"]
+    with pytest.raises(ptree.PtreeError, match=r"could be 1\.200 or 1200"):
+        ptree.predict(tree, ptree.read_csv(StringIO("price\ty\n95\tlow\n1.200\thigh\n")))
     whole = again(grow("price;z;y\n900;0,5;low\n1200;0,5;high\n"))
     assert predict(whole, "price;z\n1.200;1\n") == ["high"]
 
@@ -68,7 +71,7 @@ def test_units_and_dates(again):
     dated = again(grow("x,y\n01/02/2024,a\n01/06/2024,b\n", dates="dmy"))
     assert predict(dated, "x\n12/01/2024\n01/12/2024\n") == ["a", "b"]
     assert predict(dated, "x\n12/01/2024\n01/12/2024\n", dates="mdy") == ["b", "a"]
-    with pytest.raises(ptree.PtreeError, match="'45322' is not a date"):
+    with pytest.raises(ptree.PtreeError, match="45322 is not a date"):
         predict(dated, "x\n45322\n")
 
 

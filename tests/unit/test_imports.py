@@ -30,8 +30,8 @@ PEERS_ON_THE_ENGINE = [
 ]
 """The peers' own rules, on whole depths or whole trees at a time."""
 
-FRAMES = SOURCE / "data" / "frames.py"
-"""It is loaded only for a caller who brings a data frame."""
+ON_DEMAND = SOURCE / "data" / "frames.py", SOURCE / "data" / "dates.py"
+"""They load their libraries only for a caller who brings a data frame, or dates as text."""
 
 
 def imports(file):
@@ -85,7 +85,7 @@ def test_no_two_packages_depend_on_each_other():
 
 
 def test_the_core_imports_only_attrs_numpy_and_toolz():
-    core = [file for file in FILES if layer(package(file)) < len(CORE) and file != FRAMES]
+    core = [file for file in FILES if layer(package(file)) < len(CORE) and file not in ON_DEMAND]
     libraries = {name.split(".")[0] for file in core for name in imports(file) if name != "ptree"}
     assert libraries - sys.stdlib_module_names <= {"ptree", "attrs", "numpy", "toolz"} | CHECKERS_ONLY
     assert not any("ptree" in imports(file) for file in core)
@@ -96,6 +96,7 @@ def test_importing_ptree_loads_nothing_optional():
     loaded = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
     assert "ptree.growing" in loaded
     assert not {
+        "dateutil",
         "python_calamine",
         "hypothesis",
         "matplotlib",

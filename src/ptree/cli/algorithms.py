@@ -10,8 +10,8 @@ from attrs import evolve, fields
 
 from ptree import peers
 from ptree.cli.prices import add_class_weight_argument, add_costs_argument, read_costs
+from ptree.data.doubts import as_list
 from ptree.errors import PtreeError
-from ptree.files.settings import as_list
 from ptree.formats.wording import show_number
 from ptree.growing import CART, Dialect, Options
 from ptree.oracle.contracts.conventions import SWITCHES, Conventions

@@ -4,25 +4,27 @@ import csv
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from stat import S_ISREG
 from typing import IO, Any, get_args
 
-from attrs import evolve, fields_dict
+from attrs import fields_dict
 
 from ptree import textbook
+from ptree.cli import remarks
 from ptree.cli.output import note
+from ptree.data.columns import as_coded
 from ptree.data.dataset import Dataset
-from ptree.data.dates import Order
+from ptree.data.settings import Order, Settings
 from ptree.data.spelling import loosely
 from ptree.data.table import Table
 from ptree.data.values import matcher, shown
 from ptree.errors import PtreeError
-from ptree.files.cells import Reader
 from ptree.files.opening import Source, name_of, read_text
-from ptree.files.settings import Settings
+from ptree.files.roles import Wanted
+from ptree.files.sheet import Sheet
 from ptree.files.tables import NO_TREE, Loaded, data_like, open_file, rows_like, training_data
 from ptree.formats import from_json
 from ptree.progress import progress
@@ -51,7 +53,7 @@ def add_file_arguments(
         add("-t", "--target", type=_text, metavar="COLUMN", help=f"the column of labels (default: {default})")
         if training:
             add("--regression", action="store_true", default=None, help="the target is a number, not a class")
-        add("--weights", type=_text, metavar="COLUMN", help="the column of row weights (default: each row weighs 1)")
+        add("--weights", type=_text, metavar="COLUMN", help="the column of row weights (default: 1 for each row)")
         add("--counts", type=_text, metavar="COLUMN", help="the column that says how many cases each row stands for")
         add("--groups", type=_text, metavar="COLUMN", help="the column that marks rows to hold out together")
         add("--drop-unlabelled", action="store_true", default=None, help="leave out the rows whose label is missing")
@@ -74,7 +76,11 @@ def add_file_arguments(
     add("--dates", choices=get_args(Order), help="the order of day, month and year in 01/02/03 (default: as found)")
     add("--sheet", type=_text, metavar="NAME", help="the sheet to read, if a workbook has several")
     add("--header", type=int, metavar="LINE", help="the line that names the columns, or 0 for none (default: as found)")
-    add("--spelling", choices=["loose", "exact"], help="Yes and yes are one value (loose) or two (exact)")
+    add(
+        "--spelling",
+        choices=["loose", "exact"],
+        help="Yes and yes are one value (loose) or two (exact); by default a rare variant joins the usual spelling",
+    )
 
 
 def read_data(
@@ -88,12 +94,12 @@ def read_data(
     return _reported(loaded, arguments, like.schema)
 
 
-def read_training(
-    arguments: Namespace, tree: Schema[object] = NO_TREE, wanted: Callable[[str], bool] | None = None
-) -> Dataset[object]:
-    """FILE with the columns that the flags choose. A `tree` says only how to read them; `wanted` ids are kept."""
-    with progress("reading"):
-        loaded = training_data(_open(arguments, tree, numeric=_is_numeric(arguments)), tree, wanted)
+def read_training(arguments: Namespace, tree: Schema[object] = NO_TREE, wanted: Wanted = None) -> Dataset[object]:
+    """FILE with the columns that the flags choose. A `tree` says only how to read them.
+
+    `wanted` is given only to judge another program's tree. It says which ids to keep, and no spellings are merged.
+    """
+    loaded = _training(arguments, tree, wanted, regression=_is_numeric(arguments), merge_rare_spellings=wanted is None)
     data = _reported(loaded, arguments, tree)
     if (word := getattr(arguments, "kind_or_column", None)) and loosely(word) in map(loosely, data.schema.names):
         raise PtreeError(
@@ -103,9 +109,16 @@ def read_training(
 
 
 def read_either(arguments: Namespace) -> Loaded:
-    """FILE for training, with no remarks. Its target is classes or numbers, whichever it plainly holds."""
+    """FILE for training, with no remarks on its target and ids. The target's cells decide whether it is a number."""
+    return _training(arguments, NO_TREE, None, regression=arguments.regression)
+
+
+def _training(arguments: Namespace, tree: Schema[object], wanted: Wanted, **settings: bool | None) -> Loaded:
     with progress("reading"):
-        return training_data(_open(arguments, NO_TREE, numeric=arguments.regression))
+        loaded = training_data(sheet := _open(arguments, tree, None, **settings), tree, wanted)
+    for remark in remarks.about_spelling(sheet, loaded):
+        note(remark)
+    return loaded
 
 
 def _is_numeric(arguments: Namespace) -> bool | None:
@@ -124,13 +137,13 @@ def read_with_others(arguments: Namespace, tree: Schema[object]) -> Dataset[obje
     return _reported(loaded, arguments, tree)
 
 
-def _open(arguments: Namespace, tree: Schema[object], path: str | None = None, numeric: bool | None = False) -> Reader:
-    settings = evolve(Settings(**given_flags(arguments, tuple(fields_dict(Settings)))), regression=numeric)
+def _open(arguments: Namespace, tree: Schema[object], path: str | None = None, **more: Any) -> Sheet:
+    settings = Settings(**given_flags(arguments, tuple(fields_dict(Settings))) | more)
     return open_file(source(arguments.file if path is None else path), settings, tree)
 
 
 def _reported(loaded: Loaded, arguments: Namespace, tree: Schema[object]) -> Dataset[object]:
-    """Say what nobody asked for: the choice of the target, and of the columns to leave out."""
+    """Tell the user what was chosen for them: the target, and the columns that were left out."""
     is_named = arguments.target or loosely(loaded.target) == loosely(tree.reading.target or "")
     if not is_named and not arguments.file.startswith("textbook:"):
         note(f"the target is {shown(loaded.target)}; --target names another column")
@@ -169,15 +182,15 @@ def read_unlabelled(
 ) -> tuple[Table, list[tuple[str, Sequence[str]]]]:
     """The rows in FILE, to be predicted; and the name and cells of each column to `keep`."""
     with progress("reading"):
-        reader = _open(arguments, like.schema)
-        rows, sheet = rows_like(reader, like.schema, [arguments.target, *keep]), reader.sheet
+        sheet = _open(arguments, like.schema)
+        rows = rows_like(sheet, like.schema, [arguments.target, *keep])
     if sheet.empty_rows and not keep:
         note(
-            f"{sheet.places.source}, line {sheet.empty_rows[0]}: empty rows get no answer, so later answers are not "
-            "level with their rows; --keep COLUMN puts each beside its id"
+            f"{sheet.places.source}, line {sheet.empty_rows[0]}: empty rows get no answer, so the later answers do "
+            "not line up with their rows; --keep COLUMN writes an id beside each answer"
         )
-    kept = ((sheet.names[j], sheet.columns[j]) for j in map(sheet.position, keep))
-    return rows, [(name, ["" if cell == sheet.marker else cell for cell in cells]) for name, cells in kept]
+    kept = (as_coded(sheet[name], sheet.places) for name in keep)
+    return rows, [(column.name, column.texts(range(sheet.size))) for column in kept]
 
 
 def read_tree(path: str) -> Tree[object]:

@@ -1,22 +1,24 @@
-"""Data given with a tree: it is read with the tree's features and classes, never inferred afresh."""
+"""Data given with a tree. It is read with the tree's features and classes, and never inferred afresh."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from typing import cast
 
 import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats, Indices
-from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, as_coded, as_numbers, without_missing
+from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, as_numbers
 from ptree.data.dataset import Dataset, require_dataset
+from ptree.data.doubts import together
 from ptree.data.ids import holds_ids
-from ptree.data.infer import checked_numbers, feature_of
-from ptree.data.quantities import SHARE, as_quantities, first_share, standard
-from ptree.data.spelling import loosely, tidy
+from ptree.data.infer import checked_numbers, checked_weights
+from ptree.data.kinds import known_categories, typed
+from ptree.data.parsing import as_continuous, refuse_shares
+from ptree.data.parts import Parts
 from ptree.data.table import Rows, Table, table
-from ptree.data.values import as_value, matcher, sort_key
+from ptree.data.values import as_value, sort_key
 from ptree.errors import PtreeError
-from ptree.tree.notation import TIME_OF_DAY, Mark, unit_name
+from ptree.tree.notation import TIME_OF_DAY, unit_name
 from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value
 
 
@@ -31,17 +33,42 @@ def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
     """
     require_dataset(data)
     require_same_target(data.schema, schema)
-    if schema.regression:
-        theirs = Continuous("y", schema.reading.unit, decimal=schema.reading.decimal)
-        target = Numbers("y", data.numbers, written=Continuous("y", data.schema.reading.unit))
-        numbers = _numbers(target, theirs, schema, data.places)
-        if data.named:
-            _check_bare(target, numbers, theirs, data.places)
-    if _is_read_alike(data.schema, schema) and data.classes == schema.classes:
+    same_target = data.classes == schema.classes and _numeric_target(data.schema) == _numeric_target(schema)
+    if same_target and _is_read_alike(data.schema, schema):
         return cast(Dataset[L], evolve(data, schema=schema))
-    labels = Numbers("y", numbers) if schema.regression else Coded("y", data.classes, data.targets)
-    aligned = from_table_like(data.table, labels, data.weights, schema)
+    target: Column = Coded("y", data.classes, data.targets)
+    if schema.regression:
+        target = Numbers("y", data.numbers, written=_numeric_target(data.schema))
+    source = _like(data.table, schema)
+    target = target_like(schema, target, source.places, data.named)
+    aligned = dataset_like(Parts(source, target, Numbers("weights", data.weights)), schema)
     return evolve(aligned, groups=data.groups, extra=data.extra, source_rows=data.source_rows, chosen=data.chosen)
+
+
+def cells_for(rows: Rows | Table | Dataset[object], schema: Schema[object]) -> Floats:
+    """Rows to predict, as features x rows. A value that the tree never saw gets a code past those of its own."""
+    if isinstance(rows, Dataset):
+        return rows.cells if _is_read_alike(rows.schema, schema) else _encoded(_like(rows.table, schema), schema)[1]
+    needed = [name for name in schema.names if name not in schema.left_out] if schema.left_out else schema.names
+    return _encoded(_like(table(rows, needed), schema), schema)[1]
+
+
+def dataset_like(parts: Parts, schema: Schema[L]) -> Dataset[L]:
+    """A table from columns that `feature_like` and `target_like` have typed."""
+    source, target = parts.features, parts.target
+    features, cells = _encoded(source, schema)
+    weights = checked_weights(parts.weights, source)
+    unseen, targets, numbers = list[object](), np.zeros(source.size, np.intp), np.empty(0)
+    if isinstance(target, Numbers):
+        numbers = checked_numbers(target, source, weights)
+    else:
+        unseen, targets = _positions(target, schema.classes)
+        if not (targets[weights > 0] < len(schema.classes)).any():
+            listed = f"it has {list(schema.classes[:8])}, the data {unseen[:8]}"
+            raise PtreeError(f"no label matches a class of the tree: {listed}")
+    if unseen or features != schema.features:
+        schema = evolve(schema, features=features, classes=(*schema.classes, *cast(list[L], unseen)))
+    return parts.attached_to(Dataset(schema, cells.copy(), targets, weights, places=source.places, numbers=numbers))
 
 
 def require_same_target(data: Schema[object], tree: Schema[object], other: str = "the data") -> None:
@@ -51,33 +78,57 @@ def require_same_target(data: Schema[object], tree: Schema[object], other: str =
         raise PtreeError(f"the tree has {own}, but {other} has {theirs}")
 
 
-def from_table_like(source: Table, labels: Column, weights: Floats, schema: Schema[L]) -> Dataset[L]:
-    """`align`, for columns that are not a `Dataset` yet."""
-    features, cells = _encode(source, schema)
-    unseen, targets, numbers = list[object](), np.zeros(source.size, np.intp), np.empty(0)
-    if isinstance(labels, Numbers):
-        numbers = checked_numbers(labels, source, weights)
-    else:
-        unseen, targets = _recode(labels, matcher_of(schema.classes, schema, source.places), len(schema.classes))
-        if not (targets[weights > 0] < len(schema.classes)).any():
-            listed = f"it has {list(schema.classes[:8])}, the data {unseen[:8]}"
-            raise PtreeError(f"no label matches a class of the tree: {listed}")
-    if unseen or features != schema.features:
-        schema = evolve(schema, features=features, classes=(*schema.classes, *cast(list[L], unseen)))
-    return Dataset(schema, cells.copy(), targets, weights, places=source.places, numbers=numbers)
+def places_like(places: Places, schema: Schema[object]) -> Places:
+    """A source's settings, joined with those that the tree remembers.
+
+    A tree whose target has a name was grown from a table that people may have typed, so it ignores letter case.
+    """
+    own, trees = places.settings, schema.reading
+    missing = own.missing if trees.missing is None else list(dict.fromkeys([*trees.missing, *(own.missing or ())]))
+    spelling = own.spelling or trees.spelling or (None if trees.target is None else "loose")
+    if (missing, spelling) == (own.missing, own.spelling):
+        return places
+    return evolve(places, settings=evolve(own, missing=missing, spelling=spelling))
 
 
-def cells_for(rows: Rows | Table | Dataset[object], schema: Schema[object]) -> Floats:
-    """Rows to predict, as features x rows. A value that the tree never saw gets a code past those of its own."""
-    if isinstance(rows, Dataset):
-        return rows.cells if _is_read_alike(rows.schema, schema) else _encode(rows.table, schema)[1]
-    needed = [name for name in schema.names if name not in schema.left_out] if schema.left_out else schema.names
-    return _encode(table(rows, needed), schema)[1]
+def feature_like(schema: Schema[object], column: Column, places: Places, named: bool = True) -> Column:
+    """A column typed as the tree's feature of its name."""
+    feature = schema[column.name]
+    if isinstance(feature, Continuous):
+        return _numbers_like(schema, feature, column, places, named)
+    if not feature.values and holds_ids(column):  # an id that the tree left out must not compete in an audit
+        return Coded(column.name, (), np.full(len(column), NO_CODE))
+    return typed(column, places, feature)
 
 
-def missing_numbers(markers: Iterable[str] | None, mark: Mark | None = None) -> list[float]:
-    """The numbers, such as -999, among the cells that mark a missing value."""
-    return [float(text) for marker in markers or () if (text := standard(marker, mark or "."))]
+def target_like(schema: Schema[object], column: Column, places: Places, named: bool = True) -> Column:
+    """A column typed as the tree's target."""
+    if schema.regression:
+        return _numbers_like(schema, _numeric_target(schema), column, places, named)
+    return known_categories(column, places, schema.classes, labels=True)
+
+
+def _numbers_like(schema: Schema[object], feature: Continuous, column: Column, places: Places, named: bool) -> Numbers:
+    numbers, bare = as_continuous(column, places, feature), Continuous(feature.name)
+    if feature.unit and named:  # rows without names may be a `Dataset`'s own, which are in the tree's unit
+        refuse_shares(numbers, feature, places)
+    if numbers.written.unit or numbers.written.dates:
+        # A tree that was grown on Python's numbers may not know what they measure.
+        own = evolve(numbers.written, name=feature.name)
+        if own != feature and (feature != bare or schema.reading.target is not None):
+            problem = f"holds {_measure(own)}, but the tree was grown on {_measure(feature)}"
+            raise PtreeError(f"column {column.name!r} {problem}")
+    return numbers
+
+
+def _measure(feature: Continuous) -> str:
+    if feature.dates:
+        return "times of day" if feature.dates == TIME_OF_DAY else "dates"
+    return f"numbers in {unit_name(feature.unit)}" if feature.unit else "bare numbers"
+
+
+def _numeric_target(schema: Schema[object]) -> Continuous:
+    return Continuous("y", schema.reading.unit, decimal=schema.reading.decimal)
 
 
 def _is_read_alike(data: Schema[object], tree: Schema[object]) -> bool:
@@ -87,91 +138,45 @@ def _is_read_alike(data: Schema[object], tree: Schema[object]) -> bool:
     return ours == theirs or not any(theirs)
 
 
-def _encode(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...], Floats]:
-    width = len(schema.features)
+def _like(source: Table, schema: Schema[object]) -> Table:
+    """The columns of the tree's features, typed as they are. Named rows need not have those that it left out."""
     if not source.size:
-        return schema.features, np.empty((width, 0))
-    if source.named and (absent := [name for name in schema.left_out if name not in source.names]):
-        blanks = (Coded(name, (), np.full(source.size, NO_CODE)) for name in absent)
-        source = evolve(source, columns=(*source.columns, *blanks), matrix=None)
-    source = table(source, schema.names)
-    if len(source.columns) != width:
-        raise PtreeError(f"the rows have {len(source.columns)} cells, but the tree has {width} features")
-    has_names, source = source.named, source.renamed(schema.names)
-    matrix = None if schema.reading.missing else source.matrix
-    if schema.all_continuous and matrix is not None and not np.isinf(matrix).any():
-        return schema.features, matrix.T
+        return source
+    if source.named:
+        source = source.select([name for name in schema.names if name in source.names or name not in schema.left_out])
+    elif len(source.columns) == len(schema.names):
+        source = source.renamed(schema.names)
+    else:
+        raise PtreeError(f"the rows have {len(source.columns)} cells, but the tree has {len(schema.names)} features")
+    if source.matrix is not None and schema.all_continuous and schema.all_bare:
+        return source
+    places = places_like(source.places, schema)
+    jobs = (
+        (each, lambda column, places: feature_like(schema, column, places, source.named)) for each in source.columns
+    )
+    return Table(tuple(together(jobs, places)), source.size, source.named, places)
 
-    features = list(schema.features)
-    cells = np.empty((width, source.size))
-    for j, (feature, each) in enumerate(zip(schema.features, source.columns, strict=True)):
-        if isinstance(feature, Continuous):
-            cells[j] = _numbers(each, feature, schema, source.places)
-            # Plain rows may be a `Dataset`'s own, which are in the tree's unit.
-            if source.from_frame or (has_names and source.size > 1):
-                _check_bare(each, cells[j], feature, source.places)
-        elif not feature.values and holds_ids(each):  # or it would compete in an audit
-            cells[j] = np.nan
-        else:
-            match = matcher_of(feature.values, schema, source.places)
-            unseen, codes = _recode(as_coded(each, source.places), match, len(feature.values))
-            features[j] = Discrete(feature.name, (*feature.values, *(cast(Value, as_value(v)) for v in unseen)))
-            cells[j] = np.where(codes == NO_CODE, np.nan, codes)
+
+def _encoded(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...], Floats]:
+    """The tree's features with the values that it never saw added, and the cells of typed columns."""
+    if source.matrix is not None and source.size and not np.isinf(source.matrix).any():
+        return schema.features, source.matrix.T
+    features, cells = list(schema.features), np.full((len(schema.features), source.size), np.nan)
+    for column in source.columns if source.size else ():
+        j = schema.position(column.name)
+        if isinstance(column, Numbers):
+            cells[j] = as_numbers(column, source.places)
+            continue
+        known = schema.discrete(column.name).values
+        unseen, codes = _positions(column, known)
+        if unseen:
+            features[j] = Discrete(column.name, (*known, *(cast(Value, as_value(value)) for value in unseen)))
+        cells[j] = np.where(codes == NO_CODE, np.nan, codes)
     return tuple(features), cells
 
 
-def _numbers(source: Column, feature: Continuous, schema: Schema[object], places: Places) -> Floats:
-    markers = schema.reading.missing
-    if markers and isinstance(source, Coded):
-        values = [None if isinstance(value, str) and value.strip() in markers else value for value in source.values]
-        source = without_missing(source.name, values, source.codes)
-    unsure = places.any_mark and isinstance(source, Numbers) and source.spelling and not source.written.decimal
-    if unsure and feature.decimal == ",":
-        source = as_coded(source, places)  # its own file did not show whether 1.200 has a decimal point
-    if feature.unit or feature.dates or feature.decimal or schema.reading.target is not None:
-        source = as_quantities(source, places, feature)  # its own table may have had them as text
-    if isinstance(source, Numbers):
-        _check_measure(feature_of(source), feature, schema)
-    numbers = as_numbers(source, places)
-    marked = missing_numbers(markers, feature.decimal)
-    return np.where(np.isin(numbers, marked), np.nan, numbers) if marked else numbers
-
-
-def _check_bare(source: Column, numbers: Floats, feature: Continuous, places: Places) -> None:
-    """Refuse a column of bare numbers that cannot well be in the tree's unit."""
-    if not isinstance(source, Numbers) or source.written.unit or source.written.dates:
-        return
-    if (row := first_share(numbers, feature)) is not None:
-        raise places.error(feature.name, row, f"{numbers[row]} {SHARE}")
-    # Years, a workbook's days, 20240131 and milliseconds are all far from the seconds of most dates.
-    row = int(np.nan_to_num(abs(numbers)).argmax())
-    if feature.dates not in (None, TIME_OF_DAY) and (abs(numbers[row]) < 1e8 or abs(numbers[row]) > 1e11):
-        raise places.error(feature.name, row, f"{as_value(numbers[row])} is not a date; convert the column to dates")
-
-
-def _check_measure(ours: Continuous, theirs: Continuous, schema: Schema[object]) -> None:
-    """Bare numbers are taken to be in the tree's unit, and a tree that came from no file may not know its own."""
-    bare = Continuous(theirs.name)
-    if ours not in (theirs, bare) and (theirs != bare or schema.reading.target is not None):
-        raise PtreeError(f"column {theirs.name!r} holds {_measure(ours)}, but the tree was grown on {_measure(theirs)}")
-
-
-def _measure(feature: Continuous) -> str:
-    if feature.dates:
-        return "times of day" if feature.dates == TIME_OF_DAY else "dates"
-    return f"numbers in {unit_name(feature.unit)}" if feature.unit else "bare numbers"
-
-
-def matcher_of(known: Sequence[object], schema: Schema[object], places: Places) -> Callable[[object], int | None]:
-    """Padding never counts. Nor does spelling, if people may have typed these rows or those of the tree's own table."""
-    is_typed = schema.reading.target is not None and schema.reading.spelling != "exact" and places.source is None
-    return matcher(known, places.loosely or (loosely if is_typed else lambda text: tidy(text) or text))
-
-
-def _recode(source: Coded, match: Callable[[object], int | None], known: int) -> tuple[list[object], Indices]:
-    """The values that are not among the `known`, and each row's position in the known followed by those."""
-    codes = list(map(match, source.values))
-    unseen = sorted((i for i, code in enumerate(codes) if code is None), key=lambda i: sort_key(source.values[i]))
-    for code, i in enumerate(unseen, start=known):
-        codes[i] = code
-    return [source.values[i] for i in unseen], np.array([*codes, NO_CODE])[source.codes]
+def _positions(column: Coded, known: Sequence[object]) -> tuple[list[object], Indices]:
+    """The values that are not among the `known`, and each row's position in the known values followed by those."""
+    unseen = sorted(set(column.values).difference(known), key=sort_key)
+    position = {value: code for code, value in enumerate([*known, *unseen])}
+    return unseen, np.array([*map(position.get, column.values), NO_CODE])[column.codes]

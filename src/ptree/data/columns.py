@@ -1,22 +1,27 @@
 """Columns as they arrive, before anyone has decided which are continuous and which discrete."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Callable, Container, Mapping, Sequence
 from datetime import time
 from decimal import Decimal
-from math import isinf
+from itertools import count, repeat
+from math import isinf, isnan
 from numbers import Real
-from typing import TypeAlias, cast
+from typing import Literal, TypeAlias, cast
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
-from ptree.arrays import Floats, Indices
-from ptree.data.dates import CLEAR, DATE_TYPES, all_seconds, in_words, seconds
+from ptree.arrays import Floats, Indices, Mask
+from ptree.data.moments import CLEAR, DATE_TYPES, all_seconds, iso_text, seconds
 from ptree.data.ranks import ranks
-from ptree.data.values import as_float, is_missing, is_number, plain
+from ptree.data.settings import Settings
+from ptree.data.spelling import tidy
+from ptree.data.texts import Texts, pack
+from ptree.data.values import as_float, as_value, is_missing, is_number, plain
 from ptree.errors import PtreeError
-from ptree.tree.notation import TIME_OF_DAY
+from ptree.tree.notation import TIME_OF_DAY, Mark
 from ptree.tree.schema import Continuous
 
 NO_CODE = -1
@@ -39,10 +44,26 @@ class Numbers:
 
     name: str
     cells: Floats
-    spelling: Sequence[str] | None = None
-    """The cells as a file wrote them, in case a tree knows them as codes: `01` is not `1`."""
+    text: Texts | None = None
+    """The cells as they were written, if they were text. A tree may know them as codes, where `01` is not `1`."""
     written: Continuous = BARE
-    """Their unit, dates and decimal mark. Its name means nothing."""
+    """Their unit, dates and decimal mark. Its name is not used."""
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    def take(self, rows: Indices) -> "Numbers":
+        return evolve(self, cells=self.cells[rows], text=self.text and pack(self.text.at(rows.tolist())))
+
+    def texts(self, rows: Sequence[int]) -> list[str]:
+        """Some of the cells as text, for a message or for a look at the column."""
+        if self.text:
+            return list(map(tidy, self.text.at(rows)))
+        numbers, dates = self.cells[list(rows)].tolist(), self.written.dates
+        return ["" if isnan(each) else iso_text(each, dates) if dates else str(as_value(each)) for each in numbers]
+
+    def row_of(self, cell: str) -> int:
+        return self.texts(range(len(self))).index(cell)
 
 
 @frozen(eq=False)
@@ -57,26 +78,78 @@ class Coded:
     declared: bool = False
     """They are values even if no row has them."""
 
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def take(self, rows: Indices) -> "Coded":
+        return evolve(self, codes=self.codes[rows])
+
+    def texts(self, rows: Sequence[int]) -> list[str]:
+        return ["" if code == NO_CODE else str(as_value(self.values[code])) for code in self.codes[list(rows)].tolist()]
+
+    def row_of(self, cell: str) -> int:
+        return int(self.where(lambda text: text.strip() == cell).argmax())
+
+    def where(self, holds: Callable[[str], object]) -> Mask:
+        """The rows whose cell is a text that passes a test."""
+        passing = [isinstance(value, str) and bool(holds(value)) for value in self.values]
+        return np.array([*passing, False])[self.codes] if any(passing) else np.zeros(len(self), np.bool_)
+
+    def counts(self, markers: Container[str] = (), sample: bool = False) -> Counter[str]:
+        """How many rows have each value, as text without padding. The `markers` of missing values are left out.
+
+        A `sample` has about a thousand of the values, which are enough to say what the column holds.
+        """
+        counts: Counter[str] = Counter()
+        step = max(1, len(self.values) // 1000) if sample else 1
+        for value, rows in zip(self.values[::step], np.bincount(self.codes + 1)[1::step].tolist(), strict=False):
+            if rows and (text := str(value).strip()) not in markers:
+                counts[text] = counts.get(text, 0) + rows
+        return counts
+
+    def replaced(self, values: Sequence[object]) -> "Coded":
+        """The column with a new value in place of each value. Equal ones merge, and `None` is a missing value."""
+        positions = {
+            value: code for code, value in enumerate(each for each in dict.fromkeys(values) if each is not None)
+        }
+        recode = np.array([*map(positions.get, values, repeat(NO_CODE)), NO_CODE])
+        return evolve(self, values=tuple(positions), codes=recode[self.codes])
+
 
 Column: TypeAlias = Numbers | Coded
 
 
-@frozen
+@frozen(eq=False)
 class Places:
-    """How error messages name a row: by its line if it came from a file, else by its index."""
+    """Where a table came from. This decides how its text is read, and how a message names one of its rows."""
 
     source: str | None = None
+    """The name of the file, if there is one."""
     lines: Sequence[int] | None = None
-    loosely: Callable[[str], str] | None = None
-    """For a file that people may have typed: what is left of a text when its spelling does not count."""
-    any_mark: bool = False
-    """Whether the file's numbers could have either decimal mark, as those of CSV can."""
+    """The line of each row."""
+    kind: Literal["python", "frame", "arff", "sheet"] = "python"
+    """Parquet is a frame. A sheet is a text file or a workbook, whose text is whatever people typed."""
+    settings: Settings = field(default=Settings(), repr=False)
+    separator: str | None = None
+    """The separator of a text file."""
+    marks: frozenset[Mark] = frozenset()
+    """The decimal marks that a sheet's numbers show."""
+    markers: Mapping[str, int] = field(factory=dict)
+    """How many of a sheet's columns have each of the usual markers of a missing value."""
+    has_percentages: bool = False
+    """Whether a workbook may show some of its numbers as percentages: it holds 50% as 0.5."""
 
     def where(self, row: int) -> str:
         return f"row {row} (counting from 0)" if self.lines is None else f"line {self.lines[row]}"
 
+    def at(self, row: int) -> str:
+        return f"{self.source}, {self.where(row)}" if self.source else self.where(row)
+
     def error(self, column: str, row: int, problem: str) -> PtreeError:
-        return PtreeError(f"{self.source + ', ' if self.source else ''}{self.where(row)}, column {column!r}: {problem}")
+        return PtreeError(f"{self.at(row)}, column {column!r}: {problem}")
+
+    def take(self, rows: Indices) -> "Places":
+        return self if self.lines is None else evolve(self, lines=np.array(self.lines)[rows].tolist())
 
 
 def column(name: str, cells: Sequence[object] | NDArray[np.generic], places: Places) -> Column:
@@ -165,24 +238,28 @@ def without_missing(name: str, values: list[object], codes: Indices) -> Coded:
     return Coded(name, tuple(values[code] for code in known), recode[codes])
 
 
-def take_rows(source: Column, rows: Indices) -> Column:
-    """Some rows of a column."""
-    if isinstance(source, Coded):
-        return evolve(source, codes=source.codes[rows])
-    spelling = source.spelling and list(map(source.spelling.__getitem__, rows.tolist()))
-    return evolve(source, cells=source.cells[rows], spelling=spelling)
+def coded_text(name: str, text: Texts) -> Coded:
+    """A column of text, with each cell tidied."""
+    cells = text.unpack()
+    positions = dict(zip(dict.fromkeys(cells), count()))
+    found = Coded(name, tuple(positions), np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
+    return found if (tidied := tuple(map(tidy, positions))) == found.values else found.replaced(tidied)
 
 
 def as_coded(source: Column, places: Places) -> Coded:
-    """A column read as discrete."""
+    """A column read as discrete. Numbers that were text become that text again, and dates become ISO's text."""
     if isinstance(source, Coded):
         return source
-    if source.spelling is None:
-        found, dates = coded(source.name, source.cells, places), source.written.dates
-        return evolve(found, values=tuple(in_words(cast(Sequence[float], found.values), dates))) if dates else found
-    return coded(
-        source.name, np.where(np.isnan(source.cells), np.array(None), np.array(source.spelling, object)), places
-    )
+    if source.text:
+        found = coded_text(source.name, source.text)
+        # In a sheet, a marker such as NA may turn out to be a value.
+        return (
+            found
+            if places.kind == "sheet"
+            else evolve(found, codes=np.where(np.isnan(source.cells), NO_CODE, found.codes))
+        )
+    found, dates = coded(source.name, source.cells, places), source.written.dates
+    return evolve(found, values=tuple(iso_text(cast(float, each), dates) for each in found.values)) if dates else found
 
 
 def as_numbers(source: Column, places: Places, advice: str = "") -> Floats:

@@ -1,36 +1,33 @@
 """`dataset`: from what a caller gives, in any of its shapes, to a table to grow a tree from."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from numbers import Real
-from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack, cast, overload
+from contextlib import suppress
+from typing import TYPE_CHECKING, Literal, TypeAlias, TypedDict, Unpack, overload
 
 import numpy as np
 from attrs import evolve
 
-from ptree.data.columns import Coded, Column, Numbers, Places, as_coded, as_numbers
-from ptree.data.companions import extra_columns
+from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, as_coded, as_numbers
 from ptree.data.dataset import Dataset
-from ptree.data.ids import emptied, holds_ids
-from ptree.data.infer import (
-    Weights,
-    are_measurements,
-    counted_weights,
-    declared_discrete,
-    from_table,
-    hold_measurements,
-    with_companions,
-)
+from ptree.data.ids import holds_ids
+from ptree.data.infer import Weights, inferred
+from ptree.data.kinds import is_continuous, typed
 from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
-from ptree.data.quantities import as_quantities, hold_quantities, text_counts
+from ptree.data.parsing import as_continuous
+from ptree.data.parts import Parts, extra_columns, require_length
+from ptree.data.stray_rows import check_rows
 from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
-from ptree.data.totals import check_frame
-from ptree.data.values import as_float, as_label, in_order, is_number
+from ptree.data.targets import holds_measurements
+from ptree.data.values import as_label, in_order, is_number
 from ptree.errors import PtreeError
 from ptree.tree.notation import TableSettings
-from ptree.tree.schema import L
+from ptree.tree.schema import L, unknown
 
 if TYPE_CHECKING:
     from ptree.data.labels import Item
+
+_LIKE_A_FRAME = Places(kind="frame")
+"""A target's text is read as a frame's is, whatever `X` is, so that `$5` can be a number to predict."""
 
 _Cells: TypeAlias = str | Iterable[object] | Series
 """A column, or the name of a column of `X`."""
@@ -168,34 +165,33 @@ def dataset(
 
     if not source.size:
         raise PtreeError("the table has no rows")
-    name = roles.get("y", "y")
-    own = roles.get("y") or _own_name(y, columns)
-    if source.named and listed is None and own and own in source.names:
-        _refuse_copy(read_column(own, y), source.columns[source.names.index(own)], source.places)
-    labels: Column
-    if regression:
-        labels = as_quantities(read_column(name, y), source.places)
-        if isinstance(labels, Coded):
-            labels = Numbers(name, as_numbers(labels, source.places, "; a numeric target must be numbers"))
-    else:
-        labels = read_codes(name, y) if label_type is None else stated(read_codes(name, y), label_type)
-        if classes is None:
-            _refuse_measurements(labels)
-        elif label_type is not None:
-            given = stated(read_codes("classes", in_order("classes", classes)), label_type)
-            classes = [as_label((*given.values, None)[code]) for code in given.codes]
-    reading = TableSettings(own if source.named and own not in source.names else None)
-    declared = declared_discrete(discrete, source.names)
-    if source.from_frame and len(labels.cells if isinstance(labels, Numbers) else labels.codes) == source.size:
-        index = getattr(X, "index", ())
-        check_frame([*source.columns, labels], list(index[-6:]), source.size, declared)
-    free = [each for each in source.columns if source.named and listed is None and each.name not in declared]
-    ids = {each.name: each for each in free if holds_ids(each)}
+    own_name = roles.get("y") or _own_name(y, columns)
+    if source.named and listed is None and own_name and own_name in source.names:
+        _refuse_copy(read_column(own_name, y), source.columns[source.names.index(own_name)], source.places)
+    target = (read_column if regression else read_codes)(roles.get("y", "y"), y)
+    require_length(len(target), source.size, "targets" if regression else "labels")
+    if isinstance(target, Coded) and not regression:
+        target, classes = _checked_labels(target, classes, label_type)
+    declared = _declared_discrete(discrete, source.names)
+    if source.places.kind == "frame":
+        check_rows([*_row_names(X), *source.columns, target], source.places, declared, {})
+
+    chosen = frozenset([*declared, *(listed or ())])
+    ids = {each.name for each in source.columns if source.named and each.name not in chosen and holds_ids(each)}
     more = {role: read_column(role, cells) for role, cells in others.items() if role != "y" and cells is not None}
-    row_weights = counted_weights(more.get("weights"), more.get("counts"), source)
-    data = emptied(from_table(source, labels, row_weights, declared, classes, reading), ids)
-    data = evolve(data, originals={**data.originals, **ids}, chosen=frozenset([*declared, *(listed or ())]))
-    return with_companions(data, more.get("groups"), more.get("counts"), {name: more[extras[name]] for name in extras})
+    extra_cells = {name: more[role] for name, role in extras.items() if role in more}
+    parts = Parts(source, target, more.get("weights"), more.get("groups"), more.get("counts"), extra_cells)
+
+    def feature(column: Column, places: Places) -> Column:
+        if column.name in ids:  # it keeps its place, so that rows keep their shape
+            return Coded(column.name, (), np.full(len(column), NO_CODE))
+        return typed(column, places, discrete=column.name in declared)
+
+    parts = parts.typed(feature, _numeric_target if regression else lambda column, _: column)
+    data = inferred(parts, classes, TableSettings(own_name if source.named and own_name not in source.names else None))
+    hidden = source.select(sorted(ids))  # for a tree that was grown with them
+    hidden = hidden if data.source_rows is None else hidden.take(data.source_rows)
+    return evolve(data, originals={**data.originals, **{each.name: each for each in hidden.columns}}, chosen=chosen)
 
 
 def _features(columns: NamedColumns, listed: list[str] | None, roles: dict[str, str]) -> list[str]:
@@ -224,17 +220,56 @@ def _refuse_copy(target: Column, namesake: Column, places: Places) -> None:
         raise PtreeError(f"y is also a feature, column {theirs.name!r} of X; drop it from X, or pass y={theirs.name!r}")
 
 
-def _refuse_measurements(labels: Coded) -> None:
-    """A categorical column has declared its classes."""
-    if all(map(is_number, labels.values)):
-        measured = are_measurements([as_float(cast(Real, label)) for label in labels.values], len(labels.codes))
-    else:
-        measured = hold_quantities(labels) and hold_measurements(text_counts(labels))
-    if measured and not labels.ordered:
+def _checked_labels(
+    labels: Coded, classes: Iterable[object] | None, label_type: type[object] | None
+) -> tuple[Coded, Iterable[object] | None]:
+    if label_type is not None:
+        labels = stated(labels, label_type)
+    if classes is None and is_continuous(labels, _LIKE_A_FRAME) and holds_measurements(labels):
         raise PtreeError(
             f"the target {labels.name!r} holds {len(labels.values):,} different numbers; pass regression=True to "
             "predict them, or list them in classes if they are classes"
         )
+    if classes is not None and label_type is not None:
+        given = stated(read_codes("classes", in_order("classes", classes)), label_type)
+        classes = [as_label((*given.values, None)[code]) for code in given.codes]
+    return labels, classes
+
+
+def _numeric_target(column: Column, places: Places) -> Numbers:
+    if is_continuous(column, _LIKE_A_FRAME):
+        return as_continuous(column, places)
+    return Numbers(column.name, as_numbers(column, places, "; a numeric target must be numbers"))
+
+
+def _row_names(frame: object) -> list[Column]:
+    """A pandas index of text is no feature, but it may show that a row is a total."""
+    index: Sequence[object] = getattr(frame, "index", [])
+    if not len(index) or not isinstance(index[-1], str):
+        return []
+    with suppress(PtreeError):
+        return [read_column("", index)]
+    return []
+
+
+def _declared_discrete(discrete: Collection[str | int], names: tuple[str, ...]) -> set[str]:
+    """The names of the columns that `discrete` gives by name or position."""
+    if isinstance(discrete, str) or not isinstance(discrete, Iterable):
+        raise PtreeError(f"discrete must list the columns, as in discrete=[{discrete!r}]")
+    declared = set()
+    for key in discrete:
+        if is_number(key) and key in range(-len(names), len(names)):
+            if str(key) in names and names[int(key)] != str(key):
+                raise PtreeError(
+                    f"in discrete, {key} could be a column's name or its position; "
+                    f"write {str(key)!r} or {names[int(key)]!r}"
+                )
+            declared.add(names[int(key)])
+        elif (isinstance(key, str) or is_number(key)) and str(key) in names:
+            declared.add(str(key))
+        else:
+            raise unknown("column", key, names)
+    return declared
 
 
 def _renamed(source: Table, names: list[str] | None) -> Table:

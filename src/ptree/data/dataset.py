@@ -9,7 +9,7 @@ from attrs import asdict, evolve, field, frozen
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, take_rows
+from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places
 from ptree.data.table import Table
 from ptree.data.values import as_label
 from ptree.errors import PtreeError
@@ -38,8 +38,8 @@ class Dataset(Generic[L_co]):
     named: bool = True
     """Whether the features came with names. If not, they are matched to a tree's by position."""
     originals: Mapping[str, Column] = field(factory=dict)
-    """Columns that a tree may read more from than `cells` holds: numbers as a file spelt them, which it may know as
-    codes, values that only rows of weight 0 have, and ids that were left out."""
+    """Columns that hold more than `cells` does, in case another tree needs it: the text of numbers, which that tree may
+    know as codes; values that only rows of weight 0 have; and ids that were left out."""
     places: Places = field(factory=Places)
     numbers: Floats = field(factory=lambda: np.empty(0))
     """Each row's target, if that is a number; else empty."""
@@ -150,16 +150,15 @@ class Dataset(Generic[L_co]):
             raise PtreeError(f"rows must be a list of indices below {len(self)}, or a mask of that length") from None
         if not self.weights[chosen].any():
             raise PtreeError("no row of positive weight was taken")
-        lines = self.places.lines
         return evolve(
             self,
             cells=self.cells.take(chosen, axis=1),
             targets=self.targets[chosen],
             weights=self.weights[chosen],
             numbers=self.numbers[chosen] if self.schema.regression else self.numbers,
-            originals={name: take_rows(each, chosen) for name, each in self.originals.items()},
-            given_labels=self.given_labels and evolve(self.given_labels, codes=self.given_labels.codes[chosen]),
-            places=evolve(self.places, lines=None if lines is None else np.array(lines)[chosen].tolist()),
+            originals={name: each.take(chosen) for name, each in self.originals.items()},
+            given_labels=self.given_labels and self.given_labels.take(chosen),
+            places=self.places.take(chosen),
             groups=None if self.groups is None else self.groups[chosen],
             extra={name: cells[chosen] for name, cells in self.extra.items()},
             source_rows=None if self.source_rows is None else self.source_rows[chosen],

@@ -1,114 +1,157 @@
-"""Dates and times as ordered numbers: seconds since 1970 began in UTC. One that names no zone is taken as UTC."""
+"""Dates and times as people write them. dateutil parses a cell, and a column must agree on the order of its fields."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Sequence
 from contextlib import suppress
-from datetime import UTC, date, datetime, time
+from datetime import datetime
 from functools import lru_cache
-from typing import Literal, TypeAlias
+from itertools import takewhile
 
-import numpy as np
-
-from ptree.arrays import Floats
+from ptree.data.doubts import Doubt, Fix, ambiguous
+from ptree.data.moments import CLEAR, iso_text, seconds
+from ptree.data.settings import Order
 from ptree.tree.notation import TIME_OF_DAY
+from ptree.tree.schema import Continuous
 
-Order: TypeAlias = Literal["dmy", "mdy", "ymd"]
-"""Where the day, the month and the year stand in a date such as `01/02/03`."""
-
-CLEAR = "iso"
-"""The spelling of dates that have one reading anywhere: the year is first and has four digits, or the month is named.
-Any other spelling is an order with its separator, such as `d/m/y`."""
-
-DATE_TYPES = (date, time, np.datetime64)
-
-_MONTHS = "january february march april may june july august september october november december"
-_MONTH = {name[:length]: number for number, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, None)}
-_FIELD = r"([0-9]{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?"
-_DAY = re.compile(
-    rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
-    rf"{_FIELD}([-/. ,年] ?'?){_FIELD}(?:([-/. ,月] ?)([0-9]{{1,4}})日?|月)?"
-)
-_QUARTER = re.compile(r"(?P<y>[0-9]{4})[- ]?q(?P<q>[1-4])|q(?P<q2>[1-4])[-/ ](?P<y2>[0-9]{4})")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _CLOCK = re.compile(
-    r"(?:^|[ t]|, | at )([01]?[0-9]|2[0-3])(?::([0-5][0-9])(?::([0-5][0-9](?:\.[0-9]+)?))?|(?= ?[ap]\.?m))"
-    r" ?(?:([ap])\.?m\.?)? ?(?:z|utc|gmt)?(?:([-+])([0-9]{2}):?([0-9]{2})?)?$"
+    r"(?:^|[ t]|, | at )((?:[01]?[0-9]|2[0-3])(?::[0-9]{2}(?::[0-9.]+)?|(?= ?[ap]\.?m))(?: ?[ap]\.?m\.?)?)"
+    r" ?(?:z|utc|gmt)?([-+][0-9]{2}:?(?:[0-9]{2})?)?$"
 )
-_ORDERS = {"Ynn": "ymd", "nnY": "dmy mdy", "nnn": "dmy mdy ymd", "Yn": "ym", "nY": "my", "Yb": "ym", "bY": "my"}
-_ORDERS |= {"nbY": "dmy", "nbn": "dmy", "bnY": "mdy", "bnn": "mdy", "Ybn": "ymd", "bn": "my"}
-"""For each run of fields, what it can mean: Y has four digits, n has one or two, and b is a month's name."""
+_ANY_ORDER = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{1,2}|[0-9]{4})")
+# dateutil also makes dates of `May`, `1st` and `10-19`, so it is given only texts that have a year and a month.
+_ONE_ORDER = re.compile(
+    rf"[1-9][0-9]{{3}}([-/.]) ?[0-9]{{1,2}}\1 ?[0-9]{{1,2}}|(19|20)[0-9]{{2}}[-/][0-9]{{1,2}}"
+    rf"|[0-9]{{1,2}}[-/](19|20)[0-9]{{2}}|(?=.*\b{_MONTH})(?=.*\b[1-9][0-9]{{3}}\b)[-/., a-z0-9]{{7,30}}"
+)
 
 
-def readings(text: str) -> dict[str, float]:
-    """What a text means under each spelling that it fits. Libraries guess one cell at a time; a column must agree.
+def _full_year(digits: str) -> str:
+    """65 is 2065 to computers but 1965 to people, so the years from 50 to 68 are not completed."""
+    if len(digits) != 2 or 50 <= int(digits) <= 68:
+        return digits
+    return ("20" if int(digits) < 50 else "19") + digits
 
-    >>> readings("2 Jan 1970, 00:01"), readings("10-19")
+
+def _rewritten(text: str) -> str:
+    """A day in a form that dateutil reads rightly. It knows no quarters and no Chinese, and takes Jan-24 for a day."""
+    if found := re.fullmatch(r"(?=.*q([1-4]))(?=.*?((?<!q)[0-9]{4}))(?:\2[- ]?q\1|q\1[-/ ]\2)", text):
+        return f"{found[2]}-{3 * int(found[1]) - 2}-1"
+    if found := re.fullmatch(r"([0-9]+)年 ?([0-9]+)(?:月 ?([0-9]+)日?|月)?", text):
+        return f"{_full_year(found[1])}-{found[2]}-{found[3] or 1}"
+    text = re.sub(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ", "", text)
+    text = re.sub(rf"^([0-9]{{2}})({_MONTH})(?=[0-9])", r"\1-\2-", text)
+    short_year = rf"({_MONTH}(?= ?'|[-/])|[0-9]{{1,2}}\D+{_MONTH}|{_MONTH}\W+[0-9]{{1,2}}[a-z]*)[-/., ']+([0-9]{{2}})"
+    return f"{found[1]} {_full_year(found[2])}" if (found := re.fullmatch(short_year, text)) else text
+
+
+@lru_cache(maxsize=2**17)
+def _parsed(text: str) -> float | None:
+    with suppress(ValueError):  # for ISO's spelling, this is twenty times as quick, and it knows ISO's weeks
+        return seconds(datetime.fromisoformat(text))
+    from dateutil.parser import parse  # only a table that has such dates pays for the import
+
+    try:
+        return seconds(parse(text, default=datetime(1970, 1, 1)))
+    except (ValueError, OverflowError):
+        return None
+
+
+@lru_cache(maxsize=2**16)
+def _days(text: str) -> dict[str, float]:
+    texts = {CLEAR: text} if _ONE_ORDER.fullmatch(text := _rewritten(text)) else {}
+    if found := _ANY_ORDER.fullmatch(text):
+        for order in ("dmy", "mdy", "ymd"):
+            fields = dict(zip(order, found.group(1, 3, 4), strict=True))
+            if len(year := _full_year(fields["y"])) == 4 and year >= "1000":
+                texts[found[2].join(order)] = f"{year}-{fields['m']:0>2}-{fields['d']:0>2}"
+    return {spelling: day for spelling, each in texts.items() if (day := _parsed(each)) is not None}
+
+
+def meanings(text: str) -> dict[str, float]:
+    """The date or time that a text means under each spelling that it fits.
+
+    >>> meanings("2 Jan 1970, 00:01"), meanings("10-19")
     ({'iso': 86460.0}, {})
-    >>> readings("01/02/1970")
+    >>> meanings("01/02/1970")
     {'d/m/y': 2678400.0, 'm/d/y': 86400.0}
     """
+    if not re.search("[0-9]", text):
+        return {}
     if re.match("[0-9]{4}-?W|[0-9]{8}T", text):  # ISO's weeks, and its short form
-        with suppress(ValueError):
-            return {CLEAR: seconds(datetime.fromisoformat(text))}
+        return {} if (moment := _parsed(text)) is None else {CLEAR: moment}
     if not (clock := _CLOCK.search(text := text.lower())):
         return _days(text)
-    hours, minutes, second, half, sign, zone_hours, zone_minutes = clock.groups()
-    hour = int(hours) % 12 + 12 * (half == "p") if half else int(hours)
-    ahead = (60 * int(zone_hours) + int(zone_minutes or 0)) * int(f"{sign}1") if sign else 0
-    since_midnight = 60 * (60 * hour + int(minutes or 0) - ahead) + float(second or 0)
+    if (since_midnight := _parsed(f"1970-01-01 {clock[1]}{clock[2] or ''}")) is None:
+        return {}
     days = _days(text[: clock.start()]) if clock.start() else {TIME_OF_DAY: 0.0}
     return {spelling: day + since_midnight for spelling, day in days.items()}
 
 
-@lru_cache(maxsize=2**14)
-def _days(text: str) -> dict[str, float]:
-    if quarter := _QUARTER.fullmatch(text):
-        text = f"{quarter['y'] or quarter['y2']}-{3 * int(quarter['q'] or quarter['q2']) - 2}-1"
-    if not (match := _DAY.fullmatch(re.sub("^([0-9]{2})([a-z]{3})(?=[0-9])", r"\1-\2-", text))):  # as in 31jan2024
-        return {}
-    fields, mark = [field for field in match.group(1, 3, 5) if field], match[2].strip()
-    shape = "".join("b" if field in _MONTH else {1: "n", 2: "n", 4: "Y"}.get(len(field), "?") for field in fields)
-    if shape in ("Yn", "nY"):  # not the number 2024.1, nor the odds 1/1000
-        fits = mark in ("-", "/", "年") and max(fields, key=len).startswith(("19", "20"))
-    elif shape == "bn":  # Jan-24 is a month as spreadsheets write it, but Jan 24 is a day in no year
-        fits = mark in ("-", "/", "'") and len(fields[1]) == 2
-    else:
-        fits = "b" in shape or mark + (match[4] or "").strip() in ("--", "//", "..", "年月")
-    orders = ["ymd"] if mark == "年" and shape == "nnn" else _ORDERS.get(shape, "").split()
-    found = {order: _midnight(dict(zip(order, fields, strict=True))) for order in orders if fits}
-    return {mark.join(order) if len(orders) > 1 else CLEAR: day for order, day in found.items() if day is not None}
+def read_dates(cells: Sequence[str], spelling: str | None, order: Order | None) -> tuple[list[float], Continuous]:
+    """The seconds of each of a column's distinct cells, and their spelling.
 
-
-def _midnight(fields: dict[str, str]) -> float | None:
-    try:
-        year, month = int(fields["y"]), _MONTH.get(fields["m"]) or int(fields["m"])
-        if len(fields["y"]) == 2 and year not in range(50, 69):  # 65 is 2065 to computers, and 1965 to people
-            year += 2000 if year < 50 else 1900
-        return seconds(date(year, month, int(fields.get("d", 1)))) if year >= 1000 else None
-    except ValueError:
-        return None
-
-
-def seconds(moment: date | time | np.datetime64) -> float:
-    """A date or a time of Python's, pandas' or NumPy's as a number.
-
-    >>> seconds(date(1970, 1, 2)), seconds(np.datetime64("1970-01-01T01:00")), seconds(time(0, 30))
-    (86400.0, 3600.0, 1800.0)
+    `spelling` is that of a tree's training table, and `order` is what the user said.
     """
-    if isinstance(moment, np.datetime64):
-        return float(all_seconds(moment))
-    if isinstance(moment, time):
-        moment = datetime.combine(date(1970, 1, 1), moment)
-    elif not isinstance(moment, datetime):
-        moment = datetime.combine(moment, time())
-    return (moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp()
+    found = {cell: meanings(cell) for cell in cells}
+    times = spelling == TIME_OF_DAY if spelling else TIME_OF_DAY in next(filter(None, found.values()), {})
+    for cell, each in found.items():
+        if not each or (TIME_OF_DAY in each) != times:
+            century = "; write its year with four digits" * bool(re.search(r"[-/.](5[0-9]|6[0-8])\b", cell))
+            raise Doubt(cell, "is not a time of day" if times else f"is not a date{century}")
+    ends = [int(cell[4:]) for cell in cells if len(cell) == 6 and re.fullmatch(r"[A-Za-z]{3}[-/][0-9]{2}", cell)]
+    if ends and not spelling and min(ends) < 10 and max(ends) in (30, 31):
+        raise Doubt(cells[0], "could be a month, or a day without a year; write its year with four digits")
+
+    unclear = {cell: each for cell, each in found.items() if CLEAR not in each}
+    spellings = list(dict.fromkeys(name for each in unclear.values() for name in each))
+    if order and not times:
+        spellings = [name for name in spellings if name[::2] == order]
+    elif spelling and any(name[1] == spelling[1] for name in spellings):  # another separator may be another country's
+        spellings = [spelling]
+    for cell, each in unclear.items():
+        if not (fitting := [name for name in spellings if name in each]):
+            raise Doubt(cell, f"is not a date in the spelling {' or '.join(spellings) or order}")
+        spellings = fitting
+    if len(spellings) > 1 and spellings[-1][0] == "y" and not _could_start_with_years(unclear):
+        spellings.pop()
+    for cell, each in unclear.items():
+        if len({each[name] for name in spellings}) > 1:
+            raise ambiguous(cell, "dates", {name[::2]: iso_text(each[name], name) for name in spellings})
+    values = [each[CLEAR] if CLEAR in each else each[spellings[0]] for each in found.values()]
+    return values, Continuous("", dates=spellings[0] if len(spellings) == 1 else CLEAR)
 
 
-def all_seconds(moments: object) -> Floats:
-    """An array of NumPy's dates as numbers, with NaN for NaT."""
-    return np.asarray((np.asarray(moments, "datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
+def _could_start_with_years(cells: Collection[str]) -> bool:
+    """Few people mean 2031 by `31/01/24`, unless the first field changes less than the last, as years do."""
+    fields = [re.findall("[0-9]+", cell) for cell in cells]
+    return len({each[0] for each in fields}) < len({each[2] for each in fields})
 
 
-def in_words(numbers: Iterable[float], spelling: str) -> list[str]:
-    """Dates in ISO's spelling, for a column whose dates are its categories."""
-    texts = (str(np.datetime64(round(number * 1e6), "us")).removesuffix(".000000") for number in numbers)
-    return [text.partition("T")[2] if spelling == TIME_OF_DAY else text.removesuffix("T00:00:00") for text in texts]
+def same_dates(cells: Sequence[str], known: Sequence[str], order: Order | None) -> dict[str, str]:
+    """If all the `known` categories are dates: the cells that are one of them in another spelling, each with that one.
+
+    >>> same_dates(["2024-01-31", "2024-02-01"], ["31/01/2024"], None)
+    {'2024-01-31': '31/01/2024'}
+    """
+    theirs = list(takewhile(bool, map(meanings, known)))
+    if not theirs or len(theirs) < len(known):
+        return {}
+    unclear = [set(each) for each in theirs if CLEAR not in each]
+    spellings = _preferred(set.intersection(*unclear), order) if unclear else {CLEAR}
+    known_at = {
+        name: {each.get(name, each.get(CLEAR)): text for each, text in zip(theirs, known, strict=True)}
+        for name in spellings
+    }
+    found: dict[str, str] = {}
+    for cell, own in zip(cells, map(meanings, cells), strict=True):
+        pairs = [(name, each) for name in spellings for each in ([name] if name in own else _preferred(own, order))]
+        if len(matches := {known_at[name].get(own[each]) for name, each in pairs}) > 1:
+            raise Doubt(cell, "could be more than one of the tree's dates", Fix("dates", "dmy, mdy or ymd"))
+        if text := next(iter(matches), None):
+            found[cell] = text
+    return found
+
+
+def _preferred(spellings: Collection[str], order: Order | None) -> set[str]:
+    return {name for name in spellings if name[::2] == order} or set(spellings)

@@ -61,6 +61,8 @@ def _as_series(native: Native) -> Native:
     """narwhals knows neither the libraries' bare arrays, such as the result of `pandas.cut`, nor pandas' indexes."""
     if (pandas := libraries.get_pandas()) and isinstance(native, pandas.Index | pandas.api.extensions.ExtensionArray):
         native = pandas.Series(native)
+    if getattr(getattr(native, "type", None), "extension_name", None) == "pandas.period":
+        native = native.to_pandas()
     if pandas and isinstance(getattr(native, "dtype", None), pandas.PeriodDtype):
         return native.dt.to_timestamp()
     if not (arrow := libraries.get_pyarrow()) or not isinstance(native, arrow.Array | arrow.ChunkedArray):

@@ -1,20 +1,18 @@
 """Columns that only tell rows apart: ids, names and free text."""
 
 import re
-from collections import Counter
-from collections.abc import Callable, Collection
-from itertools import islice
+from collections.abc import Collection
 
 import numpy as np
 from attrs import evolve
 
 from ptree.arrays import Floats
-from ptree.data.columns import Coded, Column, Numbers
+from ptree.data.columns import Column, Numbers
 from ptree.data.dataset import Dataset
-from ptree.data.infer import from_table
-from ptree.data.quantities import amount, text_counts
-from ptree.data.spelling import loosely
-from ptree.data.values import as_value
+from ptree.data.infer import encoded
+from ptree.data.kinds import typed
+from ptree.data.quantities import amount
+from ptree.data.spelling import MISSING, loosely
 from ptree.tree.schema import Continuous, Discrete, Feature, L
 
 _ID = re.compile(
@@ -26,25 +24,21 @@ _COUNTER = re.compile(
     r"[ _.]*)?(no|nr|num|number|#)"
     r"|row|index|idx|obs|serial|rownames|[rt]?id|s/n|unnamed: 0(\.1)?|__index_level_0__|level_0|\.\.\.1"
 )
-"""Names that say so only above whole numbers, perhaps with letters before them."""
+"""Names that mean an id only above whole numbers, which may have letters before them."""
 _NUMBERED = re.compile(r"([A-Za-z]+[-_]?)?[0-9]+(\.0*)?")
 
 
-def is_id(name: str, counts: Callable[[], Counter[str] | Counter[float]], rows: int) -> bool:
-    """Do a column's name and the `counts` of its known cells both say that it only tells rows apart?"""
-    if not _is_called_id(name):
+def holds_ids(column: Column) -> bool:
+    """Do a column's name and its cells both say that it only tells rows apart?"""
+    if not _is_called_id(column.name):
         return False
-    known, any_code = counts(), _ID.search(name)
-    cells = (str(as_value(cell)).strip() for cell in islice(known, 0, None, len(known) // 1000 or 1))
-    codes = (_NUMBERED.fullmatch(cell) or (any_code and (cell.isalnum() or not amount(cell))) for cell in cells)
-    return len(known) == known.total() > max(1, rows / 2) and all(codes)
-
-
-def holds_ids(source: Column) -> bool:
-    """`is_id`, for a column that has been read."""
-    if isinstance(source, Coded):
-        return is_id(source.name, lambda: text_counts(source), len(source.codes))
-    return is_id(source.name, lambda: Counter[float](source.cells[~np.isnan(source.cells)].tolist()), len(source.cells))
+    keys = column.cells if isinstance(column, Numbers) else column.codes
+    is_known = ~np.isnan(keys) if isinstance(column, Numbers) else (keys >= 0) & ~column.where(MISSING.__contains__)
+    rows = np.flatnonzero(is_known)
+    if not len(np.unique(keys[rows])) == len(rows) > max(1, len(column) / 2):
+        return False
+    cells, any_code = map(str.strip, column.texts(rows[:: len(rows) // 1000 or 1].tolist())), _ID.search(column.name)
+    return all(_NUMBERED.fullmatch(cell) or (any_code and (cell.isalnum() or not amount(cell))) for cell in cells)
 
 
 def has_id_name(name: str) -> bool:
@@ -91,13 +85,10 @@ def _alone(cells: Floats) -> int:
 
 def with_ids(data: Dataset[L]) -> Dataset[L]:
     """The table with the ids that `dataset` left out as features again, for a model that was fitted on them."""
-    source = data.table
-    hidden = source.select([name for name in data.schema.left_out if name in data.originals])
-    found: Dataset[object] = from_table(hidden, Numbers("y", np.zeros(len(data))))
     features, cells = list(data.schema.features), data.cells.copy()
-    for feature, column in zip(found.schema.features, found.cells, strict=True):
-        position = data.schema.position(feature.name)
-        features[position], cells[position] = feature, column
+    for name in data.originals.keys() & data.schema.left_out:
+        position, column = data.schema.position(name), typed(data.originals[name], data.places)
+        features[position], cells[position] = encoded(column, data.weights > 0, data.places)
     return evolve(data, schema=evolve(data.schema, features=tuple(features)), cells=cells)
 
 

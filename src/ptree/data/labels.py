@@ -7,10 +7,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
-from attrs import evolve
 from numpy.typing import NDArray
 
-from ptree.data.columns import NO_CODE, Coded, Places
+from ptree.data.columns import Coded, Places
 from ptree.data.values import as_label, plain
 from ptree.errors import PtreeError
 from ptree.tree.schema import L_co
@@ -78,8 +77,7 @@ def stated(labels: Coded, label_type: object) -> Coded:
             problem = f"{label!r} is of type {type(label).__name__}, but label_type is {label_type.__name__}"
             raise Places().error(labels.name, int((labels.codes == code).argmax()), problem)
     # A member and its value may both have been there.
-    codes = {label: code for code, label in enumerate(dict.fromkeys(values))}
-    return evolve(labels, values=tuple(codes), codes=np.array([*map(codes.get, values), NO_CODE])[labels.codes])
+    return labels.replaced(values)
 
 
 def _is_a(label: object, label_type: type) -> bool:

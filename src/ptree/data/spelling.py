@@ -8,6 +8,9 @@ from unicodedata import normalize
 MISSING = frozenset({"", "?", "NA", "NaN", "nan"})
 """The markers, unless the user names others."""
 
+RARE = 5
+"""A spelling is the usual one if it comes this many times as often as all its variants together."""
+
 _OF_OTHER_PROGRAMS = re.compile(r"n/a|N/[Aa]|n\.a\.|N\.A\.|na|NAN|null|NULL|Null|<NA>|NaT|\\N|？|#N/?A|#[A-Z/0]+[!?]")
 _DASH = re.compile(r"[-–—－]+")
 _NO_NUMBER = re.compile(r"#.*|\W?(n\W?[ad]|na[nt]|none|not? .*|null|nil|missing|unk(nown)?|无|未知|缺失)\W?", re.I)
@@ -19,14 +22,14 @@ _USUAL_SHORT_ANSWERS = frozenset({"y", "n", "no", "t", "f", "m", "ok"})
 
 
 def tidy(cell: str) -> str:
-    """A cell less what nobody sees: the space around it, and how its accents, spaces and line breaks are stored."""
+    """A cell without its padding and invisible characters, and with its accents and line breaks in one form."""
     if cell.isascii() and "\r" not in cell:
         return cell.strip()
     return normalize("NFC", cell).translate(_INVISIBLE).strip().replace("\r\n", "\n")
 
 
 def loosely(text: str) -> str:
-    """What is left of a text when letter case, spacing, character width and a closing `.0` or full stop do not count.
+    """A text in a form that ignores letter case, spacing, character width, and a closing `.0` or full stop.
 
     >>> loosely("New  YORK."), loosely("2.0"), loosely("02")
     ('new york', '2', '02')
@@ -38,10 +41,23 @@ def loosely(text: str) -> str:
 
 
 def twins_among(counts: Counter[str]) -> dict[str, str]:
-    """The cells that are spelt nearly like a commoner one, each with that one."""
+    """The twins among a column's values: each is spelt nearly like a commoner value, and is mapped to that value."""
     usual: dict[str, str] = {}
     commonest_first = sorted(counts, key=lambda cell: (-counts[cell], cell))
     return {cell: twin for cell in commonest_first if (twin := usual.setdefault(loosely(cell), cell)) != cell}
+
+
+def rare_among(twins: Mapping[str, str], counts: Counter[str]) -> dict[str, str]:
+    """The twins that are slips: a spelling's twins together come far less often than it does.
+
+    >>> counts = Counter({"North": 12, "north": 1, "AABB": 9, "aabb": 4})
+    >>> rare_among(twins_among(counts), counts)
+    {'north': 'North'}
+    """
+    others: Counter[str] = Counter()
+    for cell, usual in twins.items():
+        others[usual] += counts[cell]
+    return {cell: usual for cell, usual in twins.items() if RARE * others[usual] <= counts[usual]}
 
 
 def likely_slip(twins: Mapping[str, str], case_counts: bool = False) -> tuple[str, str] | None:
@@ -61,9 +77,10 @@ def seems_missing(cell: str) -> bool:
 
 
 def doubtful_markers(cells: Collection[str], named: Collection[str] | None) -> list[str]:
-    """Those of a column's categories that may be markers, though the user has not `named` them.
+    """The categories that may mark a missing value, though the user has not `named` them as markers.
 
-    Naming any marker settles the words. A dash, which is a sign only beside `+`, is settled by naming only usual ones.
+    Once the user has named any marker, words such as `null` are values. A dash is a value beside `+`, or if the user
+    has named only the usual markers.
 
     >>> doubtful_markers(["red", "-", "n/a"], None), doubtful_markers(["+", "-"], None)
     (['n/a', '-'], [])

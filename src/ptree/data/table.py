@@ -11,7 +11,7 @@ import numpy as np
 from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
-from ptree.arrays import Floats
+from ptree.arrays import Floats, Indices
 from ptree.data.columns import Coded, Column, Numbers, Places, coded, column, holds_floats
 from ptree.data.values import in_order
 from ptree.errors import PtreeError
@@ -51,8 +51,6 @@ class Table:
     places: Places = field(factory=Places)
     matrix: Floats | None = None
     """If the columns are slices of one array, that array (rows x columns): whole, it is far quicker to work on."""
-    from_frame: bool = False
-    """Frames are mostly read from files, so their text may be amounts or dates."""
 
     def __attrs_post_init__(self) -> None:
         check_size(self.size, len(self.columns))
@@ -69,15 +67,16 @@ class Table:
         columns = tuple(evolve(each, name=name) for each, name in zip(self.columns, names, strict=True))
         return evolve(self, columns=columns)
 
+    def take(self, rows: Indices) -> "Table":
+        columns = tuple(each.take(rows) for each in self.columns)
+        return Table(columns, len(rows), self.named, self.places.take(rows))
+
     def select(self, names: Sequence[str]) -> "Table":
         """These columns, in this order."""
         by_name = {each.name: each for each in self.columns}
-        for name in names:
-            if name not in by_name:
-                raise unknown("column", name, self.names)
         if tuple(names) == self.names:
             return self
-        return evolve(self, columns=tuple(by_name[name] for name in names), matrix=None)
+        return evolve(self, columns=tuple(by_name[_found(name, by_name)] for name in names), matrix=None).renamed(names)
 
 
 @frozen
@@ -97,9 +96,7 @@ class NamedColumns:
             self.positions[name] = None if name in self.positions else position
 
     def __getitem__(self, name: str) -> object:
-        if name not in self.positions:
-            raise unknown("column", name, tuple(self.names))
-        if (position := self.positions[name]) is None:
+        if (position := self.positions[_found(name, self.positions)]) is None:
             raise PtreeError(f"two columns are named {name!r}")
         return self.at(position)
 
@@ -108,7 +105,23 @@ class NamedColumns:
         """All but an index that pandas saved as a column, whether in Parquet or, first and unnamed, in CSV."""
         names = [name for name in self.names if name not in (self.index or ()) and not SAVED_INDEX.fullmatch(name)]
         unnamed = self.index is not None and names[:1] in ([""], ["Unnamed: 0"])
-        return names[1:] if unnamed and len(read_codes("", self[names[0]]).values) == self.size else names
+        return names[1:] if unnamed and are_row_names(read_column("", self[names[0]])) else names
+
+
+def _found(name: str, names: Collection[str]) -> str:
+    """The column of this name. LightGBM saves a name with underscores in place of its spaces."""
+    alike = [name] if name in names else [each for each in names if each.replace(" ", "_") == name]
+    if len(alike) != 1:
+        raise unknown("column", name, tuple(names))
+    return alike[0]
+
+
+def are_row_names(column: Column) -> bool:
+    """pandas and R write the rows' names first, in a column with no name. People may leave some row numbers out."""
+    if isinstance(column, Coded):
+        return len(column.values) == len(column)
+    numbers = column.cells[~np.isnan(column.cells)]
+    return len(np.unique(numbers)) == len(numbers)
 
 
 def check_size(rows: int, columns: int, place: str = "") -> None:
@@ -155,7 +168,7 @@ def read(columns: NamedColumns, only: Sequence[str] | None) -> Table:
     names = columns.features if only is None else only
     check_size(columns.size, len(names))
     chosen = tuple(read_column(name, columns[name]) for name in names)
-    return Table(chosen, columns.size, True, from_frame=columns.index is not None)
+    return Table(chosen, columns.size, True, Places(kind="python" if columns.index is None else "frame"))
 
 
 def named_columns(rows: object, whole: bool) -> NamedColumns | None:

@@ -102,12 +102,15 @@ def sort_key(cell: object) -> tuple[bool, Value | None]:
     return isinstance(value, str), value
 
 
-def matcher(known: Sequence[object], loosely: Callable[[str], str] | None = None) -> Callable[[object], int | None]:
-    """A function that finds a cell among the `known` values or classes, across the line between text and numbers.
+def matcher(
+    known: Sequence[object], loosely: Callable[[str], str] | None = None, by_number: bool = False
+) -> Callable[[object], int | None]:
+    """A function that finds a cell among the `known` values or classes. A text matches the number that it spells.
 
-    As a last resort texts are compared `loosely`, unless that would confuse two of the known ones.
+    Two texts that spell one number, such as `1` and `01`, match only `by_number`. As a last resort texts are compared
+    `loosely`, unless that would confuse two of the known ones.
 
-    >>> matcher([0, 1])("1"), matcher(["1", "2", "3+"])(2.0), matcher(["false", "true"])("TRUE"), matcher(["1"])("01")
+    >>> matcher([0, 1])("1"), matcher(["1", "2", "3+"])(2.0), matcher(["false", "true"])("1"), matcher(["1"])("01")
     (1, 1, 1, None)
     >>> matcher(["no", "yes"], str.lower)("YES"), matcher(["a", "A", "yes"], str.lower)("YES")
     (1, None)
@@ -132,17 +135,22 @@ def matcher(known: Sequence[object], loosely: Callable[[str], str] | None = None
             return names[value]
         meaning = _meaning(value)
         code = meanings.get(meaning)
-        # Two texts that only read as the same number, such as "1.1" and "1.10", are different codes.
-        two_texts = code is not None and isinstance(value, str) and isinstance(values[code], str)
-        if code is not None and (not two_texts or isinstance(meaning, bool)):
-            return code
+        if code is not None:
+            is_truth = isinstance(meaning, bool) or isinstance(_meaning(values[code]), bool)
+            if by_number or is_truth or not (isinstance(value, str) and isinstance(values[code], str)):
+                return code
         if not loosely or not isinstance(value, str):
             return None
         if not forms:  # most tables never need them
-            forms.update((loosely(text), code) for text, code in texts.items())
-        return forms.get(loosely(value)) if len(forms) == len(texts) else None
+            forms.update((loosely(unquoted(text)), code) for text, code in texts.items())
+        return forms.get(loosely(unquoted(value))) if len(forms) == len(texts) else None
 
     return match
+
+
+def unquoted(text: str) -> str:
+    """Weka writes `'part time'`, and most programs that read its files keep the quotes."""
+    return text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else text
 
 
 def _meaning(value: Value | None) -> Value | None:

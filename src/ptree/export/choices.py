@@ -6,7 +6,7 @@ list of its parent. Each further level of nesting then needs twice as many leave
 
 from typing import NamedTuple, TypeAlias
 
-from ptree.data.dates import in_words
+from ptree.data.moments import iso_text
 from ptree.export.conditions import Syntax, is_divided, missing_branch, takes
 from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree
 from ptree.tree.traverse import by_depth
@@ -82,4 +82,4 @@ def _measures(tree: Tree[object]) -> tuple[dict[int, int], dict[int, int]]:
 def _date(split: Split[object]) -> str:
     dates = getattr(split.schema[split.feature], "dates", None)
     is_date = dates and isinstance(split, ThresholdSplit) and abs(split.threshold) < 1e12
-    return in_words([split.threshold], dates)[0] if is_date else ""  # type: ignore[union-attr, arg-type]
+    return iso_text(split.threshold, dates) if is_date else ""  # type: ignore[union-attr, arg-type]

@@ -3,7 +3,7 @@
 import json
 from typing import Literal, TypeAlias, cast
 
-from ptree.data.align import missing_numbers
+from ptree.data.parsing import missing_numbers
 from ptree.data.values import plain
 from ptree.formats.wording import printable
 from ptree.tree.ensemble import Ensemble, Model, trees_of

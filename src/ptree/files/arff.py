@@ -2,32 +2,45 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from itertools import chain
-from typing import get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
+from attrs import evolve
 
-from ptree.data.columns import Places
-from ptree.data.dates import Order
-from ptree.data.quantities import standard
+from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, coded
+from ptree.data.doubts import Doubt, together
+from ptree.data.parsing import as_continuous
+from ptree.data.quantities import from_text, standard
+from ptree.data.settings import Order
 from ptree.data.table import check_size
-from ptree.data.texts import Texts, packed
+from ptree.data.texts import Texts, packed_columns
 from ptree.data.values import shown
 from ptree.errors import PtreeError
-from ptree.files.sheet import Declared, Sheet
+from ptree.files.sheet import Sheet
 
 # A bare ? and the braces, in code points that no text holds: in quotes, those characters are ordinary values.
-MISSING, _OPEN, _CLOSE, _OMITTED = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
-_SIGNS = {"?": MISSING, "{": _OPEN, "}": _CLOSE}
+_MISSING, _OPEN, _CLOSE, _OMITTED = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+_SIGNS = {"?": _MISSING, "{": _OPEN, "}": _CLOSE}
 
 _WORD = re.compile(r"""('(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+"|%.*|[^\0- ,{}'"%]++|[{}])|['"].*""")
 _ESCAPE = re.compile(r"\\([0-3][0-7]{2}|[0-7]{1,2}|.)")
 _ESCAPES = dict(zip("abfnrtv", "\a\b\f\n\r\t\v", strict=True))
 
 
-def read_arff_sheet(text: str, name: str) -> Sheet:
+class _Declared(NamedTuple):
+    """What the header says about an attribute."""
+
+    kind: Literal["nominal", "numeric", "string", "date"]
+    values: tuple[str, ...] = ()
+    order: Order | None = None
+
+
+def read_arff_sheet(text: str, places: Places) -> Sheet:
     """Read a dense or sparse file, with its instance weights."""
-    attributes: dict[str, Declared] = {}
+    name, attributes = places.source, dict[str, _Declared]()
     numbers: list[int] = []
     weights: list[float] = []
     number, line = 1, ""
@@ -59,29 +72,43 @@ def read_arff_sheet(text: str, name: str) -> Sheet:
         remaining = chain(filter(None, [words[1:]]), remaining)
         zeros = {"numeric": "0", "date": "1970-01-01", "string": _OMITTED}
         defaults = [zeros.get(each.kind) or each.values[0] for each in attributes.values()]
-        columns = tuple(map(_filled_in, packed(rows(defaults), len(defaults))))
+        texts = packed_columns(rows(defaults), len(defaults))
     except PtreeError as error:
         raise PtreeError(f"{name}, line {number}: {error}: {shown(line.strip())}") from None
     if not numbers:
         raise PtreeError(f"{name} has no rows")
-    places = Places(name, numbers)
-    for (attribute, declared), texts in zip(attributes.items(), columns, strict=True):
-        if declared.kind == "nominal" and (strays := set(cells := texts.unpack()) - {MISSING, *declared.values}):
-            row = next(row for row, cell in enumerate(cells) if cell in strays)
-            raise places.error(attribute, row, f"{shown(cells[row])} is not among the values that it declares")
-    kinds = dict(enumerate(attributes.values()))
-    return Sheet(tuple(attributes), columns, places, declared=kinds, marker=MISSING, weights=np.array(weights))
+    places = evolve(places, lines=numbers)
+    columns = tuple(map(partial(_column, places), attributes, attributes.values(), texts))
+    strings = {j for j, each in enumerate(columns) if isinstance(each, Coded) and not each.ordered}
+    return Sheet(columns, places, weights=Numbers("weights", np.array(weights)), strings=strings)
 
 
-def _filled_in(texts: Texts) -> Texts:
-    """A string that a sparse row omits is number 0, which to Weka is the first in the file."""
-    cells = texts.unpack() if _OMITTED in texts.packed else []
-    first = next((cell for cell in cells if cell not in (MISSING, _OMITTED)), MISSING)
-    return Texts(texts.packed.replace(_OMITTED, first), texts.size)
+def _column(places: Places, name: str, declared: _Declared, text: Texts) -> Column:
+    """An attribute's column, of the type that it declares. Dates that cannot be read stay strings."""
+    if declared.kind == "numeric":
+        column = from_text(name, Texts(text.packed.replace(_MISSING, "?")), {"?"}, None, ",")
+        return together([(column, as_continuous)], places)[0] if isinstance(column, Coded) else column
+    found = coded(name, text.unpack(), places)
+    # A string that a sparse row omits is number 0, which to Weka is the first in the file.
+    first = next((value for value in found.values if value not in (_MISSING, _OMITTED)), None)
+    found = found.replaced([{_MISSING: None, _OMITTED: first}.get(str(value), value) for value in found.values])
+    if declared.kind == "date":
+        with suppress(Doubt):
+            settings = evolve(places.settings, dates=places.settings.dates or declared.order, decimal=None)
+            return as_continuous(found, evolve(places, settings=settings))
+    if declared.kind != "nominal":
+        return found
+    position = {value: code for code, value in enumerate(declared.values)}
+    if strays := [str(value) for value in found.values if value not in position]:
+        raise places.error(
+            name, found.row_of(strays[0].strip()), f"{shown(strays[0])} is not among its declared values"
+        )
+    codes = np.array([*(position[str(value)] for value in found.values), NO_CODE])[found.codes]
+    return Coded(name, declared.values, codes, ordered=True, declared=True)
 
 
 def _words(line: str) -> list[str]:
-    """To Weka, any run of commas and spaces parts two words."""
+    """To Weka, any run of commas and spaces separates two words."""
     if line.isascii() and not re.search(r"""['"%{}?]""", line):
         return line.replace(",", " ").split()
     words = [word for word in _WORD.findall(line) if not word.startswith("%")]
@@ -96,20 +123,20 @@ def _unescaped(escape: re.Match[str]) -> str:
     return chr(int(escape[1], 8)) if escape[1][0] in "01234567" else _ESCAPES.get(escape[1], escape[1])
 
 
-def _declared(words: list[str]) -> Declared:
+def _declared(words: list[str]) -> _Declared:
     """An attribute's type. What follows it, such as a range or a weight, means nothing to a tree."""
     kind = words[0].lower().partition("[")[0]
     if kind == _OPEN and _CLOSE in words:
-        values = tuple("?" if word == MISSING else word for word in words[1 : words.index(_CLOSE)])
+        values = tuple("?" if word == _MISSING else word for word in words[1 : words.index(_CLOSE)])
         if not values or len(set(values)) < len(values):
             raise PtreeError("an attribute must declare each value once")
-        return Declared("nominal", values)
+        return _Declared("nominal", values)
     if kind == "date":
         order = "".join(dict.fromkeys(re.findall("[dMy]", "".join(words[1:])))).lower()
-        return Declared("date", order=next((each for each in get_args(Order) if each == order), None))
+        return _Declared("date", order=next((each for each in get_args(Order) if each == order), None))
     if kind not in ("numeric", "real", "integer", "string"):
         raise PtreeError("the type must be numeric, string, date or {values}; not relational")
-    return Declared("string" if kind == "string" else "numeric")
+    return _Declared("string" if kind == "string" else "numeric")
 
 
 def _pop_weight(words: list[str]) -> float:

@@ -1,63 +1,58 @@
-"""A file of any kind as named columns of text, before anything is known about what they hold."""
+"""A file of any kind as named columns, before any has a role."""
 
-from collections.abc import Mapping
+from collections.abc import Collection
 from functools import cached_property
-from itertools import compress
-from typing import Literal, NamedTuple
 
-from attrs import evolve, field, frozen
+from attrs import frozen
 from toolz import groupby
 
-from ptree.arrays import Floats, Mask
-from ptree.data.columns import Places
-from ptree.data.dates import Order
+from ptree.data.columns import Column, Places
+from ptree.data.settings import Settings
 from ptree.data.spelling import loosely
-from ptree.data.texts import Texts
-from ptree.data.values import shown
+from ptree.data.values import shown, unquoted
 from ptree.errors import PtreeError
 from ptree.tree.schema import unknown
 
 
-class Declared(NamedTuple):
-    """What a file says about one of its columns."""
-
-    kind: Literal["nominal", "numeric", "string", "date"]
-    values: tuple[str, ...] = ()
-    order: Order | None = None
-
-
 @frozen(eq=False)
 class Sheet:
-    """The names and columns of a file. A name can be empty or repeated, which matters only if that column is used."""
+    """The columns of a file. A name can be empty or repeated, which matters only if that column is used."""
 
-    names: tuple[str, ...]
-    columns: tuple[Texts, ...]
+    columns: tuple[Column, ...]
     places: Places
-    separator: str | None = None
-    """`None` if the file is not delimited text, so that its numbers have a decimal point."""
     header_line: int | None = None
     """0 if there is no header, and `None` if the file's format keeps the names apart from the rows."""
     empty_rows: tuple[int, ...] = ()
     """The lines, above the last row, that could be rows of nothing but missing values."""
-    declared: Mapping[int, Declared] = field(factory=dict)
-    marker: str | None = None
-    """If the format has one mark for a missing value, that mark. Every other cell is then exactly as it is written."""
-    weights: Floats | None = None
+    blank: Collection[int] = ()
+    """The columns that have neither a name nor a cell, and are kept only for their positions."""
+    weights: Column | None = None
+    """ARFF's instance weights."""
+    strings: Collection[int] = ()
+    """ARFF's string attributes, which are not features unless the user says so."""
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        return tuple(each.name for each in self.columns)
 
     @property
     def size(self) -> int:
-        return self.columns[0].size
+        return len(self.columns[0])
+
+    @property
+    def settings(self) -> Settings:
+        return self.places.settings
 
     @property
     def in_use(self) -> list[int]:
-        """The columns that have a name in the header, or anything in them."""
-        return [j for j, texts in enumerate(self.columns) if self.header_line != 0 or not texts.is_blank]
+        return [j for j in range(len(self.columns)) if j not in self.blank]
 
-    def take(self, wanted: Mask) -> "Sheet":
-        """Some of the rows."""
-        lines, weights = self.places.lines, None if self.weights is None else self.weights[wanted]
-        places = evolve(self.places, lines=lines and list(compress(lines, wanted.tolist())))
-        return evolve(self, columns=tuple(texts.take(wanted) for texts in self.columns), places=places, weights=weights)
+    def __getitem__(self, name: str) -> Column:
+        return self.columns[self.position(name)]
+
+    def first(self, j: int, count: int) -> list[str]:
+        """The first cells of a column as text."""
+        return self.columns[j].texts(range(min(count, self.size)))
 
     def error(self, problem: str) -> PtreeError:
         """An error about the header."""
@@ -68,7 +63,7 @@ class Sheet:
         """The columns of this name or, failing that, those whose name is spelt nearly so."""
         if not isinstance(name, str):
             raise PtreeError(f"a column is given by its name, not by {name!r}")
-        alike = self._by_name.get(loosely(name), [])
+        alike = self._by_name.get(_key(name), [])
         return [j for j in alike if self.names[j] == name] or alike
 
     def position(self, name: str) -> int:
@@ -81,4 +76,8 @@ class Sheet:
 
     @cached_property
     def _by_name(self) -> dict[str, list[int]]:
-        return groupby(lambda j: loosely(self.names[j]), range(len(self.names)))
+        return groupby(lambda j: _key(self.names[j]), range(len(self.names)))
+
+
+def _key(name: str) -> str:
+    return loosely(unquoted(name)).replace(" ", "_")

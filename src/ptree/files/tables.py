@@ -1,32 +1,42 @@
 """The readers: from a file to a table for training, or to one with the features and classes of a tree."""
 
-from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, NamedTuple, TypedDict, Unpack, overload
 
 import numpy as np
 from attrs import evolve
 
-from ptree.arrays import Floats
-from ptree.data.align import from_table_like
-from ptree.data.columns import NO_CODE, Column, Numbers
-from ptree.data.companions import extra_columns
+from ptree.data.align import dataset_like, feature_like, places_like, target_like
+from ptree.data.columns import Coded, Column, Numbers, Places, as_coded
 from ptree.data.dataset import Dataset
-from ptree.data.dates import Order
-from ptree.data.infer import counted_weights, from_table, hold_counts, hold_measurements, with_companions
-from ptree.data.quantities import is_word, with_one_mark
-from ptree.data.spelling import loosely
+from ptree.data.doubts import as_argument, together
+from ptree.data.infer import encoded, inferred
+from ptree.data.kinds import categories, known_categories, typed
+from ptree.data.parsing import as_continuous, missing_markers
+from ptree.data.parts import Parts, extra_columns
+from ptree.data.quantities import is_word
+from ptree.data.settings import Order, Settings
+from ptree.data.stray_rows import check_rows
 from ptree.data.table import Table
-from ptree.data.values import shown
+from ptree.data.targets import holds_measurements
+from ptree.data.values import as_value, shown
 from ptree.errors import PtreeError
-from ptree.files.cases import check_header, check_rows
-from ptree.files.cells import Reader
+from ptree.files.layout import check_header
 from ptree.files.opening import Source, open_sheet
-from ptree.files.roles import Roles, Wanted, features_in, less_ids, named_by_position, roles_like, training_roles
-from ptree.files.settings import Doubt, Settings, as_argument
-from ptree.tree.nodes import Tree
+from ptree.files.roles import (
+    Wanted,
+    features_in,
+    free_columns,
+    named_by_position,
+    roles_like,
+    training_roles,
+    without_ids,
+)
+from ptree.files.sheet import Sheet
+from ptree.tree.ensemble import Model
 from ptree.tree.notation import NO_SETTINGS, Mark, Spelling, TableSettings
-from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema
+from ptree.tree.schema import Continuous, Discrete, L, Schema
 
 NO_TREE: Schema[object] = Schema((), ())
 
@@ -68,7 +78,7 @@ def read_csv(
 ) -> Dataset[float]: ...
 @overload
 def read_csv(
-    path: Source, target: str | None = None, *, like: Tree[L] | Dataset[L], **more: Unpack[_Labelled]
+    path: Source, target: str | None = None, *, like: Model[L] | Dataset[L], **more: Unpack[_Labelled]
 ) -> Dataset[L]: ...
 def read_csv(path: Source, target: str | None = None, **more: object) -> Dataset[object]:
     r"""A labelled table from CSV, a workbook, Parquet or ARFF, given as a path or an open file, and perhaps gzipped.
@@ -80,12 +90,16 @@ def read_csv(path: Source, target: str | None = None, **more: object) -> Dataset
     - `features` selects and orders the features, and `ignore` leaves columns out. `classes` orders the classes.
     - `discrete`: columns that hold categories, whatever they look like.
     - `weights`: the column of row weights.
+    - `counts`: the column that says how many cases each row stands for.
+    - `groups`: the column that marks rows that belong together, which cross-validation holds out together.
+    - `extra`: columns that are not features but stay with their rows.
     - `drop_unlabelled`: leave out the rows whose label is missing, which are otherwise refused.
     - `like`: a tree, or its training data. The file is read as that one was, with its features, classes and target.
     - `missing`: the cells that mark a missing value, in place of `?`, `NA`, `NaN` and `nan`. An empty cell always does.
     - `separator`, `decimal`, and the order of day, month and year in `dates`: by default, those that the file shows.
     - `header`: the line that names the columns, or 0 if none does; by default the first that is not a title.
-    - `spelling`: whether `Yes` and `yes` are one value (`"loose"`) or two (`"exact"`).
+    - `spelling`: whether `Yes` and `yes` are one value (`"loose"`) or two (`"exact"`). By default, a rare
+      variant in a text file or workbook joins the usual spelling.
     - `sheet`: the one to read, in a workbook that has several.
 
     >>> from io import StringIO
@@ -116,7 +130,7 @@ read_arff = read_csv
 """Another name for `read_csv`, which knows an ARFF file by what it holds."""
 
 
-def read_rows(path: Source, like: Tree[object] | Dataset[object], **more: Unpack[_Text]) -> Table:
+def read_rows(path: Source, like: Model[object] | Dataset[object], **more: Unpack[_Text]) -> Table:
     r"""Rows to predict, from a file that needs no labels. The arguments are those of `read_csv`.
 
     >>> import io, ptree
@@ -135,163 +149,157 @@ class Loaded(NamedTuple):
     ids: list[str]
 
 
-def open_file(path: Source, settings: Settings, like: Schema[object] = NO_TREE) -> Reader:
-    """A file's columns, ready to be read as the user says and as the tree's own file was."""
-    sheet = open_sheet(path, settings, like.names[0] if len(like.names) == 1 else None)
-    if like.reading.missing is not None:
+def open_file(path: Source, settings: Settings, like: Schema[object] = NO_TREE) -> Sheet:
+    """A file's columns, to be read as the user says and as the tree's own table was."""
+    if like.reading.missing is not None:  # they are needed at once, to tell which columns hold only numbers
         settings = evolve(settings, missing=[*like.reading.missing, *(settings.missing or ())])
-    settings = evolve(settings, spelling=settings.spelling or like.reading.spelling)
-    if settings.spelling != "exact" and (like.features or not sheet.marker):  # an ARFF header spells its own values
-        sheet = evolve(sheet, places=evolve(sheet.places, loosely=loosely))
-    return Reader(sheet, settings)
+    return open_sheet(path, settings, like.names[0] if len(like.names) == 1 else None)
 
 
-def training_data(reader: Reader, tree: Schema[object] = NO_TREE, wanted: Wanted = None) -> Loaded:
-    """The features and classes are inferred, though columns that a `tree` knows are of its kinds."""
-    sheet, settings = reader.sheet, reader.settings
-    if settings.target is None and tree.reading.target and sheet.find(tree.reading.target):
-        reader = evolve(reader, settings=(settings := evolve(settings, target=tree.reading.target)))
-    check_rows(reader, _values(reader, tree))
+def training_data(sheet: Sheet, tree: Schema[object] = NO_TREE, wanted: Wanted = None) -> Loaded:
+    """The features and classes are inferred, except that the columns that a `tree` knows are of its kinds."""
+    sheet = _with(sheet, spelling=sheet.settings.spelling or tree.reading.spelling)
+    if sheet.settings.target is None and tree.reading.target and sheet.find(tree.reading.target):
+        sheet = _with(sheet, target=tree.reading.target)
+    settings = sheet.settings
+    _check_rows(sheet, tree)
     if sheet.header_line and (settings.header, settings.target, settings.features) == (None, None, None):
-        check_header(reader)  # else the user has seen the names
-    roles = training_roles(reader, wanted)
-    declared = set(map(sheet.position, settings.discrete))
-    numeric = tree.regression or _is_numeric(reader, roles.target, roles.target in declared)
-    if numeric and (cells := reader.counts(roles.target)) and all(map(is_word, cells)):
-        name, cell = sheet.names[roles.target], shown(next(iter(cells)))
-        raise sheet.error(f"regression needs numbers, but the target {name!r} holds {cell}; name another with --target")
+        check_header(sheet)  # otherwise the user has seen the names
+    roles = training_roles(sheet, wanted)
+    declared = {sheet[name].name for name in settings.discrete}
+    for name in (sheet.names[j] for j in roles.features if j in sheet.strings):
+        if name not in declared and name not in tree.positions:
+            fixes = f"pass --ignore {as_argument(name)}, or --discrete {as_argument(name)} if it holds categories"
+            raise sheet.error(f"column {name!r} is a string attribute; {fixes}")
+    labels = sheet.columns[roles.target]
+    is_numeric = tree.regression or _is_numeric(sheet, labels, labels.name in declared)
 
-    def feature(j: int) -> Column:
-        own = tree[sheet.names[j]] if sheet.names[j] in tree.positions else None
-        if j in declared or isinstance(own, Discrete):
-            return reader.categories(j, declared=True)
-        return reader.numbers(j, own) if own and tree.reading != NO_SETTINGS else reader.feature(j)
+    def feature(column: Column, places: Places) -> Column:
+        own = tree[column.name] if column.name in tree.positions else None
+        if isinstance(own, Continuous) and tree.reading != NO_SETTINGS and column.name not in declared:
+            return as_continuous(column, places, own)
+        return typed(column, places, discrete=column.name in declared or isinstance(own, Discrete))
 
-    def target(reader: Reader) -> Column:
-        if numeric:
-            return reader.numbers(roles.target)
+    def target(column: Column, places: Places) -> Column:
+        if is_numeric:
+            return as_continuous(column, places)
         if settings.classes is None:
-            return reader.categories(roles.target, declared=roles.target in declared)
-        return reader.known_categories(roles.target, settings.classes)
+            return categories(_as_text(column, places), places, column.name in declared)
+        return known_categories(_as_text(column, places), places, settings.classes)
 
-    reader = _labelled_rows(reader, target, guessed=settings.target is None)
-    readings = [*(partial(feature, j) for j in roles.features), partial(target, reader)]
-    *columns, labels = with_one_mark(reader.together(readings))
+    parts = _with_one_mark(_parts(sheet, [sheet.columns[j] for j in roles.features], labels).typed(feature, target))
     markers = None if settings.missing is None else tuple(sorted(set(settings.missing)))
-    reading = TableSettings(sheet.names[roles.target], markers, settings.spelling)
-    source = _table(reader, columns)
-    data: Dataset[object] = from_table(source, labels, _weights(reader, roles), (), settings.classes, reading)
-    chosen = frozenset(sheet.names[sheet.position(name)] for name in [*(settings.features or ()), *settings.discrete])
-    data = _with_companions(reader, evolve(data, chosen=chosen))
-    return Loaded(data, sheet.names[roles.target], [sheet.names[j] for j in roles.ids])
+    data = inferred(parts, settings.classes, TableSettings(labels.name, markers, settings.spelling))
+    chosen = frozenset([*declared, *(sheet[name].name for name in settings.features or ())])
+    return Loaded(evolve(data, chosen=chosen), labels.name, [sheet.names[j] for j in roles.ids])
 
 
-def data_like(reader: Reader, schema: Schema[object], all_columns: bool = False) -> Loaded:
-    """The features and classes are a tree's. With `all_columns`, the file's other features follow its own."""
-    settings = reader.settings
-    reader = evolve(reader, sheet=named_by_position(reader.sheet, schema, (settings.target, settings.weights)))
-    roles, names = roles_like(reader, schema), reader.sheet.names
-    check_rows(reader, _values(reader, schema))
-    used = {*roles.features, roles.target, roles.weights, *map(reader.sheet.position, settings.companions)}
-    others = [j for j in reader.sheet.in_use if names[j] and j not in used]
-    added, ids = less_ids(reader, others) if all_columns else ([], [])
+def data_like(sheet: Sheet, schema: Schema[object], all_columns: bool = False) -> Loaded:
+    """The features and classes are a tree's. With `all_columns`, the file's other features follow the tree's own."""
+    sheet = named_by_position(sheet, schema, [sheet.settings.target, *sheet.settings.companions])
+    roles = roles_like(sheet, schema)
+    _check_rows(sheet, schema)
+    labels = sheet.columns[roles.target]
+    others = [j for j in free_columns(sheet, [*roles.features, roles.target]) if sheet.names[j]] if all_columns else []
+    added, ids = without_ids(sheet, others)
+    own_places = _with(sheet, target=labels.name).places
 
-    def target(reader: Reader) -> Column:
-        if schema.regression:
-            return reader.numbers(roles.target, Continuous("", schema.reading.unit, decimal=schema.reading.decimal))
-        return reader.known_categories(roles.target, schema.classes, labels=True)
+    def feature(column: Column, places: Places) -> Column:
+        return feature_like(schema, column, places) if column.name in schema.positions else typed(column, own_places)
 
-    reader = _labelled_rows(reader, target)
-    readings = _like(reader, schema) + [partial(reader.feature, j) for j in added]
-    *columns, labels = reader.together([*readings, partial(target, reader)])
+    columns = [*_features_of(sheet, schema), *(sheet.columns[j] for j in added)]
+    parts = _parts(evolve(sheet, places=places_like(own_places, schema)), columns, labels)
+    parts = parts.typed(feature, partial(target_like, schema))
     if added:
-        further = from_table(_table(reader, columns[-len(added) :]), labels).schema.features
-        schema = evolve(schema, features=schema.features + further)
-    source = _table(reader, columns)
-    data = from_table_like(source, labels, _weights(reader, roles), schema)
-    data = _with_companions(reader, data)
-    return Loaded(data, names[roles.target], [names[j] for j in ids])
+        source = parts.features
+        further = (
+            encoded(each, np.ones(source.size, np.bool_), source.places)[0] for each in source.columns[-len(added) :]
+        )
+        schema = evolve(schema, features=(*schema.features, *further))
+    return Loaded(dataset_like(parts, schema), labels.name, [sheet.names[j] for j in ids])
 
 
-def rows_like(reader: Reader, schema: Schema[object], others: Sequence[str | None] = ()) -> Table:
+def rows_like(sheet: Sheet, schema: Schema[object], others: Sequence[str | None] = ()) -> Table:
     """The columns of a tree's features. The `others` are columns that the user has another use for."""
-    reader = evolve(reader, sheet=named_by_position(reader.sheet, schema, others))
-    readings = _like(reader, schema)
-    check_rows(reader, _values(reader, schema))
-    return _table(reader, reader.together(readings))
+    sheet = named_by_position(sheet, schema, others)
+    columns, places = _features_of(sheet, schema), places_like(sheet.places, schema)
+    _check_rows(sheet, schema)
+    return Table(
+        tuple(together(((each, partial(feature_like, schema)) for each in columns), places)), sheet.size, True, places
+    )
 
 
-def _like(reader: Reader, schema: Schema[object]) -> list[Callable[[], Column]]:
-    def read(j: int, own: Feature) -> Column:
-        if isinstance(own, Discrete):
-            return evolve(reader.known_categories(j, own.values), name=own.name)
-        return evolve(reader.numbers(j, own), name=own.name, spelling=None)  # the tree need not read them again
-
-    return [partial(read, reader.sheet.position(name), schema[name]) for name in features_in(reader.sheet, schema)]
+def _features_of(sheet: Sheet, schema: Schema[object]) -> list[Column]:
+    return [evolve(sheet[name], name=name) for name in features_in(sheet, schema)]
 
 
-def _values(reader: Reader, schema: Schema[object]) -> dict[int, Container[object]]:
-    discrete = [each for each in schema.features if isinstance(each, Discrete)]
-    return {j: each.codes for each in discrete for j in reader.sheet.find(each.name)}
+def _with(sheet: Sheet, **settings: Any) -> Sheet:
+    return evolve(sheet, places=evolve(sheet.places, settings=evolve(sheet.settings, **settings)))
 
 
-def _table(reader: Reader, columns: Sequence[Column]) -> Table:
-    return Table(tuple(columns), reader.sheet.size, True, reader.sheet.places)
+def _parts(sheet: Sheet, features: Sequence[Column], target: Column) -> Parts:
+    settings = sheet.settings
+    weights, groups, counts = (
+        None if name is None else sheet[name] for name in (settings.weights, settings.groups, settings.counts)
+    )
+    extra = {name: sheet[column] for name, column in settings.extra.items()}
+    source = Table(tuple(features), sheet.size, True, sheet.places)
+    return Parts(source, target, weights or sheet.weights, groups, counts, extra)
 
 
-def _is_numeric(reader: Reader, j: int, declared: bool) -> bool:
-    """Is the target a number? One that plainly is one must not become thousands of classes."""
-    settings, sheet = reader.settings, reader.sheet
-    if settings.regression or declared or settings.classes is not None:
-        if settings.regression and (declared or settings.classes is not None):
+def _check_rows(sheet: Sheet, schema: Schema[object]) -> None:
+    if sheet.places.kind != "arff":  # whose header says what every cell can be
+        discrete = {sheet.names[j] for name in sheet.settings.discrete for j in sheet.find(name)}
+        features = [each for each in schema.features if isinstance(each, Discrete)]
+        known: dict[str, Container[object]] = {
+            sheet.names[j]: each.codes for each in features for j in sheet.find(each.name)
+        }
+        check_rows(sheet.columns, sheet.places, discrete, known)
+
+
+def _is_numeric(sheet: Sheet, target: Column, declared: bool) -> bool:
+    """Is the target a number? One that plainly is must not become thousands of classes."""
+    settings, places = sheet.settings, sheet.places
+    if declared or settings.classes is not None:
+        if settings.regression:
             raise PtreeError("a numeric target has no classes and cannot be discrete; drop those, or regression")
-        return bool(settings.regression)
-    numeric = sheet.declared[j].kind == "numeric" if j in sheet.declared else hold_measurements(reader.counts(j))
-    if settings.regression is None:
-        return numeric or (j not in sheet.declared and hold_counts(reader.counts(j)))
-    if numeric:
+        return False
+    if settings.regression:
+        cells = target.counts(missing_markers(places), sample=True) if isinstance(target, Coded) else []
+        if cells and all(map(is_word, cells)):
+            problem = f"regression needs numbers, but the target {target.name!r} holds {shown(next(iter(cells)))}"
+            raise sheet.error(f"{problem}; name another with --target")
+        return True
+    if places.kind == "arff":
+        is_numeric = isinstance(target, Numbers) and not target.written.dates
+    else:
+        is_numeric = holds_measurements(categories(target, evolve(places, kind="frame")), settings.regression is None)
+    if is_numeric and settings.regression is False:
         raise sheet.error(
-            f"the target {sheet.names[j]!r} is numeric; pass --algorithm regression (in Python, regression=True) to "
-            f"predict it, --discrete {as_argument(sheet.names[j])} if each number is a class, "
+            f"the target {target.name!r} is numeric; pass --algorithm regression (in Python, regression=True) to "
+            f"predict it, --discrete {as_argument(target.name)} if each number is a class, "
             "or --target for another column"
         )
-    return False
+    return is_numeric
 
 
-def _labelled_rows(reader: Reader, target: Callable[[Reader], Column], guessed: bool = False) -> Reader:
-    try:
-        labels = target(reader)
-    except Doubt:  # it is reported with those of the other columns
-        return reader
-    labelled = ~np.isnan(labels.cells) if isinstance(labels, Numbers) else labels.codes != NO_CODE
-    if labelled.all():
-        return reader
-    if not reader.settings.drop_unlabelled or not labelled.any():
-        guess = "the target was guessed to be the last column, so use --target if it is another; else " * guessed
-        fix = "fill it in, or leave such rows out with --drop-unlabelled" if labelled.any() else "so are all the others"
-        raise reader.sheet.places.error(labels.name, int(labelled.argmin()), f"the label is missing; {guess}{fix}")
-    return evolve(reader, sheet=reader.sheet.take(labelled))
+def _as_text(labels: Column, places: Places) -> Coded:
+    """The readers promise labels that are text. A workbook shows a boolean as TRUE, and Arrow shows it as true."""
+    coded, case = as_coded(labels, places), str.upper if places.kind == "sheet" else str.lower
+    return coded.replaced([case(str(each)) if isinstance(each, bool) else str(as_value(each)) for each in coded.values])
 
 
-def _weights(reader: Reader, roles: Roles) -> Floats:
-    weights = reader.sheet.weights if roles.weights is None else _numbers(reader, roles.weights)
-    return counted_weights(weights, _counts(reader), _table(reader, []))
-
-
-def _numbers(reader: Reader, j: int) -> Column:
-    return reader.together([partial(reader.numbers, j)])[0]
-
-
-def _counts(reader: Reader) -> Column | None:
-    name = reader.settings.counts
-    return None if name is None else _numbers(reader, reader.sheet.position(name))
-
-
-def _with_companions(reader: Reader, data: Dataset[object]) -> Dataset[object]:
-    settings, position = reader.settings, reader.sheet.position
-    groups = None if settings.groups is None else reader.known_categories(position(settings.groups), ())
-    extra = reader.together(partial(reader.feature, position(name)) for name in settings.extra.values())
-    return with_companions(data, groups, _counts(reader), dict(zip(settings.extra, extra, strict=True)))
+def _with_one_mark(parts: Parts) -> Parts:
+    """In one file, a column of whole numbers has the decimal mark of the others. The tree remembers it."""
+    columns = [*parts.features.columns, parts.target]
+    if len(marks := {each.written.decimal for each in columns if isinstance(each, Numbers)} - {None}) != 1:
+        return parts
+    (mark,) = marks
+    *features, target = (
+        evolve(each, written=evolve(each.written, decimal=mark)) if isinstance(each, Numbers) else each
+        for each in columns
+    )
+    return evolve(parts, features=evolve(parts.features, columns=tuple(features)), target=target)
 
 
 def _settings(**given: Any) -> Settings:

@@ -110,6 +110,12 @@ class Schema(Stored, Generic[L_co]):
     def all_continuous(self) -> bool:
         return all(isinstance(feature, Continuous) for feature in self.features)
 
+    @cached_property
+    def all_bare(self) -> bool:
+        """Whether a row's numbers need no check, because there are no units, dates or markers such as -999."""
+        measured = any(isinstance(each, Continuous) and (each.unit or each.dates) for each in self.features)
+        return not measured and not self.reading.missing
+
     def position(self, name: str) -> int:
         return self.positions[name]
 

@@ -1,0 +1,141 @@
+"""The columns of a labelled table by their roles, and the step that types them all."""
+
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from typing import TypeVar
+
+import numpy as np
+from attrs import evolve, field, frozen
+from numpy.typing import NDArray
+
+from ptree.arrays import Indices
+from ptree.data.columns import NO_CODE, Column, Numbers, Places, as_numbers
+from ptree.data.dataset import Dataset
+from ptree.data.doubts import Doubt, together
+from ptree.data.kinds import known_categories, typed
+from ptree.data.parsing import as_continuous
+from ptree.data.table import Table, check_size
+from ptree.data.values import sort_key
+from ptree.errors import PtreeError
+from ptree.tree.schema import L
+
+T = TypeVar("T")
+
+Typing = Callable[[Column, Places], Column]
+
+
+@frozen(eq=False)
+class Parts:
+    """The features, the target, and the columns that only stay with their rows."""
+
+    features: Table
+    target: Column
+    weights: Column | None = None
+    groups: Column | None = None
+    counts: Column | None = None
+    extra: Mapping[str, Column] = field(factory=dict)
+    source_rows: Indices | None = None
+
+    def __attrs_post_init__(self) -> None:
+        roles = {"weights": self.weights, "groups": self.groups, "counts": self.counts}
+        for role, column in (roles | {f"cells in extra[{name!r}]": each for name, each in self.extra.items()}).items():
+            if column is not None:
+                require_length(len(column), self.features.size, role)
+
+    def typed(self, feature: Typing, target: Typing) -> "Parts":
+        """Each row as many times as its count says, with every column typed and every row labelled."""
+        parts = self if self.counts is None else self._written_out(self.counts)
+        with suppress(Doubt):  # it is reported below, with the doubts about the other columns
+            parts = evolve(parts, target=target(parts.target, parts.features.places))._labelled()
+        source = parts.features
+        jobs = [*((each, feature) for each in source.columns), (parts.target, target)]
+        *columns, labels = together(jobs, source.places)
+        matrix = source.matrix if all(isinstance(each, Numbers) for each in columns) else None
+        weights = None if parts.weights is None else _amounts(parts.weights, source.places)
+        return evolve(
+            parts, features=evolve(source, columns=tuple(columns), matrix=matrix), target=labels, weights=weights
+        )
+
+    def attached_to(self, data: Dataset[L]) -> Dataset[L]:
+        """The table with these groups and extra columns."""
+        places = self.features.places
+        columns = (
+            together(((each, typed) for each in self.extra.values()), places) if places.source else self.extra.values()
+        )
+        extra = dict(zip(self.extra, map(_as_array, columns), strict=True))
+        groups = None if self.groups is None else _group_numbers(self.groups, places)
+        return evolve(data, groups=groups, extra=extra, source_rows=self.source_rows)
+
+    def take(self, rows: Indices) -> "Parts":
+        weights, groups = (None if each is None else each.take(rows) for each in (self.weights, self.groups))
+        extra = {name: each.take(rows) for name, each in self.extra.items()}
+        source_rows = None if self.source_rows is None else self.source_rows[rows]
+        return Parts(self.features.take(rows), self.target.take(rows), weights, groups, None, extra, source_rows)
+
+    def _written_out(self, counts: Column) -> "Parts":
+        places = self.features.places
+        numbers = as_numbers(_amounts(counts, places), places)
+        if not (valid := (numbers >= 0) & (numbers == np.floor(numbers))).all():
+            row = int(valid.argmin())
+            raise places.error(counts.name, row, f"a count must be a whole number, 0 or more, not {numbers[row]:g}")
+        if not numbers.any():
+            raise PtreeError("all the counts are zero, so there are no rows")
+        check_size(sum(map(int, numbers.tolist())), len(self.features.columns), "with its counts written out, ")
+        rows = np.arange(len(numbers))
+        return evolve(self, source_rows=rows).take(np.repeat(rows, numbers.astype(np.intp)))
+
+    def _labelled(self) -> "Parts":
+        target, places = self.target, self.features.places
+        labelled = ~np.isnan(target.cells) if isinstance(target, Numbers) else target.codes != NO_CODE
+        if labelled.all():
+            return self
+        if places.settings.drop_unlabelled and labelled.any():
+            return self.take(np.flatnonzero(labelled))
+        problem = f"the {'target' if isinstance(target, Numbers) else 'label'} is missing"
+        if not labelled.any():
+            problem += " in every row"
+        elif places.source:
+            problem += "; fill it in, or pass --drop-unlabelled to leave such rows out"
+        if places.source and places.settings.target is None:
+            problem += "; if the target is another column, name it with --target"
+        raise places.error(target.name, int(labelled.argmin()), problem)
+
+
+def _amounts(column: Column, places: Places) -> Column:
+    """Weights or counts. Only a file may give them as text."""
+    return together([(column, as_continuous)], places)[0] if places.source else column
+
+
+def _group_numbers(groups: Column, places: Places) -> Indices:
+    """Each row's group, numbered from 0 in the sorted order of the groups' names."""
+    coded = known_categories(groups, places, ())
+    if (missing := coded.codes == NO_CODE).any():
+        raise places.error(groups.name, int(missing.argmax()), "the group is missing; give the row a group of its own")
+    order = sorted(range(len(coded.values)), key=lambda code: sort_key(coded.values[code]))
+    return np.unique(np.argsort(order)[coded.codes], return_inverse=True)[1]
+
+
+def _as_array(column: Column) -> NDArray[np.generic]:
+    """Numbers as float64 and booleans as booleans. Other cells become objects, with `None` for a missing value."""
+    if isinstance(column, Numbers):
+        return column.cells.copy()
+    if all(isinstance(value, bool | np.bool_) for value in column.values) and NO_CODE not in column.codes:
+        return np.array(column.values)[column.codes]
+    return np.array([*column.values, None], object)[column.codes]
+
+
+def extra_columns(extra: Mapping[str, T] | Iterable[str] | None) -> dict[str, T | str]:
+    """The argument `extra` as a mapping. A list of column names maps each name to itself."""
+    if isinstance(extra, str) or not isinstance(extra, Iterable | None):
+        raise PtreeError(f"extra must map names to columns, or list the names of columns, as in extra=[{extra!r}]")
+    pairs: list[tuple[str, T | str]] = (
+        list(extra.items()) if isinstance(extra, Mapping) else [(name, name) for name in extra or ()]
+    )
+    if not all(isinstance(name, str) for name, _ in pairs):
+        raise PtreeError('extra must map names to columns, as in extra={"treated": column}')
+    return dict(pairs)
+
+
+def require_length(length: int, size: int, what: str) -> None:
+    if length != size:
+        raise PtreeError(f"there are {size} rows but {length} {what}")

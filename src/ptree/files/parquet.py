@@ -1,0 +1,49 @@
+"""Parquet files, whose columns are read as those of a frame are."""
+
+from base64 import b64decode
+from io import BytesIO
+
+from attrs import evolve
+
+from ptree.data.columns import Column, Places
+from ptree.data.table import check_size, named_columns, read_column
+from ptree.errors import PtreeError
+from ptree.files.sheet import Sheet
+
+
+def read_parquet(content: bytes, places: Places) -> Sheet:
+    """All the columns but lists, structs and a saved index of numbers."""
+    from pyarrow import BufferReader, ipc, parquet, py_buffer, types
+
+    from ptree.data.frames import index_columns
+
+    file = parquet.ParquetFile(BufferReader(content))
+    check_size(file.metadata.num_rows, file.metadata.num_columns, f"{places.source}: ")
+    table = file.read()
+    # Arrow restores only categories of text by itself. The schema that it saved says what the other columns were.
+    saved = (file.metadata.metadata or {}).get(b"ARROW:schema")
+    schema = ipc.read_schema(py_buffer(b64decode(saved))) if saved else table.schema
+
+    def column(name: str) -> Column:
+        cells, field = table[name], schema.field(name)
+        if "pandas.period" in f"{field.type} {field.metadata}":
+            from pandas import read_parquet
+
+            cells = read_parquet(BytesIO(content), columns=[name])[name]
+        elif types.is_dictionary(field.type):
+            cells = cells.dictionary_encode()
+        elif types.is_duration(field.type):
+            cells = [None if cell is None else cell.total_seconds() for cell in cells.to_pylist()]
+        elif "binary" in str(field.type):  # as some programs save text
+            cells = cells.cast("large_string")
+        return read_column(name, cells)
+
+    plain = {field.name for field in table.schema if not types.is_nested(field.type)}
+    named = named_columns(table, whole=True)
+    names = [each for each in (named.features if named else ()) if each in plain]
+    if not names or not len(table):
+        raise PtreeError(f"{places.source} is empty")
+    # An index of text is no feature, but it may show that a row is a total. It comes first, with no name.
+    texts = [each for each in index_columns(table)[:1] if each in plain and "string" in str(table[each].type)]
+    index = [evolve(column(each), name="") for each in texts if len(table[each].unique()) == len(table)]
+    return Sheet((*index, *map(column, names)), places)
