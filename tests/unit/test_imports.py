@@ -70,6 +70,7 @@ def test_only_what_hands_work_to_the_engine_imports_it():
         "prediction/batch.py",
         "analysis/",
         "oracle/contracts/shortcuts.py",
+        "oracle/explaining/listing.py",
     )
     assert "growing/building.py" in users
     assert {user for user in users if not user.startswith((*allowed, *PEERS_ON_THE_ENGINE))} == set()

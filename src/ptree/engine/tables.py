@@ -1,8 +1,11 @@
 """The definition's own batches of `Candidates`, for many nodes at once. A step then pays only for its own work."""
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cached_property, partial
 from itertools import groupby
+from operator import itemgetter
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,14 +17,14 @@ from ptree.engine.columns import Columns
 from ptree.engine.level import Level
 from ptree.engine.missing import has_one_known_target, missing_weight
 from ptree.engine.nodes import level_of
-from ptree.engine.segments import begins, uneven_blocks
+from ptree.engine.segments import begins, first_by, owners, uneven_blocks
 from ptree.spec.candidates import MOST_CELLS, Candidates, midpoint, one_vs_rest_test
 from ptree.spec.missing import with_missing_branch
 from ptree.spec.options import Options
 from ptree.spec.partition import Node
 from ptree.spec.ties import reaches
 from ptree.tree.questions import Test, ThresholdTest
-from ptree.tree.schema import Discrete
+from ptree.tree.schema import Discrete, Feature
 
 MOST_FIGURES = 2**21
 """A node is tabulated only if its rows x features x classes come to no more than this. It bounds memory."""
@@ -45,20 +48,16 @@ class Table:
         opens = begins(listed.node) | begins(listed.feature)
         if listed.runs:
             opens |= begins(listed.runs.order)
-        figures, self.missing = [*level.rounded(listed.sums)], missing_weight(level, listed)
-        self.places: Indices = np.arange(len(opens))
-        """By candidate: its position in `listed`, which also has the candidates that a minimum rules out."""
-        if options.restricts_branches:
-            (self.places,) = options.allows(figures[0], figures[-1]).nonzero()
-            figures = [each.T.take(self.places, axis=-1).T for each in figures]
-            self.missing, opens = self.missing.take(self.places), begins(opens.cumsum().take(self.places))
-        self.counts, self.rows = figures[0], figures[-1]
+        figures = level.rounded(listed.sums)
+        self.counts, self.rows, self.missing = figures[0], figures[-1], missing_weight(level, listed)
         self.residuals = figures[1] if level.moments else np.zeros_like(self.rows)
         self.score = np.zeros(len(opens))
+        self.places: Indices = np.arange(len(opens))
+        """By candidate: its position in `listed`, which also has the candidates that were dropped."""
 
         (starts,) = opens.nonzero()
-        self.bounds = np.append(starts, len(opens))
-        self.node, self.feature = (each.take(self.places.take(starts)) for each in (listed.node, listed.feature))
+        self.bounds: Indices = np.append(starts, len(opens))
+        self.node, self.feature = listed.node.take(starts), listed.feature.take(starts)
         self.barred: Mask = ~level.mixed.take(self.node)
         (lacking,) = self.missing.take(starts).nonzero()
         self.barred[lacking] = has_one_known_target(level, self.node.take(lacking), self.feature.take(lacking))
@@ -67,24 +66,29 @@ class Table:
         if self.rows.shape[1] > 2:
             self.widths = np.count_nonzero(self.counts.any(axis=2), axis=1)
 
+    def only(self, wanted: Mask) -> "Table":
+        """The table without the other candidates, and without the batches that are then empty."""
+        (kept,), table = wanted.nonzero(), copy(self)
+        vars(table).pop("_thresholds", None)
+        tables = self.counts, self.rows, self.residuals
+        table.counts, table.rows, table.residuals = (each.T.take(kept, axis=-1).T for each in tables)
+        table.missing, table.score, table.places = self.missing[kept], self.score[kept], self.places[kept]
+        bounds = kept.searchsorted(self.bounds)
+        (left,) = np.diff(bounds).nonzero()
+        table.bounds = np.append(bounds.take(left), len(kept))
+        table.node, table.feature, table.widths = self.node[left], self.feature[left], self.widths[left]
+        table.barred = self.barred[left]
+        return table
+
     def batches(self, which: Indices) -> Iterator[Candidates]:
         """Some of the batches. They are views, so their scores are those of the table."""
-        names, counts, rows, residuals = self.level.data.features, self.counts, self.rows, self.residuals
-        columns = self.feature, self.bounds[:-1], self.bounds[1:], self.widths, self.barred
-        for feature, start, stop, width, barred in zip(*(each.take(which).tolist() for each in columns), strict=True):
-            own = slice(start, stop)
+        features, counts, rows, residuals = self.level.data.schema.features, self.counts, self.rows, self.residuals
+        columns = self.node, self.feature, self.bounds[:-1], self.bounds[1:], self.widths, self.barred
+        for node, j, start, stop, width, barred in zip(*(each.take(which).tolist() for each in columns), strict=True):
+            own, test = slice(start, stop), partial(self._test, self.nodes[node], features[j], range(start, stop))
             part = own if width == rows.shape[1] else (own, slice(width))
-            test = partial(self._test_in, range(start, stop))
-            yield Candidates(
-                names[feature],
-                test,
-                counts[part],
-                rows[part],
-                residuals[part],
-                self.missing[own],
-                barred,
-                self.score[own],
-            )
+            tables = counts[part], rows[part], residuals[part]
+            yield Candidates(features[j].name, test, *tables, self.missing[own], barred, self.score[own])
 
     def score_by_gain(self) -> None:
         """Fill in the scores of the textbook's `score` step."""
@@ -97,76 +101,130 @@ class Table:
             answer = np.asarray(score(self.nodes[node], batch))
             batch.score[:] = answer if answer.shape == batch.score.shape and answer.dtype.kind in "biuf" else np.nan
 
-    @cached_property
+    @property
     def highest(self) -> Floats:
         """By batch: its highest score, once the scores are filled in."""
         return np.maximum.reduceat(self.score, self.bounds[:-1])
 
-    def test(self, candidate: int) -> Test:
-        """The test of a candidate, as the definition makes it."""
-        listed, at = self.listed, self.places.item(candidate)
-        feature = self.level.data.schema.features[listed.feature.item(at)]
+    def _test(self, node: Node[object], feature: Feature, batch: range, i: int) -> Test:
+        """The test of a batch's candidate, as the definition makes it."""
         test: Test
-        if listed.test:
-            test = listed.test(at)
-        elif isinstance(feature, Discrete):
-            test = one_vs_rest_test(feature, int(listed.low.item(at)))
+        if not isinstance(feature, Discrete):
+            test = ThresholdTest(feature.name, self._thresholds.item(batch[i]))
+        elif self.listed.test:
+            test = self.listed.test(self.places.item(batch[i]))
         else:
-            test = ThresholdTest(feature.name, self._thresholds.item(at))
-        return with_missing_branch(self.options.missing_policy, self.nodes[listed.node.item(at)], test)
-
-    def _test_in(self, batch: range, i: int) -> Test:
-        return self.test(batch[i])
+            test = one_vs_rest_test(feature, int(self.listed.low.item(self.places.item(batch[i]))))
+        return with_missing_branch(self.options.missing_policy, node, test)
 
     @cached_property
     def _thresholds(self) -> Floats:
-        return midpoint(self.listed.low, self.listed.high)
+        return midpoint(self.listed.low.take(self.places), self.listed.high.take(self.places))
 
 
-def in_groups(columns: Columns, nodes: Sequence[Node[object]]) -> Iterator[tuple[slice, bool]]:
-    """The nodes in groups, each with whether to tabulate it. A large node is left to the definition, which is quick on
-    large nodes and holds only one batch at a time."""
+def scored_batches(
+    options: Options, columns: Columns, nodes: Sequence[Node[object]], score: Score | None, leaders_only: bool
+) -> Iterator[list[Candidates] | None]:
+    """What `definition.scored` gives for each node, under a learner's own `score` or else the textbook's.
+
+    It is `None` for a node that is left to the definition: a large one, or one with a score that is not a number.
+    With `leaders_only`, a batch is left out if none of its candidates ties with the best that compete (rule 5.1).
+    """
+    for count, tables in _tabulated(options, columns, nodes, score):
+        if tables is None:
+            yield from [None] * count
+            continue
+        faulty = {node for table in tables for node in table.node[np.isnan(table.highest)].tolist()}
+        allowed = [table if (wanted := table.score > -np.inf).all() else table.only(wanted) for table in tables]
+        found = _by_node(allowed, count, _leaders(allowed, count) if leaders_only else None)
+        yield from (None if node in faulty else own for node, own in enumerate(found))
+
+
+class Shortened(NamedTuple):
+    """The candidates of one node under the textbook's `score`, with the long batches cut short."""
+
+    batches: tuple[Candidates, ...]
+    leaders: tuple[Candidates, ...]
+    """The batches with a candidate that ties with the best that compete. They keep every such candidate."""
+    counts: dict[str, int]
+    """How many candidates each feature had."""
+
+
+def shortened(
+    options: Options, columns: Columns, nodes: Sequence[Node[object]], long: int, few: int
+) -> Iterator[Shortened | None]:
+    """For each node that is not too large: its batches, of which those longer than `long` keep their `few` best."""
+    for count, tables in _tabulated(options, columns, nodes, None):
+        if tables is None:
+            yield from [None] * count
+            continue
+        counts, leaders = np.zeros((count, len(columns.data.cells)), np.intp), _leaders(tables, count)
+        short = []
+        for table, leads in zip(tables, leaders, strict=True):
+            sizes = np.diff(table.bounds)
+            np.add.at(counts, (table.node, table.feature), sizes)
+            tied = reaches(table.score, np.where(leads, table.highest, np.inf).repeat(sizes))
+            short.append(table.only(tied | (sizes <= long).repeat(sizes) | _best_few(table, few)))
+        found = zip(_by_node(short, count, None), _by_node(short, count, leaders), counts.tolist(), strict=True)
+        for kept, leading, own in found:
+            yield Shortened(tuple(kept), tuple(leading), dict(zip(columns.data.features, own, strict=True)))
+
+
+def _tabulated(
+    options: Options, columns: Columns, nodes: Sequence[Node[object]], score: Score | None
+) -> Iterator[tuple[int, list[Table] | None]]:
+    """The nodes in groups: how many there are, and their scored tables.
+
+    Large nodes get none. The definition is quick on a large node, and holds only one of its batches at a time.
+    """
     sizes, width = np.array([len(node.rows) for node in nodes]), len(columns.data.cells) * (columns.classes + 2)
     is_small = (sizes * (columns.classes + 2) <= MOST_CELLS) & (sizes * width <= MOST_FIGURES)
     start = 0
     for small, run in groupby(is_small.tolist()):
-        stop = start + len(list(run))
-        for block in uneven_blocks(sizes[start:stop] * width // 2):
-            yield slice(start + block.start, start + block.stop), small
-        start = stop
+        own = slice(start, start := start + len(list(run)))
+        for block in uneven_blocks(sizes[own] * width // 2):
+            group = nodes[own][block]
+            yield len(group), _tables(options, columns, group, score) if small else None
 
 
-def tables_of(options: Options, columns: Columns, nodes: Sequence[Node[object]], score: Score | None) -> list[Table]:
-    """Every candidate of some nodes, scored by a learner's own step or, by default, by the textbook's."""
+def _tables(options: Options, columns: Columns, nodes: Sequence[Node[object]], score: Score | None) -> list[Table]:
     level = level_of(columns, nodes)
     level.count_rows()
     tables = [Table(options, level, nodes, listed) for listed in batches(level, options, screened=False)]
-    for table in (tables := [table for table in tables if len(table.score)]):
-        table.score_by(score) if score else table.score_by_gain()
+    if options.restricts_branches:
+        tables = [table.only(options.allows(table.counts, table.rows)) for table in tables]
+    for table in tables:
+        if score:
+            table.score_by(score)
+        else:
+            table.score_by_gain()
     return tables
 
 
-def scored_batches(tables: list[Table], count: int, leaders_only: bool) -> list[list[Candidates] | None]:
-    """What `definition.scored` gives for each of `count` nodes, or `None` if a score is not a number.
+def _leaders(tables: list[Table], count: int) -> list[Mask]:
+    """For each table, by batch: whether a candidate ties with the best that compete at its node, or beats them."""
+    best, highest = np.full(count, -np.inf), [table.highest for table in tables]
+    for table, own in zip(tables, highest, strict=True):
+        np.maximum.at(best, table.node[~table.barred], own[~table.barred])
+    return [reaches(own, best.take(table.node)) for table, own in zip(tables, highest, strict=True)]
 
-    With `leaders_only`, a batch is left out if none of its candidates ties with the best that compete (rule 5.1).
-    """
-    best = np.full(count, -np.inf)
-    for table in tables:
-        np.fmax.at(best, table.node[~table.barred], table.highest[~table.barred])
-    found: list[list[Candidates]] = [[] for _ in range(count)]
-    for table in tables:
-        wanted = table.highest > -np.inf
-        if leaders_only:
-            wanted &= reaches(table.highest, best.take(table.node))
-        (which,) = wanted.nonzero()
-        is_whole = np.minimum.reduceat(table.score, table.bounds[:-1]).take(which) > -np.inf
-        for node, batch, whole in zip(table.node.take(which).tolist(), table.batches(which), is_whole, strict=True):
-            found[node].append(batch if whole else batch.take(batch.score > -np.inf))
 
-    positions = tables[0].level.data.schema.positions if tables else {}
-    faulty = {node for table in tables for node in table.node[np.isnan(table.highest)].tolist()}
-    return [
-        None if node in faulty else sorted(own, key=lambda batch: positions[batch.feature])
-        for node, own in enumerate(found)
-    ]
+def _best_few(table: Table, few: int) -> Mask:
+    """The best candidates of each batch. Of those that are equal to 12 places, the first ones are taken."""
+    left, sizes = table.score.round(12), np.diff(table.bounds)
+    batch = owners(sizes)
+    for _ in range(few):
+        left[first_by(batch, left == np.maximum.reduceat(left, table.bounds[:-1]).repeat(sizes))] = -np.inf
+    taken: Mask = left == -np.inf
+    return taken
+
+
+def _by_node(tables: list[Table], count: int, wanted: list[Mask] | None) -> list[list[Candidates]]:
+    """The batches of each node in tie order, or only the wanted ones."""
+    found: list[list[tuple[int, Candidates]]] = [[] for _ in range(count)]
+    for i, table in enumerate(tables):
+        which = np.arange(len(table.node)) if wanted is None else wanted[i].nonzero()[0]
+        places = table.node.take(which).tolist(), table.feature.take(which).tolist()
+        for node, feature, batch in zip(*places, table.batches(which), strict=True):
+            found[node].append((feature, batch))
+    return [[batch for _, batch in sorted(own, key=itemgetter(0))] for own in found]

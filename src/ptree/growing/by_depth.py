@@ -1,6 +1,5 @@
 """A learner with steps of its own: the engine does the steps that are still the textbook's, a depth at a time."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from ptree.data.dataset import Dataset
@@ -8,7 +7,7 @@ from ptree.engine import stepwise
 from ptree.engine.choosing import choose
 from ptree.engine.growing import knows
 from ptree.engine.level import Level
-from ptree.engine.tables import can_tabulate, in_groups, scored_batches, tables_of
+from ptree.engine.tables import can_tabulate, scored_batches
 from ptree.growing.checks import Stalls
 from ptree.growing.definition import scored
 from ptree.growing.learners import Learner
@@ -49,12 +48,8 @@ def _learners_tests(options: Options, learner: Learner, level: Level, nodes: lis
     score = None if learner.textbook_options("candidates", "score") else learner.score
     choosing = learner.textbook_options("choose")
     leaders_only = choosing is not None and choosing.criterion != "gain_ratio"
-
-    def tests(group: list[Node[L]], is_small: bool) -> Iterator[Test | None]:
-        tables = tables_of(options, level.columns, group, score) if is_small else None
-        listed = [None] * len(group) if tables is None else scored_batches(tables, len(group), leaders_only)
-        for node, batches in zip(group, listed, strict=True):
-            choice = learner.choose(node, scored(node, learner) if batches is None else iter(batches))
-            yield None if choice is None else choice.test
-
-    return [test for group, is_small in in_groups(level.columns, nodes) for test in tests(nodes[group], is_small)]
+    listed, tests = scored_batches(options, level.columns, nodes, score, leaders_only), list[Test | None]()
+    for node, batches in zip(nodes, listed, strict=True):
+        choice = learner.choose(node, scored(node, learner) if batches is None else iter(batches))
+        tests.append(None if choice is None else choice.test)
+    return tests
