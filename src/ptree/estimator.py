@@ -11,7 +11,7 @@ from attrs import evolve, fields_dict
 from numpy.typing import NDArray
 
 import ptree
-from ptree.analysis.folds import hold_out
+from ptree.analysis.folds import groups_of, hold_out
 from ptree.arrays import Floats, Indices
 from ptree.data.columns import UnusableType
 from ptree.data.infer import Weights
@@ -19,6 +19,7 @@ from ptree.data.labels import Series
 from ptree.data.table import Rows, Table, check_indexes, is_frame, named_columns, read_codes, table
 from ptree.data.values import is_amount, plain
 from ptree.errors import PtreeError
+from ptree.fitting import ClassWeight
 from ptree.growing import Algorithm
 from ptree.peers.inputs import is_whole
 from ptree.pruning.cost_complexity import Cost
@@ -41,6 +42,8 @@ __all__ = ["TreeClassifier", "TreeRegressor"]
 
 Labels: TypeAlias = Iterable[object] | Series
 
+_SETTINGS_OF_FIT = ("max_leaves", "max_depth", "min_branch_rows", "costs")
+
 
 class ByClass(Protocol):
     """A mapping to numbers, whatever the type of its keys: classes, or pairs of them."""
@@ -53,7 +56,9 @@ if TYPE_CHECKING:
     class _Base:
         def get_params(self, deep: bool = True) -> dict[str, object]: ...
         def set_params(self, **params: object) -> Self: ...
-        def set_fit_request(self, *, sample_weight: bool | str | None) -> Self: ...
+        def set_fit_request(
+            self, *, sample_weight: bool | str | None = ..., groups: bool | str | None = ...
+        ) -> Self: ...
         def set_score_request(self, *, sample_weight: bool | str | None) -> Self: ...
         def score(self, X: Rows, y: Labels, sample_weight: Weights | None = None) -> float: ...
 
@@ -101,9 +106,12 @@ class _Estimator(_Base, Generic[L]):
     """Only if the columns had names."""
     feature_importances_: Floats = field(init=False)
 
-    def fit(self, X: Rows, y: Labels, sample_weight: Weights | None = None) -> Self:
-        """Grow the tree and prune it."""
-        check_indexes(X=X, y=y, sample_weight=sample_weight)
+    def fit(self, X: Rows, y: Labels, sample_weight: Weights | None = None, groups: Labels | None = None) -> Self:
+        """Grow the tree and prune it. If held-out rows choose its size, the rows of one of `groups` stay together."""
+        for name in "min_branch_rows", "min_split_rows":
+            if is_amount(rows := getattr(self, name)) and 0 < rows < 1:
+                raise PtreeError(f"{name} is a number of rows, not {rows}; for a share, use min_weight_fraction_leaf")
+        check_indexes(X=X, y=y, sample_weight=sample_weight, groups=groups)
         source = _table(X)
         if y is None:
             raise PtreeError(f"{type(self).__name__} requires y to be passed, but the target y is None")
@@ -111,7 +119,7 @@ class _Estimator(_Base, Generic[L]):
             y = column_or_1d(y, warn=True)
         if hasattr(sample_weight, "__array__") and not isinstance(sample_weight, Iterable):
             sample_weight = np.asarray(sample_weight)
-        self._fit(cast(Rows, source), y, sample_weight)
+        self._fit(cast(Rows, source), y, sample_weight, groups)
         self.n_features_in_ = len(source.names)
         if source.named:
             self.feature_names_in_ = np.array(source.names, object)
@@ -124,7 +132,7 @@ class _Estimator(_Base, Generic[L]):
         source = self._rows(X)
         return ptree.leaf_indices(self.tree_, source)
 
-    def _fit(self, X: Rows, y: Labels, weights: Weights | None) -> None:
+    def _fit(self, X: Rows, y: Labels, weights: Weights | None, groups: Labels | None) -> None:
         raise NotImplementedError
 
     def _changes(self, data: ptree.Dataset[L]) -> dict[str, Any]:
@@ -135,6 +143,16 @@ class _Estimator(_Base, Generic[L]):
         if share:
             given["min_branch_weight"] = max(self.min_branch_weight or 0, share * fsum(data.weights))
         return {name: value for name, value in given.items() if value is not None}
+
+    def _settings_for_fit(self, data: ptree.Dataset[L]) -> dict[str, Any]:
+        """The arguments of `ptree.fit`. It chooses everything else itself, so any other parameter is refused."""
+        changes = self._changes(data)
+        pruning = [name for name in ("prune", "alpha", "folds") if getattr(self, name) is not None]
+        if others := [name for name in (*changes, *pruning) if name not in _SETTINGS_OF_FIT]:
+            name = {"discrete": "discrete_split"}.get(others[0], others[0])
+            name = "min_weight_fraction_leaf" if self.min_weight_fraction_leaf else name
+            raise PtreeError(f"algorithm='fit' takes no {name}; leave it out, or use algorithm='cart'")
+        return changes
 
     def _learn(self, data: ptree.Dataset[L], given: ptree.Options, cost: Cost = "error") -> ptree.Tree[L]:
         options: Algorithm = given
@@ -148,7 +166,8 @@ class _Estimator(_Base, Generic[L]):
             case None:
                 return ptree.build(data, options)
             case "cost-complexity":
-                folds = min(10, max(2, int((data.weights > 0).sum()))) if self.folds is None else self.folds
+                groups = groups_of(data.take(data.weights > 0)).max() + 1
+                folds = min(10, max(2, int(groups))) if self.folds is None else self.folds
                 return ptree.choose_alpha(data, options, folds=folds, seed=self._seed(), cost=cost).tree
             case "pre" | "reduced-error":
                 training, validation = next(hold_out(data, 3 if self.folds is None else self.folds, self._seed()))
@@ -191,6 +210,8 @@ class TreeClassifier(_Classifier, _Estimator[object]):
 
     - `algorithm` is a preset of `ptree.Options`. A parameter that is named like one of its fields changes it, unless it
       is `None`; `discrete_split` changes `Options.discrete`.
+    - `algorithm="fit"` is `ptree.fit`, which chooses the tree's size. It reads `max_leaves`, `max_depth`,
+      `min_branch_rows`, `class_weight` and `costs`.
     - `algorithm="j48"` grows and prunes as Weka does, and reads `min_branch_weight`, `confidence`, `subtree_raising`.
     - `min_weight_fraction_leaf` is `min_branch_weight` as a share of all the weight.
     - `discrete`: columns of numbers that hold categories, by name or position.
@@ -200,7 +221,7 @@ class TreeClassifier(_Classifier, _Estimator[object]):
     - `prune="error-based"` reads `confidence` and `subtree_raising`.
     - `prune="cost-complexity"` reads `alpha` and `cost`. With no `alpha`, it is chosen on 10 `folds`.
     - `prune="pre"` and `"reduced-error"` keep one of 3 `folds` out of growing, and prune on it.
-    - `random_state` deals the folds. Nothing else is random.
+    - `random_state` assigns the rows to folds. Nothing else is random.
 
     >>> rows = [{"outlook": "sunny", "wind": 3}, {"outlook": "rain", "wind": None}, {"outlook": "sunny", "wind": 9}]
     >>> model = TreeClassifier(max_depth=2).fit(rows, ["yes", "no", "yes"])
@@ -208,7 +229,7 @@ class TreeClassifier(_Classifier, _Estimator[object]):
     (['no'], 'outlook')
     """
 
-    algorithm: Literal["id3", "c45", "cart", "j48"] = "cart"
+    algorithm: Literal["id3", "c45", "cart", "j48", "fit"] = "cart"
     _: KW_ONLY
     average_gain_filter: bool | None = None
     class_weight: Literal["balanced"] | ByClass | None = None
@@ -230,13 +251,26 @@ class TreeClassifier(_Classifier, _Estimator[object]):
         source = self._rows(X)
         return ptree.predict_proba(self.tree_, source)
 
-    def _fit(self, X: Rows, y: Labels, weights: Weights | None) -> None:
-        require(self, "algorithm", self.algorithm in ("id3", "c45", "cart", "j48"), "'id3', 'c45', 'cart' or 'j48'")
+    def _fit(self, X: Rows, y: Labels, weights: Weights | None, groups: Labels | None) -> None:
+        is_known = self.algorithm in ("id3", "c45", "cart", "j48", "fit")
+        require(self, "algorithm", is_known, "'id3', 'c45', 'cart', 'j48' or 'fit'")
         classes = np.unique(labels := _labels(y))
-        data = ptree.dataset(X, labels, weights, discrete=self.discrete, classes=classes, label_type=object)
+        data = ptree.dataset(
+            X, labels, weights, discrete=self.discrete, classes=classes, label_type=object, groups=groups
+        )
         if data.named and (name := getattr(y, "name", None)) and str(name) not in data.features:
             data = evolve(data, schema=evolve(data.schema, reading=TableSettings(str(name))))
-        data = self._reweighed(data)
+        factors = self._class_weight(data)
+        criterion: Criterion = "gini"
+        if self.algorithm == "fit":
+            tree = ptree.fit(data, class_weight=factors, **self._settings_for_fit(data))
+        else:
+            tree, criterion = self._build(data if factors is None else ptree.reweigh(data, factors))
+        self.feature_importances_ = np.array(list(ptree.importances(tree, criterion).values()))
+        self.tree_, self.classes_ = tree, classes
+
+    def _build(self, data: ptree.Dataset[object]) -> tuple[ptree.Tree[object], Criterion]:
+        """The pruned tree, and the criterion that grew it."""
         options = evolve(PRESETS.get(self.algorithm, ptree.C45), **self._changes(data))
         if self.algorithm == "j48":
             tree = self._j48(data)
@@ -244,14 +278,13 @@ class TreeClassifier(_Classifier, _Estimator[object]):
             tree = ptree.prune_error_based(ptree.build(data, options), data, self.confidence, self.subtree_raising)
         else:
             tree = self._learn(data, options, self.cost)
-        self.feature_importances_ = np.array(list(ptree.importances(tree, options.criterion).values()))
-        self.tree_, self.classes_ = tree, classes
+        return tree, options.criterion
 
-    def _reweighed(self, data: ptree.Dataset[object]) -> ptree.Dataset[object]:
+    def _class_weight(self, data: ptree.Dataset[object]) -> ClassWeight[object] | None:
         factors = self.class_weight
         if isinstance(factors, Mapping) and all(label in factors for label in data.classes):
-            factors = {label: factors[label] for label in data.classes}  # a fold may lack a class
-        return data if factors is None else ptree.reweigh(data, cast(Mapping[object, float], factors))
+            return {label: factors[label] for label in data.classes}  # a fold may lack a class
+        return cast(ClassWeight[object] | None, factors)
 
     def _j48(self, data: ptree.Dataset[object]) -> ptree.Tree[object]:
         changes = self._changes(data)
@@ -266,11 +299,14 @@ class TreeClassifier(_Classifier, _Estimator[object]):
 class TreeRegressor(_Regressor, _Estimator[float]):
     """The same for a numeric target. Its options are those of `ptree.REGRESSION`, unless a parameter changes one.
 
+    With `algorithm="fit"` it is `ptree.fit`, and reads `max_leaves`, `max_depth` and `min_branch_rows`.
+
     >>> model = TreeRegressor(max_depth=1).fit([["flat"], ["flat"], ["house"]], [100, 120, 300])
     >>> model.predict([["flat"], ["house"]]).tolist()
     [110.0, 300.0]
     """
 
+    algorithm: Literal["cart", "fit"] = "cart"
     criterion: NumericCriterion | None = None
     prune: Literal["pre", "reduced-error", "cost-complexity"] | None = None
 
@@ -279,9 +315,13 @@ class TreeRegressor(_Regressor, _Estimator[float]):
         source = self._rows(X)
         return np.array(ptree.predict(self.tree_, source), np.float64)
 
-    def _fit(self, X: Rows, y: Labels, weights: Weights | None) -> None:
-        data = ptree.dataset(X, y, weights, discrete=self.discrete, regression=True)
-        self.tree_ = self._learn(data, evolve(ptree.REGRESSION, **self._changes(data)))
+    def _fit(self, X: Rows, y: Labels, weights: Weights | None, groups: Labels | None) -> None:
+        require(self, "algorithm", self.algorithm in ("cart", "fit"), "'cart' or 'fit'")
+        data = ptree.dataset(X, y, weights, discrete=self.discrete, regression=True, groups=groups)
+        if self.algorithm == "fit":
+            self.tree_ = ptree.fit(data, **self._settings_for_fit(data))
+        else:
+            self.tree_ = self._learn(data, evolve(ptree.REGRESSION, **self._changes(data)))
         self.feature_importances_ = np.array(list(ptree.importances(self.tree_).values()))
 
 

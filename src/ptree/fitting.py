@@ -1,43 +1,65 @@
-"""A small, accurate tree with no settings. `benchmarks/accuracy.py` measures it."""
+"""A small, accurate tree with no settings: CART, pruned to the size whose held-out predictions are best.
+
+The same rule serves classes and numbers. `benchmarks/accuracy.py` measures it against J48 and rpart.
+"""
 
 from collections.abc import Mapping
-from statistics import fmean
+from itertools import permutations
+from math import ceil
+from typing import Generic, Literal, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from attrs import evolve
 
-from ptree.analysis import AlphaChoice, choose_alpha
-from ptree.analysis.folds import part_of
+from ptree.analysis.alpha_choice import alphas_to_try, changes_within_rows, pruned_answers
+from ptree.analysis.cross_validation import fold_trees, part_of
+from ptree.analysis.fit_checks import check_table
+from ptree.analysis.folds import assigned, groups_of
+from ptree.analysis.probability_scores import spherical_loss
+from ptree.arrays import Floats, Indices
 from ptree.data import Dataset, reweigh
 from ptree.data.dataset import require_dataset
 from ptree.data.ids import emptied, ids
-from ptree.growing import C45, CART, REGRESSION, Options, Progress, build
-from ptree.pruning import prune_cost_complexity, prune_error_based, recount
+from ptree.errors import PtreeError
+from ptree.growing import Options, Progress, build
+from ptree.pruning import Cost, cost_complexity_path, recount
+from ptree.spec.costs import listed, with_costs
+from ptree.spec.options import DiscreteSplits
 from ptree.spec.ties import TOLERANCE
-from ptree.tree import Discrete, Leaf, Tree
+from ptree.spec.weights import sums_by
+from ptree.tree import Discrete, Tree
 from ptree.tree.schema import L
 
-FEW_ROWS = 40
-"""With fewer, held-out rows say too little about a tree of classes."""
+ClassWeight: TypeAlias = Literal["balanced"] | Mapping[L, float]
 
-MANY_VALUES = 10
-"""With more, a feature has so many subsets that one may beat every true split by chance."""
+LEAF_PENALTY = 0.001
+"""Each leaf must lower the held-out loss by this share. On a large table, hundreds of leaves can each help a little."""
 
-MOST_LOST = 0.01
-"""Of accuracy, for a smaller tree's sake. On a small table, one standard error is several times this."""
+LEAST_EVIDENCE = 0.5
+"""A tree must beat a lone leaf by this many standard errors. The best of many trees can beat it by chance alone."""
 
-LEAST_SAVING = 0.003
-"""The share of a numeric target's variance that a leaf must explain. Hundreds can each help a little."""
-
-SURE = 4
-"""Standard errors. The best of many trees beats a lone leaf by two on a third of the tables of pure noise."""
+SMALL_TABLE = 1500
+"""A table with fewer rows gets ten folds. A larger table chooses as well with five."""
 
 
-def fit(data: Dataset[L], *, costs: Mapping[tuple[L, L], float] | None = None, progress: Progress = None) -> Tree[L]:
-    """A small, accurate tree for classes or numbers: CART's, pruned by cross-validation.
+def fit(
+    data: Dataset[L],
+    *,
+    max_leaves: int | None = None,
+    max_depth: int | None = None,
+    min_branch_rows: float | None = None,
+    class_weight: ClassWeight[L] | None = None,
+    costs: Mapping[tuple[L, L], float] | None = None,
+    progress: Progress = None,
+) -> Tree[L]:
+    """A small, accurate tree for classes or numbers. Cross-validation chooses its size.
 
-    Ids, names and free text are left out; `tree.schema.left_out` lists them. Neither the order of the rows nor the
-    scale of the weights changes the tree. `costs` are as in `Options`, and `progress` is as in `build`.
+    Ids, names and free text are left out, and `tree.schema.left_out` lists them. Neither the order of the rows nor the
+    scale of the weights changes the tree. A table that would give a misleading tree is refused.
+
+    `max_leaves`, `max_depth`, `min_branch_rows` and `costs` are as in `Options`, and `progress` is as in `build`.
+    `class_weight` is `"balanced"` or a factor for each class. It changes the splits and the labels, but the leaves keep
+    their true counts.
 
     >>> import ptree
     >>> rows = [{"name": f"guest {age}", "age": age, "fare": "full" if age > 15 else "half"} for age in range(60)]
@@ -48,61 +70,141 @@ def fit(data: Dataset[L], *, costs: Mapping[tuple[L, L], float] | None = None, p
     >>> tree.schema.left_out, ptree.predict_one(tree, {"age": 9})
     (('name',), 'half')
     """
+    settings = Settings(max_leaves, max_depth, min_branch_rows, class_weight, costs)
+    return fit_checked(checked(data), settings, progress)
+
+
+class Settings(NamedTuple, Generic[L]):
+    """The caller's arguments to `fit`."""
+
+    max_leaves: int | None = None
+    max_depth: int | None = None
+    min_branch_rows: float | None = None
+    class_weight: ClassWeight[L] | None = None
+    costs: Mapping[tuple[L, L], float] | None = None
+
+
+def checked(data: Dataset[L]) -> Dataset[L]:
+    """The table without its ids, unless `fit` must refuse it."""
     require_dataset(data)
-    data = _sorted(emptied(data, ids(data)))
+    data = emptied(data, ids(data))
+    check_table(data)
+    return data
+
+
+def fit_checked(data: Dataset[L], settings: Settings[L], progress: Progress = None) -> Tree[L]:
+    """`fit`, for a table that `checked` has returned, or for some of its rows."""
+    data = _noting_complete_features(_in_own_order(data))
+    weighted = data if settings.class_weight is None else _in_own_order(reweigh(data, settings.class_weight))
+    options, groups = _options(data, settings), groups_of(weighted)
+    if not groups.any():  # there is one group, so nothing can be held out
+        tree = build(weighted, evolve(options, max_depth=0))
+    else:
+        kinds, tried = _ways_to_split_categories(weighted), []
+        for i, kind in enumerate(kinds):
+            step = part_of(progress, i / len(kinds), (i + 1) / len(kinds))
+            tried.append(_best_pruning(weighted, groups, evolve(options, discrete=kind), step))
+        tree = tried[_first_least(np.array([each.loss for each in tried]))].tree
+    return tree if settings.class_weight is None else recount(tree, data)
+
+
+class Pruned(NamedTuple, Generic[L]):
+    """A pruned tree, and its held-out loss with the penalty for its leaves."""
+
+    tree: Tree[L]
+    loss: float
+
+
+def _best_pruning(data: Dataset[L], groups: Indices, options: Options, progress: Progress) -> Pruned[L]:
+    """Grow a tree, and take the step of its pruning path that does best on held-out rows."""
+    fold = assigned(data, groups, 10 if len(data) < SMALL_TABLE else 5, seed=0)
+    held = [fold == each for each in np.unique(fold)]
+    (whole, _), *folds = fold_trees(data, [np.zeros(len(data), bool), *held], options, progress)
+    cost: Cost = "error" if data.schema.regression else "gini"
+    path = cost_complexity_path(whole, cost)
+    alphas = alphas_to_try(path)
+
+    # A held-out row's loss changes only a few times along the path. List each change, with its row and its step.
+    found = []
+    for rows, (tree, own) in zip(held, cast(list[tuple[Tree[L], Dataset[L]]], folds), strict=True):
+        # Alpha is a share of the training weight. A leaf must save the same weight in a fold's smaller table.
+        for row, step, answers in pruned_answers(tree, own, alphas * (whole.weight / tree.weight), cost):
+            found.append((rows.nonzero()[0][row], step, changes_within_rows(row, _losses(own, row, answers, whole))))
+    row, step, change = map(np.concatenate, zip(*found, strict=True))
+
+    shares, lone_leaf = data.weights / data.weights.sum(), len(path) - 1
+    losses = np.bincount(step, shares[row] * change, len(path)).cumsum()
+    penalised = losses * (1 + LEAF_PENALTY * np.array([each.leaves for each in path]))
+    best = lone_leaf - _first_least(penalised[::-1])
+    gains_over_lone_leaf = sums_by(row, change * (step > best), len(data))
+    if not _is_clear_gain(gains_over_lone_leaf, shares, groups):
+        best = lone_leaf
+    return Pruned(path[best].tree, penalised[best])
+
+
+def _losses(data: Dataset[L], rows: Indices, answers: Floats, whole: Tree[L]) -> Floats:
+    """The loss of each answer. Squared errors are divided by the target's variance, so its unit changes nothing."""
     if data.schema.regression:
-        return _for_numbers(data, evolve(REGRESSION, min_branch_rows=_least_rows(data) + 1, costs=costs), progress)
-    if len(data) < FEW_ROWS:
-        return _for_few_rows(emptied(data, _many_valued(data)), evolve(C45, min_branch_rows=2, costs=costs))
-    options = evolve(CART, discrete="ordered_subset", min_branch_rows=_least_rows(data), costs=costs)
-    return _cross_validated(data, options, progress).tree if costs else _for_accuracy(data, options, progress)
+        return np.square(data.numbers[rows] - answers[:, 0]) / (whole.impurity or 1)
+    return spherical_loss(data.targets[rows], answers[:, : len(data.classes)])
 
 
-def _for_numbers(data: Dataset[L], options: Options, progress: Progress) -> Tree[L]:
-    tree = _cross_validated(data, options, progress).tree if len(data) > 1 else build(data, options)
-    return prune_cost_complexity(tree, LEAST_SAVING * (tree.impurity or 0))
+def _first_least(losses: Floats) -> int:
+    return int((losses <= losses.min() + TOLERANCE).argmax())
 
 
-def _for_few_rows(data: Dataset[L], options: Options) -> Tree[L]:
-    cases = evolve(data, weights=data.weights / data.weights.mean())  # this pruner reads weights as counts (rule 11.1)
-    return recount(prune_error_based(build(cases, options), cases), data)
+def _is_clear_gain(gains: Floats, shares: Floats, groups: Indices) -> bool:
+    """Is the weighted mean of the rows' gains large for its standard error? A group counts as one observation."""
+    mean = shares @ gains
+    deviations = np.bincount(groups, shares * (gains - mean))
+    return bool(mean > LEAST_EVIDENCE * np.linalg.norm(deviations) + TOLERANCE)
 
 
-def _for_accuracy(data: Dataset[L], options: Options, progress: Progress) -> Tree[L]:
-    choice = _cross_validated(data, options, progress)
-    best = max(trial.accuracy for trial in choice.trials)
-    near = max(trial.alpha for trial in choice.trials if trial.accuracy >= best - MOST_LOST - TOLERANCE)
-    tree = prune_cost_complexity(choice.grown, min(choice.alpha, near))
-    if isinstance(tree, Leaf) and max(tree.probabilities) > 2 / 3:
-        # A rare class may be the likeliest nowhere. The tree can still show where it is plainly less rare.
-        balanced = _cross_validated(reweigh(data, "balanced"), options, progress)
-        if any(trial.error + SURE * trial.standard_error < balanced.trials[-1].error for trial in balanced.trials):
-            return recount(balanced.tree, data)
-    return tree
-
-
-def _cross_validated(data: Dataset[L], options: Options, progress: Progress) -> AlphaChoice[L]:
-    """With or without the features of many values, whichever does better; for classes, within one standard error."""
-    folds = min(len(data), 10, max(3, 50_000 // len(data)))  # the more rows, the fewer folds are needed
-    tables = [emptied(data, names), data] if (names := _many_valued(data)) else [data]
-    choices = []
-    for i, table in enumerate(tables):
-        step, smaller = part_of(progress, i / len(tables), (i + 1) / len(tables)), not data.schema.regression
-        choices.append(choose_alpha(table, options, folds=folds, seed=0, one_standard_error=smaller, progress=step))
-    return min(choices, key=lambda choice: min(trial.error for trial in choice.trials))
+def _options(data: Dataset[L], settings: Settings[L]) -> Options:
+    least_rows = settings.min_branch_rows
+    options = Options(
+        criterion="squared_error" if data.schema.regression else "gini",
+        missing_policy="learned",
+        max_leaves=settings.max_leaves,
+        max_depth=settings.max_depth,
+        min_branch_rows=_least_rows(data) if least_rows is None else least_rows,
+        costs=settings.costs if settings.class_weight is None else _costs_with_class_weight(data, settings),
+    )
+    if 0 < options.min_branch_rows < 1:
+        raise PtreeError(f"min_branch_rows is a number of rows, not a share, so it cannot be {least_rows}")
+    return options
 
 
 def _least_rows(data: Dataset[object]) -> int:
-    """For a branch. Tiny leaves cost much and gain little if there are very many rows, or many that get divided."""
-    missing = [share for share in np.isnan(data.cells).mean(axis=1).tolist() if share < 1]
-    return 1 + int(max((len(data) - 20_000) / 2_000, len(data) * fmean(missing or [0]) / 400))
+    """The default for a branch: 3 of 500 rows and 10 of 20,000, but few enough to isolate part of the rarest class."""
+    rarest_class = np.unique(data.targets, return_counts=True)[1].min()
+    return min(ceil(len(data) ** (1 / 3) / 3 - TOLERANCE), max(2, int(rarest_class) // 6))
 
 
-def _many_valued(data: Dataset[object]) -> list[str]:
-    return [each.name for each in data.schema.features if isinstance(each, Discrete) and len(each.values) > MANY_VALUES]
+def _ways_to_split_categories(data: Dataset[object]) -> list[DiscreteSplits]:
+    """Subsets make the shortest trees. But among very many values, a subset can beat every true split by chance."""
+    most_values = max((len(each.values) for each in data.schema.features if isinstance(each, Discrete)), default=0)
+    return ["ordered_subset", "one_vs_rest"] if most_values > max(3, len(data) ** 0.5) else ["ordered_subset"]
 
 
-def _sorted(data: Dataset[L]) -> Dataset[L]:
-    """The rows that have weight, in an order of their own, so that they fall into the same folds however they came."""
-    order = np.lexsort([*data.cells, data.weights, data.numbers if data.schema.regression else data.targets])
+def _costs_with_class_weight(data: Dataset[L], settings: Settings[L]) -> dict[tuple[L, L], float]:
+    """Costs that give true counts the same labels as weighted counts would get (rule 17.2)."""
+    classes, weighted = data.classes, reweigh(data, settings.class_weight or {})
+    before, after = (np.bincount(data.targets, each.weights, len(classes)).tolist() for each in (data, weighted))
+    factors = [float(f"{new / old:.12g}") if old else 1.0 for old, new in zip(before, after, strict=True)]
+    given = with_costs(data.schema, listed(settings.costs) or ()).costs
+    pairs = permutations(range(len(classes)), 2)
+    return {(classes[i], classes[j]): factors[i] * (given[i][j] if given else 1) for i, j in pairs}
+
+
+def _in_own_order(data: Dataset[L]) -> Dataset[L]:
+    """The rows that have weight, sorted, so that they fall into the same folds in whatever order they came."""
+    keys = [*data.cells, data.weights, data.numbers if data.schema.regression else data.targets]
+    order = np.lexsort(keys if data.groups is None else [data.groups, *keys])
     return data.take(order[data.weights[order] > 0])
+
+
+def _noting_complete_features(data: Dataset[L]) -> Dataset[L]:
+    """The tree remembers which features had no missing value, so that its text need not mention any."""
+    complete = tuple(name for name, cells in zip(data.features, data.cells, strict=True) if not np.isnan(cells).any())
+    return evolve(data, schema=evolve(data.schema, reading=evolve(data.schema.reading, complete=complete)))

@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from sklearn.metrics import accuracy_score, confusion_matrix
+from sklearn.metrics import accuracy_score, brier_score_loss, confusion_matrix, roc_auc_score
 
 import ptree
 from ptree.analysis.alpha_choice import losses_by_alpha
@@ -32,11 +32,58 @@ def test_evaluate_agrees_with_scikit_learn(seed):
     assert np.array(result.confusion) == pytest.approx(expected)
 
 
+@pytest.mark.parametrize("classes", [2, 3])
+def test_auc_and_brier_agree_with_scikit_learn(classes):
+    random = np.random.default_rng(classes)
+    training, data = (table(random, 80, 0.1, [1, 2], classes) for _ in range(2))
+    tree = ptree.build(training, ptree.Options(max_depth=2))
+    result, probabilities = ptree.evaluate(tree, data), ptree.predict_proba(tree, data)
+    columns = [(np.array(data.labels) == label, probabilities[:, i]) for i, label in enumerate(tree.schema.classes)]
+    assert len(columns) == classes
+    briers = [brier_score_loss(actual, p.clip(0, 1), sample_weight=data.weights) for actual, p in columns]
+    assert result.brier == pytest.approx(briers[1] if classes == 2 else sum(briers))
+    assert result.auc == pytest.approx(np.mean([roc_auc_score(*each, sample_weight=data.weights) for each in columns]))
+
+
+def test_scores_that_do_not_exist():
+    tree = ptree.build(LINE)
+    one_class = ptree.evaluate(tree, LINE.take(range(3)))
+    assert (math.isnan(one_class.auc), one_class.brier, "AUC" in str(one_class)) == (True, 0, False)
+    without_counts = ptree.evaluate(ptree.Leaf("a", (), tree.schema), LINE)
+    assert (without_counts.correct, math.isnan(without_counts.brier)) == (8, True)
+    numbers = ptree.cross_validate(ptree.dataset([[1], [2]], [1, 5], regression=True), folds=[0, 1])
+    assert numbers.predictions == (5, 1)
+    for name in "auc", "brier", "probabilities":
+        with pytest.raises(ptree.PtreeError, match="a number"):
+            getattr(numbers, name)
+
+
+@pytest.mark.parametrize("reverse_classes", [False, True])
+def test_held_out_answers_are_in_row_order(reverse_classes):
+    data, folds = table(np.random.default_rng(0), 60, 0.1, [1, 2], 3), np.arange(60) * 7 % 3
+    options = ptree.Options(max_depth=2)
+
+    def learn(rows):
+        return ptree.build(ptree.dataset(rows.rows, rows.labels, rows.weights, discrete=[1, 3], classes=order), options)
+
+    order = data.classes[::-1] if reverse_classes else data.classes
+    result = ptree.cross_validate(data, learn if reverse_classes else options, folds=folds)
+    for k in range(3):
+        tree, own = learn(data.take(folds != k)), data.take(folds == k)
+        assert np.array(result.predictions)[folds == k].tolist() == ptree.predict(tree, own)
+        expected = ptree.predict_proba(tree, own)[:, [order.index(label) for label in data.classes]]
+        assert result.probabilities[folds == k] == pytest.approx(expected)
+    assert result.auc == pytest.approx(np.mean([fold.auc for fold in result.folds]))
+    errors = np.square(result.probabilities - np.eye(3)[data.targets]).sum(axis=1)
+    assert result.brier == pytest.approx(np.average(errors, weights=data.weights))
+
+
 def test_the_confusion_table_lines_up_and_lists_foreign_classes():
     tree = ptree.build(ptree.dataset([[1], [2]], ["好瓜", "e\u0301"]))
     data = ptree.dataset([[1], [2], [2], [9]], ["好瓜", "好瓜", "\x1b", "absent"], [2.5, 1, 1, 0])
     assert str(ptree.evaluate(tree, data)).splitlines() == [
-        "accuracy 55.6% (2.5 of 4.5)",
+        "accuracy 55.6% (weight 2.5 of 4.5)",
+        "AUC 0.679, Brier score 0.889",  # the mean of 6/7 and 1/2; and 2 for each of the two mistakes, over 4.5
         "",
         'actual \\ predicted  e\u0301  好瓜  "\\u001b"',
         "e\u0301                   0     0         0",
@@ -102,6 +149,7 @@ def test_seeded_folds_are_stratified_repeatable_and_cover_each_row_once():
 def test_rows_of_weight_zero_change_no_fold():
     padded = ptree.dataset([[99], *LINE.rows], ["c", *LINE.labels], [0] + [1] * 12)
     assert ptree.cross_validate(padded, folds=12, seed=3) == ptree.cross_validate(LINE, folds=12, seed=3)
+    assert ptree.cross_validate(padded, folds=12, seed=3).predictions[:2] == ("b", "a")
 
 
 @pytest.mark.parametrize("function", [ptree.cross_validate, ptree.choose_alpha])

@@ -31,7 +31,8 @@ def test_fit_reports_and_saves(run):
     code, out, err = run("fit d.csv -o t.json --display-depth 1", d_csv=GUESTS)
     assert (code, err, saved("t.json")) == (0, "", ptree.fit(read(GUESTS)))
     # One of the 16 halves is an exception, and the held-out row nearest to the cut falls on its wrong side.
-    assert ptree.cross_validate(read(GUESTS), ptree.fit, folds=5, seed=0).overall.correct == 58
+    held_out = ptree.cross_validate(read(GUESTS), ptree.fit, folds=5, seed=0).overall
+    assert held_out.correct == 58
     assert out.splitlines() == [
         "Predicting fare (2 classes) from 2 features of 60 rows.",
         "It is the last column; --target names another.",
@@ -42,15 +43,55 @@ def test_fit_reports_and_saves(run):
         "",
         "2 leaves, depth 1.",
         "",
-        "on held-out rows (5 folds)  accuracy  balanced accuracy",
-        "the tree                       96.7%              95.7%",
-        "always the commonest class     73.3%              50.0%",
+        "on held-out rows (5 folds)  accuracy  balanced accuracy    AUC  Brier score",
+        f"the tree                       96.7%              95.7%  {held_out.auc:.3f}        {held_out.brier:.3f}",
+        "always the commonest class     73.3%              50.0%  0.500        0.196",
+        "",
+        "The score assumes that rows are independent. If some share a person or a site, use --groups.",
         "",
         "feature  importance",
         "age          100.0%",
     ]
     assert run("predict t.json new.csv", new_csv="age,room\n3,p\n") == (0, "prediction\nHalf\n", "")
     assert run("evaluate t.json d.csv")[::2] == (0, "")
+
+
+def test_fit_refuses_until_it_is_told_what_a_column_means(run):
+    visits = "patient_id,pulse,y\n" + "".join(f"{i % 30},{i},{i % 30 * 7 % 11 < 5}\n" for i in range(120))
+    code, _, err = run("fit v.csv", v_csv=visits)
+    assert (code, "--groups" in err, "--features" in err) == (2, True, True)
+    assert "each patient_id were held out together (30 groups)" in run("fit v.csv --groups patient_id --folds 2").out
+    assert run("fit v.csv --features patient_id,pulse --folds 0").code == 0
+
+    counts = "a,y,n\np,yes,90\np,no,10\nq,yes,10\nq,no,90\n"
+    code, _, err = run("fit c.csv --target y --weights n", c_csv=counts)
+    assert (code, "--counts" in err) == (2, True)
+    assert "the tree                       90.0%" in run("fit c.csv --target y --counts n").out
+
+
+def test_fit_lists_true_rates_within_its_limits(run):
+    loans = "x,y\n" + "".join(
+        f"{x},{'bad' if i < bad else 'good'}\n" for x, bad in [(1, 2), (2, 24)] for i in range(200)
+    )
+    out = run("fit l.csv --class-weight balanced --max-leaves 2 -f table", l_csv=loans).out
+    assert "x > 1.5    200         bad     12.0%      88.0%" in out
+    assert "mean cost" in out
+    for limit in "--max-depth 0", "--max-leaves 1", "--min-branch-rows 201":
+        assert "\n1 leaf" in run(f"fit l.csv --folds 0 {limit}").out
+
+
+@pytest.mark.parametrize("odd_one", [99999, 150])
+def test_fit_names_the_row_that_holds_most_of_the_variance(run, odd_one):
+    prices = "x,y\n" + "".join(f"{i},{odd_one if i == 7 else 100 * (1 + i // 50) + i % 7}\n" for i in range(100))
+    assert ("line 9 (99999)" in run("fit p.csv --folds 0 --regression", p_csv=prices).out) == (odd_one == 99999)
+    assert ("variance" in run("fit p.csv --folds 0 --regression").out) == (odd_one == 99999)
+
+
+def test_cross_validate_writes_its_held_out_predictions(run):
+    assert run("cross-validate d.csv --folds 4 --predictions p.csv", d_csv="x,y\n1,a\n2,a\n8,=b\n9,=b\n").code == 0
+    assert Path("p.csv").read_text().splitlines()[:2] == ["line,actual,prediction,'=b,a", "2,a,a,0.0,1.0"]
+    assert run("cross-validate d.csv --folds 4 --predictions d.csv").code == 2
+    assert run("cross-validate d.csv --folds 4 --predictions p.csv -o p.csv").code == 2
 
 
 def test_fit_leaves_standard_output_to_a_tree_that_goes_there(run):
@@ -109,6 +150,7 @@ def test_evaluate_by_class_and_with_costs(run):
         **{"weight": 5, "correct": 3, "accuracy": 0.6, "balanced_accuracy": 0.5, "cost": 6, "error": 1.2},
         **{"classes": ["ill", "well", "other"], "confusion": [[1, 1, 0], [0, 2, 0], [1, 0, 0]]},
         **{"precision": [0.5, 2 / 3, None], "recall": [0.5, 1, 0]},
+        **{"auc": pytest.approx((7 / 12 + 5 / 6 + 1 / 2) / 3), "brier": pytest.approx(4 / 5)},
     }
 
 
@@ -178,8 +220,8 @@ def test_a_numeric_target_through_every_command(run, name):
         ("fit g.csv -o g.csv", "would overwrite an input"),
         ("fit g.csv --regression", "regression needs numbers, but the target 'fare' holds 'Half'"),
         ("fit g.csv --costs Hlaf,Full=2", "did you mean 'Half'?"),
-        ("fit g.csv --costs Half,Full=2 --costs half,full=3", "two prices"),
-        ("fit g.csv --costs Half=2", "ACTUAL,PREDICTED=PRICE"),
+        ("fit g.csv --costs Half,Full=2 --costs half,full=3", "two costs"),
+        ("fit g.csv --costs Half=2", "ACTUAL,PREDICTED=COST"),
         ("fit g.csv --class-weight Half=-1", "CLASS=FACTOR"),
         ("fit p.csv --class-weight balanced", "--class-weight needs classes"),
         ("build p.csv --regression --costs 1,2=3", "--costs needs classes"),

@@ -263,3 +263,21 @@ def test_names_on_one_side_only_get_scikit_learns_own_warning(names):
         said[kind] = [(each.category, str(each.message).replace(kind.__name__, "")) for each in caught]
     assert said[TreeClassifier] == said[DecisionTreeClassifier]
     assert len(said[TreeClassifier]) == (2 if names else 0)
+
+
+def test_the_estimators_can_use_fit():
+    settings = {"max_leaves": 3, "class_weight": {"Chinstrap": 4}}
+    assert TreeClassifier("fit", **settings).fit(X, Y).tree_ == ptree.fit(DATA, **settings)
+    years = X["year"]
+    features, groups = X.drop(columns="year"), X["island"]
+    expected = ptree.fit(ptree.dataset(features, years, regression=True, groups=groups), max_depth=2)
+    assert TreeRegressor(algorithm="fit", max_depth=2).fit(features, years, groups=groups).tree_ == expected
+    with pytest.raises(ptree.PtreeError, match="'fit' takes no min_gain"):
+        TreeClassifier("fit", min_gain=0.1).fit(X, Y)
+
+
+@pytest.mark.parametrize("name", ["min_branch_rows", "min_split_rows"])
+@pytest.mark.parametrize("estimator", [TreeClassifier, TreeRegressor])
+def test_a_share_of_the_rows_is_refused(estimator, name):
+    with pytest.raises(ptree.PtreeError, match="min_weight_fraction_leaf"):
+        estimator(**{name: 0.1}).fit([[1], [2]], [0, 1])

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import ptree
-from ptree.formats.pictures.layout import GAP, centres
+from ptree.formats.pictures.layout import SPACING, centres
 from ptree.formats.pictures.palette import PATH
 from ptree.formats.wording import show
 from ptree.testing import strategies
@@ -105,7 +105,7 @@ def test_the_layout_keeps_order_and_distance_and_centres_parents(shape):
     level = [0]
     while level:
         for a, b in itertools.pairwise(level):
-            assert xs[b] - xs[a] >= (widths[a] + widths[b]) / 2 + GAP - 1e-9
+            assert xs[b] - xs[a] >= (widths[a] + widths[b]) / 2 + SPACING - 1e-9
         for box in filter(children.__getitem__, level):
             assert xs[box] == pytest.approx((xs[children[box][0]] + xs[children[box][-1]]) / 2)
         level = [child for box in level for child in children[box]]
@@ -168,7 +168,7 @@ def test_a_wide_root_shows_its_heaviest_branches():
     rest = 1000 - len(drawn)
     assert len(drawn) > 10
     assert drawn == [f"= id{i:05}" for i in range(rest, 1000)]
-    assert {f"{rest} more branches", f"n = {rest * (rest + 1) // 2}", f"+ {rest} leaves"} <= set(texts(marker))
+    assert {f"{rest} more branches", f"weight {rest * (rest + 1) // 2}", f"+ {rest} leaves"} <= set(texts(marker))
 
 
 def test_a_deep_tree_can_be_drawn_whole():
@@ -305,3 +305,9 @@ def test_costs_surrogates_and_missing_values():
     assert texts(root)[-2:] == ["2 surrogates; the first:", "z"]
     assert root.find("{*}title").text.endswith("if x is missing: z > 7 | <= 7, then c = p | = q")
     assert [texts(group)[0] for group in others] == ["≤ 1.5", "> 1.5 or still missing", "is known", "is missing"]
+
+
+@pytest.mark.parametrize("draw", [ptree.to_svg, ptree.to_dot])
+def test_a_picture_names_its_target(draw):
+    tree = ptree.build(ptree.dataset([{"x": 1, "R&D": "a"}, {"x": 2, "R&D": "b"}], "R&D"))
+    assert ">R&amp;D:" in draw(tree)

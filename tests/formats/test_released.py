@@ -47,3 +47,14 @@ def test_a_pickled_classifier():
     assert model.fit(rows, DATA.labels).tree_ == ptree.from_json(JSON)
     assert (model.get_params()["class_weight"], clone(model).max_leaves) == (None, None)
     assert len(ptree.leaves(model.set_params(max_leaves=3).fit(rows, DATA.labels).tree_)) == 3
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
+def test_the_estimators_that_version_0_2_pickled():
+    classifier, regressor = unpickled("estimators-0.2.pickle").values()
+    rows = [dict(zip(DATA.features, row, strict=True)) for row in DATA.rows]
+    assert "".join(label[0] for label in classifier.predict(rows)) == "nnyyynynnynyyn"
+    assert clone(classifier).fit(rows, DATA.labels).tree_ == classifier.tree_
+    assert regressor.predict([[0], [9]]).tolist() == [10, 40]
+    assert clone(regressor).algorithm == "cart"
+    assert regressor.fit([[1], [2]], [3, 5]).predict([[2]]).tolist() == [5]

@@ -217,3 +217,35 @@ def test_surrogates_and_asking_whether_a_value_is_missing():
         "if x > 1.5 and (z is missing) then a (2)",
         "(surrogates stand in for missing values; the tree's text lists them)",
     ]
+
+
+def test_weights_are_called_weights():
+    rows = [{"x": 1, "y": "a", "w": 2}, {"x": 2, "y": "b", "w": 3}]
+    tree = ptree.from_json(ptree.to_json(ptree.build(ptree.dataset(rows, "y", "w"))))
+    assert ptree.to_text(tree) == "x <= 1.5: a (weight 2)\nx > 1.5: b (weight 3)"
+    assert ptree.rules(tree).to_table().split()[:2] == ["rule", "weight"]
+    assert all("weight 5" in draw(tree) and "n = " not in draw(tree) for draw in (ptree.to_svg, ptree.to_dot))
+    counted = ptree.dataset(rows, "y", counts="w")
+    for same in ptree.build(counted), ptree.recount(tree, counted):
+        assert ptree.to_text(same) == "x <= 1.5: a (2)\nx > 1.5: b (3)"
+
+
+def test_or_missing_is_not_shown_where_no_missing_value_can_come():
+    data = ptree.dataset([[1], [2], [3], [3], [None]], list("abccc"), names=["x"])
+    tree = ptree.build(data, ptree.Options(missing_policy="learned"))
+    assert ptree.to_text(tree) == "x <= 2.5\n├─ x <= 1.5: a (1)\n└─ x > 1.5: b (1)\nx > 2.5 or missing: c (3)"
+    assert ptree.to_dot(tree).count("or missing") == 1
+
+
+def test_tables_of_leaves_without_a_rate_for_each_class():
+    numbers = ptree.build(ptree.dataset([[1], [2]], [1.5, 4], names=["x"], regression=True))
+    assert ptree.rules(numbers).to_table().splitlines() == [
+        "rule      rows  prediction",
+        "x <= 1.5     1         1.5",
+        "x > 1.5      1           4",
+    ]
+    many = ptree.build(ptree.dataset([[1]] * 8, list("aabcdefg")))
+    assert ptree.rules(many).to_table().splitlines() == [
+        "rule    rows  prediction  its rate",
+        "always     8           a     25.0%",
+    ]

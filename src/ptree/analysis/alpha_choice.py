@@ -1,21 +1,24 @@
 """Choosing the alpha of cost-complexity pruning by cross-validation, as Breiman does."""
 
+from collections.abc import Iterator, Sequence
 from math import inf
 from typing import Generic
 
 import numpy as np
 from attrs import field, frozen
 
-from ptree.analysis.folds import Folds, fold_trees, held_out
-from ptree.arrays import Floats
+from ptree.analysis.cross_validation import fold_trees
+from ptree.analysis.folds import Folds, held_out
+from ptree.arrays import Floats, Indices
 from ptree.data.align import align
 from ptree.data.dataset import Dataset
-from ptree.engine.alphas import answers_by_alpha
+from ptree.engine.alphas import Answers, answers_by_alpha
 from ptree.engine.flat import flat
 from ptree.engine.segments import begins
 from ptree.formats.wording import aligned, percent
 from ptree.growing import Algorithm, Progress, or_default
 from ptree.pruning.cost_complexity import (
+    AlphaStep,
     Cost,
     alpha_tolerance,
     check_cost,
@@ -26,14 +29,13 @@ from ptree.pruning.cost_complexity import (
 from ptree.pruning.recounting import node_counts
 from ptree.spec.costs import cheapest
 from ptree.spec.gain import proportions
-from ptree.spec.leaves import cut
 from ptree.spec.numeric import loss
 from ptree.spec.ties import reaches
-from ptree.tree.nodes import Tree
+from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.schema import L, L_co
 
 LONGEST_TABLE = 25
-"""Of more trials than this, an even spread is printed, and the chosen one."""
+"""If there are more trials than this, only an even spread of them is printed, with the chosen trial."""
 
 
 @frozen
@@ -42,11 +44,11 @@ class AlphaTrial:
 
     alpha: float
     leaves: int
-    """Of the tree grown on all the data, when pruned with it. Empty leaves are not counted (rule 13.1)."""
+    """The leaves of the tree grown on all the data and pruned with this alpha, less empty ones (rule 13.1)."""
     accuracy: float
     """NaN if the target is a number."""
     error: float
-    """As in `Evaluation.error`: the share of mistakes, their mean price, or the mean loss of a numeric target."""
+    """As in `Evaluation.error`: the share of mistakes, their mean cost, or the mean loss of a numeric target."""
     standard_error: float
 
 
@@ -99,9 +101,7 @@ def choose_alpha(
     (whole, _), *parts = fold_trees(data, [np.zeros(len(data), bool), *held], or_default(options, data), progress)
     path = cost_complexity_path(whole, cost)
 
-    # Each tree of the path is best for a range of alphas, and is tried at the geometric mean of its ends.
-    ends = np.sqrt([step.alpha for step in path])
-    alphas, unit = np.append(ends[:-1] * ends[1:], inf), alpha_tolerance(whole, "error") * 1e12 or 1
+    alphas, unit = alphas_to_try(path), alpha_tolerance(whole, "error") * 1e12 or 1
     sums = sum((losses_by_alpha(tree, rows, alphas, cost, unit) for tree, rows in parts if rows), start=np.zeros(1))
     mistakes, error, squared = np.maximum(sums / data.weights.sum(), 0)
     alphas[-1] = path[-1].alpha
@@ -116,34 +116,60 @@ def choose_alpha(
     return AlphaChoice(trials[chosen].alpha, path[chosen].tree, trials, whole)
 
 
+def alphas_to_try(path: Sequence[AlphaStep[object]]) -> Floats:
+    """Each tree of a path is best for a range of alphas, and is tried at the geometric mean of that range's ends."""
+    ends = np.sqrt([step.alpha for step in path])
+    return np.append(ends[:-1] * ends[1:], inf)
+
+
 def losses_by_alpha(tree: Tree[object], data: Dataset[object], alphas: Floats, cost: Cost, unit: float = 1) -> Floats:
     """For the tree pruned with each of some rising alphas: the weighted sums of its mistakes, losses and losses²."""
-    arrays, held, schema = flat(tree), align(data, tree.schema), tree.schema
+    held, schema = align(data, tree.schema), tree.schema
+    is_whole = np.ones(len(held), bool)
+    for row, _, share in flat(tree).descend(held.cells):
+        is_whole[row[share < 1]] = False
+
+    changes = np.zeros((3, len(alphas) + 1))
+    for row, since, answer in pruned_answers(tree, held, alphas, cost):
+        if schema.criterion:
+            wrong = losses = loss(schema.criterion, held.numbers[row], answer[:, 0]) / unit
+        else:
+            # A row that is not divided gets its leaf's own label (rule 9.1), which a learner may choose as it likes.
+            labels = np.where(is_whole[row], answer[:, -1].astype(np.intp), cheapest(answer[:, :-1], schema.costs))
+            actual = held.targets[row]
+            wrong = (actual != labels).astype(np.float64)
+            losses = np.array(schema.costs)[actual, labels] / unit if schema.costs else wrong
+        for total, figures in zip(changes, (wrong, losses, losses * losses), strict=True):
+            total += np.bincount(since, changes_within_rows(row, held.weights[row] * figures), len(total))
+    return changes[:, :-1].cumsum(axis=1)
+
+
+def pruned_answers(tree: Tree[object], data: Dataset[object], alphas: Floats, cost: Cost) -> Iterator[Answers]:
+    """What the tree answers for each row when pruned with each of some rising alphas. The data has the tree's schema.
+
+    An answer is a number, or the probabilities followed by the position of the leaf's label.
+    """
+    arrays, schema = flat(tree), tree.schema
     since = np.where(arrays.routes.width > 0, len(alphas), 0)
     if links := weakest_links(tree, costs_as_leaves(tree, cost)):
         falls_at = -np.array([link.minus_alpha for link in links])
         since[[link.position for link in links]] = alphas.searchsorted(falls_at - alpha_tolerance(tree, cost))
     if schema.regression:
-        answers = np.array([[cut(node).label] for node in arrays.nodes], np.float64)
+        answers = np.array(
+            [[node.label if isinstance(node, Leaf) else node.value] for node in arrays.nodes], np.float64
+        )
     else:
         counts = node_counts(tree)
-        answers = proportions(np.where(counts.any(axis=1, keepdims=True), counts, counts[arrays.parent]))
-        # A row that is not divided gets its leaf's own label (rule 9.1), which a learner may choose as it likes.
-        own = np.where(arrays.routes.width > 0, cheapest(counts, schema.costs), arrays.labels)
-        answers, is_whole = np.column_stack([answers, own]), np.ones(len(held), bool)
-        for row, _, share in arrays.descend(held.cells):
-            is_whole[row[share < 1]] = False
+        probabilities = proportions(np.where(counts.any(axis=1, keepdims=True), counts, counts[arrays.parent]))
+        labels = np.where(arrays.routes.width > 0, cheapest(counts, schema.costs), arrays.labels)
+        answers = np.column_stack([probabilities, labels])
+    return answers_by_alpha(arrays, data.cells, since, answers)
 
-    changes = np.zeros((3, len(alphas) + 1))
-    for row, start, answer in answers_by_alpha(arrays, held.cells, since, answers):
-        if schema.criterion:
-            wrong = losses = loss(schema.criterion, held.numbers[row], answer[:, 0]) / unit
-        else:
-            labels = np.where(is_whole[row], answer[:, -1].astype(np.intp), cheapest(answer[:, :-1], schema.costs))
-            actual = held.targets[row]
-            wrong = (actual != labels).astype(np.float64)
-            losses = np.array(schema.costs)[actual, labels] / unit if schema.costs else wrong
-        for sums, figure in zip(changes, (wrong, losses, losses * losses), strict=True):
-            now = held.weights[row] * figure
-            sums += np.bincount(start, now - np.where(begins(row), 0, np.roll(now, 1)), len(sums))
-    return changes[:, :-1].cumsum(axis=1)
+
+def changes_within_rows(row: Indices, figures: Floats) -> Floats:
+    """Given a figure for each of `Answers`: each row's first figure, and then how each later one differs from the last.
+
+    >>> changes_within_rows(np.array([0, 0, 1]), np.array([2.0, 5.0, 1.0])).tolist()
+    [2.0, 3.0, 1.0]
+    """
+    return figures - np.where(begins(row), 0, np.roll(figures, 1))

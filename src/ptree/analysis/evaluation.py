@@ -1,13 +1,16 @@
 """How often a tree is right and what it mistakes for what or, for a numeric target, how far off it is."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from math import fsum, nan, sqrt
+from statistics import fmean
 from typing import Generic, NamedTuple
 
 import numpy as np
-from attrs import frozen
+from attrs import field, frozen
 from toolz import merge_with
 
+from ptree.analysis.probability_scores import brier_score, mean_auc
 from ptree.arrays import Floats
 from ptree.data.align import align
 from ptree.data.dataset import Dataset
@@ -36,6 +39,14 @@ class Errors(NamedTuple):
     variance: float
 
 
+class ProbabilityScores(NamedTuple):
+    """How good the predicted probabilities were."""
+
+    auc: float | None
+    """`None` if all the rows have one class."""
+    brier: float
+
+
 @frozen
 class Evaluation(Generic[L_co]):
     """The weight of the rows of each actual class that got each predicted class; or the errors of a regression tree."""
@@ -45,9 +56,13 @@ class Evaluation(Generic[L_co]):
     outcomes: tuple[tuple[L_co, L_co, float], ...]
     """Actual class, predicted class and weight, for the pairs that occur."""
     cost: float | None = None
-    """If mistakes have prices: the sum of weight × price."""
+    """If mistakes have costs: the sum of weight × cost."""
     errors: Errors | None = None
     """If the target is a number."""
+    probability_scores: ProbabilityScores | None = field(default=None, repr=False)
+    """`None` if the target is a number, or if the tree has no counts."""
+    weighted: bool = field(default=False, eq=False, repr=False)
+    """Whether the rows have weights, so that the figures are not numbers of rows."""
 
     @property
     def weight(self) -> float:
@@ -56,7 +71,7 @@ class Evaluation(Generic[L_co]):
 
     @property
     def error(self) -> float:
-        """What the tree tries to keep low: its share of mistakes, their mean price, or its criterion's mean loss."""
+        """What the tree tries to keep low: its share of mistakes, their mean cost, or its criterion's mean loss."""
         return self.errors.own if self.errors else 1 - self.accuracy if self.cost is None else self.cost / self.weight
 
     @property
@@ -90,6 +105,22 @@ class Evaluation(Generic[L_co]):
         return float(np.nanmean(list(self.recall.values())))
 
     @property
+    def auc(self) -> float:
+        """The area under the ROC curve. With over two classes, it is the mean of each class against the rest.
+
+        It is NaN if all the rows have one class, or if the tree has no counts.
+        """
+        self._require_classes()
+        auc = self.probability_scores.auc if self.probability_scores else None
+        return nan if auc is None else auc
+
+    @property
+    def brier(self) -> float:
+        """The mean squared error of the probabilities. With over two classes, it is summed over the classes."""
+        self._require_classes()
+        return self.probability_scores.brier if self.probability_scores else nan
+
+    @property
     def mean_squared_error(self) -> float:
         return self._errors().squared
 
@@ -119,7 +150,7 @@ class Evaluation(Generic[L_co]):
         among = set(self.classes)
         names = {label: show(label, among) for label in self.classes}
         if len(names) > WIDEST_TABLE:
-            table = [["actual", "predicted", "weight"]]
+            table = [["actual", "predicted", "weight" if self.weighted else "rows"]]
             table += [[names[actual], names[guess], show_weight(weight)] for actual, guess, weight in self.outcomes]
         else:
             table = [["actual \\ predicted", *names.values()]]
@@ -127,15 +158,26 @@ class Evaluation(Generic[L_co]):
         rows = [["class", "precision", "recall"]]
         for name, *rates in zip(names.values(), self.precision.values(), self.recall.values(), strict=True):
             rows.append([name, *(percent(rate) if rate == rate else "-" for rate in rates)])
-        summary = f"accuracy {percent(self.accuracy)} ({show_weight(self.correct)} of {show_weight(self.weight)})"
-        if self.cost is not None:
-            summary += f", cost {show_weight(self.cost)} ({self.error:.4g} a row)"
         balanced = f"balanced accuracy {percent(self.balanced_accuracy)}"
-        return f"{summary}\n\n{aligned(table)}" + f"\n\n{aligned(rows)}\n{balanced}" * by_class
+        return f"{self._summary()}\n\n{aligned(table)}" + f"\n\n{aligned(rows)}\n{balanced}" * by_class
 
-    def _by_pair(self) -> dict[tuple[L_co, L_co], float]:
+    def _summary(self) -> str:
+        right = f"{'weight ' * self.weighted}{show_weight(self.correct)} of {show_weight(self.weight)}"
+        summary = f"accuracy {percent(self.accuracy)} ({right})"
+        if self.cost is not None:
+            each = "a unit of weight" if self.weighted else "a row"
+            summary += f", cost {show_weight(self.cost)} ({self.error:.4g} {each})"
+        if scores := self.probability_scores:
+            auc = "" if scores.auc is None else f"AUC {scores.auc:.3f}, "
+            summary += f"\n{auc}Brier score {scores.brier:.3g}"
+        return summary
+
+    def _require_classes(self) -> None:
         if self.errors:
             raise PtreeError("the target is a number, so there are no classes to get right; see mean_squared_error")
+
+    def _by_pair(self) -> dict[tuple[L_co, L_co], float]:
+        self._require_classes()
         return {(actual, predicted): weight for actual, predicted, weight in self.outcomes}
 
     def _right_among(self, side: int) -> dict[L_co, float]:
@@ -152,11 +194,14 @@ class Evaluation(Generic[L_co]):
 def evaluate(tree: Model[L], data: Dataset[object], costs: Mapping[tuple[L, L], float] | None = None) -> Evaluation[L]:
     """How the answers of `predict` compare with the data's, by weight. The `costs` of mistakes default to the tree's.
 
+    `tree` may be an `Ensemble`.
+
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([[1], [2]], ["low", "high"]))
     >>> result = evaluate(tree, ptree.dataset([[0], [1], [3]], ["low", "high", "high"], weights=[2, 1, 1]))
     >>> print(result.to_text(by_class=True))
-    accuracy 75.0% (3 of 4)
+    accuracy 75.0% (weight 3 of 4)
+    AUC 0.750, Brier score 0.25
     <BLANKLINE>
     actual \\ predicted  high  low
     high                   1    1
@@ -170,7 +215,7 @@ def evaluate(tree: Model[L], data: Dataset[object], costs: Mapping[tuple[L, L], 
     require_model(tree)
     held = align(data, tree.schema)
     held = held if held.weights.all() else held.take(held.weights > 0)  # such a row is as if absent (rule 1.2)
-    prices = tree.schema.costs if costs is None else with_costs(held.schema, listed(costs) or ()).costs
+    matrix = tree.schema.costs if costs is None else with_costs(held.schema, listed(costs) or ()).costs
     if tree.schema.criterion:
         return Evaluation((), (), errors=_errors(tree.schema.criterion, held, answers_for(tree, held.cells)[:, 0]))
 
@@ -178,9 +223,19 @@ def evaluate(tree: Model[L], data: Dataset[object], costs: Mapping[tuple[L, L], 
     pairs, pair = np.unique(held.targets * len(classes) + positions_for(tree, held.cells), return_inverse=True)
     actual, predicted = (each.tolist() for each in np.divmod(pairs, len(classes)))
     found = list(zip(actual, predicted, sums_by(pair, held.weights, len(pairs)).tolist(), strict=True))
-    cost = fsum(weight * (prices[i][j] if prices and i < len(prices) else i != j) for i, j, weight in found)
+    cost = fsum(weight * (matrix[i][j] if matrix and i < len(matrix) else i != j) for i, j, weight in found)
     outcomes = tuple((classes[i], classes[j], weight) for i, j, weight in found)
-    return Evaluation(classes, outcomes, cost if prices or costs is not None else None)
+    has_costs, weighted = matrix or costs is not None, bool((held.weights != 1).any())
+    return Evaluation(classes, outcomes, cost if has_costs else None, None, _probability_scores(tree, held), weighted)
+
+
+def _probability_scores(tree: Model[L], data: Dataset[L]) -> ProbabilityScores | None:
+    with suppress(PtreeError):  # a tree without counts has labels but no probabilities (rule 14.4)
+        known = answers_for(tree, data.cells)
+        probabilities = np.pad(known, [(0, 0), (0, len(data.classes) - known.shape[1])])
+        rows = data.targets, probabilities, data.weights
+        return ProbabilityScores(mean_auc(*rows), brier_score(*rows))
+    return None
 
 
 def _errors(criterion: NumericCriterion, data: Dataset[object], predicted: Floats) -> Errors:
@@ -205,4 +260,15 @@ def pooled(evaluations: Sequence[Evaluation[L]]) -> Evaluation[L]:
     by_pair = merge_with(fsum, *(each._by_pair() for each in evaluations))
     pairs = sorted(by_pair, key=lambda pair: (position[pair[0]], position[pair[1]]))
     costs = [each.cost for each in evaluations if each.cost is not None]
-    return Evaluation(classes, tuple((*pair, by_pair[pair]) for pair in pairs), fsum(costs) if costs else None)
+    outcomes, weighted = tuple((*pair, by_pair[pair]) for pair in pairs), any(each.weighted for each in evaluations)
+    return Evaluation(classes, outcomes, fsum(costs) if costs else None, None, _pooled_scores(evaluations), weighted)
+
+
+def _pooled_scores(evaluations: Sequence[Evaluation[L]]) -> ProbabilityScores | None:
+    """AUC is the mean of the folds' AUCs, because probabilities from different trees do not rank against each other."""
+    scores = [each.probability_scores for each in evaluations if each.probability_scores]
+    if len(scores) < len(evaluations):
+        return None
+    aucs = [each.auc for each in scores if each.auc is not None]
+    brier = fmean([each.brier for each in scores], [each.weight for each in evaluations])
+    return ProbabilityScores(fmean(aucs) if aucs else None, brier)

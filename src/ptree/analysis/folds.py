@@ -1,115 +1,42 @@
-"""Cross-validation, on folds that the caller gives or seeds."""
+"""Assigning rows to folds. Rows that belong together are always held out together."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from itertools import compress
+from math import inf, prod
 from numbers import Integral
-from typing import Generic, TypeAlias, cast
+from typing import TypeAlias, cast
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import evolve
 
-from ptree.analysis.evaluation import Evaluation, evaluate, pooled
-from ptree.arrays import Indices, Mask
+from ptree.arrays import Floats, Indices, Mask
 from ptree.data.columns import NO_CODE, coded
 from ptree.data.dataset import Dataset, require_dataset
-from ptree.engine.segments import blocks
+from ptree.data.ids import emptied, ids
 from ptree.errors import PtreeError
-from ptree.formats.wording import percent
-from ptree.growing import Algorithm, Dialect, Learner, Options, Progress, build, build_many, or_default
-from ptree.tree.nodes import Tree
-from ptree.tree.schema import Discrete, L, L_co, T
+from ptree.tree.schema import Discrete, L
 
 Folds: TypeAlias = int | Iterable[Hashable]
-"""How many folds to deal, or the name of each row's fold."""
+"""The number of folds, or the name of each row's fold."""
 
+MANY_DIFFERENT_ROWS = 30
+"""A table with fewer different rows repeats them because there are few kinds of case, not because it was copied."""
 
-@frozen
-class CrossValidation(Generic[L_co]):
-    """How a learner did on the rows that it had not seen."""
+ROWS_PER_COMBINATION = 4
+"""The same holds for a table of categories that has this many rows for each possible combination of values."""
 
-    folds: tuple[Evaluation[L_co], ...]
-    """Folds that the caller named are in the order of their first rows."""
-
-    @property
-    def overall(self) -> Evaluation[L_co]:
-        """All the folds together."""
-        return pooled(self.folds)
-
-    @property
-    def accuracy(self) -> float:
-        return self.overall.accuracy
-
-    @property
-    def error(self) -> float:
-        return self.overall.error
-
-    def __str__(self) -> str:
-        return self.to_text()
-
-    def to_text(self, by_class: bool = False) -> str:
-        """The range of the folds' figures, and the text of `overall`."""
-        figures = sorted(fold.root_mean_squared_error if fold.errors else fold.accuracy for fold in self.folds)
-        low, high = (f"{each:.4g}" if self.folds[0].errors else percent(each) for each in (figures[0], figures[-1]))
-        return f"{len(self.folds)} folds, from {low} to {high}\n{self.overall.to_text(by_class)}"
-
-
-def cross_validate(
-    data: Dataset[L],
-    learner: Algorithm | Callable[[Dataset[L]], Tree[L]] | None = None,
-    *,
-    folds: Folds = 10,
-    seed: int | None = None,
-    progress: Progress = None,
-) -> CrossValidation[L]:
-    """Hold out each fold in turn, learn from the others, and evaluate on it.
-
-    `learner` is options, a `Learner`, a peer's dialect (with its pruning), or your own function from training data to a
-    tree; by default `ID3`, or `REGRESSION` if the target is a number.
-    `folds` is a number, which needs a `seed`, or the name of each row's fold. `progress` is as in `build`.
-
-    >>> import ptree
-    >>> data = ptree.dataset([[x] for x in range(8)], list("aaaabbbb"))
-    >>> cross_validate(data, ptree.CART, folds=[0, 1] * 4).accuracy
-    0.875
-    """
-    held = held_out(data, folds, seed)
-    if learner is None:
-        learner = or_default(None, data)
-    if isinstance(learner, Options | Learner) or not (callable(learner) or isinstance(learner, Dialect)):
-        grown = fold_trees(data, held, learner, progress)
-        return CrossValidation(tuple(evaluate(tree, rows) for tree, rows in grown if rows))
-
-    def learn(training: Dataset[L]) -> Tree[L]:
-        return learner.finish(build(training, learner), training) if isinstance(learner, Dialect) else learner(training)
-
-    scores = (evaluate(learn(without(data, rows)), data.take(rows)) for rows in _in_turn(held, progress))
-    return CrossValidation(tuple(scores))
-
-
-def _in_turn(items: Sequence[T], progress: Progress) -> Iterator[T]:
-    """The items, with the share of them that is done told to `progress` after each."""
-    for done, item in enumerate(items, 1):
-        yield item
-        if progress:
-            progress(done / len(items))
-
-
-def part_of(progress: Progress, start: float, stop: float) -> Progress:
-    """The progress of a step that takes the whole job from the share `start` to the share `stop`."""
-    return progress and (lambda share: progress(start + share * (stop - start)))
-
-
-def hold_out(data: Dataset[L], folds: Folds, seed: int | None) -> Iterator[tuple[Dataset[L], Dataset[L]]]:
-    """For each fold, the other rows and its own."""
-    return ((without(data, rows), data.take(rows)) for rows in held_out(data, folds, seed))
+MOST_DISAGREEMENT = 0.1
+"""Equal rows are separate cases if they differ in their target more often than this."""
 
 
 def held_out(data: Dataset[L], folds: Folds, seed: int | None) -> list[Mask]:
-    """The rows of each fold. Those of weight 0 are as if absent, so they are in none (rule 1.2)."""
+    """The rows of each fold. Rows of weight 0 are as if absent, so they are in no fold (rule 1.2)."""
     require_dataset(data)
     live, fold = data.weights > 0, np.full(len(data), NO_CODE)
     if isinstance(folds, Integral):
-        fold[live] = _dealt(data.targets[live], int(folds), seed)
+        present = data if live.all() else data.take(live)
+        _check_number_of_folds(present, int(folds), seed)
+        fold[live] = assigned(present, groups_of(present), int(folds), cast(int, seed))
     else:
         fold[live] = _named(data, folds, seed)[live]
     names = list(dict.fromkeys(fold[live].tolist()))
@@ -118,58 +45,64 @@ def held_out(data: Dataset[L], folds: Folds, seed: int | None) -> list[Mask]:
     return [fold == name for name in names]
 
 
-def fold_trees(
-    data: Dataset[L], held: list[Mask], options: Algorithm, progress: Progress = None
-) -> Iterator[tuple[Tree[L], Dataset[L] | None]]:
-    """For each fold, the tree of the other rows, and its own rows, if it has any, as that tree should see them."""
-    if isinstance(options, Dialect):  # a peer's tree can depend on values that no row has
-        for rows in _in_turn(held, progress):
-            yield build(without(data, rows), options), data.take(rows) if rows.any() else None
-        return
-    for block in blocks(len(held), len(data)):
-        step = part_of(progress, block.start / len(held), min(block.stop / len(held), 1))
-        trees = build_many(data, [data.weights * ~rows for rows in held[block]], options, progress=step)
-        for tree, rows in zip(trees, held[block], strict=True):
-            cells = data.cells[:, rows]
-            for j, new in _new_values(data, rows):
-                cells[j, np.isin(cells[j], new)] = np.nan  # the tree lists them, but they go as new ones do (rule 9.2)
-            yield tree, evolve(data.take(rows), cells=cells) if rows.any() else None
+def assigned(data: Dataset[object], groups: Indices, folds: int, seed: int) -> Indices:
+    """Each row's fold. The groups of each class are shuffled and take turns, so every fold has nearly the same mix."""
+    _, first_rows = np.unique(groups, return_index=True)
+    lots = np.random.PCG64(int(seed)).random_raw(len(first_rows))  # unlike a shuffle, the same in every NumPy
+    fold = np.empty(len(first_rows), np.intp)
+    fold[np.lexsort((lots, data.targets[first_rows]))] = np.arange(len(first_rows)) % folds
+    return fold[groups]
 
 
-def without(data: Dataset[L], held: Mask) -> Dataset[L]:
-    """The other rows, with no trace of the values that only the held-out rows have: those must be new to the tree."""
-    rest = data.take(~held & (data.weights > 0))
-    features, cells = list(rest.schema.features), rest.cells.copy()
-    for j, new in _new_values(data, held):
-        feature, known = cast(Discrete, features[j]), ~np.isnan(cells[j])
-        kept = ~np.isin(np.arange(len(feature.values)), new)
-        features[j] = Discrete(feature.name, tuple(compress(feature.values, kept)))
-        cells[j, known] = (kept.cumsum() - 1)[cells[j, known].astype(np.intp)]
-    return evolve(rest, schema=evolve(rest.schema, features=tuple(features)), cells=cells)
+def groups_of(data: Dataset[object]) -> Indices:
+    """Each row's group, numbered from 0: the caller's groups, or else a row and its copies, or else the row alone.
+
+    >>> import ptree
+    >>> twice = ptree.dataset([[x // 2] for x in range(80)], [x // 2 % 2 for x in range(80)])
+    >>> groups_of(twice)[:6].tolist(), groups_of(twice.take(range(6))).tolist()
+    ([0, 0, 1, 1, 2, 2], [0, 1, 2, 3, 4, 5])
+    """
+    if data.groups is not None:
+        return np.unique(data.groups, return_inverse=True)[1]
+    data = emptied(data, ids(data))
+    kinds = equal_rows(data.cells)
+    return kinds if _are_copies(data, kinds) else np.arange(len(data))
 
 
-def _new_values(data: Dataset[L], held: Mask) -> Iterator[tuple[int, Indices]]:
-    """Each discrete feature that has values only among the held-out rows, with their codes."""
-    for j, feature in enumerate(data.schema.features):
-        if isinstance(feature, Discrete):
-            codes = np.fmin(data.cells[j], len(feature.values)).astype(np.intp)
-            rest, own = (np.bincount(codes, data.weights * side)[: len(feature.values)] > 0 for side in (~held, held))
-            if len(new := (own & ~rest).nonzero()[0]):
-                yield j, new
+def equal_rows(cells: Floats) -> Indices:
+    """A number for each row, which equal rows share. `cells` is columns x rows. Numbers follow the first rows."""
+    if not len(cells):
+        return np.zeros(cells.shape[1], np.intp)
+    rows = np.ascontiguousarray(np.where(np.isnan(cells), inf, cells + 0.0).T)  # one spelling of NaN, and of 0
+    _, first_rows, kinds = np.unique(rows.view(f"V{rows[0].nbytes}")[:, 0], return_index=True, return_inverse=True)
+    return first_rows.argsort().argsort()[kinds]
 
 
-def _dealt(targets: Indices, folds: int, seed: int | None) -> Indices:
-    """Shuffle the rows of each class and deal them round, so that every fold has nearly the same mix."""
-    if not 2 <= folds <= len(targets):
-        raise PtreeError(f"folds must be from 2 to the number of rows, {len(targets)}, not {folds}")
+def _are_copies(data: Dataset[object], kinds: Indices) -> bool:
+    """Are the rows with equal features copies of one case, as opposed to separate cases that happen to be alike?"""
+    sizes = np.bincount(kinds)
+    if len(sizes) < MANY_DIFFERENT_ROWS or len(data) >= ROWS_PER_COMBINATION * _combinations(data):
+        return False
+    targets = data.numbers if data.schema.regression else data.targets
+    _, first_rows = np.unique(kinds, return_index=True)
+    disagreeing = np.unique(kinds[targets != targets[first_rows][kinds]])
+    return bool(len(disagreeing) <= MOST_DISAGREEMENT * np.count_nonzero(sizes > 1))
+
+
+def _combinations(data: Dataset[object]) -> float:
+    """How many different rows the features allow."""
+    features = data.schema.features
+    return prod(max(1.0, float(len(each.values))) if isinstance(each, Discrete) else inf for each in features)
+
+
+def _check_number_of_folds(data: Dataset[object], folds: int, seed: int | None) -> None:
+    most, what = (len(data), "rows") if data.groups is None else (len(np.unique(data.groups)), "groups")
+    if not 2 <= folds <= most:
+        raise PtreeError(f"folds must be from 2 to the number of {what}, {most}, not {folds}")
     if not isinstance(seed, Integral) or isinstance(seed, bool) or seed < 0:
         raise PtreeError(
-            f"dealing folds needs a seed, a whole number of 0 or more, not {seed!r}; or name each row's fold"
+            f"assigning folds needs a seed, a whole number of 0 or more, not {seed!r}; or name each row's fold"
         )
-    lots = np.random.PCG64(int(seed)).random_raw(len(targets))  # unlike a shuffle, the same in every NumPy
-    fold = np.empty(len(targets), np.intp)
-    fold[np.lexsort((lots, targets))] = np.arange(len(targets)) % folds
-    return fold
 
 
 def _named(data: Dataset[L], folds: object, seed: int | None) -> Indices:
@@ -183,4 +116,37 @@ def _named(data: Dataset[L], folds: object, seed: int | None) -> Indices:
     fold = coded("folds", names, data.places).codes
     if (fold == NO_CODE).any():
         raise data.places.error("folds", int(fold.argmin()), "the row has no fold")
+    if data.groups is not None:
+        (rows,) = data.weights.nonzero()
+        _, first, group = np.unique(data.groups[rows], return_index=True, return_inverse=True)
+        if len(strays := rows[fold[rows] != fold[rows[first]][group]]):
+            raise data.places.error("folds", strays.item(0), "its group is in two folds; give each group one fold")
     return fold
+
+
+def hold_out(data: Dataset[L], folds: Folds, seed: int | None) -> Iterator[tuple[Dataset[L], Dataset[L]]]:
+    """For each fold, the other rows and the fold's own rows."""
+    return ((without(data, rows), data.take(rows)) for rows in held_out(data, folds, seed))
+
+
+def without(data: Dataset[L], held: Mask) -> Dataset[L]:
+    """The other rows. Their features do not list the values that only the held-out rows have, which must be new."""
+    rest = data.take(~held & (data.weights > 0))
+    features, cells = list(rest.schema.features), rest.cells.copy()
+    for j, new in new_values(data, held):
+        feature, known = cast(Discrete, features[j]), ~np.isnan(cells[j])
+        kept = ~np.isin(np.arange(len(feature.values)), new)
+        features[j] = Discrete(feature.name, tuple(compress(feature.values, kept)))
+        cells[j, known] = (kept.cumsum() - 1)[cells[j, known].astype(np.intp)]
+    return evolve(rest, schema=evolve(rest.schema, features=tuple(features)), cells=cells)
+
+
+def new_values(data: Dataset[L], held: Mask) -> Iterator[tuple[int, Indices]]:
+    """The position of each discrete feature that has values only among the held-out rows, with those values' codes."""
+    weights_by_side = data.weights * ~held, data.weights * held
+    for j, feature in enumerate(data.schema.features):
+        if isinstance(feature, Discrete):
+            codes, size = np.fmin(data.cells[j], len(feature.values)).astype(np.intp), len(feature.values)
+            rest, own = (np.bincount(codes, weights)[:size] > 0 for weights in weights_by_side)
+            if len(new := (own & ~rest).nonzero()[0]):
+                yield j, new

@@ -9,7 +9,7 @@ from attrs import evolve, field, frozen
 from ptree.data.table import Row
 from ptree.formats.text import leaf_labels, outcome
 from ptree.formats.thresholds import exact_features, misleading_features
-from ptree.formats.wording import describe_branch, describe_value, percent, show, show_apart, show_weight
+from ptree.formats.wording import describe_branch, describe_value, known_at_root, percent, show, show_apart, show_weight
 from ptree.prediction.one import Cells, branches, own_branch, predict_one, predict_proba_one, read_row
 from ptree.spec.costs import expected_costs
 from ptree.tree.nodes import Leaf, Split, Tree, derived, preorder, require_tree
@@ -95,7 +95,8 @@ class Reasons(Generic[L_co]):
     def _condition(self, turn: Turn[object] | StandIn) -> str:
         by_surrogate = isinstance(turn, Turn) and turn.surrogate
         test = evolve(turn.test, missing=None) if by_surrogate else turn.test
-        return describe_branch(test, turn.branch, self.schema, exact=test.feature in self.exact)
+        exact, known = test.feature in self.exact, turn.value is not None and test.feature in known_at_root(self.schema)
+        return describe_branch(test, turn.branch, self.schema, exact=exact, known=known)
 
 
 def why(tree: Tree[L], row: Row) -> Reasons[L]:

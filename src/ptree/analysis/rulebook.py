@@ -13,13 +13,16 @@ from ptree.analysis.destinations import leaf_shares
 from ptree.data.table import Row
 from ptree.formats.text import leaf_labels, outcome
 from ptree.formats.thresholds import continuous, exact_features
-from ptree.formats.wording import describe_branch, show, show_bound
+from ptree.formats.wording import aligned, describe_branch, known_at_root, percent, show, show_bound, show_weight
 from ptree.prediction.one import read_row
 from ptree.spec.partition import branch_of_each_value
 from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree, preorder, require_tree
 from ptree.tree.questions import NO_BRANCH, DiscreteTest
 from ptree.tree.schema import Continuous, Discrete, L, L_co, Schema, Value
 from ptree.tree.traverse import subtrees
+
+MOST_RATES = 6
+"""With more classes than this, a table of leaves gives only the rate of each leaf's own label."""
 
 
 @frozen
@@ -30,7 +33,7 @@ class Interval:
     low: float
     high: float
     missing: bool = False
-    """Whether a gap meets the condition too, as it can where splits have a `missing` branch (rule 9.4)."""
+    """Whether a missing value meets the condition too, as it can where splits have a `missing` branch (rule 9.4)."""
     domain: Continuous | None = field(default=None, repr=False, eq=False)
     """The feature, for its unit or dates."""
     exact: bool = field(default=False, repr=False, eq=False)
@@ -64,7 +67,7 @@ class OneOf:
     feature: str
     values: tuple[Value, ...]
     missing: bool
-    """Whether a gap, or a value that training never saw, meets the condition too (rule 9.4)."""
+    """Whether a missing or unseen value meets the condition too (rule 9.4)."""
     domain: Discrete = field(repr=False)
 
     def holds(self, value: Value | None) -> bool:
@@ -115,11 +118,8 @@ class Rule(Generic[L_co]):
         return all(each.holds(cells[schema.position(each.feature)]) for each in self.conditions)
 
     def __str__(self) -> str:
-        answer = outcome(self.leaf, {self.label: self.says} if self.says else leaf_labels(self.leaf))
-        if not self.conditions:
-            return f"always {answer}"
-        texts = (f"({each})" if each.missing and len(self.conditions) > 1 else str(each) for each in self.conditions)
-        return f"if {' and '.join(texts)} then {answer}"
+        answer = outcome(self.leaf, {self.label: _label_text(self)})
+        return f"if {_conditions_text(self)} then {answer}" if self.conditions else f"always {answer}"
 
 
 class Rules(tuple[Rule[L_co], ...]):
@@ -128,8 +128,50 @@ class Rules(tuple[Rule[L_co], ...]):
     __slots__ = ()
 
     def __str__(self) -> str:
-        note = ["(surrogates stand in for missing values; the tree's text lists them)"]
-        return "\n".join([*map(str, self), *note * any(rule.place for rule in self)])
+        return "\n".join([*map(str, self), *self._note()])
+
+    def to_table(self) -> str:
+        """A row for each leaf: its rule, its number of training rows, its prediction, and the rate of each class.
+
+        >>> import ptree
+        >>> data = ptree.dataset([[1], [1], [1], [2]], ["bad", "good", "good", "bad"], names=["income"])
+        >>> print(rules(ptree.build(data)).to_table())
+        rule           rows  prediction  bad rate  good rate
+        income <= 1.5     3        good     33.3%      66.7%
+        income > 1.5      1         bad    100.0%       0.0%
+        """
+        rows = [_table_row(rule) for rule in self]
+        return "\n".join([aligned([list(rows[0]), *(list(row.values()) for row in rows)]), *self._note()])
+
+    def _note(self) -> list[str]:
+        has_surrogates = any(rule.place for rule in self)
+        return ["(surrogates stand in for missing values; the tree's text lists them)"] if has_surrogates else []
+
+
+def _table_row(rule: Rule[object]) -> dict[str, str]:
+    """The cells of one rule, by the heading of their column."""
+    leaf, schema = rule.leaf, rule.leaf.schema
+    cells = {"rule": _conditions_text(rule) or "always"}
+    if leaf.counts:
+        cells["weight" if schema.reading.weighted else "rows"] = show_weight(leaf.weight)
+    cells["prediction"] = _label_text(rule)
+    if leaf.counts and not schema.regression:
+        rates = [percent(count / leaf.weight) if leaf.weight else "-" for count in leaf.counts]
+        if len(rates) > MOST_RATES:
+            return cells | {"its rate": rates[schema.classes.index(leaf.label)]}
+        headings = [f"{show(label, schema.classes)} rate" for label in schema.classes]
+        cells.update(zip(headings, rates, strict=True))
+    return cells
+
+
+def _label_text(rule: Rule[object]) -> str:
+    return rule.says or leaf_labels(rule.leaf)[rule.label]
+
+
+def _conditions_text(rule: Rule[object]) -> str:
+    known = known_at_root(rule.leaf.schema)
+    shown = [evolve(each, missing=False) if each.feature in known else each for each in rule.conditions]
+    return " and ".join(f"({each})" if each.missing and len(shown) > 1 else str(each) for each in shown)
 
 
 def rules(tree: Tree[L]) -> Rules[L]:
@@ -142,9 +184,9 @@ def rules(tree: Tree[L]) -> Rules[L]:
     if size > 2.5 then a (1)
     """
     require_tree(tree)
-    start: _Way[L] = tree, {}
-    ways = preorder(start, partial(_ways_on, exact=exact_features(tree)))
-    ends = ((node, tuple(met.values())) for node, met in ways if isinstance(node, Leaf))
+    start: _Route[L] = tree, {}
+    routes = preorder(start, partial(_routes_below, exact=exact_features(tree)))
+    ends = ((node, tuple(met.values())) for node, met in routes if isinstance(node, Leaf))
     labels = leaf_labels(tree)
     has_surrogates = any(node.surrogates for node in subtrees(tree) if not isinstance(node, Leaf))
     return Rules(
@@ -153,12 +195,12 @@ def rules(tree: Tree[L]) -> Rules[L]:
     )
 
 
-_Way: TypeAlias = tuple[Tree[L], Mapping[str, Condition]]
+_Route: TypeAlias = tuple[Tree[L], Mapping[str, Condition]]
 """A node, and the conditions on the way to it, by feature."""
 
 
-def _ways_on(way: _Way[L], exact: frozenset[str]) -> list[_Way[L]]:
-    node, met = way
+def _routes_below(route: _Route[L], exact: frozenset[str]) -> list[_Route[L]]:
+    node, met = route
     if isinstance(node, Leaf):
         return []
     conditions = _conditions(node, node.feature in exact)

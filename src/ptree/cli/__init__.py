@@ -86,7 +86,7 @@ def _parser(words: list[str]) -> ArgumentParser:
     parser = _Parser(
         prog="ptree",
         description="Grow, prune, apply and check exact ID3, C4.5 and CART decision trees.",
-        epilog="Try: ptree fit textbook:weather. Each command has its own --help.",
+        epilog="Try: ptree fit data.csv, or ptree build textbook:weather. Each command has its own --help.",
     )
     parser.add_argument("--version", action="store_true", help="show the version and exit")
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)

@@ -9,7 +9,7 @@ from typing import cast, get_args
 from attrs import evolve, fields
 
 from ptree import peers
-from ptree.cli.prices import add_class_weight_argument, add_costs_argument, read_costs
+from ptree.cli.costs import add_class_weight_argument, add_costs_argument, read_costs
 from ptree.data.doubts import as_list
 from ptree.errors import PtreeError
 from ptree.formats.wording import show_number
@@ -140,8 +140,8 @@ def as_flags(changes: Mapping[str, object], of_peer: bool = False) -> str:
         if value is None or name == "canonical":
             return f"no --{word}"
         if name == "costs":
-            prices = (f"{as_list(pair)}={show_number(price)}" for pair, price in listed(value) or ())
-            return " ".join(f"--costs {shlex.quote(each)}" for each in prices)
+            costs = (f"{as_list(pair)}={show_number(cost)}" for pair, cost in listed(value) or ())
+            return " ".join(f"--costs {shlex.quote(each)}" for each in costs)
         if isinstance(value, tuple):
             return f"--{word} {shlex.quote(as_list(value))}"
         return f"--{'no-' * (not value)}{word}" if isinstance(value, bool) else f"--{word} {value}"

@@ -23,7 +23,7 @@ from ptree.tree.schema import Continuous, Schema
 
 SQL_FLAGS = "table", "dialect", "keep", "probabilities"
 
-_WHOLE = "json", "rules", "sql", "python"
+_WHOLE = "json", "rules", "table", "sql", "python"
 _PICTURES = {"svg": to_svg, "dot": to_dot}
 _BY_SUFFIX = {".json": "json", ".svg": "svg", ".dot": "dot", ".gv": "dot", ".sql": "sql", ".py": "python"}
 
@@ -40,7 +40,8 @@ def add_display_arguments(parser: ArgumentParser) -> None:
         "--format",
         type=str.lower,
         choices=["text", *_WHOLE, *_PICTURES],
-        help="json is the one that other commands read (default: as the suffix of --output says, or else text)",
+        help="table lists each leaf's rule, rows and rates; json is the format that other commands read "
+        "(default: as the suffix of --output says, or else text)",
     )
     group.add_argument(
         "--display-depth", type=int, metavar="N", help="show text, svg or dot to this depth; the tree is not changed"
@@ -85,8 +86,10 @@ def read_display(arguments: Namespace, also_as_text: bool = False) -> Display:
     def display(tree: Tree[object], data: Dataset[object] | None = None) -> str:
         if name in writers:
             return writers[name](tree)
-        if name not in _PICTURES:
-            return str(rules(tree)) if name == "rules" else to_text(tree, max_depth=depth)
+        if name in ("rules", "table"):
+            return str(rules(tree)) if name == "rules" else rules(tree).to_table()
+        if name == "text":
+            return to_text(tree, max_depth=depth)
         row = read_named_row(arguments.row, tree.schema) if arguments.row else None
         draw = _PICTURES[name]
         return draw(

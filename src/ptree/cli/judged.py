@@ -4,8 +4,8 @@ from argparse import Namespace
 from typing import Any, cast
 
 from ptree.cli.algorithms import read_algorithm
+from ptree.cli.costs import reweighed
 from ptree.cli.inputs import TRAINING_FLAGS, given_flags, read_training, read_with_others, source
-from ptree.cli.prices import reweighed
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.files.opening import name_of, read_text

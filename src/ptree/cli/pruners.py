@@ -9,9 +9,9 @@ from typing import TypeAlias
 import ptree
 from ptree.cli import remarks
 from ptree.cli.algorithms import read_algorithm
+from ptree.cli.costs import reweighed
 from ptree.cli.inputs import given_flags, read_data
 from ptree.cli.output import note
-from ptree.cli.prices import reweighed
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.formats.wording import show_number
@@ -47,8 +47,16 @@ def add_pruning_arguments(
     add("--validation", metavar="FILE", help="labelled rows to prune by, read with the same flags as FILE")
     add("--confidence", type=float, metavar="CF", help="error-based: up to 0.5; less prunes more (default: 0.25)")
     add("--no-subtree-raising", action="store_true", default=None, help="error-based: never lift a subtree")
-    add("--alpha", type=_alpha, help="cost-complexity: the price of a leaf, or cv to choose it by cross-validation")
-    add("--cost", choices=["error", "gini", "entropy"], help="cost-complexity: what a leaf costs (default: error)")
+    add(
+        "--alpha",
+        type=_alpha,
+        help="cost-complexity: the cost of each further leaf, or cv to choose it by cross-validation",
+    )
+    add(
+        "--cost",
+        choices=["error", "gini", "entropy"],
+        help="cost-complexity: how a leaf's fit is measured (default: error)",
+    )
     if with_folds:
         add("--folds", type=int, metavar="K", help="--alpha cv: the number of folds (default: 10)")
         add("--seed", type=int, metavar="N", help="--alpha cv: decides which rows go in which fold (default: 0)")

@@ -48,7 +48,8 @@ def importance_table(shares: Mapping[str, float]) -> str:
 def _document(result: Evaluation[object]) -> dict[str, object]:
     if result.errors:
         return {name: _finite(getattr(result, name)) for name in ("weight", "error", *_OF_NUMBERS)}
-    figures = ("weight", "error", "correct", "accuracy", "balanced_accuracy", *["cost"] * (result.cost is not None))
+    figures: tuple[str, ...] = ("weight", "error", "correct", "accuracy", "balanced_accuracy", "auc", "brier")
+    figures += ("cost",) * (result.cost is not None)
     return {name: _finite(getattr(result, name)) for name in figures} | {
         "classes": list(map(plain, result.classes)),
         "confusion": result.confusion,

@@ -61,6 +61,10 @@ class Dataset(Generic[L_co]):
         for array in (*self._arrays, self.source_rows):
             if array is not None:
                 array.flags.writeable = False
+        # Trees share the schema, and their text must say whether its figures are weights or numbers of rows.
+        weighted, reading = bool(((self.weights != 1) & (self.weights != 0)).any()), self.schema.reading
+        if weighted != reading.weighted:
+            object.__setattr__(self, "schema", evolve(self.schema, reading=evolve(reading, weighted=weighted)))
 
     @property
     def _arrays(self) -> list[NDArray[np.generic] | None]:

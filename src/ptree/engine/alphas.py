@@ -24,26 +24,26 @@ class Answers(NamedTuple):
 
 
 def answers_by_alpha(tree: Flat[object], cells: Floats, since: Indices, answers: Floats) -> Iterator[Answers]:
-    """`since` has the position of the first alpha that makes a leaf of each node, and `answers` what it then says."""
-    heirs = _heirs(tree.parent.tolist(), since.tolist())
+    """For each node, `since` is the position of the first alpha that makes it a leaf, and `answers` is its answer."""
+    next_leaves = _next_leaves(tree.parent.tolist(), since.tolist())
     for arrivals in tree.arrivals_by_block(cells, room=32 * answers.shape[1]):
-        yield _moves(arrivals, since, heirs, answers)
+        yield _moves(arrivals, since, next_leaves, answers)
 
 
-def _heirs(parents: list[int], since: list[int]) -> Indices:
-    """The ancestor of each node that is the first to become a leaf, or the highest of those tied."""
-    heirs = [0]
+def _next_leaves(parents: list[int], since: list[int]) -> Indices:
+    """For each node, the ancestor that becomes a leaf first. Of tied ancestors, it is the one nearest the root."""
+    next_leaves = [0]
     for parent in parents[1:]:
-        heirs.append(heirs[parent] if since[heirs[parent]] <= since[parent] else parent)
-    return np.array(heirs)
+        next_leaves.append(next_leaves[parent] if since[next_leaves[parent]] <= since[parent] else parent)
+    return np.array(next_leaves)
 
 
-def _moves(at: Arrivals, since: Indices, heirs: Indices, answers: Floats) -> Answers:
+def _moves(at: Arrivals, since: Indices, next_leaves: Indices, answers: Floats) -> Answers:
     row, node, share = at
     moves = [(row, since[node], share[:, None] * answers[node])]
     while len(below_root := node.nonzero()[0]):
         row, share, old = row[below_root], share[below_root], moves[-1][2][below_root]
-        node = heirs[node[below_root]]
+        node = next_leaves[node[below_root]]
         moves += [(row, since[node], -old), (row, since[node], share[:, None] * answers[node])]
     rows, starts, steps = zip(*moves, strict=True)
     row, start, step = np.concatenate(rows), np.concatenate(starts), np.concatenate(steps)

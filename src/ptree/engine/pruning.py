@@ -68,7 +68,7 @@ class Pruning(Generic[L]):
     """A tree whose tests stay where they are in its flat form, while its nodes are recounted, cut and raised."""
 
     def __init__(self, tree: Tree[L], data: Dataset[L], rule: ErrorBased) -> None:
-        self.flat, self.data, self.rule, self.schema = flat(tree), data, rule, tree.schema
+        self.flat, self.data, self.rule, self.schema = flat(tree), data, rule, data.schema
         self.cells, size = self.flat.readable(data.cells), len(self.flat.nodes)
         self.test = np.arange(size)
         """The node of the original whose test, and whose children, each node has now."""

@@ -128,7 +128,8 @@ def schema_to_document(schema: Schema[object]) -> dict[str, object]:
         else {"name": feature.name, "kind": "continuous"} | _given(asdict(feature))
         for feature in schema.features
     ]
-    reading = {} if schema.reading == NO_SETTINGS else {"reading": _given(asdict(schema.reading))}
+    is_plain = schema.reading in (NO_SETTINGS, TableSettings(weighted=True))  # so that its bytes are any writer's
+    reading = {} if is_plain else {"reading": _given(asdict(schema.reading))}
     if schema.regression:
         return {"features": features, "criterion": schema.criterion, **reading}
     classes = list(distinct([stored(label) for label in schema.classes], "the class"))
@@ -188,11 +189,16 @@ def _feature(found: object) -> Feature:
 
 def _reading(entry: Mapping[str, object]) -> TableSettings:
     """Rule 14.12."""
-    markers = None
-    if entry.get("missing") is not None:
-        markers = tuple(as_text(marker, 'each of "missing"') for marker in as_list(entry["missing"], '"missing"'))
+    target, markers = _optional(entry, "target", ".*", "a string"), _texts(entry, "missing")
     spelling = as_choice(entry.get("spelling"), '"spelling"', (None, *get_args(Spelling)))
-    return TableSettings(_optional(entry, "target", ".*", "a string"), markers, spelling, _unit(entry), _decimal(entry))
+    weighted, complete = entry.get("weighted") is True, _texts(entry, "complete")
+    return TableSettings(target, markers, spelling, _unit(entry), _decimal(entry), weighted, complete)
+
+
+def _texts(entry: Mapping[str, object], key: str) -> tuple[str, ...] | None:
+    if entry.get(key) is None:
+        return None
+    return tuple(as_text(each, f'each of "{key}"') for each in as_list(entry[key], f'"{key}"'))
 
 
 def _unit(entry: Mapping[str, object]) -> str | None:

@@ -9,7 +9,15 @@ import numpy as np
 
 from ptree.errors import PtreeError
 from ptree.formats.thresholds import exact_features
-from ptree.formats.wording import describe_branch, describe_surrogates, show, show_apart, show_weight
+from ptree.formats.wording import (
+    describe_branch,
+    describe_surrogates,
+    known_at_root,
+    known_below,
+    show,
+    show_apart,
+    show_weight,
+)
 from ptree.spec.costs import expected_costs
 from ptree.tree.nodes import Leaf, Tree, preorder, require_tree
 from ptree.tree.schema import Prices
@@ -26,13 +34,15 @@ class _Line(NamedTuple):
     """The margin and the condition that leads to the node."""
     margin: str
     """The margin of the lines below it."""
+    known: frozenset[str]
+    """The features that cannot be missing here."""
 
 
 def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
     """The tree for people to read, with no line break at the end. Its weights are rounded.
 
-    A leaf gives its label or number, its training weight and how much of that is of other classes. Splits at
-    `max_depth` are summed up in one line.
+    A leaf gives its label or number, its number of training rows, and how many of them are of other classes. If the
+    rows had weights, it gives their weight and says so. A subtree at `max_depth` is summed up in one line.
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([[1], [2], [3], [3], [3]], list("abaab"), names=["size"]))
@@ -57,8 +67,10 @@ def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
             joint, rail = ("└─ ", "   ") if branch == len(node.children) - 1 else ("├─ ", "│  ")
             if not 1 < depth <= MAX_INDENT:
                 joint, rail = f"[{depth}] " * (depth > 1), ""
-            condition = describe_branch(node.test, branch, node.schema, exact=node.feature in exact)
-            yield _Line(child, depth, line.margin + joint + condition, line.margin + rail)
+            test, is_known = node.test, node.feature in line.known
+            condition = describe_branch(test, branch, node.schema, exact=node.feature in exact, known=is_known)
+            known = known_below(test, branch, line.known)
+            yield _Line(child, depth, line.margin + joint + condition, line.margin + rail, known)
 
     def texts(line: _Line) -> Iterator[str]:
         node = line.node
@@ -70,7 +82,7 @@ def to_text(tree: Tree[object], *, max_depth: int | None = None) -> str:
         if node.surrogates:
             yield f"{line.margin}{'│  ' * (line.depth > 0)}({describe_surrogates(node.test, node.schema)})"
 
-    lines = preorder(_Line(tree, 0, "", ""), lambda line: list(below(line)))
+    lines = preorder(_Line(tree, 0, "", "", known_at_root(tree.schema)), lambda line: list(below(line)))
     return "\n".join(text for line in lines for text in texts(line))
 
 
@@ -94,7 +106,7 @@ def outcome(node: Tree[object], labels: Mapping[object, str]) -> str:
     answer = labels[node.label] if isinstance(node, Leaf) else f"... {len(leaves(node))} leaves"
     if not node.counts:
         return answer
-    facts = [show_weight(node.weight) if node.weight else "empty"]
+    facts = ["weight " * node.schema.reading.weighted + show_weight(node.weight) if node.weight else "empty"]
     if isinstance(node, Leaf) and not node.schema.regression:
         pairs = zip(node.schema.classes, node.counts, strict=True)
         if wrong := fsum(count for label, count in pairs if label != node.label):
@@ -105,6 +117,6 @@ def outcome(node: Tree[object], labels: Mapping[object, str]) -> str:
 
 
 def cost(leaf: Leaf[object]) -> float:
-    """The price of a leaf's mistakes on its training rows, in a tree that has costs (rule 17.2)."""
+    """The cost of a leaf's mistakes on its training rows, in a tree that has costs (rule 17.2)."""
     costs = expected_costs(np.array(leaf.counts, float), cast(Prices, leaf.schema.costs))
     return costs.item(leaf.schema.classes.index(leaf.label))

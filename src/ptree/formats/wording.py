@@ -19,6 +19,9 @@ from ptree.tree.schema import Continuous, Discrete, Schema, Value
 _READS_AS_SYNTAX = re.compile(r'["\\,{}=<>│├└]|:( |$)|^[ \[]|[ !]$|^$|^\.\.\.| (or|in|is|not)( |$)')
 _NUMBER_OR_BOOLEAN = re.compile(r"true|false|-?(0|[1-9][0-9]{0,400})(\.[0-9]+)?(e[-+][0-9]+)?")
 
+LONG_LIST = 8
+"""A branch with more values than this lists those that it does not take, if that is as true and is shorter."""
+
 
 def printable(text: str) -> str:
     r"""Text on one line, with control characters and invisible ones escaped as JSON would escape them.
@@ -146,8 +149,12 @@ def show_values(values: Iterable[Value], feature: Discrete) -> str:
     return "{" + ", ".join(show(value, feature.codes) for value in values) + "}"
 
 
-def describe_branch(test: Test, branch: int, schema: Schema[object], *, exact: bool = False) -> str:
-    """The condition under which a row takes one branch of a test. `exact` keeps every digit of a threshold.
+def describe_branch(
+    test: Test, branch: int, schema: Schema[object], *, exact: bool = False, known: bool = False
+) -> str:
+    """The condition under which a row takes one branch of a test.
+
+    `exact` keeps every digit of a threshold. If the value is `known` not to be missing, "or missing" is left out.
 
     >>> schema = Schema((Discrete("outlook", ("overcast", "rain", "sunny")),), ("no", "yes"))
     >>> [describe_branch(DiscreteTest("outlook", (("rain",), None)), branch, schema) for branch in (0, 1)]
@@ -157,30 +164,43 @@ def describe_branch(test: Test, branch: int, schema: Schema[object], *, exact: b
     >>> [describe_branch(ThresholdTest("x", (42.3 + 42.4) / 2), 0, schema, exact=exact) for exact in (False, True)]
     ['x < 42.35', 'x <= 42.349999999999994']
     """
-    return f"{show(test.feature)} {describe_answer(test, branch, schema, exact=exact)}"
+    return f"{show(test.feature)} {describe_answer(test, branch, schema, exact=exact, known=known)}"
 
 
-def describe_answer(test: Test, branch: int, schema: Schema[object], *, exact: bool = False) -> str:
+def describe_answer(
+    test: Test, branch: int, schema: Schema[object], *, exact: bool = False, known: bool = False
+) -> str:
     """`describe_branch` without the feature's name."""
-    takes_gaps = test.missing == branch
+    takes_missing = test.missing == branch
     missing = "still missing" if test.surrogates else "missing"
     if isinstance(test, ThresholdTest):
         if test.missing == 1 and test.threshold >= sys.float_info.max:  # no number is greater
-            return f"is {missing}" if takes_gaps else "is known"
+            return f"is {missing}" if takes_missing else "is known"
         strict, number = show_bound(test.threshold, continuous(test.feature, schema), exact)
         answer = f"{(('<', '>=') if strict else ('<=', '>'))[branch]} {number}"
     else:
         feature = schema.discrete(test.feature)
         values, negated = _values_to_list(test, branch, feature)
-        if not values and not negated and takes_gaps:
+        if not values and not negated and takes_missing:
             return f"is {missing}"
-        if not values and negated and test.missing is not None and not takes_gaps:
+        if not values and negated and test.missing is not None and not takes_missing:
             return "is known"
         if len(values) == 1:
             answer = f"{'!=' if negated else '='} {show(values[0], feature.codes)}"
         else:
             answer = f"{'not in' if negated else 'in'} {show_values(values, feature)}"
-    return f"{answer} or {missing}" if takes_gaps else answer
+    return f"{answer} or {missing}" if takes_missing and not known else answer
+
+
+def known_at_root(schema: Schema[object]) -> frozenset[str]:
+    """The features whose missing values need no mention, because training had none."""
+    return frozenset(schema.reading.complete or ())
+
+
+def known_below(test: Test, branch: int, known: frozenset[str]) -> frozenset[str]:
+    """The features that cannot be missing below a branch: those `known` above it, and perhaps the test's own."""
+    takes_no_missing = test.missing not in (None, branch) and not test.surrogates
+    return known | {test.feature} if takes_no_missing and test.feature not in known else known
 
 
 def describe_value(test: Test, value: Value | None, schema: Schema[object]) -> str:
@@ -210,9 +230,13 @@ def describe_surrogates(test: Test, schema: Schema[object]) -> str:
 
 def _values_to_list(test: DiscreteTest, branch: int, feature: Discrete) -> tuple[tuple[Value, ...], bool]:
     """The values that a branch takes or, if that is shorter, those that it does not; and which of the two it is."""
-    if (group := test.values[branch]) is not None:
+    group = test.values[branch]
+    if group is not None and (len(group) <= LONG_LIST or test.missing != branch or test.surrogates):
         return group, False
-    named = dict.fromkeys(value for other in test.values for value in other or ())
+    # The missing branch also takes each value that no branch lists (rule 9.4).
+    named = dict.fromkeys(value for i, other in enumerate(test.values) if i != branch for value in other or ())
+    if group is not None:
+        return (tuple(named), True) if len(named) < len(group) and None not in test.values else (group, False)
     if 2 * len(named) < len(feature.values):
         return tuple(named), True
     return tuple(value for value in feature.values if value not in named), False
@@ -228,8 +252,8 @@ def aligned(rows: Sequence[Sequence[str]]) -> str:
     widths = [max(map(_columns, cells)) for cells in zip(*rows, strict=True)]
 
     def line(row: Sequence[str]) -> str:
-        gaps = [" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)]
-        return "  ".join([row[0] + gaps[0], *map(str.__add__, gaps[1:], row[1:])]).rstrip()
+        padding = [" " * (width - _columns(cell)) for cell, width in zip(row, widths, strict=True)]
+        return "  ".join([row[0] + padding[0], *map(str.__add__, padding[1:], row[1:])]).rstrip()
 
     return "\n".join(map(line, rows))
 

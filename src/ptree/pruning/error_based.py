@@ -1,5 +1,6 @@
 """C4.5's error-based pruning, with subtree raising (rules 12.3 and 12.4)."""
 
+from functools import partial
 from itertools import chain
 from math import fsum, inf
 from numbers import Real
@@ -59,13 +60,14 @@ def pruned(tree: Tree[L], node: Node[L], rule: ErrorBased) -> Recursion[Pruned[L
     if isinstance(tree, Leaf):
         return leaf, ()
     below: list[Pruned[L]] = []
-    for child, part in zip(tree.children, partition(node, tree.test, rule.least_share), strict=True):
+    divide = partial(partition, least_share=rule.least_share)
+    for child, part in zip(tree.children, divide(node, tree.test), strict=True):
         below.append((yield pruned(child, part, rule)) if part else (empty_leaf(leaf), ()))
     kept = split(tree.test, leaf, tuple(child for child, _ in below))
 
     weights = np.array([child.weight for child in kept.children])
     heaviest = kept.children[rule.at_least(weights, weights.max()).nonzero()[0][-1]]
-    raised = estimate(run(recounted(heaviest, node, rule.least_share)), rule) if rule.subtree_raising else inf
+    raised = estimate(run(recounted(heaviest, node, divide)), rule) if rule.subtree_raising else inf
     figures = estimate(leaf, rule), estimate(kept, rule), raised
     cut, lift = rule.decide(*map(np.array, figures))
 

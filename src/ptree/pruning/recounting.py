@@ -10,7 +10,10 @@ from ptree.data.align import align
 from ptree.data.dataset import Dataset
 from ptree.engine.pruning import Pruning
 from ptree.errors import PtreeError
+from ptree.growing import Algorithm, or_default
+from ptree.growing import learner as steps_of
 from ptree.growing.definition import Recursion, run
+from ptree.growing.learners import MakeLeaf, Partition
 from ptree.spec.estimates import ErrorBased
 from ptree.spec.leaves import empty_leaf, leaf_for, split
 from ptree.spec.numeric import with_criterion
@@ -20,10 +23,11 @@ from ptree.tree.schema import Discrete, L
 from ptree.tree.traverse import by_depth
 
 
-def recount(tree: Tree[L], data: Dataset[object]) -> Tree[L]:
+def recount(tree: Tree[L], data: Dataset[object], learner: Algorithm | None = None) -> Tree[L]:
     """Send training rows down a tree, and make its counts and labels afresh. The tests stay (rule 12.2).
 
-    A split that gets no rows becomes an empty leaf. The tree itself needs no counts.
+    A split that gets no rows becomes an empty leaf. The tree itself needs no counts. With a `learner`, its own `leaf`
+    step makes the leaves, and its own `partition` step sends the rows down.
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([[1], [2]], ["a", "b"]))
@@ -31,20 +35,23 @@ def recount(tree: Tree[L], data: Dataset[object]) -> Tree[L]:
     (Leaf(label='b', counts=(0.0, 2.0)), Leaf(label='a', counts=(1.0, 0.0)))
     """
     rows = training_data(data, tree)
-    if not tree.schema.regression:
+    if learner is None and not tree.schema.regression:
         return Pruning(tree, rows, ErrorBased()).run(prune=False)
-    recursion: Recursion[Tree[L]] = recounted(tree, Node(rows))
+    steps = steps_of(or_default(learner, rows))
+    recursion: Recursion[Tree[L]] = recounted(tree, Node(rows), steps.partition, steps.leaf)
     return run(recursion)
 
 
-def recounted(tree: Tree[L], node: Node[L], least_share: float = 0) -> Recursion[Tree[L]]:
+def recounted(
+    tree: Tree[L], node: Node[L], divide: Partition = partition, make_leaf: MakeLeaf = leaf_for
+) -> Recursion[Tree[L]]:
     """The definition: `tree_generate`, with the tree making the choices."""
-    leaf = leaf_for(node)
+    leaf = make_leaf(node)
     if isinstance(tree, Leaf):
         return leaf
     children: list[Tree[L]] = []
-    for child, part in zip(tree.children, partition(node, tree.test, least_share), strict=True):
-        children.append((yield recounted(child, part, least_share)) if part else empty_leaf(leaf))
+    for child, part in zip(tree.children, divide(node, tree.test), strict=True):
+        children.append((yield recounted(child, part, divide, make_leaf)) if part else empty_leaf(leaf))
     return split(tree.test, leaf, tuple(children))
 
 

@@ -164,7 +164,8 @@ def shares(counts: Counts) -> tuple[float, ...]:
 
 def with_children(node: Split[L], children: tuple[Tree[L], ...], counts: Counts = ()) -> Split[L]:
     """The same split over other children. `attrs.evolve` does this too, at several times the cost."""
-    rest = children, counts or node.counts, node.schema, node.missing, node.surrogates, node.value, node.impurity
+    schema = children[0].schema
+    rest = children, counts or node.counts, schema, node.missing, node.surrogates, node.value, node.impurity
     if isinstance(node, ThresholdSplit):
         return ThresholdSplit(node.feature, node.threshold, *rest)
     return DiscreteSplit(node.feature, node.values, *rest)

@@ -69,6 +69,10 @@ class TableSettings(Stored):
     """The unit of a numeric target."""
     decimal: Mark | None = None
     """The decimal mark of a numeric target."""
+    weighted: bool = False
+    """Whether the rows had weights, so that the tree's counts are not numbers of rows."""
+    complete: tuple[str, ...] | None = None
+    """Features that had no missing value. Text and pictures do not say which branch a missing value would take."""
 
 
 NO_SETTINGS = TableSettings()

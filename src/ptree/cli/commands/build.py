@@ -19,10 +19,10 @@ from argparse import ArgumentParser, Namespace
 
 from ptree.cli import remarks
 from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
+from ptree.cli.costs import reweighed
 from ptree.cli.display import add_display_arguments, read_display
 from ptree.cli.inputs import add_file_arguments, check_paths, read_data
 from ptree.cli.output import note, write_output
-from ptree.cli.prices import reweighed
 from ptree.cli.pruners import add_pruning_arguments, check_pruning, grow_aloud, read_pruner, read_validation
 from ptree.progress import progress
 

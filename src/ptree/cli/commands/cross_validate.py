@@ -1,7 +1,8 @@
 """Estimate how well the tree of ptree build would do on new rows.
 
 Each fold is held out in turn. A tree is grown and pruned on the other rows, with
-the flags of ptree build, and scored on that fold.
+the flags of ptree build, and scored on that fold. The rows of one of --groups are
+held out together, and so are copies of a row.
 
 examples:
   ptree cross-validate data.csv --algorithm c45 --prune error-based
@@ -10,16 +11,20 @@ examples:
 """
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from pathlib import Path
 
-from ptree.analysis import cross_validate
+from ptree.analysis import CrossValidation, cross_validate
 from ptree.cli import remarks
 from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
+from ptree.cli.costs import reweighed
 from ptree.cli.inputs import add_file_arguments, check_paths, read_data
-from ptree.cli.output import note
-from ptree.cli.prices import reweighed
+from ptree.cli.output import as_cell, note, write_output
 from ptree.cli.pruners import add_pruning_arguments, check_pruning, grow, read_pruner, read_validation
 from ptree.cli.scores import add_score_arguments, check_scores, write_scores
 from ptree.data.dataset import Dataset
+from ptree.errors import PtreeError
+from ptree.formats.wording import show
 from ptree.progress import progress
 from ptree.tree.nodes import Tree
 
@@ -27,7 +32,9 @@ from ptree.tree.nodes import Tree
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE [options]"
     parser.add_argument("--folds", type=int, default=10, metavar="K", help="for --alpha cv too (default: 10)")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="deals the rows to the folds (default: 0)")
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help="assigns the rows to the folds (default: 0)")
+    about = "also write each row's held-out prediction and probabilities to this CSV file"
+    parser.add_argument("--predictions", metavar="PATH", help=about)
     add_algorithm_arguments(parser)
     add_pruning_arguments(parser, with_folds=False)
     add_score_arguments(parser)
@@ -37,6 +44,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     check_pruning(arguments, own=("folds", "seed"))
     check_paths([arguments.file, arguments.validation], arguments.output)
+    if arguments.predictions:
+        check_paths([arguments.file, arguments.validation], arguments.predictions)
+        if Path(arguments.predictions).resolve() == Path(arguments.output or "-").resolve():
+            raise PtreeError("--predictions needs a file of its own, apart from the scores")
     data = read_data(arguments)
     check_scores(arguments, data.schema)
     options = read_algorithm(arguments, data.schema)
@@ -54,4 +65,19 @@ def run(arguments: Namespace) -> int:
         learner = learn if arguments.prune or arguments.class_weight else options  # the latter is quicker
         result = cross_validate(data, learner, folds=arguments.folds, seed=arguments.seed, progress=tell)
     write_scores(arguments, result)
+    if arguments.predictions:
+        write_output(_predictions_csv(data, result), arguments.predictions)
     return 0
+
+
+def _predictions_csv(data: Dataset[object], result: CrossValidation[object]) -> str:
+    """Each row's line in the file, its actual target, and the answer of the tree that did not see the row."""
+    lines = data.places.lines or range(1, len(data) + 1)
+    columns: list[Sequence[object]] = [lines, data.labels, result.predictions]
+    columns += result.probabilities.T.tolist() if data.classes else []
+    header = ["line", "actual", "prediction", *data.classes]
+    return "\n".join(",".join(as_cell(_text(cell)) for cell in row) for row in [header, *zip(*columns, strict=True)])
+
+
+def _text(cell: object) -> str:
+    return cell if isinstance(cell, str) else show(cell)

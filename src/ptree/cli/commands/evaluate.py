@@ -11,9 +11,9 @@ from argparse import ArgumentParser, Namespace
 
 from ptree.analysis import evaluate
 from ptree.cli import remarks
+from ptree.cli.costs import add_costs_argument, read_costs
 from ptree.cli.inputs import TREE_HELP, add_file_arguments, check_flags_against, check_paths, read_data, read_model
 from ptree.cli.output import note
-from ptree.cli.prices import add_costs_argument, read_costs
 from ptree.cli.scores import add_score_arguments, check_scores, write_scores
 
 

@@ -11,10 +11,10 @@ import json
 from argparse import ArgumentParser, Namespace
 
 from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
+from ptree.cli.costs import reweighed
 from ptree.cli.inputs import add_file_arguments, check_paths, read_data
 from ptree.cli.judged import ANY_TREE_HELP, read_any
 from ptree.cli.output import add_output_argument, note, write_output
-from ptree.cli.prices import reweighed
 from ptree.cli.pruners import add_pruning_arguments, check_pruning, grow_aloud, read_pruner, read_validation
 from ptree.errors import PtreeError
 from ptree.growing import build

@@ -17,6 +17,8 @@ from ptree.formats.wording import (
     describe_answer,
     describe_surrogates,
     describe_value,
+    known_at_root,
+    known_below,
     percent,
     show,
     show_apart,
@@ -56,6 +58,14 @@ class Place:
             Place(child, self.row, self.share * taken.get(branch, 0), self, branch, self.depth + 1)
             for branch, child in enumerate(node.children)
         ]
+
+    @cached_property
+    def known(self) -> frozenset[str]:
+        """The features that cannot be missing here. Ask about parents before their children."""
+        if self.parent is None:
+            missing = {name for name, cell in zip(self.node.schema.names, self.row or (), strict=False) if cell is None}
+            return known_at_root(self.node.schema) - missing
+        return known_below(cast(Split[object], self.parent.node).test, self.branch, self.parent.known)
 
     @cached_property
     def ranked(self) -> "list[Place]":
@@ -138,8 +148,8 @@ class Captions:
     def _summary(self, places: Sequence[Place]) -> Box:
         nodes, total = [place.node for place in places], self.tree.weight
         counts = tuple(map(fsum, zip(*(node.counts for node in nodes), strict=False)))
-        weight = fsum(counts)
-        notes = (f"n = {show_weight(weight)}" if weight else "empty",) if counts else ()
+        weight, size = fsum(counts), "weight" if self.tree.schema.reading.weighted else "n ="
+        notes = (f"{size} {show_weight(weight)}" if weight else "empty",) if counts else ()
         bar = self.palette.bar(nodes, counts) if weight else ()
         thickness = max(1.25, THICKEST_EDGE * min(1, weight / total)) if total else 2
         on_path = None if places[0].row is None else any(place.share for place in places)
@@ -151,7 +161,8 @@ class Captions:
         if place.parent is None:
             return ""
         split = cast(Split[object], place.parent.node)
-        answer = describe_answer(split.test, place.branch, split.schema, exact=split.feature in self.exact)
+        exact, known = split.feature in self.exact, split.feature in place.parent.known
+        answer = describe_answer(split.test, place.branch, split.schema, exact=exact, known=known)
         for words, sign in _SIGNS.items():
             if answer.startswith(words):
                 return sign + answer.removeprefix(words)

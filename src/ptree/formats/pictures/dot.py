@@ -52,14 +52,18 @@ def to_dot(
     if max_depth is None and max(page.size) <= LARGEST:  # a row's long path may need more
         lines.append(f"graph [size={LARGEST / PIXELS_PER_INCH - 0.05:.1f}];")
     if page.legend:
-        key = '<td bgcolor="{}" width="14"></td><td align="left">{}  </td>'
-        keys = [key.format(colour, _text([name])) for colour, name, *_ in page.legend]
+        keys = [_key(colour, name) for colour, name, *_ in page.legend]
         legend = "".join(f"<tr>{''.join(keys[i : i + KEYS_A_ROW])}</tr>" for i in range(0, len(keys), KEYS_A_ROW))
         lines.append(f'graph [labelloc=t, labeljust=l, label=<<table border="0" cellpadding="1">{legend}</table>>];')
     lines += [f"n{position} [{_node(card)}];" for position, card in enumerate(page.cards)]
     for parent, children in enumerate(page.children):
         lines += [f"n{parent} -> n{child} [{_edge(page.cards[child])}];" for child in children]
     return "\n  ".join(["digraph tree {", *lines]) + "\n}"
+
+
+def _key(colour: str, name: str) -> str:
+    swatch = f'<td bgcolor="{colour}" width="14"></td>' if colour else "<td></td>"
+    return f'{swatch}<td align="left">{_text([name])}  </td>'
 
 
 def _edge(card: Card) -> str:

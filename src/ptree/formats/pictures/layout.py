@@ -13,7 +13,7 @@ from ptree.arrays import Floats
 from ptree.formats.pictures.boxes import Box
 from ptree.formats.pictures.lettering import ANSWER, ANSWER_WIDTH, NOTE, NOTE_WIDTH, TITLE, TITLE_WIDTH
 
-GAP = 12
+SPACING = 12
 """The least room between two boxes of one depth."""
 MARGIN = 18
 PADDING = 6
@@ -60,7 +60,7 @@ class Page(NamedTuple):
     levels: Sequence[Level]
     """Of each card."""
     legend: Sequence[tuple[str, str, float, float]]
-    """Each colour, what it stands for, and its x and y."""
+    """Each colour, what it stands for, and its x and y. The heading has no colour."""
     size: tuple[int, int]
     horizontal: bool
 
@@ -110,7 +110,7 @@ def _legend(legend: Sequence[tuple[str, str]], room: float) -> tuple[list[tuple[
     entries, x, y, widest = [], 0.0, 0.0, 0.0
     for colour, name in legend:
         (line,) = ANSWER.wrap(name, 300, 1)
-        length = LEGEND_ROW + ANSWER.width(line)
+        length = LEGEND_ROW * bool(colour) + ANSWER.width(line)
         if x + length > room:
             x, y = 0, y + LEGEND_ROW
         entries.append((colour, line, MARGIN + x, MARGIN + y))
@@ -161,6 +161,6 @@ def _pack(outlines: list[Floats]) -> list[float]:
     places: list[float] = []
     for outline in outlines:
         rows = taken[: len(outline)]
-        places.append(float((rows + outline[:, 0]).max()) + GAP if places else 0.0)
+        places.append(float((rows + outline[:, 0]).max()) + SPACING if places else 0.0)
         rows[:] = places[-1] + outline[:, 1]
     return places

@@ -14,8 +14,10 @@ from ptree.formats.pictures.layout import Card, Page, card_for, lay_out
 from ptree.formats.pictures.palette import PATH, palette_of
 from ptree.formats.text import check_max_depth, leaf_labels
 from ptree.formats.thresholds import exact_features, misleading_features
+from ptree.formats.wording import show
 from ptree.prediction.one import read_row
 from ptree.tree.nodes import Leaf, Tree, derived, preorder, require_tree
+from ptree.tree.schema import Schema
 from ptree.tree.traverse import subtrees
 
 LARGEST = 1600
@@ -55,7 +57,7 @@ def sketch(
         tests = [place.node.test for place in path if not isinstance(place.node, Leaf)]
         exact |= misleading_features(tests, cells, tree.schema)
     captions = Captions(tree, palette, derived(tree, leaf_labels), exact, measurer(tree, measure, data))
-    legend = palette.legend() + [(PATH, "the row's path")] * (cells is not None)
+    legend = _heading(tree.schema) + palette.legend() + [(PATH, "the row's path")] * (cells is not None)
 
     @cache
     def card(place: Place, is_open: bool) -> Card:
@@ -84,6 +86,11 @@ def sketch(
     if max_depth is not None:
         return page(_down_to(root, max_depth))
     return page(_what_fits(root, lambda selection: page(selection).size, room))
+
+
+def _heading(schema: Schema[object]) -> list[tuple[str, str]]:
+    """The target's name comes first in the legend, as an entry without a colour."""
+    return [] if schema.reading.target is None else [("", f"{show(schema.reading.target)}:")]
 
 
 def _down_to(root: Place, max_depth: int | None) -> Selection:

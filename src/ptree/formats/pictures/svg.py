@@ -136,8 +136,9 @@ def _bar(stretches: Sequence[Stretch], x: float, y: float, width: float) -> Iter
 def _legend(page: Page) -> str:
     parts = []
     for colour, name, x, y in page.legend:
-        parts.append(_tag("rect", x=x, y=y, width=13, height=13, rx=3, fill=colour))
-        parts += _lines([name], ANSWER, x + LEGEND_ROW - 2, y - 1, INK)
+        if colour:
+            parts.append(_tag("rect", x=x, y=y, width=13, height=13, rx=3, fill=colour))
+        parts += _lines([name], ANSWER, x + (LEGEND_ROW - 2) * bool(colour), y - 1, INK)
     return _tag("g", "".join(parts), class_="ptree-legend", text_anchor="start")
 
 

@@ -2,6 +2,7 @@
 
 from argparse import ArgumentTypeError, Namespace, _ActionsContainer
 from math import inf, nan
+from typing import Literal
 
 from ptree.cli.inputs import text_list
 from ptree.data import Dataset, reweigh
@@ -12,12 +13,12 @@ from ptree.tree.schema import Schema, unknown
 
 
 def add_costs_argument(parser: _ActionsContainer, about: str = "it changes labels and pruning, not splits") -> None:
-    about = f"the price of one mistake, in place of 1; {about}; repeat it for more"
-    parser.add_argument("--costs", type=_cost, action="append", metavar="ACTUAL,PREDICTED=PRICE", help=about)
+    about = f"the cost of one mistake, in place of 1; {about}; repeat it for more"
+    parser.add_argument("--costs", type=_cost, action="append", metavar="ACTUAL,PREDICTED=COST", help=about)
 
 
-def add_class_weight_argument(parser: _ActionsContainer) -> None:
-    about = "multiply the weights of a class's rows; balanced gives every class the same weight"
+def add_class_weight_argument(parser: _ActionsContainer, about: str = "multiply the weights of a class's rows") -> None:
+    about += "; balanced gives every class the same weight"
     parser.add_argument("--class-weight", type=text_list, action="extend", metavar="CLASS=FACTOR,...", help=about)
 
 
@@ -26,28 +27,34 @@ def read_costs(arguments: Namespace, schema: Schema[object] | None) -> dict[tupl
     if arguments.costs is None:
         return None
     costs: dict[tuple[object, object], float] = {}
-    for names, price in arguments.costs:
+    for names, cost in arguments.costs:
         actual, predicted = (_class(name, schema, "--costs") if schema else name for name in names)
-        if costs.setdefault((actual, predicted), price) != price:
-            raise PtreeError(f"--costs gives {','.join(names)} two prices")
+        if costs.setdefault((actual, predicted), cost) != cost:
+            raise PtreeError(f"--costs gives {','.join(names)} two costs")
     return costs
 
 
-def reweighed(arguments: Namespace, data: Dataset[object]) -> Dataset[object]:
-    """The table with the weights that `--class-weight` asks for."""
+def read_class_weight(arguments: Namespace, schema: Schema[object]) -> Literal["balanced"] | dict[object, float] | None:
+    """What `--class-weight` asks for, with the classes as the table has them."""
     if (items := arguments.class_weight) is None:
-        return data
-    _require_classes(data.schema, "--class-weight")
+        return None
+    _require_classes(schema, "--class-weight")
     if list(map(str.lower, items)) == ["balanced"]:
-        return reweigh(data, "balanced")
+        return "balanced"
     factors: dict[object, float] = {}
     for item in items:
         name, factor = _named_amount(item)
         if not name or not factor < inf:
             raise PtreeError(f"--class-weight takes balanced, or CLASS=FACTOR as in ill=5, not {item!r}")
-        if factors.setdefault(_class(name, data.schema, "--class-weight"), factor) != factor:
+        if factors.setdefault(_class(name, schema, "--class-weight"), factor) != factor:
             raise PtreeError(f"--class-weight gives {name} two factors")
-    return reweigh(data, factors)
+    return factors
+
+
+def reweighed(arguments: Namespace, data: Dataset[object]) -> Dataset[object]:
+    """The table with the weights that `--class-weight` asks for."""
+    factors = read_class_weight(arguments, data.schema)
+    return data if factors is None else reweigh(data, factors)
 
 
 def _class(name: str, schema: Schema[object], flag: str) -> object:
@@ -63,10 +70,10 @@ def _require_classes(schema: Schema[object], flag: str) -> None:
 
 
 def _cost(text: str) -> tuple[list[str], float]:
-    classes, price = _named_amount(text)
-    if len(names := text_list(classes)) != 2 or not price < inf:
-        raise ArgumentTypeError(f"write a cost as ACTUAL,PREDICTED=PRICE, as in ill,well=5, not {text!r}")
-    return names, price
+    classes, cost = _named_amount(text)
+    if len(names := text_list(classes)) != 2 or not cost < inf:
+        raise ArgumentTypeError(f"write a cost as ACTUAL,PREDICTED=COST, as in ill,well=5, not {text!r}")
+    return names, cost
 
 
 def _named_amount(text: str) -> tuple[str, float]:

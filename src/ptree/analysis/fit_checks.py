@@ -1,0 +1,70 @@
+"""The tables that `fit` refuses, because its tree or its score would mislead. Each message names the fix."""
+
+import numpy as np
+
+from ptree.analysis.folds import equal_rows
+from ptree.data.dataset import Dataset
+from ptree.data.ids import has_id_name
+from ptree.errors import PtreeError
+
+MANY_IDS = 20
+"""A column such as `product_id` with fewer values is an ordinary category."""
+
+MANY_CLASSES = 50
+LEAST_ROWS_PER_CLASS = 4
+"""Many classes with fewer rows than this, on average, are ids or measurements."""
+
+
+def check_table(data: Dataset[object]) -> None:
+    """Refuse a table that `fit` would misread. Its ids must already be left out."""
+    present = data.take(data.weights > 0)
+    _check_classes(present)
+    if present.groups is None:
+        _check_repeated_ids(present)
+        if _is_table_of_counts(data):
+            raise PtreeError(
+                "the weights look like numbers of cases, but a weighted row is held out as one case; "
+                "give the column as --counts (counts= in Python), not as weights"
+            )
+    elif len(np.unique(present.groups)) == 1 < len(present):
+        raise PtreeError("all the rows are in one group, so none can be held out; check --groups (groups= in Python)")
+
+
+def _check_classes(data: Dataset[object]) -> None:
+    classes = len(np.unique(data.targets))
+    if classes >= MANY_CLASSES and len(data) < LEAST_ROWS_PER_CLASS * classes:
+        raise PtreeError(
+            f"the target has {classes:,} classes in {len(data):,} rows, too many to learn; choose another --target, "
+            "or predict it as a number with --regression (regression=True in Python)"
+        )
+
+
+def _check_repeated_ids(data: Dataset[object]) -> None:
+    """If `patient_id` marks a group, a tree that splits on it memorises the patients and still scores well."""
+    for name, cells in zip(data.features, data.cells, strict=True):
+        if has_id_name(name) and name not in data.chosen:
+            values = np.unique(cells[~np.isnan(cells)])
+            if len(values) >= MANY_IDS and not (values % 1).any():
+                raise PtreeError(
+                    f"column {name!r} looks like an id, but its {len(values):,} values repeat; if rows with one value "
+                    "belong together, give it as --groups; if it is a feature, list it with the others in --features "
+                    "(groups= or names= in Python)"
+                )
+
+
+def _is_table_of_counts(data: Dataset[object]) -> bool:
+    """Are the weights whole numbers, with a row for each outcome of most kinds of case, as in a cross-tabulation?
+
+    To hold out one outcome of such a case leaves only the opposite outcome to learn from.
+    """
+    if (data.weights % 1).any() or len(np.unique(data.weights[data.weights > 0])) == 1:
+        return False
+    targets = data.numbers if data.schema.regression else data.targets
+    cases = equal_rows(data.cells)
+    outcomes = equal_rows(np.array([cases, targets], np.float64))
+    # A cross-tabulation lists each outcome once, or equally often if some of its columns are not features.
+    repeats = np.bincount(outcomes)
+    if repeats.min() < repeats.max():
+        return False
+    has_several_outcomes = np.bincount(cases)[cases] > repeats[0]
+    return bool(has_several_outcomes.mean() >= 0.5)
