@@ -136,7 +136,7 @@ def _best_pruning(data: Dataset[L], groups: Indices, options: Options, progress:
     losses = np.bincount(step, shares[row] * change, len(path)).cumsum()
     penalised = losses * (1 + LEAF_PENALTY * np.array([each.leaves for each in path]))
     best = lone_leaf - _first_least(penalised[::-1])
-    gains_over_lone_leaf = sums_by(row, change * (step > best), len(data))
+    gains_over_lone_leaf = sums_by(row, change * (step > best), len(data), signed=True)
     if not _is_clear_gain(gains_over_lone_leaf, shares, groups):
         best = lone_leaf
     return Pruned(path[best].tree, penalised[best])

@@ -55,7 +55,7 @@ def about_tree(arguments: Namespace, tree: Tree[object]) -> Iterator[str]:
     """The tree's size, and what its labels mean."""
     ends = leaves(tree)
     if not tree.children:
-        yield "1 leaf: no allowed split did clearly better on held-out rows."
+        yield "1 leaf: no allowed split did clearly better on held-out rows. ptree build grows the full tree."
         return
     yield f"{len(ends):,} leaves, depth {depth(tree)}."
     if arguments.class_weight:
