@@ -38,8 +38,8 @@ LEAF_PENALTY = 0.001
 LEAST_EVIDENCE = 0.5
 """A tree must beat a lone leaf by this many standard errors. The best of many trees can beat it by chance alone."""
 
-SMALL_TABLE = 1500
-"""A table with fewer rows gets ten folds. A larger table chooses as well with five."""
+ROWS_IN_ALL_FOLDS = 10_000
+"""The more rows, the fewer folds are needed: ten up to 1,000 rows, and three from about 2,500."""
 
 
 def fit(
@@ -117,7 +117,7 @@ class Pruned(NamedTuple, Generic[L]):
 
 def _best_pruning(data: Dataset[L], groups: Indices, options: Options, progress: Progress) -> Pruned[L]:
     """Grow a tree, and take the step of its pruning path that does best on held-out rows."""
-    fold = assigned(data, groups, 10 if len(data) < SMALL_TABLE else 5, seed=0)
+    fold = assigned(data, groups, min(10, max(3, ROWS_IN_ALL_FOLDS // len(data))), seed=0)
     held = [fold == each for each in np.unique(fold)]
     (whole, _), *folds = fold_trees(data, [np.zeros(len(data), bool), *held], options, progress)
     cost: Cost = "error" if data.schema.regression else "gini"
