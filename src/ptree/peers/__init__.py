@@ -4,7 +4,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from ptree.growing.learners import Dialect
+from ptree.peers.auditing import audit as audit
 from ptree.peers.loading import load as load
+from ptree.peers.report import ModelAudit as ModelAudit
 from ptree.tree.schema import unknown
 
 MODULES = {"j48": "weka", "sklearn": "sklearn", "rpart": "rpart"}

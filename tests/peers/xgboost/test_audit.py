@@ -11,8 +11,6 @@ import xgboost as real
 
 import ptree
 from ptree.peers import xgboost
-from ptree.peers.xgboost.dialect import XGBoost
-from ptree.peers.xgboost.gradients import gradients
 from tests.peers.xgboost.compare import compare, train
 
 rng = np.random.default_rng(0)
@@ -22,6 +20,13 @@ X[rng.random(120) < 0.1, 1] = np.nan
 DATA = ptree.dataset(X, y, regression=True)
 TARGETS = {"reg:squarederror": y, "binary:logistic": (y > 0.3) * 1.0}
 XOR = np.array([[0, 0], [0, 1], [1, 0], [1, 1], [1, 1]], float), np.array([0, 4, 4, 0, 0], float)
+
+
+def changed(booster, document):
+    """A booster with other trees and the same parameters."""
+    copy = real.Booster(model_file=bytearray(json.dumps(document), "ascii"))
+    copy.load_config(booster.save_config())
+    return copy
 
 
 @pytest.mark.parametrize("objective", TARGETS)
@@ -65,7 +70,7 @@ def test_every_change_fails_in_its_own_tree():
         for name, change in changes.items():
             document = json.loads(booster.save_raw("json"))
             document["learner"]["gradient_booster"]["model"]["trees"][1][name][i] = change(arrays[name][i])
-            audits = xgboost.audit(real.Booster(model_file=bytearray(json.dumps(document), "ascii")), DATA, max_depth=2)
+            audits = xgboost.audit(changed(booster, document), DATA)
             assert [each.ok for each in audits] == [True, False], (i, name)
     assert str(audits).startswith("FAIL: 1 of 2 trees. Tree 1:")
 
@@ -77,15 +82,6 @@ def test_gamma_keeps_a_weak_split_above_a_strong_one():
     assert [ptree.size(xgboost.load(each, data)[0]) for each in boosters.values()] == [7, 5, 1]
     for true, booster in boosters.items():
         assert [each for each in boosters if xgboost.audit(booster, data, gamma=each, **common)] == [true]
-
-
-def test_the_same_builder_grows_each_tree():
-    booster = train(X, y, rounds=3, max_depth=3, base_score=0)
-    margins = np.zeros(len(y), np.float32)
-    for theirs in xgboost.load(booster, DATA):
-        ours = ptree.build(gradients(DATA, margins, logistic=False)[0], XGBoost(max_depth=3))
-        np.testing.assert_allclose(ptree.predict(ours, X), ptree.predict(theirs, X), rtol=1e-6)
-        margins += np.array(ptree.predict(theirs, X), np.float32)
 
 
 def test_a_threshold_between_two_float32s_in_a_row_may_part_no_rows():
@@ -116,7 +112,7 @@ def test_where_a_node_has_no_missing_value_but_its_column_has_they_go_right():
     assert (sides[0], sides[2]) == (1, 0)
     assert xgboost.audit(booster, data, reg_lambda=0)
     sides[2] = 1
-    assert not xgboost.audit(real.Booster(model_file=bytearray(json.dumps(document), "ascii")), data, reg_lambda=0)
+    assert not xgboost.audit(changed(booster, document), data)
 
 
 @pytest.mark.parametrize(
@@ -127,39 +123,28 @@ def test_the_wrappers_and_their_frames(kind, target):
     model = kind(tree_method="exact", n_estimators=2, max_depth=2, learning_rate=0.5, n_jobs=1).fit(frame, target)
     data = ptree.dataset(frame, target, names=["wet", "size", "depth"], regression=True)
     assert str(xgboost.audit(model, data, **model.get_params())) == "PASS: 2 trees"
-    assert not xgboost.audit(model, data, max_depth=2)
+    assert not xgboost.audit(model, data, learning_rate=0.3)
     margins = sum(np.array(ptree.predict(tree, frame)) for tree in xgboost.load(model, data))
     assert np.ptp(model.predict(frame, output_margin=True) - margins) < 1e-6
 
 
-@pytest.mark.parametrize(
-    "wrong",
-    [
-        {"tree_method": "hist"},
-        {"subsample": 0.5},
-        {"colsample_bytree": 0.5},
-        {"reg_alpha": 1},
-        {"max_delta_step": 1},
-        {"scale_pos_weight": 2},
-        {"num_parallel_tree": 2},
-        {"booster": "gblinear"},
-        {"objective": "reg:pseudohubererror"},
-        {"monotone_constraints": "(1,0,0)"},
-    ],
-)
-def test_what_is_unsupported_is_refused_by_name_whether_stated_or_not(wrong):
-    name = next(iter(wrong))
-    with pytest.raises(ptree.PtreeError, match=name):
-        xgboost.audit(train(X, y, rounds=1), DATA, **wrong)
-    with pytest.raises(ptree.PtreeError, match=name.removeprefix("reg_")):
-        xgboost.audit(train(X, y, rounds=1, verbosity=0, **wrong), DATA)
+def test_no_tree_passes_under_a_setting_that_cannot_be_replayed():
+    audits = xgboost.audit(train(X, y, rounds=2, subsample=0.5), DATA)
+    assert [each.outcome for each in audits] == ["undecided"] * 2
+    assert "subsample=0.5" in str(audits)
+
+
+def test_early_leaves_can_be_allowed():
+    booster = train(X, y, rounds=2, max_depth=2)
+    assert not xgboost.audit(booster, DATA, max_depth=3)
+    assert xgboost.audit(booster, DATA, max_depth=3, allow_early_leaves=True)
 
 
 @pytest.mark.parametrize(
     "wrong",
     [
         {"depth": 2},
-        {"max_depth": 0},
+        {"max_depth": -1},
         {"gamma": -1},
         {"eta": "a"},
         {"eta": 1, "learning_rate": 2},
@@ -191,13 +176,3 @@ def test_no_peer_imports_its_program():
         "import sys, ptree.peers as p; p.xgboost, p.sklearn; sys.exit(bool({'xgboost', 'sklearn'} & {*sys.modules}))"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
-
-
-def test_a_model_at_the_default_tree_method_is_refused_and_not_failed(tmp_path):
-    default = real.XGBRegressor(n_estimators=1, n_jobs=1).fit(X, y)
-    for params in {}, default.get_params():
-        with pytest.raises(ptree.PtreeError, match="default tree_method"):
-            xgboost.audit(default, DATA, **params)
-    real.XGBRegressor(n_estimators=1, n_jobs=1, tree_method="exact").fit(X, y).save_model(tmp_path / "model.json")
-    default.load_model(tmp_path / "model.json")
-    assert xgboost.audit(default, DATA, tree_method="exact")

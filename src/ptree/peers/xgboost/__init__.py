@@ -1,26 +1,23 @@
-"""XGBoost with `tree_method="exact"`: `load` gives a booster's trees, and `audit` judges every one.
+"""XGBoost: `load` gives a booster's trees, and `audit` gives the audit of each one.
 
-Nothing here imports XGBoost.
+`ptree.peers.load` and `ptree.peers.audit` do the same jobs for a whole model of any library.
 """
 
-import numpy as np
 from attrs import evolve
 
-from ptree import oracle
-from ptree.data.align import align
 from ptree.data.dataset import Dataset
+from ptree.oracle.auditing.audit import Audit
+from ptree.oracle.auditing.findings import undecided
 from ptree.oracle.words import counted
-from ptree.peers.float32 import in_float32
-from ptree.peers.xgboost.fitted import load, read
-from ptree.peers.xgboost.gradients import IS_LOGISTIC, base_margins, gradients
-from ptree.peers.xgboost.parameters import stated
-from ptree.prediction import predict
+from ptree.peers.boosting.rules import early_leaves_allowed, only_if
+from ptree.peers.xgboost.auditing import audit_model
+from ptree.peers.xgboost.fitted import load
 
 __all__ = ["Audits", "audit", "load"]
 
 
-class Audits(tuple[oracle.Audit, ...]):
-    """The audit of each tree of a booster. It is true if all pass, and `str` reports on the first that fails."""
+class Audits(tuple[Audit, ...]):
+    """The audit of each tree of a booster. It is true if all pass, and `str` reports on the first that does not."""
 
     __slots__ = ()
 
@@ -32,33 +29,27 @@ class Audits(tuple[oracle.Audit, ...]):
         return self.ok
 
     def __str__(self) -> str:
-        if failed := [number for number, each in enumerate(self) if not each]:
-            return f"FAIL: {len(failed):,} of {counted(len(self), 'tree')}. Tree {failed[0]}:\n{self[failed[0]]}"
-        return f"PASS: {counted(len(self), 'tree')}"
+        trees = counted(len(self), "tree")
+        for outcome in "fail", "undecided":
+            if found := [number for number, each in enumerate(self) if each.outcome == outcome]:
+                return f"{outcome.upper()}: {len(found):,} of {trees}. Tree {found[0]}:\n{self[found[0]]}"
+        return f"PASS: {trees}"
 
 
-def audit(booster: object, data: Dataset[float], /, *, allow_early_leaves: bool = False, **params: object) -> Audits:
-    """Judge every tree, and its leaves' numbers, on the gradients that the trees before it leave.
+def audit(booster: object, data: Dataset[object], /, *, allow_early_leaves: bool = False, **params: object) -> Audits:
+    """`ptree.peers.audit`, as a tuple with one `Audit` for each tree.
 
-    `params` are those of `xgboost.train`, or a model's `get_params()`. One that is left out has XGBoost's default; but
-    `objective` and `base_score` are then the booster's own.
+    `params` are those of `xgboost.train`, or a model's `get_params()`. They take the place of the model's own.
 
     >>> import ptree, xgboost
     >>> X, y = [[1], [2], [3]], [0, 0, 6]
     >>> model = xgboost.XGBRegressor(tree_method="exact", n_estimators=2, learning_rate=0.5).fit(X, y)
     >>> data = ptree.dataset(X, y, regression=True)
-    >>> print(audit(model, data, **model.get_params()))
+    >>> print(audit(model, data))
     PASS: 2 trees
-    >>> print(audit(model, data, eta=0.5, reg_lambda=2).ok)
-    False
+    >>> [each.ok for each in audit(model, data, reg_lambda=2)]
+    [False, False]
     """
-    model = read(booster, data)
-    peer, objective, base_score = stated(params, model)
-    rows, logistic = in_float32(align(data, model.schema), "XGBoost"), IS_LOGISTIC[objective]
-    margins, audits = base_margins(rows, base_score, logistic), []
-    for tree in (nodes[0] for nodes in model.trees):
-        table, errors = gradients(rows, margins, logistic)
-        judge = evolve(peer, row_errors=errors)
-        audits.append(oracle.audit(tree, table, judge, allow_early_leaves=allow_early_leaves, tolerance=1e-6))
-        margins = margins + np.array(predict(tree, rows), np.float32)
-    return Audits(audits)
+    result = audit_model(booster, data, params, only_if(allow_early_leaves, early_leaves_allowed))
+    unchecked = tuple(map(undecided, result.undecided))
+    return Audits(evolve(each, undecided=each.undecided + unchecked) for each in result.trees)

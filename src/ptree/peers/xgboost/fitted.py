@@ -1,8 +1,6 @@
 """A booster's trees under the names of its training table, which is checked against them."""
 
-import json
-from collections.abc import Mapping
-from typing import Any, NamedTuple, cast
+from typing import cast
 
 from attrs import evolve
 
@@ -10,7 +8,7 @@ from ptree.analysis.destinations import leaf_indices
 from ptree.data.align import align
 from ptree.data.dataset import Dataset, require_dataset
 from ptree.errors import PtreeError
-from ptree.peers.converting import as_addend, ensemble_of, nodes_of
+from ptree.peers.converting import ensemble_of
 from ptree.peers.float32 import model_schema
 from ptree.peers.loading import verified
 from ptree.peers.stored import StoredModel
@@ -63,33 +61,3 @@ def _with_names_of(data: Dataset[float], booster: object) -> StoredModel:
     if schema.all_continuous:
         schema = cast(Schema[Value], model_schema(data, schema.names if stored.named else (), len(schema.names)))
     return evolve(stored, schema=for_numbers(schema), link="identity")
-
-
-class Model(NamedTuple):
-    """What a booster says of itself."""
-
-    trees: list[dict[int, Tree[float]]]
-    schema: Schema[float]
-    objective: str
-    base_score: float
-    settings: Mapping[str, object]
-
-
-def read(model: Any, data: Dataset[float]) -> Model:
-    """What the audit needs."""
-    stored, booster = _with_names_of(data, model), loading.booster_of(model)
-    learner: Any = stored.document
-    trainer = json.loads(booster.save_config())["learner"]["gradient_booster"]
-    if trainer["name"] != "gbtree" or not stored.schema.all_continuous:
-        raise PtreeError(f"XGBoost's booster={trainer['name']!r} or enable_categorical is not supported")
-    settings = trainer["tree_train_param"] | trainer["gbtree_model_param"] | trainer["gbtree_train_param"]
-    if settings["tree_method"] == "auto" and booster is not model:
-        settings["tree_method"] = None  # a wrapper at XGBoost's default, unless it was read from a file
-    schema = for_numbers(stored.schema)
-    return Model(
-        [nodes_of(as_addend(tree, 1), schema) for tree in stored.trees],
-        schema,
-        learner["objective"]["name"],
-        float(learner["learner_model_param"]["base_score"].strip("[]")),
-        settings | learner["objective"].get("reg_loss_param", {}),
-    )

@@ -1,0 +1,180 @@
+"""The rules that boosters share. Each gives a function from one contract to another, and a library composes a few."""
+
+from collections.abc import Callable, Iterator, Sequence
+from math import inf
+
+import numpy as np
+from attrs import evolve
+from toolz import identity
+
+from ptree.arrays import Floats, Indices, Mask
+from ptree.oracle.auditing.findings import Finding
+from ptree.oracle.contracts.bounds import any_drawn
+from ptree.peers.boosting.bins import in_bins
+from ptree.peers.boosting.contract import BoosterContract, Change, Objection, Remarks, Scores, with_steps
+from ptree.peers.boosting.cuts import Cuts, Histograms
+from ptree.peers.boosting.newton import Newton, Range
+from ptree.peers.boosting.nodes import Nodes
+
+Edges = Sequence[Floats | None]
+"""The edges between the bins of each feature, or `None` for a categorical feature."""
+
+
+def newton_gain(newton: Newton, learning_rate: float, rounding: float) -> Change:
+    """Splits are scored by Newton's gain, and a leaf takes a share of Newton's step. Both are rounded by some share."""
+
+    def step(nodes: Nodes) -> Range:
+        return newton.steps(nodes.sums, nodes.errors)
+
+    def change(contract: BoosterContract) -> BoosterContract:
+        return evolve(with_steps(contract, newton=newton, step=step, learning_rate=learning_rate), score_error=rounding)
+
+    return change
+
+
+def binned(cells: Floats, edges: Edges) -> Change:
+    """The candidates are the cuts between bins."""
+    return lambda contract: with_steps(contract, bins=in_bins(cells, edges))
+
+
+def thresholds_at(edges: Edges) -> Change:
+    """A threshold is the edge of a bin, unless it has all the known values on one side."""
+    known = [None if each is None else {*each.tolist()} for each in edges]
+
+    def off_the_edges(nodes: Nodes, _: Scores) -> Remarks:
+        tree = nodes.tree
+        for node in nodes.splits.tolist():
+            feature, threshold = tree.feature.item(node), tree.threshold.item(node)
+            if node in tree.categories or (allowed := known[feature]) is None or threshold in allowed:
+                continue
+            if (nodes.cells[feature] <= threshold).any() and (nodes.cells[feature] > threshold).any():
+                yield node, Finding("not_a_candidate", "2.2", f"the threshold {threshold:.9g} is not the edge of a bin")
+
+    return objecting(off_the_edges)
+
+
+def min_gain(gain: float) -> Change:
+    return lambda contract: with_steps(contract, least_gain=lambda nodes: np.full(len(nodes), gain))
+
+
+def max_depth(depth: float) -> Change:
+    return lambda contract: with_steps(contract, max_depth=depth)
+
+
+def best_first(max_leaves: float) -> Change:
+    """The split that gains most is made first, until the tree has `max_leaves`."""
+    return lambda contract: with_steps(contract, max_leaves=max_leaves)
+
+
+def limiting(condition: Callable[[Nodes, Cuts], tuple[Mask, Mask]]) -> Change:
+    """Only the cuts that meet a condition are candidates. It says which certainly do, and which possibly do."""
+
+    def change(contract: BoosterContract) -> BoosterContract:
+        def candidates(nodes: Nodes, found: Histograms) -> Iterator[Cuts]:
+            return (cuts.limited(*condition(nodes, cuts)) for cuts in contract.learner.candidates(nodes, found))
+
+        return with_steps(contract, candidates=candidates)
+
+    return change
+
+
+def min_branch_hessian(least: float) -> Change:
+    def is_heavy_enough(nodes: Nodes, cuts: Cuts) -> tuple[Mask, Mask]:
+        lighter, error = np.minimum(cuts.left.hessian, cuts.right.hessian), nodes.errors.hessian[cuts.node]
+        return lighter - error >= least, lighter + error >= least
+
+    return limiting(is_heavy_enough)
+
+
+def min_branch_rows(least: int) -> Change:
+    def has_rows_enough(nodes: Nodes, cuts: Cuts) -> tuple[Mask, Mask]:
+        enough = np.minimum(cuts.left.rows, cuts.right.rows) >= least
+        return enough, enough
+
+    return limiting(has_rows_enough)
+
+
+def sampled(k: int) -> Change:
+    """Each node draws `k` features."""
+    return lambda contract: evolve(contract, competitors=any_drawn(k))
+
+
+def sampled_twice(for_the_tree: int, at_each_node: int, of: int) -> Change:
+    """The library draws some of the features for the whole tree, and each node draws some of those."""
+
+    def used(nodes: Nodes) -> Indices:
+        return np.unique(nodes.tree.feature[nodes.splits])
+
+    def too_many(nodes: Nodes, _: Scores) -> Remarks:
+        if (count := len(used(nodes))) > for_the_tree:
+            yield 0, Finding("objection", "5.1", f"the tree uses {count} features, but only {for_the_tree} are drawn")
+
+    def change(contract: BoosterContract) -> BoosterContract:
+        def tried(nodes: Nodes, least: Floats) -> Floats:
+            """The features that the tree uses were drawn. The rest of the draw may have been the weakest."""
+            least = contract.learner.tried(nodes, least).copy()
+            strengths = least.copy()
+            strengths[:, used(nodes)] = np.nan  # which sorts last
+            unused = np.argsort(strengths, axis=1)[:, : of - len(used(nodes))]
+            np.put_along_axis(least, unused[:, max(0, for_the_tree - len(used(nodes))) :], -inf, axis=1)
+            return least
+
+        # The features that were not drawn now rank lowest, so each node's draw has to reach past them.
+        return sampled(of - for_the_tree + at_each_node)(objecting(too_many)(with_steps(contract, tried=tried)))
+
+    return only_if(at_each_node < of, change)
+
+
+def lone_leaf_adds(most: float) -> Change:
+    """A tree that has no split takes no step. Its leaf is 0, or at most this far from 0."""
+
+    def change(contract: BoosterContract) -> BoosterContract:
+        def step(nodes: Nodes) -> Range:
+            limit = np.array([most / contract.learner.learning_rate])
+            return contract.learner.step(nodes) if len(nodes) > 1 else Range(-limit, limit)
+
+        return with_steps(contract, step=step)
+
+    return change
+
+
+def early_leaves_allowed(contract: BoosterContract) -> BoosterContract:
+    """Any leaf may be what is left of a subtree that was pruned."""
+    return evolve(contract, pruning=lambda *_: ())
+
+
+def only_if(condition: bool, change: Change) -> Change:
+    return change if condition else identity
+
+
+def objecting(objection: Objection) -> Change:
+    return lambda contract: evolve(contract, objections=(*contract.objections, objection))
+
+
+def wrong_sides(nodes: Nodes, splits: Indices, should_go_left: Mask) -> Remarks:
+    """For splits at which no training row lacks a value, so that the library has a rule in place of a gain."""
+    for node in splits[nodes.tree.missing_left[splits] != should_go_left].tolist():
+        side = "right" if nodes.tree.missing_left[node] else "left"
+        yield node, Finding("objection", "9.4", f"no value is missing here, so a missing value should go {side}")
+
+
+def wrong_row_counts(nodes: Nodes, _: Scores) -> Remarks:
+    """The number of rows that the model has stored for each node."""
+    stored, found = nodes.tree.rows, nodes.sums.rows
+    if stored is not None and len(nodes) > 1:
+        for node in nodes.from_the_top[(stored != found)[nodes.from_the_top]].tolist():
+            theirs, ours = stored.item(node), int(found[node])
+            message = f"the model has counted {theirs:,} rows here, but the table has {ours:,}"
+            yield node, Finding("wrong_counts", "14.4", message, theirs, ours)
+
+
+def unreached_leaves(nodes: Nodes, _: Scores) -> Remarks:
+    """Whatever rows and gradients a tree was grown on, a leaf that has some weight has some of the table's rows."""
+    for leaf in nodes.leaves[((nodes.tree.weight > 0) & (nodes.sums.rows == 0))[nodes.leaves]].tolist():
+        yield leaf, Finding("wrong_counts", "14.4", "no row of the table reaches this leaf")
+
+
+def feature_draws_in_words(for_the_tree: int, at_a_node: int, of: int) -> list[str]:
+    """What feature sampling leaves to chance."""
+    draws = {"each tree": (for_the_tree, of), "each node": (at_a_node, for_the_tree)}
+    return [f"which {some} of {pool} features {who} draws" for who, (some, pool) in draws.items() if some < pool]

@@ -1,0 +1,142 @@
+"""How XGBoost grows a tree, as a composition of the shared rules."""
+
+from collections.abc import Iterator, Mapping
+from math import inf
+from typing import Any
+
+import numpy as np
+from attrs import evolve
+
+from ptree.arrays import Floats, Mask
+from ptree.oracle.auditing.findings import Finding
+from ptree.peers.boosting import rules
+from ptree.peers.boosting.bins import distinct_values
+from ptree.peers.boosting.contract import BoosterContract, Change, Remarks, Scores, with_steps
+from ptree.peers.boosting.cuts import Cuts, Histograms
+from ptree.peers.boosting.newton import Newton, Range
+from ptree.peers.boosting.nodes import Nodes, Sums
+from ptree.peers.boosting.pruning import pruned_below
+
+LEAST_GAIN = 1e-6
+"""A split must gain more than this, whatever `gamma` is."""
+
+ROUNDING = 2.0**-21
+"""Gains and leaves' values are in float32, as are the parameters."""
+
+
+def growth(params: Mapping[str, Any]) -> list[Change]:
+    """What every tree method does."""
+    newton = Newton(params["reg_lambda"], params["reg_alpha"], params["max_delta_step"] or inf)
+    least_hessian = float(np.float32(params["min_child_weight"]))
+    return [
+        rules.newton_gain(newton, params["learning_rate"] / params["num_parallel_tree"], ROUNDING),
+        rules.min_branch_hessian(least_hessian),
+        _no_step_if_lighter_than(least_hessian),
+        rules.max_depth(int(params["max_depth"]) or inf),
+    ]
+
+
+def hist(params: Mapping[str, Any], cells: Floats, edges: rules.Edges) -> list[Change]:
+    """The default method, which splits between quantiles and stops where the gain is less than `gamma`."""
+    return [
+        rules.binned(cells, edges),
+        rules.thresholds_at(edges),
+        rules.min_gain(max(LEAST_GAIN, params["gamma"]) * (1 - ROUNDING)),
+        rules.best_first(int(params["max_leaves"]) or inf),
+        rules.only_if(params["grow_policy"] == "depthwise", _shallowest_first),
+    ]
+
+
+def exact(params: Mapping[str, Any], cells: Floats) -> list[Change]:
+    """The method that splits between any two values, and applies `gamma` afterwards."""
+    return [
+        rules.binned(cells, [distinct_values(column) for column in cells]),
+        _thresholds_may_round_down,
+        rules.min_gain(LEAST_GAIN),
+        rules.only_if(params["gamma"] > 0, pruned_below(params["gamma"])),
+    ]
+
+
+def feature_draws(params: Mapping[str, Any], features: int) -> tuple[int, int]:
+    """How many features a tree draws, and how many of those reach one node."""
+
+    def share(name: str, of: int) -> int:
+        return max(1, int(np.float32(params[name]) * np.float32(of)))
+
+    for_the_tree = share("colsample_bytree", features)
+    return for_the_tree, share("colsample_bynode", share("colsample_bylevel", for_the_tree))
+
+
+def _shallowest_first(contract: BoosterContract) -> BoosterContract:
+    return with_steps(contract, priority=lambda nodes, gains: -1.0 * nodes.depth)
+
+
+def _no_step_if_lighter_than(least: float) -> Change:
+    """Only a root can be lighter than `min_child_weight`, or a branch that a rounded threshold has emptied."""
+
+    def change(contract: BoosterContract) -> BoosterContract:
+        def step(nodes: Nodes) -> Range:
+            low, high = contract.learner.step(nodes)
+            hessian, error = nodes.sums.hessian, nodes.errors.hessian
+            low, high = (np.where(hessian + error < least, 0, bound) for bound in (low, high))
+            may_be_zero = hessian - error < least
+            return Range(
+                np.where(may_be_zero, np.minimum(low, 0), low), np.where(may_be_zero, np.maximum(high, 0), high)
+            )
+
+        return with_steps(contract, step=step)
+
+    return change
+
+
+def _thresholds_may_round_down(contract: BoosterContract) -> BoosterContract:
+    """Between two float32s in a row, the midpoint can round to the lower, and the test is `<`.
+
+    The lower value then goes right, though the gain counted it on the left. XGBoost guards against that only in the
+    scan that sends missing values left.
+    """
+
+    def candidates(nodes: Nodes, found: Histograms) -> Iterator[Cuts]:
+        next_float = np.nextafter(found.edge.astype(np.float32), np.float32(inf))
+        has_neighbour = next_float == np.append(found.edge[1:], np.nan)
+        for cuts in contract.learner.candidates(nodes, found):
+            yield cuts
+            slips = has_neighbour[cuts.last_on_the_left]
+            if slips.any():
+                cuts = cuts.take(np.flatnonzero(slips & ~(cuts.missing_left & cuts.has_missing)))
+                rows = cuts.left.rows - found.sums.rows[cuts.last_on_the_left]
+                yield evolve(cuts, left=cuts.left._replace(rows=rows), is_certain=np.zeros(len(rows), bool))
+
+    return with_steps(contract, candidates=candidates)
+
+
+def wrong_hessians(nodes: Nodes, _: Scores) -> Remarks:
+    """The sum of hessians that the model has stored for each node."""
+    stored, found = nodes.tree.weight, nodes.sums.hessian
+    is_right = np.abs(stored - found) <= nodes.errors.hessian + ROUNDING * found + 1e-16 * nodes.sums.rows
+    for node in nodes.from_the_top[~is_right[nodes.from_the_top]].tolist():
+        message = f"the model's hessians add up to {stored[node]:.7g} here, but the table's to {found[node]:.7g}"
+        yield node, Finding("wrong_counts", "14.4", message, stored.item(node), found.item(node))
+
+
+def default_sides(goes_left: Mask) -> Change:
+    """Where no row of a node lacks a value, the first scan of the column decides where a missing value goes.
+
+    `goes_left` has that side for each feature. A second scan can win by rounding alone, unless the sums are exact.
+    """
+
+    def objection(nodes: Nodes, _: Scores) -> Remarks:
+        tree, splits = nodes.tree, nodes.splits
+        differ = splits[tree.missing_left[splits] != goes_left[tree.feature[splits]]]
+        differ = differ[~np.isin(differ, list(tree.categories))]
+        if len(differ) and _add_up_exactly(nodes.by_row):
+            differ = differ[~nodes.has_missing(differ)]
+            yield from rules.wrong_sides(nodes, differ, goes_left[tree.feature[differ]])
+
+    return rules.objecting(objection)
+
+
+def _add_up_exactly(by_row: Sums) -> bool:
+    """A float64 has 29 more bits than a float32. XGBoost may hold 1e-16 in place of a hessian that is nearly 0."""
+    sizes = np.abs([by_row.gradient, by_row.hessian])
+    return by_row.hessian.min() > 1e-6 and all(each.sum() < 2**28 * each[each > 0].min(initial=inf) for each in sizes)
