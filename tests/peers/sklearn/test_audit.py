@@ -260,3 +260,11 @@ def test_a_negative_impurity_fails():
     model.tree_.impurity[1] = -0.1
     report = ptree.audit(sklearn.load(model, data), data, sklearn.options(**model.get_params()))
     assert [(each.audit_rule, each.theirs) for each in report.findings] == [("A12", -0.1)]
+
+
+def test_a_tree_with_max_leaf_nodes_and_ccp_alpha_passes_however_many_ties_were_pruned():
+    rng = np.random.default_rng(12)
+    bits = rng.integers(2, size=(400, 10))
+    labels = bits[:, :3].sum(axis=1) + rng.normal(size=400) * 1.2 > bits[:, :3].sum(axis=1).mean()
+    stated, data = {"ccp_alpha": 0.001787, "max_leaf_nodes": 89}, ptree.dataset(bits, labels)
+    assert passes(sklearn.load(fit(bits, labels, random_state=1, **stated), data), data, **stated)
