@@ -84,17 +84,14 @@ def best_first_faults(
 
     `error` is how far a priority can be off, besides the contract's tolerance.
     """
-    root = Node(contract.learner.prepare(data))
-    visits = [
-        each for each in follow(tree, root.data, contract.learner) if each.test or not (each.stop or early_leaves)
-    ]
+    learner, error = contract.learner, contract.tolerance + error
+    root = Node(learner.prepare(data))
+    visits = [each for each in follow(tree, root.data, learner) if each.test or not (each.stop or early_leaves)]
     # Most trees pass on ptree's own lists of candidates, which are far quicker to score than the weakest lists.
-    for each in dict.fromkeys([None, contract.ties.weakest]):
-        trees = RightTrees(evolve(contract, ties=evolve(contract.ties, weakest=each)), budget)
+    for weakest in dict.fromkeys([None, contract.ties.weakest]):
+        trees = RightTrees(evolve(contract, ties=evolve(contract.ties, weakest=weakest)), budget)
         gave_up: list[tuple[Path, Undecided]] = []
-        turn = out_of_turn(
-            _turns(visits, root, trees, contract.tolerance + error, gave_up), contract.learner.max_leaves or 1
-        )
+        turn = out_of_turn(_turns(visits, root, trees, error, gave_up), learner.max_leaves or 1)
         if turn is None:
             return gave_up
     return [(turn.path, PAST_THE_LIMIT if turn.is_split else PASSED_OVER)] if turn else []

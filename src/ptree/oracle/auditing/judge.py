@@ -99,7 +99,7 @@ class Judge:
         learner, pruning = self.contract.learner, self.contract.pruning
         visits = visits_to_check(tree, learner.prepare(data), learner, self.contract.shortcut)
         found: Iterable[Placed] = ((each.trail, one) for each, hint in visits for one in self.check_node(each, hint))
-        if pruning and pruning.own_tree:
+        if pruning and pruning.own_tree:  # a split that pruning has moved need not be the best for its new rows
             found = list(found)
             kinds = {finding.kind for _, finding in found if finding.outcome == "fail"}
             if kinds and kinds.isdisjoint(WRONG_ANSWERS) and self._parting(tree, pruning.own_tree(data)) is None:
@@ -128,19 +128,14 @@ class Judge:
             if self.canonical and not faults and (path := self._parting(tree, grow(data, learner))) is not None:
                 yield _trail(tree, path), accepted.not_canonical(accepted.OTHER_TURN, tree.schema)
         for path, reason in faults:
-            if self.allow_early_leaves and isinstance(subtree(tree, path), Leaf):
-                continue
-            if isinstance(reason, Undecided):
-                yield _trail(tree, path), undecided(reason)
-            else:
-                yield (
-                    _trail(tree, path),
-                    Finding("objection", reason.rule, f"this node is wrong, because {reason.reason}"),
-                )
+            if not (self.allow_early_leaves and isinstance(subtree(tree, path), Leaf)):
+                finding = undecided(reason) if isinstance(reason, Undecided) else messages.objection("node", reason)
+                yield _trail(tree, path), finding
 
     def check_node(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Finding]:
-        """The findings at one node, without their place. Under `canonical`, most differences are faults (rule A14)."""
+        """The findings at one node, without their place. `hint` is what the engine has found there, if anything."""
         for finding in chain(self._check_choice(visit, hint), check_answer(visit, self.contract)):
+            # Under `canonical`, an accepted difference is a fault (rule A14), unless pruning may have caused it.
             is_excused = finding.kind == accepted.OPTIONAL_LEAF.kind and self._may_be_pruned
             if self.canonical and finding.kind in accepted.CANONICAL_RULES and not is_excused:
                 yield accepted.not_canonical(finding, visit.tree.schema)
@@ -170,7 +165,7 @@ class Judge:
         if hint and hint.winner == test:
             return
         if objection := self.contract.objection(node, test):
-            yield Finding("objection", objection.rule, f"this split is wrong, because {objection.reason}")
+            yield messages.objection("split", objection)
         own, allowing = self._rulings(node, test, hint)
         if allowing is None:
             yield from messages.of_split(visit, test, own)
@@ -181,7 +176,7 @@ class Judge:
 
     def _check_leaf(self, node: Node[object], hint: Shortlist | None) -> Iterator[Finding]:
         own, allowing = self._rulings(node, None, hint)
-        if own.choice is None or own.best is None:
+        if own.choice is None or own.best is None:  # ptree makes a leaf here too
             return
         if allowing and not allowing.gave_up:
             yield accepted.because(accepted.OPTIONAL_LEAF, allowing.may_stop)
@@ -194,9 +189,8 @@ class Judge:
         """The ruling on ptree's own candidates, and the first ruling that allows the tree's choice, if one does."""
         if hint and hint.features is not None:
             names = {*hint.features, test and test.feature}
-            short = ruling(
-                self.contract, node, test, [each for each in node.data.schema.features if each.name in names]
-            )
+            features = [each for each in node.data.schema.features if each.name in names]
+            short = ruling(self.contract, node, test, features)
             # The shortlist stands for all the features only if the learner, too, lists the engine's best candidate.
             has_best = reaches(max((batch.score.max() for batch in short.batches), default=-np.inf), hint.gain)
             if has_best and (short.allows or not (test or self.contract.ties.weakest)):

@@ -1,4 +1,4 @@
-"""Each kind of wrong choice in words and figures (rules A7 to A10, and A13)."""
+"""Each kind of wrong choice, in words and figures (rules A7 to A10, A13 and A15)."""
 
 from collections.abc import Iterator
 from typing import cast
@@ -13,6 +13,10 @@ from ptree.oracle.following import Visit
 from ptree.spec.candidates import Candidates
 from ptree.spec.leaves import NO_CANDIDATE, Stop
 from ptree.tree.questions import DiscreteTest, Test
+
+
+def objection(noun: str, stop: Stop) -> Finding:
+    return Finding("objection", stop.rule, f"this {noun} is wrong, because {stop.reason}")
 
 
 def should_be_leaf(stop: Stop, theirs: float | None = None) -> Finding:
