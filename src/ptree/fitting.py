@@ -13,13 +13,11 @@ from attrs import evolve
 
 from ptree.analysis.alpha_choice import alphas_to_try, changes_within_rows, pruned_answers
 from ptree.analysis.cross_validation import fold_trees, part_of
-from ptree.analysis.fit_checks import check_table
+from ptree.analysis.fit_checks import checked
 from ptree.analysis.folds import assigned, groups_of
 from ptree.analysis.probability_scores import spherical_loss
 from ptree.arrays import Floats, Indices
 from ptree.data import Dataset, reweigh
-from ptree.data.dataset import require_dataset
-from ptree.data.ids import emptied, ids
 from ptree.errors import PtreeError
 from ptree.growing import Options, Progress, build
 from ptree.pruning import Cost, cost_complexity_path, recount
@@ -82,14 +80,6 @@ class Settings(NamedTuple, Generic[L]):
     min_branch_rows: float | None = None
     class_weight: ClassWeight[L] | None = None
     costs: Mapping[tuple[L, L], float] | None = None
-
-
-def checked(data: Dataset[L]) -> Dataset[L]:
-    """The table without its ids, unless `fit` must refuse it."""
-    require_dataset(data)
-    data = emptied(data, ids(data))
-    check_table(data)
-    return data
 
 
 def fit_checked(data: Dataset[L], settings: Settings[L], progress: Progress = None) -> Tree[L]:

@@ -62,8 +62,10 @@ def test_folds_that_cannot_keep_the_groups_whole_are_refused():
 def test_an_id_with_many_repeated_values_must_be_explained(spelling):
     frame = visits()
     frame["patient_id"] = frame.patient_id.map(spelling.format) if spelling != "{}" else frame.patient_id
-    with pytest.raises(ptree.PtreeError, match=r"'patient_id'.*--groups.*--features"):
-        ptree.fit(ptree.dataset(frame, "y"))
+    for rows in frame, frame[:120], frame[:80]:  # four visits each, two each, and two for a third of the patients
+        with pytest.raises(ptree.PtreeError, match=r"'patient_id'.*--groups.*--features"):
+            ptree.fit(ptree.dataset(rows, "y"))
+    assert ptree.fit(ptree.dataset(frame[:62], "y")).schema.left_out == ("patient_id",)
     assert ptree.fit(ptree.dataset(frame, "y", names=["patient_id", "pulse"])).schema.left_out == ()
 
 

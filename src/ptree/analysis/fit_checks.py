@@ -3,22 +3,28 @@
 import numpy as np
 
 from ptree.analysis.folds import equal_rows
-from ptree.data.dataset import Dataset
-from ptree.data.ids import has_id_name
+from ptree.data.dataset import Dataset, require_dataset
+from ptree.data.ids import emptied, has_id_name, ids
 from ptree.errors import PtreeError
+from ptree.tree.schema import L
 
 MANY_IDS = 20
 """A column such as `product_id` with fewer values is an ordinary category."""
+
+LEAST_REPEATED = 0.2
+"""If a smaller share of the rows have a repeated id, the column only tells rows apart, and it is left out."""
 
 MANY_CLASSES = 50
 LEAST_ROWS_PER_CLASS = 4
 """Many classes with fewer rows than this, on average, are ids or measurements."""
 
 
-def check_table(data: Dataset[object]) -> None:
-    """Refuse a table that `fit` would misread. Its ids must already be left out."""
+def checked(data: Dataset[L]) -> Dataset[L]:
+    """The table without its ids, unless `fit` would misread it."""
+    require_dataset(data)
     present = data.take(data.weights > 0)
     _check_classes(present)
+    data = emptied(data, ids(data))
     if present.groups is None:
         _check_repeated_ids(present)
         if _is_table_of_counts(data):
@@ -28,6 +34,7 @@ def check_table(data: Dataset[object]) -> None:
             )
     elif len(np.unique(present.groups)) == 1 < len(present):
         raise PtreeError("all the rows are in one group, so none can be held out; check --groups (groups= in Python)")
+    return data
 
 
 def _check_classes(data: Dataset[object]) -> None:
@@ -43,8 +50,9 @@ def _check_repeated_ids(data: Dataset[object]) -> None:
     """If `patient_id` marks a group, a tree that splits on it memorises the patients and still scores well."""
     for name, cells in zip(data.features, data.cells, strict=True):
         if has_id_name(name) and name not in data.chosen:
-            values = np.unique(cells[~np.isnan(cells)])
-            if len(values) >= MANY_IDS and not (values % 1).any():
+            values, rows = np.unique(cells[~np.isnan(cells)], return_counts=True)
+            repeats = rows[rows > 1].sum() >= LEAST_REPEATED * rows.sum()
+            if len(values) >= MANY_IDS and repeats and not (values % 1).any():
                 raise PtreeError(
                     f"column {name!r} looks like an id, but its {len(values):,} values repeat; if rows with one value "
                     "belong together, give it as --groups; if it is a feature, list it with the others in --features "

@@ -16,6 +16,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from ptree.analysis import cross_validate, rules
+from ptree.analysis.fit_checks import checked
 from ptree.analysis.folds import groups_of
 from ptree.cli import fit_report, remarks
 from ptree.cli.costs import add_class_weight_argument, add_costs_argument, read_class_weight, read_costs
@@ -24,7 +25,7 @@ from ptree.cli.inputs import add_file_arguments, check_paths, read_either
 from ptree.cli.output import note, write_output
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
-from ptree.fitting import Settings, checked, fit_checked
+from ptree.fitting import Settings, fit_checked
 from ptree.formats import to_text
 from ptree.progress import progress
 
