@@ -12,7 +12,7 @@ from scipy.stats import chi2_contingency
 from sklearn.ensemble import BaggingClassifier, GradientBoostingRegressor
 
 import ptree
-from examples.research import boosting
+from examples.research import boosting, causal
 from examples.research.bagging import bootstrap, out_of_bag
 from examples.research.chi_square import chi_square, p_value
 from examples.research.edit import ask_instead
@@ -135,6 +135,26 @@ def test_boosting_predicts_as_scikit_learn_does():
     assert not ptree.audit(trees[-1], data, boosting.SMALL).ok
 
 
+def test_the_causal_tree_takes_its_effects_from_the_other_half():
+    random = np.random.default_rng(1)
+    X, treated = random.normal(size=(600, 2)), random.random(600) < 0.5
+    outcome = 3 * treated * (X[:, 0] > 0) + random.normal(size=600)
+    tree = causal.honest_tree(causal.trial(X, treated, outcome), depth=1)
+    assert (tree.feature, tree.threshold) == ("x0", pytest.approx(0, abs=0.2))
+    for leaf, side in zip(tree.children, (X[:, 0] <= tree.threshold, X[:, 0] > tree.threshold), strict=True):
+        rows = side & (np.arange(600) % 2 == 1)
+        assert leaf.weight == rows.sum()
+        assert leaf.label == pytest.approx(outcome[rows & treated].mean() - outcome[rows & ~treated].mean())
+
+
+def test_recount_uses_a_learners_own_leaf_for_classes_too():
+    cart = ptree.learner(ptree.CART)
+    always_no = evolve(cart, leaf=lambda node: evolve(cart.leaf(node), label="no"))
+    tree = ptree.build(WEATHER, cart)
+    assert ptree.recount(tree, WEATHER, ptree.CART) == tree
+    assert ptree.recount(tree, WEATHER, always_no) == ptree.build(WEATHER, always_no) != tree
+
+
 LEARNERS = {
     "chi-square": chi_square(ptree.learner(ptree.CART), 0.05),
     "hellinger": HELLINGER,
@@ -162,6 +182,7 @@ def test_explain_audit_and_cross_validate_take_a_learner(learner):
 PRINTED = {
     "bagging": "50 trees, out of bag: ",
     "boosting": "100 rounds: mean squared error 0.0",
+    "causal": "chose depth 1;",
     "chi_square": "level 0.01: size 1,",
     "edit": "temperature <= 77: yes (3, 1 wrong)",
     "forest": "15 trees: ",

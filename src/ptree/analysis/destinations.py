@@ -1,4 +1,4 @@
-"""The leaves that rows reach. A leaf is named by its position in `leaves(tree)`, which is also that of its rule."""
+"""The leaves that rows reach. A leaf is named by its position in `leaves(tree)`, as is its rule."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -24,7 +24,7 @@ class LeafShares(NamedTuple):
 
 
 def leaf_indices(tree: Tree[object], X: Rows | Table | Dataset[object]) -> Indices:
-    """The leaf that each row reaches. A divided row gets the one with its largest share, or the first of those tied.
+    """The leaf that each row reaches. A divided row gets the leaf with its largest share, the first if tied.
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([[1], [2], [2], [2]], list("abbb")))

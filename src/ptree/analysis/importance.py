@@ -1,4 +1,4 @@
-"""How much each feature does to sort out the target."""
+"""How much each feature contributes to a tree."""
 
 from itertools import islice
 from math import fsum

@@ -49,7 +49,7 @@ class Turn(Generic[L_co]):
 
 @frozen
 class Reasons(Generic[L_co]):
-    """An answer, and every turn on the way to it, in the order of the printed tree."""
+    """An answer, and every turn that led to it, in the order of the printed tree."""
 
     label: L_co
     probabilities: tuple[float, ...]
@@ -59,13 +59,13 @@ class Reasons(Generic[L_co]):
     exact: frozenset[str] = field(repr=False)
     """The features whose thresholds print with every digit."""
     labels: Mapping[object, str] = field(repr=False, eq=False)
-    """The answer, and the labels of the leaves reached, in print."""
+    """How the answer and the labels of the reached leaves are printed."""
 
     def __str__(self) -> str:
         classes = self.schema.classes
         pairs = zip(classes, self.probabilities, strict=False)
-        odds = ", ".join(f"{show(label, classes)} {percent(p)}" for label, p in pairs if p)
-        answer = f"answer: {self.labels[self.label]}" + (f" ({odds})" if odds else "")
+        chances = ", ".join(f"{show(label, classes)} {percent(p)}" for label, p in pairs if p)
+        answer = f"answer: {self.labels[self.label]}" + (f" ({chances})" if chances else "")
         if self.schema.costs and self.probabilities:
             costs = zip(classes, expected_costs(np.array(self.probabilities), self.schema.costs), strict=True)
             listed = ", ".join(f"{show(label, classes)} {show_weight(cost)}" for label, cost in costs)
@@ -131,11 +131,11 @@ def why(tree: Tree[L], row: Row) -> Reasons[L]:
 
     turns = tuple(turn for first in turns_at(tree, 1.0, 0) for turn in preorder(first, turns_after))
     reached, label = [tree, *(turn.child for turn in turns)], predict_one(tree, row)
-    has_odds = not tree.schema.regression and all(node.counts for node in reached)
+    has_chances = not tree.schema.regression and all(node.counts for node in reached)
     asked = ((turn.surrogate or turn).test for turn in turns)
     exact = derived(tree, exact_features) | misleading_features(asked, cells, tree.schema)
     labels = _in_print(tree, [node.label for node in reached if isinstance(node, Leaf)], label)
-    return Reasons(label, predict_proba_one(tree, row) if has_odds else (), turns, tree.schema, exact, labels)
+    return Reasons(label, predict_proba_one(tree, row) if has_chances else (), turns, tree.schema, exact, labels)
 
 
 def _stand_in(node: Split[object], cells: Cells) -> StandIn | None:

@@ -100,16 +100,16 @@ class Rule(Generic[L_co]):
     """In the order in which the tree first asks about each feature."""
     leaf: Leaf[L_co]
     says: str | None = field(default=None, repr=False, eq=False)
-    """The label in print. How far a number is rounded depends on the other leaves."""
+    """The label as it is printed. How far a number is rounded depends on the other leaves."""
     place: tuple[Tree[L_co], int] | None = field(default=None, repr=False, eq=False)
-    """If the tree has surrogates, which no condition on one feature can state: the tree, and which leaf this is."""
+    """The tree and the position of this leaf. It is set only if the tree has surrogates, which no condition states."""
 
     @property
     def label(self) -> L_co:
         return self.leaf.label
 
     def matches(self, row: Row) -> bool:
-        """Does a row meet the conditions? One that the tree divides (rule 9.2) matches no rule; ask `why` about it."""
+        """Does a row meet the conditions? A row that the tree divides (rule 9.2) matches no rule; see `why`."""
         schema = self.leaf.schema
         cells = read_row(row, schema)
         if self.place:

@@ -23,8 +23,8 @@ from ptree.tree.schema import L, L_co
 from ptree.tree.traverse import by_depth
 
 Cost: TypeAlias = Literal["error", "gini", "entropy"] | ImpurityFunction
-"""What a leaf costs for each unit of its weight: its error, as Breiman has it, or an impurity of its classes. The error
-of a regression tree is its own impurity, and that of a tree with costs is their price."""
+"""What a leaf costs for each unit of its weight: its error, as in Breiman's book, or an impurity of its classes.
+The error of a regression tree is its own impurity. The error of a tree with costs is the mean cost of its mistakes."""
 
 Subtree: TypeAlias = tuple[float, int]
 """The cost of a subtree, and its number of leaves. Empty leaves are not counted (rule 13.1)."""
@@ -88,8 +88,8 @@ def costs_as_leaves(tree: Tree[L], cost: Cost) -> list[float]:
 
 def alpha_tolerance(tree: Tree[L], cost: Cost) -> float:
     """How near two alphas must be to tie. It scales with the costs (rules 8.1, 15.3 and 17.3)."""
-    prices = tree.schema.costs if cost == "error" else None
-    return TOLERANCE * (max(map(max, prices)) if prices else 1 if tree.impurity is None else tree.impurity)
+    matrix = tree.schema.costs if cost == "error" else None
+    return TOLERANCE * (max(map(max, matrix)) if matrix else 1 if tree.impurity is None else tree.impurity)
 
 
 def check_cost(cost: Cost, regression: bool = False) -> None:
@@ -120,7 +120,7 @@ class Link(NamedTuple):
     """A split, at the moment when it is the weakest link."""
 
     minus_alpha: float
-    """So that a heap gives the strongest first."""
+    """The alpha that cuts the split, negated so that a heap gives the strongest link first."""
     saving: float
     extra_leaves: int
     position: int
@@ -146,7 +146,7 @@ def cost_complexity_path(tree: Tree[L], cost: Cost = "error") -> tuple[AlphaStep
     is_split = splits(tree)
     tips = [costs[node] for node, filled in enumerate(have_rows(tree)) if filled and node not in is_split]
 
-    # The whole tree, and then one cut after another. Those whose links are tied make one step.
+    # Start from the whole tree, and make one cut after another. Cuts whose links are tied make one step.
     alpha, whole, leaves = 0.0, fsum(tips), len(tips)
     steps, prune = [], partial(prune_cost_complexity, tree, cost=cost)
     for weakest in weakest_links(tree, costs):
@@ -158,16 +158,16 @@ def cost_complexity_path(tree: Tree[L], cost: Cost = "error") -> tuple[AlphaStep
 
 
 def weakest_links(tree: Tree[L], costs: list[float]) -> list[Link]:
-    """The splits that a rising alpha cuts, in order. Any other goes with a split above it.
+    """The splits that a rising alpha cuts, in order. Every other split disappears when a split above it is cut.
 
-    To look for the weakest link again and again would be quadratic, so one pass up the tree finds when each falls.
+    Searching for the weakest link after every cut would take quadratic time, so one pass up the tree finds all.
     """
     filled = have_rows(tree)
     heaps: list[Heap] = [[] for _ in costs]
     for node, children in reversed(splits(tree).items()):
         heap = heaps[node] = _merged(heaps[children])
         saving, extra_leaves = costs[node] - fsum(costs[children]), sum(filled[children]) - 1
-        # The splits below with stronger links still stand when this one falls, so they fall with it.
+        # A split below with a stronger link is still there when this split is cut, so its saving is lost too.
         while heap and -heap[0][0] > link(saving, extra_leaves):
             _, its_saving, its_leaves, _ = heappop(heap)
             saving, extra_leaves = saving + its_saving, extra_leaves + its_leaves

@@ -3,7 +3,7 @@
 Nodes are numbered in the order of `by_depth`, so the root is 0 and the children of a split lie side by side.
 """
 
-from __future__ import annotations  # or those of `rebuilt` are worked out at every call
+from __future__ import annotations  # or the annotations of `rebuilt` are evaluated at every call
 
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeAlias, TypeVar

@@ -56,7 +56,7 @@ def recounted(
 
 
 def training_data(data: Dataset[object], tree: Tree[L]) -> Dataset[L]:
-    """The rows under the tree's very schema: a value that it does not list is missing, and such a class is refused."""
+    """The rows under the tree's own schema. A value that the tree lacks becomes missing, and a new class is refused."""
     require_tree(tree)
     rows, schema = align(data, tree.schema), tree.schema
     if schema.regression:

@@ -214,15 +214,19 @@ def measurer(tree: Tree[object], measure: Measure | None, data: Dataset[object] 
         # of the policies that keep them whole count them (rule 16), and a tree does not say which one it grew under.
         at = None if table is None else rows_at(place)
         if table is None:
-            has_gaps = node.missing is not None or any(count % 1 for child in node.children for count in child.counts)
+            has_missing = node.missing is not None or any(
+                count % 1 for child in node.children for count in child.counts
+            )
         elif cast(Split[object], tree).missing is not None:
-            has_gaps = any(map(isnan, table.cells[table.schema.position(node.feature), list(at.rows) if at else ...]))
+            has_missing = any(
+                map(isnan, table.cells[table.schema.position(node.feature), list(at.rows) if at else ...])
+            )
         else:
             if not isclose(fsum(table.weights if at is None else at.weights), node.weight, rel_tol=1e-6):
                 raise PtreeError("the gains need the rows that the tree was grown on, but the data has others")
             return "gain", gain(table, node.test, at, name)
         remainder = fsum(child.weight / node.weight * impurity(child) for child in node.children)
-        return "decrease" if has_gaps else "gain", impurity(node) - remainder
+        return "decrease" if has_missing else "gain", impurity(node) - remainder
 
     def written(number: float) -> str:
         return show_apart([number])[number] if own else f"{round(number, 3) + 0.0:.3f}"
