@@ -3,9 +3,9 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Literal, NamedTuple, Protocol, TypeAlias, TypeVar, get_args
+from typing import Literal, NamedTuple, Protocol, TypeAlias, TypeVar, cast, get_args
 
-from attrs import evolve, frozen
+from attrs import evolve, field, frozen
 
 from ptree.arrays import Floats
 from ptree.data.dataset import Dataset
@@ -47,6 +47,11 @@ class MakeLeaf(Protocol):
     def __call__(self, node: Node[L], /) -> Leaf[L]: ...
 
 
+def _as_leaf_step(step: MakeLeaf | Callable[[Node[float]], Leaf[object]]) -> MakeLeaf:
+    """Lets a type checker accept a `leaf` step that is written for numeric targets only."""
+    return cast(MakeLeaf, step)
+
+
 class Prepare(Protocol):
     def __call__(self, data: Dataset[L], /) -> Dataset[L]: ...
 
@@ -74,8 +79,8 @@ class Learner:
     """The one to take, of all the node's scored candidates, or `None` for a leaf."""
     partition: Partition
     """The node below each branch of a test, or `None` where no row goes."""
-    leaf: MakeLeaf
-    """What a leaf with a node's rows says."""
+    leaf: MakeLeaf = field(converter=_as_leaf_step)
+    """The leaf for a node's rows. For a numeric target it may be a function from `Node[float]` to `Leaf[float]`."""
     prepare: Prepare
     """The table as the learner sees it. Raises `PtreeError` if it cannot take it."""
     max_leaves: int | None = None

@@ -40,16 +40,22 @@ class Node(Generic[L_co]):
     """
 
     data: Dataset[L_co]
+    """The whole table that the tree is grown on. In cross-validation, that can be only some of the caller's rows."""
     rows: Indices = Factory(lambda node: node.data.weights.nonzero()[0], takes_self=True)
+    """The positions of the node's rows in `data`. To look up a column that is not a feature, use `extra`."""
     weights: Floats = Factory(lambda node: node.data.weights[node.rows], takes_self=True)
+    """The weight of each of `rows` here. A row that was divided has only a fraction of its weight (rule 6.2)."""
     depth: int = 0
+    """The root is at depth 0."""
     trail: Trail = field(default=None, repr=False)
+    """The tests and branches that led here. `path` and `tested` are read from it."""
 
     targets: Indices | Floats = field(init=False, repr=False)
     """Each row's position among the classes, or its number."""
     counts: Floats = field(init=False)
     """The weight of each class. A numeric target has one class; under Poisson two, the zeros and the rest."""
     weight: float = field(init=False)
+    """The sum of `weights`."""
     size: float = field(init=False)
     """The number of rows, where a divided row counts its fraction (rule 7.2)."""
     moments: Moments | None = field(init=False, repr=False)
