@@ -7,8 +7,9 @@ list of its parent. Each further level of nesting then needs twice as many leave
 from typing import NamedTuple, TypeAlias
 
 from ptree.data.moments import iso_text
-from ptree.export.conditions import Syntax, is_divided, missing_branch, takes
+from ptree.export.conditions import Syntax, branch_conditions, is_divided, missing_branch
 from ptree.tree.nodes import Leaf, Split, ThresholdSplit, Tree
+from ptree.tree.schema import Continuous
 from ptree.tree.traverse import by_depth
 
 PLAIN_DEPTH = 8
@@ -47,18 +48,21 @@ def choices(tree: Tree[object], syntax: Syntax) -> Outcome:
             deepest = max(reversed(range(len(needs))), key=needs.__getitem__)
             if missing_branch(node) is None:
                 arms.append(Arm(is_divided(node, syntax), Divided(node)))
-            arms += [arm(node, branch, level) for branch in range(len(needs)) if branch != deepest]
+            arms += arms_of(node, level, without=deepest)
             node = node.children[deepest]
         if isinstance(node, Leaf):
             return [*arms, Arm(None, node)]
-        last = len(node.children) - 1
-        arms += [arm(node, branch, level) for branch in range(last)]
+        *first, last = arms_of(node, level)
         if missing_branch(node) is None:
-            return [*arms, arm(node, last, level), Arm(None, Divided(node))]
-        return [*arms, Arm(None, outcome(node.children[last], level + 1))]
+            return [*arms, *first, last, Arm(None, Divided(node))]
+        return [*arms, *first, Arm(None, last.outcome)]
 
-    def arm(split: Split[object], branch: int, level: int) -> Arm:
-        return Arm(takes(split, branch, syntax), outcome(split.children[branch], level + 1), _date(split))
+    def arms_of(split: Split[object], level: int, without: int | None = None) -> list[Arm]:
+        return [
+            Arm(condition, outcome(split.children[branch], level + 1), _date(split))
+            for branch, condition in enumerate(branch_conditions(split, syntax))
+            if branch != without
+        ]
 
     return outcome(tree, 0)
 
@@ -80,6 +84,7 @@ def _measures(tree: Tree[object]) -> tuple[dict[int, int], dict[int, int]]:
 
 
 def _date(split: Split[object]) -> str:
-    dates = getattr(split.schema[split.feature], "dates", None)
-    is_date = dates and isinstance(split, ThresholdSplit) and abs(split.threshold) < 1e12
-    return iso_text(split.threshold, dates) if is_date else ""  # type: ignore[union-attr, arg-type]
+    feature = split.schema[split.feature]
+    if isinstance(split, ThresholdSplit) and isinstance(feature, Continuous) and feature.dates:
+        return iso_text(split.threshold, feature.dates) if abs(split.threshold) < 1e11 else ""
+    return ""

@@ -6,7 +6,7 @@ from sys import float_info
 from typing import Protocol
 
 from ptree.tree.nodes import Split
-from ptree.tree.questions import Test, ThresholdTest
+from ptree.tree.questions import Surrogate, Test, ThresholdTest
 from ptree.tree.schema import Schema, Value
 
 
@@ -33,30 +33,36 @@ def missing_branch(split: Split[object]) -> int | None:
 
 
 def branch_shares(split: Split[object]) -> list[float]:
-    """Each branch's share of a divided row (rule 9.2). The list is empty if the tree has no counts to divide by."""
+    """Each branch's share of a divided row (rule 9.2). All are 0 if the tree has no counts to divide by."""
     weights = [child.weight for child in split.children]
     total = fsum(weights)
-    return [weight / total for weight in weights] if total else []
+    return [weight / total if total else 0.0 for weight in weights]
 
 
-def takes(split: Split[object], branch: int, syntax: Syntax) -> str:
-    """The condition under which a row takes this branch whole."""
-    test, schema, takes_missing = split.test, split.schema, missing_branch(split) == branch
-    own = _leads_to(test, [branch], syntax)
-    if not split.surrogates:
-        ways = [own, _unplaced(test, schema, syntax)] if takes_missing else [own]
-        return syntax.either([way for way in ways if way != syntax.truth(False)] or ways)
-    cases = [(_placed(test, schema, syntax), own)]
-    for surrogate in split.surrogates:  # rule 9.5
-        leading = [each for each, target in enumerate(surrogate.branches) if target == branch]
-        cases.append((_placed(surrogate.test, schema, syntax), _leads_to(surrogate.test, leading, syntax)))
-    return syntax.first_of(cases, syntax.truth(takes_missing))
+def branch_conditions(split: Split[object], syntax: Syntax) -> list[str]:
+    """For each branch, the condition under which a row takes it whole."""
+    test, schema, missing = split.test, split.schema, missing_branch(split)
+    conditions = [_leads_to(test, [branch], syntax) for branch in range(test.width)]
+    if split.surrogates:  # rule 9.5: the first test that can place the row decides
+        placed = [_placed(each, schema, syntax) for each in (test, *(other.test for other in split.surrogates))]
+        for branch, own in enumerate(conditions):
+            answers = [own, *(_leads_to(other.test, _leading(other, branch), syntax) for other in split.surrogates)]
+            conditions[branch] = syntax.first_of([*zip(placed, answers, strict=True)], syntax.truth(branch == missing))
+    elif missing is not None:
+        known = [] if conditions[missing] == syntax.truth(False) else [conditions[missing]]
+        conditions[missing] = syntax.either([*known, _unplaced(test, schema, syntax)])
+    return conditions
 
 
 def is_divided(split: Split[object], syntax: Syntax) -> str:
     """The condition under which a row is divided among the branches, for a split that has no `missing_branch`."""
     tests = split.test, *(surrogate.test for surrogate in split.surrogates)
     return syntax.both([_unplaced(test, split.schema, syntax) for test in tests])
+
+
+def _leading(surrogate: Surrogate, branch: int) -> list[int]:
+    """The surrogate's own branches that lead to this branch of its split."""
+    return [own for own, target in enumerate(surrogate.branches) if target == branch]
 
 
 def _leads_to(test: Test, branches: Collection[int], syntax: Syntax) -> str:

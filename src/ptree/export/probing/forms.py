@@ -39,7 +39,11 @@ class Form:
         if self.dtype not in (None, "float32", "float64"):
             raise PtreeError(f"dtype must be 'float32' or 'float64', not {self.dtype!r}")
         if isinstance(data := self.X, Dataset):
-            self.X = [dict(zip(data.features, row, strict=True)) for row in data.rows] if data.named else data.rows
+            columns = [
+                values_of(*each, example=date.min) for each in zip(data.schema.features, data.cells, strict=True)
+            ]
+            rows = list(zip(*columns, strict=True))
+            self.X = [dict(zip(data.features, row, strict=True)) for row in rows] if data.named else rows
         elif isinstance(self.X, np.ndarray) and self.X.dtype.names:
             self.X = [dict(zip(self.X.dtype.names, row, strict=True)) for row in self.X.tolist()]
         elif hasattr(self.X, "__next__"):
@@ -71,7 +75,7 @@ class Form:
             return cast(Rows, frame_like(X, columns, size))
         if isinstance(X, np.ndarray) and X.dtype.kind in "biuf":
             dtype = "float32" if "float32" in self.dtypes else "float64"
-            return np.array([np.array(each, dtype) for each in columns.values()]).reshape(-1, size).T.copy()
+            return np.array([np.array(each, dtype) for each in columns.values()]).reshape(len(columns), size).T.copy()
         listed = [self._listed(each) for each in columns.values()]
         rows = list(zip(*listed, strict=True)) if listed else [()] * size
         if isinstance(X, np.ndarray):

@@ -6,7 +6,7 @@ from attrs import frozen
 
 from ptree.export.choices import Divided, Outcome, choices
 from ptree.export.columns import stored
-from ptree.export.conditions import branch_shares, takes
+from ptree.export.conditions import branch_conditions, branch_shares
 from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.schema import Continuous, Schema, Value
 
@@ -82,10 +82,10 @@ def tables(nodes: Sequence[Tree[object]], numbers: dict[int, int]) -> str:
         if isinstance(node, Leaf):
             leaves.append(f"    {number}: {(node.label,) if node.schema.regression else _probabilities(node)!r},")
             continue
-        shares, syntax = branch_shares(node) or [0.0] * len(node.children), PythonSyntax(node.schema)
+        shares, syntax = branch_shares(node), PythonSyntax(node.schema)
         branches = [
-            f"        (lambda row: {takes(node, branch, syntax)}, {numbers[id(child)]}, {shares[branch]!r}),"
-            for branch, child in enumerate(node.children)
+            f"        (lambda row: {condition}, {numbers[id(child)]}, {share!r}),"
+            for condition, child, share in zip(branch_conditions(node, syntax), node.children, shares, strict=True)
         ]
         splits += [f"    {number}: [", *branches, "    ],"]
     about_splits = "# For each branch of each split: its condition, its child, and its share of a divided row."

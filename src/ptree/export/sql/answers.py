@@ -69,8 +69,11 @@ class Answers:
     def _number(self, position: int, number: Callable[[Leaf[object]], float]) -> Term:
         """One tree's number, or its probability of one class."""
         tree, query = trees_of(self.model)[position], self.query
+        divides = bool(tree.counts) and can_divide(tree)
+        if divides and not tree.schema.regression:  # the sum alone is shorter, as it skips the leaves that say 0
+            return blend(tree, number, self.syntax, query)
         whole = case(self._outcomes[position], lambda leaf: query.number(number(leaf)), query)
-        if not can_divide(tree):
+        if not divides:
             return whole
         parts = [query.with_room(each, 2) for each in (whole, blend(tree, number, self.syntax, query))]
         body = f"\n{parts[0].text},\n-- A row with a missing value is divided among the branches.\n{parts[1].text}"

@@ -51,6 +51,8 @@ class Dialect:
     """The longest chain of additions to write in one step."""
     max_columns: int
     max_steps: int
+    advice: tuple[str, ...] = ()
+    """Lines for the header of a large model."""
 
     def quoted(self, name: str) -> str:
         """The name of a column or a table."""
@@ -112,6 +114,7 @@ def _duckdb_number(number: float) -> str:
     return repr(number) if "e" in repr(number) else f"{number!r}e0"
 
 
+@lru_cache(maxsize=4096)
 def _sqlite_number(number: float) -> str:
     """SQLite can misread a decimal that lies almost halfway between two floats, or that is very near zero."""
     if 0 < abs(number) < 1e-280:
@@ -145,6 +148,7 @@ POSTGRES = Dialect(
     max_terms=500,
     max_columns=1664,
     max_steps=20,  # the planner's memory grows with the cube of their number
+    advice=("Run SET jit = off first. On a large table, PostgreSQL can take minutes to compile a query of this size.",),
 )
 
 SQLITE = Dialect(
@@ -185,7 +189,7 @@ DUCKDB = Dialect(
     name_bytes=None,
     ignores_case=True,
     max_nesting=100,  # an expression and the steps before it may be 1,000 levels deep in all
-    max_terms=50,
+    max_terms=20,  # planning takes time with the square of a chain's length
     max_columns=10_000,
     max_steps=200,
 )

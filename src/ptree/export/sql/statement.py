@@ -65,16 +65,17 @@ def to_sql(
     query = Query(database, taken=set(map(database.name_as_read, parts)))
     syntax = _read_features(features, model.schema, query)
     outputs = []
-    for name in kept:
-        column = query.new_name("kept")
+    for number, name in enumerate(kept, 1):
+        column = query.new_name(f"kept_{number}")
         query.steps[0].append(f"source.{database.quoted(name)} AS {column}")
         outputs.append(f"{column} AS {database.quoted(name)}")
     answers = Answers(model, syntax, query)
     terms = answers.probabilities() if probabilities else [answers.prediction()]
     outputs += [f"{indented(term.text)} AS {database.quoted(name)}" for term, name in zip(terms, results, strict=True)]
 
-    fenced = len(query.steps) > 1 or sum(map(size, trees_of(model))) > SMALL_TREE
-    comments = "".join(f"-- {line}\n" for line in [*header(model, features, TYPE_NAMES), MISSING_VALUES])
+    is_large = sum(map(size, trees_of(model))) > SMALL_TREE
+    lines = [*header(model, features, TYPE_NAMES), MISSING_VALUES, *(database.advice if is_large else ())]
+    comments, fenced = "".join(f"-- {line}\n" for line in lines), is_large or len(query.steps) > 1
     return comments + query.text(".".join(map(database.quoted, parts)), outputs, fenced) + "\n"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from attrs import frozen
 
 from ptree.export.choices import Divided, Outcome
-from ptree.export.conditions import branch_shares, is_divided, missing_branch, takes
+from ptree.export.conditions import branch_conditions, branch_shares, is_divided, missing_branch
 from ptree.export.sql.dialects import Dialect
 from ptree.export.sql.query import Query, Term, around, brackets_for, indented, total
 from ptree.tree.nodes import Leaf, Tree
@@ -85,22 +85,21 @@ def blend(tree: Tree[object], number: Callable[[Leaf[object]], float], syntax: S
 
     def combine(node: Tree[object], below: tuple[Term, ...]) -> Term:
         if isinstance(node, Leaf):
-            return query.number(number(node) if node.schema.regression or node.weight or node.inherited else 0.0)
-        can_divide = missing_branch(node) is None
-        divided, shares = is_divided(node, syntax) if can_divide else "", branch_shares(node) if can_divide else []
+            return query.number(number(node))
+        if all(term == zero for term in below):
+            return zero
+        divides = missing_branch(node) is None
+        divided, shares = (is_divided(node, syntax), branch_shares(node)) if divides else ("", [0.0] * len(below))
         terms = []
-        if can_divide and not shares:  # without counts there is no answer
-            terms.append(Term(f"CASE WHEN {divided} THEN NULL ELSE {zero.text} END", 2))
-        room = 2 + brackets_for(len(below))
-        for branch, term in enumerate(below):
-            if term == zero:
+        for condition, child, share in zip(branch_conditions(node, syntax), below, shares, strict=True):
+            if child == zero:
                 continue
-            condition, term = takes(node, branch, syntax), query.with_room(term, room)
-            if shares and shares[branch]:
-                share = f"CASE WHEN {divided} THEN {query.number(shares[branch]).text} ELSE 1 END"
-                condition, term = syntax.either([condition, divided]), query.product(term, f"* {share}", shares[branch])
+            term = query.with_room(child, 2 + brackets_for(len(below)))
+            if share:
+                factor = f"* CASE WHEN {divided} THEN {query.number(share).text} ELSE 1 END"
+                condition, term = syntax.either([condition, divided]), query.product(term, factor, share)
             body = indented(f"\n{term.text}") if term.nesting <= INDENTED_NESTING else f"\n{term.text}"
             terms.append(around(f"CASE WHEN {condition} THEN{body}\nELSE 0 END", [term], nesting=2))
-        return total(terms) if terms else zero
+        return total(terms)
 
     return fold(tree, combine)
