@@ -6,7 +6,7 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-SECTIONS = ("build", "large", "small", "options", "peers", "predict", "scale", "hard", "interfaces")
+SECTIONS = ("build", "large", "small", "options", "peers", "predict", "scale", "hard", "interfaces", "exports")
 
 # One thread each. These are read when the libraries load.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", POLARS_MAX_THREADS="1")
