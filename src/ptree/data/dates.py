@@ -15,8 +15,8 @@ from ptree.tree.schema import Continuous
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _CLOCK = re.compile(
-    r"(?:^|[ t]|, | at )((?:[01]?[0-9]|2[0-3])(?::[0-9]{2}(?::[0-9.]+)?|(?= ?[ap]\.?m))(?: ?[ap]\.?m\.?)?)"
-    r" ?(?:z|utc|gmt)?([-+][0-9]{2}:?(?:[0-9]{2})?)?$"
+    r"(?:^|[ t]|, | at )([01]?[0-9]|2[0-3])(?:(:[0-9]{2})(?::([0-5][0-9](?:\.[0-9]+)?))?|(?= ?[ap]\.?m))"
+    r"( ?[ap]\.?m\.?)? ?(?:z|utc|gmt)?([-+][0-9]{2}:?(?:[0-9]{2})?)?$"
 )
 _ANY_ORDER = re.compile(r"([0-9]{1,2})([-/.]) ?([0-9]{1,2})\2 ?([0-9]{1,2}|[0-9]{4})")
 # dateutil also makes dates of `May`, `1st` and `10-19`, so it is given only texts that have a year and a month.
@@ -45,7 +45,7 @@ def _rewritten(text: str) -> str:
     return f"{found[1]} {_full_year(found[2])}" if (found := re.fullmatch(short_year, text)) else text
 
 
-@lru_cache(maxsize=2**17)
+@lru_cache(maxsize=2**16)
 def _parsed(text: str) -> float | None:
     with suppress(ValueError):  # for ISO's spelling, this is twenty times as quick, and it knows ISO's weeks
         return seconds(datetime.fromisoformat(text))
@@ -82,8 +82,11 @@ def meanings(text: str) -> dict[str, float]:
         return {} if (moment := _parsed(text)) is None else {CLEAR: moment}
     if not (clock := _CLOCK.search(text := text.lower())):
         return _days(text)
-    if (since_midnight := _parsed(f"1970-01-01 {clock[1]}{clock[2] or ''}")) is None:
+    # A column has few different days and minutes, so each is parsed once, and the seconds are added.
+    hour, minute, second, half, zone = clock.groups("")
+    if (since_midnight := _parsed(f"1970-01-01 {hour}{minute}{half}{zone}")) is None:
         return {}
+    since_midnight += float(second or 0)
     days = _days(text[: clock.start()]) if clock.start() else {TIME_OF_DAY: 0.0}
     return {spelling: day + since_midnight for spelling, day in days.items()}
 

@@ -12,7 +12,7 @@ from attrs import evolve
 from ptree.data.columns import BARE, EXACT_INTEGERS, Coded, Column, Numbers, Places, as_coded, as_numbers
 from ptree.data.dates import read_dates
 from ptree.data.doubts import Doubt, Fix
-from ptree.data.quantities import DATE, any_number, first_mark, marks_shown, measure, read_amounts, standard
+from ptree.data.quantities import DATE, any_number, first_mark, measure, read_amounts, standard
 from ptree.data.spelling import MISSING, tidy
 from ptree.data.texts import pack
 from ptree.tree.notation import DAY, TIME_OF_DAY, Mark
@@ -88,7 +88,7 @@ def _read_cells(cells: Sequence[str], places: Places, like: Continuous | None) -
         # Between commas, or among mostly whole numbers, 4,6 may be a list of two numbers.
         few_commas = 3 * sum("," in cell for cell in cells) < len(cells)
         if places.separator == "," or (places.separator is None and few_commas):
-            cell = marks_shown(cells).get(",", cells[0])
+            cell = next((each for each in cells if first_mark([each])), cells[0])
             raise Doubt(cell, "could be a number or a list", Fix("decimal", ", if it has a decimal comma"))
     return values, evolve(written, decimal=settings.decimal or written.decimal)
 

@@ -15,7 +15,6 @@ from ptree.data.dates import meanings
 from ptree.data.doubts import Doubt, ambiguous
 from ptree.data.spelling import seems_missing
 from ptree.data.texts import Texts, pack
-from ptree.data.values import shown
 from ptree.tree.notation import Mark, unit_name
 from ptree.tree.schema import Continuous
 
@@ -30,7 +29,7 @@ _REPEATS = 3
 # Typographic minus signs, spaces and apostrophes, and the full-width forms that Chinese keyboards type.
 _TO_ASCII = str.maketrans("−–\u00a0\u202f\u2009’０１２３４５６７８９．，＋－％￥", "--   '0123456789.,+-%¥")
 
-THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
+_THOUSANDS_OR_DECIMAL = re.compile(r"[+-]?[1-9][0-9]{0,2}[.,][0-9]{3}")
 _MONEY = "[$£¥฿₠-₿]"
 _ISO = "USD|EUR|GBP|CHF|CNY|JPY|INR|CAD|AUD|NZD|HKD|SGD|SEK|NOK|DKK|PLN|CZK|HUF|RUB|BRL|MXN|ZAR|KRW|AED"
 _CURRENCY = rf"[A-Z]{{0,2}}{_MONEY}|{_ISO}|RMB|Rs\.?|Rp\.?|kr\.?"
@@ -76,18 +75,16 @@ def any_number(cell: str) -> str | None:
     return standard(cell, ".") or standard(cell, ",")
 
 
-def marks_shown(cells: Iterable[str]) -> dict[Mark, str]:
-    """For each decimal mark, the first cell that is a number under that mark alone."""
-    marks: dict[Mark, str] = {}
+def first_mark(cells: Iterable[str]) -> Mark | None:
+    """The decimal mark of the first cell that is a number under only one of the two marks.
+
+    >>> first_mark(["7", "1.234", "1,5"]), first_mark(["7", "1.234"])
+    (',', None)
+    """
     for cell in cells:
         if not cell.isdecimal() and (point := bool(standard(cell, "."))) != bool(standard(cell, ",")):
-            marks.setdefault("." if point else ",", cell)
-    return marks
-
-
-def first_mark(cells: Iterable[str]) -> Mark | None:
-    """The decimal mark of the first cell that shows one."""
-    return next((mark for cell in cells if not cell.isdecimal() for mark in marks_shown([cell])), None)
+            return "." if point else ","
+    return None
 
 
 def from_text(name: str, text: Texts, markers: Collection[str], decimal: Mark | None, separator: str) -> Column:
@@ -204,17 +201,16 @@ def read_amounts(
             raise Doubt(cell, f"has {_in_words(each[1])}, but {theirs} {_in_words(unit)}")
         numbers.append(each[0])
 
-    if len(marks := marks_shown(numbers)) > 1:
-        comma, point = (cells[numbers.index(marks[mark])] for mark in (",", "."))
-        raise Doubt(comma, f"has a decimal comma, but {shown(point)} has a decimal point")
-    open_numbers = list(filter(THOUSANDS_OR_DECIMAL.fullmatch, (each.translate(_TO_ASCII) for each in numbers)))
-    example = next((each for each in open_numbers if "," in each), open_numbers[0] if open_numbers else "")
-    if not (mark := decimal_mark(example, next(iter(marks), None), unit)):
-        cell = next(cell for cell, number in zip(cells, numbers, strict=True) if number.translate(_TO_ASCII) == example)
-        raise ambiguous(cell, "decimal", {mark: str(standard(example, mark)) for mark in MARKS})
+    unclear = [each for each in numbers if len(each) < 9 and _THOUSANDS_OR_DECIMAL.fullmatch(each.translate(_TO_ASCII))]
+    example = max(unclear, key=lambda each: "," in each, default="")
+    if not (mark := decimal_mark(example, first_mark(numbers), unit)):
+        raise ambiguous(
+            cells[numbers.index(example)], "decimal", {each: str(standard(example, each)) for each in MARKS}
+        )
     texts = [standard(number, mark) for number in numbers]
     if None in texts:
-        raise Doubt(cells[texts.index(None)], f"is no number if the decimal mark is {mark!r}; correct it or --decimal")
+        problem = f"is not a number with the decimal mark {mark!r}, which the other cells or --decimal give"
+        raise Doubt(cells[texts.index(None)], problem)
     matters = mark == "," or any("," in number for number in numbers)
     written = Continuous("", None if unit == "{}" or set(units) == {"{}"} else unit, decimal=mark if matters else None)
     return [float(text) for text in texts if text], written

@@ -8,8 +8,11 @@ from unicodedata import normalize
 MISSING = frozenset({"", "?", "NA", "NaN", "nan"})
 """The markers, unless the user names others."""
 
-RARE = 5
+_USUAL = 4
 """A spelling is the usual one if it comes this many times as often as all its variants together."""
+
+_LONG_COLUMN = 50
+"""In a column of at least this many rows, a word that comes once or twice is a slip, unless many words are."""
 
 _OF_OTHER_PROGRAMS = re.compile(r"n/a|N/[Aa]|n\.a\.|N\.A\.|na|NAN|null|NULL|Null|<NA>|NaT|\\N|？|#N/?A|#[A-Z/0]+[!?]")
 _DASH = re.compile(r"[-–—－]+")
@@ -48,16 +51,21 @@ def twins_among(counts: Counter[str]) -> dict[str, str]:
 
 
 def rare_among(twins: Mapping[str, str], counts: Counter[str]) -> dict[str, str]:
-    """The twins that are slips: a spelling's twins together come far less often than it does.
+    """The twins that are rare, beside their usual spelling or in a long column of words.
 
     >>> counts = Counter({"North": 12, "north": 1, "AABB": 9, "aabb": 4})
     >>> rare_among(twins_among(counts), counts)
     {'north': 'North'}
     """
-    others: Counter[str] = Counter()
+    variants: Counter[str] = Counter()
     for cell, usual in twins.items():
-        others[usual] += counts[cell]
-    return {cell: usual for cell, usual in twins.items() if RARE * others[usual] <= counts[usual]}
+        variants[usual] += counts[cell]
+    few = 2 if counts.total() >= max(_LONG_COLUMN, _USUAL * variants.total()) else 0
+    return {
+        cell: usual
+        for cell, usual in twins.items()
+        if _USUAL * variants[usual] <= counts[usual] or (counts[cell] <= few and any(map(str.isalpha, cell)))
+    }
 
 
 def likely_slip(twins: Mapping[str, str], case_counts: bool = False) -> tuple[str, str] | None:

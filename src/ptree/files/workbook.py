@@ -79,11 +79,13 @@ def read_workbook(content: bytes, places: Places) -> Sheet:
 
 def _cell(cell: object) -> object:
     """A number, a date, a boolean or a text. An error, such as #DIV/0!, is its text, and a duration is its seconds."""
+    if isinstance(cell, str):
+        return cell.replace("\0", "").strip()
     if isinstance(cell, float):
         return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
     if isinstance(cell, timedelta):
         return cell.total_seconds()
-    return cell if isinstance(cell, int | date | time) else tidy(str(getattr(cell, "value", cell)).replace("\0", ""))
+    return cell if isinstance(cell, int | date | time) else str(getattr(cell, "value", cell))
 
 
 def _column(name: str, cells: list[object], places: Places) -> Column | None:
@@ -95,7 +97,8 @@ def _column(name: str, cells: list[object], places: Places) -> Column | None:
         return column(name, [None if cell == "" else cell for cell in cells], places)
     # Among other cells, a number stays a number. A date is written as ISO does, which has only one meaning.
     mixed = [
-        cell if type(cell) in (int, float) else str(cell).upper() if type(cell) is bool else str(cell) for cell in cells
+        cell if type(cell) in (int, float) else str(cell).upper() if type(cell) is bool else tidy(str(cell))
+        for cell in cells
     ]
     return Coded(name, tuple(mixed), np.arange(len(mixed))).replaced(mixed)
 
