@@ -97,7 +97,7 @@ def test_a_quantity_never_becomes_a_category(cell, others):
         ('x;y\n1,5;"a\n2,5;b\n3,5;b\n', ["line 2", "quote"]),
         ("x;z;y\n1,5;a\n2,5;b\n3,5;b\n", ["line 2", "2 cells separated by ';'"]),
         ("x,y\n1,a\0\n", ["NUL"]),
-        (column("1,5", "2.5", separator=";"), ["line 2", "'2.5'", "decimal comma"]),
+        (column("1,5", "2.5", separator=";"), ["line 3", "'2.5'", "decimal mark ','"]),
         (column("12 kg", "7 kg", "3 lb"), ["line 4", "the unit 'lb'"]),
         (column(1, 2, "$5"), ["line 4", "the unit '$'"]),
         (column(1, 2, "2024-01-31"), ["line 4", "bare number"]),
