@@ -37,7 +37,7 @@ OTHER_SIZES = {
 }
 """Each constant that must not change a result, and the values to try besides its own."""
 
-NOT_SIZES = {"ALWAYS_ENUMERATED", "MOST_SURROGATES", "BITS", "POINT", "NO_BRANCH", "ROWS", "RESIDUALS"}
+NOT_SIZES = {"ALWAYS_ENUMERATED", "MOST_SURROGATES", "BITS", "FEATURE_BITS", "POINT", "NO_BRANCH", "ROWS", "RESIDUALS"}
 """The other whole-number constants, apart from the limits: they belong to the specification or to a number format."""
 
 MODULES = [

@@ -3,6 +3,7 @@
 import random
 
 import attrs
+import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
@@ -87,3 +88,18 @@ def test_the_command_reports_its_counts(capsys):
     report = capsys.readouterr().out
     assert "4 tables compared" in report
     assert "1 skipped" in report
+
+
+@pytest.mark.parametrize("policy", ["divide", "learned", "surrogate"])
+@pytest.mark.parametrize("pools", [[tables.fractions], [tables.fractions, tables.words]], ids=["numbers", "mixed"])
+@pytest.mark.parametrize("batch", [7, 64, 2**14])
+def test_the_trees_of_an_ensemble_answer_together_as_they_do_alone(policy, pools, batch):
+    rng = random.Random(batch)
+    data = tables.table(rng, 20, [kind(rng, 6) for kind in pools * 2], 3, [1], 0.2)
+    options = [attrs.evolve(ptree.CART, missing_policy=policy, max_depth=depth) for depth in (3, 0, 1, 9, 2)]
+    forest = ptree.Ensemble(tuple(ptree.build(data, each) for each in options), data.schema)
+    documents = [naive_tree(tree) for tree in forest.trees]
+    for X in data.rows, [row for row in data.rows if None not in row]:
+        expected = [np.mean([naive.predict_proba(tree, row) for tree in documents], axis=0) for row in X]
+        with sizes.resized({"BATCH": batch}):
+            assert ptree.predict_proba(forest, X) == pytest.approx(np.array(expected, float), rel=1e-12)

@@ -6,21 +6,24 @@ from typing import Generic, NamedTuple
 
 import numpy as np
 
-from ptree.arrays import Floats, Indices
+from ptree.arrays import Floats, Indices, Mask
 from ptree.engine.routes import Cells, routes_of
 from ptree.engine.segments import blocks, offsets, owners, ranges
 from ptree.spec.partition import branch_shares, no_counts
 from ptree.spec.weights import sums_by
+from ptree.tree.ensemble import Ensemble
 from ptree.tree.nodes import Leaf, Tree, derived, require_tree
 from ptree.tree.questions import NO_BRANCH
 from ptree.tree.schema import Discrete, L
-from ptree.tree.traverse import by_depth
 
-BATCH = 2**15
+BATCH = 2**14
 """Rows to send down together: few enough that their cells stay in the processor's cache."""
 
 STRIDE = 4
 """Steps to take before setting aside the rows that have arrived."""
+
+FEATURE_BITS = 32
+"""Enough for the position of any feature."""
 
 
 class Arrivals(NamedTuple):
@@ -40,14 +43,28 @@ def flat(tree: Tree[L]) -> "Flat[L]":
     return derived(tree, Flat[L])
 
 
-class Flat(Generic[L]):
-    """The nodes of a tree in the order of `by_depth`, so that the children of each lie side by side."""
+def flat_ensemble(ensemble: Ensemble[object]) -> "Flat[object]":
+    """The arrays of all an ensemble's trees, which are worked out once."""
+    return derived(ensemble, _all_trees)
 
-    def __init__(self, tree: Tree[L]) -> None:
-        self.nodes, self.schema = by_depth(tree), tree.schema
-        self.routes = routes_of(self.nodes, tree.schema)
-        self.first_child = offsets(self.routes.width)[:-1] + 1
-        self.parent = np.concatenate([[0], owners(self.routes.width)])
+
+def _all_trees(ensemble: Ensemble[object]) -> "Flat[object]":
+    return Flat[object](*ensemble.trees)
+
+
+class Flat(Generic[L]):
+    """The nodes of a tree in the order of `by_depth`, so that the children of each lie side by side.
+
+    The trees of an ensemble share one `Flat`, in which all the roots come first.
+    """
+
+    def __init__(self, *trees: Tree[L]) -> None:
+        self.nodes, self.schema, self.roots = list(trees), trees[0].schema, len(trees)
+        for node in self.nodes:
+            self.nodes += node.children
+        self.routes = routes_of(self.nodes, self.schema)
+        self.first_child = offsets(self.routes.width)[:-1] + self.roots
+        self.parent = np.concatenate([np.arange(self.roots), owners(self.routes.width)])
 
     @cached_property
     def labels(self) -> Indices:
@@ -66,8 +83,12 @@ class Flat(Generic[L]):
     @cached_property
     def shares(self) -> Floats:
         """Each node's share of the training weight of its family (rule 9.2); 0 if the family has none."""
-        weights, parent = np.array([node.weight for node in self.nodes[1:]], np.float64), self.parent[1:]
-        return np.concatenate([[1], branch_shares(weights, np.bincount(parent, weights)[parent], 1) * (weights > 0)])
+        weights, parent = (
+            np.array([node.weight for node in self.nodes[self.roots :]], np.float64),
+            self.parent[self.roots :],
+        )
+        shares = branch_shares(weights, np.bincount(parent, weights)[parent], 1) * (weights > 0)
+        return np.concatenate([np.ones(self.roots), shares])
 
     def readable(self, cells: Floats) -> Cells:
         """Features x rows, with the values that training never saw as missing ones (rule 9.2)."""
@@ -78,28 +99,17 @@ class Flat(Generic[L]):
 
     def descend(self, cells: Floats) -> Iterator[Arrivals]:
         """Where the rows end up, in batches. `cells` is features x rows; a divided row arrives at several leaves."""
-        everyone, table, pending = np.arange(cells.shape[1]), self.readable(cells), []
-        for start in range(0, len(everyone), BATCH):
-            rows = everyone[start : start + BATCH]
-            # To look for gaps also brings the cells into the cache.
-            if self.schema.all_continuous and not np.isnan(cells[:, start : start + BATCH].max(initial=0)):
-                yield Arrivals(rows, self._leaves(rows, table), np.ones(len(rows)))
-            else:
-                pending.append(Arrivals(rows, np.zeros_like(rows), np.ones(len(rows))))
-        while pending:
-            (row, node, share), fragments = _next_batch(pending), []
-            for _ in range(STRIDE if len(self.nodes) > 1 else 0):
-                branch = self.routes.branches(node, row, table)
-                if branch.min(initial=0) == NO_BRANCH:
-                    (gaps,) = (branch == NO_BRANCH).nonzero()
-                    fragments.append(self._divide(Arrivals(row, node, share).take(gaps)))
-                    node[gaps], branch[gaps], share[gaps] = len(self.nodes) - 1, 0, 0  # nothing is left; park at a leaf
-                node = self._onward.take(node)
-                node += branch
-            at, is_split = Arrivals(row, node, share), self.routes.width.take(node) > 0
-            if len(done := (~is_split & (share > 0)).nonzero()[0]):
-                yield at.take(done)
-            pending += [each for each in (at.take(is_split.nonzero()[0]), *fragments) if len(each.row)]
+        for block, descent in self.descents(cells):
+            leaves = descent.leaves()
+            whole = None if leaves is None else [Arrivals(np.arange(descent.count), leaves, np.ones(descent.count))]
+            for row, leaf, share in whole or descent.arrivals():
+                yield Arrivals(row + block.start, leaf, share)
+
+    def descents(self, cells: Floats) -> Iterator[tuple[slice, "Descent"]]:
+        """The rows in blocks, each ready to go down the trees."""
+        for start in range(0, cells.shape[1], BATCH):
+            block = slice(start, start + BATCH)
+            yield block, Descent(self, cells[:, block])
 
     def arrivals_by_block(self, cells: Floats, room: int) -> Iterator[Arrivals]:
         """All the arrivals of a few rows at a time, since fragments multiply. More `room` makes smaller blocks."""
@@ -120,28 +130,27 @@ class Flat(Generic[L]):
                     nodes, terms = [], []
         return sums + sums_by(np.concatenate(nodes), np.concatenate(terms), len(sums)) if nodes else sums
 
-    def _leaves(self, rows: Indices, table: Cells) -> Indices:
-        """The leaf of each row, where no cell is missing and every test is a threshold."""
-        leaves, going, places = np.zeros_like(rows), np.arange(len(rows)), rows * table.row_step
-        node = leaves
-        while len(going) and len(self.nodes) > 1:
-            column = self.routes.feature.take(node)
-            values = table.flat.take(places + (column if table.feature_step == 1 else column * table.feature_step))
-            node, above = self._onward.take(node), values > self.routes.high.take(node)
-            node += above
-            sample = self.routes.width.take(node[:: 1 + len(node) // 64])
-            if 2 * np.count_nonzero(sample) < len(sample):  # most have arrived
-                leaves[going] = node
-                (left,) = (self.routes.width.take(node) > 0).nonzero()
-                going, node, places = going.take(left), node.take(left), places.take(left)
-        return leaves
+    @cached_property
+    def is_split(self) -> Mask:
+        return self.routes.width > 0
 
     @cached_property
-    def _onward(self) -> Indices:
+    def onward(self) -> Indices:
         """Each node's first child. A leaf is its own, so rows can wait there."""
-        return np.where(self.routes.width > 0, self.first_child, np.arange(len(self.nodes)))
+        return np.where(self.is_split, self.first_child, np.arange(len(self.nodes)))
 
-    def _divide(self, at: Arrivals) -> Arrivals:
+    @cached_property
+    def steps(self) -> Indices:
+        """By node: `onward` in the high bits and the feature in the low bits, so that one look-up gives both."""
+        return self.onward << FEATURE_BITS | self.routes.feature
+
+    @cached_property
+    def missing_goes_second(self) -> Mask | None:
+        """By node: whether a missing value takes the second branch. `None` if some split has no one branch for it."""
+        missing = self.routes.missing
+        return None if missing is None or self.routes.surrogates or (missing == NO_BRANCH).any() else missing == 1
+
+    def divide(self, at: Arrivals) -> Arrivals:
         """One step down, for rows that take every branch."""
         takers, first_taker, taker_count = self._takers
         copies = taker_count[at.node]
@@ -156,6 +165,78 @@ class Flat(Generic[L]):
         (takers,) = self.shares.nonzero()
         first = takers.searchsorted(self.first_child)
         return takers, first, takers.searchsorted(self.first_child + self.routes.width) - first
+
+
+class Descent:
+    """Up to a `BATCH` of rows on their way down some of the trees. With n rows, row i of the k-th tree is k n + i."""
+
+    def __init__(self, trees: Flat[L], cells: Floats) -> None:
+        self.trees, self.cells, self.table, self.count = trees, cells, trees.readable(cells), cells.shape[1]
+        # To look for missing values also brings the cells into the processor's cache.
+        self.has_missing = bool(np.isnan(self.table.flat.max(initial=0)))
+
+    def groups(self) -> Iterator[slice]:
+        """The trees in groups that make about a `BATCH` of rows between them."""
+        step = max(1, BATCH // self.count)
+        return (slice(start, min(start + step, self.trees.roots)) for start in range(0, self.trees.roots, step))
+
+    def leaves(self, roots: slice = slice(0, 1)) -> Indices | None:
+        """Each row's leaf in each of these trees, if all tests are thresholds and no row can be divided."""
+        trees, table, high, count = self.trees, self.table, self.trees.routes.high, roots.stop - roots.start
+        may_divide = self.has_missing and trees.missing_goes_second is None
+        if may_divide or not trees.schema.all_continuous or not trees.schema.features:
+            return None
+        places = np.arange(0, self.count * table.row_step, table.row_step)
+        if count > 1:
+            node, places = np.arange(roots.start, roots.stop).repeat(self.count), np.tile(places, count)
+        else:  # all the rows take their first step at one node, which needs no look-ups
+            root, values = np.array([roots.start]), self.cells[trees.routes.feature.item(roots.start)]
+            node = self._goes_second(values, root, high[root]) + trees.onward[root]
+
+        leaves, going = node, None
+        while len(node):
+            sample = trees.is_split.take(node[:: 1 + len(node) // 64])
+            if 3 * np.count_nonzero(sample) < 2 * len(sample):  # many rows have arrived, so set them aside
+                leaves[slice(None) if going is None else going] = node
+                (left,) = trees.is_split.take(node).nonzero()
+                going, node, places = left if going is None else going.take(left), node.take(left), places.take(left)
+            # The indices are in range, and the mode "wrap" has the quickest check of that.
+            step = trees.steps.take(node, mode="wrap")
+            cell = step & (1 << FEATURE_BITS) - 1
+            if table.feature_step > 1:
+                cell *= table.feature_step
+            cell += places
+            step >>= FEATURE_BITS
+            step += self._goes_second(table.flat.take(cell, mode="wrap"), node, high.take(node, mode="wrap"))
+            node = step
+        return leaves
+
+    def _goes_second(self, values: Floats, node: Indices, thresholds: Floats) -> Mask:
+        second = values > thresholds
+        if self.has_missing and self.trees.missing_goes_second is not None:
+            second |= np.isnan(values) & self.trees.missing_goes_second.take(node)
+        return second
+
+    def arrivals(self, roots: slice = slice(0, 1)) -> Iterator[Arrivals]:
+        """Where the rows end up in these trees, in batches. A divided row arrives at several leaves."""
+        trees, node = self.trees, np.arange(roots.start, roots.stop).repeat(self.count)
+        pending = [Arrivals(np.arange(len(node)), node, np.ones(len(node)))]
+        while pending:
+            (row, node, share), fragments = _next_batch(pending), []
+            in_table = row % self.count if roots.stop - roots.start > 1 else row
+            for _ in range(STRIDE if len(trees.nodes) > trees.roots else 0):
+                branch = trees.routes.branches(node, in_table, self.table)
+                if branch.min(initial=0) == NO_BRANCH:
+                    (divided,) = (branch == NO_BRANCH).nonzero()
+                    fragments.append(trees.divide(Arrivals(row, node, share).take(divided)))
+                    # Nothing is left of these rows but their fragments, so they wait at a leaf with no share.
+                    node[divided], branch[divided], share[divided] = len(trees.nodes) - 1, 0, 0
+                node = trees.onward.take(node)
+                node += branch
+            at, is_split = Arrivals(row, node, share), trees.is_split.take(node)
+            if len(done := (~is_split & (share > 0)).nonzero()[0]):
+                yield at.take(done)
+            pending += [each for each in (at.take(is_split.nonzero()[0]), *fragments) if len(each.row)]
 
 
 def _next_batch(pending: list[Arrivals]) -> Arrivals:

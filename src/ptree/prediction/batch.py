@@ -1,6 +1,6 @@
 """Predictions for a table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from ptree.arrays import Floats, Indices
 from ptree.data.align import cells_for
 from ptree.data.dataset import Dataset
 from ptree.data.table import Rows, Table
-from ptree.engine.flat import Arrivals, Flat, flat
+from ptree.engine.flat import Arrivals, Descent, Flat, flat, flat_ensemble
 from ptree.prediction.one import require_classes
 from ptree.spec.costs import cheapest
 from ptree.spec.ensembles import label_positions, linked, margins, require_accepted
@@ -48,36 +48,63 @@ def predict_proba(tree: Model[L], X: Rows | Table | Dataset[object]) -> Floats:
 def answers_for(model: Model[L], cells: Floats) -> Floats:
     """Each row's probabilities, or its one number. `cells` is features x rows."""
     if isinstance(model, Ensemble):
-        return linked(model, margins(model, answers_of_trees(model, cells), cells.shape[1]))
+        return linked(model, margins_for(model, cells))
     return blended(flat(model), cells)
 
 
 def positions_for(model: Model[L], cells: Floats) -> Indices:
     """The position of each row's label among the classes. `cells` is features x rows."""
     if isinstance(model, Ensemble):
-        return label_positions(model, margins(model, answers_of_trees(model, cells), cells.shape[1]))
+        return label_positions(model, margins_for(model, cells))
     return predict_positions(flat(model), cells)
 
 
-def answers_of_trees(ensemble: Ensemble[object], cells: Floats) -> Iterator[Floats]:
-    """Each tree's own probabilities or numbers, a tree at a time."""
+def margins_for(ensemble: Ensemble[object], cells: Floats, of: Callable[[Floats], Floats] = np.asarray) -> Floats:
+    """Each row's means or sums over the trees (rule 19), of the trees' answers or of a function of them."""
     require_accepted(ensemble, cells)
-    return (blended(flat(tree), cells) for tree in ensemble.trees)
+    parts = [
+        margins(ensemble, map(of, _answers_of_trees(descent)), descent.count)
+        for _, descent in flat_ensemble(ensemble).descents(cells)
+    ]
+    return np.concatenate(parts) if parts else np.zeros((0, len(ensemble.start or ensemble.schema.classes) or 1))
+
+
+def _answers_of_trees(descent: Descent) -> Iterator[Floats]:
+    for roots in descent.groups():
+        yield from _answers(descent, roots).reshape(roots.stop - roots.start, descent.count, -1)
 
 
 def blended(arrays: Flat[L], cells: Floats) -> Floats:
     """Each row's probabilities, or its one number (rules 9.3 and 15.5)."""
-    answers = np.zeros((cells.shape[1], arrays.answers.shape[1]))
-    for arrivals in arrays.descend(cells):
+    answers = np.empty((cells.shape[1], arrays.answers.shape[1]))
+    for block, descent in arrays.descents(cells):
+        answers[block] = _answers(descent, slice(0, 1))
+    return answers
+
+
+def _answers(descent: Descent, roots: slice) -> Floats:
+    arrays = descent.trees
+    if (leaves := descent.leaves(roots)) is not None:
+        return arrays.answers.take(leaves, axis=0)
+    answers = np.zeros(((roots.stop - roots.start) * descent.count, arrays.answers.shape[1]))
+    for arrivals in descent.arrivals(roots):
         _blend(arrays, arrivals, answers)
     return answers
 
 
 def predict_positions(arrays: Flat[L], cells: Floats) -> Indices:
     """The position of each row's label among the classes."""
-    reached = np.zeros(cells.shape[1], np.intp)
+    positions = np.empty(cells.shape[1], np.intp)
+    for block, descent in arrays.descents(cells):
+        leaves = descent.leaves()
+        positions[block] = _positions(descent) if leaves is None else arrays.labels.take(leaves)
+    return positions
+
+
+def _positions(descent: Descent) -> Indices:
+    arrays, reached = descent.trees, np.zeros(descent.count, np.intp)
     probabilities = None
-    for row, leaf, share in arrays.descend(cells):
+    for row, leaf, share in descent.arrivals():
         whole = share == 1
         if whole.all():
             reached[row] = leaf

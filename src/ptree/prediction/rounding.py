@@ -1,11 +1,10 @@
 """How far a correct copy of an ensemble may be from ptree's answer, since a sum depends on its order and its type."""
 
 import numpy as np
-from attrs import evolve
 
 from ptree.arrays import Floats
-from ptree.prediction.batch import answers_of_trees
-from ptree.spec.ensembles import linked, margins
+from ptree.prediction.batch import margins_for
+from ptree.spec.ensembles import linked
 from ptree.tree.ensemble import Ensemble, Precision
 
 EXTRA_ROUNDINGS = 8
@@ -18,10 +17,10 @@ def answers_with_error(ensemble: Ensemble[object], cells: Floats, precision: Pre
     `cells` is features x rows. A sum of *n* terms, in any order, is off by at most *n* roundings of the sum of the
     terms' sizes.
     """
-    rows, epsilon = cells.shape[1], float(np.finfo(precision).eps)
-    exact = linked(ensemble, margins(ensemble, answers_of_trees(ensemble, cells), rows))
-    unsigned = evolve(ensemble, start=tuple(map(abs, ensemble.start)))
-    sizes = margins(unsigned, map(np.abs, answers_of_trees(ensemble, cells)), rows)
+    epsilon = float(np.finfo(precision).eps)
+    exact = linked(ensemble, margins_for(ensemble, cells))
+    start = np.array(ensemble.start or 0.0)
+    sizes = margins_for(ensemble, cells, np.abs) + (np.abs(start) - start)  # the starting values count by size too
     terms = len(ensemble.trees) / max(1, len(ensemble.start))
     error = sizes * (terms + EXTRA_ROUNDINGS) * epsilon
     if ensemble.link == "identity":

@@ -6,7 +6,7 @@ from typing import Generic, Literal, TypeAlias, get_args
 from attrs import evolve, frozen
 
 from ptree.errors import PtreeError
-from ptree.tree.nodes import Tree, require_tree
+from ptree.tree.nodes import KeepsDerived, Tree, require_tree
 from ptree.tree.notation import Stored
 from ptree.tree.schema import L, L_co, Schema
 
@@ -18,7 +18,7 @@ Refused: TypeAlias = Literal["missing", "unseen"]
 
 
 @frozen(repr=False, getstate_setstate=False)
-class Ensemble(Stored, Generic[L_co]):
+class Ensemble(Stored, KeepsDerived, Generic[L_co]):
     """Trees, and how their answers combine. `ptree.peers.load` makes one from a fitted model.
 
     A forest takes the mean of its trees' probabilities or numbers. A booster has one or more outputs. Each output has a

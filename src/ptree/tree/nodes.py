@@ -27,12 +27,21 @@ class _Printer(Protocol):
     def text(self, text: str, /) -> object: ...
 
 
-class _Node:
+class KeepsDerived:
+    """A frozen value that has room for the results of `derived`."""
+
+    __slots__ = ("_derived",)
+    _derived: dict[object, object]
+
+
+K = TypeVar("K", bound=KeepsDerived)
+
+
+class _Node(KeepsDerived):
     """What all nodes share. The methods that attrs would write recurse, and fail on a deep tree; these do not."""
 
-    __slots__ = ("__weakref__", "_derived")
+    __slots__ = ("__weakref__",)
     counts: Counts
-    _derived: dict[object, object]
 
     @property
     def weight(self) -> float:
@@ -192,7 +201,7 @@ def require_tree(tree: object) -> None:
         raise PtreeError(f"expected a tree, not a {type(tree).__name__}")
 
 
-def derived(tree: Tree[L], compute: Callable[[Tree[L]], R]) -> R:
+def derived(tree: K, compute: Callable[[K], R]) -> R:
     """`compute(tree)`, worked out once and kept with the tree. A tree never changes, so it cannot go stale."""
     if not hasattr(tree, "_derived"):
         object.__setattr__(tree, "_derived", {})
