@@ -24,6 +24,9 @@ CHECKERS_ONLY = {"typing_extensions"}
 
 PEERS_ON_THE_ENGINE = [
     "peers/sklearn/by_depth.py",
+    "peers/sklearn/clearing.py",
+    "peers/sklearn/routing.py",
+    "peers/sklearn/sweeping.py",
     "peers/weka/by_depth.py",
     "peers/weka/pruning.py",
     "peers/weka/scoring.py",

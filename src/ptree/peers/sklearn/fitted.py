@@ -16,7 +16,7 @@ from ptree.errors import PtreeError
 from ptree.peers.converting import nodes_of
 from ptree.peers.float32 import leaves_reached, model_schema
 from ptree.peers.inputs import spelled_as
-from ptree.peers.sklearn.loading import CRITERIA, stored_tree
+from ptree.peers.sklearn.loading import CRITERIA, stored_tree, version_of
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import L, Schema
 
@@ -49,8 +49,6 @@ class _Model(Protocol):
     criterion: object
     splitter: object
     random_state: object
-
-    def __getstate__(self) -> dict[str, str]: ...
 
 
 def load(model: object, data: Dataset[L]) -> Tree[L]:
@@ -135,8 +133,7 @@ def _misfits(model: _Model, data: Dataset[object], leaf: Indices) -> Iterator[st
 
 def _is_before_1_9(model: _Model) -> bool:
     """Older versions could grow a tree with its missing values in other leaves than they predict from."""
-    version = model.__getstate__().get("_sklearn_version", "1.9")
-    return tuple(map(int, version.split(".")[:2])) < (1, 9) or bool(np.isnan(model.tree_.threshold).any())
+    return version_of() < (1, 9) or bool(np.isnan(model.tree_.threshold).any())
 
 
 def _is_midway(threshold: float, cells: Floats) -> bool:

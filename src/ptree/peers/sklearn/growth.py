@@ -49,7 +49,9 @@ class Growth(Parameters, Dialect):
             return ONE_VALUE if node.moments else ONE_CLASS
         return next((stop for stop, applies in self.stops(node.data, node.depth, node.size).items() if applies), None)
 
-    def stops(self, data: Dataset[object], depth: int, rows: Floats | float) -> dict[Stop, Mask | bool]:
+    def stops(
+        self, data: Dataset[object], depth: Indices | int, rows: Floats | Indices | float
+    ) -> dict[Stop, Mask | bool]:
         """The limits count rows, whatever they weigh."""
         return {
             TOO_DEEP: depth == self.max_depth,

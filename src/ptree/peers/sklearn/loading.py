@@ -1,6 +1,8 @@
 """Reading scikit-learn's single trees, forests and boosters."""
 
+import warnings
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from math import inf, nextafter
 from sys import float_info
 from typing import Any
@@ -46,6 +48,12 @@ def family_of(model: object) -> str:
     if not any(hasattr(model, fitted) for fitted in ("tree_", "estimators_", "n_trees_per_iteration_")):
         raise PtreeError(f"this {name} is not fitted; call its fit first")
     return family
+
+
+def version_of() -> tuple[int, ...]:
+    """The version of scikit-learn that is running, such as (1, 9)."""
+    version = import_module("sklearn").__version__
+    return tuple(map(int, version.split(".")[:2]))
 
 
 def read(model: Any) -> StoredModel:
@@ -100,8 +108,19 @@ def _as_forest(
         used=len(trees),
         predict=_on_positions(answer, categories),
         label=None if classes is None else _on_positions(model.predict, categories),
-        refuses=() if model.__sklearn_tags__().input_tags.allow_nan else ("missing",),
+        refuses=() if categories or _takes_missing_values(model) else ("missing",),
     )
+
+
+def _takes_missing_values(model: Any) -> bool:
+    """The answer depends on the version and the parameters, in ways that the model's tags do not always show."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # the row has no names
+        try:
+            model.predict(np.full((1, model.n_features_in_), np.nan))
+        except ValueError:
+            return False
+    return True
 
 
 def _on_positions(method: Callable[[Any], Any], categories: Mapping[int, Sequence[object]]) -> Callable[[Floats], Any]:

@@ -29,13 +29,8 @@ def faults(peer: ScikitLearn, contract: Contract, tree: Tree[object], data: Data
     if (own := peer.shortcut(data)) and not any(differences(tree, peer.finish(own, data))):
         return
     prepared, alpha = peer.prepare(data), peer.ccp_alpha
-    unit = gain_unit(Node(prepared))
-    error = totals(prepared).error + 2 * TOLERANCE * unit
-
-    if alpha > error:
-        pruned = prune_cost_complexity(tree, alpha - error, peer.cost(data))
-        yield from ((path, WOULD_BE_CUT) for path, _, _ in differences(tree, pruned))
-
+    unit, error = gain_unit(Node(prepared)), _error(prepared)
+    yield from wrongly_kept(peer, tree, prepared)
     if peer.max_leaf_nodes and (not alpha or len(leaves(tree)) >= peer.max_leaf_nodes):  # so nothing was pruned
         yield from best_first_faults(contract, tree, data, budget, error=error / unit)
     elif peer.max_leaf_nodes:
@@ -49,3 +44,15 @@ def faults(peer: ScikitLearn, contract: Contract, tree: Tree[object], data: Data
         grown = evolve(peer.learner, stop=lambda node: peer.stop(node) or share(node) * peer.impurity(node) <= alpha)
         trees = RightTrees(evolve(contract, learner=grown), budget)
         yield from wrongly_cut(trees, tree, prepared, lambda *split: decrease(*split) - error - alpha, WOULD_BE_KEPT)
+
+
+def wrongly_kept(peer: ScikitLearn, tree: Tree[object], prepared: Dataset[object]) -> Faults:
+    """The splits that `ccp_alpha` should have pruned."""
+    if (alpha := peer.ccp_alpha - _error(prepared)) > 0:
+        pruned = prune_cost_complexity(tree, alpha, peer.cost(prepared))
+        yield from ((path, WOULD_BE_CUT) for path, _, _ in differences(tree, pruned))
+
+
+def _error(prepared: Dataset[object]) -> float:
+    """How far a decrease in impurity can be off."""
+    return totals(prepared).error + 2 * TOLERANCE * gain_unit(Node(prepared))
