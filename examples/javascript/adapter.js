@@ -50,7 +50,7 @@ function readRows({ features, classes, rows, labels, weights }) {
     .filter((row) => row.weight > 0);
 }
 
-/** A row's cells by feature name. An unknown value is a gap (rule 9.2), not one of "the rest". */
+/** A row's cells by feature name. An unlisted value counts as missing (rule 9.2), not one of "the rest". */
 const byName = (features, cells) =>
   new Map(
     features.map(({ name, values }, i) => [

@@ -5,7 +5,7 @@
 
 const { extraGroups, numericLeaf, standardMeans } = require("./numeric.js");
 const {
-  TIE, atLeast, sum, max, weigh, countRows, shares, entropy, gini,
+  TIE, atLeast, sum, max, weightOf, countRows, shares, entropy, gini,
   count, leaf, emptyLeaf, route, divide,
 } = require("./tree.js");
 
@@ -57,7 +57,7 @@ function candidates(feature, rows, setup) {
 function isAllowed(known, { criterion, options }) {
   const branches = known.filter((branch) => branch.length > 0);
   const isLarge = (branch) =>
-    atLeast(weigh(branch), options.min_branch_weight) &&
+    atLeast(weightOf(branch), options.min_branch_weight) &&
     atLeast(countRows(branch), options.min_branch_rows);
   const isAllZero = (branch) => branch.every((row) => row.y === 0);
   if (criterion === "poisson" && branches.some(isAllZero)) return false;
@@ -138,23 +138,23 @@ function inOrder(groups, n) {
 
 /** Rules 4 and 5.2, under the names that the `scores` task gives them. */
 function figures(test, rows, { classes, criterion, options }) {
-  const { known, gaps } = route(test, rows);
+  const { known, unknown } = route(test, rows);
   const branches = known.filter((branch) => branch.length > 0);
-  const weights = branches.map(weigh);
+  const weights = branches.map(weightOf);
   const sizes = shares(weights);
   const mixOf = (some) => shares(count(some, classes.length));
   const impurityOf = criterion
     ? (some) => numericLeaf(some, criterion).impurity
     : (some) => (options.criterion === "gini" ? gini : entropy)(mixOf(some));
 
-  const known_share = sum(weights) / weigh(rows);
+  const known_share = sum(weights) / weightOf(rows);
   const impurity = impurityOf(branches.flat());
   const remainder = sum(sizes, (size, v) => size * impurityOf(branches[v]));
   const gain = known_share * (impurity - remainder);
   if (criterion) return { known_share, impurity, remainder, gain };
 
   const [whole, mixes] = [mixOf(branches.flat()), branches.map(mixOf)];
-  const intrinsic_value = splitEntropy(shares([...weights, weigh(gaps)]));
+  const intrinsic_value = splitEntropy(shares([...weights, weightOf(unknown)]));
   const gain_ratio = (known_share * information(sizes, mixes, whole)) / intrinsic_value;
   return { known_share, impurity, remainder, gain, intrinsic_value, gain_ratio };
 }

@@ -1,17 +1,17 @@
 // Numeric targets: rule 15. Targets may be large and close together, like 2⁴⁰ + 1 and 2⁴⁰ + 2, so
 // sums are taken over their distances from a centre, which lose no digits.
 
-const { atLeast, sum, weigh } = require("./tree.js");
+const { atLeast, sum, weightOf } = require("./tree.js");
 
 /** The weighted mean of `of(y)`. */
 function average(rows, of) {
-  const total = weigh(rows);
+  const total = weightOf(rows);
   return sum(rows, (row) => (row.weight / total) * of(row.y));
 }
 
 /** Rule 15.2. */
 function median(rows) {
-  const half = weigh(rows) / 2;
+  const half = weightOf(rows) / 2;
   const sorted = [...rows].sort((a, b) => a.y - b.y);
   function reachingHalf(inOrder) {
     let soFar = 0;
@@ -39,7 +39,7 @@ function numericLeaf(rows, criterion) {
   const offset = criterion === "absolute_error" ? 0 : average(rows, (y) => y - centre);
   const label = centre + offset;
   const impurity = average(rows, (y) => losses[criterion](y - centre - offset, y, label));
-  return { counts: [weigh(rows)], label, impurity };
+  return { counts: [weightOf(rows)], label, impurity };
 }
 
 /** Rule 3.6: the mean of each group of a node's rows, in standard deviations from its centre. */

@@ -2,7 +2,7 @@
 
 const { sum, shares, heaviest, divide } = require("./tree.js");
 
-/** Rule 9.2: the rows of each child, with gaps shared out by the children's training weights. */
+/** Rule 9.2: the rows of each child, with missing values shared out by the children's training weights. */
 const descend = (split, rows) =>
   divide(split.test, rows, split.children.map((child) => sum(child.counts)));
 

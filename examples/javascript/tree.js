@@ -1,6 +1,6 @@
 // What growing, predicting and pruning share. Rule numbers are those of docs/specification.md.
 //
-// A row is {cells, y, weight, rootWeight}: `cells` maps feature names to values, null for a gap.
+// A row is {cells, y, weight, rootWeight}: `cells` maps feature names to values, null for a missing value.
 // A leaf is {counts, label}, and if it is empty, {probabilities} too.
 // A split is the leaf that it would be if cut, with {test, children} too. A test is as in rule 14.
 // `y` and `label` are positions in the list of classes. For a numeric target they are numbers,
@@ -11,7 +11,7 @@ const atLeast = (x, y) => x >= y * (1 - TIE); // rule 8.2
 
 const sum = (items, of = (x) => x) => items.reduce((total, item, i) => total + of(item, i), 0);
 const max = (numbers) => numbers.reduce((a, b) => Math.max(a, b), -Infinity);
-const weigh = (rows) => sum(rows, (row) => row.weight);
+const weightOf = (rows) => sum(rows, (row) => row.weight);
 const countRows = (rows) => sum(rows, (row) => row.weight / row.rootWeight); // rule 7.2
 
 function shares(weights) {
@@ -40,7 +40,7 @@ const emptyLeaf = ({ counts, label, impurity }) => ({
   ...(impurity === undefined ? { probabilities: shares(counts) } : { impurity: 0 }),
 });
 
-/** The branch that a row takes, or -1 for a gap or a value that belongs to no branch. */
+/** The branch that a row takes, or -1 for a missing value or a value that belongs to no branch. */
 function branchOf(test, row) {
   const value = row.cells.get(test.feature);
   if (value === null) return -1;
@@ -52,22 +52,22 @@ function branchOf(test, row) {
 /** The known rows of each branch, and the others. */
 function route(test, rows) {
   const known = Array.from({ length: test.values?.length ?? 2 }, () => []);
-  const gaps = [];
-  for (const row of rows) (known[branchOf(test, row)] ?? gaps).push(row);
-  return { known, gaps };
+  const unknown = [];
+  for (const row of rows) (known[branchOf(test, row)] ?? unknown).push(row);
+  return { known, unknown };
 }
 
-/** The rows of each branch. Gaps are shared out by `weights`, or else by rules 6.2 and 12.2. */
+/** The rows of each branch. Rows with a missing value are shared out by `weights`, or else by rules 6.2 and 12.2. */
 function divide(test, rows, weights) {
-  const { known, gaps } = route(test, rows);
-  weights ??= gaps.length < rows.length ? known.map(weigh) : known.map(() => 1);
+  const { known, unknown } = route(test, rows);
+  weights ??= unknown.length < rows.length ? known.map(weightOf) : known.map(() => 1);
   return shares(weights).map((share, branch) => {
-    const fragments = gaps.map((row) => ({ ...row, weight: row.weight * share }));
+    const fragments = unknown.map((row) => ({ ...row, weight: row.weight * share }));
     return known[branch].concat(fragments.filter((row) => row.weight > 0));
   });
 }
 
 module.exports = {
-  TIE, atLeast, sum, max, weigh, countRows, shares, entropy, gini,
+  TIE, atLeast, sum, max, weightOf, countRows, shares, entropy, gini,
   count, heaviest, leaf, emptyLeaf, route, divide,
 };

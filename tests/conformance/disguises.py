@@ -11,9 +11,8 @@ from collections import Counter
 
 import ptree
 from ptree.conformance.cases import Case, Row
-from ptree.conformance.judging import judge
 from ptree.conformance.probes import probes
-from ptree.conformance.standard import Standard
+from ptree.conformance.results import judged
 from tests import naive
 from tests.naive import growing, nodes, ties
 from tests.oracle import exact
@@ -42,7 +41,7 @@ def with_idle_splits(tree, rows, rng):
     return nodes.write(schema, visit(root, ()))
 
 
-def verdict(seed):
+def checked(seed):
     """On a tree with its ties drawn by lot and its thresholds and absent values moved; `None` if there is none."""
     rng = random.Random(seed)
     document = case_for(rng)
@@ -59,10 +58,12 @@ def verdict(seed):
     case = Case("", "build", data_of(document).schema, table).under(ptree.Options(**document["options"]))
     queries = probes(case)
     labels = [ptree.predict_one(tree, dict(zip(case.schema.names, cells, strict=True))) for cells in queries]
-    return judge(case, {"labels": labels, "probes": queries}, Standard())
+    return judged(case, {"labels": labels, "probes": queries})
 
 
 if __name__ == "__main__":
-    verdicts = {seed: each for seed in range(int(sys.argv[1])) if (each := verdict(seed))}
-    print(Counter(each.message if each.outcome == "skipped" else each.outcome for each in verdicts.values()))
-    sys.exit("\n".join(f"seed {seed}: {each.message}" for seed, each in verdicts.items() if each.failed) or 0)
+    results = {seed: each for seed in range(int(sys.argv[1])) if (each := checked(seed))}
+    print(
+        Counter(each.message if each.outcome in ("skipped", "undecided") else each.outcome for each in results.values())
+    )
+    sys.exit("\n".join(f"seed {seed}: {each.message}" for seed, each in results.items() if each.failed) or 0)

@@ -1,7 +1,7 @@
 """The learner of learner.py for a numeric target, with faults of its own. Its classes are the different targets."""
 
 import math
-from itertools import accumulate
+from itertools import accumulate, product
 
 from .learner import Learner, at_least, flatten, float32
 
@@ -72,8 +72,23 @@ class Regressor(Learner):
 
         order = sorted({row[0][j] for row in known})
         order.sort(key=None if self.fault == "values in the order of their names" else mean_of)
-        sides = ([sorted(order[:size]), sorted(order[size:])] for size in range(1, len(order)))
-        return [{"kind": "discrete", "feature": self.features[j]["name"], "values": each} for each in sides]
+        groups = [order[:size] for size in range(1, len(order))] + self.unsorted_groups(j, known)
+        sides = ([sorted(group), sorted(set(order) - set(group))] for group in groups)
+        return [
+            {"kind": "discrete", "feature": self.features[j]["name"], "values": each} for each in sides if all(each)
+        ]
+
+    def unsorted_groups(self, j, known):
+        """Rule 3.7: the subsets that sorting by the mean can miss."""
+        pairs = {x: self.pairs([row for row in known if row[0][j] == x]) for x in sorted({row[0][j] for row in known})}
+        if self.criterion == "poisson":
+            zeros = [x for x in pairs if not any(y for y, _ in pairs[x])]
+            return [[*zeros, x] for x in pairs if zeros and x not in zeros]
+        if self.criterion == "squared_error" or len(pairs) < 3:
+            return []
+        loss = {m: {x: sum(w * abs(y - m) for y, w in pairs[x]) for x in pairs} for m, _ in self.pairs(known)}
+        a, b = min(product(loss.values(), repeat=2), key=lambda two: sum(min(two[0][x], two[1][x]) for x in pairs))
+        return [[x for x in pairs if a[x] <= b[x]]]
 
     def candidate(self, j, test, rows):
         found = super().candidate(j, test, rows)

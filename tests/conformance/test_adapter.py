@@ -14,9 +14,8 @@ import pytest
 from attrs import evolve
 
 from ptree.conformance.adapter import Adapter
-from ptree.conformance.judging import judge
 from ptree.conformance.protocol import vector_cases
-from ptree.conformance.standard import Standard
+from ptree.conformance.results import judged
 
 CASE = next(case for case in vector_cases() if case.id == "build/one-row/id3")
 RIGHT = json.dumps({"id": CASE.id, "tree": "+"})
@@ -30,9 +29,9 @@ def each_line(reply):
     return shell(f"while read -r line; do {reply}; done")
 
 
-def verdict_of(command, case=CASE, timeout=20):
+def result_of(command, case=CASE, timeout=20):
     with closing(Adapter(command)) as adapter:
-        return judge(case, adapter.ask(case, timeout), Standard())
+        return judged(case, adapter.ask(case, timeout))
 
 
 def is_running(pid):
@@ -74,9 +73,9 @@ def wait_until(condition):
     ],
 )
 def test_outcomes_that_need_no_waiting(command, outcome, words):
-    verdict = verdict_of(command)
-    assert verdict.outcome == outcome
-    assert words in verdict.message
+    result = result_of(command)
+    assert result.outcome == outcome
+    assert words in result.message
 
 
 @pytest.mark.parametrize(
@@ -90,26 +89,26 @@ def test_outcomes_that_need_no_waiting(command, outcome, words):
     ],
 )
 def test_outcomes_after_the_timeout(command, outcome, words):
-    verdict = verdict_of(command, timeout=0.3)
-    assert verdict.outcome == outcome
-    assert words in verdict.message
+    result = result_of(command, timeout=0.3)
+    assert result.outcome == outcome
+    assert words in result.message
 
 
 def test_a_file_that_cannot_be_run_is_a_crash_that_says_so(tmp_path):
     (tmp_path / "script").write_text("no first line names an interpreter")
     (tmp_path / "script").chmod(0o755)
-    verdict = verdict_of([str(tmp_path / "script")])
-    assert (verdict.outcome, verdict.fatal, "cannot run" in verdict.message) == ("crashed", True, True)
+    result = result_of([str(tmp_path / "script")])
+    assert (result.outcome, result.faults[0].kind, "cannot run" in result.message) == ("crashed", "cannot_load", True)
 
 
 def test_an_adapter_that_never_reads_cannot_block_a_large_case():
-    assert verdict_of(shell("sleep 60"), evolve(CASE, rows=CASE.rows * 50_000), timeout=0.3).outcome == "timed out"
+    assert result_of(shell("sleep 60"), evolve(CASE, rows=CASE.rows * 50_000), timeout=0.3).outcome == "timed out"
 
 
 def test_a_flood_takes_bounded_memory():
     tracemalloc.start()
     try:
-        verdict_of(shell("cat /dev/zero >&2 & cat /dev/zero"))
+        result_of(shell("cat /dev/zero >&2 & cat /dev/zero"))
         assert tracemalloc.get_traced_memory()[1] < 64 * 2**20
     finally:
         tracemalloc.stop()
@@ -119,7 +118,7 @@ def test_an_adapter_is_started_once_and_again_after_it_dies(tmp_path):
     starts = tmp_path / "starts"
     command = shell(f"echo >> {starts}; read -r a; echo '{RIGHT}'; read -r a; echo '{RIGHT}'; read -r a")
     with closing(Adapter(command)) as adapter:
-        outcomes = [judge(CASE, adapter.ask(CASE, 20), Standard()).outcome for _ in range(4)]
+        outcomes = [judged(CASE, adapter.ask(CASE, 20)).outcome for _ in range(4)]
     assert outcomes == ["passed", "passed", "crashed", "passed"]
     assert starts.read_text() == "\n\n"
 
@@ -130,7 +129,7 @@ def family(pids):
 
 
 def test_no_process_outlives_a_run_that_went_well(tmp_path):
-    assert verdict_of(shell(f"{family(tmp_path / 'pids')}; echo '{RIGHT}'; sleep 60")).outcome == "passed"
+    assert result_of(shell(f"{family(tmp_path / 'pids')}; echo '{RIGHT}'; sleep 60")).outcome == "passed"
     pids = list(map(int, (tmp_path / "pids").read_text().split()))
     assert len(pids) == 3
     wait_until(lambda: not any(map(is_running, pids)))

@@ -11,11 +11,10 @@ import ptree
 from ptree.conformance.cases import TASKS
 from ptree.conformance.generating import generated
 from ptree.conformance.generating.margins import is_clear
-from ptree.conformance.judging import judge
 from ptree.conformance.offer import Offer
 from ptree.conformance.protocol import from_document, to_line, vector_cases, vector_documents
+from ptree.conformance.results import judged
 from ptree.conformance.selection import Selection
-from ptree.conformance.standard import Standard
 from tests import naive
 from tests.conformance.catalogue.expected import expected
 
@@ -43,7 +42,7 @@ def test_exact_arithmetic_finds_the_cases_clear_and_passes_them():
     for case in (case for case in cases() if len(case.rows) <= 16):
         document = json.loads(to_line(case))
         assert naive.clear(expected, document), case.id
-        assert judge(case, expected(document), Standard(canonical=True)).outcome == "passed", case.id
+        assert judged(case, expected(document), {"canonical": True}).outcome == "passed", case.id
 
 
 @pytest.mark.parametrize(("change", "usable"), [(0, True), (1e-11, False), (1e-8, True)])
@@ -112,7 +111,7 @@ def test_another_vectors_answer_is_not_accepted(task):
     same = [case for case in vector_cases() if case.task == task]
     results = {case.id: vector_documents()[case.id]["expected"] for case in same}
     pairs = [(one, other) for one in same for other in same if one.schema == other.schema]
-    outcomes = Counter(judge(one, results[other.id], Standard(canonical=True)).outcome for one, other in pairs)
+    outcomes = Counter(judged(one, results[other.id], {"canonical": True}).outcome for one, other in pairs)
     assert outcomes["wrong"]
     assert outcomes["passed"] <= sum(results[one.id] == results[other.id] for one, other in pairs)
 
@@ -154,4 +153,4 @@ STUMP = [
     ],
 )
 def test_judging(name, answer, outcome):
-    assert judge(VECTORS[name], answer, Standard()).outcome == outcome
+    assert judged(VECTORS[name], answer).outcome == outcome

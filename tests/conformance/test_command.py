@@ -41,7 +41,7 @@ def test_the_example_adapter_passes_on_what_it_offers_and_its_readings_are_told(
     assert code == 0
     assert int(out.split("PASS: ")[1].split()[0]) > 80
     assert "Accepted in" in out
-    assert "0 of" in err
+    assert "running the cases: 0% done" in err
 
 
 def test_a_learner_that_is_asked_too_much_is_told_the_switch(conform):

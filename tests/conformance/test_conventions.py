@@ -10,15 +10,14 @@ import pytest
 
 import ptree
 from ptree.cli import main
-from ptree.conformance.judging import judge
+from ptree.conformance.diagnosis import diagnosed
 from ptree.conformance.needs import needs
 from ptree.conformance.offer import Offer
 from ptree.conformance.protocol import to_document
-from ptree.conformance.report import Report, Result
+from ptree.conformance.report import Report
+from ptree.conformance.results import judged
 from ptree.conformance.running import Run
-from ptree.conformance.search import explained
 from ptree.conformance.selection import Selection
-from ptree.conformance.standard import Standard
 from ptree.testing import check_learner
 from ptree.testing.checking import ask
 from tests.peers.sklearn.compare import needs_1_9
@@ -39,6 +38,22 @@ ARE_CONVENTIONS = {
 }
 """The faults of the catalogue that are just what some convention says."""
 
+CAUSES = {
+    MISTAKES[1]: ["row_counts"],
+    MISTAKES[2]: ["weights_reset"],
+    MISTAKES[3]: ["rounded_shares"],
+    MISTAKES[4]: ["shares_of_whole_node"],
+    MISTAKES[10]: ["one_side_only"],
+    MISTAKES[11]: ["worst_split"],
+    "no known-share factor": ["no_known_share"],
+    "gaps left out of the intrinsic value": ["intrinsic_value_of_known"],
+    "intrinsic value never reset": ["intrinsic_value_not_reset"],
+    "impurities added without weights": ["unweighted_branches"],
+    "max_depth off by one": ["max_depth_too_deep"],
+}
+"""The faults of the catalogue that are known mistakes."""
+
+QUICK = ["values in float32", "max_depth off by one"]
 TEMPTING = ["values within 1e-5 merged", "last cut skipped", "no known-share factor", "filter is strict"]
 """They look like float32, a minimum size, a policy for missing values and a wider tolerance."""
 
@@ -76,7 +91,7 @@ def run(learner, algorithm, without, count, exclude=("*/long/*", "*/close-counts
 )
 def test_a_students_conventions_are_found_together(student, algorithm, lacks, conventions, refused):
     found = run(student, algorithm, [*lacks, "extremes"], 120).found
-    assert (found.conventions, set(found.without), found.report.failures) == (conventions, refused, [])
+    assert (found.conventions, set(found.without), found.report.failures) == (conventions, refused, ())
 
 
 def test_no_policy_is_found_for_a_learner_whose_missing_values_just_compare_false():
@@ -119,7 +134,7 @@ def test_early_leaves_are_found_for_a_learner_that_prunes():
         return ptree.prune_error_based(ptree.build(data), data, subtree_raising=False)
 
     found = run(learner, ptree.ID3, ["weights", "limits", "gaps", "extremes"], 40).found
-    assert (found.conventions, found.report.failures) == ({"allow_early_leaves": True}, [])
+    assert (found.conventions, found.report.failures) == ({"allow_early_leaves": True}, ())
 
 
 @needs_1_9
@@ -163,23 +178,22 @@ def pytest_generate_tests(metafunc):
     """The whole catalogue, on a whole run, is for `make test-long`."""
     if "fault" in metafunc.fixturenames:
         faults = [each for each in (*MISTAKES.values(), *HARD_INPUTS, *UNLISTED) if each not in ONLY_CANONICAL]
-        metafunc.parametrize("fault", faults if is_long(metafunc.config) else TEMPTING)
+        metafunc.parametrize("fault", faults if is_long(metafunc.config) else TEMPTING + QUICK)
 
 
 @pytest.fixture(scope="module")
 def right(pytestconfig):
     plans = Selection(offer=OFFER, count=1000 * is_long(pytestconfig)).plans()
-    cases = filter(None, (plan.make() for plan in plans))
-    return [Result(case, given := ask(answer, case, 60), judge(case, given, Standard()), 0) for case in cases]
+    return [judged(case, ask(answer, case, 60)) for case in filter(None, (plan.make() for plan in plans))]
 
 
-def test_no_convention_excuses_a_fault(fault, right):
+def test_no_convention_excuses_a_fault_and_no_other_mistake_is_blamed(fault, right):
     def again(result):
         given = ask(partial(answer, fault=fault), result.case, 60)
-        is_same = given.items() <= result.answer.items()
-        return result if is_same else Result(result.case, given, judge(result.case, given, Standard()), 0)
+        return result if given.items() <= result.answer.items() else judged(result.case, given)
 
-    report = Report((), (), Standard()).of(list(map(again, right)))
+    report = diagnosed(Report().of(map(again, right)), OFFER)
     assert report.failures
-    found = explained(report, OFFER)
-    assert not found or {*found.conventions, *found.without} == ARE_CONVENTIONS.get(fault)
+    found = {*report.found.conventions, *report.found.without} if report.found else set()
+    assert found == ARE_CONVENTIONS.get(fault, set())
+    assert [cause.name for blame in report.blames for cause in blame.causes] == CAUSES.get(fault, [])

@@ -5,11 +5,11 @@ from itertools import islice
 
 import pytest
 
-from ptree.conformance.judging import judge
+import ptree
 from ptree.conformance.protocol import vector_cases
+from ptree.conformance.results import judged
 from ptree.conformance.running import Run
 from ptree.conformance.selection import Selection
-from ptree.conformance.standard import Standard
 from ptree.testing.checking import ask
 
 from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, TASKS, UNLISTED, answer
@@ -59,24 +59,24 @@ def default_cases():
 
 def failures(fault, prefix):
     """Only answers that differ from the faultless one need judging, which is what takes the time."""
-    standard = Standard(canonical=fault in ONLY_CANONICAL)
+    settings = {"canonical": fault in ONLY_CANONICAL}
     for case, right in default_cases():
         if case.id.startswith(prefix):
             given = learner(fault)(case, 60)
-            if any(right.get(key) != value for key, value in given.items()) and judge(case, given, standard).failed:
+            if any(right.get(key) != value for key, value in given.items()) and judged(case, given, settings).failed:
                 yield case.id
 
 
 def smallest_table(fault, name):
-    standard = Standard(canonical=fault in ONLY_CANONICAL)
-    run = Run(ask=learner(fault), selection=Selection(only=(name,)), standard=standard, timeout=60, shrink_seconds=60)
+    settings = {"canonical": fault in ONLY_CANONICAL}
+    run = Run(ask=learner(fault), selection=Selection(only=(name,)), settings=settings, timeout=60, shrink_seconds=60)
     return min((each.smallest.case.rows for each in run.report().failures), key=len)
 
 
 def test_the_faultless_learner_passes_canonically():
-    verdicts = {case.id: judge(case, right, Standard(canonical=True)) for case, right in default_cases()}
-    assert len(verdicts) > 700
-    assert {name: verdict for name, verdict in verdicts.items() if verdict.outcome != "passed"} == {}
+    results = {case.id: judged(case, right, {"canonical": True}) for case, right in default_cases()}
+    assert len(results) > 700
+    assert {name: result for name, result in results.items() if result.outcome != "passed"} == {}
 
 
 @pytest.mark.parametrize("fault", [*LISTED, *UNLISTED])
@@ -97,7 +97,7 @@ def test_the_vectors_alone_catch_a_listed_fault(fault):
 @pytest.mark.parametrize(("number", "name"), VECTOR_OF_MISTAKE.items())
 def test_a_mistake_fails_the_vector_that_was_written_for_it(number, name):
     (case,) = (case for case in vector_cases() if case.id == name)
-    assert judge(case, learner(MISTAKES[number])(case, 60), Standard(canonical=True)).failed
+    assert judged(case, learner(MISTAKES[number])(case, 60), {"canonical": True}).failed
 
 
 @pytest.mark.parametrize(
@@ -111,7 +111,7 @@ def test_a_mistake_fails_the_vector_that_was_written_for_it(number, name):
 )
 def test_a_subtle_fault_fails_the_vector_that_was_written_for_it(fault, name):
     (case,) = (case for case in vector_cases() if case.id == name)
-    assert judge(case, learner(fault)(case, 60), Standard(canonical="single" in name)).outcome == "wrong"
+    assert judged(case, learner(fault)(case, 60), {"canonical": "single" in name}).outcome == "wrong"
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,8 @@ def test_a_subtle_fault_fails_the_vector_that_was_written_for_it(fault, name):
 def test_a_known_mistake_is_named_for_its_own_faulty_learner(fault, name):
     names = set(islice(failures(fault, "generated/"), 8))
     cases = [case for case, _ in default_cases() if case.id in names]
-    audits = [judge(case, learner(fault)(case, 60), Standard()).audit for case in cases]
+    results = [judged(case, learner(fault)(case, 60)) for case in cases]
+    audits = [ptree.audit(each.tree, each.case.data, each.case.options) for each in results]
     assert sum(name in [cause.name for cause in audit.causes] for audit in audits) >= 7
 
 
@@ -145,8 +146,6 @@ def test_the_first_failure_is_fully_shrunk_though_the_time_has_run_out():
 def test_another_reading_of_the_literature_is_no_false_alarm(fault):
     cases = [(case, right) for case, right in default_cases()[::4] if case.task == "build"]
     answers = ((case, learner(fault)(case, 60), right) for case, right in cases)
-    verdicts = [
-        judge(case, given, Standard()) for case, given, right in answers if given.get("tree") != right.get("tree")
-    ]
-    assert verdicts
-    assert [verdict for verdict in verdicts if verdict.outcome != "passed"] == []
+    results = [judged(case, given) for case, given, right in answers if given.get("tree") != right.get("tree")]
+    assert results
+    assert [result for result in results if result.outcome != "passed"] == []

@@ -27,7 +27,7 @@ FEW = {"only": "generated/[smu]*", "generated": 40, "timeout": 60}
         (check_classifier, lambda: models.Figure42(), "id3", "weights continuous gaps"),
         (check_classifier, TreeClassifier, "cart", ""),
         (check_regressor, models.ArrayRegressor, "regression", "weights discrete gaps"),
-        (check_regressor, DecisionTreeRegressor, "regression", "discrete gaps"),
+        pytest.param(check_regressor, DecisionTreeRegressor, "regression", "discrete", marks=needs_1_9),
     ],
 )
 def test_a_right_model_passes_on_all_that_it_takes(check, model, algorithm, left_out, caplog):

@@ -11,7 +11,6 @@ from attrs import evolve
 import ptree
 from ptree.conformance.cases import TASKS
 from ptree.conformance.generating import generated
-from ptree.conformance.judging import judge
 from ptree.conformance.offer import ON_REQUEST, Offer, requested_by
 from ptree.conformance.protocol import (
     from_document,
@@ -21,8 +20,8 @@ from ptree.conformance.protocol import (
     vector_documents,
     vector_files,
 )
+from ptree.conformance.results import judged
 from ptree.conformance.selection import Selection
-from ptree.conformance.standard import Standard
 from ptree.testing import check_learner
 from ptree.testing.checking import ask
 from tests import naive
@@ -105,7 +104,7 @@ def test_exact_arithmetic_finds_the_cases_clear_and_passes_them(offer):
         document = json.loads(to_line(case))
         assert from_document(document) == evolve(case, optional=False)
         assert naive.clear(expected, document), case.id
-        assert judge(case, expected(document), Standard(canonical=True)).outcome == "passed", case.id
+        assert judged(case, expected(document), {"canonical": True}).outcome == "passed", case.id
 
 
 def test_targets_far_from_zero_are_an_extreme():
@@ -122,20 +121,20 @@ def test_the_answer_under_another_criterion_is_not_accepted(task):
     answers = {name: vector_documents()[name.replace("squared", "absolute")]["expected"] for name in names}
     if task == "predict":  # these trees have the same leaves under both
         answers = {name: {"labels": [y + 1e-7 for y in each["labels"]]} for name, each in answers.items()}
-    assert "wrong" in {judge(VECTORS[name], each, Standard()).outcome for name, each in answers.items()}
+    assert "wrong" in {judged(VECTORS[name], each).outcome for name, each in answers.items()}
 
 
 @pytest.mark.parametrize("fault", [None, *OTHER_READINGS])
 def test_a_right_regressor_passes(fault):
     for case in cases(Offer(ptree.REGRESSION, ("build",), also=CRITERIA), 40):
         given = ask(partial(answer, fault=fault), case, 60)
-        assert judge(case, given, Standard()).outcome == "passed", case.id
+        assert judged(case, given).outcome == "passed", case.id
 
 
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_faulty_regressor_fails_its_vector_and_a_generated_case(fault):
     def is_wrong(case):
-        return judge(case, ask(partial(answer, fault=fault), case, 60), Standard()).outcome == "wrong"
+        return judged(case, ask(partial(answer, fault=fault), case, 60)).outcome == "wrong"
 
     criterion, name = FAULTS[fault]
     assert is_wrong(VECTORS[f"build/{criterion}/{name}"])

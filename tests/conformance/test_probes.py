@@ -9,12 +9,11 @@ import pytest
 
 import ptree
 from ptree.cli import main
-from ptree.conformance.judging import judge
 from ptree.conformance.offer import Offer
 from ptree.conformance.probes import probed
 from ptree.conformance.protocol import from_document, vector_cases
+from ptree.conformance.results import judged
 from ptree.conformance.selection import Selection
-from ptree.conformance.standard import Standard
 from ptree.testing.checking import ask
 
 from . import disguises, regressor
@@ -64,17 +63,17 @@ def answer(case, fault):
 )
 def test_one_right_tree_must_give_all_the_answers(words, options, queries, labels, outcome):
     case = from_document({"id": "x", "task": "build", "options": options, **table(words), "queries": cells(queries)})
-    assert judge(case, {"labels": list(labels)}, Standard()).outcome == outcome
+    assert judged(case, {"labels": list(labels)}).outcome == outcome
 
 
 def test_a_failure_names_only_the_queries_that_are_in_conflict():
     answers = {"labels": list("+-+-"), "probes": [(1,), (2,), (3,), (4,)]}
-    message = judge(VECTORS["build/one-cut/id3"], answers, Standard()).message
+    message = judged(VECTORS["build/one-cut/id3"], answers).message
     assert message == "no right tree answers - for [2], + for [3]; one answers +, -"
 
 
 def test_no_accepted_tree_is_called_wrong():
-    outcomes = [verdict.outcome for verdict in map(disguises.verdict, range(60)) if verdict]
+    outcomes = [result.outcome for result in map(disguises.checked, range(60)) if result]
     assert outcomes.count("passed") > 50
     assert set(outcomes) <= {"passed", "skipped"}
 
@@ -84,7 +83,7 @@ def test_no_accepted_tree_is_called_wrong():
 def test_every_right_learner_passes(offer, readings, seed):
     for case in cases(offer, seed):
         for given in {json.dumps(each): each for each in (answer(case, fault) for fault in (None, *readings))}.values():
-            assert not judge(case, given, Standard()).failed, case.id
+            assert not judged(case, given).failed, case.id
 
 
 @on_demand
@@ -93,7 +92,7 @@ def test_how_many_faults_are_caught():
         right = {case: answer(case, None) for case in cases(offer)}
 
         def fails(case, fault):
-            return (given := answer(case, fault)) != right[case] and judge(case, given, Standard()).failed
+            return (given := answer(case, fault)) != right[case] and judged(case, given).failed
 
         return {fault for fault in faults if not any(fails(case, fault) for case in right)}
 
@@ -105,8 +104,8 @@ def test_how_many_faults_are_caught():
 
 def test_canonical_predictions_can_be_demanded():
     case = VECTORS["build/feature-tie/id3"]
-    verdicts = (judge(case, answer(case, fault), Standard(canonical=True)) for fault in (None, "last tie wins"))
-    assert [each.outcome for each in verdicts] == ["passed", "wrong"]
+    results = (judged(case, answer(case, fault), {"canonical": True}) for fault in (None, "last tie wins"))
+    assert [each.outcome for each in results] == ["passed", "wrong"]
 
 
 def test_a_learner_that_throws_only_on_a_new_row_is_unchecked():
@@ -115,8 +114,8 @@ def test_a_learner_that_throws_only_on_a_new_row_is_unchecked():
         return {"labels": [known[tuple(row)] for row in case["queries"]]}
 
     names = "build/second-column-best/id3", "build/one-cut/id3"
-    verdicts = (judge(VECTORS[name], probed(partial(ask, lookup), VECTORS[name], 60), Standard()) for name in names)
-    assert [each.outcome for each in verdicts] == ["skipped", "crashed"]
+    results = (judged(VECTORS[name], probed(partial(ask, lookup), VECTORS[name], 60)) for name in names)
+    assert [each.outcome for each in results] == ["skipped", "crashed"]
 
 
 def test_an_adapter_may_answer_with_labels_alone(tmp_path, capsys):

@@ -23,7 +23,7 @@ from .learner import answer
 TUTORIAL = runpy.run_path(str(Path(__file__).parents[2] / "examples/adapter.py"))["answer"]
 PLAIN_ID3 = {"continuous", "gaps", "weights", "limits"}
 PLAIN_NUMBERS = {"discrete", "gaps", "weights", "limits"}
-SPELL = text.Spelling(lambda failure: "again", lambda need: f"no {need}", str)
+SPELL = text.Spelling(lambda failure, settings: "again", lambda need: f"no {need}", str)
 
 
 def report(learner, algorithm=ptree.ID3, without=("limits",), count=0, tasks=("build",), shrink=0, **more):
@@ -46,7 +46,7 @@ def test_two_exceptions_stay_two_kinds_and_shrinking_keeps_each():
         raise IndexError(f"row {len(case['rows'])} is missing")
 
     found = report(learner, without=PLAIN_ID3 | {"awkward-text"}, shrink=60)
-    assert {group.kind.error: len(group.failures[0].smallest.case.rows) for group in found.groups} == {
+    assert {group.fault.theirs: len(group.failures[0].smallest.case.rows) for group in found.groups} == {
         "KeyError": 4,
         "IndexError row missing": 2,
     }
@@ -67,11 +67,12 @@ def test_errors_that_quote_the_learners_own_data_are_one_kind():
     assert len(report(learner, without=PLAIN_ID3).groups) == 1
 
 
-def test_a_fault_with_only_one_form_of_odd_input_names_the_switch():
+def test_a_switch_is_suggested_for_a_feature_that_is_lacking_and_not_for_a_fault():
     def learner(case):
         return 1 / 0 if case["id"] == "build/booleans/id3" else TUTORIAL(case)
 
-    assert "add no awkward-text" in text.to_text(report(learner, without=PLAIN_ID3), SPELL)
+    assert "If that is not offered" not in text.to_text(report(learner, without=PLAIN_ID3), SPELL)
+    assert "add no gaps" in text.to_text(report(TUTORIAL, without=PLAIN_ID3 - {"gaps"}, count=10), SPELL)
 
 
 def test_a_wrong_label_comes_first_though_its_case_has_another_fault_above_it():
@@ -84,7 +85,7 @@ def test_a_wrong_label_comes_first_though_its_case_has_another_fault_above_it():
         }
 
     found = report(learner, evolve(ptree.ID3, max_depth=1), without=PLAIN_ID3, count=40, shrink=0.5)
-    assert [group.kind.name for group in found.groups][:2] == ["wrong_label", "not_best"]
+    assert [group.fault.kind for group in found.groups][:2] == ["wrong_label", "not_best"]
     assert {each.original.case.id for each in found.groups[0].failures} & {
         each.original.case.id for each in found.groups[1].failures
     }
@@ -141,7 +142,7 @@ def test_a_setting_that_explains_only_the_failures_is_not_suggested():
 
 def test_a_task_that_the_learner_does_not_know_is_sent_once():
     found = report(TUTORIAL, without=PLAIN_ID3, count=60, tasks=("build", "scores", "predict"))
-    assert (found.unknown_tasks, found.counts["skipped"], found.ok) == (["scores", "predict"], 2, True)
+    assert (found.unknown_tasks, found.counts["skipped"], found.ok) == (("scores", "predict"), 2, True)
 
 
 def test_tables_that_a_learner_refuses_can_be_declared():

@@ -8,9 +8,8 @@ import pytest
 
 from ptree.cli import main
 from ptree.conformance.cases import TASKS
-from ptree.conformance.judging import judge
 from ptree.conformance.protocol import to_line, vector_cases, vector_documents, vector_files
-from ptree.conformance.standard import Standard
+from ptree.conformance.results import judged
 from tests.conformance import catalogue
 
 ROOT = Path(__file__).parents[2]
@@ -24,8 +23,8 @@ def test_the_files_are_what_the_naive_implementation_gives():
 
 
 def test_ptree_agrees_with_every_expected_result():
-    verdicts = {case.id: judge(case, VECTORS[case.id]["expected"], Standard(canonical=True)) for case in vector_cases()}
-    assert {name: verdict for name, verdict in verdicts.items() if verdict.outcome != "passed"} == {}
+    results = {case.id: judged(case, VECTORS[case.id]["expected"], {"canonical": True}) for case in vector_cases()}
+    assert {name: result for name, result in results.items() if result.outcome != "passed"} == {}
 
 
 def test_the_released_files_keep_their_bytes():

@@ -5,7 +5,8 @@ import pytest
 
 import ptree
 from ptree import C45, CART, ID3, Options, audit
-from ptree.oracle.contracts.mistakes import mistakes
+from ptree.oracle.contracts.mistakes import MISTAKES
+from ptree.oracle.contracts.textbook import contract_of
 from ptree.peers import rpart, sklearn
 from tests.oracle.tables import table
 
@@ -95,7 +96,7 @@ def test_mistakes_that_only_canonical_minds():
 
 def test_the_mistaken_gain_is_the_one_seen_in_tutorials():
     data = ptree.textbook.load("watermelon-2.0a")
-    (learner,) = (each.contract.learner for each in mistakes(ID3) if each.name == "shares_of_whole_node")
+    (learner,) = (each.forms[0](contract_of(ID3)).learner for each in MISTAKES if each.name == "shares_of_whole_node")
     (colour,) = learner.candidates(ptree.Node(data), data.schema["色泽"])
     assert learner.score(ptree.Node(data), colour) == pytest.approx([0.298753], abs=1e-6)
 

@@ -15,9 +15,9 @@ from time import monotonic
 from typing import IO
 
 from ptree.conformance.cases import Case
-from ptree.conformance.protocol import RESULTS, Answer, to_line
-from ptree.conformance.verdicts import Outcome, Verdict, breakdown
+from ptree.conformance.protocol import RESULTS, Answer, breakdown, to_line
 from ptree.errors import PtreeError
+from ptree.oracle import Finding
 
 MAX_OUTPUT = 16 * 2**20
 """Bytes of standard output for one case."""
@@ -41,7 +41,7 @@ class Adapter:
         self._startup: float | None = None
         self._has_crashed = False
 
-    def ask(self, case: Case, timeout: float) -> Answer | Verdict:
+    def ask(self, case: Case, timeout: float) -> Answer | Finding:
         """The answer to a case or, if none came, why."""
         started, restart = monotonic(), 0 if self._process else 2 * (self._startup or 0)
         process = self._process or self._start()
@@ -59,12 +59,14 @@ class Adapter:
             if answer.keys() & {"id", "nodes", *RESULTS} or (line.startswith(b"{") and case.id.encode() in line):
                 # Probably meant as the answer. If so, the adapter now waits for input, and closing that ends it.
                 process.close_input()
-        outcome, message = _why_unanswered(process, case, stray, timeout)
+        kind, message = _why_unanswered(process, case, stray, timeout)
         self.close(patience=0)
-        is_first_crash = outcome == "crashed" and not self._startup and not self._has_crashed
-        self._has_crashed |= outcome == "crashed"
-        fatal = is_first_crash and self._ends_unasked(2 * (monotonic() - started) + GRACE)
-        return breakdown(outcome, message, process.log.decode(errors="replace").strip(), fatal)
+        is_first_crash = kind == "crashed" and not self._startup and not self._has_crashed
+        self._has_crashed |= kind == "crashed"
+        if is_first_crash and self._ends_unasked(2 * (monotonic() - started) + GRACE):
+            kind = "cannot_load"
+        log = process.log.decode(errors="replace").strip()
+        return breakdown(kind, f"{message}\nIts standard error ends:\n{log}" if log else message)
 
     def close(self, patience: float = GRACE) -> None:
         if process := self._process:
@@ -81,13 +83,13 @@ class Adapter:
         return self._process
 
     def _ends_unasked(self, seconds: float) -> bool:
-        """As a program does that cannot be loaded."""
+        """Whether the command ends even without a case, as a program does that cannot be loaded."""
         status = self._start().wait(seconds)
         self.close(patience=0)
         return status is not None
 
 
-def _why_unanswered(process: "Process", case: Case, stray: bytes, timeout: float) -> tuple[Outcome, str]:
+def _why_unanswered(process: "Process", case: Case, stray: bytes, timeout: float) -> tuple[str, str]:
     if process.received > MAX_OUTPUT:
         return "malformed", f"over {MAX_OUTPUT // 2**20} MB of output came without an answer"
     instead = f"\nIn its place came {stray[:200].decode(errors='replace').strip()!r}" if stray else ""

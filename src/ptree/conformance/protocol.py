@@ -8,7 +8,7 @@ from typing import Literal, NotRequired, TypeAlias, TypedDict, cast
 
 from attrs import AttrsInstance, asdict, evolve, fields_dict
 
-from ptree import ID3, Continuous, Leaf, Options, PtreeError, Schema, Test, Value, peers
+from ptree import ID3, Continuous, Finding, Leaf, Options, PtreeError, Schema, Test, Value, peers
 from ptree.conformance.cases import LIMITS, TASKS, Algorithm, Case, Cells, Row, Task
 from ptree.formats import json_tree
 from ptree.formats.json_fields import as_list, as_number, as_object, as_text, as_value, required, wrong
@@ -32,9 +32,9 @@ KEYS: dict[Task, tuple[str, ...]] = {
 
 SETTINGS = ("confidence", "subtree_raising", "alpha", "cost")
 OPTIONS = ("criterion", "discrete", "average_gain_filter", *LIMITS)
-"""These are in every case. Any other option is sent only if it is set."""
+"""These options are in every case. Any other option is sent only if it is set."""
 IF_SET = ("max_leaf_nodes", "maxsurrogate", "method", "prior", "loss")
-"""So are these options of the peers, which an adapter need not know."""
+"""These options of the peers are also sent only if they are set, so an adapter need not know them."""
 
 Answer: TypeAlias = Mapping[str, object]
 RESULTS = frozenset({"tree", "skip", "skip_task", "error", "scores", "branches", "labels", "probabilities", "alphas"})
@@ -74,8 +74,29 @@ class CaseDocument(TypedDict):
     cost: NotRequired[str]
 
 
+def breakdown(kind: str, message: str) -> Finding:
+    """The finding for a case that got no usable answer."""
+    return Finding(kind, "", message)
+
+
+def skipped(reason: str) -> Finding:
+    return Finding("skipped", "", reason, outcome="undecided")
+
+
+def sized(found: object, key: str, size: int) -> Sequence[object]:
+    items = as_list(found, f'"{key}"')
+    if len(items) != size:
+        raise PtreeError(f'a list in "{key}" has {len(items)} items, but should have {size}')
+    return items
+
+
+def matrix_in(answer: Answer, key: str, height: int, width: int) -> list[list[float]]:
+    lines = sized(required(answer, key), key, height)
+    return [[as_number(each, f'each of "{key}"') for each in sized(line, key, width)] for line in lines]
+
+
 def vector_files() -> dict[str, str]:
-    """The text of each file, by name. Being files, their bytes depend on no platform and on no version of NumPy."""
+    """The text of each file, by name. The vectors are stored, not generated, so every platform has the same bytes."""
     paths = [f"v1/{name}.json" for name in (TASKS[0], "libraries", "stumps", *TASKS[1:], "schema")]
     paths += [f"v2/{name}.json" for name in ("regression", "options", "schema")]
     return {path.removeprefix("v1/"): files("ptree.conformance").joinpath(path).read_text("utf-8") for path in paths}

@@ -1,20 +1,20 @@
-"""What a run found: each case's verdict, the failures by kind, and a grade for each topic."""
+"""What a run found: the result of each case, the failures by kind, and a grade for each topic."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 from attrs import evolve, field, frozen
 from toolz import groupby
 
-from ptree import Conventions
-from ptree.conformance.cases import Case, Task
-from ptree.conformance.needs import NEEDS, ORDINARY_NEEDS, REFUSALS, Need, needs
-from ptree.conformance.protocol import Answer
+from ptree import Cause, Conventions, Finding
+from ptree.conformance.cases import Task
+from ptree.conformance.needs import NEEDS, ORDINARY_NEEDS, REFUSALS, Need
+from ptree.conformance.results import OUTCOMES, TOPICS, Outcome, Result, Topic, rank, signature, topic_of
 from ptree.conformance.selection import Known
-from ptree.conformance.standard import Standard
-from ptree.conformance.verdicts import OUTCOMES, TOPICS, Kind, Outcome, Topic, Verdict
+from ptree.conformance.settings import read_only
+from ptree.oracle.diagnosing.observations import Settings
 
 TOPIC_OF_NEED: dict[Need, Topic] = {
     "gaps": "missing values",
@@ -27,35 +27,14 @@ TOPIC_OF_NEED: dict[Need, Topic] = {
 }
 
 MOST_HIDDEN = 0.1
-"""A topic is not called passed if other faults spoil more than this share of its cases: they might hide its own."""
-
-
-@frozen
-class Result:
-    """A case, put to the learner once."""
-
-    case: Case
-    answer: Answer | Verdict = field(repr=False)
-    verdict: Verdict
-    seconds: float
-    known: Known | None = None
-    """The entry that allows its failure."""
-    standard: Standard = field(factory=Standard)
-
-    @property
-    def failed(self) -> bool:
-        return self.verdict.failed and self.known is None
-
-    @cached_property
-    def needs(self) -> frozenset[Need]:
-        return needs(self.case)
+"""A topic is not called passed if other faults, which might hide its own, are in more than this share of its cases."""
 
 
 @frozen
 class Failure:
     """One kind of fault in one case. A case may have several."""
 
-    kind: Kind
+    fault: Finding
     original: Result
     shrunk: Result | None = None
     cut_short: bool = False
@@ -65,39 +44,61 @@ class Failure:
     def smallest(self) -> Result:
         return self.shrunk or self.original
 
+    @property
+    def smallest_fault(self) -> Finding:
+        return self.fault_in(self.smallest) or self.fault
+
+    def fault_in(self, result: Result) -> Finding | None:
+        """The fault of the same kind in another result, if it has one."""
+        return next((each for each in result.faults if signature(each) == signature(self.fault)), None)
+
 
 @frozen
 class Group:
     """The failures of one kind, the plainest first."""
 
-    kind: Kind
-    failures: Sequence[Failure]
-    only_with: Sequence[Need]
-    """If there are any, each failing table has one of these."""
+    failures: tuple[Failure, ...]
+    only_with: tuple[Need, ...]
+    """Unless this is empty, each failing table has one of these needs."""
+
+    @property
+    def fault(self) -> Finding:
+        return self.failures[0].fault
+
+    @property
+    def topic(self) -> Topic:
+        return topic_of(self.fault)
 
     @property
     def rarity(self) -> int:
-        """0 if plain tables show it, 1 if it takes weights, say, and 2 if it takes tables that may be refused."""
+        """0 if plain tables show the fault, 1 if it needs a feature such as weights, 2 if it needs refusable input."""
         return min((0 if need in ORDINARY_NEEDS else 1 + (need in REFUSALS) for need in self.only_with), default=0)
 
     @property
     def rank(self) -> tuple[bool, int, int, int]:
-        return self.kind.name == "not_canonical", self.rarity, self.kind.rank, -len(self.failures)
+        return self.fault.kind == "not_canonical", self.rarity, rank(self.fault), -len(self.failures)
 
     def blame(self, result: Result) -> set[Topic]:
-        """A fault that only tables with weights bring out is a fault with weights, whatever its kind; and so on."""
+        """The topics that this fault fails. For example, a fault that shows only with weights fails "weights"."""
         topics = {TOPIC_OF_NEED[need] for need in self.only_with if need in result.needs and need in TOPIC_OF_NEED}
-        if self.kind.topic in ("prediction", "pruning") or "continuous" not in result.needs:
+        if self.topic in ("prediction", "pruning") or "continuous" not in result.needs:
             topics.discard("thresholds")
-        return topics or {self.kind.topic}
+        return topics or {self.topic}
 
 
 class Found(NamedTuple):
-    """What a learner seems always to do, and not to offer, beyond what was declared; and the report under that."""
+    """The undeclared conventions of a learner, the needs that it does not offer, and the report under those."""
 
     conventions: Conventions
     without: tuple[Need, ...]
     report: "Report"
+
+
+class Blame(NamedTuple):
+    """Known mistakes that each explain the same failures, and the number of those failures."""
+
+    causes: tuple[Cause, ...]
+    explained: int
 
 
 class Grade(NamedTuple):
@@ -113,58 +114,69 @@ class Grade(NamedTuple):
 class Report:
     """The outcome of a run of cases. It is `ok` if the learner passes."""
 
-    results: Sequence[Result] = field(repr=False)
-    failures: Sequence[Failure] = field(repr=False)
-    standard: Standard
-    expired: Sequence[tuple[Known, str]] = ()
-    """The known failures that no longer hold, each with why."""
-    unknown_tasks: Sequence[Task] = ()
+    results: tuple[Result, ...] = field(default=(), repr=False)
+    failures: tuple[Failure, ...] = field(default=(), repr=False)
+    settings: Settings = field(factory=dict, converter=read_only, hash=False)
+    """The conventions under which the answers were judged, and `canonical`."""
+    expired: tuple[tuple[Known, str], ...] = ()
+    """The known failures that no longer hold, each with the reason."""
+    unknown_tasks: tuple[Task, ...] = ()
     stopped: str | None = None
     """Why the run ended before its last case."""
     found: Found | None = field(default=None, repr=False)
+    blames: tuple[Blame, ...] = ()
 
-    def of(self, results: Sequence[Result]) -> "Report":
-        """The same report, of these results."""
-        failures = [Failure(kind, each) for each in results if each.failed for kind in each.verdict.faults]
+    def of(self, results: Iterable[Result]) -> "Report":
+        """The same report, of other results."""
+        results = tuple(results)
+        failures = tuple(Failure(fault, each) for each in results if each.failed for fault in each.faults)
         return evolve(self, results=results, failures=failures)
 
     @property
     def counts(self) -> dict[Outcome, int]:
-        """Known failures are not counted here."""
-        counted = Counter(each.verdict.outcome for each in self.results if not each.known)
+        """The number of cases with each outcome. Known failures are not counted here."""
+        counted = Counter(each.outcome for each in self.results if not each.known)
         return {outcome: counted[outcome] for outcome in OUTCOMES}
 
     @property
+    def outcome(self) -> Literal["pass", "fail", "undecided"]:
+        """A run is undecided if no case failed, but a check gave up. A run that skipped every case fails."""
+        if self.failures or self.expired:
+            return "fail"
+        return "undecided" if self.counts["undecided"] else "pass" if self.counts["passed"] else "fail"
+
+    @property
     def ok(self) -> bool:
-        return self.counts["passed"] > 0 and not self.expired and not self.failures
+        return self.outcome == "pass"
 
     @cached_property
-    def groups(self) -> list[Group]:
+    def groups(self) -> tuple[Group, ...]:
         """The failures by kind, worst first."""
-        by_kind = groupby(lambda each: each.kind, sorted(self.failures, key=_plainness))
-        groups = (Group(kind, failures, self._only_with(failures)) for kind, failures in by_kind.items())
-        return sorted(groups, key=lambda group: group.rank)
+        alike = groupby(lambda each: signature(each.fault), sorted(self.failures, key=_plainness)).values()
+        groups = (Group(tuple(failures), tuple(self._only_with(failures))) for failures in alike)
+        return tuple(sorted(groups, key=lambda group: group.rank))
 
-    @cached_property
+    @property
     def topics(self) -> dict[Topic, Grade]:
-        # A fault that plain tables show takes other forms on other tables, and is to blame for those too.
-        plain = {group.kind.topic: group for group in reversed(self.groups) if not group.rarity}
-        group_of = {each.kind: plain.get(each.kind.topic, each) if each.rarity else each for each in self.groups}
+        # A fault that shows on plain tables takes other forms on other tables, so it is blamed for those forms too.
+        plain = {group.topic: group for group in reversed(self.groups) if not group.rarity}
+        group_of = {signature(each.fault): plain.get(each.topic, each) if each.rarity else each for each in self.groups}
         tally = Counter[tuple[Topic, str]]()
-        for result in (each for each in self.results if each.verdict.outcome != "skipped" and not each.known):
-            blamed = {topic for kind in result.verdict.faults for topic in group_of[kind].blame(result)}
-            # These three show only through other faults. The audit checks the rest each on its own.
+        for result in (each for each in self.results if each.is_checked and not each.known):
+            blamed = {topic for fault in result.faults for topic in group_of[signature(fault)].blame(result)}
+            # Faults with missing values, weights or thresholds show only as wrong splits or labels, so any other fault
+            # in the same case can hide them. The audit checks the other topics directly.
             indirect = {TOPIC_OF_NEED[need] for need in result.needs & {"gaps", "weights"}}
             hidden = {*(indirect if blamed else ()), *(["thresholds"] if "scores" in blamed else ())}
-            checked: set[Topic] = {"answering", *result.verdict.checked, *indirect, *blamed}
+            checked: set[Topic] = {"answering", *result.topics, *indirect, *blamed}
             for topic in checked:
                 tally[topic, "failed" if topic in blamed else "hidden" if topic in hidden else "passed"] += 1
         return {topic: _grade(*(tally[topic, name] for name in Grade._fields[1:])) for topic in TOPICS}
 
     def _only_with(self, failures: Sequence[Failure]) -> list[Need]:
-        """A few needs, of which each failing table has one. A shrunk table that fails without one clears it."""
+        """A few needs, such that each failing table has one of them. Shrunk tables count, since they need less."""
         tables, found = [each.smallest.needs for each in failures], []
-        answered = [each.needs for each in self.results if each.verdict.outcome != "skipped"]
+        answered = [each.needs for each in self.results if each.is_checked]
         telling = [need for need in NEEDS if not all(need in table for table in answered)]
         special = [need for need in telling if need not in ORDINARY_NEEDS]
         if not all(table.intersection(special) for table in tables):

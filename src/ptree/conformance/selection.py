@@ -26,6 +26,8 @@ class Known:
     pattern: str
     reason: str = ""
     until: date | None = None
+    ids: frozenset[str] = frozenset()
+    """The vectors that match the pattern."""
 
     def is_overdue(self) -> bool:
         return self.until is not None and self.until < date.today()
@@ -64,8 +66,8 @@ class Selection:
         return [plan for plan in wanted if not _matches(plan.id, self.exclude)]
 
     @cached_property
-    def vectors(self) -> list[Plan]:
-        return [] if self.single else list(self._vectors())
+    def vectors(self) -> tuple[Plan, ...]:
+        return () if self.single else tuple(self._vectors())
 
     def _vectors(self) -> Iterator[Plan]:
         algorithm = self.offer.algorithm
@@ -74,29 +76,31 @@ class Selection:
             if self.offer.admits(case):
                 yield Plan(case.id, case.task, partial(evolve, case))
             elif algorithm and algorithm not in PRESETS and _lends(case, ids):
-                # Few vectors have these options, but their tables are hard under any.
+                # Few vectors have the learner's options, but their tables are hard under any options.
                 name = f"generated/borrowed/{case.id.removeprefix('build/').removesuffix('/id3')}"
                 queries = () if self.offer.peer else case.queries
                 if self.offer.admits(borrowed := evolve(case, id=name, queries=queries).under(algorithm)):
                     yield Plan(name, case.task, partial(_if_clear, borrowed))
 
-    def read_known(self, lines: Iterable[str], source: str) -> dict[Known, set[str]]:
-        """Each entry and the ids that it covers. A line is an id, then perhaps `until` and a date, then the reason.
+    def read_known(self, lines: Iterable[str], source: str) -> tuple[Known, ...]:
+        """The known failures. A line has an id, then perhaps `until` and a date, and then the reason.
 
-        >>> Selection().read_known(["# ours", "build/xor/c4* until 2031-01-31 no gain"], "known.txt")
-        {Known(pattern='build/xor/c4*', reason='no gain', until=datetime.date(2031, 1, 31)): {'build/xor/c45'}}
+        >>> (entry,) = Selection().read_known(["# ours", "build/xor/c4* until 2031-01-31 no gain"], "known.txt")
+        >>> entry.reason, str(entry.until), entry.ids
+        ('no gain', '2031-01-31', frozenset({'build/xor/c45'}))
         """
-        entries = {}
+        entries = []
         for number, line in enumerate([] if self.single else lines, start=1):
             if found := re.fullmatch(r"([^#\s]\S*)(?:\s+until\s+(\d\S*))?[\s#]*(.*)", line.strip()):
                 pattern, until, reason = found.groups()
                 try:
                     _require_match(pattern, self.vectors, "vector")
-                    entry = Known(pattern, reason, date.fromisoformat(until) if until else None)
+                    last_day = date.fromisoformat(until) if until else None
                 except ValueError as error:
                     raise PtreeError(f"{source}, line {number}: {error}") from None
-                entries[entry] = {plan.id for plan in self.vectors if fnmatchcase(plan.id, pattern)}
-        return entries
+                ids = frozenset(plan.id for plan in self.vectors if fnmatchcase(plan.id, pattern))
+                entries.append(Known(pattern, reason, last_day, ids))
+        return tuple(entries)
 
 
 def _require_match(pattern: str, plans: Iterable[Plan], what: str) -> None:
@@ -112,7 +116,7 @@ def _require_match(pattern: str, plans: Iterable[Plan], what: str) -> None:
 
 
 def _lends(case: Case, ids: set[str]) -> bool:
-    """Is this the one vector that stands for its table?"""
+    """Several vectors may share a table. Is this the one whose table is borrowed?"""
     has_twin = f"{case.id.rpartition('/')[0]}/id3" in ids
     return case.task == "build" and (case.options in (ID3, REGRESSION) or (case.options in PRESETS and not has_twin))
 

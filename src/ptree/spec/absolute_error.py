@@ -1,5 +1,6 @@
 """Gain under absolute error (rule 15.3). A median cannot be found from sums, so this criterion reads the rows."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -17,18 +18,26 @@ def gain(node: Node[object], medians: Medians, candidates: Candidates) -> Floats
     if candidates.runs:
         order, marks = _marks(node, candidates, candidates.runs)
         return gains_of_runs(medians, np.zeros_like(order), order, marks)
+    groups = _losses_of_groups(node, medians, candidates)
+    return np.array([max(0.0, float(each[0] - total(each[1:]))) if len(each) > 1 else 0.0 for each in groups])
+
+
+def branch_losses(node: Node[object], medians: Medians, candidates: Candidates) -> Floats:
+    """Candidates x branches: the loss of each branch around its own median, as a share of the node's loss."""
+    if candidates.runs:
+        order, marks = _marks(node, candidates, candidates.runs)
+        return _losses_of_runs(medians, np.zeros_like(order), order, marks)[1:].T
+    return np.array([each[1:] for each in _losses_of_groups(node, medians, candidates)])
+
+
+def _losses_of_groups(node: Node[object], medians: Medians, candidates: Candidates) -> Iterator[Floats]:
+    """For each candidate: the loss of all the known rows, and then of each branch that has rows."""
     route = own_branches if candidates.missing.any() else branches
-    tests = map(candidates.test, range(len(candidates.score)))
-    return np.array([_gain_of_groups(medians, route(node, test)) for test in tests])
-
-
-def _gain_of_groups(medians: Medians, branch: Indices) -> float:
-    order = branch.argsort()
-    edges = branch[order].searchsorted(np.arange(branch.max() + 2))
-    starts, stops = [edges[0], *edges[:-1]], [edges[-1], *edges[1:]]  # all the known rows, and then each branch
-    bounds = np.array([starts, stops])[..., None]
-    losses = _losses(medians, np.zeros_like(order), order, bounds, np.zeros(len(starts), np.intp))
-    return max(0.0, float(losses[0] - total(losses[1:]))) if len(losses) > 1 else 0.0
+    for branch in (route(node, candidates.test(i)) for i in range(len(candidates.score))):
+        order = branch.argsort()
+        edges = np.unique(branch[order].searchsorted(np.arange(branch.max() + 2)))
+        bounds = np.array([[edges[0], *edges[:-1]], [edges[-1], *edges[1:]]])[..., None]
+        yield _losses(medians, np.zeros_like(order), order, bounds, np.zeros(len(edges), np.intp))
 
 
 # The rest is only for speed: it finds the medians on both sides of many two-way candidates at once.
@@ -52,15 +61,20 @@ class Marks(NamedTuple):
 
 def gains_of_runs(medians: Medians, node: Indices, order: Indices, marks: Marks) -> Floats:
     """The gain of each candidate. `order` is the list of rows, and `node` has the node of each place in that list."""
+    of_whole, of_first, of_second = _losses_of_runs(medians, node, order, marks)
+    gains: Floats = np.maximum(of_whole - of_first - of_second, 0)
+    return gains
+
+
+def _losses_of_runs(medians: Medians, node: Indices, order: Indices, marks: Marks) -> Floats:
+    """The loss of each candidate's known rows, of its first branch, and of its second."""
     begin, start, stop, known, end, side = marks
     whole = [[begin, np.where(side == NO_BRANCH, known, end)], [end, end]]
     first = [[start, stop], [known, np.where(side == 0, end, known)]]
     second = [[stop, np.where(side == 1, end, known)], [begin, start]]
     bounds = np.array([whole, first, second]).transpose(2, 0, 3, 1)
     is_used = (bounds[0] < bounds[1]).any(axis=(0, 1))
-    of_whole, of_first, of_second = _losses(medians, node, order, bounds[..., is_used], node.take(begin))
-    gains: Floats = np.maximum(of_whole - of_first - of_second, 0)
-    return gains
+    return _losses(medians, node, order, bounds[..., is_used], node.take(begin))
 
 
 def _marks(node: Node[object], candidates: Candidates, runs: Runs) -> tuple[Indices, Marks]:

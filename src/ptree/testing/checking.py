@@ -4,30 +4,34 @@ import json
 import signal
 import threading
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from time import monotonic
 from typing import TypeVar, cast
 
-from ptree import Conventions, PtreeError, peers
+from ptree import Conventions, Finding, PtreeError, peers
 from ptree.conformance.cases import Algorithm, Case, Task
 from ptree.conformance.needs import REFUSALS, Need, Refusal
 from ptree.conformance.offer import Offer, OnRequest
-from ptree.conformance.protocol import RESULTS, Answer, CaseDocument, from_document, to_line, to_word
+from ptree.conformance.protocol import RESULTS, Answer, CaseDocument, breakdown, from_document, to_line, to_word
 from ptree.conformance.report import Failure, Found, Report
 from ptree.conformance.reporting.text import Spelling, to_text
 from ptree.conformance.running import Run
 from ptree.conformance.selection import GENERATED, Selection
-from ptree.conformance.standard import Standard
-from ptree.conformance.verdicts import Verdict
+from ptree.conformance.settings import unstated
 from ptree.formats.json_tree import parse
 from ptree.oracle.contracts.conventions import checked
+from ptree.oracle.diagnosing.observations import Settings
 from ptree.spec.options import PRESETS
 from ptree.spec.ties import TOLERANCE
+from ptree.testing.models import Fitter
 from ptree.tree.schema import unknown
 
 Name = TypeVar("Name", bound=str)
+
+AFTER_FAILED_VECTOR = 200
+"""Fitting a model is slow. So once a vector has failed, a model gets only this many more cases by default."""
 
 
 def check_learner(
@@ -92,27 +96,37 @@ def check_learner(
         single=None if case is None else from_document(parse(case)),
     )
     known = (f"{name} {reason}" for name, reason in (known_failures or {}).items())
+    settings: dict[str, object] = {"canonical": canonical} | (
+        {} if tolerance == TOLERANCE else {"tolerance": tolerance}
+    )
+    name, confirmed, after_failed_vector = "check_learner", frozenset[Need](), None
+    if isinstance(learner, Fitter):
+        name, confirmed, settings = learner.checker, learner.confirmed, settings | dict(learner.assumed)
+        after_failed_vector = AFTER_FAILED_VECTOR if generated == GENERATED else None
     report = Run(
         ask=partial(ask, learner),
         selection=selection,
-        standard=Standard(canonical, tolerance).under(conventions),
+        settings={**settings, **conventions},
         known=selection.read_known(known, "known_failures"),
+        confirmed=confirmed,
         timeout=timeout,
         shrink_seconds=shrink_seconds,
         max_failures=max_failures,
+        after_failed_vector=after_failed_vector,
     ).report()
     if not report.ok:
-        raise AssertionError(to_text(report, Spelling(_replay, _switch, partial(_call, conventions, _listed(refuses)))))
+        command = partial(_with_found, name, conventions, _listed(refuses))
+        raise AssertionError(to_text(report, Spelling(partial(_replay, name), partial(_switch, confirmed), command)))
     return report
 
 
-def ask(learner: Callable[[CaseDocument], object], case: Case, timeout: float) -> Answer | Verdict:
+def ask(learner: Callable[[CaseDocument], object], case: Case, timeout: float) -> Answer | Finding:
     """A function's answer to a case or, if none came, why."""
     try:
         with _time_limit(timeout):
             result = learner(json.loads(to_line(case)))
     except _Overdue:
-        return Verdict("timed out", f"no answer came in {timeout:.3g} s")
+        return breakdown("timed out", f"no answer came in {timeout:.3g} s")
     except NotImplementedError as error:
         return {"skip": str(error)}
     except (Exception, SystemExit) as error:
@@ -157,28 +171,27 @@ def _listed(names: Iterable[Name]) -> tuple[Name, ...]:
     return (cast(Name, names),) if isinstance(names, str) else tuple(names)
 
 
-def _replay(failure: Failure) -> str:
-    case = to_word(failure.smallest.case)
-    if not case:
-        return _call_with({"only": [failure.original.case.id]})
-    return _call_with({"conventions": failure.smallest.standard.beyond(failure.smallest.case), "case": case})
+def _replay(name: str, failure: Failure, settings: Settings) -> str:
+    if not (case := to_word(failure.smallest.case)):
+        return _call(name, {"only": [failure.original.case.id]})
+    return _call(name, {"conventions": unstated(failure.smallest.case, settings), "case": case})
 
 
-def _call(declared: Conventions, refused: Iterable[Need], found: Found) -> str:
-    refuses = [need for need in found.without if need in REFUSALS]
+def _with_found(name: str, declared: Conventions, refused: Iterable[Need], found: Found) -> str:
+    refuses: list[Need] = [need for need in found.without if need in REFUSALS]
+    refuses = [*refused, *refuses] if refuses else []
     switches: dict[str, object] = {need: False for need in found.without if need not in REFUSALS}
-    return _call_with(
-        {"conventions": declared | found.conventions, **switches, "refuses": refuses and [*refused, *refuses]}
-    )
+    arguments = {"conventions": declared | found.conventions, **switches, "refuses": refuses}
+    return _call(name, arguments)
 
 
-def _call_with(values: Mapping[str, object]) -> str:
-    given = {name: value for name, value in values.items() if value or value is False}
-    return f"check_learner(..., {_arguments(given)})"
+def _call(name: str, arguments: Mapping[str, object]) -> str:
+    given = {key: value for key, value in arguments.items() if value or value is False}
+    return f"{name}(..., {_arguments(given)})"
 
 
-def _switch(need: Need) -> str:
-    return _arguments({"refuses": [need]} if need in REFUSALS else {need: False})
+def _switch(confirmed: Collection[Need], need: Need) -> str | None:
+    return None if need in confirmed else _arguments({"refuses": [need]} if need in REFUSALS else {need: False})
 
 
 def _arguments(values: Mapping[str, object]) -> str:

@@ -12,7 +12,8 @@ import numpy as np
 from attrs import frozen
 
 from ptree import Options, PtreeError, Value
-from ptree.conformance.cases import LIMITS
+from ptree.conformance.cases import LIMITS, is_numeric
+from ptree.conformance.needs import Need
 from ptree.conformance.protocol import Answer, CaseDocument
 
 Form: TypeAlias = Literal["array", "lists", "codes", "frame", "column"]
@@ -36,10 +37,19 @@ class Fitter:
 
     source: Model | Callable[..., Model]
     options: Options
-    """Those that the model has when it is given none."""
+    """The options that the model has when it is given none."""
     form: Form = "array"
     singly: bool = False
     """Whether `predict` takes one row, not a table."""
+    confirmed: frozenset[Need] = frozenset()
+    """What the model has shown that it takes. A failure with one of these is a fault, not a missing feature."""
+    assumed: tuple[tuple[str, object], ...] = ()
+    """The conventions that the model has shown, though they were not declared."""
+
+    @property
+    def checker(self) -> str:
+        """The name of the function that checks such a model."""
+        return "check_regressor" if is_numeric(self.options) else "check_classifier"
 
     @property
     def depth(self) -> Parameter | None:
@@ -75,18 +85,18 @@ class Fitter:
         targets = [classes.index(y) if classes else float(y) for y in case["labels"]]
         model = self.fresh(max_depth)
         given = {self.weights or WEIGHTS[0]: self._column([*map(float, weights)])} if set(weights) != {1} else {}
-        with warnings.catch_warnings(action="ignore"):  # such small and odd tables draw many
+        with warnings.catch_warnings(action="ignore"):  # such small and odd tables cause many warnings
             y = np.array(targets)[:, None] if self.form == "column" else self._column(targets)
             model.fit(self._table(case, case["rows"]), y, **given)
             answers = self._answers(model, case)
         return {"labels": [_class_of(y, classes) for y in answers] if classes else answers}
 
     def _max_depth(self, case: CaseDocument) -> Value | None:
-        """It is the one limit that all libraries read alike, though many take 0 for none."""
+        """The only limit that a model is given, since all libraries read it alike. Many take 0 to mean no limit."""
         asked = {name: limit for name in LIMITS if (limit := case["options"][name]) != getattr(Options(), name)}
         for name, limit in asked.items():
             if limit != getattr(self.options, name) and not (name == "max_depth" and self.depth and limit):
-                raise NotImplementedError("a model is given no limit but a max_depth above 0")
+                raise NotImplementedError("the only limit that ptree passes to a model is a max_depth of 1 or more")
         unlimited = None if self.depth and self.depth.default is None else len(case["rows"]) + len(case["features"])
         return asked.get("max_depth", self.options.max_depth or unlimited)
 

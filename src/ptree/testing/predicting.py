@@ -9,13 +9,12 @@ from attrs import evolve
 
 from ptree import Continuous, Conventions, Discrete, Options, PtreeError, Schema
 from ptree.conformance.cases import Case, Row, fitted, is_numeric
-from ptree.conformance.judging import judge
 from ptree.conformance.needs import Need
 from ptree.conformance.probes import probed
 from ptree.conformance.report import Report
-from ptree.conformance.standard import Standard
+from ptree.conformance.results import judged
 from ptree.oracle.contracts.conventions import checked, with_conventions
-from ptree.spec.options import PRESETS
+from ptree.spec.options import PRESETS, MissingPolicy
 from ptree.testing.checking import ask, check_learner
 from ptree.testing.models import FORMS, Fitter, Model
 
@@ -26,8 +25,8 @@ TRIALS: dict[Need, str] = {
     "continuous": "pa qa rb sb",  # a model that takes numbers for names has no answer between them
     "discrete": "ppa ppa rpa rpa qqb qqb qqb pqa",  # one that cuts the sorted names must split on the second column
 }
-WITH_GAPS = "ppa ppa ppa ppa ppa pqb qpb qpb qqb qqb qqb ?qb"
-"""The answer to `?p` is that of the heavier branch, and not the commonest class."""
+WITH_MISSING = "ppa ppa ppa ppa ppa pqb qpb qpb qqb qqb qqb ?qb"
+"""A model that ignores missing values always sends them one way, so it fails this table or its mirror image."""
 
 
 def check_classifier(
@@ -37,7 +36,7 @@ def check_classifier(
 
     `make_model` is a class, a function or an unfitted model, with `fit(X, y)` and `predict(X)`. The switches are those
     of `check_learner`. Unless they are given, `discrete`, `continuous`, `gaps` and `weights` follow what the model
-    turns out to take, and what is left out is logged.
+    turns out to take, and a warning is logged with what was assumed.
 
     >>> class Majority:
     ...     def fit(self, X, y):
@@ -76,45 +75,56 @@ def _check(
     if not isinstance(preset, Options):
         raise PtreeError(f"predictions are judged under {', '.join(PRESETS)} or Options, not under {algorithm!r}")
     options = with_conventions(preset, checked(cast(Conventions | None, switches.get("conventions"))))
-    if is_numeric(options) != (name == "check_regressor"):
-        other = "check_regressor" if is_numeric(options) else "check_classifier"
-        raise PtreeError(f"the criterion {options.criterion!r} is for {other}, not for {name}")
+    fitter = Fitter(source, options)
+    if fitter.checker != name:
+        raise PtreeError(f"the criterion {options.criterion!r} is for {fitter.checker}, not for {name}")
     if switches.keys() & {"also", "tasks"}:
         raise PtreeError("a model is only asked to fit and predict under its own options; use check_learner for more")
 
-    fitter, takes = _tried(Fitter(source, options), switches)
+    fitter, kinds = _best_form(fitter, [kind for kind in TRIALS if switches.get(kind, True)])
+    policy = _missing_policy(fitter, kinds[0]) if kinds and "gaps" not in switches else None
+    takes: dict[Need, bool] = {"weights": fitter.weights is not None, **{kind: kind in kinds for kind in TRIALS}}
+    takes["gaps"] = policy is not None
+
+    logger = logging.getLogger("ptree")
     if left_out := [f"{need}=False" for need, taken in takes.items() if not taken and need not in switches]:
-        message = "%s assumes %s, as the model does not seem to take those"
-        logging.getLogger("ptree").warning(message, name, ", ".join(left_out))
-    switches = {"limits": bool(fitter.depth)} | {str(need): taken for need, taken in takes.items()} | switches
-    try:
-        return check_learner(fitter, preset, **switches)  # type: ignore[arg-type]  # it checks them
-    except AssertionError as failure:
-        raise AssertionError(str(failure).replace("check_learner(", f"{name}(")) from None
+        logger.warning("%s assumes %s, as the model does not seem to take those", name, ", ".join(left_out))
+    if policy and policy != options.missing_policy:
+        logger.warning("%s assumes missing_policy=%r, as that is how the model treats missing values", name, policy)
+        fitter = evolve(fitter, assumed=(("missing_policy", policy),))
+
+    takes["limits"] = bool(fitter.depth)
+    fitter = evolve(fitter, confirmed=frozenset(need for need, taken in takes.items() if taken))
+    return check_learner(fitter, preset, **{**takes, **switches})  # type: ignore[misc]  # it checks them
 
 
-def _tried(fitter: Fitter, switches: dict[str, object]) -> tuple[Fitter, dict[Need, bool]]:
-    """The form of table that suits the model best, and what it takes in that form."""
-    takes: dict[Need, bool] = {"weights": fitter.weights is not None}
-    kinds = [kind for kind in TRIALS if switches.get(kind, True)]
+def _best_form(fitter: Fitter, kinds: list[Need]) -> tuple[Fitter, list[Need]]:
+    """The form of table that suits the model best, and the kinds of feature that it takes in that form."""
     forms = [evolve(fitter, form=form) for form in FORMS]
     forms += [evolve(each, singly=True) for each in forms if each.form in ("array", "lists")]
-    outcomes = {i: [_trial(each, TRIALS[kind], kind) for kind in kinds] for i, each in enumerate(forms)}
-    best = max(outcomes, key=lambda i: outcomes[i].count("right") or 0.5 * ("wrong" in outcomes[i]))
-    fitter = forms[best]
-
+    outcomes = [[_trial(each, TRIALS[kind], kind) for kind in kinds] for each in forms]
+    best = max(range(len(forms)), key=lambda i: outcomes[i].count("right") or 0.5 * ("wrong" in outcomes[i]))
     usual: Need = "discrete" if fitter.options.discrete == "multiway" else "continuous"
     taken = [kind for kind, outcome in zip(kinds, outcomes[best], strict=True) if outcome != "not taken"]
-    taken = taken or ([usual] if usual in kinds else kinds)
-    takes |= {kind: kind in taken for kind in TRIALS}
-    mirrored = " ".join({"p": "q", "q": "p"}.get(word[0], "?") + word[1:] for word in WITH_GAPS.split())
-    with_gaps = (_trial(fitter, words, kind) for words in (WITH_GAPS, mirrored) for kind in taken[:1])
-    takes["gaps"] = fitter.options.missing_policy != "divide" or all(each == "right" for each in with_gaps)
-    return fitter, takes
+    return forms[best], taken or ([usual] if usual in kinds else kinds)
 
 
-def _trial(fitter: Fitter, words: str, kind: Need) -> Outcome:
-    """A model does not take a kind of table if it throws, or if it knows the rows and yet errs between them."""
+def _missing_policy(fitter: Fitter, kind: Need) -> MissingPolicy | None:
+    """The declared policy for missing values, or else the first that fits the model, if any does."""
+    if fitter.options.missing_policy != "divide":
+        return fitter.options.missing_policy
+    mirrored = " ".join({"p": "q", "q": "p"}.get(word[0], "?") + word[1:] for word in WITH_MISSING.split())
+    # On these tables, the remaining policies answer as `divide` does. Only numbers can show `learned`, because a
+    # model that takes a missing value for one more category gives the same answers.
+    policies: list[MissingPolicy] = ["divide", "learned"] if kind == "continuous" else ["divide"]
+    for policy in policies:
+        if all(_trial(fitter, words, kind, policy) == "right" for words in (WITH_MISSING, mirrored)):
+            return policy
+    return None
+
+
+def _trial(fitter: Fitter, words: str, kind: Need, policy: MissingPolicy = "divide") -> Outcome:
+    """A model does not take a kind of table if it throws, or if it is right on the rows but wrong between them."""
 
     def row(word: str) -> Row:
         cells = (None if x == "?" else x if kind == "discrete" else float("pqrs".index(x)) for x in word[:-1])
@@ -124,11 +134,11 @@ def _trial(fitter: Fitter, words: str, kind: Need) -> Outcome:
     names = "AB"[: len(rows[0].cells)]
     features = tuple(Discrete(name, ()) if kind == "discrete" else Continuous(name) for name in names)
     schema = Schema(features, (), "squared_error") if is_numeric(fitter.options) else Schema(features, (1, 2))
-    own = fitter.options  # but for its limits, under which more would pass
+    own = fitter.options  # its limits are left out, since more answers would pass under them
     plain = Options(criterion=own.criterion, discrete=own.discrete, average_gain_filter=own.average_gain_filter)
-    case = fitted(Case("trial", "build", schema, rows).under(plain))
-    verdict = judge(case, probed(partial(ask, fitter), case, 5), Standard())
-    if verdict.outcome != "wrong":
-        return "not taken" if verdict.failed else "right"
+    case = fitted(Case("trial", "build", schema, rows).under(evolve(plain, missing_policy=policy)))
+    result = judged(case, probed(partial(ask, fitter), case, 5))
+    if result.outcome != "wrong":
+        return "not taken" if result.failed else "right"
     case = evolve(case, queries=tuple(each.cells for each in rows))
-    return "wrong" if judge(case, ask(fitter, case, 5), Standard()).failed else "not taken"
+    return "wrong" if judged(case, ask(fitter, case, 5)).failed else "not taken"

@@ -2,9 +2,10 @@
 
     ptree conform --algorithm id3 -- python adapter.py
 
-COMMAND reads one JSON case a line and writes one JSON answer a line. It gets the vectors, then seeded generated cases.
-Each failure is shrunk to a smallest table, and printed with the reason and a command that replays it. Without
---algorithm the cases mix all options, and the learner should follow them or skip.
+COMMAND is an adapter: it reads one JSON case from each line of its input, and prints one JSON answer for each. ptree
+sends it fixed vectors and then generated cases. Each failure is shrunk to a small table and printed with its reason.
+Without --algorithm, the cases mix all options, and the learner must follow them or skip the case.
+The exit code is 0 for a pass, 1 for a failure, 2 for bad input, and 3 if a check gave up.
 See docs/guides/test-your-implementation.md.
 """
 
@@ -12,10 +13,11 @@ import shlex
 import signal
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager, nullcontext
 from functools import partial
 from subprocess import list2cmdline
+from time import monotonic
 
 from attrs import fields
 
@@ -36,27 +38,32 @@ from ptree.conformance.offer import ON_REQUEST, Offer
 from ptree.conformance.protocol import from_document, to_word
 from ptree.conformance.report import Failure, Found
 from ptree.conformance.reporting import files, text
-from ptree.conformance.reporting.progress import progress_bar
 from ptree.conformance.running import Run
 from ptree.conformance.selection import GENERATED, Selection
-from ptree.conformance.standard import Standard
+from ptree.conformance.settings import unstated
 from ptree.files.opening import read_text
 from ptree.formats.json_tree import parse
 from ptree.oracle.contracts.conventions import options_in
+from ptree.oracle.diagnosing.observations import Settings
+from ptree.progress import progress
 
 DEFAULT = {each.name: each.default for each in fields(Run)} | {"generated": GENERATED}
+EXIT_CODES = {"pass": 0, "fail": 1, "undecided": 3}
 SWITCHES: dict[Need, tuple[str, str]] = {
     "gaps": ("--no-gaps", "no missing values"),
     "weights": ("--no-weights", "every row weighs 1"),
     "continuous": ("--only-discrete", "no continuous features"),
     "discrete": ("--only-continuous", "no discrete features"),
-    "limits": ("--preset-options", "the options never vary: no max_depth or other limit, unless given here"),
+    "limits": (
+        "--preset-options",
+        "the learner ignores each case's options, so no case sets max_depth or another limit",
+    ),
     "many_classes": ("--two-classes", "no more than two classes"),
     "extremes": ("--no-extremes", "no huge, tiny or very close numbers"),
 }
 ALGORITHM_FLAGS = ("algorithm", "discrete_split", "peer_option", *(each.name for each in fields(Options)))
 RUN_FLAGS = "algorithm peer_option costs also without task seed generated deep canonical timeout"
-"""With the conventions, these settle a run's cases and verdicts."""
+"""These flags and the conventions decide a run's cases and their outcomes."""
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -68,36 +75,62 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("what the learner offers").add_argument
     for need, (flag, about) in SWITCHES.items():
         add(flag, action="append_const", const=need, dest="without", help=about)
-    about = f"leave out the tables that have this, which is one of {', '.join(REFUSALS)}; repeat it for more"
+    about = f"leave out the tables with this kind of input, one of {', '.join(REFUSALS)} (repeatable)"
     add("--refuses", action="append", choices=REFUSALS, dest="without", metavar="WHAT", help=about)
-    about = f"it also follows this option, one of {', '.join(ON_REQUEST)}, so cases vary it; repeat it for more"
+    about = f"let the cases vary this option too, one of {', '.join(ON_REQUEST)} (repeatable)"
     add("--also", action="append", choices=ON_REQUEST, metavar="WHAT", help=about)
-    add("--task", action="append", choices=TASKS, metavar="TASK", help=f"send only these of {', '.join(TASKS)}")
+    add(
+        "--task",
+        action="append",
+        choices=TASKS,
+        metavar="TASK",
+        help=f"send only this task, one of {', '.join(TASKS)} (repeatable)",
+    )
 
     add = parser.add_argument_group("cases").add_argument
     add("--seed", type=int, default=0, metavar="N", help="another seed generates other cases (default: 0)")
-    add("--generated", type=int, default=GENERATED, metavar="N", help="how many to generate (default: %(default)s)")
+    add(
+        "--generated",
+        type=int,
+        default=GENERATED,
+        metavar="N",
+        help="how many cases to generate (default: %(default)s)",
+    )
     add("--deep", action="store_true", help="add a table of 3,000 rows whose tree is as deep")
-    add("--only", action="append", metavar="ID", help="run only the cases with this id, in which * is anything")
-    add("--exclude", action="append", metavar="ID", help="leave out the cases with this id, in which * is anything")
-    add("--case", metavar="JSON", help="run just this case, as a replay does")
+    add("--only", action="append", metavar="ID", help="run only the cases with this id, in which * matches anything")
+    add(
+        "--exclude", action="append", metavar="ID", help="leave out the cases with this id, in which * matches anything"
+    )
+    add("--case", metavar="JSON", help="run only this case; a report prints such a command for each failure")
 
     add = parser.add_argument_group("judging").add_argument
     add("--canonical", action="store_true", help="demand the specification's own ties, thresholds and branches")
     add("--known-failures", metavar="PATH", help="vectors that may fail, as lines of: ID [until YYYY-MM-DD] reason")
-    add("--timeout", type=float, default=DEFAULT["timeout"], metavar="SECONDS", help="for one answer (default: 5)")
-    add("--max-failures", type=int, metavar="N", help="stop after so many (default: when breakdowns cost two timeouts)")
-    add("--shrink-seconds", type=float, default=DEFAULT["shrink_seconds"], metavar="S", help="for all (default: 8)")
+    add(
+        "--timeout",
+        type=float,
+        default=DEFAULT["timeout"],
+        metavar="SECONDS",
+        help="time limit for one answer (default: 5)",
+    )
+    add("--max-failures", type=int, metavar="N", help="stop after N failures (default: no limit)")
+    add(
+        "--shrink-seconds",
+        type=float,
+        default=DEFAULT["shrink_seconds"],
+        metavar="S",
+        help="time for shrinking all the failures (default: 8)",
+    )
 
     add = parser.add_argument_group("reports").add_argument
     add("--json", metavar="PATH", help="write a JSON report; - puts it on standard output, in place of the text")
-    add("--junit", metavar="PATH", help="write a JUnit XML report; - likewise")
+    add("--junit", metavar="PATH", help="write a JUnit XML report; - puts it on standard output")
     add("-q", "--quiet", action="store_true", help="show no progress")
 
 
 def run(arguments: Namespace) -> int:
     selection, path = _selection(arguments), arguments.known_failures
-    known = selection.read_known(read_text(path).splitlines(), path) if path else {}
+    known = selection.read_known(read_text(path).splitlines(), path) if path else ()
     reports = {
         path: write for path, write in ((arguments.json, files.to_json), (arguments.junit, files.to_junit)) if path
     }
@@ -106,17 +139,16 @@ def run(arguments: Namespace) -> int:
     for path in reports:
         check_paths([arguments.known_failures, *(word for word in arguments.command if word != "-")], path)
 
-    bar = progress_bar(on_terminal=not arguments.quiet, in_log=not arguments.quiet)
-    with _exit_on_signals(), closing(Adapter(arguments.command)) as adapter, bar as progress:
+    with _exit_on_signals(), closing(Adapter(arguments.command)) as adapter:
         report = Run(
             ask=adapter.ask,
             selection=selection,
-            standard=Standard(arguments.canonical).under(selection.offer.conventions),
+            settings={**selection.offer.conventions, "canonical": arguments.canonical},
             known=known,
             timeout=arguments.timeout,
             shrink_seconds=arguments.shrink_seconds,
             max_failures=arguments.max_failures,
-            progress=progress,
+            progress=partial(_progress, arguments.quiet),
         ).report()
     if adapter.noise:
         note(f"ignored {adapter.noise:,} lines of standard output that were not answers; log to standard error")
@@ -126,7 +158,7 @@ def run(arguments: Namespace) -> int:
         write_output(text.to_text(report, spell))
     for path, write in reports.items():
         write_output(write(report, spell), path)
-    return 0 if report.ok else 1
+    return EXIT_CODES[report.outcome]
 
 
 def _selection(arguments: Namespace) -> Selection:
@@ -144,10 +176,10 @@ def _selection(arguments: Namespace) -> Selection:
     )
 
 
-def _replay(arguments: Namespace, failure: Failure) -> str:
+def _replay(arguments: Namespace, failure: Failure, settings: Settings) -> str:
     # The shells of Windows each quote JSON in their own way.
     if case := arguments.case or (None if sys.platform == "win32" else to_word(failure.smallest.case)):
-        words = as_flags(failure.smallest.standard.beyond(failure.smallest.case)).split()
+        words = as_flags(unstated(failure.smallest.case, settings)).split()
         return _command(arguments, "canonical timeout", [*words, "--case", case])
     words = as_flags(read_conventions(arguments)).split()  # the same offer generates the same case
     return _command(arguments, RUN_FLAGS, [*words, "--only", failure.original.case.id])
@@ -174,8 +206,8 @@ def _command(arguments: Namespace, kept: str, more: list[str]) -> str:
     return join(["ptree", "conform", *words, *more, "--", *arguments.command])
 
 
-def _cost(classes: list[str], price: float) -> str:
-    return f"{','.join(classes)}={price}"  # the classes of cases are plain words
+def _cost(classes: list[str], cost: float) -> str:
+    return f"{','.join(classes)}={cost}"  # the classes of cases are plain words
 
 
 def _switch(need: Need) -> str:
@@ -184,7 +216,7 @@ def _switch(need: Need) -> str:
 
 @contextmanager
 def _exit_on_signals() -> Iterator[None]:
-    """So that the adapter is gone before ptree is."""
+    """Turn a signal into an exception, so that the adapter is ended before ptree exits."""
     stops = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP")]
     stops = [stop for stop in stops if signal.getsignal(stop) != signal.SIG_IGN]  # as under nohup
     before = {stop: signal.signal(stop, lambda number, _: sys.exit(128 + number)) for stop in stops}
@@ -193,3 +225,18 @@ def _exit_on_signals() -> Iterator[None]:
     finally:
         for stop, handler in before.items():
             signal.signal(stop, handler)
+
+
+@contextmanager
+def _progress(quiet: bool, stage: str) -> Iterator[Callable[[float], object]]:
+    """A terminal gets a bar. A log gets a line every two seconds, so that a CI job does not seem to hang."""
+    due = 0.0
+
+    def log(share: float) -> None:
+        nonlocal due
+        if not quiet and monotonic() >= due:
+            due = monotonic() + 2
+            note(f"{stage}: {share:.0%} done")
+
+    with progress(stage) if sys.stderr.isatty() and not quiet else nullcontext(log) as tell:
+        yield tell

@@ -1,7 +1,7 @@
 """Write the conformance vectors and their JSON Schema.
 
-They are small cases with their expected results, in one JSON file for each task, and have the same bytes everywhere.
-docs/protocol.md describes them.
+A vector is a small test case with its expected result. There is one JSON file of them for each task.
+See docs/protocol.md.
 """
 
 import json

@@ -1,11 +1,9 @@
-"""Judging a learner that shows no tree: queries to probe it with, and a verdict on its predictions alone.
-
-`right_trees` lists what the audit accepts, and `conflicts` searches those trees for one that gives the answers.
-"""
+"""Checking a learner that shows no tree: the queries to probe it with, and the findings about its predictions."""
 
 import json
-from collections.abc import Callable, Mapping, Sequence
-from itertools import chain, product
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import product
 from math import isfinite, nan, prod
 from numbers import Real
 from random import Random
@@ -14,32 +12,35 @@ import numpy as np
 from attrs import evolve
 
 import ptree
-from ptree import Discrete, Node, Options, Value
+from ptree import Discrete, Finding, Node, Options, Value
 from ptree.conformance.cases import Case, Cells, Row, known
-from ptree.conformance.probes.conflicts import Answers, Queries
-from ptree.conformance.probes.right_trees import RightTrees
-from ptree.conformance.protocol import Answer
-from ptree.conformance.verdicts import Kind, Verdict
+from ptree.conformance.needs import needs
+from ptree.conformance.probes.conflicts import Conflicts, Queries
+from ptree.conformance.protocol import Answer, skipped
 from ptree.data.values import is_amount
 from ptree.formats.json_fields import identity
 from ptree.formats.wording import show, show_number
+from ptree.oracle.auditing.findings import undecided
 from ptree.oracle.auditing.judge import Judge
+from ptree.oracle.contracts.budget import Budget
+from ptree.oracle.contracts.right_trees import RightTrees
 from ptree.spec.candidates import midpoint
 
 MOST_PROBES = 150
 """Besides the training rows."""
 
-NO_PROBE = Verdict("skipped", "unchecked, as no probe tells a right tree from a wrong one")
+NO_PROBE = skipped("no prediction on this table could tell a right tree from a wrong one")
+NO_RIGHT_TREE = Finding("no_right_tree", "9", "no right tree makes these predictions")
 
 
-def has_only_labels(case: Case, answer: Answer | Verdict) -> bool:
+def has_only_labels(case: Case, answer: Answer | Finding) -> bool:
     if case.task != "build" or not isinstance(answer, Mapping):
         return False
-    others = "tree", "skip", "skip_task", "error", "rows"  # with the last, the labels are the case's own, echoed
+    others = "tree", "skip", "skip_task", "error", "rows"  # an answer with rows only echoes the case and its labels
     return answer.get("labels") is not None and all(answer.get(key) is None for key in others)
 
 
-def probed(ask: Callable[[Case, float], Answer | Verdict], case: Case, timeout: float) -> Answer | Verdict:
+def probed(ask: Callable[[Case, float], Answer | Finding], case: Case, timeout: float) -> Answer | Finding:
     """A learner that answers with only labels is asked again, with probes. Its answer then lists them as `probes`."""
     if not has_only_labels(case, answer := ask(case, timeout)):
         return answer
@@ -49,12 +50,12 @@ def probed(ask: Callable[[Case, float], Answer | Verdict], case: Case, timeout: 
     # A right tree may have no branch for a new row, so a learner that throws only on those may yet be right.
     seen = tuple(row.cells for row in case.rows if row.weight)
     if not case.schema.all_continuous and has_only_labels(case, ask(evolve(case, queries=seen), timeout)):
-        return {"skip": "unchecked, as a probe got no answer; give null for a row that your tree has no branch for"}
+        return {"skip": "a new row got no answer; give null for a row that your tree has no branch for"}
     return answer
 
 
 def probes(case: Case) -> tuple[Cells, ...]:
-    """The training rows, then new rows made of their values. Trees that split differently part on those.
+    """The training rows, then new rows made of their values. Trees that split differently disagree on some.
 
     >>> from ptree.conformance.protocol import vector_cases
     >>> probes(next(case for case in vector_cases() if case.id == "build/second-column-best/id3"))
@@ -74,46 +75,76 @@ def probes(case: Case) -> tuple[Cells, ...]:
     return tuple(dict.fromkeys([*(row.cells for row in live), *case.queries, *new]))
 
 
-def verdict(case: Case, queries: Sequence[Cells], labels: Sequence[object], judge: Judge) -> Verdict:
-    """The labels are wrong only if no tree that the audit accepts gives them all."""
-    if not isinstance(case.options, Options):
-        return Verdict("skipped", "a peer is judged by its tree, not by its predictions")
-    if not queries:
-        return NO_PROBE
-    trees = RightTrees(judge, case.options, case.data)
-    every, answers = Queries(range(len(queries))), _answers(case, queries, labels)
-    if found := answers.conflict_in(trees, every):
-        for i in sorted(found, reverse=True):  # keep only those that the conflict needs
+def findings(
+    case: Case,
+    queries: Sequence[Cells],
+    labels: Sequence[object],
+    judge: Judge,
+    seen: Callable[[Cells], Cells],
+    brief: bool,
+) -> Iterator[Finding]:
+    """The labels are wrong only if no one right tree gives them all. `seen` is how the learner holds a query.
+
+    With `brief`, a fault does not name the queries that conflict, which are slow to narrow down.
+    """
+    if reason := _why_not_checked(case, queries):
+        yield reason
+        return
+    search = partial(_search, case, judge, RightTrees(judge.contract, Budget(case.data)))
+    held, every = list(map(seen, queries)), Queries(range(len(queries)))
+    conflicts = search(held, labels)
+    if (found := conflicts.among(every)) and brief:
+        yield NO_RIGHT_TREE
+    elif found:
+        for i in sorted(found, reverse=True):  # keep only the queries that the conflict needs
             if i in found:
-                found = answers.conflict_in(trees, found - {i}) or found
-        message = _message(case, trees, [(queries[i], labels[i]) for i in sorted(found)])
-        return Verdict("wrong", message, {Kind("no_right_tree", "9"): message}, frozenset(["prediction"]))
-    if answers.undecided:
-        return Verdict("skipped", "unchecked, as the right trees are too many to list")
-    others = (_answers(case, queries, [label] * len(queries)) for label in case.schema.classes or [None])
-    if len({*answers.given}) == 1 and not any(each.conflict_in(trees, every) for each in others):
-        return NO_PROBE
-    return Verdict("passed", checked=frozenset(["prediction"]))
+                found = conflicts.among(found - {i}) or found
+        yield evolve(
+            NO_RIGHT_TREE,
+            message=_message(case, judge, [(queries[i], held[i], labels[i]) for i in sorted(found)], search),
+        )
+    elif conflicts.gave_up:
+        yield undecided(conflicts.gave_up)
+    elif len(set(conflicts.given)) == 1:
+        others = (search(held, [label] * len(held)) for label in case.schema.classes or [None])
+        if not any(each.among(every) for each in others):
+            yield NO_PROBE
 
 
-def _message(case: Case, trees: RightTrees, wrong: Sequence[tuple[Cells, object]]) -> str:
-    one = ptree.grow(case.data, trees.judge.contract.learner)
-    ours = [ptree.predict_one(one, cells) for cells, _ in wrong]
-    if len(wrong) > 1:
-        theirs = ", ".join(f"{_shown(case, label)} for {_query(cells)}" for cells, label in wrong)
-        return f"no right tree answers {theirs}; one answers {', '.join(_shown(case, label) for label in ours)}"
-    ((cells, given),) = wrong
-    leaves = (trees.judge.contract.learner.leaf(place.node).label for place in trees.places.values())
-    tried: Sequence[object] = case.schema.classes or tuple(dict.fromkeys(chain(ours, leaves)))
-    answers = _answers(case, [cells] * len(tried), tried)
-    right = (_shown(case, label) for i, label in enumerate(tried) if not answers.conflict_in(trees, Queries([i])))
-    theirs = f"for the query {_query(cells)} the answer is {_shown(case, given)}"
-    return f"{theirs}, but a right tree gives {' or '.join(right)}"
+def _why_not_checked(case: Case, queries: Sequence[Cells]) -> Finding | None:
+    if not isinstance(case.options, Options):
+        return skipped("a peer is judged by its tree, not by its predictions")
+    if case.options.missing_policy == "surrogate" and "gaps" in needs(case):
+        return skipped("surrogate splits can be checked only in a tree, not by its predictions")
+    return None if queries else NO_PROBE
 
 
-def _answers(case: Case, queries: Sequence[Cells], labels: Sequence[object]) -> Answers:
+def _search(
+    case: Case, judge: Judge, trees: RightTrees, queries: Sequence[Cells], labels: Sequence[object]
+) -> Conflicts:
     table = evolve(case, rows=tuple(Row(cells, case.rows[0].label) for cells in queries)).data
-    return Answers(Node(table), np.array([_code(case, label) for label in labels], np.float64))
+    given = np.array([_code(case, label) for label in labels], np.float64)
+    return Conflicts(judge, trees, case.data, Node(table), given)
+
+
+def _message(
+    case: Case,
+    judge: Judge,
+    wrong: Sequence[tuple[Cells, Cells, object]],
+    search: Callable[[Sequence[Cells], Sequence[object]], Conflicts],
+) -> str:
+    """`wrong` has each query as it was sent, the query as the learner holds it, and the learner's answer."""
+    one = ptree.grow(case.data, judge.contract.learner)
+    ours: Sequence[object] = [ptree.predict_one(one, held) for _, held, _ in wrong]
+    if len(wrong) > 1:
+        theirs = ", ".join(f"{_shown(case, label)} for {_query(query)}" for query, _, label in wrong)
+        return f"no right tree answers {theirs}; one answers {', '.join(_shown(case, label) for label in ours)}"
+    ((query, held, given),) = wrong
+    if classes := case.schema.classes:
+        conflicts = search([held] * len(classes), classes)
+        ours = [label for i, label in enumerate(classes) if not conflicts.among(Queries([i]))]
+    right = " or ".join(_shown(case, label) for label in ours)
+    return f"for the query {_query(query)} the answer is {_shown(case, given)}, but a right tree gives {right}"
 
 
 def _code(case: Case, label: object) -> float:

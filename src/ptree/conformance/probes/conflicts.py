@@ -5,25 +5,35 @@ may be a leaf that does, or has a right test below which every child can.
 """
 
 from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
-from attrs import field, frozen
 
-from ptree import Discrete, Node, Test, ThresholdTest
+from ptree import Dataset, Discrete, Node, Test, ThresholdTest
 from ptree.arrays import Floats, Indices, Mask
-from ptree.conformance.probes.right_trees import Place, RightTrees
+from ptree.oracle.auditing.answers import right_numbers
+from ptree.oracle.auditing.judge import Judge
+from ptree.oracle.auditing.tolerances import prediction_error
 from ptree.oracle.contracts.budget import Undecided
+from ptree.oracle.contracts.right_trees import RightTrees
+from ptree.oracle.contracts.textbook import ZERO_GAIN
 from ptree.spec.candidates import midpoint
+from ptree.spec.costs import expected_costs
+from ptree.spec.leaves import NO_CANDIDATE
 from ptree.spec.partition import branches
 from ptree.tree.questions import NO_BRANCH
+
+DEEPEST = 100
+"""The search uses Python's call stack."""
 
 Queries: TypeAlias = frozenset[int]
 NONE = Queries()
 
 
 class Bounds(NamedTuple):
-    """The least and the most that the right subtrees of a node may say to each query, in the terms of `Place.says`."""
+    """The least and the most that a right tree may answer: its number, or else the expected cost of each label."""
 
     low: Floats
     high: Floats
@@ -35,7 +45,7 @@ class Route(NamedTuple):
     branch: Indices
     """`NO_BRANCH` if the query is divided."""
     is_free: Mask
-    """No row at the node has its value, so a right tree may send it anywhere or nowhere (rule A3)."""
+    """No row at the node has the query's value, so a right tree may send the query anywhere or nowhere (rule A3)."""
     cells: Floats
     low: float = 0
     high: float = 0
@@ -46,67 +56,86 @@ class Strays(NamedTuple):
     """The queries that a split which divides nothing could turn aside at a node (rule A18)."""
 
     is_beyond: Mask
-    """In some feature it lies beyond the node's rows, so it may come to an empty leaf."""
+    """In some feature the query lies beyond the node's rows, so it may reach an empty leaf."""
     is_absent: Mask
-    """That feature is discrete, so there may be no branch for it, and then no answer."""
+    """That feature is discrete, so the query may have no branch, and then it gets no answer."""
     is_free: Mask
-    """ID3 does make such a split here, and its programs then fall back on anything."""
+    """ID3 does make such a split here, and programs differ in what they then answer, so any answer is right."""
 
 
-@frozen(eq=False)
-class Answers:
-    """What a learner said to some queries."""
+class Conflicts:
+    """The search for a right tree that gives a learner's answers to some queries.
 
-    queries: Node[object]
-    given: Floats
-    """By query: a number, or a position among the classes. NaN if the answer is neither."""
-    undecided: list[Undecided] = field(factory=list, init=False)
-    """Where the answers had to be taken on trust."""
-    _conflicts: dict[Place, list[Queries]] = field(factory=lambda: defaultdict(list), init=False)
-    _bounds: dict[Place, Bounds] = field(factory=dict, init=False)
+    `given` has the answer to each query: a number, or a position among the classes, or NaN if it is neither.
+    """
 
-    def conflict_in(self, trees: RightTrees, asked: Queries) -> Queries:
-        """Some of the queries whose answers no right tree gives together; none if one gives them all."""
+    def __init__(self, judge: Judge, trees: RightTrees, data: Dataset[object], queries: Node[object], given: Floats):
+        self.judge, self.trees, self.data, self.queries, self.given = judge, trees, data, queries, given
+        self.gave_up: Undecided | None = None
+        """Set if some answers had to be taken on trust."""
+        self._conflicts = defaultdict[Node[object], list[Queries]](list)
+        self._bounds: dict[Node[object], Bounds] = {}
+        self._as_leaf, self._strays = cache(self._leaf_bounds), cache(self._find_strays)
+
+    def among(self, asked: Queries) -> Queries:
+        """Some of the queries whose answers no right tree gives together. There are none if one tree gives them all."""
         found = NONE
         try:
-            for root in trees.roots:
-                if not (own := self.conflict(root, asked)):
+            for root in self.trees.roots(self.data):
+                if not (own := self._conflict(root, asked)):
                     return NONE
                 found |= own
         except Undecided as reason:
-            self.undecided.append(reason)
+            self.gave_up = reason
             return NONE
         return found
 
-    def conflict(self, place: Place, asked: Queries) -> Queries:
-        """The same, for the right subtrees of one node."""
-        for known in self._conflicts[place]:
+    def _choices(self, node: Node[object]) -> Iterator[Test | None]:
+        """Each test that is right at a node, and `None` if a leaf is."""
+        if self.judge.allow_early_leaves or self.judge.is_best_first:
+            yield None
+        if node.depth > DEEPEST:
+            raise Undecided(f"predictions cannot be checked below depth {DEEPEST}")
+        yield from self.trees.right_tests(node)
+
+    def _leaf_bounds(self, node: Node[object]) -> Bounds:
+        costs, tolerance = node.data.schema.costs, self.judge.contract.tolerance
+        if node.data.schema.regression:
+            (low, high), error = right_numbers(node), prediction_error(self.data.numbers, tolerance)
+            return Bounds(np.array([low - error]), np.array([high + error]))
+        shares = node.counts / node.weight
+        expected = expected_costs(shares, costs) if costs else 1 - shares
+        return Bounds(expected, expected + tolerance * np.max(costs or 1))
+
+    def _conflict(self, node: Node[object], asked: Queries) -> Queries:
+        """`among`, for the right subtrees of one node."""
+        for known in self._conflicts[node]:
             if known <= asked:
                 return known
-        fits, (is_beyond, is_absent, is_free) = self._fit(*place.says), self._strays(place)
+        fits, (is_beyond, is_absent, is_free) = self._fit(*self._as_leaf(node)), self._strays(node)
         asked -= _where(is_free | (is_beyond & fits) | (is_absent & np.isnan(self.given)))
         found = NONE
         try:
-            for test in place.choices() if asked else ():
-                if not (own := self._of_split(place, test, asked) if test else self._of_leaf(fits, asked)):
+            for test in self._choices(node) if asked else ():
+                if not (own := self._of_split(node, test, asked) if test else self._of_leaf(fits, asked)):
                     return NONE
                 found |= own
         except Undecided as reason:
-            self.undecided.append(reason)
+            self.gave_up = reason
             return NONE
         if found:
-            self._conflicts[place].append(found)
+            self._conflicts[node].append(found)
         return found
 
     def _of_leaf(self, fits: Mask, asked: Queries) -> Queries:
-        """Of tied labels, a leaf says only one."""
+        """A leaf says only one label, even if several are tied."""
         if wrong := [i for i in asked if not fits[i]]:
             return Queries([min(wrong)])
         by_answer = {self.given[i]: i for i in sorted(asked, reverse=True)}
         return Queries(by_answer.values()) if len(by_answer) > 1 and self.queries.moments is None else NONE
 
-    def _of_split(self, place: Place, test: Test, asked: Queries) -> Queries:
-        route, children = self._route(place, test), place.children(test)
+    def _of_split(self, node: Node[object], test: Test, asked: Queries) -> Queries:
+        route, children = self._route(node, test), self.trees.children(node, test)
         asked -= _where(route.is_free)
         if divided := asked & _where(route.branch == NO_BRANCH):
             if wrong := divided - _where(self._fit(*self._blend(children))):
@@ -129,16 +158,18 @@ class Answers:
                 low = np.fmin.reduce(cells, initial=high)
         return found
 
-    def _in_children(self, children: list[Place | None], branch: Indices, asked: Queries) -> tuple[int, Queries]:
+    def _in_children(
+        self, children: Sequence[Node[object] | None], branch: Indices, asked: Queries
+    ) -> tuple[int, Queries]:
         """A child that has a conflict, and that conflict. The smaller children are quicker to ask."""
         filled = [(i, child) for i, child in enumerate(children) if child]
-        for i, child in sorted(filled, key=lambda pair: len(pair[1].node.rows)):
-            if (own := asked & _where(branch == i)) and (found := self.conflict(child, own)):
+        for i, child in sorted(filled, key=lambda pair: len(pair[1].rows)):
+            if (own := asked & _where(branch == i)) and (found := self._conflict(child, own)):
                 return i, found
         return 0, NONE
 
     def _fit(self, low: Floats, high: Floats) -> Mask:
-        """Is each answer within these bounds? A label is if it may be the cheapest."""
+        """Is each answer within these bounds? A label fits if it may be the cheapest."""
         fits: Mask
         if self.queries.moments:
             fits = (low[..., 0] <= self.given) & (self.given <= high[..., 0])
@@ -147,69 +178,77 @@ class Answers:
             fits = (is_given & (low <= high.min(axis=-1, keepdims=True))).any(axis=1)
         return fits
 
-    def _blend(self, children: list[Place | None]) -> Bounds:
-        """For a query that is divided among these (rule 9.2)."""
+    def _blend(self, children: Sequence[Node[object] | None]) -> Bounds:
+        """The bounds for a query that is divided among these children (rule 9.2)."""
         filled = [child for child in children if child]
-        weights = np.array([child.node.weight for child in filled])
-        parts = np.array([self.bounds(child) for child in filled])
+        weights = np.array([child.weight for child in filled])
+        parts = np.array([self._subtree_bounds(child) for child in filled])
         return Bounds(*(parts * (weights / weights.sum())[:, None, None, None]).sum(axis=0))
 
-    def bounds(self, place: Place) -> Bounds:
-        """These hold for each query by itself, since what a blend comes to depends on several branches at once."""
-        if place in self._bounds:
-            return self._bounds[place]
-        shape = len(self.given), len(place.says[0])
+    def _subtree_bounds(self, node: Node[object]) -> Bounds:
+        """The bounds for each query by itself. A blend depends on several branches at once, so no more is checked."""
+        if node in self._bounds:
+            return self._bounds[node]
+        shape = len(self.given), len(self._as_leaf(node)[0])
         low, high = np.full(shape, np.inf), np.full(shape, -np.inf)
 
         def allow(queries: Mask | bool, least: Floats | float = -np.inf, most: Floats | float = np.inf) -> None:
             np.minimum(low, least, out=low, where=np.reshape(queries, (-1, 1)))
             np.maximum(high, most, out=high, where=np.reshape(queries, (-1, 1)))
 
-        is_beyond, _, is_free = self._strays(place)
-        allow(is_beyond, *place.says)
+        is_beyond, _, is_free = self._strays(node)
+        allow(is_beyond, *self._as_leaf(node))
         allow(is_free)
         try:
-            for test in place.choices():
+            for test in self._choices(node):
                 if test is None:
-                    allow(True, *place.says)
+                    allow(True, *self._as_leaf(node))
                     continue
-                route, children = self._route(place, test), place.children(test)
+                route, children = self._route(node, test), self.trees.children(node, test)
                 is_between = (route.low < route.cells) & (route.cells < route.high)
                 for i, child in enumerate(children):
                     if child:
-                        allow((route.branch == i) | is_between, *self.bounds(child))
+                        allow((route.branch == i) | is_between, *self._subtree_bounds(child))
                 allow(route.branch == NO_BRANCH, *self._blend(children))
                 allow(route.is_free)
         except Undecided as reason:
-            self.undecided.append(reason)
+            self.gave_up = reason
             allow(True)
-        return self._bounds.setdefault(place, Bounds(low, high))
+        return self._bounds.setdefault(node, Bounds(low, high))
 
-    def _route(self, place: Place, test: Test) -> Route:
-        theirs, cells = place.node.cells(test.feature), self.queries.cells(test.feature)
+    def _route(self, node: Node[object], test: Test) -> Route:
+        theirs, cells = node.cells(test.feature), self.queries.cells(test.feature)
         branch = branches(self.queries, test)
         if not isinstance(test, ThresholdTest):
             return Route(branch, ~_is_among(cells, theirs), cells)
         below, above = theirs[theirs <= test.threshold], theirs[theirs > test.threshold]
         if not len(above):  # "is it missing?" may be written as a threshold beyond either end (rule 16.2)
             return Route(branch, (cells < below.min()) | (cells > below.max()), cells, below.max(), np.inf)
-        return Route(branch, np.isnan(cells) & ~np.isnan(theirs).any(), cells, below.max(), above.min())
+        return Route(branch, np.isnan(cells) & ~np.isnan(theirs).any(), cells, below.max(initial=-np.inf), above.min())
 
-    def _strays(self, place: Place) -> Strays:
+    def _find_strays(self, node: Node[object]) -> Strays:
         is_absent = is_beyond = np.zeros(len(self.given), bool)
-        for feature in place.node.data.schema.features:
-            theirs, cells = place.node.cells(feature.name), self.queries.cells(feature.name)
+        for feature in node.data.schema.features:
+            theirs, cells = node.cells(feature.name), self.queries.cells(feature.name)
             if isinstance(feature, Discrete):
                 is_absent = is_absent | ~_is_among(cells, theirs)
             else:
                 is_within = (np.fmin.reduce(theirs) <= cells) & (cells <= np.fmax.reduce(theirs))
                 is_beyond = is_beyond | ~(is_within | (np.isnan(cells) & np.isnan(theirs).any()))
-        is_idle = place.trees.options.discrete == "multiway" and is_absent.any() and place.gains_nothing
+        is_idle = is_absent.any() and self._may_split_idly(node)
         return Strays(is_beyond | is_absent, is_absent, is_absent & bool(is_idle))
+
+    def _may_split_idly(self, node: Node[object]) -> bool:
+        """Whether ID3 may make a split here that divides nothing, because no other split gains anything."""
+        learner = self.judge.contract.learner
+        options = learner.textbook_options("stop")
+        if not options or options.discrete != "multiway" or learner.stop(node):
+            return False
+        return next(self.trees.rulings(node)).may_stop in (NO_CANDIDATE, ZERO_GAIN)
 
 
 def _is_among(cells: Floats, others: Floats) -> Mask:
-    """Of discrete cells. Here a missing value is one more value."""
+    """Which discrete cells occur among the others? Here a missing value counts as one more value."""
     return np.isin(np.nan_to_num(cells, nan=-1), np.nan_to_num(others, nan=-1))
 
 

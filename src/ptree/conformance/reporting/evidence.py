@@ -7,37 +7,40 @@ from textwrap import indent
 from ptree import ID3, Discrete, Feature, Leaf, Options, Tree, Value, explain, grow, learner, subtrees, to_text
 from ptree.conformance import reference
 from ptree.conformance.cases import LIMITS, Case
-from ptree.conformance.judging import read_tree, trees_in
+from ptree.conformance.checks import possible_trees_in
 from ptree.conformance.protocol import KEYS, SETTINGS, options_to_document
-from ptree.conformance.report import Result
+from ptree.conformance.results import Result
+from ptree.conformance.settings import as_taken, judge_of
 from ptree.formats.thresholds import misleading_features
 from ptree.formats.wording import aligned, describe_branch, show, show_number
+from ptree.oracle.diagnosing.observations import Settings
 
 MOST_ROWS = 20
 MOST_LINES = 40
 
 
-def evidence(result: Result, worked: bool) -> Iterator[str]:
-    case = result.standard.applied(result.case)
-    if settings := _settings(case):
-        yield settings
+def evidence(result: Result, settings: Settings, worked: bool) -> Iterator[str]:
+    case = as_taken(result.case, settings)
+    if options := _options(case):
+        yield options
     if case.given:
         yield _titled("The given tree:", to_text(case.given))
     if case.rows:
         yield _table(case)
-    is_tree = case.task not in ("scores", "partition", "predict", "cost_complexity_path")
-    if is_tree and result.verdict.outcome == "wrong" and isinstance(result.answer, Mapping):
-        if has_tree := result.answer.get("tree") is not None:
-            yield _titled("Your tree:", _drawn(read_tree(case, result.answer, result.standard), case))
-            if len(trees_in(case, result.answer)) > 1:
-                yield 'It does not say which side takes a threshold itself. If this is misread, give it an "operator".'
-        if case.task != "build" or result.verdict.audit is not None or not has_tree:  # else only a prediction is wrong
-            steps = result.standard.judge_for(case.options).contract.learner
-            algorithm = steps if case.task == "build" and steps != learner(case.options) else case.options
-            right = grow(case.data, steps) if algorithm is steps else reference.tree(case)
-            yield _titled("A right tree:", _drawn(right, case))
-            if worked and case.task == "build" and len(case.rows) <= MOST_ROWS:
-                yield _titled("How that one is found:", str(explain(right, case.data, algorithm)))
+    if result.outcome != "wrong" or not isinstance(result.answer, Mapping):
+        return
+    if result.tree:
+        yield _titled("Your tree:", _drawn(result.tree, case))
+        if len(possible_trees_in(case, result.answer)) > 1:
+            yield 'Your tree does not say whether a test means <= or <. If ptree misread it, give it an "operator".'
+    is_tree_wrong = result.tree and any(each.kind != "wrong_prediction" for each in result.faults)
+    if is_tree_wrong or (case.task == "build" and not result.tree):
+        steps = judge_of(case, settings).contract.learner
+        algorithm = steps if case.task == "build" and steps != learner(case.options) else case.options
+        right = grow(case.data, steps) if algorithm is steps else reference.tree(case)
+        yield _titled("A right tree:", _drawn(right, case))
+        if worked and case.task == "build" and len(case.rows) <= MOST_ROWS:
+            yield _titled("How that one is found:", str(explain(right, case.data, algorithm)))
 
 
 def _drawn(tree: Tree[Value], case: Case) -> str:
@@ -48,7 +51,7 @@ def _drawn(tree: Tree[Value], case: Case) -> str:
     return to_text(tree) + (f"\nWith all their digits, the tests are {', '.join(exact)}" if exact else "")
 
 
-def _settings(case: Case) -> str:
+def _options(case: Case) -> str:
     given: dict[str, object] = {name: getattr(case, name) for name in SETTINGS if name in KEYS[case.task]}
     if "options" in KEYS[case.task]:
         unset = {name: getattr(ID3, name) for name in LIMITS} if isinstance(case.options, Options) else {}

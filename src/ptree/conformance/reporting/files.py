@@ -3,34 +3,41 @@
 import json
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
+from attrs import asdict
+
 from ptree.conformance.protocol import to_document
-from ptree.conformance.report import Failure, Found, Report, Result
+from ptree.conformance.report import Failure, Found, Report
 from ptree.conformance.reporting.text import Spelling, account, describe, summary
+from ptree.conformance.results import Result, in_words
 from ptree.formats.wording import safe
+from ptree.oracle.diagnosing.observations import Settings
 
 
 def to_json(report: Report, spell: Spelling) -> str:
-    """One case a line."""
+    """One object, written with each case on a line of its own."""
     head = {
         "format": "ptree-report/1",
         "ok": report.ok,
+        "outcome": report.outcome,
         "counts": report.counts | {"known": sum(each.known is not None for each in report.results)},
         "topics": {topic: grade._asdict() for topic, grade in report.topics.items()},
         "kinds": _kinds(report),
         "found": report.found and _found(report.found, spell),
+        "causes": [asdict(cause) for blame in report.blames for cause in blame.causes],
         "unknown_tasks": report.unknown_tasks,
         "stopped": report.stopped,
         "expired": [{"id": entry.pattern, "reason": entry.reason, "why": why} for entry, why in report.expired],
     }
-    cases = ",\n".join(json.dumps(_entry(result, failure, spell)) for result, failure in _with_worst_failures(report))
+    entries = (_entry(result, failure, report.settings, spell) for result, failure in _with_worst_failures(report))
+    cases = ",\n".join(map(json.dumps, entries))
     return f'{json.dumps(head).removesuffix("}")}, "cases": [\n{cases}\n]}}'
 
 
 def _kinds(report: Report) -> list[dict[str, object]]:
     return [
         {
-            "kind": group.kind.name,
-            "rule": group.kind.rule or None,
+            "kind": group.fault.kind,
+            "rule": group.fault.rule or None,
             "description": describe(group),
             "only_with": group.only_with,
             "cases": [each.original.case.id for each in group.failures],
@@ -49,39 +56,41 @@ def _with_worst_failures(report: Report) -> list[tuple[Result, Failure | None]]:
     return [(result, worst.get(result.case.id)) for result in report.results]
 
 
-def _entry(result: Result, failure: Failure | None, spell: Spelling) -> dict[str, object]:
-    case, verdict = result.case, result.verdict
-    entry: dict[str, object] = {"id": case.id, "task": case.task, "outcome": verdict.outcome}
-    rule = next((kind.rule for kind in verdict.faults), None)
-    details = {"message": verdict.message, "rule": rule, "readings": verdict.notes}
+def _entry(result: Result, failure: Failure | None, settings: Settings, spell: Spelling) -> dict[str, object]:
+    case = result.case
+    entry: dict[str, object] = {"id": case.id, "task": case.task, "outcome": result.outcome}
+    rule = next((fault.rule for fault in result.faults), None)
+    details = {"message": result.message, "rule": rule, "readings": result.notes}
     entry |= {key: value for key, value in details.items() if value} | {"seconds": round(result.seconds, 4)}
     if result.known:
         entry["known"] = result.known.reason
     if failure:
-        entry["replay"] = spell.replay(failure)
+        entry["replay"] = spell.replay(failure, settings)
         entry["smallest"] = {
             "shrunk": failure.shrunk is not None,
             "case": to_document(failure.smallest.case),
-            "message": failure.smallest.verdict.faults[failure.kind],
+            "message": in_words(failure.smallest_fault),
         }
     return entry
 
 
 def to_junit(report: Report, spell: Spelling) -> str:
-    """A wrong answer is a failure, and a breakdown an error. A known failure is skipped."""
+    """A wrong answer is a failure. A breakdown or an undecided case is an error. A known failure is skipped."""
     suite = Element("testsuite", name="ptree conform")
 
     def add(group: str, name: str, seconds: float = 0) -> Element:
         return SubElement(suite, "testcase", classname=group, name=safe(name), time=f"{seconds:.4f}")
 
     for result, failure in _with_worst_failures(report):
-        verdict, element = result.verdict, add(result.case.task, result.case.id, result.seconds)
+        element = add(result.case.task, result.case.id, result.seconds)
         if failure:
-            tag = "failure" if verdict.outcome == "wrong" else "error"
-            problem = SubElement(element, tag, type=verdict.outcome, message=safe(verdict.message))
-            problem.text = account(failure, spell)
-        elif result.known or verdict.outcome == "skipped":
-            message = f"known failure: {result.known.reason}" if result.known else verdict.message
+            tag = "failure" if result.outcome == "wrong" else "error"
+            problem = SubElement(element, tag, type=result.outcome, message=safe(result.message))
+            problem.text = account(failure, report.settings, spell)
+        elif result.outcome == "undecided":
+            SubElement(element, "error", type="undecided", message=safe(result.message))
+        elif result.known or result.outcome == "skipped":
+            message = f"known failure: {result.known.reason}" if result.known else result.message
             SubElement(element, "skipped", message=safe(message))
     for entry, why in report.expired:
         SubElement(add("known failures", entry.pattern), "failure", type="expired", message=why)

@@ -7,24 +7,27 @@ from typing import NamedTuple
 
 from toolz import groupby
 
-from ptree.conformance import advice
 from ptree.conformance.needs import NEEDS, Need
 from ptree.conformance.protocol import vector_documents
 from ptree.conformance.report import Failure, Found, Group, Report
 from ptree.conformance.reporting.evidence import evidence
-from ptree.conformance.verdicts import FAULTS, headline
+from ptree.conformance.results import FAULTS, headline, in_words
 from ptree.formats.wording import aligned, printable, safe
+from ptree.oracle.diagnosing.observations import Settings
 from ptree.oracle.words import WHERE_RULES_ARE
 
 MOST_SHOWN = 5
 """Kinds of failure that are shown with a case, and reasons for skipping."""
+FEWEST, MOST = 5, 0.6
+"""A learner seems to lack a feature if it fails at least this many of the cases that need it, and this share."""
 
 
 class Spelling(NamedTuple):
     """How the user would say things: as flags of the command, or as arguments of the function."""
 
-    replay: Callable[[Failure], str]
-    switch: Callable[[Need], str]
+    replay: Callable[[Failure, Settings], str]
+    switch: Callable[[Need], str | None]
+    """`None` if the learner is known to offer the need, so that leaving it out would only hide a fault."""
     command: Callable[[Found], str]
     """The whole run again, with what was found."""
 
@@ -49,36 +52,37 @@ def _lead(report: Report, found: Found, spell: Spelling) -> str:
 
 def _failures(report: Report, spell: Spelling, title: str) -> Iterator[str]:
     yield _kinds(report, title)
-    yield "\n".join(_advice(report, spell))
+    yield "\n".join(_causes(report) if report.blames else _switches(report, spell) if not report.found else ())
     yield _topics(report)
-    yield from (account(group.failures[0], spell, worked=i == 0) for i, group in enumerate(report.groups[:MOST_SHOWN]))
+    for i, group in enumerate(report.groups[:MOST_SHOWN]):
+        yield account(group.failures[0], report.settings, spell, worked=i == 0)
 
 
 def summary(report: Report) -> str:
     known = sum(each.known is not None for each in report.results)
     counts = [*report.counts.items(), ("known to fail", known), ("expired", len(report.expired))]
     listed = ", ".join(f"{count} {name}" for name, count in counts if count or name == "passed")
-    return f"{'PASS' if report.ok else 'FAIL'}: {listed}"
+    return f"{report.outcome.upper()}: {listed}"
 
 
 def describe(group: Group) -> str:
-    kind, first = group.kind, group.failures[0].original
-    about = f" (rule {kind.rule})" if kind.rule else f": {headline(first.verdict.message)[:200]}"
+    fault = group.fault
+    about = f" (rule {fault.rule})" if fault.rule else f": {headline(fault.message)[:200]}"
     only = f", only with {' or '.join(NEEDS[need] for need in group.only_with)}" if group.only_with else ""
-    return printable(f"{FAULTS[kind.name][1]}{about}{only}")
+    return printable(f"{FAULTS[fault.kind][1]}{about}{only}")
 
 
-def account(failure: Failure, spell: Spelling, worked: bool = False) -> str:
+def account(failure: Failure, settings: Settings, spell: Spelling, worked: bool = False) -> str:
     """A failure's smallest case, what is wrong with the answer, and how to see it again."""
     case, smallest = failure.original.case, failure.smallest
-    heading = f"{smallest.verdict.outcome.upper()}: {case.id}"
+    heading = f"{smallest.outcome.upper()}: {case.id}"
     if len(smallest.case.rows) < len(case.rows):
         heading += f", shrunk from {len(case.rows)} rows to {len(smallest.case.rows)}"
     heading += " (the time to shrink it ran out)" * failure.cut_short
     if vector := vector_documents().get(case.id):
         heading += f"\n  The vector shows: {vector['purpose']}"
-    replay = f"To replay it:\n{spell.replay(failure)}"
-    body = [smallest.verdict.faults[failure.kind], *evidence(smallest, worked), replay]
+    replay = f"To replay it:\n{spell.replay(failure, settings)}"
+    body = [in_words(failure.smallest_fault), *evidence(smallest, settings, worked), replay]
     return safe("\n\n".join([heading, *(indent(part, "  ") for part in body)]))
 
 
@@ -89,15 +93,22 @@ def _kinds(report: Report, title: str) -> str:
     return "\n".join([f" cases  {title}, worst first", *lines]) if lines else ""
 
 
-def _advice(report: Report, spell: Spelling) -> Iterator[str]:
-    audits = advice.sample(report)
-    causes, count = advice.causes(report, audits)
-    gives = f"gives your tree on {count} of the {len(audits)} failing tables tried"
-    if causes:
-        title = f"Likely cause, as it {gives}:" if len(causes) == 1 else f"Each of these known mistakes {gives}:"
+def _causes(report: Report) -> Iterator[str]:
+    failed = sum(each.failed for each in report.results)
+    for causes, explained in report.blames:
+        share = f"explains {explained} of the {failed} failures"
+        title = f"Likely cause, which {share}:" if len(causes) == 1 else f"Each of these known mistakes {share}:"
         yield "\n  ".join([title, *map(str, causes)])
-    for need, failed, asked in [] if report.found else advice.lacking(report):
-        yield f"{failed} of {asked} cases with {NEEDS[need]} fail. If that is not offered, add {spell.switch(need)}."
+
+
+def _switches(report: Report, spell: Spelling) -> Iterator[str]:
+    """A learner that gets most tables of some kind right does offer them, and a switch would only hide its fault."""
+    for need in (need for need in NEEDS if need != "huge-numbers"):  # an overflow is always a fault
+        groups = (group for group in report.groups if need in group.only_with)
+        failed = {each.original.case.id for group in groups for each in group.failures if need in each.original.needs}
+        asked = sum(need in each.needs for each in report.results if failed and each.is_checked)
+        if len(failed) >= FEWEST and len(failed) >= MOST * asked and (switch := spell.switch(need)):
+            yield f"{len(failed)} of {asked} cases with {NEEDS[need]} fail. If that is not offered, add {switch}."
 
 
 def _topics(report: Report) -> str:
@@ -113,19 +124,21 @@ def _topics(report: Report) -> str:
 def _remarks(report: Report) -> Iterator[str]:
     if report.counts["wrong"]:
         yield WHERE_RULES_ARE
-    for note, count in Counter(note for each in report.results for note in each.verdict.notes).most_common():
+    for note, count in Counter(note for each in report.results for note in each.notes).most_common():
         yield f"Accepted in {count} of the cases: {note}"
     asked = (each for each in report.results if each.case.task not in report.unknown_tasks)
-    skipped = (each for each in asked if each.verdict.outcome == "skipped")
-    by_reason = groupby(lambda each: each.verdict.message, skipped)
+    skipped = (each for each in asked if each.outcome == "skipped")
+    by_reason = groupby(lambda each: each.message, skipped)
     for reason, results in sorted(by_reason.items(), key=lambda item: -len(item[1]))[:MOST_SHOWN]:
         tasks = Counter(each.case.task for each in results)
         yield f"Skipped {', '.join(f'{count} {task}' for task, count in tasks.items())}: {printable(reason)}"
+    for each in [each for each in report.results if each.outcome == "undecided"][:MOST_SHOWN]:
+        yield f"Undecided: {each.case.id}: {printable(each.message)}. To leave it out, exclude its id."
     if report.unknown_tasks:
         yield f"Tasks that the learner does not know: {', '.join(report.unknown_tasks)}"
     for entry, why in report.expired:
         yield f"The known failure {entry.pattern} has expired: {why}"
     if report.stopped:
         yield f"Stopped early: {report.stopped}."
-    if not report.counts["passed"] and not report.failures:
+    if report.counts["skipped"] == len(report.results):
         yield "No case passed, and a run in which all are skipped is no pass."

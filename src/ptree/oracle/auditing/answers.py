@@ -1,7 +1,6 @@
 """The checks of what a node says: its label or number, and its counts (rules A4, A11 and A12)."""
 
 from collections.abc import Iterator
-from sys import float_info
 from typing import cast
 
 import numpy as np
@@ -9,19 +8,14 @@ import numpy as np
 from ptree.errors import PtreeError
 from ptree.formats.wording import show, show_number
 from ptree.oracle import words
-from ptree.oracle.auditing import accepted
+from ptree.oracle.auditing import accepted, tolerances
 from ptree.oracle.auditing.findings import Finding
 from ptree.oracle.contracts.contract import Contract, Errors
 from ptree.oracle.following import Visit
-from ptree.spec.costs import expected_costs
 from ptree.spec.leaves import cut, leaf_for
 from ptree.spec.medians import medians
 from ptree.spec.partition import Node
-from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import Counts, Leaf, shares
-
-COUNT_TOLERANCE = 1e-9
-"""Relative. Other programs add fragments of rows one by one, with a rounding error each time (rule A4)."""
 
 
 def check_answer(visit: Visit, contract: Contract) -> Iterator[Finding]:
@@ -31,7 +25,7 @@ def check_answer(visit: Visit, contract: Contract) -> Iterator[Finding]:
     # A program cannot tell class weights that are within its own error from no weight at all.
     voters = node if node and (schema.regression or node.weight > errors.weight or not visit.parent) else visit.parent
     assert voters
-    right, allowed = learner.leaf(voters), max(tolerance, COUNT_TOLERANCE)
+    right, allowed = learner.leaf(voters), tolerances.allowed(tolerance)
 
     def agree(theirs: Counts, ours: Counts) -> bool:
         if len(theirs) != len(ours):
@@ -41,7 +35,7 @@ def check_answer(visit: Visit, contract: Contract) -> Iterator[Finding]:
         )
 
     if schema.regression:
-        yield from _of_number(visit, voters, right, tolerance, allowed, errors)
+        yield from _of_number(visit, voters, right, tolerance, errors)
     elif isinstance(tree, Leaf):
         if tree.label != right.label:
             yield _of_label(visit, tree.label, voters, right, tolerance, errors.weight)
@@ -64,11 +58,8 @@ def _of_label(
 ) -> Finding:
     """A label is right if its class has the same weight, or the same cost, as ptree's label."""
     schema, counts = right.schema, right.counts
-    if label in schema.classes:
-        figures = expected_costs(voters.counts, schema.costs) if schema.costs else voters.counts
-        theirs, ours = (figures[schema.classes.index(each)] for each in (label, right.label))
-        if abs(theirs - ours) <= tolerance * max(theirs, ours) + slack and (theirs or schema.costs):
-            return accepted.LABEL_TIE
+    if label in (schema.classes[k] for k in tolerances.tied_labels(voters.counts, schema.costs, tolerance, slack)):
+        return accepted.LABEL_TIE
     whose = "the rows here" if voters is visit.node else "no row comes here, and its parent's rows"
     close = len({f"{count:.6g}" for count in counts}) < len(set(counts))
     message = f"the label should be {show(right.label, schema.classes)}, not {show(label, schema.classes)}"
@@ -79,34 +70,23 @@ def _of_label(
     return Finding("wrong_label", rule, message, label, right.label)
 
 
-def right_numbers(node: Node[object], tolerance: float, allowed: float = COUNT_TOLERANCE) -> tuple[float, float]:
-    """The lowest and the highest number that a leaf with these rows may say."""
-    value, targets = leaf_for(node).number, node.data.numbers[node.rows]
-    low, high = medians(targets, node.weights) if node.data.schema.criterion == "absolute_error" else (value, value)
-    room = _room(node, value, tolerance, max(tolerance, allowed))
-    return low - room, high + room
-
-
-def _rounding(node: Node[object], tolerance: float) -> float:
-    return tolerance if tolerance > TOLERANCE else min(TOLERANCE, 4 * float_info.epsilon * len(node.rows))
-
-
-def _room(node: Node[object], value: float, tolerance: float, allowed: float) -> float:
-    """A number may be off by what adding up the rows could lose. Shifting all the targets allows no more than that."""
-    targets = node.data.numbers[node.rows]
-    errors = allowed * np.abs(targets - value) + _rounding(node, tolerance) * np.abs(targets)
-    return float(node.weights / node.weight @ errors + 4 * abs(np.spacing(value)))
+def right_numbers(node: Node[object]) -> tuple[float, float]:
+    """The lowest and the highest exact number that a leaf with these rows may say. They differ only for a median."""
+    if node.data.schema.criterion == "absolute_error":
+        return medians(node.data.numbers[node.rows], node.weights)
+    value = leaf_for(node).number
+    return value, value
 
 
 def _of_number(
-    visit: Visit, voters: Node[object], right: Leaf[object], tolerance: float, allowed: float, errors: Errors
+    visit: Visit, voters: Node[object], right: Leaf[object], tolerance: float, errors: Errors
 ) -> Iterator[Finding]:
     theirs, value, criterion = cut(visit.tree), right.number, right.schema.criterion
     targets, weights = voters.data.numbers[voters.rows], voters.weights / voters.weight
-    rounding, room = _rounding(voters, tolerance), _room(voters, value, tolerance, allowed)
     said = cast(float | None, theirs.label)
+    room = 0 if said == value else tolerances.leaf_error(voters, value, tolerance)
     if said is not None and not abs(said - value) <= room + errors.value:
-        low, high = medians(targets, voters.weights) if criterion == "absolute_error" else (value, value)
+        low, high = right_numbers(voters) if criterion == "absolute_error" else (value, value)
         if low - room <= said <= high + room:
             yield accepted.OTHER_MEDIAN
         else:
@@ -117,7 +97,8 @@ def _of_number(
             yield Finding("wrong_label", "15.2", message, said, value)
 
     if theirs.impurity is not None and right.impurity is not None:
-        impurity = right.impurity * (voters is visit.node)
+        impurity, allowed = right.impurity * (voters is visit.node), tolerances.allowed(tolerance)
+        rounding = tolerances.summing_error(voters, tolerance)
         cancelled = rounding * float(weights @ (targets * targets if criterion == "squared_error" else np.abs(targets)))
         if not abs(theirs.impurity - impurity) <= allowed * impurity + 40 * cancelled + errors.impurity:
             message = f"the impurity is {theirs.impurity:.12g}, but that of the rows here is {impurity:.12g}"

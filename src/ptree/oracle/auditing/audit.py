@@ -11,10 +11,11 @@ from ptree.data.dataset import Dataset, require_dataset
 from ptree.formats.wording import printable, show
 from ptree.growing import Algorithm, or_default
 from ptree.oracle import words
-from ptree.oracle.auditing.diagnosis import Cause, Diagnosis
 from ptree.oracle.auditing.findings import Finding, Outcome, outcome_of
 from ptree.oracle.auditing.judge import judge_for
 from ptree.oracle.contracts.conventions import Conventions, checked
+from ptree.oracle.diagnosing.observations import Cause
+from ptree.oracle.diagnosing.one_tree import Diagnosis
 from ptree.oracle.loading.trees import AnyTree, K, as_trees, read_under
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import Tree
@@ -172,8 +173,7 @@ def audited(
     tree, table = read_under(algorithm, given, data)
     found = [*_kinds_changed(data, table), *judge_for(algorithm, conventions, canonical).findings(tree, table)]
     listed = tuple(name for name in given.schema.names if name in table.schema.positions)
-    faults = tuple(each for each in found if each.outcome == "fail")
-    diagnosis = Diagnosis(tree, table, algorithm, conventions, canonical, listed, faults)
+    diagnosis = Diagnosis(tree, table, algorithm, conventions, canonical, listed, tuple(found))
     return Audit.of(found, size(tree), canonical, diagnosis)
 
 

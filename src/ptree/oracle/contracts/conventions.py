@@ -1,4 +1,4 @@
-"""What a program always does where the specification does otherwise. Each convention changes a step (rule A19)."""
+"""Conventions: where a program always departs from the specification. Each one changes the contract (rule A19)."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
@@ -73,7 +73,7 @@ _POLICIES = {"missing_in_gain": ("divide", "majority"), "impute_unweighted": ("i
 
 
 def checked(conventions: Conventions | None) -> Conventions:
-    """A caller's conventions, if they are any. Those that are options are checked by `Options`."""
+    """A caller's conventions, once their names are checked. `Options` checks the values of those that are options."""
     given: object = {} if conventions is None else conventions
     if not isinstance(given, Mapping):
         raise PtreeError(f"conventions must be a dictionary such as {{'max_depth': 5}}, not {given!r}")
@@ -109,11 +109,6 @@ def with_conventions(algorithm: A, conventions: Mapping[str, object]) -> A:
 def contract_under(algorithm: Algorithm, conventions: Conventions) -> Contract:
     """The contract of an algorithm, for a program with these conventions."""
     contract = contract_of(with_conventions(algorithm, conventions))
-    return with_switches(contract, conventions)
-
-
-def with_switches(contract: Contract, conventions: Conventions) -> Contract:
-    """A contract, with the conventions that are not options."""
     contract = contract.with_tolerance(conventions.get("tolerance", TOLERANCE))
     for name, change in CHANGES.items():
         if conventions.get(name):
@@ -122,6 +117,7 @@ def with_switches(contract: Contract, conventions: Conventions) -> Contract:
 
 
 def stop_at_small_branch(contract: Contract) -> Contract:
+    """The program scores every split, whatever its size, and makes a leaf if the winner has too small a branch."""
     options = cast(Options, contract.learner.textbook_options("stop"))
     right, unlimited = contract.learner, contract_of(evolve(options, min_branch_rows=0, min_branch_weight=0))
 
@@ -149,6 +145,7 @@ def stop_at_small_branch(contract: Contract) -> Contract:
 
 
 def impute_unweighted(contract: Contract) -> Contract:
+    """The program fills in missing values as if every row weighed 1, and then grows the tree with the true weights."""
     right = contract.learner
 
     def unweighted(data: Dataset[L]) -> Dataset[L]:
@@ -172,7 +169,7 @@ def as_float32(numbers: Floats) -> Floats:
 
 
 def can_part(below: Floats, above: Floats) -> Mask:
-    """Is a learner in float32 sure to cut between these neighbours? scikit-learn takes nearer ones for one value."""
+    """Is a learner in float32 sure to cut between these neighbours? scikit-learn treats closer values as equal."""
     return above > below.astype(np.float32) + np.float32(1e-7)
 
 
@@ -187,6 +184,7 @@ def rounded_to_float32(data: Dataset[L]) -> Dataset[L]:
 
 
 def float32(contract: Contract) -> Contract:
+    """The program rounds the table to float32. It may or may not cut between values that are within 1e-7."""
     right = contract.learner
 
     def prepare(data: Dataset[L]) -> Dataset[L]:
@@ -204,12 +202,15 @@ def float32(contract: Contract) -> Contract:
 
 
 def missing_in_gain(contract: Contract) -> Contract:
-    """Under `divide` each feature offers only what is best on its known rows, as in Weka."""
+    """The program adds the rows with a missing value to the branches before it scores a split.
+
+    Under `divide`, each feature first picks its best split on the known rows alone, as in Weka.
+    """
     right, tolerance = contract.learner, contract.tolerance
     divides = cast(Options, right.textbook_options("stop")).missing_policy == "divide"
 
     def counted(node: Node[object], batch: Candidates, sign: int = 1) -> Candidates:
-        """Of tied heaviest branches it takes the one that scores highest or, with a `sign` of -1, lowest."""
+        """Of tied heaviest branches, the rows join the one that scores highest or, with a `sign` of -1, lowest."""
         weights, sides = total(batch.counts), np.eye(batch.rows.shape[1])
         if divides:
             return _with_missing_rows(node, batch, proportions(weights))

@@ -1,0 +1,124 @@
+"""The one search for the variants that explain a program's failures. A single tree is a run of one.
+
+A variant says what a program always does. So it is believed only if it fixes most of the failures that it could
+explain, and breaks almost none of the answers that pass without it.
+"""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import islice
+from typing import TypeAlias
+
+from toolz import unique
+
+from ptree.oracle.diagnosing.observations import Observation, Settings, Variant, Variants, settings_of
+
+Table: TypeAlias = Callable[[Settings], Iterable[Variant]]
+"""The variants that are worth trying, given the settings that have been found so far."""
+
+SAMPLE, FINAL_SAMPLE, FINALISTS = 10, 40, 3
+"""Every variant is scored on a small sample of failing and of passing answers, and the best few on a larger one."""
+ROUNDS = 4
+"""How many times the search may go on after it has dropped a false variant."""
+LUCKY = 0.05
+"""A variant may break this many answers for each that it fixes, since a faulty program passes some cases by luck."""
+CONVENTION_SHARE, MISTAKE_SHARE = 0.5, 0.85
+"""The share of the failures of its kind that a variant must fix. A program may have a convention and a fault too."""
+
+
+def search(observations: Sequence[Observation], table: Table) -> Variants:
+    """The variants that together explain the most failures. The observations should have the smallest tables first."""
+    chosen: Variants = ()
+    rejected: set[Variant] = set()
+    for _ in range(ROUNDS):
+        chosen = extended = _extend(chosen, observations, table, rejected)
+        while false := next((each for each in reversed(chosen) if not _holds(each, chosen, observations)), None):
+            rejected.add(false)
+            chosen = _without(false, chosen)
+        if chosen == extended:
+            break
+    return chosen
+
+
+def equivalents(
+    variant: Variant, chosen: Variants, observations: Sequence[Observation], others: Iterable[Variant]
+) -> Iterator[Variant]:
+    """Each of some other variants that could take the place of a chosen one, and would explain as much."""
+    fixed = list(fixed_by(variant, chosen, observations))
+    for other in others:
+        swapped = tuple(other if each == variant else each for each in chosen)
+        if all(each.outcome(swapped) == "pass" for each in fixed) and _holds(other, swapped, observations):
+            yield other
+
+
+def fixed_by(variant: Variant, chosen: Variants, observations: Iterable[Observation]) -> Iterator[Observation]:
+    """The failures that pass under the chosen variants, but not if this one is left out."""
+    failures = (each for each in observations if each.fault(()) and variant.matters_to(each))
+    others = _without(variant, chosen)
+    return (each for each in failures if each.outcome(chosen) == "pass" and each.outcome(others) != "pass")
+
+
+def _extend(chosen: Variants, observations: Sequence[Observation], table: Table, rejected: set[Variant]) -> Variants:
+    """Add the variant that fixes the most failures, again and again, until none fixes any."""
+    failing = [each for each in observations if each.fault(())]
+    while failing := [each for each in failing if each.fault(chosen)]:
+        known = set(failing)
+        passing = [each for each in observations if each not in known and len(each.data) > 3]
+        untried = (each for each in table(settings_of(chosen)) if each not in rejected and each not in chosen)
+        if not all(each.settings for each in chosen):  # two mistakes together would fit too much by chance
+            untried = (each for each in untried if each.settings)
+        rough = _ranked(untried, chosen, failing, passing, SAMPLE)
+        ranked = [*_ranked(rough[:FINALISTS], chosen, failing, passing, FINAL_SAMPLE), *rough[FINALISTS:]]
+        if not (best := next((each for each in ranked if _is_more_than_chance((*chosen, each), failing)), None)):
+            break
+        chosen = (*chosen, best)
+    return chosen
+
+
+def _ranked(
+    candidates: Iterable[Variant],
+    chosen: Variants,
+    failing: Sequence[Observation],
+    passing: Sequence[Observation],
+    size: int,
+) -> list[Variant]:
+    """The candidates that seem to fix more than they break, best first, judging by samples of this size."""
+
+    def estimate(variant: Variant, observations: Sequence[Observation], outcome: str) -> tuple[float, int]:
+        relevant = list(filter(variant.matters_to, observations))
+        step = 2 * len(relevant) // (3 * size) or 1  # the last third has the largest tables, which are slow to judge
+        sample = relevant[: step * size : step]
+        return sum(each.outcome((*chosen, variant)) == outcome for each in sample) / max(1, len(sample)), len(relevant)
+
+    def worth(variant: Variant) -> float:
+        fixed, failures = estimate(variant, failing, "pass")
+        # Several conventions may be needed together, but only one mistake is added, so it must fix most failures.
+        if fixed <= (0 if variant.settings else 0.5):
+            return 0
+        broken, passes = estimate(variant, passing, "fail")
+        return fixed * failures - 3 * broken * passes
+
+    worths = {each: worth(each) for each in candidates}
+    return sorted((each for each in worths if worths[each] > 0), key=lambda each: -worths[each])
+
+
+def _is_more_than_chance(variants: Variants, failing: Sequence[Observation]) -> bool:
+    """Some variant fits almost any one table. So two different tables must be fixed, unless only one is left."""
+    fixed = (each for each in failing if variants[-1].matters_to(each) and each.outcome(variants) == "pass")
+    tables = unique(fixed, key=lambda each: each.data.cells.tobytes())
+    return len(list(islice(tables, 2))) == min(2, len(failing))
+
+
+def _holds(variant: Variant, chosen: Variants, observations: Sequence[Observation]) -> bool:
+    """Whether the whole run bears out one of the chosen variants."""
+    others, fixed = _without(variant, chosen), list(fixed_by(variant, chosen, observations))
+    kinds = {each.fault(others) for each in fixed} - {None}
+    failures = (each for each in observations if each.fault(()) and variant.matters_to(each))
+    left = sum(each.fault(chosen) in kinds for each in failures)
+    if len(fixed) <= (CONVENTION_SHARE if variant.settings else MISTAKE_SHARE) * (len(fixed) + left):
+        return False
+    broken = (each for each in observations if each.fault(chosen) and each.outcome(others) == "pass")
+    return not any(islice(broken, int(LUCKY * len(fixed)), None))
+
+
+def _without(variant: Variant, variants: Variants) -> Variants:
+    return tuple(each for each in variants if each != variant)
