@@ -27,7 +27,7 @@ def grown(names, X=((1, 1), (2, 1), (2, 2)), y="abc"):
 def test_literals_are_read_exactly(database):
     rng = np.random.default_rng(0)
     anywhere = rng.integers(0, 0x7FF0_0000_0000_0000, 300).view(np.float64).tolist()
-    misread_by_sqlite = [0.00976521, 7.036870839547745e177, 8.11e-300]
+    misread_by_sqlite = [0.0101141, 0.0177214]  # version 3.40, if they are written so
     numbers = [*anywhere, *rng.normal(size=300).tolist(), *misread_by_sqlite, 0.0, 5e-324, sys.float_info.max]
     written = map(dialects.DIALECTS[database.dialect].number, numbers)
     assert list(database.run(f"SELECT {', '.join(written)}")[0]) == numbers
