@@ -170,6 +170,10 @@ def test_a_forests_ties_fall_as_in_predict(export):
     export.assert_agrees(ptree.Ensemble(tuple(trees), thirds[0].schema), [[float(x), 0.0] for x in range(8)], False)
 
 
+def test_a_large_tree_of_classes(export):
+    export.assert_agrees(chain(120), [*SOME_ROWS, [-7.0, 0.0], [7.0, 0.0]], probe=False)
+
+
 FITTED = {
     "forest": lambda: RandomForestClassifier(3, max_depth=3, random_state=0).fit(*table("three classes")),
     "extra trees": lambda: ExtraTreesRegressor(3, max_depth=3, random_state=0).fit(*table("number")),

@@ -108,6 +108,16 @@ def test_a_booster_of_more_trees_than_an_expression_may_be_deep(database):
     InSql(database).assert_agrees(booster([full(1, NUMBERS, 0)] * 1100, "identity"), [[0.0, 0.0], [1.0, 0.0]], False)
 
 
+@pytest.mark.live
+def test_postgres_does_not_compile_a_large_model(databases):
+    database = databases("postgres")
+    database.fill({"x": "INTEGER"}, [[i] for i in range(100_000)])
+    model = booster([full(5, NUMBERS, 0)] * 100, "identity")
+    plan = "\n".join(line for (line,) in database.run("EXPLAIN " + to_sql(model, "cases")))
+    assert database.run("SHOW jit") == [("on",)]
+    assert "JIT" not in plan
+
+
 @pytest.mark.parametrize("write", [to_python, *(lambda m, d=d: to_sql(m, "t", d) for d in dialects.DIALECTS)])
 @pytest.mark.parametrize("missing", [None, 0])
 def test_the_size_grows_in_proportion_to_the_tree(write, missing):

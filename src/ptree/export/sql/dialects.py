@@ -51,8 +51,7 @@ class Dialect:
     """The longest chain of additions to write in one step."""
     max_columns: int
     max_steps: int
-    advice: tuple[str, ...] = ()
-    """Lines for the header of a large model."""
+    compiles_expressions: bool = False
 
     def quoted(self, name: str) -> str:
         """The name of a column or a table."""
@@ -148,7 +147,7 @@ POSTGRES = Dialect(
     max_terms=500,
     max_columns=1664,
     max_steps=20,  # the planner's memory grows with the cube of their number
-    advice=("Run SET jit = off first. On a large table, PostgreSQL can take minutes to compile a query of this size.",),
+    compiles_expressions=True,
 )
 
 SQLITE = Dialect(

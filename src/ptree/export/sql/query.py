@@ -60,8 +60,8 @@ class Query:
     dialect: Dialect
     taken: set[bytes]
     """The names in use, as the database reads them."""
-    steps: list[list[str]] = field(factory=lambda: [[]])
-    """The columns that each step adds."""
+    steps: list[dict[str, str]] = field(factory=lambda: [{}])
+    """The columns that each step adds: their names and their expressions."""
     helpers: "count[int]" = field(factory=lambda: count(1))
 
     def new_name(self, name: str) -> str:
@@ -74,8 +74,8 @@ class Query:
     def column(self, term: Term, name: str | None = None) -> Term:
         """Compute a term once, in the first step that can. The result stands for the new column."""
         name, step = self.new_name(name or f"part_{next(self.helpers)}"), term.step + 1
-        self.steps += [[] for _ in range(len(self.steps), step + 1)]
-        self.steps[step].append(f"{indented(indented(term.text))} AS {name}")
+        self.steps += [{} for _ in range(len(self.steps), step + 1)]
+        self.steps[step][name] = indented(indented(term.text))
         return Term(name, 0, step, term.grain)
 
     def with_room(self, term: Term, nesting: int) -> Term:
@@ -98,18 +98,21 @@ class Query:
         """The largest or the least of some terms."""
         return around(grouped([term.text for term in terms], lambda group: f"{function}({', '.join(group)})"), terms)
 
-    def text(self, table: str, outputs: Sequence[str], fenced: bool) -> str:
+    def text(self, table: str, outputs: Sequence[str], is_large: bool) -> str:
         """The whole query. `outputs` may use the columns of every step."""
         self._check_size(len(outputs))
         parts, source = list[str](), f"{table} AS source"
+        fence = f"\n  {self.dialect.fence}" if self.dialect.fence and (is_large or len(self.steps) > 1) else ""
         for number, columns in enumerate(self.steps):
             if not columns:  # a tree that is one leaf reads nothing
                 continue
-            name = self.new_name(f"step_{number}" if number else "inputs")
-            fence = f"\n  {self.dialect.fence}" if self.dialect.fence and fenced else ""
-            listed = ",\n    ".join(["*"] * bool(parts) + columns)
-            parts.append(f"{name} AS (\n  SELECT\n    {listed}\n  FROM {source}{fence}\n)")
-            source = name
+            if parts and is_large and self.dialect.compiles_expressions:
+                select = _never_compiled(columns, source)
+            else:
+                listed = ["*"] * bool(parts) + [f"{text} AS {name}" for name, text in columns.items()]
+                select = "SELECT\n    " + ",\n    ".join(listed) + f"\n  FROM {source}"
+            source = self.new_name(f"step_{number}" if number else "inputs")
+            parts.append(f"{source} AS (\n  {select}{fence}\n)")
         listed = ",\n  ".join(outputs)
         return ("WITH " + ",\n".join(parts) + "\n" if parts else "") + f"SELECT\n  {listed}\nFROM {source}"
 
@@ -122,3 +125,15 @@ class Query:
             if size > limit:
                 problem = f"the query needs {size:,} {what}, but the limit for {dialect.title} is {limit:,}"
                 raise PtreeError(f"{problem}; {OTHER_EXPORTS}")
+
+
+def _never_compiled(columns: dict[str, str], source: str) -> str:
+    """A step whose expressions PostgreSQL interprets. Its JIT compiler would need minutes for a large model.
+
+    The server never compiles a VALUES list. The last item keeps the planner from dissolving the list, since `random` is
+    volatile. It also makes the server prepare the list once and not for each row, since it is a correlated subquery.
+    """
+    last = f"-- This unused value keeps the JIT compiler away.\n    (SELECT random() WHERE {source}.* IS NULL)"
+    values = ",\n    ".join([*columns.values(), last])
+    names = ", ".join(columns)
+    return f"SELECT {source}.*, {names} FROM {source}, LATERAL (VALUES (\n    {values}\n  )) AS added ({names})"

@@ -27,7 +27,7 @@ TYPE_NAMES: dict[ColumnType, str] = {
 MISSING_VALUES = "NULL and NaN are missing values, and so is a category that is not among those of its column."
 
 SMALL_TREE = 200
-"""Up to so many nodes, the planner may merge the query's steps. A filter on the result can then use an index."""
+"""Up to so many nodes, a query needs no protection from the planner, so it is plainer and can use an index."""
 
 
 def to_sql(
@@ -67,16 +67,17 @@ def to_sql(
     outputs = []
     for number, name in enumerate(kept, 1):
         column = query.new_name(f"kept_{number}")
-        query.steps[0].append(f"source.{database.quoted(name)} AS {column}")
+        query.steps[0][column] = f"source.{database.quoted(name)}"
         outputs.append(f"{column} AS {database.quoted(name)}")
     answers = Answers(model, syntax, query)
     terms = answers.probabilities() if probabilities else [answers.prediction()]
+    is_large = sum(map(size, trees_of(model))) > SMALL_TREE
+    if is_large and database.compiles_expressions:  # only a step can keep an expression from being compiled
+        terms = [query.column(term) for term in terms]
     outputs += [f"{indented(term.text)} AS {database.quoted(name)}" for term, name in zip(terms, results, strict=True)]
 
-    is_large = sum(map(size, trees_of(model))) > SMALL_TREE
-    lines = [*header(model, features, TYPE_NAMES), MISSING_VALUES, *(database.advice if is_large else ())]
-    comments, fenced = "".join(f"-- {line}\n" for line in lines), is_large or len(query.steps) > 1
-    return comments + query.text(".".join(map(database.quoted, parts)), outputs, fenced) + "\n"
+    comments = "".join(f"-- {line}\n" for line in [*header(model, features, TYPE_NAMES), MISSING_VALUES])
+    return comments + query.text(".".join(map(database.quoted, parts)), outputs, is_large) + "\n"
 
 
 def _read_features(features: Sequence[Feature], schema: Schema[object], query: Query) -> SqlSyntax:
@@ -102,7 +103,7 @@ def _read_features(features: Sequence[Feature], schema: Schema[object], query: Q
         is_usable = feature.name.isprintable() and 0 < len(feature.name.encode()) <= 50
         name = feature.name if is_usable else f"column_{schema.position(feature.name)}"
         columns[feature.name] = dialect.quoted(query.new_name(name))
-        query.steps[0].append(f"{value} AS {columns[feature.name]}")
+        query.steps[0][columns[feature.name]] = value
     return syntax
 
 
