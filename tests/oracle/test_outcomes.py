@@ -62,6 +62,14 @@ def test_many_tied_values_hide_no_fault_that_holds_in_every_order():
     assert ptree.audit(ptree.build(data, FOUR_ROWS), data, FOUR_ROWS).ok
 
 
+def test_under_absolute_error_the_best_subset_competes_in_every_order():
+    """p against the others has an error of 6. Sorting by mean finds only r against the others, with an error of 7."""
+    data = ptree.dataset([[value] for value in "pqqqr"], [3, 2, 8, 2, 2], regression=True)
+    options = attrs.evolve(ptree.REGRESSION, criterion="absolute_error", max_depth=1)
+    assert ptree.audit({"x0": {"p": 3, ("q", "r"): 2}}, data, options).ok
+    assert ptree.audit({"x0": {"r": 2, ("p", "q"): 2.5}}, data, options).findings[0].kind == "not_best"
+
+
 def test_a_fault_outweighs_an_undecided_node():
     report = ptree.audit(6.0, tied_means(range(1, 31)), FOUR_ROWS)
     assert (report.outcome, len(report.findings), len(report.undecided)) == ("fail", 1, 1)

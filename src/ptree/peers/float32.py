@@ -12,6 +12,7 @@ from ptree.arrays import Floats, Indices
 from ptree.data.align import align
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
+from ptree.oracle.contracts.conventions import as_float32
 from ptree.spec.candidates import Candidates
 from ptree.spec.missing import with_each_side
 from ptree.spec.partition import Node
@@ -37,8 +38,7 @@ def in_float32(data: Dataset[L], peer: str) -> Dataset[L]:
         if isinstance(feature, Discrete) and any(isinstance(value, str) for value in feature.values):
             raise PtreeError(f"feature {feature.name!r} is discrete, but {peer} takes numbers only; encode it")
     cells = align(data, schema := model_schema(data)).cells
-    with np.errstate(over="ignore"):
-        rounded = cells.astype(np.float32).astype(np.float64, order="C")
+    rounded = np.ascontiguousarray(as_float32(cells))
     for column, row in np.argwhere(np.isinf(rounded))[:1].tolist():
         problem = f"{cells.item(column, row)!r} is too large for {peer}'s float32"
         raise data.places.error(data.features[column], row, problem)

@@ -8,12 +8,12 @@ from attrs import evolve
 from ptree.growing.learners import Choice
 from ptree.oracle import words
 from ptree.oracle.auditing.findings import Finding
-from ptree.oracle.contracts.ruling import Ruling
+from ptree.oracle.contracts.ruling import Ruling, pairing
 from ptree.oracle.following import Visit
 from ptree.spec.candidates import distinct_values
 from ptree.spec.leaves import Stop
-from ptree.spec.partition import branch_of_each_value
-from ptree.tree.questions import NO_BRANCH, DiscreteTest, ThresholdTest
+from ptree.spec.partition import Node, branch_of_each_value, branches
+from ptree.tree.questions import NO_BRANCH, DiscreteTest, Test, ThresholdTest
 from ptree.tree.schema import Discrete, Schema
 
 
@@ -83,6 +83,8 @@ def of_split(visit: Visit, ruling: Ruling, choice: Choice | None) -> Iterator[Fi
     if test is None or ruling.theirs is None or (choice and choice.test == test):
         return
     ours = ruling.theirs.test(0)
+    if choice and _divide_alike(ruling.node, ours, choice.test):
+        ours = choice.test  # rule 3.6 lists the same two groups in both orders, which is no tie
     if choice is None:
         yield because(OPTIONAL_SPLIT, ruling.may_stop)
     elif ours != choice.test:
@@ -99,6 +101,10 @@ def of_split(visit: Visit, ruling: Ruling, choice: Choice | None) -> Iterator[Fi
     if (test.missing, test.surrogates) != (ours.missing, ours.surrogates) and BRANCH_ORDER not in found:
         found.append(MISSING_BRANCH)
     yield from (evolve(each, theirs=test, best=ours) for each in found)
+
+
+def _divide_alike(node: Node[object], test: Test, other: Test) -> bool:
+    return test.feature == other.feature and pairing(branches(node, test), branches(node, other)) is not None
 
 
 def _regrouped(test: DiscreteTest, ours: DiscreteTest, feature: Discrete, present: list[int]) -> list[Finding]:

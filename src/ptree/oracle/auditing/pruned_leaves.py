@@ -12,7 +12,7 @@ from ptree.oracle.contracts.right_trees import RightTrees
 from ptree.oracle.following import follow
 from ptree.spec.candidates import Candidates
 from ptree.spec.leaves import Stop
-from ptree.spec.partition import Node
+from ptree.spec.partition import Node, branches
 from ptree.tree.nodes import Tree
 
 
@@ -24,13 +24,16 @@ class Division(NamedTuple):
 
 
 def divisions(trees: RightTrees, node: Node[object]) -> Iterator[Division]:
-    """The right choices at a node, with only one of the splits that lead to the same children."""
-    seen = set[frozenset[Node[object]]]()
+    """The right choices at a node, with only one of the splits that make the same groups of the rows."""
+    seen = set[frozenset[bytes]]()
     for split in trees.right_choices(node):
-        children = tuple(filter(None, trees.children(node, split.test(0)))) if split else ()
-        if frozenset(children) not in seen:
-            seen.add(frozenset(children))
-            yield Division(split, children)
+        if split is None:
+            yield Division(None, ())
+            continue
+        branch = branches(node, test := split.test(0))
+        if (groups := frozenset((branch == v).tobytes() for v in range(test.width))) not in seen:
+            seen.add(groups)
+            yield Division(split, tuple(filter(None, trees.children(node, test))))
 
 
 def wrongly_cut(

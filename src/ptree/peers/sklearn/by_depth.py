@@ -17,8 +17,9 @@ from ptree.engine.missing import ANY_VALUE
 from ptree.engine.routes import Cells
 from ptree.engine.segments import begins
 from ptree.growing.definition import scored
+from ptree.oracle.contracts.conventions import can_part
 from ptree.peers.float32 import LEFT, RIGHT, last_to_go_left
-from ptree.peers.sklearn.growth import LEAST_SUM, Growth, can_part, larger_side
+from ptree.peers.sklearn.growth import LEAST_SUM, Growth, larger_side
 from ptree.peers.sklearn.rounding import totals
 from ptree.spec.gain import proportions
 from ptree.spec.partition import Node

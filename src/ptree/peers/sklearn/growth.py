@@ -9,6 +9,7 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.data.dataset import Dataset
 from ptree.growing.learners import Choice, Dialect, Learner
 from ptree.growing.textbook import best, gain_unit, learner
+from ptree.oracle.contracts.conventions import can_part
 from ptree.peers.float32 import LEFT, RIGHT, with_missing_rows, with_thresholds
 from ptree.peers.sklearn import rounding
 from ptree.peers.sklearn.parameters import IMPURITIES, Parameters, as_rows
@@ -24,9 +25,6 @@ from ptree.spec.ties import TOLERANCE
 from ptree.spec.weights import total
 from ptree.tree.nodes import Tree
 from ptree.tree.schema import Feature, L
-
-FEATURE_THRESHOLD = np.float32(1e-7)
-"""No cut falls between neighbours as near as this."""
 
 LEAST_SUM = 10 * EPSILON
 """Under Poisson, the weighted targets of each branch must come to more than this."""
@@ -130,12 +128,3 @@ class Growth(Parameters, Dialect):
 def larger_side(left_rows: Floats | Indices | int, right_rows: Floats | Indices | int) -> Indices:
     """Where a missing value goes if the node had none: to the side with more rows, whatever they weigh."""
     return np.where(left_rows > right_rows, LEFT, RIGHT)
-
-
-def can_part(below: Floats, above: Floats) -> Mask:
-    """May a cut fall between these neighbours? The sum is made in float32.
-
-    >>> can_part(np.array([0.0, 0.0, 1.0]), np.array([5e-8, 2e-7, 1 + 2**-23])).tolist()
-    [False, True, False]
-    """
-    return above > below.astype(np.float32) + FEATURE_THRESHOLD
