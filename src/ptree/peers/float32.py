@@ -1,7 +1,6 @@
 """What scikit-learn and XGBoost share: they take only numbers, and round them to float32, to fit and to predict."""
 
 from collections.abc import Mapping, Sequence
-from functools import cache
 from sys import float_info
 
 import numpy as np
@@ -13,11 +12,7 @@ from ptree.data.align import align
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.oracle.contracts.conventions import as_float32
-from ptree.spec.candidates import Candidates
-from ptree.spec.missing import with_each_side
-from ptree.spec.partition import Node
 from ptree.tree.nodes import Tree
-from ptree.tree.questions import ThresholdTest
 from ptree.tree.schema import Continuous, Discrete, L, Schema
 from ptree.tree.traverse import leaves
 
@@ -60,24 +55,6 @@ def last_to_go_left(thresholds: Floats) -> Floats:
         limit = np.where(halfway.astype(np.float32) == last, halfway, np.nextafter(halfway, -np.inf))
     result: Floats = np.fmin(np.fmax(limit, -float_info.max), float_info.max)
     return result
-
-
-def with_thresholds(cuts: Candidates, thresholds: Floats, missing: Indices | int) -> Candidates:
-    """The same cuts, each with a peer's threshold and its branch for a missing value."""
-
-    def test(i: int) -> ThresholdTest:
-        side = missing if isinstance(missing, int) else missing.item(i)
-        return ThresholdTest(cuts.feature, limits().item(i), side)
-
-    limits = cache(lambda: last_to_go_left(thresholds))  # most batches have no winner
-    return evolve(cuts, test=test)
-
-
-def with_missing_rows(node: Node[object], cuts: Sequence[Candidates]) -> tuple[list[Candidates], list[Candidates]]:
-    """All the cuts with the rows whose value is missing on the left, and all with those rows on the right."""
-    both = [each for batch in cuts if len(batch.score) for each in with_each_side(node, batch)]
-    left, right = ([each.take(np.arange(side, len(each.score), 2)) for each in both] for side in (LEFT, RIGHT))
-    return left, right
 
 
 def leaves_reached(nodes: Mapping[int, Tree[L]], data: Dataset[L]) -> Indices:

@@ -17,12 +17,12 @@ from ptree.oracle.auditing.judge import Judge
 from ptree.oracle.contracts.bounds import Bounds
 from ptree.oracle.contracts.budget import Budget, Undecided
 from ptree.oracle.contracts.contract import NOT_LISTED, BoundsOf, Contract, Faults, Pruning, Scored, sampled
+from ptree.oracle.contracts.conventions import can_part
 from ptree.oracle.contracts.shortcuts import Shortlist
 from ptree.oracle.following import Visit
 from ptree.peers.float32 import LEFT, RIGHT, last_to_go_left
 from ptree.peers.sklearn.contract import ON_THE_LIMIT, contract
 from ptree.peers.sklearn.dialect import ScikitLearn
-from ptree.peers.sklearn.growth import can_part
 from ptree.peers.sklearn.pruning import wrongly_kept
 from ptree.peers.sklearn.rounding import EPSILON, share, totals
 from ptree.spec.candidates import Candidates, measure, midpoint

@@ -1,6 +1,7 @@
 """How scikit-learn 1.9 grows and prunes a tree with the best splitter, where that differs from the textbook's CART."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 
 import numpy as np
 from attrs import evolve, frozen
@@ -10,7 +11,7 @@ from ptree.data.dataset import Dataset
 from ptree.growing.learners import Choice, Dialect, Learner
 from ptree.growing.textbook import best, gain_unit, learner
 from ptree.oracle.contracts.conventions import can_part
-from ptree.peers.float32 import LEFT, RIGHT, with_missing_rows, with_thresholds
+from ptree.peers.float32 import LEFT, RIGHT, last_to_go_left
 from ptree.peers.sklearn import rounding
 from ptree.peers.sklearn.parameters import IMPURITIES, Parameters, as_rows
 from ptree.peers.sklearn.rounding import EPSILON, share, totals
@@ -18,12 +19,13 @@ from ptree.pruning import Cost, prune_cost_complexity
 from ptree.spec.candidates import Candidates, cuts, midpoint
 from ptree.spec.gain import Impurity, entropy, gini, proportions
 from ptree.spec.leaves import ONE_CLASS, ONE_VALUE, TOO_DEEP, Stop, leaf_for
-from ptree.spec.missing import is_it_missing
+from ptree.spec.missing import is_it_missing, with_each_side
 from ptree.spec.options import Options
 from ptree.spec.partition import Node
 from ptree.spec.ties import TOLERANCE
 from ptree.spec.weights import total
 from ptree.tree.nodes import Tree
+from ptree.tree.questions import ThresholdTest
 from ptree.tree.schema import Feature, L
 
 LEAST_SUM = 10 * EPSILON
@@ -62,11 +64,12 @@ class Growth(Parameters, Dialect):
         batches = []
         for batch in cuts(node, feature):
             assert batch.runs
-            below, above = batch.runs.neighbours
-            batch = with_thresholds(batch, midpoint(below, above), larger_side(*batch.rows.T))
-            batches.append(batch.take(can_part(below, above)))
+            if not (is_parted := can_part(*batch.runs.neighbours)).all():
+                batch = batch.take(is_parted)
+            batches.append(evolve(batch, test=partial(_own_test, batch)))
         if np.isnan(node.cells(feature.name)).any():
-            left, right = with_missing_rows(node, batches)
+            both = [each for batch in batches if len(batch.score) for each in with_each_side(node, batch)]
+            left, right = ([each.take(np.arange(v, len(each.score), 2)) for each in both] for v in (LEFT, RIGHT))
             batches = [*right, *is_it_missing(node, feature), *left]
         for batch in batches:
             fits = self.fits(node, batch, margin)
@@ -123,6 +126,14 @@ class Growth(Parameters, Dialect):
 
     def impurity(self, node: Node[object]) -> float:
         return (leaf_for(node).impurity or 0) if node.moments else float(self.class_impurity(proportions(node.counts)))
+
+
+def _own_test(cuts: Candidates, i: int) -> ThresholdTest:
+    """A cut as scikit-learn applies it: to values rounded to float32, and with a side for a missing value."""
+    assert cuts.runs
+    below, above = cuts.runs.values[cuts.runs.stop[i] - 1 :][:2]
+    threshold = last_to_go_left(midpoint(below, above)).item()
+    return ThresholdTest(cuts.feature, threshold, larger_side(*cuts.rows[i]).item())
 
 
 def larger_side(left_rows: Floats | Indices | int, right_rows: Floats | Indices | int) -> Indices:

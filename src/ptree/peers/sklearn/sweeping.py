@@ -7,9 +7,10 @@ import numpy as np
 from ptree.arrays import Floats, Indices, Mask
 from ptree.data.dataset import Dataset
 from ptree.engine.segments import offsets, owners, ranges, running
+from ptree.oracle.contracts.conventions import can_part
 from ptree.peers.float32 import LEFT
 from ptree.peers.sklearn.draws import Growing, is_constant
-from ptree.peers.sklearn.growth import can_part, larger_side
+from ptree.peers.sklearn.growth import larger_side
 from ptree.peers.sklearn.parameters import as_rows
 from ptree.peers.sklearn.rounding import totals
 from ptree.spec import numeric

@@ -9,10 +9,10 @@ from attrs import evolve, frozen
 
 from ptree.data.dataset import Dataset
 from ptree.oracle.auditing.findings import Finding
+from ptree.oracle.contracts.conventions import can_part
 from ptree.peers.float32 import in_float32
 from ptree.peers.loading import read
 from ptree.peers.sklearn.draws import Growing
-from ptree.peers.sklearn.growth import can_part
 from ptree.peers.sklearn.loading import CRITERIA, version_of
 from ptree.peers.sklearn.routing import Routed
 from ptree.peers.sklearn.sweeping import SortedColumns
