@@ -68,7 +68,6 @@ class Conventions(TypedDict, total=False):
     min_split_weight: float
 
 
-SWITCHES = "float32", "missing_in_gain", "impute_unweighted", "stop_at_small_branch", "allow_early_leaves"
 _POLICIES = {"missing_in_gain": ("divide", "majority"), "impute_unweighted": ("impute",)}
 
 
@@ -92,7 +91,7 @@ def options_in(conventions: Mapping[str, object]) -> dict[str, object]:
 
 def with_conventions(algorithm: A, conventions: Mapping[str, object]) -> A:
     """The algorithm, with the conventions that are options. Raises `PtreeError` if one does not go with it."""
-    declared = [name for name in SWITCHES[:-1] if conventions.get(name)]
+    declared = [name for name in CHANGES if conventions.get(name)]
     if isinstance(algorithm, Options):
         algorithm = evolve(algorithm, **options_in(conventions))  # type: ignore[arg-type]  # Options checks them
         for name, policies in _POLICIES.items():
@@ -255,5 +254,13 @@ def _with_missing_rows(node: Node[object], batch: Candidates, shares: Floats) ->
     )
 
 
-CHANGES = {each.__name__: each for each in (stop_at_small_branch, impute_unweighted, float32, missing_in_gain)}
+CHANGES = {
+    "stop_at_small_branch": stop_at_small_branch,
+    "impute_unweighted": impute_unweighted,
+    "float32": float32,
+    "missing_in_gain": missing_in_gain,
+}
 """The conventions that change a contract, in the order in which they are applied."""
+
+SWITCHES = *CHANGES, "allow_early_leaves"
+"""The conventions that are true or false, and are not options."""
