@@ -45,7 +45,7 @@ class Visit(NamedTuple):
 
     @property
     def is_guard(self) -> bool:
-        """Is this test only a way to store a prediction? The learner's partition then goes no deeper, as in rpart."""
+        """Is this test only there to store a prediction, as rpart's guards are? Its children are then no deeper."""
         return bool(
             self.node and not self.is_idle and any(part and part.depth == self.node.depth for part in self.parts)
         )
@@ -56,8 +56,8 @@ def follow(
 ) -> Iterator[Visit]:
     """Every node that rows reach, and its empty children, in the order of the printed tree.
 
-    The tree and the prepared data must have the same features and classes. Nodes that are not `wanted` are left out,
-    with all that is below them.
+    The tree and the prepared data must have the same features and classes. A node that is not `wanted` is left out,
+    and so is its subtree.
     """
     pending: list[tuple[Tree[object], Trail, Node[object] | None, Node[object] | None]] = [
         (tree, None, Node(data), None)
@@ -97,13 +97,13 @@ def visit_of(
 
 
 def _is_own_choice(test: Test, node: Node[object], learner: Learner) -> bool:
-    """A caller's learner may itself make a split that divides nothing. The textbook's lists none."""
+    """A caller's learner may itself make a split that divides nothing. The textbook's learner never does."""
     choice = None if learner.textbook_options("candidates") else learner.choose(node, scored(node, learner))
     return choice is not None and choice.test == test
 
 
 def completed(test: Test, node: Node[object]) -> Test:
-    """The test with a branch added for each present value that has none, so that those rows disturb no other."""
+    """The test, with a new branch for each value that has rows but no branch. The other branches stay right."""
     feature = node.data.schema[test.feature]
     if not isinstance(test, DiscreteTest) or not isinstance(feature, Discrete):
         return test

@@ -43,7 +43,7 @@ def in_float32(data: Dataset[L], peer: str) -> Dataset[L]:
 def last_to_go_left(thresholds: Floats) -> Floats:
     """The largest float64 that is at most the threshold once it has been rounded to float32.
 
-    With that as its threshold, a plain `x <= t` sends every number where the peer does. Nothing is at most NaN.
+    With it, a plain `x <= t` sends every number where the peer does. A threshold of NaN sends none left.
 
     >>> last_to_go_left(np.array([2.5, np.inf, np.nan])).tolist()
     [2.5000001192092896, 1.7976931348623157e+308, -1.7976931348623157e+308]

@@ -1,6 +1,7 @@
-"""Show where two trees part and, given their training table, whether that is a tie and which rows it affects.
+"""Show where two trees differ.
 
-Exits with 1 if they differ.
+Given their training table, also show whether each difference is a tie, and which rows it affects. Exits with 1 if
+the trees differ.
 
 example:
   ptree diff mine.json theirs.json training.csv --algorithm cart

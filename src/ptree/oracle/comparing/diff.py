@@ -1,4 +1,4 @@
-"""Walking two trees side by side to find where they part."""
+"""Walking two trees side by side to find where they differ."""
 
 from collections.abc import Iterator
 from math import isclose
@@ -49,7 +49,7 @@ def diff(
     options: Algorithm | None = None,
     tolerance: float = TOLERANCE,
 ) -> Diff:
-    """Where two trees part. The order of branches, features and classes does not count.
+    """Where two trees differ. The order of branches, features and classes does not count.
 
     Given the training data and the options, it also says whether each place is a tie, and which rows it affects.
 
@@ -149,7 +149,7 @@ def _compare(path: Path, pair: _Pair, visit: Visit | None, waiting: dict[Path, _
 
 
 def _by_test(first: Split[object], second: Split[object]) -> tuple[dict[int, int], bool]:
-    """The branches that take the same values, if no value is treated in two ways; and whether any are left over."""
+    """Pair the branches that take the same values, and say if any are left over. Tests that disagree have no pairs."""
     if first.test == second.test:
         return {i: i for i in range(len(first.children))}, False
     if first.feature != second.feature or not (isinstance(first, DiscreteSplit) and isinstance(second, DiscreteSplit)):

@@ -31,7 +31,7 @@ class Difference:
     rows: tuple[int, ...] = ()
     """The rows that come here, whole or in part, counting from 0."""
     changed: tuple[int, ...] | None = None
-    """Those of them to which the trees give different labels; `None` if a tree lacks the counts to blend with."""
+    """The rows to which the trees give different labels; `None` if a tree lacks the counts to predict with."""
 
     def __str__(self) -> str:
         lines = [f"at {self.where}: the first has {self.first}, the second {self.second}"]

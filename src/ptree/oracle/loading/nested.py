@@ -58,7 +58,7 @@ def from_nested(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling
 
 
 def possible_trees(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling | None = None) -> list[Tree[L]]:
-    """One tree; or two, the likelier first, if it does not say which side takes a value equal to its threshold."""
+    """The tree. If it does not say which side takes a value equal to its threshold: both trees, the likelier first."""
     known = data.schema if isinstance(data, Dataset) else data
     if not isinstance(known, Schema):
         raise PtreeError(f"a nested dictionary is read with its Dataset, not with a {type(data).__name__}")
@@ -76,7 +76,7 @@ def possible_trees(nested: object, data: Dataset[L] | Schema[L], spelling: Spell
 
 
 def _misfit(data: Dataset[object], tree: Tree[object]) -> tuple[bool, float]:
-    """When the data is sent down the tree: whether some leaf does not say what its rows do, and the impurity left."""
+    """How badly a tree fits the data: whether some leaf disagrees with its rows, and then the leaves' impurity."""
     is_wrong, impurity = False, 0.0
     for path, leaf in walk(recount(tree, data)):
         if isinstance(leaf, Leaf):
@@ -181,7 +181,7 @@ class _Reader:
         return plain(label) if (code := self.match_class(label)) is None else self.known.classes[code]
 
     def _refuse_codes(self) -> None:
-        """A tree that speaks in codes of its own would get a finding at every node, and none would be the cause."""
+        """A tree with its own codes for classes or values would fail at every node, and no finding would say why."""
         labels = list(dict.fromkeys(self.labels.values()))
         if not self.known.regression and all(self.match_class(label) is None for label in labels):
             classes = reprlib.repr(list(self.known.classes))
@@ -246,7 +246,7 @@ class _Reader:
         return DiscreteTest(name, tuple(groups[i] for i in order)), [branches[i].child for i in order]
 
     def _lacks_threshold(self, name: str, values: list[Value]) -> bool:
-        """A column of numbers may hold codes, but then the answers are among them."""
+        """Does a split of a numeric column lack its threshold? Not if the answers are the column's own numbers."""
         column, words = self._column(name), {str(value).lower() for value in values}
         if not column:
             return False
@@ -279,7 +279,7 @@ def _number(text: object) -> float | None:
 
 
 def with_classes(schema: Schema[object], classes: tuple[object, ...]) -> Schema[object]:
-    """The schema with more classes after its own. Mistakes that involve those cost 1 (rule 17.1)."""
+    """The schema with more classes after its own. A mistake with a new class costs 1 (rule 17.1)."""
     old, new = range(len(schema.classes)), range(len(classes))
     costs = schema.costs and tuple(
         tuple(schema.costs[i][j] if i in old and j in old else float(i != j) for j in new) for i in new

@@ -1,4 +1,4 @@
-"""The many ways in which tutorials write a node, each put into one: a label, or a feature and its answers."""
+"""Tutorials write a node in many ways. This module reads each as a label, or as a feature with its answers."""
 
 import ast
 import re
@@ -63,7 +63,7 @@ class Branch(NamedTuple):
     answer: object
     child: object
     operator: str | None = None
-    """If the node gives one apart from the answer, which is then its operand."""
+    """Set if the node states a comparison apart from the answer. The answer is then what is compared with."""
 
 
 class Question(NamedTuple):
@@ -134,7 +134,7 @@ def _record(fields: Mapping[object, object], schema: Schema[object]) -> Node | o
     if not (question := next(filter(None, (read_question(name, schema) for name in names)), None)):
         raise _no_such_feature(names[0], schema)
     _refuse_routing(fields)
-    # Beside many branches, a "value" is rather the answer that led to this node.
+    # In a node with a list of branches, "value" is no threshold: it is the answer that led to the node.
     if question.operand is None and (operands := under(THRESHOLD_KEY, *[VALUE_KEY] * bool(sides))):
         operator = next((OPERATORS.get(str(each)) for each in under(OPERATOR_KEY)), None)
         is_greater_left = "spind" in given and is_number(operands[0])  # as in Machine Learning in Action
@@ -176,7 +176,7 @@ def _commonest(counts: object) -> object:
 
 
 def _answered(question: Question, below: object) -> Node | None:
-    """If the question holds a test, the answers say how it came out: by yes and no, or by operators."""
+    """A split from its question and answers. If the question has a test, the answers are yes and no, or operators."""
     feature, operator, operand = question
     if isinstance(below, list) and len(below) == 2 and operand is not None:
         below = {"left": below[0], "right": below[1]}

@@ -30,12 +30,12 @@ AnyTree: TypeAlias = Tree[object] | str | Mapping[K, object]
 
 
 def as_tree(source: AnyTree[K], data: Dataset[object] | None) -> Tree[object]:
-    """Read any form of tree. All but a stored tree need the data."""
+    """Read any form of tree. A nested dictionary needs the data; ptree's own JSON does not."""
     return as_trees(source, data)[0]
 
 
 def as_trees(source: AnyTree[K], data: Dataset[object] | None) -> list[Tree[object]]:
-    """Each tree that it may mean, the likeliest first."""
+    """Each tree that the source may mean, the likeliest first."""
     if isinstance(source, Leaf | DiscreteSplit | ThresholdSplit):
         return [source]
     if not (isinstance(source, Mapping) or hasattr(source, "__dict__") or plain(source) is not None):
@@ -64,7 +64,7 @@ def parse_any(text: str) -> object:
 
 
 def is_document(parsed: object) -> bool:
-    """Is this a whole stored tree (rule 14)? In a nested dictionary, a feature of any name leads to another one."""
+    """Is this a stored tree (rule 14)? A nested dictionary may have a feature called format, but no text under it."""
     return isinstance(parsed, Mapping) and isinstance(parsed.get("format"), str)
 
 

@@ -95,8 +95,8 @@ def _faults(rpart: Rpart, contract: Contract, tree: Tree[object], data: Dataset[
 def _until_stalled(rpart: Rpart, leaves: list[Node[object]]) -> int | None:
     """The first leaf, in the order of growth, after which rpart may have made no split whatever it met.
 
-    Under a negative `cp` it scores splits of rows that have one number. If their mean rounds, the improvement can be
-    infinite, and beside that all later ones are negligible.
+    Under a negative `cp` it scores splits of rows that have one number. If their mean is rounded, the improvement can
+    be infinite, and rpart then takes every later improvement for negligible.
     """
     for i, node in enumerate(leaves if rpart.cp < 0 else ()):
         rounds = node.moments and not node.moments.varies and (not prepared(node).exact or node.targets[0] % 2**-10)
@@ -110,7 +110,7 @@ def _until_stalled(rpart: Rpart, leaves: list[Node[object]]) -> int | None:
 def _omissions(
     learner: Learner, maxsurrogate: int, whole: bool, tree: Tree[object], node: Node[object]
 ) -> Iterator[tuple[Path, Stop]]:
-    """A guard must be the right one. And a tree that has any surrogates must be `whole`, and leave nothing out."""
+    """Check each guard. If the tree is `whole` (it has some surrogates), check that it leaves none out."""
     guard = None
     if not isinstance(tree, Leaf) and missing.is_guard(tree.test):
         guard = tree.test

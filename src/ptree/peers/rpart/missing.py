@@ -54,7 +54,7 @@ def _training_branches(maxsurrogate: int, node: Node[object], test: Test) -> Ind
 
 
 def _by_rounding(node: Node[object], branch: Indices) -> int:
-    """Rounding can tip sides that weigh the same. The fitted tree shows it: a child weighs more than was sent to it."""
+    """Rounding chooses between sides of equal weight. The fitted tree shows which: that child has extra weight."""
     tree = None if prepared(node).exact else prepared(node).fitted
     steps = [step for test, step in steps_back(node.trail) if not is_guard(test)]
     while tree and not isinstance(tree, Leaf) and (steps or is_guard(tree.test)):

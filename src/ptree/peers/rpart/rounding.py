@@ -49,7 +49,7 @@ def _is_sure(impurity: Impurity, node: Node[object], batch: Candidates) -> Mask:
     """Does rpart score each candidate however its sums round?"""
     feature, sure = node.data.schema[batch.feature], np.ones(len(batch.score), bool)
     if impurity is entropy and not (node.moments or prepared(node).exact):
-        # It takes the rows off one side in turn. A class that is all gone can weigh under 0, and has no logarithm.
+        # rpart subtracts rows from one side. A class that is all gone can end below 0, which has no logarithm.
         is_gone = (batch.counts == 0) & batch.counts.any(axis=1, keepdims=True)
         is_factor = isinstance(feature, Discrete) and feature.name not in prepared(node).ordered
         sure &= ~is_gone[:, 0 if is_factor and not batch.runs else 1 :].any(axis=(1, 2))
@@ -60,7 +60,7 @@ def _is_sure(impurity: Impurity, node: Node[object], batch: Candidates) -> Mask:
 
 
 def _may_seem_to_improve(node: Node[object], batch: Candidates) -> Mask | bool:
-    """Until rpart has met a real improvement, its own rounding error can pass for one. Halves make no such error."""
+    """Until rpart has met a real improvement, it can take a rounding error for one. Exact halves have no error."""
     root = Node(node.data) if node.depth else node
     if node.moments and root.moments:
         rounds = not prepared(node).exact or np.any(np.fmod(np.append(node.targets, node.moments.mean), 0.5))

@@ -50,7 +50,7 @@ def lefts(node: Node[object], test: Test) -> tuple[int, ...]:
 
 
 def best_offers(node: Node[object], test: Test, most: int, left: int) -> list[Offer]:
-    """Of each other feature's best stand-in for a test, those that agree most, and more than its larger side does."""
+    """The surrogates that agree most with a test, one for each feature. Each must beat the test's larger side."""
     weights, kept = sides(node, test), list[Offer]()
     majority = weights.sum(axis=1).max()
     for feature in (each for each in node.data.schema.features if most and each.name != test.feature):
@@ -80,7 +80,7 @@ def _best_cut(node: Node[object], feature: Feature, weights: Floats) -> Iterator
 
 
 def _best_groups(node: Node[object], factor: Discrete, weights: Floats, left: int) -> Iterator[Offer]:
-    """Each level goes the way of most of its weight, else that of most of the factor's, else right."""
+    """Each level goes the way of most of its weight. A tied level goes the way of most of the factor, or else right."""
     codes = np.fmin(node.cells(factor.name), size := len(factor.values)).astype(np.intp)
     by_level = np.array([np.bincount(codes, side, size + 1)[:size] for side in weights])
     overall = by_level.sum(axis=1)
@@ -95,7 +95,7 @@ def _best_groups(node: Node[object], factor: Discrete, weights: Floats, left: in
 
 
 def are_right(node: Node[object], test: Test, most: int) -> bool:
-    """Do a test's surrogates send the rows here as rpart's do? Where rounding settles ties: do they agree as much?"""
+    """Do a test's surrogates send the rows as rpart's do? If rounding settles ties, it is enough to agree as much."""
 
     def ways(each: Surrogate) -> list[int]:
         return [*np.array([*each.branches, NO_BRANCH])[branches(node, each.test)].tolist()]

@@ -98,7 +98,7 @@ def _may_split(peer: Growth, nodes: Children, depth: int) -> Mask:
 
 
 def _choose(peer: Growth, level: Level) -> Splits:
-    """The textbook's best under `learned`. Where scikit-learn might not list that one, the definition chooses."""
+    """Take the textbook's best split under `learned`. If scikit-learn might not list it, ask the definition."""
     data, size = level.data, len(level)
     candidates, makers = scored_candidates(peer.bound(data), level)
     highest = np.full(size, -1e300)
