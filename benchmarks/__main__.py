@@ -6,7 +6,19 @@ import sys
 from importlib import import_module
 from importlib.metadata import version
 
-SECTIONS = ("build", "large", "small", "options", "peers", "predict", "scale", "hard", "interfaces", "exports")
+SECTIONS = (
+    "build",
+    "large",
+    "small",
+    "options",
+    "peers",
+    "predict",
+    "scale",
+    "hard",
+    "interfaces",
+    "exports",
+    "ensembles",
+)
 
 # One thread each. These are read when the libraries load.
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", POLARS_MAX_THREADS="1")

@@ -66,9 +66,10 @@ def read(model: object) -> StoredModel:
     except PtreeError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError) as error:
+        cause = str(error).partition("\n")[0][:200]
         raise PtreeError(
-            f"this version of {library} stores its {type(model).__name__} in a way that ptree does not know "
-            f"({type(error).__name__}: {error}); use a version that ptree's manual lists"
+            f"cannot read this {type(model).__name__} ({cause}); check that it is fitted, and that ptree's manual "
+            f"lists this version of {library}"
         ) from error
     return stored
 
@@ -78,6 +79,8 @@ def verified(stored: StoredModel) -> Ensemble[Value]:
     """The ensemble, if it gives the library's own answers on rows at its thresholds. Libraries change."""
     if stored.obstacle:
         raise stored.obstacle
+    if stored.combine == "sum" and len(stored.schema.classes) == 1:
+        raise PtreeError("this booster was fitted on one class only, but it gives the probabilities of two")
     ensemble = ensemble_of(stored)
     zeros = np.zeros((len(ensemble.schema.features), 1))  # trees without splits have no thresholds
     cells = np.hstack([zeros, probe_cells(ensemble, CHECKED_ROWS)])

@@ -136,6 +136,7 @@ class Cautious(tree.DecisionTreeClassifier):
         (lambda: GridSearchCV(tree.DecisionTreeRegressor(), {}, cv=2).fit(X, y), "best_estimator_"),
         (lambda: Shifted().fit(X, y), "cannot reproduce this model"),
         (lambda: Cautious().fit(X, y > y.mean()), "labels are not the most probable"),
+        (lambda: ensemble.HistGradientBoostingClassifier(max_iter=1).fit(X, y > -1), "one class only"),
         (lambda: "model.joblib", "not a file"),
         (lambda: None, "not a NoneType"),
     ],
@@ -148,8 +149,16 @@ def test_refusals(make, message):
 def test_a_private_attribute_that_has_gone_is_a_clear_refusal():
     model, _ = fitted("HistGradientBoosting", "number")
     del model._predictors
-    with pytest.raises(ptree.PtreeError, match=r"this version of sklearn.*_predictors"):
+    with pytest.raises(ptree.PtreeError, match=r"_predictors.*this version of sklearn"):
         ptree.peers.load(model)
+
+
+@pytest.mark.parametrize("family", ["DecisionTree", "RandomForest", "GradientBoosting"])
+def test_a_library_that_compares_in_another_way_is_noticed(family, monkeypatch):
+    """The reader is made to forget the rounding to float32, which moves a threshold by about 1e-8 of its size."""
+    monkeypatch.setattr("ptree.peers.sklearn.loading.last_to_go_left", lambda thresholds: thresholds.clip(max=1e308))
+    with pytest.raises(ptree.PtreeError, match="cannot reproduce this model"):
+        ptree.peers.load(fitted(family, "number")[0])
 
 
 def test_a_model_past_the_limit_is_refused(monkeypatch):

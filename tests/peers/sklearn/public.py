@@ -7,10 +7,11 @@ from itertools import product
 import numpy as np
 
 import ptree
-from benchmarks.public import tables
 from tests.peers.sklearn.models import FAMILIES, unfitted
 
 if __name__ == "__main__":
+    from benchmarks.public import tables  # it needs the packages that ship the tables
+
     outcomes, nodes = Counter(), 0
     for regression, tuning in product([False, True], repeat=2):
         for name, _, data in tables(regression, tuning):

@@ -180,7 +180,7 @@ def _histogram_model(model: Any) -> tuple[list[StoredTree], list[float], dict[in
         encoder = model._preprocessor.named_transformers_["encoder"]
         for column, found in zip(columns.tolist(), encoder.categories_, strict=False):
             if None in found.tolist():
-                raise PtreeError("the model takes None for a category, not for a missing value; fit it on NaN instead")
+                raise PtreeError("the model takes None for a category; mark missing values with NaN and fit it again")
             categories[column] = [value for value in found.tolist() if value == value]  # NaN is listed last
     predictors = [each for iteration in model._predictors for each in iteration]
     trees = [_histogram_tree(each.nodes, each.raw_left_cat_bitsets, columns) for each in predictors]
