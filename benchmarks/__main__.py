@@ -17,6 +17,7 @@ SECTIONS = (
     "hard",
     "interfaces",
     "exports",
+    "audits",
     "ensembles",
 )
 

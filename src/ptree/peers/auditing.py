@@ -2,10 +2,14 @@
 
 from importlib import import_module
 
+from attrs import evolve
+
 from ptree.data.dataset import Dataset, require_dataset
 from ptree.peers.loading import library_of
 from ptree.peers.report import ModelAudit
 from ptree.peers.sklearn.loading import family_of
+
+WRONG_PARAMETER = "a parameter that you passed is not the one that the model was trained with"
 
 
 def audit(model: object, data: Dataset[object], /, **params: object) -> ModelAudit:
@@ -26,7 +30,7 @@ def audit(model: object, data: Dataset[object], /, **params: object) -> ModelAud
     module = _module_for(model)
     require_dataset(data)
     result: ModelAudit = import_module(f"ptree.peers.{module}").audit_model(model, data, params)
-    return result
+    return evolve(result, causes=(WRONG_PARAMETER, *result.causes)) if params else result
 
 
 def _module_for(model: object) -> str:

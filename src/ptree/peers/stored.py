@@ -68,6 +68,12 @@ class StoredModel:
     document: Mapping[str, object] = field(factory=dict)
     """Whatever else the library has saved, such as its parameters."""
 
+    def thresholds_by_feature(self) -> list[Floats]:
+        """The thresholds that the trees use, from low to high."""
+        features = np.concatenate([np.where(tree.left >= 0, tree.feature, -1) for tree in self.trees])
+        thresholds = np.concatenate([tree.threshold for tree in self.trees])
+        return [np.unique(thresholds[features == j]) for j in range(len(self.schema.features))]
+
 
 def schema_of(
     names: Sequence[str] | None,

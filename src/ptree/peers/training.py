@@ -14,7 +14,7 @@ from ptree.data.values import matcher
 from ptree.errors import PtreeError
 from ptree.formats.wording import show
 from ptree.peers.stored import StoredModel
-from ptree.tree.schema import Schema, Value
+from ptree.tree.schema import Discrete, Schema, Value
 
 
 class TrainingRows(NamedTuple):
@@ -27,6 +27,11 @@ class TrainingRows(NamedTuple):
     targets: Floats
     """Each row's number, or the position of its class among the model's classes."""
     weights: Floats
+
+    @property
+    def categorical(self) -> list[int]:
+        """The positions of the features that the model has as categories."""
+        return [j for j, feature in enumerate(self.schema.features) if isinstance(feature, Discrete)]
 
 
 def training_rows(model: StoredModel, data: Dataset[object]) -> TrainingRows:

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from ptree.arrays import Floats
 from ptree.errors import PtreeError
+from ptree.tree.ensemble import Link
 
 
 class Derivatives(NamedTuple):
@@ -80,6 +81,17 @@ def with_hessians_scaled(loss: Loss, factor: float) -> Loss:
         return Derivatives(gradients, hessians * factor, magnitudes * factor)
 
     return scaled
+
+
+def margins_for(predictions: Floats, link: Link) -> Floats:
+    """The margins at which a model predicts these means or probabilities.
+
+    >>> margins_for(np.array([0.5]), "logistic")
+    array([0.])
+    """
+    with np.errstate(divide="ignore", invalid="ignore"):
+        odds = predictions / (1 - predictions) if link == "logistic" else predictions
+        return predictions if link == "identity" else np.asarray(np.log(odds))
 
 
 def margins_given(name: str, numbers: ArrayLike, outputs: int, rows: int) -> Floats:

@@ -61,7 +61,9 @@ def _wrong_splits(contract: BoosterContract, nodes: Nodes, scores: Scores, schem
         if is_too_deep[i]:
             yield node, Finding("should_be_leaf", "7.3", f"{split} is deeper than max_depth={steps.max_depth} allows")
         elif gain == -inf:
-            yield node, Finding("not_a_candidate", "3.5", f"{split} has too small a branch, or it divides a bin")
+            left, right = nodes.sums.rows[[nodes.tree.left[node], nodes.tree.right[node]]]
+            message = f"{split} has {left:,.0f} and {right:,.0f} rows: a branch is too small, or a bin is divided"
+            yield node, Finding("not_a_candidate", "3.5", message)
         elif not wins[i]:
             (theirs, ours), best = apart(gain, to_beat[i], unit=0), _feature_of(to_beat[i], scores.least[node], schema)
             message = f"{split} gains {theirs}, but one on {best} gains {ours}"

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 from attrs import evolve
@@ -99,30 +100,45 @@ def sampled(k: int) -> Change:
     return lambda contract: evolve(contract, competitors=any_drawn(k))
 
 
-def sampled_twice(for_the_tree: int, at_each_node: int, of: int) -> Change:
+class Draws(NamedTuple):
+    """How many features there are to draw from, how many a tree draws, and how many of those each node draws."""
+
+    pool: int
+    for_the_tree: int
+    at_a_node: int
+
+    def in_words(self) -> list[str]:
+        draws = {"tree": (self.for_the_tree, self.pool), "node": (self.at_a_node, self.for_the_tree)}
+        return [f"which {some} of {of} features each {who} draws" for who, (some, of) in draws.items() if some < of]
+
+
+def sampled_twice(draws: Draws) -> Change:
     """The library draws some of the features for the whole tree, and each node draws some of those."""
 
     def used(nodes: Nodes) -> Indices:
         return np.unique(nodes.tree.feature[nodes.splits])
 
     def too_many(nodes: Nodes, _: Scores) -> Remarks:
-        if (count := len(used(nodes))) > for_the_tree:
-            yield 0, Finding("objection", "5.1", f"the tree uses {count} features, but only {for_the_tree} are drawn")
+        if (count := len(used(nodes))) > draws.for_the_tree:
+            message = f"the tree uses {count} features, but it may draw only {draws.for_the_tree}"
+            yield 0, Finding("objection", "5.1", message)
 
     def change(contract: BoosterContract) -> BoosterContract:
         def tried(nodes: Nodes, least: Floats) -> Floats:
-            """The features that the tree uses were drawn. The rest of the draw may have been the weakest."""
+            """The features that the tree uses were drawn. The draw may have missed the strongest of the others."""
             least = contract.learner.tried(nodes, least).copy()
-            strengths = least.copy()
-            strengths[:, used(nodes)] = np.nan  # which sorts last
-            unused = np.argsort(strengths, axis=1)[:, : of - len(used(nodes))]
-            np.put_along_axis(least, unused[:, max(0, for_the_tree - len(used(nodes))) :], -inf, axis=1)
+            unused = np.setdiff1d(np.arange(least.shape[1]), used(nodes))
+            strongest_first = unused[np.argsort(-least[:, unused], axis=1)]
+            np.put_along_axis(least, strongest_first[:, : draws.pool - draws.for_the_tree], -inf, axis=1)
             return least
 
-        # The features that were not drawn now rank lowest, so each node's draw has to reach past them.
-        return sampled(of - for_the_tree + at_each_node)(objecting(too_many)(with_steps(contract, tried=tried)))
+        def competitors(least: Floats) -> Floats:
+            """The node's own draw may in turn have missed the strongest of the tree's."""
+            return any_drawn(least.shape[-1] - (draws.for_the_tree - draws.at_a_node))(least)
 
-    return only_if(at_each_node < of, change)
+        return objecting(too_many)(evolve(with_steps(contract, tried=tried), competitors=competitors))
+
+    return only_if(draws.at_a_node < draws.pool, change)
 
 
 def lone_leaf_adds(most: float) -> Change:
@@ -130,7 +146,7 @@ def lone_leaf_adds(most: float) -> Change:
 
     def change(contract: BoosterContract) -> BoosterContract:
         def step(nodes: Nodes) -> Range:
-            limit = np.array([most / contract.learner.learning_rate])
+            limit = np.array([most]) / contract.learner.learning_rate
             return contract.learner.step(nodes) if len(nodes) > 1 else Range(-limit, limit)
 
         return with_steps(contract, step=step)
@@ -172,9 +188,3 @@ def unreached_leaves(nodes: Nodes, _: Scores) -> Remarks:
     """Whatever rows and gradients a tree was grown on, a leaf that has some weight has some of the table's rows."""
     for leaf in nodes.leaves[((nodes.tree.weight > 0) & (nodes.sums.rows == 0))[nodes.leaves]].tolist():
         yield leaf, Finding("wrong_counts", "14.4", "no row of the table reaches this leaf")
-
-
-def feature_draws_in_words(for_the_tree: int, at_a_node: int, of: int) -> list[str]:
-    """What feature sampling leaves to chance."""
-    draws = {"each tree": (for_the_tree, of), "each node": (at_a_node, for_the_tree)}
-    return [f"which {some} of {pool} features {who} draws" for who, (some, pool) in draws.items() if some < pool]

@@ -1,6 +1,6 @@
 """What a setting hides from the audit, if the audit cannot replay it. The checks that remain possible still run."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator
 from math import inf
 from typing import NamedTuple
 
@@ -13,11 +13,12 @@ from ptree.peers.boosting.contract import BoosterContract, Change, any_value, wi
 from ptree.peers.boosting.newton import Newton, Range
 from ptree.peers.boosting.nodes import Nodes
 from ptree.peers.boosting.rules import min_gain, sampled
+from ptree.peers.training import TrainingRows
 
 LEAVES = "every leaf's value, from the gradients of its rows"
-SPLITS = "every split, against all those that the library could have made"
+SPLITS = "every split, against the other thresholds that the library could have chosen"
 STOPPING = "where each tree stops, and its order of growth"
-SHAPE = "the limits on depth and leaves, the thresholds, and the counts that the model stores"
+SHAPE = "each tree's size, thresholds and stored counts, as far as the known settings fix them"
 CHECKS = LEAVES, SPLITS, STOPPING, SHAPE
 
 
@@ -49,7 +50,7 @@ def _some_of_the_rows(contract: BoosterContract) -> BoosterContract:
         np.maximum.at(high, nodes.leaf_of_row, by_row.high)
         return Range(low, high)
 
-    return with_steps(_any_split(contract), step=step)
+    return with_steps(_any_split(contract), step=any_value if contract.learner.step is any_value else step)
 
 
 ROWS = Unknown(
@@ -78,7 +79,8 @@ SUBSETS = Unknown(
 )
 
 
-def categorical(names: Sequence[str]) -> dict[str, Unknown]:
+def categorical(rows: TrainingRows, features: Collection[int]) -> Iterator[tuple[str, Unknown]]:
     """A split on a categorical feature must still beat the numeric features, and its leaves are checked."""
-    listed = ", ".join([*map(show, names[:3]), *["..."] * (len(names) > 3)])
-    return {f"a categorical feature ({listed})": SUBSETS} if names else {}
+    if names := [show(rows.schema.names[j]) for j in features]:
+        listed = ", ".join(names if len(names) <= 3 else [*names[:3], "..."])
+        yield f"each categorical feature ({listed})", SUBSETS

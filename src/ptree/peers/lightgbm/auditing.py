@@ -1,6 +1,6 @@
 """The audit of a LightGBM model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from math import exp
 from typing import Any
 
@@ -11,6 +11,7 @@ from ptree.arrays import Floats
 from ptree.data.dataset import Dataset
 from ptree.peers.boosting import gradients, rules, unreplayed
 from ptree.peers.boosting.replay import Boosting, audit_of
+from ptree.peers.boosting.unreplayed import Unknown
 from ptree.peers.lightgbm import contract
 from ptree.peers.lightgbm.bins import binning
 from ptree.peers.lightgbm.loading import LINKS
@@ -20,76 +21,87 @@ from ptree.peers.report import ModelAudit
 from ptree.peers.stored import StoredModel
 from ptree.peers.training import TrainingRows, class_weights, in_float32, training_rows
 
-LEAST_PROBABILITY = float(np.float32(1e-15))
+EPSILON = float(np.float32(1e-15))
+"""LightGBM keeps a probability this far from 0 and 1, and takes a smaller base score for 0."""
 
 CAUSES = (
-    "the model was fitted with an init_score, or was saved after a class_weight: pass init_score= or class_weight=",
+    "the model was fitted with an init_score, or a file has lost its class_weight: pass init_score= or class_weight=",
     "the model took its bins from another table, as it does with reference=, subset() or cv()",
 )
+
+UNREPLAYED = {
+    **dict.fromkeys(["boosting", "sigmoid", "reg_sqrt", "linear_tree", "use_quantized_grad"], unreplayed.GRADIENTS),
+    **dict.fromkeys(["bagging_fraction", "pos_bagging_fraction", "neg_bagging_fraction"], unreplayed.ROWS),
+    "data_sample_strategy": unreplayed.ROWS,
+    **dict.fromkeys(["monotone_constraints", "path_smooth"], unreplayed.STEPS),
+    **dict.fromkeys(["device_type", "tree_learner"], unreplayed.GRADIENTS),
+    **dict.fromkeys(["extra_trees", "feature_contri", "cegb_penalty_split"], unreplayed.CANDIDATES),
+    **dict.fromkeys(["cegb_penalty_feature_lazy", "cegb_penalty_feature_coupled"], unreplayed.CANDIDATES),
+    **dict.fromkeys(["forcedsplits_filename", "forcedbins_filename"], unreplayed.CANDIDATES),
+    "interaction_constraints": unreplayed.FEATURES,
+}
+"""The parameters that can be replayed only at their defaults, with what each hides otherwise."""
 
 
 def audit_model(model: Any, data: Dataset[object], given: Mapping[str, object]) -> ModelAudit:
     stored = read(model)
     params = parameters(stored.document, {"class_weight": getattr(model, "class_weight", None), **given})
-    rows = training_rows(stored, data)
-    weights = rows.weights * class_weights(
-        params.get("class_weight"),
-        np.array(rows.schema.classes or [0])[rows.targets.astype(np.intp) * bool(rows.schema.classes)],
-    )
-    rows = rows._replace(targets=in_float32(rows.targets), weights=in_float32(weights))
+    rows = _as_lightgbm_sees(training_rows(stored, data), params)
+    result = audit_of(type(model).__name__, _boosting(stored, rows, params))
 
-    bin_counts = _categorical_bins(stored)
-    bins = binning(rows.cells, list(bin_counts), params, stored.trees)
-    outputs, loss = len(stored.start), _loss(params, len(stored.start))
+    # LightGBM rounds an array of integers to float32, but not a frame of them. The table does not say which it was.
+    rounded = in_float32(rows.cells)
+    if result.findings and (rows.cells % 1 == 0).all() and (rounded != rows.cells).any():
+        as_array = audit_of(type(model).__name__, _boosting(stored, rows._replace(cells=rounded), params))
+        return result if as_array.findings else as_array
+    return result
+
+
+def _as_lightgbm_sees(rows: TrainingRows, params: Mapping[str, Any]) -> TrainingRows:
+    weights = rows.weights
+    if classes := rows.schema.classes:
+        weights = weights * class_weights(params.get("class_weight"), np.array(classes)[rows.targets.astype(np.intp)])
+    return rows._replace(targets=in_float32(rows.targets), weights=in_float32(weights))
+
+
+def _boosting(stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any]) -> Boosting:
+    outputs, categorical = len(stored.start), _bins_of_categorical_features(stored)
+    bins = binning(rows.cells, list(categorical), params, stored.thresholds_by_feature())
+    draws = contract.feature_draws(params, bins.usable)
+    unknown = dict([*_unreplayed(stored, params), *unreplayed.categorical(rows, categorical)])
+
+    # LightGBM starts from the margins of the mean target, and adds them to the leaves of its first trees.
     average = _average_margins(rows, params, outputs)
     base_score = average * (params["boost_from_average"] and "init_score" not in params)
+    first = [evolve(tree, value=tree.value - score) for tree, score in zip(stored.trees, base_score, strict=False)]
     start = base_score[:, None]
     if "init_score" in params:
         start = gradients.margins_given("init_score", params["init_score"], outputs, len(rows.targets))
-    trees = [
-        *(evolve(tree, value=tree.value - score) for tree, score in zip(stored.trees, base_score, strict=False)),
-        *stored.trees[outputs:],
-    ]
 
-    features, unusable = len(rows.cells), len(rows.cells) - bins.usable
-    for_the_tree = _drawn(params["feature_fraction"], bins.usable)
-    at_a_node = _drawn(params["feature_fraction_bynode"], for_the_tree)
-    unknown = _unreplayed(stored, params, loss) | unreplayed.categorical([rows.schema.names[j] for j in bin_counts])
-    composed = [
-        rules.binned(bins.cells, bins.edges),
-        *contract.growth(params),
-        rules.lone_leaf_adds(np.abs(average - base_score).max()),  # even without boost_from_average
-        contract.smoothed_below(
-            [j for j, count in bin_counts.items() if count > params["max_cat_to_onehot"]], params["cat_l2"]
-        ),
-        contract.steps_within(2.0**-40 * (np.abs(base_score).max() + np.abs(rows.targets).mean())),
-        rules.only_if(not params["forcedbins_filename"], rules.thresholds_at(bins.edges)),
-        rules.sampled_twice(for_the_tree + unusable, at_a_node + unusable, features),
-        rules.objecting(rules.unreached_leaves if unreplayed.ROWS in unknown.values() else rules.wrong_row_counts),
-    ]
-    boosting = Boosting(
+    return Boosting(
         rows=rows._replace(cells=bins.cells, weights=rows.weights * _label_weights(rows.targets, params)),
-        trees=trees,
+        trees=[*first, *stored.trees[outputs:]],
         outputs=stored.outputs,
         trees_per_round=outputs,
         start=start,
-        loss=loss or gradients.squared_error,
-        rules=composed,
+        loss=_loss(params, outputs) or gradients.squared_error,
+        rules=[
+            *contract.growth(params, bins, categorical),
+            rules.lone_leaf_adds(np.abs(average - base_score).max()),  # a first tree with no split has the average
+            contract.leaves_within(2.0**-40 * (np.abs(base_score).max() + np.abs(rows.targets).mean())),
+            rules.sampled_twice(draws),
+            rules.objecting(rules.unreached_leaves if unreplayed.ROWS in unknown.values() else rules.wrong_row_counts),
+        ],
         unreplayed=unknown,
-        chance=rules.feature_draws_in_words(for_the_tree, at_a_node, bins.usable),
+        chance=draws.in_words(),
         causes=CAUSES,
     )
-    return audit_of(type(model).__name__, boosting)
 
 
-def _categorical_bins(stored: StoredModel) -> dict[int, int]:
-    """The number of bins of each categorical feature. A numeric one is described by its range, as in "[0:2.5]"."""
+def _bins_of_categorical_features(stored: StoredModel) -> dict[int, int]:
+    """The model lists their bins, as in "-1:2:0". It describes a numeric feature by its range, as in "[0:2.5]"."""
     infos = str(stored.document["feature_infos"]).split(" ")
     return {j: info.count(":") + 1 for j, info in enumerate(infos) if not info.startswith(("[", "none"))}
-
-
-def _drawn(share: float, of: int) -> int:
-    return max(1, int(share * of + 0.5))
 
 
 def _loss(params: Mapping[str, Any], outputs: int) -> gradients.Loss | None:
@@ -106,18 +118,13 @@ def _loss(params: Mapping[str, Any], outputs: int) -> gradients.Loss | None:
 
 
 def _average_margins(rows: TrainingRows, params: Mapping[str, Any], outputs: int) -> Floats:
-    """The margins of the mean target. LightGBM adds them to the leaves of its first trees."""
-    targets = rows.targets == np.arange(outputs)[:, None] if outputs > 1 else rows.targets[None]
-    means: Floats = np.average(targets, axis=1, weights=rows.weights)
     link = LINKS.get(params["objective"], "identity")
-    if link == "logistic":
-        means = means.clip(LEAST_PROBABILITY, 1 - LEAST_PROBABILITY)
-        return np.asarray(np.log(means / (1 - means)))
-    return (
-        means
-        if link == "identity"
-        else np.asarray(np.log(np.maximum(means, LEAST_PROBABILITY if outputs > 1 else 1e-300)))
+    targets = rows.targets == np.arange(outputs)[:, None] if outputs > 1 else rows.targets[None]
+    means = np.average(targets, axis=1, weights=rows.weights)
+    margins = gradients.margins_for(
+        means.clip(EPSILON, 1 - EPSILON) if link in ("logistic", "softmax") else means, link
     )
+    return np.where(np.abs(margins) > EPSILON, margins, 0)
 
 
 def _label_weights(targets: Floats, params: Mapping[str, Any]) -> Floats:
@@ -126,29 +133,22 @@ def _label_weights(targets: Floats, params: Mapping[str, Any]) -> Floats:
         return np.ones(len(targets))
     counts = np.array([(targets <= 0).sum(), (targets > 0).sum()])
     by_class = counts.max() / counts if params["is_unbalance"] and counts.all() else np.ones(2)
-    return np.asarray(np.where(targets > 0, by_class[1] * params["scale_pos_weight"], by_class[0]))
+    return np.where(targets > 0, float(by_class[1] * params["scale_pos_weight"]), float(by_class[0]))
 
 
-def _unreplayed(
-    stored: StoredModel, params: Mapping[str, Any], loss: gradients.Loss | None
-) -> dict[str, unreplayed.Unknown]:
-    fractions = [name for name in params if name.endswith("bagging_fraction") and params["bagging_freq"] > 0]
-    by_setting = {
-        "boosting": unreplayed.GRADIENTS,
-        "sigmoid": unreplayed.GRADIENTS,
-        "reg_sqrt": unreplayed.GRADIENTS,
-        "linear_tree": unreplayed.GRADIENTS,
-        "use_quantized_grad": unreplayed.GRADIENTS,
-        "data_sample_strategy": unreplayed.ROWS,
-        **dict.fromkeys(fractions, unreplayed.ROWS),
-        **dict.fromkeys(["monotone_constraints", "path_smooth", "device_type", "tree_learner"], unreplayed.STEPS),
-        **dict.fromkeys(
-            ["extra_trees", "feature_contri", "forcedsplits_filename", "forcedbins_filename"], unreplayed.CANDIDATES
-        ),
-        **dict.fromkeys([name for name in params if name.startswith("cegb_penalty")], unreplayed.CANDIDATES),
-        "interaction_constraints": unreplayed.FEATURES,
-    }
-    found = {
-        f"{name}={params[name]!r}": unknown for name, unknown in by_setting.items() if params[name] != DEFAULTS[name]
-    }
-    return found if loss else {f"objective={params['objective']!r}": unreplayed.GRADIENTS, **found}
+def _unreplayed(stored: StoredModel, params: Mapping[str, Any]) -> Iterator[tuple[str, Unknown]]:
+    """Each setting that the audit cannot replay, with what it hides."""
+    if _loss(params, len(stored.start)) is None:
+        yield f"objective={params['objective']!r}", unreplayed.GRADIENTS
+    for name, unknown in UNREPLAYED.items():
+        is_switched_off = name.endswith("bagging_fraction") and params["bagging_freq"] <= 0
+        if params[name] != DEFAULTS[name] and not is_switched_off:
+            yield f"{name}={params[name]!r}", unknown
+
+    # Each tree after the first round records its own learning rate, and the parameters have only the last.
+    document: Any = stored.document
+    later = list(zip(stored.trees, document["shrinkages"], strict=True))[len(stored.start) :]
+    if len({rate for tree, rate in later if len(tree.left) > 1}) > 1 and params["boosting"] == "gbdt":
+        yield "a learning_rate that differs from tree to tree", unreplayed.STEPS
+    if not document["parameters"]:
+        yield "a model file without its parameters", unreplayed.GRADIENTS

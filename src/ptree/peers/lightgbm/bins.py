@@ -10,7 +10,6 @@ import numpy as np
 from ptree.arrays import Floats, Indices
 from ptree.errors import PtreeError
 from ptree.peers.lightgbm.loading import NEAR_ZERO
-from ptree.peers.stored import StoredTree
 
 PARAMETERS = (
     *("max_bin", "max_bin_by_feature", "min_data_in_bin", "bin_construct_sample_cnt", "data_random_seed"),
@@ -33,13 +32,11 @@ class Binning(NamedTuple):
 
 
 def binning(
-    cells: Floats, categorical: Sequence[int], params: Mapping[str, Any], trees: Sequence[StoredTree]
+    cells: Floats, categorical: Sequence[int], params: Mapping[str, Any], thresholds: Sequence[Floats]
 ) -> Binning:
     own = {name: params[name] for name in PARAMETERS if params[name] != ""}
     as_trained, has_bundles = _bins_of_cells(cells, categorical, own)
     unbundled = _bins_of_cells(cells, categorical, own | {"enable_bundle": False})[0] if has_bundles else as_trained
-    features = np.concatenate([tree.feature for tree in trees])
-    thresholds = np.concatenate([tree.threshold for tree in trees])
 
     seen, edges = cells.copy(), list[Floats | None]()
     for j, (column, bins) in enumerate(zip(seen, unbundled, strict=True)):
@@ -47,10 +44,10 @@ def binning(
             edges.append(None)
         else:
             column[:] = _as_read(column, bins, params)
-            edges.append(_edges(column, bins, thresholds[features == j]))
+            edges.append(_edges(column, bins, thresholds[j]))
         # A cell that another feature overwrote reads as the feature's commonest bin.
-        for row in np.flatnonzero(as_trained[j] != bins):
-            column[row] = column[(bins == as_trained[j, row]).argmax()]
+        for code in np.unique(as_trained[j, is_lost := as_trained[j] != bins]):
+            column[is_lost & (as_trained[j] == code)] = column[(bins == code).argmax()]
     return Binning(seen, edges, int((unbundled[:, 0] != UNUSED).sum()), int((as_trained != unbundled).sum()))
 
 
@@ -89,6 +86,5 @@ def _edges(column: Floats, bins: Indices, thresholds: Floats) -> Floats:
     lowest, highest = np.full(size, np.inf), np.full(size, -np.inf)
     np.minimum.at(lowest, bins[known], column[known])
     np.maximum.at(highest, bins[known], column[known])
-    distinct = np.unique(thresholds)
-    divides_a_bin = ((lowest <= distinct[:, None]) & (distinct[:, None] < highest)).any(axis=1)
-    return np.union1d(highest[np.isfinite(highest)], distinct[~divides_a_bin])
+    divides_a_bin = ((lowest <= thresholds[:, None]) & (thresholds[:, None] < highest)).any(axis=1)
+    return np.union1d(highest[np.isfinite(highest)], thresholds[~divides_a_bin])

@@ -14,6 +14,7 @@ from ptree.peers.boosting.contract import BoosterContract, Change, Remarks, Scor
 from ptree.peers.boosting.cuts import Cuts
 from ptree.peers.boosting.newton import Newton, Range
 from ptree.peers.boosting.nodes import Nodes
+from ptree.peers.lightgbm.bins import Binning
 
 ROUNDING = 1e-5
 """LightGBM reports its parameters to six digits."""
@@ -30,20 +31,40 @@ UNDERSIZED = Finding(
     "a leaf has fewer rows than min_data_in_leaf, because LightGBM estimates that number from the hessians",
     outcome="pass",
 )
+BUNDLED = Finding(
+    "bundled_features",
+    "2.1",
+    "a few cells count as 0, because LightGBM bundles sparse features and keeps one value where two share a row",
+    outcome="pass",
+)
 
 
-def growth(params: Mapping[str, Any]) -> list[Change]:
-    newton = Newton(params["lambda_l2"], params["lambda_l1"], params["max_delta_step"] or inf)
+def growth(params: Mapping[str, Any], bins: Binning, categorical: Mapping[int, int]) -> list[Change]:
+    """`categorical` has the number of bins of each categorical feature."""
+    newton = Newton(params["lambda_l2"], params["lambda_l1"], max(params["max_delta_step"], 0) or inf)
+    with_many_categories = [j for j, count in categorical.items() if count > params["max_cat_to_onehot"]]
     return [
         rules.newton_gain(newton, params["learning_rate"], ROUNDING),
+        _smoothed_below(with_many_categories, params["cat_l2"]),
+        rules.binned(bins.cells, bins.edges),
+        rules.only_if(not params["forcedbins_filename"], rules.thresholds_at(bins.edges)),
+        rules.only_if(params["zero_as_missing"], rules.limiting(_may_not_set_zeros_apart)),
+        rules.only_if(bins.overwritten > 0, rules.objecting(lambda nodes, scores: [(0, BUNDLED)])),
         rules.min_branch_hessian(params["min_sum_hessian_in_leaf"]),
         _min_estimated_rows(params["min_data_in_leaf"]),
         rules.min_gain(params["min_gain_to_split"]),
         rules.max_depth(params["max_depth"] if params["max_depth"] > 0 else inf),
         rules.best_first(params["num_leaves"]),
         _skips_features_without_gain,
-        rules.only_if(params["zero_as_missing"], rules.limiting(_may_not_set_zeros_apart)),
     ]
+
+
+def feature_draws(params: Mapping[str, Any], usable: int) -> rules.Draws:
+    def share(name: str, of: int) -> int:
+        return min(of, max(1, int(params[name] * of + 0.5)))
+
+    for_the_tree = share("feature_fraction", usable)
+    return rules.Draws(usable, for_the_tree, share("feature_fraction_bynode", for_the_tree))
 
 
 def _may_not_set_zeros_apart(nodes: Nodes, cuts: Cuts) -> tuple[Mask, Mask]:
@@ -92,17 +113,16 @@ def _skips_features_without_gain(contract: BoosterContract) -> BoosterContract:
         return np.where(is_tried, least, -inf)
 
     def missed(nodes: Nodes, scores: Scores) -> Remarks:
+        least_tried = tried(nodes, scores.least)
         has_room = len(nodes.leaves) < contract.learner.max_leaves
         as_leaf = contract.learner.least_gain(nodes) if has_room else inf
-        own = np.where(nodes.tree.left >= 0, scores.own.high, as_leaf)
-        skipped = np.where(tried(nodes, scores.least) == -inf, scores.least, -inf)
-        best_tried = np.maximum(own, tried(nodes, scores.least).max(axis=1))
-        return ((node, SKIPPED) for node in np.flatnonzero(skipped.max(axis=1) > best_tried).tolist())
+        best_tried = np.maximum(np.where(nodes.tree.left >= 0, scores.own.high, as_leaf), least_tried.max(axis=1))
+        return ((node, SKIPPED) for node in np.flatnonzero(scores.least.max(axis=1) > best_tried).tolist())
 
     return rules.objecting(missed)(with_steps(contract, tried=tried))
 
 
-def smoothed_below(features: Collection[int], more_l2: float) -> Change:
+def _smoothed_below(features: Collection[int], more_l2: float) -> Change:
     """The branches of a split among many categories take their steps with `cat_l2` added to `lambda_l2`."""
 
     def change(contract: BoosterContract) -> BoosterContract:
@@ -117,7 +137,7 @@ def smoothed_below(features: Collection[int], more_l2: float) -> Change:
     return change
 
 
-def steps_within(error: float) -> Change:
+def leaves_within(error: float) -> Change:
     """The first trees store their leaves with the base score added, and it cannot be taken away again exactly."""
 
     def change(contract: BoosterContract) -> BoosterContract:

@@ -92,7 +92,8 @@ def _parsed(text: str) -> tuple[dict[str, Any], list[dict[str, str]]]:
     )
     parameters = dict(re.findall(r"^\[(\w+): (.*)\]$", rest, re.MULTILINE))
     frame_categories = json.loads(rest.rpartition("\npandas_categorical:")[2])
-    return {**header, "parameters": parameters, "pandas_categorical": frame_categories or []}, blocks
+    more = {"parameters": parameters, "shrinkages": [block.get("shrinkage") for block in blocks]}
+    return {**header, **more, "pandas_categorical": frame_categories or []}, blocks
 
 
 def _obstacle(objective: str, settings: Sequence[str], blocks: Sequence[Mapping[str, str]]) -> PtreeError | None:

@@ -1,12 +1,12 @@
 """The audit of scikit-learn's HistGradientBoosting."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from math import ceil, inf
 from typing import Any
 
 import numpy as np
 
-from ptree.arrays import Floats, Mask
+from ptree.arrays import Floats
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.peers.boosting import gradients, rules, unreplayed
@@ -14,10 +14,11 @@ from ptree.peers.boosting.contract import BoosterContract, Change, Remarks, Scor
 from ptree.peers.boosting.newton import Newton
 from ptree.peers.boosting.nodes import Nodes
 from ptree.peers.boosting.replay import Boosting, audit_of
+from ptree.peers.boosting.unreplayed import Unknown
+from ptree.peers.inputs import is_within
 from ptree.peers.loading import read
 from ptree.peers.report import ModelAudit
 from ptree.peers.training import TrainingRows, class_weights, training_rows
-from ptree.tree.schema import Discrete
 
 LEAST_HESSIAN = 1e-3
 """What each branch's hessians must add up to. No parameter sets this."""
@@ -25,40 +26,42 @@ LEAST_HESSIAN = 1e-3
 ROUNDING = 2.0**-36
 """Gains and steps are in float64, with 1e-15 added to each sum of hessians."""
 
-LOSSES = {"squared_error": gradients.squared_error, "poisson": gradients.tweedie(1), "gamma": gradients.tweedie(2)}
+NUMBERS = "learning_rate", "l2_regularization", "min_samples_leaf", "max_features", "max_bins"
+LIMITS = "max_depth", "max_leaf_nodes"
 
 
 def audit_model(model: Any, data: Dataset[object], given: Mapping[str, object]) -> ModelAudit:
     stored = read(model)
-    for name in given.keys() - model.get_params().keys():
-        raise PtreeError(f"{name} is not a parameter of {type(model).__name__}")
-    params = {**model.get_params(), **given}
+    params = _parameters(model, given)
 
     rows = training_rows(stored, data)
     rows = rows._replace(weights=rows.weights * class_weights(params.get("class_weight"), rows.targets))
-    rows, edges = _as_trained(model, params, rows, stored.trees[0].weight[0])
+    rows, edges = _as_trained(model, params, rows, int(stored.trees[0].weight[0]))
     outputs, features = len(stored.start), len(rows.cells)
-    at_a_node = max(1, ceil(params["max_features"] * features))
-    loss = (
-        LOSSES.get(params["loss"])
-        if rows.schema.regression
-        else gradients.softmax
-        if outputs > 1
-        else gradients.logistic
-    )
+    draws = rules.Draws(features, features, max(1, ceil(params["max_features"] * features)))
     boosting = Boosting(
         rows=rows,
         trees=stored.trees,
         outputs=stored.outputs,
         trees_per_round=outputs,
         start=np.array(stored.start)[:, None],
-        loss=loss or gradients.squared_error,
-        rules=[*_growth(params, rows.cells, edges), rules.sampled(at_a_node)],
-        unreplayed=_unreplayed(params, loss)
-        | unreplayed.categorical([each.name for each in rows.schema.features if isinstance(each, Discrete)]),
-        chance=rules.feature_draws_in_words(features, at_a_node, features),
+        loss=_loss(params, outputs) or gradients.squared_error,
+        rules=[*_growth(params, rows.cells, edges), rules.sampled(draws.at_a_node)],
+        unreplayed=dict([*_unreplayed(params, outputs), *unreplayed.categorical(rows, rows.categorical)]),
+        chance=draws.in_words(),
     )
     return audit_of(type(model).__name__, boosting)
+
+
+def _parameters(model: Any, given: Mapping[str, object]) -> dict[str, Any]:
+    own = model.get_params()
+    for name, value in given.items():
+        if name not in own:
+            raise PtreeError(f"{name} is not a parameter of {type(model).__name__}")
+        is_no_limit = name in LIMITS and value is None
+        if name in (*NUMBERS, *LIMITS) and not is_no_limit and not is_within(value, 0):
+            raise PtreeError(f"{name} must be a number, 0 or more, not {value!r}")
+    return {**own, **given}
 
 
 def _growth(params: Mapping[str, Any], cells: Floats, edges: rules.Edges) -> list[Change]:
@@ -74,7 +77,7 @@ def _growth(params: Mapping[str, Any], cells: Floats, edges: rules.Edges) -> lis
         rules.max_depth(params["max_depth"] or inf),
         rules.best_first(params["max_leaf_nodes"] or inf),
         rules.objecting(rules.wrong_row_counts),
-        _missing_follows_the_majority(np.isnan(cells).sum(axis=1) == 0),
+        _missing_follows_the_majority(cells),
     ]
 
 
@@ -87,8 +90,9 @@ def _any_gain_counts(contract: BoosterContract) -> BoosterContract:
     return with_steps(contract, least_gain=least_gain)
 
 
-def _missing_follows_the_majority(is_complete: Mask) -> Change:
+def _missing_follows_the_majority(cells: Floats) -> Change:
     """If a feature has no missing value in training, a missing value will go to the branch that has more rows."""
+    is_complete = np.isnan(cells).sum(axis=1) == 0
 
     def objection(nodes: Nodes, _: Scores) -> Remarks:
         tree, rows = nodes.tree, nodes.sums.rows
@@ -99,51 +103,53 @@ def _missing_follows_the_majority(is_complete: Mask) -> Change:
 
 
 def _as_trained(
-    model: Any, params: Mapping[str, Any], rows: TrainingRows, trained_on: float
+    model: Any, params: Mapping[str, Any], rows: TrainingRows, rows_at_the_root: int
 ) -> tuple[TrainingRows, rules.Edges]:
-    """The rows that early stopping did not hold out, and the edges of their bins.
+    """The rows that early stopping did not hold out, and the edges of their bins. This uses private attributes.
 
-    The edges are worked out afresh, so that the audit does not depend on the model's. This uses private attributes.
+    The edges are worked out afresh from the table, so a feature that the model could not see still competes.
     """
+    from sklearn.base import clone
     from sklearn.model_selection import train_test_split
     from sklearn.utils.validation import has_fit_parameter
 
     try:
-        seed, mapper = model._random_seed, type(model._bin_mapper)
-    except AttributeError as error:
-        raise PtreeError(
-            "this version of scikit-learn does not show its bins; use one that ptree's manual lists"
-        ) from error
-    if model.do_early_stopping_ and params["validation_fraction"] is not None and len(rows.targets) != trained_on:
-        classes = None if rows.schema.regression else rows.targets
-        kept, _ = train_test_split(
-            np.arange(len(rows.targets)), test_size=params["validation_fraction"], stratify=classes, random_state=seed
-        )
-        rows = TrainingRows(rows.schema, rows.cells.take(kept, axis=1), rows.targets[kept], rows.weights[kept])
+        share, size = params["validation_fraction"], len(rows.targets)
+        if model.do_early_stopping_ and share is not None and size != rows_at_the_root:  # or it was given X_val
+            classes = None if rows.schema.regression else rows.targets
+            kept, _ = train_test_split(
+                np.arange(size), test_size=share, stratify=classes, random_state=model._random_seed
+            )
+            rows = TrainingRows(rows.schema, rows.cells.take(kept, axis=1), rows.targets[kept], rows.weights[kept])
 
-    numeric = [j for j, feature in enumerate(rows.schema.features) if not isinstance(feature, Discrete)]
-    is_weighted = hasattr(model, "_fitted_with_sw") or params.get("class_weight") is not None
-    weights = {"sample_weight": rows.weights} if is_weighted and has_fit_parameter(mapper, "sample_weight") else {}
-    found = (
-        mapper(n_bins=params["max_bins"] + 1, random_state=seed, n_threads=1)
-        .fit(rows.cells[numeric].T, **weights)
-        .bin_thresholds_
-        if numeric
-        else []
-    )
-    by_feature = dict(zip(numeric, found, strict=True))
-    return rows, [by_feature.get(j) for j in range(len(rows.cells))]
+        mapper = clone(model._bin_mapper)
+        mapper.set_params(n_bins=params["max_bins"] + 1, is_categorical=None, known_categories=None)
+        is_weighted = hasattr(model, "_fitted_with_sw") or params.get("class_weight") is not None
+        weights = {"sample_weight": rows.weights} if is_weighted and has_fit_parameter(mapper, "sample_weight") else {}
+        edges = mapper.fit(rows.cells.T, **weights).bin_thresholds_
+    except (AttributeError, TypeError) as error:
+        raise PtreeError("this version of scikit-learn hides its bins; use one that ptree's manual lists") from error
+    except ValueError as error:
+        raise PtreeError(f"scikit-learn cannot fit this table ({error}); give the one that it was fitted on") from error
+    return rows, [None if j in rows.categorical else each for j, each in enumerate(edges)]
 
 
-def _unreplayed(params: Mapping[str, Any], loss: gradients.Loss | None) -> dict[str, unreplayed.Unknown]:
-    monotonic = params["monotonic_cst"]
-    conditions = [
-        (loss is None, f"loss={params['loss']!r}", unreplayed.GRADIENTS),
-        (
-            monotonic is not None and np.any([*monotonic.values()] if isinstance(monotonic, dict) else monotonic),
-            "monotonic_cst",
-            unreplayed.STEPS,
-        ),
-        (params["interaction_cst"] is not None, "interaction_cst", unreplayed.FEATURES),
-    ]
-    return {name: unknown for applies, name, unknown in conditions if applies}
+def _loss(params: Mapping[str, Any], outputs: int) -> gradients.Loss | None:
+    losses = {
+        "squared_error": gradients.squared_error,
+        "log_loss": gradients.softmax if outputs > 1 else gradients.logistic,
+        "poisson": gradients.tweedie(1),
+        "gamma": gradients.tweedie(2),
+    }
+    return losses.get(params["loss"])
+
+
+def _unreplayed(params: Mapping[str, Any], outputs: int) -> Iterator[tuple[str, Unknown]]:
+    """Each setting that the audit cannot replay, with what it hides."""
+    if _loss(params, outputs) is None:
+        yield f"loss={params['loss']!r}", unreplayed.GRADIENTS
+    directions = params["monotonic_cst"]
+    if np.any(list(directions.values()) if isinstance(directions, dict) else directions):
+        yield "monotonic_cst", unreplayed.STEPS
+    if params["interaction_cst"] is not None:
+        yield "interaction_cst", unreplayed.FEATURES

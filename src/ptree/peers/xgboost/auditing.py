@@ -1,6 +1,6 @@
 """The audit of an XGBoost model."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from math import exp
 from typing import Any
 
@@ -18,134 +18,118 @@ from ptree.peers.loading import read
 from ptree.peers.report import ModelAudit
 from ptree.peers.stored import StoredModel
 from ptree.peers.training import TrainingRows, in_float32, training_rows
-from ptree.peers.xgboost import contract
+from ptree.peers.xgboost import contract, from_a_file
 from ptree.peers.xgboost.loading import LINKS, last_below
-from ptree.peers.xgboost.lost import NO_LIMITS, hidden_by, likely_tree_method
 from ptree.peers.xgboost.parameters import parameters
-from ptree.tree.schema import Discrete
 
-LARGEST_SUM = 1e18
+LARGEST_SUM = 1e19
 """XGBoost squares a sum of gradients into a float32, which overflows soon after this."""
 
-CAUSES = (
-    "the model was fitted on a sparse matrix, whose zeros XGBoost takes for missing values: pass missing=0",
+SPARSE = "the model was fitted on a sparse matrix, whose zeros XGBoost takes for missing values: pass missing=0"
+OTHER_CAUSES = (
     "the model was fitted with a base_margin: pass base_margin= with the same numbers",
-    "the model was fitted with an objective function of its own, which a Booster does not record",
+    "the model was trained with parameters, or an objective function, that it no longer reports",
 )
 
 
-def audit_model(model: Any, data: Dataset[object], params: Mapping[str, object], *more: Change) -> ModelAudit:
+def audit_model(model: Any, data: Dataset[object], given: Mapping[str, object], *more: Change) -> ModelAudit:
     """`more` are rules to apply after XGBoost's own."""
     stored = read(model)
-    rows = training_rows(stored, data)
-    known, lost = parameters(model, params)
-    if "tree_method" in lost:
-        known["tree_method"] = likely_tree_method(stored.trees, in_float32(rows.cells))
+    params, is_from_a_file, lost = parameters(model, given)
+    rows = _as_xgboost_sees(training_rows(stored, data), params)
 
-    def audited(settings: Mapping[str, Any], unknown: Mapping[str, Unknown]) -> ModelAudit:
-        boosting = _boosting(stored, rows, settings, unknown)
+    def audited(changes: Mapping[str, object], unknown: Mapping[str, Unknown]) -> ModelAudit:
+        boosting = _boosting(stored, rows, {**params, **changes}, unknown)
         return audit_of(type(model).__name__, evolve(boosting, rules=[*boosting.rules, *more]))
 
-    result = audited(known, {})
-    if result.outcome != "fail" or not lost:
-        return result
-    # The defaults do not explain this model, but the parameters that its file has lost may.
-    no_limits = {name: value for name, value in NO_LIMITS.items() if name in lost}
-    return audited(known | no_limits, hidden_by(lost, result))
-
-
-def _boosting(
-    stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any], lost: Mapping[str, Unknown]
-) -> Boosting:
-    rows, start, loss = _as_xgboost_sees(rows, params), _start(stored, params, len(rows.targets)), _loss(params)
-    unknown = {**lost, **_unreplayed(stored, rows, params, start)}
-    composed = contract.growth(params)
-    if params["tree_method"] == "exact":
-        composed += contract.exact(params, rows.cells)
-    elif (
-        params["tree_method"] in ("auto", "hist")
-        and params["device"] == "cpu"
-        and params["max_bin"]
-        and not params["updater"]
-    ):
-        cells, edges = _quantiles(rows, int(params["max_bin"]))
-        rows = rows._replace(cells=cells)
-        composed += contract.hist(params, cells, edges)
-
-    features = len(rows.cells)
-    for_the_tree, at_a_node = contract.feature_draws(params, features)
-    composed.append(rules.sampled_twice(for_the_tree, at_a_node, features))
-    knows_gradients = all(each.knows_gradients for each in unknown.values())
-    composed.append(rules.objecting(contract.wrong_hessians if knows_gradients else rules.unreached_leaves))
-    if not any(each.hides for each in unknown.values()):
-        composed.append(contract.default_sides(_default_sides(rows.cells) & (params["tree_method"] == "exact")))
-
-    is_positive = rows.targets == 1
-    return Boosting(
-        rows=rows._replace(
-            weights=in_float32(rows.weights * np.where(is_positive, in_float32(params["scale_pos_weight"]), 1))
-        ),
-        trees=stored.trees,
-        outputs=stored.outputs,
-        trees_per_round=len(stored.start) * int(params["num_parallel_tree"]),
-        start=start,
-        margin_type=np.float32,
-        loss=loss or gradients.squared_error,
-        # Margins are added in float32 here just as XGBoost adds them, so only an exponential can differ.
-        loss_error=0 if loss is gradients.squared_error else 2.0**-22,
-        rules=composed,
-        unreplayed=unknown,
-        chance=rules.feature_draws_in_words(for_the_tree, at_a_node, features),
-        causes=CAUSES,
-    )
+    if "tree_method" in lost:
+        params["tree_method"] = from_a_file.likely_tree_method(stored.trees, rows.cells)
+    return from_a_file.most_checked(audited, lost) if is_from_a_file else audited({}, {})
 
 
 def _as_xgboost_sees(rows: TrainingRows, params: Mapping[str, Any]) -> TrainingRows:
     cells = in_float32(rows.cells)
     for feature, row in np.argwhere(np.isinf(cells))[:1].tolist():
-        raise PtreeError(
-            f"{rows.cells[feature, row]} in {rows.schema.names[feature]!r} is too large for XGBoost's float32"
-        )
+        value, name = rows.cells[feature, row], rows.schema.names[feature]
+        raise PtreeError(f"the value {value} of {name!r} is too large for XGBoost's float32")
     if LINKS.get(params["objective"]) == "logistic" and ((rows.targets < 0) | (rows.targets > 1)).any():
         raise PtreeError("the logistic loss needs a target from 0 to 1; give the target that the model was fitted on")
     cells[cells == in_float32(params.get("missing", np.nan))] = np.nan
     return TrainingRows(rows.schema, cells, in_float32(rows.targets), in_float32(rows.weights))
 
 
-def _default_sides(cells: Floats) -> Any:
-    """The exact method scans a column from the right alone if it is complete, or if it has only one value."""
-    return ~np.isnan(cells).any(axis=1) | (np.fmin.reduce(cells, axis=1) == np.fmax.reduce(cells, axis=1))
+def _boosting(
+    stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any], already_unknown: Mapping[str, Unknown]
+) -> Boosting:
+    start, loss = _start(stored, params, len(rows.targets)), _loss(params)
+    unknown = {**already_unknown, **dict(_unreplayed(stored, rows, params, start))}
+    cells, method = _tree_method(stored, rows, params)
+    draws = contract.feature_draws(params, len(cells))
+    knows_gradients = all(each.knows_gradients for each in unknown.values())
+    knows_everything = not any(each.hides for each in unknown.values())
+    class_weights = np.where(rows.targets == 1, in_float32(params["scale_pos_weight"]), 1)
+    return Boosting(
+        rows=rows._replace(cells=cells, weights=in_float32(rows.weights * class_weights)),
+        trees=stored.trees,
+        outputs=stored.outputs,
+        trees_per_round=len(stored.start) * int(params["num_parallel_tree"]),
+        start=start,
+        margin_type=np.float32,
+        loss=loss or gradients.squared_error,
+        # The replay adds margins in float32, just as XGBoost does, so only an exponential can differ.
+        loss_error=0 if loss is gradients.squared_error else 2.0**-22,
+        rules=[
+            *contract.growth(params),
+            *method,
+            rules.sampled_twice(draws),
+            rules.objecting(contract.wrong_hessians if knows_gradients else rules.unreached_leaves),
+            rules.only_if(knows_everything, contract.default_sides(cells, params["tree_method"])),
+        ],
+        unreplayed=unknown,
+        chance=draws.in_words(),
+        causes=[SPARSE, *OTHER_CAUSES] if (rows.cells == 0).any() else OTHER_CAUSES,
+    )
 
 
-def _quantiles(rows: TrainingRows, max_bin: int) -> tuple[Floats, rules.Edges]:
+def _tree_method(stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any]) -> tuple[Floats, list[Change]]:
+    """The cells as the tree method sees them, and its rules."""
+    if params["tree_method"] == "exact":
+        return rows.cells, contract.exact(params, rows.cells)
+    if params["tree_method"] not in ("auto", "hist") or params["device"] != "cpu" or params["updater"]:
+        return rows.cells, []
+    if params["max_bin"] == from_a_file.UNKNOWN_BINS:
+        cells, edges = rows.cells, stored.thresholds_by_feature()
+    else:
+        cells, edges = _quantiles(rows, int(params["max_bin"]))
+    return cells, contract.hist(params, cells, [None if j in rows.categorical else e for j, e in enumerate(edges)])
+
+
+def _quantiles(rows: TrainingRows, max_bin: int) -> tuple[Floats, list[Floats]]:
     """The edges of the bins, from XGBoost's own sketch of the table; and the cells, kept within the outer edges."""
     from xgboost import QuantileDMatrix
 
     starts, cuts = QuantileDMatrix(rows.cells.T, weight=rows.weights, max_bin=max(2, max_bin)).get_quantile_cut()
-    by_feature = np.split(last_below(cuts), starts[1:-1].astype(np.intp))
-    cells, edges = rows.cells.copy(), list[Floats | None]()
-    for column, feature, own in zip(cells, rows.schema.features, by_feature, strict=True):
-        edges.append(None if isinstance(feature, Discrete) else own)
-        if len(own) and not isinstance(feature, Discrete):  # the sketch leaves out the rows of weight 0
-            column.clip(np.nextafter(own[0], np.inf), own[-1], out=column)
+    cells, edges = rows.cells.copy(), np.split(last_below(cuts), starts[1:-1].astype(np.intp))
+    for j, own in enumerate(edges):
+        if len(own) and j not in rows.categorical:  # the sketch leaves out rows of weight 0, which may lie outside
+            cells[j] = cells[j].clip(np.nextafter(own[0], np.inf), own[-1])
     return cells, edges
 
 
 def _start(stored: StoredModel, params: Mapping[str, Any], rows: int) -> Floats:
+    """The margins before the first tree."""
+    outputs = len(stored.start)
     if "base_margin" in params:
-        return gradients.margins_given("base_margin", params["base_margin"], len(stored.start), rows)
+        return gradients.margins_given("base_margin", params["base_margin"], outputs, rows)
     saved: Any = stored.document["learner_model_param"]
     own = in_float32(saved["base_score"].strip("[]").split(","))
     score = in_float32(params.get("base_score", own)).ravel()
     if len(score) in (1, len(own)) and (score == own).all():
         return np.array(stored.start)[:, None]
-    with np.errstate(all="ignore"):
-        margins = {"logistic": np.log(score / (1 - score)), "exp": np.log(score)}.get(
-            LINKS.get(params["objective"], ""), score
-        )
-    if len(score) not in (1, len(stored.start)) or not np.isfinite(margins).all():
+    margins = gradients.margins_for(score, LINKS.get(params["objective"], "identity")) if outputs == 1 else score
+    if len(score) not in (1, outputs) or not np.isfinite(margins).all():
         raise PtreeError(f"base_score={params['base_score']!r} is not a prediction that this model can start from")
-    return margins[:, None] + np.zeros((len(stored.start), 1))
+    return margins[:, None] + np.zeros((outputs, 1))
 
 
 def _loss(params: Mapping[str, Any]) -> gradients.Loss | None:
@@ -162,30 +146,32 @@ def _loss(params: Mapping[str, Any]) -> gradients.Loss | None:
 
 def _unreplayed(
     stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any], start: Floats
-) -> dict[str, Unknown]:
-    def setting(name: str) -> str:
-        return f"{name}={params.get(name)!r}"
+) -> Iterator[tuple[str, Unknown]]:
+    """Each setting that the audit cannot replay, with what it hides."""
+    if _loss(params) is None:
+        yield f"objective={getattr(params['objective'], '__name__', params['objective'])!r}", unreplayed.GRADIENTS
+    if set(stored.scales) != {1}:
+        yield "booster='dart'", unreplayed.GRADIENTS
+    if params["subsample"] < 1:
+        yield f"subsample={params['subsample']:.6g}", unreplayed.ROWS
+    if params["device"] != "cpu":
+        yield f"device={params['device']!r}", unreplayed.GRADIENTS
+    if params["updater"]:
+        yield f"updater={params['updater']!r}", unreplayed.GRADIENTS
+    if any(type(each).__name__ == "LearningRateScheduler" for each in params.get("callbacks", ())):
+        yield "a LearningRateScheduler among the callbacks", unreplayed.STEPS
+    if _has_a_constraint(params["monotone_constraints"]):
+        yield "monotone_constraints", unreplayed.STEPS
+    if _has_a_constraint(params["interaction_constraints"]):
+        yield "interaction_constraints", unreplayed.FEATURES
+    if params["tree_method"] not in ("auto", "hist", "exact"):
+        yield f"tree_method={params['tree_method']!r}", unreplayed.CANDIDATES
+    if params["reg_alpha"] and params["max_delta_step"]:  # XGBoost then leaves reg_alpha out of part of the gain
+        yield "reg_alpha with max_delta_step", unreplayed.CANDIDATES
+    if params["objective"] == "reg:squarederror" and (rows.weights * np.abs(rows.targets - start)).sum() > LARGEST_SUM:
+        yield "a target so large that its gains overflow float32", unreplayed.CANDIDATES
+    yield from unreplayed.categorical(rows, rows.categorical)
 
-    def has_constraint(name: str) -> bool:
-        return any(character in str(params[name]) for character in "123456789")
 
-    schedules = [each for each in params.get("callbacks", ()) if type(each).__name__ == "LearningRateScheduler"]
-    too_large = (
-        params["objective"] == "reg:squarederror" and (rows.weights * np.abs(rows.targets - start)).sum() > LARGEST_SUM
-    )
-    conditions = [
-        (_loss(params) is None, setting("objective"), unreplayed.GRADIENTS),
-        (set(stored.scales) != {1}, "booster='dart'", unreplayed.GRADIENTS),
-        (params["subsample"] < 1, f"subsample={params['subsample']:.6g}", unreplayed.ROWS),
-        (has_constraint("monotone_constraints"), "monotone_constraints", unreplayed.STEPS),
-        (has_constraint("interaction_constraints"), "interaction_constraints", unreplayed.FEATURES),
-        (params["tree_method"] not in ("auto", "hist", "exact"), setting("tree_method"), unreplayed.CANDIDATES),
-        (params["device"] != "cpu", setting("device"), unreplayed.STEPS),
-        (params["updater"] or params["process_type"] != "default", setting("updater"), unreplayed.STEPS),
-        (schedules, "a LearningRateScheduler among the callbacks", unreplayed.STEPS),
-        (params["reg_alpha"] and params["max_delta_step"], "reg_alpha with max_delta_step", unreplayed.CANDIDATES),
-        (too_large, "a target whose gains overflow float32", unreplayed.CANDIDATES),
-    ]
-    return {name: unknown for applies, name, unknown in conditions if applies} | unreplayed.categorical(
-        [each.name for each in rows.schema.features if isinstance(each, Discrete)]
-    )
+def _has_a_constraint(setting: object) -> bool:
+    return any(digit in str(setting) for digit in "123456789")

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from ptree.arrays import Floats, Mask
+from ptree.arrays import Floats
 from ptree.oracle.auditing.findings import Finding
 from ptree.peers.boosting import rules
 from ptree.peers.boosting.bins import distinct_values
@@ -31,7 +31,7 @@ def growth(params: Mapping[str, Any]) -> list[Change]:
     return [
         rules.newton_gain(newton, params["learning_rate"] / params["num_parallel_tree"], ROUNDING),
         rules.min_branch_hessian(least_hessian),
-        _no_step_if_lighter_than(least_hessian),
+        _may_take_no_step_below(least_hessian),
         rules.max_depth(int(params["max_depth"]) or inf),
     ]
 
@@ -57,32 +57,26 @@ def exact(params: Mapping[str, Any], cells: Floats) -> list[Change]:
     ]
 
 
-def feature_draws(params: Mapping[str, Any], features: int) -> tuple[int, int]:
-    """How many features a tree draws, and how many of those reach one node."""
-
+def feature_draws(params: Mapping[str, Any], features: int) -> rules.Draws:
     def share(name: str, of: int) -> int:
         return max(1, int(np.float32(params[name]) * np.float32(of)))
 
     for_the_tree = share("colsample_bytree", features)
-    return for_the_tree, share("colsample_bynode", share("colsample_bylevel", for_the_tree))
+    return rules.Draws(features, for_the_tree, share("colsample_bynode", share("colsample_bylevel", for_the_tree)))
 
 
 def _shallowest_first(contract: BoosterContract) -> BoosterContract:
     return with_steps(contract, priority=lambda nodes, gains: -1.0 * nodes.depth)
 
 
-def _no_step_if_lighter_than(least: float) -> Change:
-    """Only a root can be lighter than `min_child_weight`, or a branch that a rounded threshold has emptied."""
+def _may_take_no_step_below(least: float) -> Change:
+    """Some versions take no step at a leaf that is lighter than `min_child_weight`, as a lone root can be."""
 
     def change(contract: BoosterContract) -> BoosterContract:
         def step(nodes: Nodes) -> Range:
             low, high = contract.learner.step(nodes)
-            hessian, error = nodes.sums.hessian, nodes.errors.hessian
-            low, high = (np.where(hessian + error < least, 0, bound) for bound in (low, high))
-            may_be_zero = hessian - error < least
-            return Range(
-                np.where(may_be_zero, np.minimum(low, 0), low), np.where(may_be_zero, np.maximum(high, 0), high)
-            )
+            is_light = nodes.sums.hessian - nodes.errors.hessian < least
+            return Range(np.where(is_light, np.minimum(low, 0), low), np.where(is_light, np.maximum(high, 0), high))
 
         return with_steps(contract, step=step)
 
@@ -119,11 +113,13 @@ def wrong_hessians(nodes: Nodes, _: Scores) -> Remarks:
         yield node, Finding("wrong_counts", "14.4", message, stored.item(node), found.item(node))
 
 
-def default_sides(goes_left: Mask) -> Change:
+def default_sides(cells: Floats, tree_method: str) -> Change:
     """Where no row of a node lacks a value, the first scan of the column decides where a missing value goes.
 
-    `goes_left` has that side for each feature. A second scan can win by rounding alone, unless the sums are exact.
+    That scan sends it right. The exact method skips that scan if the column is complete or has only one value.
     """
+    has_one_value = np.fmin.reduce(cells, axis=1) == np.fmax.reduce(cells, axis=1)
+    goes_left = (~np.isnan(cells).any(axis=1) | has_one_value) & (tree_method == "exact")
 
     def objection(nodes: Nodes, _: Scores) -> Remarks:
         tree, splits = nodes.tree, nodes.splits
@@ -137,6 +133,9 @@ def default_sides(goes_left: Mask) -> Change:
 
 
 def _add_up_exactly(by_row: Sums) -> bool:
-    """A float64 has 29 more bits than a float32. XGBoost may hold 1e-16 in place of a hessian that is nearly 0."""
+    """If not, the second scan can win by rounding alone.
+
+    A float64 has 29 more bits than a float32. XGBoost may hold 1e-16 in place of a hessian that is nearly 0.
+    """
     sizes = np.abs([by_row.gradient, by_row.hessian])
     return by_row.hessian.min() > 1e-6 and all(each.sum() < 2**28 * each[each > 0].min(initial=inf) for each in sizes)

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Mapping
-from math import isclose
 from typing import Any
 
 from ptree.errors import PtreeError
@@ -32,7 +31,7 @@ DEFAULTS: dict[str, Any] = {
 
 KEPT = "objective", "base_score", "scale_pos_weight", "tweedie_variance_power", "num_parallel_tree", "booster"
 OF_THE_DATA = "missing", "base_margin"
-OF_THE_TRAINER = "device", "updater", "process_type", "callbacks"
+OF_THE_TRAINER = "device", "updater", "callbacks"
 ALIASES = {"eta": "learning_rate", "lambda": "reg_lambda", "alpha": "reg_alpha", "min_split_loss": "gamma"}
 
 IDLE = (
@@ -40,27 +39,28 @@ IDLE = (
     *("random_state", "seed", "n_jobs", "nthread", "verbosity", "validate_parameters", "importance_type"),
     *("max_cat_to_onehot", "max_cat_threshold", "enable_categorical", "feature_types", "sampling_method"),
     *("num_class", "multi_strategy", "feature_weights", "rate_drop", "skip_drop", "one_drop", "sample_type"),
-    *("normalize_type", "huber_slope", "quantile_alpha", "max_cached_hist_node", "seed_per_iteration"),
+    *("normalize_type", "huber_slope", "quantile_alpha", "max_cached_hist_node", "seed_per_iteration", "process_type"),
 )
 """These are accepted, so that all of a model's parameters can be passed on, but the audit has no use for them."""
 
 
-def parameters(model: Any, params: Mapping[str, Any]) -> tuple[dict[str, Any], list[str]]:
-    """The model's parameters with the caller's on top, and the names of those that nobody knows."""
-    found, is_from_a_file = _configured(booster_of(model))
+def parameters(model: Any, params: Mapping[str, Any]) -> tuple[dict[str, Any], bool, list[str]]:
+    """The model's parameters with the caller's on top; whether it came from a file; and the names that nobody knows."""
+    own, is_from_a_file = _configured(booster_of(model))
     of_wrapper = model.get_params() if hasattr(model, "get_params") else {}
-    # A wrapper has a few parameters that its booster never sees, and it keeps the rest if it reads a file after a fit.
-    kept = {
-        name: value
-        for name, value in of_wrapper.items()
-        if name in ("missing", "callbacks")
-        or (name == "objective" and callable(value))
-        or (is_from_a_file and name in DEFAULTS)
-    }
-    given = _given_in(kept) | _given_in(params)
-    # The caller's `None` says that the default was used, unless it only repeats what the wrapper has forgotten.
+    # A booster never sees some of its wrapper's parameters. A wrapper also keeps its own when it reads a file.
+    names = ["missing", "callbacks", *(DEFAULTS if is_from_a_file else ())]
+    given = _given_in({name: of_wrapper.get(name) for name in names}) | _given_in(params)
+    if callable(of_wrapper.get("objective")):
+        given["objective"] = of_wrapper["objective"]
+    elif own["objective"].startswith("multi:"):  # a classifier's parameters name the binary objective regardless
+        given.pop("objective", None)
+    if "scale_pos_weight" not in own:  # this objective ignores it
+        given["scale_pos_weight"] = 1
+
+    # A caller's `None` says that the default was used, unless it only repeats what the wrapper has forgotten.
     stated = {*given, *(ALIASES.get(name, name) for name in params if params != of_wrapper)}
-    return found | given, [name for name in DEFAULTS if is_from_a_file and name not in stated]
+    return own | given, is_from_a_file, [name for name in DEFAULTS if is_from_a_file and name not in stated]
 
 
 def _given_in(params: Mapping[str, Any]) -> dict[str, Any]:
@@ -84,34 +84,26 @@ def _given_in(params: Mapping[str, Any]) -> dict[str, Any]:
 def _configured(booster: Any) -> tuple[dict[str, Any], bool]:
     """The parameters that a booster reports, and whether those of growth are only the defaults that a file leaves."""
     learner = json.loads(booster.save_config())["learner"]
-    outer = learner["gradient_booster"]
-    trainer, objective = outer.get("gbtree", outer), learner["objective"]
+    trainer = learner["gradient_booster"].get("gbtree", learner["gradient_booster"])
     written = trainer["tree_train_param"] | trainer["gbtree_train_param"] | trainer["gbtree_model_param"]
-    found = {
-        name: written[name] if isinstance(default, str) else float(written[name]) for name, default in DEFAULTS.items()
-    }
-    are_defaults = all(
-        value == DEFAULTS[name] or (isinstance(value, float) and isclose(value, DEFAULTS[name], rel_tol=1e-7))
-        for name, value in found.items()
-    )
+    found = {name: written[name] if isinstance(DEFAULTS[name], str) else float(written[name]) for name in DEFAULTS}
+    are_defaults = found | {"learning_rate": round(found["learning_rate"], 7)} == DEFAULTS  # it is a float32
     # Training chooses a metric, even if nothing is evaluated. Reading a file does not.
     was_trained = learner["metrics"] or learner["learner_train_param"]["disable_default_eval_metric"] != "0"
 
-    of_the_loss = {
-        name: float(value)
-        for part in objective.values()
-        if isinstance(part, dict)
-        for name, value in part.items()
-        if name in ("scale_pos_weight", "tweedie_variance_power", "max_delta_step")
-    }
+    objective = learner["objective"]
+    poisson_step = float(objective.get("poisson_regression_param", {}).get("max_delta_step", 0))
     found |= {
         "objective": objective["name"],
-        "scale_pos_weight": of_the_loss.get("scale_pos_weight", 1),
-        "tweedie_variance_power": of_the_loss.get("tweedie_variance_power", 1.5),
-        "poisson_max_delta_step": of_the_loss.get("max_delta_step", 0),
+        "tweedie_variance_power": float(
+            objective.get("tweedie_regression_param", {}).get("tweedie_variance_power", 1.5)
+        ),
+        "poisson_max_delta_step": poisson_step,
+        "max_delta_step": found["max_delta_step"] or poisson_step,
         "num_parallel_tree": int(written["num_parallel_tree"]),
         "device": learner["generic_param"]["device"],
-        "process_type": written["process_type"],
         "updater": written["updater"] if trainer["specified_updater"] else None,
     }
+    if "reg_loss_param" in objective:
+        found["scale_pos_weight"] = float(objective["reg_loss_param"]["scale_pos_weight"])
     return found, are_defaults and not was_trained
