@@ -156,6 +156,26 @@ def test_less_than_in_a_model_that_rounds_to_float32():
     assert (found[0].row, found[0].expected, found[0].found) == ({"x0": 1.5}, 0, 1)
 
 
+def test_rows_that_are_special_in_the_same_way_are_not_called_ordinary():
+    rows, y = table("three classes")
+    forest = RandomForestClassifier(3, random_state=0).fit(rows, y)
+    (found,) = mismatches(forest, lambda rows: forest.predict(np.nan_to_num(rows)), rows)
+    assert found.kind == "missing value"
+    model = xgb("two classes").fit(rows, y > 0)
+    found = mismatches(model, lambda rows: model.predict_proba(np.nextafter(np.float32(rows), np.float32(-inf))), rows)
+    assert {each.cause for each in found} == {causes.STRICT}
+
+
+def test_a_fault_that_only_the_callers_rows_show():
+    tree = full(1, missing=0)
+    (found,) = mismatches(
+        tree,
+        lambda rows: ["ab"[0.5 < x < 900] for x, _ in rows],
+        [[1.0, 1.0]] * 2 + [[2.0, 1.0], [3.0, 1.0], [999.0, 1.0]],
+    )
+    assert (found.kind, found.row) == ("ordinary row", {"x": 999.0, "y": 1.0})
+
+
 def test_missing_values_that_are_read_as_zero():
     (found,) = mismatches(BOOSTER, lambda rows: ptree.predict(BOOSTER, np.nan_to_num(rows)), table("number")[0])
     assert found.cause.endswith("reads them as 0")

@@ -109,8 +109,8 @@ class Query:
             if parts and is_large and self.dialect.compiles_expressions:
                 select = _never_compiled(columns, source)
             else:
-                listed = ["*"] * bool(parts) + [f"{text} AS {name}" for name, text in columns.items()]
-                select = "SELECT\n    " + ",\n    ".join(listed) + f"\n  FROM {source}"
+                items = ["*"] * bool(parts) + [f"{text} AS {name}" for name, text in columns.items()]
+                select = "SELECT\n    " + ",\n    ".join(items) + f"\n  FROM {source}"
             source = self.new_name(f"step_{number}" if number else "inputs")
             parts.append(f"{source} AS (\n  {select}{fence}\n)")
         listed = ",\n  ".join(outputs)

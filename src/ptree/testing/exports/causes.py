@@ -32,7 +32,7 @@ USES_FLOAT32 = "float32 against float64: the copy rounds the threshold or its in
 THRESHOLD = "the copy has another threshold, perhaps written with too few digits"
 ZERO = "zero: only one of the model and the copy treats zero as a missing value"
 MISSING = "the side for missing values: the copy sends them another way than the model"
-UNSEEN = "unseen categories: the model treats them as missing values, and the copy does not"
+UNSEEN = "unseen categories: the model sends them the way of missing values, and the copy sends them elsewhere"
 
 STAND_INS = {
     -float_info.max: "the side for missing values: the copy sends them all to the first branch (left)",
@@ -100,7 +100,7 @@ class Evidence:
 
     def _at_threshold(self, kind: Kind, failing: list[int]) -> str:
         """Tell `<` from rounding. `<` moves every value that the model takes for the threshold, and no other."""
-        changed = {self.probes[i].changes[-1] for i in failing if i < len(self.probes)}
+        changed = {self.probes[i].changes[-1] for i in failing}
         if self._rounds_to_float32:
             # The probes of one split share their base, so they can be compared with one another.
             outcomes: dict[object, set[bool]] = {}
@@ -112,21 +112,19 @@ class Evidence:
         else:
             is_strict = all(number in self._thresholds[position] for position, number in changed)
         is_close = all(is_near(number, self._thresholds[position]) for position, number in changed)
-        if is_strict and is_close:
+        if not is_close:
+            return ZERO if kind == "zero" else THRESHOLD
+        if is_strict:
             return STRICT
-        if kind == "zero":
-            return ZERO
-        return THRESHOLD if not is_close else SKIPS_FLOAT32 if self._rounds_to_float32 else USES_FLOAT32
+        return SKIPS_FLOAT32 if self._rounds_to_float32 else USES_FLOAT32
 
     def _tests_the_change(self, number: int, split: Split[object]) -> bool:
         """Does the split test the feature that makes a probe special?"""
-        if number >= len(self.probes) or not self.probes[number].changes:
-            return True
         names = {split.feature, *(surrogate.test.feature for surrogate in split.surrogates)}
         return split.schema.names[self.probes[number].changes[-1][0]] in names
 
-    def _own_place(self, number: int) -> Place | None:
-        return Place(self.probes[number].tree, self.probes[number].path) if number < len(self.probes) else None
+    def _own_place(self, number: int) -> Place:
+        return Place(self.probes[number].tree, self.probes[number].path)
 
     def _rows(self, numbers: Sequence[int]) -> dict[int, Cells]:
         return {number: decoded(self.cells[:, number], self.comparison.model.schema) for number in numbers}

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from operator import itemgetter
 from typing import Any, TypeVar, overload
 
 import numpy as np
-from toolz import groupby
 
-from ptree.arrays import Floats, Mask
+from ptree.arrays import Floats
 from ptree.data.dataset import Dataset
 from ptree.data.table import Rows
 from ptree.errors import PtreeError
@@ -23,6 +21,7 @@ from ptree.testing.exports.places import Place
 from ptree.testing.exports.report import HEADINGS, ExportReport, Mismatch
 from ptree.tree.ensemble import Ensemble, Model, Precision, trees_of
 from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit
+from ptree.tree.questions import bare
 from ptree.tree.schema import Schema
 
 R = TypeVar("R", bound=Rows)
@@ -77,7 +76,9 @@ def check_export(
     try:
         returned = predict(form.rows(cells))
     except Exception as error:
-        raise _failure_of(predict, form, cells, probes.each) or error from error
+        if failure := _failure_of(predict, form, cells, probes.each):
+            raise failure from error
+        raise
     comparison = compare(ours, cells, read_answers(returned, cells.shape[1], ours.schema))
     report = ExportReport(
         len(probes.each),
@@ -86,10 +87,11 @@ def check_export(
         probes.splits,
         probes.is_cut_short,
         labels_only=len(trees_of(ours)) > 1 and comparison.labels is not None,
-        wrong_rows=int(comparison.wrong.sum()),
+        wrong_probes=int(comparison.wrong[: len(probes.each)].sum()),
+        wrong_rows=int(comparison.wrong[len(probes.each) :].sum()),
         mismatches=_mismatches(Evidence(comparison, cells, probes.each)),
     )
-    if report.wrong_rows:
+    if comparison.wrong.any():
         raise AssertionError(report)
     return report
 
@@ -104,43 +106,27 @@ def _mismatches(evidence: Evidence) -> tuple[Mismatch, ...]:
 
 
 def _failing_by_kind(evidence: Evidence) -> dict[Kind, list[int]]:
-    """The numbers of the wrong rows. The simplest come first: probes with few digits that are near a root."""
-    probes, wrong = evidence.probes, np.flatnonzero(evidence.comparison.wrong).tolist()
-    failing = [i for i in wrong if i < len(probes)]
-    wrong_bases = {(probes[i].tree, probes[i].path) for i in failing if probes[i].is_base}
-    # A probe whose base is already wrong says nothing about its own change.
-    telling = [i for i in failing if probes[i].is_base or (probes[i].tree, probes[i].path) not in wrong_bases]
-    has_zero = any(probes[i].kind == "zero" for i in telling)
+    """The numbers of the wrong rows that show a cause. The simplest come first: few digits, and near a root."""
+    probes, wrong = evidence.probes, evidence.comparison.wrong
+    bases = {(probe.tree, probe.path): i for i, probe in enumerate(probes) if probe.is_base}
+    failing = {i: bases[probes[i].tree, probes[i].path] for i in np.flatnonzero(wrong[: len(probes)]).tolist()}
+    if not failing:  # a caller's row can be special in several ways at once, so it is studied only as a last resort
+        return {"ordinary row": np.flatnonzero(wrong).tolist()} if wrong.any() else {}
+    # A probe says nothing about its own change if its base is wrong, or is special in a way that fails elsewhere.
+    at_fault = {probes[i].kind for i, base in failing.items() if i == base or probes[base].kind == "ordinary row"}
+    special = at_fault - {"ordinary row"}
+    telling = [i for i, base in failing.items() if i == base or not (wrong[base] or probes[base].kind in special)]
     by_kind: dict[Kind, list[int]] = {}
-    harmful: dict[Kind, set[tuple[int, float]]] = {}
     for i in sorted(telling, key=lambda i: _simplicity(probes[i])):
         kind, changes = probes[i].kind, probes[i].changes
-        kind = "zero" if has_zero and kind == "last bit" and abs(changes[-1][1]) < ZERO_BAND else kind
-        by_kind.setdefault(kind, []).append(i)
-        harmful.setdefault(kind, set()).update(changes[-1:])
-    # An ordinary row that holds a value on which a probe failed counts as that probe's kind.
-    rest = np.array(wrong[len(failing) :], np.intp)
-    for kind in [each for each in HEADINGS if each in harmful and each != "ordinary row"]:
-        holds = _holds(evidence.cells[:, rest], harmful[kind])
-        by_kind[kind] += rest[holds].tolist()
-        rest = rest[~holds]
-    if len(rest):
-        by_kind.setdefault("ordinary row", []).extend(rest.tolist())
+        is_zero = "zero" in at_fault and kind == "last bit" and abs(changes[-1][1]) < ZERO_BAND
+        by_kind.setdefault("zero" if is_zero else kind, []).append(i)
     return by_kind
 
 
 def _simplicity(probe: Probe) -> tuple[int, int, int]:
     digits = len(repr(probe.changes[-1][1])) if probe.changes else 0
     return len(probe.changes), digits // 10, len(probe.path)
-
-
-def _holds(cells: Floats, values: set[tuple[int, float]]) -> Mask:
-    """Which rows have one of these cells, each of which is given with its feature's position?"""
-    holds = np.zeros(cells.shape[1], bool)
-    for position, pairs in groupby(itemgetter(0), values).items():
-        numbers = np.array([number for _, number in pairs], np.float64)
-        holds |= np.isin(cells[position], numbers) | (np.isnan(cells[position]) & np.isnan(numbers).any())
-    return holds
 
 
 def _mismatch(evidence: Evidence, kind: Kind, failing: list[int]) -> Mismatch:
@@ -150,10 +136,10 @@ def _mismatch(evidence: Evidence, kind: Kind, failing: list[int]) -> Mismatch:
         expected: object = stored(schema.classes[comparison.labels[number]])
     else:
         expected = comparison.expected[number].tolist() if np.ndim(found) else comparison.expected[number, -1].item()
-    changes = evidence.probes[number].changes if number < len(evidence.probes) and kind != "ordinary row" else ()
+    changes = evidence.probes[number].changes if kind != "ordinary row" else ()
     feature = schema.names[changes[-1][0]] if changes else None
     row = _row(evidence.cells, number, schema)
-    return Mismatch(kind, len(failing), cause, _described(comparison.model, place), row, feature, expected, found)
+    return Mismatch(kind, cause, _described(comparison.model, place), row, feature, expected, found)
 
 
 def _row(cells: Floats, number: int, schema: Schema[object]) -> dict[str, object]:
@@ -167,8 +153,9 @@ def _described(model: Model[object], place: Place | None) -> str:
     node = reduce(lambda above, branch: above.children[branch], place.path, trees_of(model)[place.tree])
     tree = f"tree {place.tree}, " if len(trees_of(model)) > 1 else ""
     name = f"the {'leaf' if isinstance(node, Leaf) else 'node'} at path {place.path}" if place.path else "the root"
-    test = "" if isinstance(node, Leaf) else f", which tests {describe_branch(node.test, 0, node.schema, exact=True)}"
-    return tree + name + test
+    if isinstance(node, Leaf):
+        return tree + name
+    return f"{tree}{name}, which tests {describe_branch(bare(node.test), 0, node.schema, exact=True)}"
 
 
 def _failure_of(

@@ -22,10 +22,9 @@ HEADINGS: dict[Kind, str] = {
 
 @frozen
 class Mismatch:
-    """The rows of one kind on which a copy differs from its model, with the simplest as an example."""
+    """A kind of input on which a copy differs from its model, with a simple row as an example."""
 
     kind: Kind
-    rows: int
     cause: str
     place: str
     """The tree and the node, if the answers point to one."""
@@ -45,7 +44,7 @@ class Mismatch:
             f"copy:  {self.found!r}",
         ]
         details = "\n".join(map(printable, lines))
-        return f"{HEADINGS[self.kind]}: {_counted(self.rows, 'row')}\n{indent(details, '  ')}"
+        return f"{HEADINGS[self.kind]}:\n{indent(details, '  ')}"
 
 
 @frozen(repr=False)
@@ -61,18 +60,21 @@ class ExportReport:
     """Whether the limit on the number of probes left some splits out."""
     labels_only: bool
     """Whether an ensemble's copy gave labels, which can hide one tree's wrong branch."""
+    wrong_probes: int = 0
     wrong_rows: int = 0
+    """How many of the ordinary rows the copy got wrong."""
     mismatches: tuple[Mismatch, ...] = ()
 
     def __repr__(self) -> str:
         return "\n".join(self._lines())
 
     def _lines(self) -> Iterator[str]:
-        rows = f"{_counted(self.probes, 'probe')} and {_counted(self.ordinary_rows, 'ordinary row')}"
+        probes, rows = _counted(self.probes, "probe"), _counted(self.ordinary_rows, "ordinary row")
         if self.mismatches:
-            yield f"The copy differs from the model on {_counted(self.wrong_rows, 'row')}, out of {rows}."
+            wrong = f"{self.wrong_probes:,} of {probes} and {self.wrong_rows:,} of {rows}"
+            yield f"The copy differs from the model on {wrong}."
         else:
-            yield f"The copy agrees with the model on {rows}."
+            yield f"The copy agrees with the model on {probes} and {rows}."
         yield f"The probes cover {self.covered:,} of {_counted(self.splits, 'split')}."
         if self.is_cut_short:
             yield "The other splits were not checked; a higher `limit` allows more probes."
