@@ -1,5 +1,6 @@
 """`check_export` passes right copies, and names the cause and the node of each planted fault."""
 
+from io import StringIO
 from math import inf, nextafter
 
 import numpy as np
@@ -68,6 +69,19 @@ def test_a_librarys_model_agrees_with_itself(model, data):
     model.fit(*data)
     for predict in model.predict, getattr(model, "predict_proba", model.predict):
         assert check_export(model, predict, data[0]).covered
+
+
+def test_columns_are_matched_as_the_library_matches_them():
+    named = pd.DataFrame(X, columns=["a b", "c", "d", "e"])
+    model = lgbm("number").fit(named, Y)
+    check_export(model, lambda rows: model.predict(rows.drop(columns="id")), named.assign(id=1))
+    unnamed = DecisionTreeRegressor(max_depth=2).fit(X, Y)
+    check_export(unnamed, lambda rows: unnamed.predict(rows.to_numpy()), named)
+
+
+def test_a_number_that_marks_a_missing_value_is_not_probed_as_a_number():
+    tree = ptree.build(ptree.read_csv(StringIO("x,y\n1,a\n2,b\n3,b\n0,b\n"), missing=["0"]))
+    check_export(tree, answers(tree), [[1.0], [0.0]])
 
 
 def test_sums_in_float32_and_in_another_order_pass():

@@ -1,6 +1,6 @@
 """Cells turned back into rows, in the form in which a caller gave `X`: an array, a frame, or a list of rows."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
 from itertools import cycle, islice
@@ -20,7 +20,7 @@ from ptree.export.probing.boundaries import unseen_value
 from ptree.export.probing.grids import FLOAT32_MAX
 from ptree.tree.ensemble import Precision
 from ptree.tree.notation import DAY, TIME_OF_DAY
-from ptree.tree.schema import Discrete, Feature, Schema
+from ptree.tree.schema import Discrete, Feature, Schema, unknown
 
 ROWS_TO_LOOK_AT = 1000
 """The type of a column of Python values is taken from so many rows."""
@@ -52,9 +52,8 @@ class Form:
     @cached_property
     def cells(self) -> Floats:
         """The caller's own rows as features x rows, rounded to their declared types."""
-        by_name = self._named is None or self._names == self.schema.names
-        cells = cells_for(self.X if by_name else table(self.X).renamed(self.schema.names), self.schema)
-        return as_declared(cells, self.schema, self.dtypes)
+        rows = table(self.X).renamed(self.schema.names) if self._is_matched_by_position else self.X
+        return as_declared(cells_for(rows, self.schema), self.schema, self.dtypes)
 
     @cached_property
     def dtypes(self) -> list[Precision]:
@@ -90,11 +89,22 @@ class Form:
 
     @cached_property
     def _names(self) -> tuple[str, ...]:
-        """What `X` calls each feature. A model may have no names of its own, or have `_` where they had a space."""
+        """What `X` calls each feature. LightGBM's names have `_` for each space."""
         names = self.schema.names
-        given = tuple(self._named.names) if self._named else names
-        is_unnamed = names == tuple(f"x{j}" for j in range(len(given))) and not set(names) & set(given)
-        return given if is_unnamed or names == tuple(name.replace(" ", "_") for name in given) else names
+        if not self._named or self._is_matched_by_position:
+            return tuple(self._named.names) if self._named else names
+        given = {name.replace(" ", "_"): name for name in self._named.names} | {
+            name: name for name in self._named.names
+        }
+        for name in set(names) - set(given) - set(self.schema.left_out):
+            raise unknown("column", name, tuple(self._named.names))
+        return tuple(given.get(name, name) for name in names)
+
+    @cached_property
+    def _is_matched_by_position(self) -> bool:
+        """Whether `X` has names, but the model was fitted without any."""
+        given, names = self._named.names if self._named else (), self.schema.names
+        return bool(given) and names == tuple(f"x{j}" for j in range(len(given))) and not set(names) & set(given)
 
     @cached_property
     def _columns(self) -> list[Any]:
@@ -139,14 +149,13 @@ def as_declared(cells: Floats, schema: Schema[object], dtypes: Sequence[Precisio
 
 def values_of(feature: Feature, cells: Floats, example: object = "") -> list[object]:
     """A column's cells as values, with `None` for a missing one. A date gets the type of the `example`."""
-    read: Callable[[float], object] = float
     if isinstance(feature, Discrete):
         values = [*feature.values, unseen_value(feature)]
-        read = lambda code: values[int(code)]  # noqa: E731
-    elif feature.dates and not is_number(example):
-        whole_days = not (cells[~np.isnan(cells)] % DAY).any()
-        read = lambda seconds: _moment(seconds, feature.dates == TIME_OF_DAY, whole_days, example)  # noqa: E731
-    return [None if isnan(cell) else read(cell) for cell in cells.tolist()]
+        return [None if isnan(code) else values[int(code)] for code in cells.tolist()]
+    if not feature.dates or is_number(example):
+        return [None if isnan(number) else number for number in cells.tolist()]
+    is_time, whole_days = feature.dates == TIME_OF_DAY, not (cells[~np.isnan(cells)] % DAY).any()
+    return [None if isnan(each) else _moment(each, is_time, whole_days, example) for each in cells.tolist()]
 
 
 def _moment(seconds: float, is_time: bool, whole_days: bool, example: object) -> date | time | str:

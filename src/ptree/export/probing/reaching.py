@@ -10,6 +10,7 @@ import numpy as np
 from attrs import frozen
 
 from ptree.arrays import Floats
+from ptree.export.columns import missing_markers
 from ptree.export.probing.grids import Grid, grid_of, is_near, thresholds_of
 from ptree.prediction.one import own_branch
 from ptree.tree.ensemble import Model, Precision
@@ -45,13 +46,17 @@ class Column:
     """The distinct cells of the ordinary rows, sorted."""
     thresholds: list[float]
     anything: Allowed
+    markers: Sequence[float] = ()
+    """The numbers, such as -999, that the model reads as missing values."""
 
     def admits(self, allowed: Allowed, value: Value | None) -> bool:
         if value is None:
             return allowed.missing
         if self.grid is None:
             return value in allowed.values
-        return allowed.low < float(value) <= allowed.high and self.grid.holds(float(value))
+        return (
+            allowed.low < float(value) <= allowed.high and self.grid.holds(float(value)) and value not in self.markers
+        )
 
     def is_plain(self, value: Value | None) -> bool:
         """Is a value one that no probe is about? If the rest of a probe is plain, a failure has only one suspect."""
@@ -94,7 +99,8 @@ def columns_of(model: Model[object], cells: Floats, dtypes: Sequence[Precision],
         if isinstance(feature, Discrete):
             columns.append(Column(feature, None, known, [], Allowed(values=feature.values, missing=missing)))
         else:
-            columns.append(Column(feature, grid_of(feature, known, dtype), known, thresholds, Allowed(missing=missing)))
+            grid, markers = grid_of(feature, known, dtype), missing_markers(feature, model.schema)
+            columns.append(Column(feature, grid, known, thresholds, Allowed(missing=missing), markers))
     return columns
 
 

@@ -22,6 +22,8 @@ LARGEST_POWER = 700
 
 @define(slots=False)
 class Answers:
+    """Writes the expressions of a model's answers, and adds the columns that they need to the `query`."""
+
     model: Model[object]
     syntax: SqlSyntax
     query: Query
@@ -49,7 +51,7 @@ class Answers:
             return scores
         largest = query.column(query.extreme(query.dialect.greatest, scores), "largest")
         powers = [
-            query.column(self._small_exp(around(f"{score.text} - {largest.text}", [largest])), f"power_{c}")
+            query.column(self._exp(around(f"{score.text} - {largest.text}", [largest])), f"power_{c}")
             for c, score in enumerate(scores)
         ]
         all_powers = query.column(total(powers), "all_powers")
@@ -146,12 +148,10 @@ class Answers:
         if booster.link == "logistic":
             return self._logistic(margin)
         overflows = f"{margin.text} > {self.query.number(log(float_info.max)).text}"
-        return around(
-            f"CASE WHEN {overflows} THEN {self.query.dialect.infinity} ELSE {self._small_exp(margin).text} END",
-            [margin],
-        )
+        infinity, finite = self.query.dialect.infinity, self._exp(margin)
+        return around(f"CASE WHEN {overflows} THEN {infinity} ELSE {finite.text} END", [margin])
 
-    def _small_exp(self, power: Term) -> Term:
+    def _exp(self, power: Term) -> Term:
         return around(f"CASE WHEN {power.text} < -{LARGEST_POWER} THEN 0 ELSE exp({power.text}) END", [power])
 
     def _logistic(self, margin: Term) -> Term:
