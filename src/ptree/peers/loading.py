@@ -22,6 +22,9 @@ LIBRARIES = "xgboost", "lightgbm", "sklearn"
 
 CHECKED_ROWS = 300
 
+LARGEST_INPUT = float(np.finfo(np.float32).max)
+"""scikit-learn and XGBoost refuse a larger number."""
+
 
 def load(model: object) -> Tree[Value] | Ensemble[Value]:
     """A fitted model in ptree's terms: a `Tree` for one scikit-learn tree, and an `Ensemble` for a forest or a booster.
@@ -66,10 +69,9 @@ def read(model: object) -> StoredModel:
     except PtreeError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError) as error:
-        cause = str(error).partition("\n")[0][:200]
         raise PtreeError(
-            f"cannot read this {type(model).__name__} ({cause}); check that it is fitted, and that ptree's manual "
-            f"lists this version of {library}"
+            f"cannot read this {type(model).__name__} ({_first_line(error)}); check that it is fitted, "
+            f"and that ptree's manual lists this version of {library}"
         ) from error
     return stored
 
@@ -83,12 +85,15 @@ def verified(stored: StoredModel) -> Ensemble[Value]:
         raise PtreeError("this booster was fitted on one class only, but it gives the probabilities of two")
     ensemble = ensemble_of(stored)
     zeros = np.zeros((len(ensemble.schema.features), 1))  # trees without splits have no thresholds
-    cells = np.hstack([zeros, probe_cells(ensemble, CHECKED_ROWS)])
+    cells = np.hstack([zeros, probe_cells(ensemble, CHECKED_ROWS)]).clip(-LARGEST_INPUT, LARGEST_INPUT)
     ours, error = answers_with_error(ensemble, cells, ensemble.precision)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # a model that was fitted on a frame warns that these rows have no names
-        theirs = np.asarray(stored.predict(cells.T), np.float64).reshape(len(ours), -1)
-        labels = None if stored.label is None else np.asarray(stored.label(cells.T))
+    try:
+        # A model that was fitted on a frame warns that these rows have no names.
+        with warnings.catch_warnings(action="ignore"):
+            theirs = np.asarray(stored.predict(cells.T), np.float64).reshape(len(ours), -1)
+            labels = None if stored.label is None else np.asarray(stored.label(cells.T))
+    except (TypeError, ValueError) as failure:
+        raise _differs(f"its own predict fails on an array of rows ({_first_line(failure)})") from failure
     if theirs.shape != ours.shape:
         raise _differs(f"it gives {theirs.shape[1]} numbers for a row, where its trees give {ours.shape[1]}")
     for row in np.flatnonzero(~np.isclose(theirs, ours, rtol=0, atol=2 * error).all(axis=1))[:1]:
@@ -101,6 +106,10 @@ def verified(stored: StoredModel) -> Ensemble[Value]:
 def _labels_agree(labels: list[Value], probabilities: Floats, error: Floats, classes: tuple[Value, ...]) -> bool:
     may_win = probabilities + 2 * error >= (probabilities - 2 * error).max(axis=1, keepdims=True)
     return all(label in classes and wins[classes.index(label)] for label, wins in zip(labels, may_win, strict=True))
+
+
+def _first_line(error: Exception) -> str:
+    return str(error).partition("\n")[0][:200]
 
 
 def _differs(difference: str) -> PtreeError:

@@ -161,6 +161,12 @@ def test_a_library_that_compares_in_another_way_is_noticed(family, monkeypatch):
         ptree.peers.load(fitted(family, "number")[0])
 
 
+def test_numbers_at_the_end_of_float32():
+    X = np.array([[-3.4e38], [-3.3e38], [3.39e38], [3.4028e38]])
+    with np.errstate(over="ignore", invalid="ignore"):
+        assert_same(tree.DecisionTreeRegressor().fit(X, [0, 1, 2, 3]), X)
+
+
 def test_a_model_past_the_limit_is_refused(monkeypatch):
     monkeypatch.setattr(ptree.limits, "MAX_ENSEMBLE_NODES", 20)
     with pytest.raises(ptree.PtreeError, match="limit of 20 nodes"):

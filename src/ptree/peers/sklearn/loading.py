@@ -114,12 +114,11 @@ def _as_forest(
 
 def _takes_missing_values(model: Any) -> bool:
     """The answer depends on the version and the parameters, in ways that the model's tags do not always show."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # the row has no names
-        try:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # the row has no names
             model.predict(np.full((1, model.n_features_in_), np.nan))
-        except ValueError:
-            return False
+    except ValueError:
+        return False
     return True
 
 
