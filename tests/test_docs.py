@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import ptree
+
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -69,3 +71,10 @@ def test_the_links_lead_somewhere(page):
         target = page.parent / name if name else page
         assert target.exists(), name
         assert not anchor or anchor in anchors(target), f"{name}#{anchor}"
+
+
+def test_the_api_reference_has_every_public_name_once():
+    page = (ROOT / "docs" / "reference" / "api.rst").read_text(encoding="utf-8")
+    entries = re.findall(r"^\.\. auto(?:function|class|exception):: ptree\.(\w+)$", page, re.MULTILINE)
+    entries += re.findall(r"^\.\. autodata:: .*\.(\w+)$", page, re.MULTILINE)
+    assert sorted(entries) == sorted(ptree.__all__)
