@@ -145,6 +145,11 @@ def test_a_workbooks_numbers_do_not_take_the_trees_decimal_mark():
     assert ptree.predict(tree, ptree.read_rows(BytesIO(workbook(new=[["x"], [1.234]])), tree)) == ["a"]
 
 
+def test_a_workbooks_text_shows_its_own_decimal_mark():
+    tree = ptree.build(ptree.read_csv(StringIO("x,y\n100,a\n9000,b\n")))
+    assert ptree.predict(tree, ptree.read_rows(BytesIO(workbook(new=[["x"], ["8.000"], ["1,5"]])), tree)) == ["b", "a"]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [

@@ -56,6 +56,7 @@ VARIANTS = {
     "empty columns after": CLEAN.replace("\n", ",,\n"),
     "empty column before": "," + CLEAN.replace("\n", "\n,"),
     "separator after the rows only": CLEAN.replace("yes\n", "yes,\n"),
+    "separator after some rows of decimal commas": GERMAN.replace(";3;yes", ";3,0;yes;"),
     "title": "Customers\n" + CLEAN,
     "padded titles": "Customers,,,\nSpring,,,\n,,,\n" + CLEAN,
     "title over decimal commas": "Kunden, 2024\n\n" + GERMAN,

@@ -102,7 +102,7 @@ def _decimal_mark(
     trees, separator = like.decimal if like else None, places.separator
     if "," in number and re.search(r"[$£¥]\{\}(/|$)", unit) and not (trees or shown):
         return "."  # money seldom has three decimals, so $1,200 is not 1.2
-    if like and separator is None:  # rows that are not one text file must not change each other's meaning
+    if like and places.source is None:  # rows that are not one file must not change each other's meaning
         return _agreed(trees or (None if "," in number else "."), shown)
     if shown:
         return shown

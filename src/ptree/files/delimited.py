@@ -65,8 +65,10 @@ def read_delimited(text: str, places: Places, only: str | None = None) -> Sheet:
 
 def _sniffed(lines: Sequence[str], separator: str) -> type[csv.Dialect] | None:
     """The dialect of some lines, if they make a table under this separator."""
-    try:  # the library is slow on long lines, so it gets only their first cells
-        return csv.Sniffer().sniff("\n".join(separator.join(each.split(separator)[:100]) for each in lines), separator)
+    rows = [line.split(separator)[:100] for line in lines]  # the library is slow on long lines
+    unpadded = (cells[: max(filled(rows[0]), filled(cells))] for cells in rows)
+    try:
+        return csv.Sniffer().sniff("\n".join(map(separator.join, unpadded)), separator)
     except csv.Error:
         return None
 
@@ -76,8 +78,9 @@ def _separators(sample: Sequence[str]) -> list[str]:
     lines = [line for line in sample if re.search(f"[{SEPARATORS}]", line)]
     for top, line in enumerate(lines):
         if found := [each for each in SEPARATORS if each in line and _sniffed(lines[top : top + 10], each)]:
-            # Rows such as 1,5;a fit two separators, but the header above them has only one.
-            return [each for each in found if top and each != "," and each in lines[top - 1]] or found
+            # A line that shares a separator with this one was no title, but a row of the wrong width. Decimal commas
+            # must not make a table of the rows below it.
+            return [each for each in ";\t|" if top and each in line and each in lines[top - 1]][:1] or found
     return [","]
 
 
@@ -89,7 +92,7 @@ def _quote(text: str, separator: str) -> str:
         return '"'
     # An apostrophe that is left open, as in '90s, is no quote.
     is_regular = not re.search(rf"""{cell_start}(?:"|(?!{closed}(?![^{mark}\r\n]))')""", text)
-    dialect = is_regular and _sniffed([f"{separator}{found[0]}{separator}"], separator)
+    dialect = is_regular and _sniffed([f"{separator}{found[0]}"], separator)
     return (dialect and dialect.quotechar) or '"'
 
 
