@@ -130,6 +130,12 @@ def test_predict_one_agrees_with_predict_on_any_batch(example, data, as_row):
         assert one in (None, among_others)
 
 
+def test_other_rows_do_not_make_a_point_a_thousands_mark():
+    for rows in [["1.234"], ["1,5"]], [["1,234"], ["1.234"], ["1,5"]]:
+        with pytest.raises(ptree.PtreeError, match=r"could be 1\.?234 or 1\.?234"):
+            ptree.predict(TREES[0][0], rows)
+
+
 def labels(tree, columns, files=FILES):
     """The labels, which every source must give."""
     first, *others = probabilities(tree, columns, files)
@@ -174,6 +180,17 @@ def test_parquet_is_read_as_its_frame(cells):
     assert (
         ptree.read_csv(BytesIO(frame.to_parquet())) == ptree.dataset(frame, "y") == ptree.dataset(pa.table(frame), "y")
     )
+
+
+def test_a_named_marker_is_also_a_number_among_categories():
+    for source in FILES:
+        data = ptree.read_csv(source({"x": [1, -999], "y": ["a", "b"]}), missing=["-999"], discrete=["x"])
+        assert data.rows[1] == (None,)
+
+
+def test_parquet_leaves_out_what_no_tree_can_use():
+    columns = {"tags": [[1], [2]], "point": [{"a": b"1"}, {"a": b"2"}], "x": [b"p", b"q"], "y": ["a", "b"]}
+    assert ptree.read_csv(as_parquet(columns)).rows == (("p",), ("q",))
 
 
 def test_periods_of_any_length_are_dates():

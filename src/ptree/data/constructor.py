@@ -178,8 +178,9 @@ def dataset(
 
     chosen = frozenset([*declared, *(listed or ())])
     ids = {each.name for each in source.columns if source.named and each.name not in chosen and holds_ids(each)}
-    more = {role: read_column(role, cells) for role, cells in others.items() if role != "y" and cells is not None}
-    extra_cells = {name: more[role] for name, role in extras.items() if role in more}
+    extra_cells = {name: read_column(role, others[role]) for name, role in extras.items()}
+    given = (role for role in ("weights", "groups", "counts") if others[role] is not None)
+    more = {role: read_column(roles.get(role, role), others[role]) for role in given}
     parts = Parts(source, target, more.get("weights"), more.get("groups"), more.get("counts"), extra_cells)
 
     def feature(column: Column, places: Places) -> Column:

@@ -10,7 +10,7 @@ from itertools import takewhile
 from ptree.data.doubts import Doubt, Fix, ambiguous
 from ptree.data.moments import CLEAR, iso_text, seconds
 from ptree.data.settings import Order
-from ptree.tree.notation import TIME_OF_DAY
+from ptree.tree.notation import DAY, TIME_OF_DAY
 from ptree.tree.schema import Continuous
 
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
@@ -65,7 +65,8 @@ def _days(text: str) -> dict[str, float]:
             fields = dict(zip(order, found.group(1, 3, 4), strict=True))
             if len(year := _full_year(fields["y"])) == 4 and year >= "1000":
                 texts[found[2].join(order)] = f"{year}-{fields['m']:0>2}-{fields['d']:0>2}"
-    return {spelling: day for spelling, each in texts.items() if (day := _parsed(each)) is not None}
+    days = {spelling: _parsed(each) for spelling, each in texts.items()}
+    return {spelling: day for spelling, day in days.items() if day is not None and day % DAY == 0}
 
 
 def meanings(text: str) -> dict[str, float]:

@@ -6,7 +6,7 @@ dates of a frame, and from Python only what is useless as a category. With a tre
 
 import re
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 
 import numpy as np
 
@@ -110,9 +110,16 @@ def categories(column: Column, places: Places, declared: bool = False) -> Coded:
             coded = coded.replaced([str(as_value(value)) for value in coded.values])
         _refuse_doubtful_markers(coded, places, [] if declared else coded.counts(markers))
     respelt = respellings(coded, places, declared)
-    if not respelt and markers.isdisjoint(coded.values):
+    if not respelt and not markers:
         return coded
-    return coded.replaced([None if value in markers else respelt.get(value, value) for value in coded.values])
+    return coded.replaced([respelt.get(value, value) for value in _without(markers, coded.values)])
+
+
+def _without(markers: Container[str], values: Sequence[object]) -> list[object]:
+    """The values, with `None` in place of the markers of a missing value. The marker `-999` is also the number."""
+    return [
+        None if (each if isinstance(each, str) else str(as_value(each))).strip() in markers else each for each in values
+    ]
 
 
 def respellings(column: Coded, places: Places, declared: bool) -> Mapping[object, str]:
@@ -136,12 +143,12 @@ def respellings(column: Coded, places: Places, declared: bool) -> Mapping[object
 def known_categories(column: Column, places: Places, known: Sequence[object], labels: bool = False) -> Coded:
     """A discrete column in the spelling of the `known` values or classes. A cell that is none of them stays."""
     coded, match = as_coded(column, places), matcher_for(known, places)
-    markers: set[object] = set(map(tidy, places.settings.missing or ()))
+    markers = set(map(tidy, places.settings.missing or ()))
     if places.kind == "sheet":  # what was a value in training is a value here too
         markers |= MISSING.difference(map(plain, known))
     if coded.declared:  # the tree's values replace those that an ARFF header declares
         markers |= {str(value).strip() for value in coded.values}.difference(coded.counts())
-    values = [None if isinstance(value, str) and value.strip() in markers else value for value in coded.values]
+    values = _without(markers, coded.values) if markers else coded.values
     codes = {value: match(value) for value in values if value is not None}
     if unmatched := [value for value, code in codes.items() if code is None and isinstance(value, str)]:
         codes.update(_matched_by_meaning(unmatched, known, match, places).items())

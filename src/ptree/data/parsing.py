@@ -42,7 +42,7 @@ def as_continuous(column: Column, places: Places, like: Continuous | None = None
     if isinstance(column, Numbers) and column.text and not column.written.decimal and "." in column.text.packed:
         # The points were taken for decimal marks. If no cell shows that they are, they may separate thousands.
         sample = column.text.first(1000)
-        if _decimal_mark(places, like, sample, "1.000", None, "{}") != "." and not first_mark(sample):
+        if _decimal_mark(places, like, sample, {"."}, None, "{}") != "." and not first_mark(sample):
             column = as_coded(column, places)
     numbers = column if isinstance(column, Numbers) else _parsed(column, places, like)
     if marked := missing_numbers(places.settings.missing, places.settings.decimal or (like.decimal if like else None)):
@@ -94,21 +94,21 @@ def _read_cells(cells: Sequence[str], places: Places, like: Continuous | None) -
 
 
 def _decimal_mark(
-    places: Places, like: Continuous | None, cells: Sequence[str], number: str, shown: Mark | None, unit: str
+    places: Places, like: Continuous | None, cells: Sequence[str], unclear: set[str], shown: Mark | None, unit: str
 ) -> Mark | None:
-    """The decimal mark of a column that has a `number` with two meanings, such as `1.234`. `None` if it stays open."""
-    if places.settings.decimal or not number:
+    """A column's decimal mark, or `None` if it stays in doubt. `unclear` holds the marks of numbers like `1.234`."""
+    if places.settings.decimal or not unclear:
         return places.settings.decimal or shown or "."
     trees, separator = like.decimal if like else None, places.separator
-    if "," in number and re.search(r"[$£¥]\{\}(/|$)", unit) and not (trees or shown):
+    if "," in unclear and re.search(r"[$£¥]\{\}(/|$)", unit) and not (trees or shown):
         return "."  # money seldom has three decimals, so $1,200 is not 1.2
     if like and places.source is None:  # rows that are not one file must not change each other's meaning
-        return _agreed(trees or (None if "," in number else "."), shown)
+        return _agreed(trees or ("." if "." in unclear else None), shown)
     if shown:
         return shown
     if len(places.marks) == 1 and (separator not in (",", None) or places.marks == {"."}):
         return _agreed(next(iter(places.marks)), trees)
-    if "," in number or separator == ";":
+    if "," in unclear or separator == ";":
         return None if places.marks and trees not in places.marks else trees
     # A point is a decimal mark, except that 1.050 beside 950 may be 1050. Between commas, a tree cannot say so.
     has_hundreds = any(re.fullmatch(r"[^-0-9]*[1-9][0-9]{2}[^0-9]*", cell) for cell in cells[:1000])

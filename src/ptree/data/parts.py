@@ -51,7 +51,9 @@ class Parts:
         jobs = [*((each, feature) for each in source.columns), (parts.target, target)]
         *columns, labels = together(jobs, source.places)
         matrix = source.matrix if all(isinstance(each, Numbers) for each in columns) else None
-        weights = None if parts.weights is None else _amounts(parts.weights, source.places)
+        weights = parts.weights
+        if weights is not None and source.places.source:  # only a file may give them as text
+            (weights,) = together([(weights, as_continuous)], source.places)
         return evolve(
             parts, features=evolve(source, columns=tuple(columns), matrix=matrix), target=labels, weights=weights
         )
@@ -74,7 +76,7 @@ class Parts:
 
     def _written_out(self, counts: Column) -> "Parts":
         places = self.features.places
-        numbers = as_numbers(_amounts(counts, places), places)
+        numbers = as_numbers(together([(counts, as_continuous)], places)[0], places)
         if not (valid := (numbers >= 0) & (numbers == np.floor(numbers))).all():
             row = int(valid.argmin())
             raise places.error(counts.name, row, f"a count must be a whole number, 0 or more, not {numbers[row]:g}")
@@ -99,11 +101,6 @@ class Parts:
         if places.source and places.settings.target is None:
             problem += "; if the target is another column, name it with --target"
         raise places.error(target.name, int(labelled.argmin()), problem)
-
-
-def _amounts(column: Column, places: Places) -> Column:
-    """Weights or counts. Only a file may give them as text."""
-    return together([(column, as_continuous)], places)[0] if places.source else column
 
 
 def _group_numbers(groups: Column, places: Places) -> Indices:

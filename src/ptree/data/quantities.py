@@ -179,12 +179,12 @@ def _quantities_among(counts: Counter[str]) -> set[str]:
 
 
 def read_amounts(
-    cells: Sequence[str], like: Continuous | None, decimal_mark: Callable[[str, Mark | None, str], Mark | None]
+    cells: Sequence[str], like: Continuous | None, decimal_mark: Callable[[set[str], Mark | None, str], Mark | None]
 ) -> tuple[list[float], Continuous]:
     """The number in each of a column's distinct cells, and how they are written. They need the unit of `like`, or none.
 
-    `decimal_mark` is given a number such as `1,234`, which has two meanings, or else an empty text; the mark that
-    the other cells show; and the unit. It answers `None` if the meaning stays open.
+    `decimal_mark` decides what a number such as `1,234` means. It is given the marks in such numbers, the decimal mark
+    that other cells show, and the unit. It answers `None` if it cannot decide.
     """
     found = list(map(amount, cells))
     units = Counter(each[1] for each in found if each)
@@ -199,14 +199,12 @@ def read_amounts(
         if each[1] not in fitting:
             theirs = "the tree's numbers have" if like else "other cells have"
             raise Doubt(cell, f"has {_in_words(each[1])}, but {theirs} {_in_words(unit)}")
-        numbers.append(each[0])
+        numbers.append(each[0] if each[0].isascii() else each[0].translate(_TO_ASCII))
 
-    unclear = [each for each in numbers if len(each) < 9 and _THOUSANDS_OR_DECIMAL.fullmatch(each.translate(_TO_ASCII))]
-    example = max(unclear, key=lambda each: "," in each, default="")
-    if not (mark := decimal_mark(example, first_mark(numbers), unit)):
-        raise ambiguous(
-            cells[numbers.index(example)], "decimal", {each: str(standard(example, each)) for each in MARKS}
-        )
+    unclear = list(filter(_THOUSANDS_OR_DECIMAL.fullmatch, numbers))
+    if not (mark := decimal_mark(set("".join(unclear)) & set(MARKS), first_mark(numbers), unit)):
+        number = max(unclear, key=lambda each: "," in each)
+        raise ambiguous(cells[numbers.index(number)], "decimal", {each: str(standard(number, each)) for each in MARKS})
     texts = [standard(number, mark) for number in numbers]
     if None in texts:
         problem = f"is not a number with the decimal mark {mark!r}, which the other cells or --decimal give"

@@ -1,5 +1,5 @@
-"""People's files: from bytes to a sheet of text, and from that to a table or one clear message."""
+"""People's files: from bytes to named columns, and which of those are the features and the target."""
 
-from ptree.files.tables import read_arff, read_csv, read_rows
+from ptree.files.readers import read_arff, read_csv, read_rows
 
 __all__ = ["read_arff", "read_csv", "read_rows"]

@@ -1,18 +1,19 @@
 """Parquet files, whose columns are read as those of a frame are."""
 
 from base64 import b64decode
+from contextlib import suppress
 from io import BytesIO
 
 from attrs import evolve
 
-from ptree.data.columns import Column, Places
+from ptree.data.columns import Column, Places, UnusableType
 from ptree.data.table import check_size, named_columns, read_column
 from ptree.errors import PtreeError
 from ptree.files.sheet import Sheet
 
 
 def read_parquet(content: bytes, places: Places) -> Sheet:
-    """All the columns but lists, structs and a saved index of numbers."""
+    """The columns whose types a tree can use, without a saved index of numbers."""
     from pyarrow import BufferReader, ipc, parquet, py_buffer, types
 
     from ptree.data.frames import index_columns
@@ -30,20 +31,21 @@ def read_parquet(content: bytes, places: Places) -> Sheet:
             from pandas import read_parquet
 
             cells = read_parquet(BytesIO(content), columns=[name])[name]
-        elif types.is_dictionary(field.type):
+        elif types.is_dictionary(field.type) and not types.is_temporal(field.type.value_type):
             cells = cells.dictionary_encode()
         elif types.is_duration(field.type):
             cells = [None if cell is None else cell.total_seconds() for cell in cells.to_pylist()]
-        elif "binary" in str(field.type):  # as some programs save text
+        elif str(field.type) in ("binary", "large_binary", "binary_view"):  # as some programs save text
             cells = cells.cast("large_string")
         return read_column(name, cells)
 
-    plain = {field.name for field in table.schema if not types.is_nested(field.type)}
-    named = named_columns(table, whole=True)
-    names = [each for each in (named.features if named else ()) if each in plain]
-    if not names or not len(table):
+    named, columns = named_columns(table, whole=True), []
+    for name in named.features if named else ():
+        with suppress(UnusableType):
+            columns.append(column(name))
+    if not columns or not len(table):
         raise PtreeError(f"{places.source} is empty")
     # An index of text is no feature, but it may show that a row is a total. It comes first, with no name.
-    texts = [each for each in index_columns(table)[:1] if each in plain and "string" in str(table[each].type)]
+    texts = [each for each in index_columns(table)[:1] if "string" in str(table[each].type)]
     index = [evolve(column(each), name="") for each in texts if len(table[each].unique()) == len(table)]
-    return Sheet((*index, *map(column, names)), places)
+    return Sheet((*index, *columns), places)
