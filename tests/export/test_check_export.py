@@ -17,6 +17,7 @@ from ptree.testing import check_export, strategies
 from ptree.testing.exports import causes
 from tests.export.shapes import NUMBERS, booster, full, leaf, split
 from tests.peers.loading.models import frame, lgbm, table, xgb
+from tests.peers.loading.test_xgboost import keeps_categories
 
 X, Y = table("number", missing=0)
 TREE = ptree.build(
@@ -59,7 +60,7 @@ def test_a_tree_agrees_with_its_own_export(tree):
         (RandomForestClassifier(6, max_depth=4, random_state=0), table("three classes")),
         (GradientBoostingRegressor(n_estimators=5), table("number", missing=0)),
         (xgb("two classes", n_estimators=30), table("two classes")),
-        (xgb("three classes", enable_categorical=True), frame("three classes")),
+        pytest.param(xgb("three classes", enable_categorical=True), frame("three classes"), marks=keeps_categories),
         (lgbm("number"), frame("number")),
         (lgbm("two classes"), (pd.DataFrame(X, columns=["a b", "c", "d", "e"]), Y > 3)),
     ],
