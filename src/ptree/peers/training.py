@@ -46,8 +46,7 @@ def training_rows(model: StoredModel, data: Dataset[object]) -> TrainingRows:
 
 def _names_in_table(model: StoredModel, data: Dataset[object]) -> tuple[str, ...]:
     if model.named and data.named:
-        spellings = {name.replace(" ", "_"): name for name in data.features}  # LightGBM allows no space in a name
-        return tuple(name if name in data.features else spellings.get(name, name) for name in model.schema.names)
+        return model.schema.names
     if len(model.schema.names) != len(data.features):
         raise PtreeError(
             f"the model has {len(model.schema.names)} features, but the data has {len(data.features)}; "
@@ -70,7 +69,7 @@ def _targets(data: Dataset[object], schema: Schema[Value]) -> Floats:
 
     position_of = matcher(schema.classes)
     positions = {label: position_of(label) for label in found}
-    if are_positions and len(found) == len(schema.classes) and not any(each is not None for each in positions.values()):
+    if are_positions and len(found) == len(schema.classes) and set(positions.values()) == {None}:
         positions = {label: position for position, label in enumerate(found)}  # the model was given their codes
     for label in (label for label, position in positions.items() if position is None):
         known = ", ".join(map(show, schema.classes[:8]))

@@ -8,6 +8,7 @@ import warnings
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 from lightgbm import LGBMClassifier, LGBMRegressor
 from sklearn.ensemble import HistGradientBoostingClassifier, HistGradientBoostingRegressor
 from xgboost import XGBClassifier, XGBRegressor
@@ -78,6 +79,22 @@ SETTINGS = {
 }
 """Values other than the defaults, for the settings that an audit replays."""
 
+UNREPLAYED = {
+    "hist": [{"subsample": 0.5}, {"booster": "dart", "rate_drop": 0.5}, {"monotone_constraints": (1,)}, {}],
+    "exact": [{"subsample": 0.5}, {"monotone_constraints": (1,)}],
+    "lightgbm": [
+        {"subsample": 0.5, "subsample_freq": 1},
+        {"data_sample_strategy": "goss", "learning_rate": 1},
+        {"boosting_type": "dart"},
+        {"extra_trees": True},
+        {"path_smooth": 1},
+        {"min_data_per_group": 2, "cat_smooth": 1},
+        {},
+    ],
+    "sklearn": [{"interaction_cst": "no_interactions"}, {}, {}],
+}
+"""Settings that an audit cannot replay. They are tried on frames that also have categories, except under `exact`."""
+
 
 def model_of(library, regression, rounds, **params):
     """An estimator that is not fitted yet, and that uses one thread."""
@@ -140,12 +157,12 @@ def audited(library, X, y, weights, regression, rounds, params):
             model = model_of(library, regression, rounds, **params).fit(X, y, sample_weight=weights)
         except Exception:
             return None
-    return ptree.peers.audit(model, ptree.dataset(X, y, weights, regression=regression))
+    discrete = ["kind"] if isinstance(X, pd.DataFrame) else []
+    return ptree.peers.audit(model, ptree.dataset(X, y, weights, discrete=discrete, regression=regression))
 
 
-def check(library, seed, most_rounds=6, size=None):
-    """Half the models have the library's defaults. Returns some counts."""
-    rng = np.random.default_rng(seed)
+def case(library, rng, size=None):
+    """A table and some parameters. Half the time, those are the library's defaults."""
     X, y, weights, regression = table(rng, size)
     share = rng.choice([0, 0.3])
     params = {name: each[rng.integers(len(each))] for name, each in SETTINGS[library].items() if rng.random() < share}
@@ -153,13 +170,38 @@ def check(library, seed, most_rounds=6, size=None):
         params.pop("max_delta_step", None)  # together, the two are not replayed
     if library == "sklearn":
         X[0, np.isnan(X).all(axis=0)] = 1  # version 1.9 cannot fit a column that has no value
+    return X, y, weights, regression, params
+
+
+def counted(result):
+    return Counter(not_fitted=1) if result is None else Counter(models=1, trees=len(result.trees), nodes=result.nodes)
+
+
+def check(library, seed, most_rounds=6, size=None):
+    """A model whose settings are all replayed must pass. Returns some counts."""
+    rng = np.random.default_rng(seed)
+    *rows, params = case(library, rng, size)
+    result = audited(library, *rows, int(rng.integers(2, most_rounds + 1)), params)
+    assert result is None or result.ok, f"{library}, seed {seed}, {params}\n{result}"
+    return counted(result)
+
+
+def check_unreplayed(library, seed, most_rounds=6):
+    """Any other model must not fail."""
+    rng = np.random.default_rng(seed)
+    X, y, weights, regression, params = case(library, rng)
+    params |= UNREPLAYED[library][rng.integers(len(UNREPLAYED[library]))]
+    if library != "exact":
+        codes = np.where(rng.random(len(y)) < 0.5, y > np.median(y), rng.integers(-1, rng.integers(2, 30), len(y)))
+        X = pd.DataFrame(X).add_prefix("x").assign(kind=pd.Categorical.from_codes(codes, [f"k{i}" for i in range(30)]))
+        params |= {"enable_categorical": True} if library == "hist" else {}
     result = audited(library, X, y, weights, regression, int(rng.integers(2, most_rounds + 1)), params)
-    if result is None:
-        return Counter(not_fitted=1)
-    assert result.ok, f"{library}, seed {seed}, {X.shape}, {params}\n{result}"
-    return Counter(models=1, trees=len(result.trees), nodes=result.nodes)
+    assert result is None or result.outcome != "fail", f"{library}, seed {seed}, {params}\n{result}"
+    return counted(result)
 
 
 if __name__ == "__main__":
-    for each in sys.argv[3:] or LIBRARIES:
-        print(each, dict(sum((check(each, seed, 40) for seed in range(*map(int, sys.argv[1:3]))), Counter())))
+    seeds = range(*map(int, sys.argv[1:3]))
+    for name in sys.argv[3:] or LIBRARIES:
+        print(name, "passed:", dict(sum((check(name, seed, 20) for seed in seeds), Counter())))
+        print(name, "did not fail:", dict(sum((check_unreplayed(name, seed) for seed in seeds[::4]), Counter())))

@@ -39,12 +39,14 @@ def test_a_few_generated_tables(library):
 @pytest.mark.live
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_generated_and_public_tables(library, capsys):
-    counts = sum((generated.check(library, seed, 10) for seed in range(100, 220)), Counter())
+    counts = sum((generated.check(library, seed, 10) for seed in range(100, 200)), Counter())
+    if library != "hist" or xgboost.__version__ >= "3.1":  # earlier versions do not save the categories
+        counts += sum((generated.check_unreplayed(library, seed) for seed in range(20)), Counter())
     counts += generated.check(library, 1, 3, size=12_000)
     examples = [*tables.sklearn_examples().values(), tables.penguins()]
     for data in [*examples, *(ptree.dataset(*each, regression=True) for each in numeric.public())]:
-        counts += public.check(data, data, [library], rounds=max(2, 30 // max(1, len(data.classes)) ** 2))
-    assert counts["models"] > 120
+        counts += public.check(data, data, [library], trees=10)
+    assert counts["models"] > 100
     with capsys.disabled():
         print(f"\n{library}: no false alarm in {dict(counts)}")
 

@@ -23,17 +23,19 @@ from ptree.peers.boosting.contract import (
 from ptree.peers.boosting.newton import LEAST, MOST, Newton
 from ptree.peers.boosting.nodes import Nodes, lone_node
 
+WOULD_BE_CUT = Finding("objection", "gamma", "this split gains less than gamma, and has only leaves below it")
+WOULD_BE_KEPT = Finding("objection", "gamma", "a split that belongs below this leaf gains gamma or more")
+
 
 def pruned_below(gamma: float) -> Change:
+    """The library removes each split that gains less than `gamma` and has only leaves below it."""
+
     def faults(contract: BoosterContract, nodes: Nodes, scores: Scores) -> Remarks:
         tree = nodes.tree
         for split in nodes.splits.tolist():
             has_only_leaves = tree.left[tree.left[split]] < 0 and tree.left[tree.right[split]] < 0
             if has_only_leaves and -np.inf < scores.own.high[split] < gamma:
-                yield (
-                    split,
-                    Finding("objection", "gamma", "this split gains less than gamma, and has only leaves below it"),
-                )
+                yield split, WOULD_BE_CUT
 
         would_split = contract.competitors(scores.least) > contract.learner.least_gain(nodes)
         budget = Budget(nodes.leaf_of_row)
@@ -41,10 +43,7 @@ def pruned_below(gamma: float) -> Change:
             rows = np.flatnonzero(nodes.leaf_of_row == leaf)
             try:
                 if not run(_may_be_cut(contract, nodes, rows, nodes.depth.item(leaf), gamma, budget)):
-                    yield (
-                        leaf,
-                        Finding("objection", "gamma", "a split that belongs below this leaf gains gamma or more"),
-                    )
+                    yield leaf, WOULD_BE_KEPT
             except Undecided as reason:
                 yield leaf, undecided(reason)
 

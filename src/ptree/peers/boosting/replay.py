@@ -33,7 +33,7 @@ class Boosting:
     outputs: Sequence[int]
     """For each tree, the margin that it adds to."""
     trees_per_round: int
-    """So many trees in a row are grown on the same gradients."""
+    """The trees of one round are all grown on the same gradients."""
     start: Floats
     """The margins before the first tree: outputs x rows, or outputs x 1."""
     margin_type: type[np.floating] = np.float64
@@ -48,6 +48,7 @@ class Boosting:
 
 
 def audit_of(title: str, boosting: Boosting) -> ModelAudit:
+    """The report on all the trees."""
     hidden = {check for unknown in boosting.unreplayed.values() for check in unknown.hides}
     return ModelAudit(
         model=title,
@@ -82,11 +83,10 @@ def _gradients(boosting: Boosting, margins: Floats) -> Iterator[tuple[Sums, Erro
     for gradient, hessian, magnitude in zip(*boosting.loss(margins, boosting.rows.targets), strict=True):
         error = boosting.loss_error * weights * (magnitude + hessian * largest_margin)
         gradient, hessian = ((each * weights).astype(np.float32).astype(np.float64) for each in (gradient, hessian))
-        hessian_error = np.where(magnitude > 0, error + GRADIENT_ERROR * hessian, 0)  # or else it is just the weight
-        yield (
-            Sums(gradient, hessian, np.ones(len(weights))),
-            Errors(error + GRADIENT_ERROR * np.abs(gradient), hessian_error),
-        )
+        # Under squared error the hessian is just the row's weight, which is exact.
+        hessian_error = np.where(magnitude > 0, error + GRADIENT_ERROR * hessian, 0)
+        gradient_error = error + GRADIENT_ERROR * np.abs(gradient)
+        yield Sums(gradient, hessian, np.ones(len(weights))), Errors(gradient_error, hessian_error)
 
 
 def _placed(remarks: Remarks, nodes: Nodes) -> Iterable[Finding]:

@@ -22,7 +22,7 @@ Edges = Sequence[Floats | None]
 
 
 def newton_gain(newton: Newton, learning_rate: float, rounding: float) -> Change:
-    """Splits are scored by Newton's gain, and a leaf takes a share of Newton's step. Both are rounded by some share."""
+    """Splits are scored by Newton's gain, and leaves take Newton's step. `rounding` is the relative error of both."""
 
     def step(nodes: Nodes) -> Range:
         return newton.steps(nodes.sums, nodes.errors)
@@ -68,7 +68,7 @@ def best_first(max_leaves: float) -> Change:
 
 
 def limiting(condition: Callable[[Nodes, Cuts], tuple[Mask, Mask]]) -> Change:
-    """Only the cuts that meet a condition are candidates. It says which certainly do, and which possibly do."""
+    """Only some cuts are candidates. `condition` gives those that certainly are, and those that possibly are."""
 
     def change(contract: BoosterContract) -> BoosterContract:
         def candidates(nodes: Nodes, found: Histograms) -> Iterator[Cuts]:
@@ -142,7 +142,7 @@ def sampled_twice(draws: Draws) -> Change:
 
 
 def lone_leaf_adds(most: float) -> Change:
-    """A tree that has no split takes no step. Its leaf is 0, or at most this far from 0."""
+    """A tree that has no split takes no step. Its leaf adds nothing to the margin, give or take `most`."""
 
     def change(contract: BoosterContract) -> BoosterContract:
         def step(nodes: Nodes) -> Range:
@@ -168,14 +168,14 @@ def objecting(objection: Objection) -> Change:
 
 
 def wrong_sides(nodes: Nodes, splits: Indices, should_go_left: Mask) -> Remarks:
-    """For splits at which no training row lacks a value, so that the library has a rule in place of a gain."""
+    """Where no training row lacks a value, no gain can choose the side for one, so the library has a fixed rule."""
     for node in splits[nodes.tree.missing_left[splits] != should_go_left].tolist():
         side = "right" if nodes.tree.missing_left[node] else "left"
         yield node, Finding("objection", "9.4", f"no value is missing here, so a missing value should go {side}")
 
 
 def wrong_row_counts(nodes: Nodes, _: Scores) -> Remarks:
-    """The number of rows that the model has stored for each node."""
+    """The number of rows that the model has stored for a node must be the number that reach it."""
     stored, found = nodes.tree.rows, nodes.sums.rows
     if stored is not None and len(nodes) > 1:
         for node in nodes.from_the_top[(stored != found)[nodes.from_the_top]].tolist():

@@ -28,7 +28,9 @@ class Unknown(NamedTuple):
     consequence: str
     """This completes a sentence that starts with the setting."""
     hides: tuple[str, ...]
+    """The checks that can no longer be made in full."""
     relax: Change
+    """Takes out of the contract what can no longer be checked."""
     knows_gradients: bool = True
     """Whether the audit still knows what the gradients add up to at each node."""
 
@@ -75,7 +77,9 @@ FEATURES = Unknown(
     "limits the features, so a split is checked only against the others on its own feature", (STOPPING,), sampled(1)
 )
 SUBSETS = Unknown(
-    "has subsets of categories as candidates, and ptree does not check which subset is best", (), identity
+    "offers subsets of its categories as splits, and ptree does not check whether another subset was better",
+    (STOPPING,),
+    identity,
 )
 
 

@@ -105,7 +105,7 @@ def _thresholds_may_round_down(contract: BoosterContract) -> BoosterContract:
 
 
 def wrong_hessians(nodes: Nodes, _: Scores) -> Remarks:
-    """The sum of hessians that the model has stored for each node."""
+    """The sum of hessians that the model has stored for a node must be that of the rows that reach it."""
     stored, found = nodes.tree.weight, nodes.sums.hessian
     is_right = np.abs(stored - found) <= nodes.errors.hessian + ROUNDING * found + 1e-16 * nodes.sums.rows
     for node in nodes.from_the_top[~is_right[nodes.from_the_top]].tolist():
