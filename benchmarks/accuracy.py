@@ -1,7 +1,7 @@
 """`ptree.fit` beside the real J48 and rpart at their defaults, on the same folds of public tables: `make accuracy`.
 
 `fit` gets each table whole, and the peers get it without its ids and free text. With the argument `tuning`, the tables
-are the other half, on which the settings of `fit` were chosen.
+are the separate ones on which the settings of `fit` were chosen.
 """
 
 import sys

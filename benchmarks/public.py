@@ -10,7 +10,7 @@ import ptree
 from tests.peers.weka.runner import EXAMPLES
 
 # A table of R's is followed by its target, by its ids and free text, and by any columns that give the answer away.
-CLASSES = """
+TUNING_CLASSES = """
     weka/breast-cancer; weka/contact-lenses; weka/credit-g; weka/diabetes; weka/glass; weka/ionosphere; weka/iris
     weka/labor; weka/segment-challenge; weka/soybean; weka/unbalanced; weka/vote
     keel/banana; keel/bands; keel/bupa; keel/chess; keel/contraceptive; keel/crx; keel/hayes-roth; keel/heart
@@ -25,6 +25,16 @@ CLASSES = """
     modeldata/scat Species; modeldata/wa_churn churn; openintro/email spam -time; rpart/kyphosis Kyphosis
     rpart/stagec pgstat -pgtime; Stat2Data/Hawks Species BandNumber -CaptureTime -ReleaseTime
     Stat2Data/Titanic Survived Name
+"""
+TEST_CLASSES = """
+    keel/letter; keel/magic; keel/marketing; keel/movement_libras; keel/ring; keel/texture; keel/twonorm
+    AER/CollegeDistance income; AER/CreditCard card -expenditure -share; AER/GSOEP9402 school
+    AER/HealthInsurance insurance; AER/Medicaid1986 program; AER/NMES1988 insurance; AER/SmokeBan smoker
+    carData/Cowles volunteer; carData/Wells switch; carData/WVS poverty; ggplot2/mpg class -model; ISLR/Auto origin name
+    ISLR/Carseats ShelveLoc; ISLR/Wage jobclass -logwage; MASS/Melanoma ulcer; MASS/shuttle use
+    modeldata/ischemic_stroke stroke; modeldata/steroidogenic_toxicity class; modeldata/taxi tip
+    mosaicData/Galton sex -family; openintro/bdims sex; openintro/hsb2 prog id; openintro/possum pop -site
+    Stat2Data/Gunnels Gunnel; Stat2Data/ICU Survive ID; Stat2Data/Pulse Sex; Stat2Data/SuicideChina Died -Person_ID
 """
 NUMBERS = """
     weka/cpu.with.vendor; AER/CASchools math school -district -read; AER/CPS1985 wage; AER/HousePrices price
@@ -47,9 +57,10 @@ class Table(NamedTuple):
 
 
 def tables(regression, tuning=False):
-    """Every other table of a list. The settings of `ptree.fit` were chosen on the `tuning` half."""
-    entries = (NUMBERS if regression else CLASSES).strip().replace("\n", ";").split(";")
-    for name, *columns in map(str.split, entries[0 if tuning else 1 :: 2]):
+    """The tables that test `ptree.fit`, or the `tuning` tables, on which its settings were chosen."""
+    listed = NUMBERS if regression else TUNING_CLASSES if tuning else TEST_CLASSES
+    entries = listed.strip().replace("\n", ";").split(";")
+    for name, *columns in map(str.split, entries[0 if tuning else 1 :: 2] if regression else entries):
         package, item = name.split("/")
         if package == "weka":
             data = ptree.read_arff(EXAMPLES / f"{item}.arff", regression=regression)
