@@ -1,6 +1,7 @@
-"""A small, accurate tree with no settings: CART, pruned to the size whose held-out predictions are best.
+"""A small, accurate tree with no settings: a binary tree, pruned to the size with the least held-out squared error.
 
-The same rule serves classes and numbers. `benchmarks/accuracy.py` measures it against J48 and rpart.
+For classes, that error is the Brier score of the probabilities. The constants below were chosen on the tuning tables of
+`benchmarks/accuracy.py`.
 """
 
 from collections.abc import Mapping
@@ -11,17 +12,19 @@ from typing import Generic, Literal, NamedTuple, TypeAlias, cast
 import numpy as np
 from attrs import evolve
 
-from ptree.analysis.alpha_choice import alphas_to_try, changes_within_rows, pruned_answers
+from ptree.analysis.alpha_choice import alphas_to_try, changes_within_rows, node_numbers, pruned_answers
 from ptree.analysis.cross_validation import fold_trees, part_of
 from ptree.analysis.fit_checks import checked
 from ptree.analysis.folds import assigned, groups_of
-from ptree.analysis.probability_scores import spherical_loss
+from ptree.analysis.probability_scores import squared_errors
 from ptree.arrays import Floats, Indices
 from ptree.data import Dataset, reweigh
 from ptree.errors import PtreeError
 from ptree.growing import Options, Progress, build
 from ptree.pruning import Cost, cost_complexity_path, recount
+from ptree.pruning.recounting import node_counts
 from ptree.spec.costs import listed, with_costs
+from ptree.spec.gain import proportions
 from ptree.spec.options import DiscreteSplits
 from ptree.spec.ties import TOLERANCE
 from ptree.spec.weights import sums_by
@@ -30,10 +33,14 @@ from ptree.tree.schema import L
 
 ClassWeight: TypeAlias = Literal["balanced"] | Mapping[L, float]
 
-LEAF_PENALTY = 0.001
+LEAF_PENALTY = 0.0005
 """Each leaf must lower the held-out loss by this share. On a large table, hundreds of leaves can each help a little."""
 
-LEAST_EVIDENCE = 0.5
+PRIOR_CASES = 20
+"""A small leaf's class shares are too extreme. Scored as they are, they would make useful splits look harmful. So each
+leaf is scored as if it also held this many cases with the whole table's class shares."""
+
+LEAST_EVIDENCE = 1.5
 """A tree must beat a lone leaf by this many standard errors. The best of many trees can beat it by chance alone."""
 
 ROWS_IN_ALL_FOLDS = 10_000
@@ -118,7 +125,9 @@ def _best_pruning(data: Dataset[L], groups: Indices, options: Options, progress:
     found = []
     for rows, (tree, own) in zip(held, cast(list[tuple[Tree[L], Dataset[L]]], folds), strict=True):
         # Alpha is a share of the training weight. A leaf must save the same weight in a fold's smaller table.
-        for row, step, answers in pruned_answers(tree, own, alphas * (whole.weight / tree.weight), cost):
+        its_alphas = alphas * (whole.weight / tree.weight)
+        by_node = node_numbers(tree) if data.schema.regression else _smoothed(tree, whole.weight / (groups.max() + 1))
+        for row, step, answers in pruned_answers(tree, by_node, own, its_alphas, cost):
             found.append((rows.nonzero()[0][row], step, changes_within_rows(row, _losses(own, row, answers, whole))))
     row, step, change = map(np.concatenate, zip(*found, strict=True))
 
@@ -132,11 +141,18 @@ def _best_pruning(data: Dataset[L], groups: Indices, options: Options, progress:
     return Pruned(path[best].tree, penalised[best])
 
 
+def _smoothed(tree: Tree[L], case_weight: float) -> Floats:
+    """Nodes x classes: the m-estimate of each node's probabilities, with the root's class shares as the prior."""
+    cases = node_counts(tree) / case_weight
+    cases += PRIOR_CASES * cases[0] / cases[0].sum()
+    return proportions(cases)
+
+
 def _losses(data: Dataset[L], rows: Indices, answers: Floats, whole: Tree[L]) -> Floats:
-    """The loss of each answer. Squared errors are divided by the target's variance, so its unit changes nothing."""
+    """The squared error of each answer. For a number it is a share of the variance, so the unit changes nothing."""
     if data.schema.regression:
         return np.square(data.numbers[rows] - answers[:, 0]) / (whole.impurity or 1)
-    return spherical_loss(data.targets[rows], answers[:, : len(data.classes)])
+    return squared_errors(data.targets[rows], answers)
 
 
 def _first_least(losses: Floats) -> int:
@@ -153,7 +169,7 @@ def _is_clear_gain(gains: Floats, shares: Floats, groups: Indices) -> bool:
 def _options(data: Dataset[L], settings: Settings[L]) -> Options:
     least_rows = settings.min_branch_rows
     options = Options(
-        criterion="squared_error" if data.schema.regression else "gini",
+        criterion="squared_error" if data.schema.regression else "entropy",
         missing_policy="learned",
         max_leaves=settings.max_leaves,
         max_depth=settings.max_depth,

@@ -130,7 +130,8 @@ def losses_by_alpha(tree: Tree[object], data: Dataset[object], alphas: Floats, c
         is_whole[row[share < 1]] = False
 
     changes = np.zeros((3, len(alphas) + 1))
-    for row, since, answer in pruned_answers(tree, held, alphas, cost):
+    answers = node_numbers(tree) if schema.regression else _probabilities_and_labels(tree)
+    for row, since, answer in pruned_answers(tree, answers, held, alphas, cost):
         if schema.criterion:
             wrong = losses = loss(schema.criterion, held.numbers[row], answer[:, 0]) / unit
         else:
@@ -144,26 +145,32 @@ def losses_by_alpha(tree: Tree[object], data: Dataset[object], alphas: Floats, c
     return changes[:, :-1].cumsum(axis=1)
 
 
-def pruned_answers(tree: Tree[object], data: Dataset[object], alphas: Floats, cost: Cost) -> Iterator[Answers]:
-    """What the tree answers for each row when pruned with each of some rising alphas. The data has the tree's schema.
+def pruned_answers(
+    tree: Tree[object], answers: Floats, data: Dataset[object], alphas: Floats, cost: Cost
+) -> Iterator[Answers]:
+    """What the tree answers for each row when pruned with each of some rising alphas.
 
-    An answer is a number, or the probabilities followed by the position of the leaf's label.
+    `answers` has what each node would say as a leaf, in the order of `by_depth`. The data has the tree's schema.
     """
-    arrays, schema = flat(tree), tree.schema
+    arrays = flat(tree)
     since = np.where(arrays.routes.width > 0, len(alphas), 0)
     if links := weakest_links(tree, costs_as_leaves(tree, cost)):
         falls_at = -np.array([link.minus_alpha for link in links])
         since[[link.position for link in links]] = alphas.searchsorted(falls_at - alpha_tolerance(tree, cost))
-    if schema.regression:
-        answers = np.array(
-            [[node.label if isinstance(node, Leaf) else node.value] for node in arrays.nodes], np.float64
-        )
-    else:
-        counts = node_counts(tree)
-        probabilities = proportions(np.where(counts.any(axis=1, keepdims=True), counts, counts[arrays.parent]))
-        labels = np.where(arrays.routes.width > 0, cheapest(counts, schema.costs), arrays.labels)
-        answers = np.column_stack([probabilities, labels])
     return answers_by_alpha(arrays, data.cells, since, answers)
+
+
+def node_numbers(tree: Tree[object]) -> Floats:
+    """Nodes x 1: the number that each node of a regression tree would say as a leaf."""
+    return np.array([[node.label if isinstance(node, Leaf) else node.value] for node in flat(tree).nodes], np.float64)
+
+
+def _probabilities_and_labels(tree: Tree[object]) -> Floats:
+    """For each node as a leaf: its probabilities, followed by the position of its label."""
+    arrays, counts = flat(tree), node_counts(tree)
+    probabilities = proportions(np.where(counts.any(axis=1, keepdims=True), counts, counts[arrays.parent]))
+    labels = np.where(arrays.routes.width > 0, cheapest(counts, tree.schema.costs), arrays.labels)
+    return np.column_stack([probabilities, labels])
 
 
 def changes_within_rows(row: Indices, figures: Floats) -> Floats:

@@ -13,10 +13,16 @@ def brier_score(actual: Indices, probabilities: Floats, weights: Floats) -> floa
     >>> brier_score(np.array([0, 1]), np.array([[1.0, 0.0], [0.5, 0.5]]), np.ones(2))
     0.125
     """
+    summed = float(squared_errors(actual, probabilities) @ (weights / weights.sum()))
+    return summed / 2 if probabilities.shape[1] == 2 else summed
+
+
+def squared_errors(actual: Indices, probabilities: Floats) -> Floats:
+    """For each row, the squared error of its probabilities, summed over the classes."""
     errors = probabilities.copy()
     errors[np.arange(len(actual)), actual] -= 1
-    summed = float(np.square(errors).sum(axis=1) @ (weights / weights.sum()))
-    return summed / 2 if probabilities.shape[1] == 2 else summed
+    summed: Floats = np.square(errors).sum(axis=1)
+    return summed
 
 
 def mean_auc(actual: Indices, probabilities: Floats, weights: Floats) -> float | None:
@@ -39,16 +45,3 @@ def _auc(is_positive: Mask, scores: Floats, weights: Floats) -> float:
     positive, negative = np.bincount(rank, weights * is_positive), np.bincount(rank, weights * ~is_positive)
     positive, negative = positive / positive.sum(), negative / negative.sum()
     return min(1.0, float(positive @ (negative.cumsum() - negative / 2)))
-
-
-def spherical_loss(actual: Indices, probabilities: Floats) -> Floats:
-    """Each row's loss under the spherical score: 1 minus the probability of its class over the length of the vector.
-
-    Like the Brier score it is proper, so the true probabilities have the least expected loss. It gives more weight
-    to errors that can change the label.
-
-    >>> spherical_loss(np.array([0, 0]), np.array([[1.0, 0.0], [3 / 7, 4 / 7]])).round(3).tolist()
-    [0.0, 0.4]
-    """
-    losses: Floats = 1 - probabilities[np.arange(len(actual)), actual] / np.linalg.norm(probabilities, axis=1)
-    return losses
