@@ -1,50 +1,28 @@
-"""A small, accurate tree with no settings: a binary tree, pruned to the size with the least held-out squared error.
-
-For classes, that error is the Brier score of the probabilities. The constants below were chosen on the tuning tables of
-`benchmarks/accuracy.py`.
-"""
+"""A small, accurate tree with no settings: how `fit` grows it. `analysis/tree_size.py` decides how far to prune it."""
 
 from collections.abc import Mapping
 from itertools import permutations
 from math import ceil
-from typing import Generic, Literal, NamedTuple, TypeAlias, cast
+from typing import Generic, Literal, NamedTuple, TypeAlias
 
 import numpy as np
 from attrs import evolve
 
-from ptree.analysis.alpha_choice import alphas_to_try, changes_within_rows, node_numbers, pruned_answers
-from ptree.analysis.cross_validation import fold_trees, part_of
+from ptree.analysis.cross_validation import part_of
 from ptree.analysis.fit_checks import checked
-from ptree.analysis.folds import assigned, groups_of
-from ptree.analysis.probability_scores import squared_errors
-from ptree.arrays import Floats, Indices
+from ptree.analysis.folds import groups_of
+from ptree.analysis.tree_size import best_pruning, first_least
 from ptree.data import Dataset, reweigh
 from ptree.errors import PtreeError
 from ptree.growing import Options, Progress, build
-from ptree.pruning import Cost, cost_complexity_path, recount
-from ptree.pruning.recounting import node_counts
+from ptree.pruning import recount
 from ptree.spec.costs import listed, with_costs
-from ptree.spec.gain import proportions
 from ptree.spec.options import DiscreteSplits
 from ptree.spec.ties import TOLERANCE
-from ptree.spec.weights import sums_by
 from ptree.tree import Discrete, Tree
 from ptree.tree.schema import L
 
 ClassWeight: TypeAlias = Literal["balanced"] | Mapping[L, float]
-
-LEAF_PENALTY = 0.0005
-"""Each leaf must lower the held-out loss by this share. On a large table, hundreds of leaves can each help a little."""
-
-PRIOR_CASES = 20
-"""A small leaf's class shares are too extreme. Scored as they are, they would make useful splits look harmful. So each
-leaf is scored as if it also held this many cases with the whole table's class shares."""
-
-LEAST_EVIDENCE = 1.5
-"""A tree must beat a lone leaf by this many standard errors. The best of many trees can beat it by chance alone."""
-
-ROWS_IN_ALL_FOLDS = 10_000
-"""The more rows, the fewer folds are needed: ten up to 1,000 rows, and three from about 2,500."""
 
 
 def fit(
@@ -100,70 +78,9 @@ def fit_checked(data: Dataset[L], settings: Settings[L], progress: Progress = No
         kinds, tried = _ways_to_split_categories(weighted), []
         for i, kind in enumerate(kinds):
             step = part_of(progress, i / len(kinds), (i + 1) / len(kinds))
-            tried.append(_best_pruning(weighted, groups, evolve(options, discrete=kind), step))
-        tree = tried[_first_least(np.array([each.loss for each in tried]))].tree
+            tried.append(best_pruning(weighted, groups, evolve(options, discrete=kind), step))
+        tree = tried[first_least(np.array([each.loss for each in tried]))].tree
     return tree if settings.class_weight is None else recount(tree, data)
-
-
-class Pruned(NamedTuple, Generic[L]):
-    """A pruned tree, and its held-out loss with the penalty for its leaves."""
-
-    tree: Tree[L]
-    loss: float
-
-
-def _best_pruning(data: Dataset[L], groups: Indices, options: Options, progress: Progress) -> Pruned[L]:
-    """Grow a tree, and take the step of its pruning path that does best on held-out rows."""
-    fold = assigned(data, groups, min(10, max(3, ROWS_IN_ALL_FOLDS // len(data))), seed=0)
-    held = [fold == each for each in np.unique(fold)]
-    (whole, _), *folds = fold_trees(data, [np.zeros(len(data), bool), *held], options, progress)
-    cost: Cost = "error" if data.schema.regression else "gini"
-    path = cost_complexity_path(whole, cost)
-    alphas = alphas_to_try(path)
-
-    # A held-out row's loss changes only a few times along the path. List each change, with its row and its step.
-    found = []
-    for rows, (tree, own) in zip(held, cast(list[tuple[Tree[L], Dataset[L]]], folds), strict=True):
-        # Alpha is a share of the training weight. A leaf must save the same weight in a fold's smaller table.
-        its_alphas = alphas * (whole.weight / tree.weight)
-        by_node = node_numbers(tree) if data.schema.regression else _smoothed(tree, whole.weight / (groups.max() + 1))
-        for row, step, answers in pruned_answers(tree, by_node, own, its_alphas, cost):
-            found.append((rows.nonzero()[0][row], step, changes_within_rows(row, _losses(own, row, answers, whole))))
-    row, step, change = map(np.concatenate, zip(*found, strict=True))
-
-    shares, lone_leaf = data.weights / data.weights.sum(), len(path) - 1
-    losses = np.bincount(step, shares[row] * change, len(path)).cumsum()
-    penalised = losses * (1 + LEAF_PENALTY * np.array([each.leaves for each in path]))
-    best = lone_leaf - _first_least(penalised[::-1])
-    gains_over_lone_leaf = sums_by(row, change * (step > best), len(data), signed=True)
-    if not _is_clear_gain(gains_over_lone_leaf, shares, groups):
-        best = lone_leaf
-    return Pruned(path[best].tree, penalised[best])
-
-
-def _smoothed(tree: Tree[L], case_weight: float) -> Floats:
-    """Nodes x classes: the m-estimate of each node's probabilities, with the root's class shares as the prior."""
-    cases = node_counts(tree) / case_weight
-    cases += PRIOR_CASES * cases[0] / cases[0].sum()
-    return proportions(cases)
-
-
-def _losses(data: Dataset[L], rows: Indices, answers: Floats, whole: Tree[L]) -> Floats:
-    """The squared error of each answer. For a number it is a share of the variance, so the unit changes nothing."""
-    if data.schema.regression:
-        return np.square(data.numbers[rows] - answers[:, 0]) / (whole.impurity or 1)
-    return squared_errors(data.targets[rows], answers)
-
-
-def _first_least(losses: Floats) -> int:
-    return int((losses <= losses.min() + TOLERANCE).argmax())
-
-
-def _is_clear_gain(gains: Floats, shares: Floats, groups: Indices) -> bool:
-    """Is the weighted mean of the rows' gains large for its standard error? A group counts as one observation."""
-    mean = shares @ gains
-    deviations = np.bincount(groups, shares * (gains - mean))
-    return bool(mean > LEAST_EVIDENCE * np.linalg.norm(deviations) + TOLERANCE)
 
 
 def _options(data: Dataset[L], settings: Settings[L]) -> Options:
