@@ -99,9 +99,12 @@ def _options(data: Dataset[L], settings: Settings[L]) -> Options:
 
 
 def _least_rows(data: Dataset[object]) -> int:
-    """The default for a branch: 3 of 500 rows and 10 of 20,000, but few enough to isolate part of the rarest class."""
-    rarest_class = np.unique(data.targets, return_counts=True)[1].min()
-    return min(ceil(len(data) ** (1 / 3) / 3 - TOLERANCE), max(2, int(rarest_class) // 6))
+    """The default for a branch. It grows slowly with the rarest class, so a branch can isolate part of that class.
+
+    A numeric target counts as one class: 500 rows give 3, and 20,000 rows give 10.
+    """
+    rarest_class = int(np.unique(data.targets, return_counts=True)[1].min())
+    return max(2, ceil(np.cbrt(rarest_class) / 3 - TOLERANCE))
 
 
 def _ways_to_split_categories(data: Dataset[object]) -> list[DiscreteSplits]:

@@ -37,7 +37,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add = parser.add_argument_group("limits", "Within these, cross-validation still chooses the size.").add_argument
     add("--max-leaves", type=int, metavar="N", help="at most this many leaves")
     add("--max-depth", type=int, metavar="N", help="at most this many tests on the way to a leaf")
-    about = "at least this many rows in each branch (default: 3 of 500 rows, 10 of 20,000)"
+    about = "at least this many rows in each branch (default: 2, and more on large tables)"
     add("--min-branch-rows", type=float, metavar="N", help=about)
     classes = parser.add_argument_group("classes that matter more")
     add_class_weight_argument(classes, "favour a class in the splits and labels, while the leaves keep true counts")
