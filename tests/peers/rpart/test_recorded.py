@@ -214,7 +214,7 @@ NUMERIC = ptree.dataset([[1], [2]], [1, 2], regression=True)
         (ptree.dataset([[1], [2], [3]], list("aba"), [1, 2, 0]), {}, "weight 0"),
         (ptree.dataset([[1], [1 + 2**-52]], list("ab")), {}, "midpoint"),
         (ptree.dataset([[1e308], [1.7e308]], list("ab")), {}, "midpoint"),
-        (ptree.dataset([[str(i)] for i in range(21)], list("abc") * 7), {}, "21 levels"),
+        (ptree.dataset([[f"level {i}"] for i in range(21)], list("abc") * 7), {}, "21 levels"),
         (ptree.dataset([[None], [None]], list("ab")), {}, "every feature is missing"),
         (TWO, {"method": "anova"}, "needs a numeric target"),
         (TWO, {"prior": [0.2, 0.3, 0.5]}, "prior has 3 entries"),
