@@ -29,7 +29,8 @@ def unfitted(family, task, **params):
 
 def fitted(family, task, **params):
     model = unfitted(family, task, **params)
-    X, y = table(task, missing=0.15 * model.__sklearn_tags__().input_tags.allow_nan)
+    takes_missing = model.__sklearn_tags__().input_tags.allow_nan and "monotonic_cst" not in params
+    X, y = table(task, missing=0.15 * takes_missing)
     return model.fit(X, y, sample_weight=np.linspace(0.5, 2, len(y))), X
 
 
