@@ -67,6 +67,11 @@ def test_one_sign_alone_is_chance(text):
     assert len(read(text)) == len(text.split("\n")) - 2 - text.count("\n\n")
 
 
+def test_a_case_with_no_name_may_equal_a_mean():
+    frame = pd.DataFrame({"c": [*"pqp", None, *"qp"], "x": [1, 2, 6, 3, 7, 5]})
+    assert len(ptree.dataset(frame, list("aabbab"))) == 6
+
+
 def test_comments():
     clean = read("c,y\nred,a\nblue,b\n")
     assert read("# made by tool, v2\nc,y\nred,a\nblue,b\n") == clean

@@ -252,12 +252,9 @@ def as_coded(source: Column, places: Places) -> Coded:
         return source
     if source.text:
         found = coded_text(source.name, source.text)
-        # In a sheet, a marker such as NA may turn out to be a value.
-        return (
-            found
-            if places.kind == "sheet"
-            else evolve(found, codes=np.where(np.isnan(source.cells), NO_CODE, found.codes))
-        )
+        if places.kind == "sheet":  # where a marker such as NA may turn out to be a value
+            return found
+        return evolve(found, codes=np.where(np.isnan(source.cells), NO_CODE, found.codes))
     found, dates = coded(source.name, source.cells, places), source.written.dates
     return evolve(found, values=tuple(iso_text(cast(float, each), dates) for each in found.values)) if dates else found
 

@@ -69,18 +69,15 @@ def ids(data: Dataset[object]) -> list[str]:
 
 
 def _seems_id(feature: Feature, known: Floats) -> bool:
-    if isinstance(feature, Continuous):
-        return _is_called_id(feature.name) and not (known % 1).any() and _alone(known) > max(2, 0.8 * len(known))
+    if isinstance(feature, Continuous) and (not _is_called_id(feature.name) or (known % 1).any()):
+        return False
     rows = np.unique(known, return_counts=True)[1]
+    if isinstance(feature, Continuous):
+        return int(np.count_nonzero(rows == 1)) > max(2, 0.8 * len(known))
     if len(rows) == len(known):
         return len(known) > 2
     has_common_value = rows.max() >= max(5, len(known) ** 0.5 / 3)
     return len(rows) > 10 and 2 * len(rows) >= len(known) and not has_common_value
-
-
-def _alone(cells: Floats) -> int:
-    """How many cells are like no other."""
-    return int(np.count_nonzero(np.unique(cells, return_counts=True)[1] == 1))
 
 
 def with_ids(data: Dataset[L]) -> Dataset[L]:

@@ -117,9 +117,8 @@ def categories(column: Column, places: Places, declared: bool = False) -> Coded:
 
 def _without(markers: Container[str], values: Sequence[object]) -> list[object]:
     """The values, with `None` in place of the markers of a missing value. The marker `-999` is also the number."""
-    return [
-        None if (each if isinstance(each, str) else str(as_value(each))).strip() in markers else each for each in values
-    ]
+    texts = (each.strip() if isinstance(each, str) else str(as_value(each)) for each in values)
+    return [None if text in markers else each for text, each in zip(texts, values, strict=True)]
 
 
 def respellings(column: Coded, places: Places, declared: bool) -> Mapping[object, str]:

@@ -47,25 +47,20 @@ class Parts:
         parts = self if self.counts is None else self._written_out(self.counts)
         with suppress(Doubt):  # it is reported below, with the doubts about the other columns
             parts = evolve(parts, target=target(parts.target, parts.features.places))._labelled()
-        source = parts.features
-        jobs = [*((each, feature) for each in source.columns), (parts.target, target)]
-        *columns, labels = together(jobs, source.places)
+        source, places, weights = parts.features, parts.features.places, parts.weights
+        *columns, labels = together([*((each, feature) for each in source.columns), (parts.target, target)], places)
+        extra = parts.extra
+        if places.source:  # only a file gives these as text
+            weights = weights and together([(weights, as_continuous)], places)[0]
+            extra = dict(zip(extra, together(((each, typed) for each in extra.values()), places), strict=True))
         matrix = source.matrix if all(isinstance(each, Numbers) for each in columns) else None
-        weights = parts.weights
-        if weights is not None and source.places.source:  # only a file may give them as text
-            (weights,) = together([(weights, as_continuous)], source.places)
-        return evolve(
-            parts, features=evolve(source, columns=tuple(columns), matrix=matrix), target=labels, weights=weights
-        )
+        features = evolve(source, columns=tuple(columns), matrix=matrix)
+        return evolve(parts, features=features, target=labels, weights=weights, extra=extra)
 
     def attached_to(self, data: Dataset[L]) -> Dataset[L]:
         """The table with these groups and extra columns."""
-        places = self.features.places
-        columns = (
-            together(((each, typed) for each in self.extra.values()), places) if places.source else self.extra.values()
-        )
-        extra = dict(zip(self.extra, map(_as_array, columns), strict=True))
-        groups = None if self.groups is None else _group_numbers(self.groups, places)
+        groups = None if self.groups is None else _group_numbers(self.groups, self.features.places)
+        extra = {name: _as_array(column) for name, column in self.extra.items()}
         return evolve(data, groups=groups, extra=extra, source_rows=self.source_rows)
 
     def take(self, rows: Indices) -> "Parts":

@@ -92,14 +92,14 @@ class _Rows:
         return any(each.name in self.discrete for each in self.columns)
 
     def where(self, holds: Callable[[str], object], column: Column) -> Mask:
-        """The rows whose cell passes a test. A missing value is tested as an empty text."""
+        """The rows whose cell passes a test. A missing value is an empty text, unless the column is categorical."""
         if column.name in self.discrete:
             return np.zeros(self.size, np.bool_)
-        missing = (np.isnan(column.cells) if isinstance(column, Numbers) else column.codes == NO_CODE) & bool(holds(""))
         if isinstance(column, Numbers):
-            return missing
-        found = column.where(holds)
-        return missing | (found & ~column.where(self.known.get(column.name, ()).__contains__) if found.any() else found)
+            return np.isnan(column.cells) & bool(holds(""))
+        if (found := column.where(holds)).any():
+            found &= ~column.where(self.known.get(column.name, ()).__contains__)
+        return found | ((column.codes == NO_CODE) & bool(holds("") and not column.ordered))
 
     def numbers(self) -> Iterator[Floats]:
         """The columns that can be read as numbers."""
@@ -193,13 +193,18 @@ def _first_total(columns: Iterable[Floats], named: Mask, nameless: Mask, means: 
     """The first row that is `named` like a total or is `nameless`, and whose numbers are others' sums or means."""
     rows, size = np.flatnonzero(named | nameless), len(named)
     filled, equal, telling = np.zeros((3, len(rows)), np.intp)
+    may_be_means = means[rows] | ((rows == size - 1) & (nameless[:-1].sum() < 2))
     for numbers in columns if rows.size else ():
         if np.fmin.reduce(numbers) == np.fmax.reduce(numbers):  # every row has the mean
             continue
         fits = _are_sums_or_means(numbers, rows, np.where(named[rows] | (rows == size - 1), 2, 3), means[rows])
         filled += ~np.isnan(numbers[rows])
         equal += fits
-        telling += fits & ~np.isin(numbers[rows], np.delete(numbers, rows)) if fits.any() else 0
+        if fits.any():
+            # A case that only lacks its name may equal a mean by chance. It is seldom larger than all the others too.
+            own, others = numbers[rows], np.delete(numbers, rows)
+            is_largest = abs(own) > np.fmax.reduce(abs(others), initial=0)
+            telling += fits & (is_largest | (may_be_means & ~np.isin(own, others)))
     totals = np.where(named[rows], (equal > 0) & (2 * equal >= filled), (telling > 0) & (2 * equal > filled))
     for sign in named[rows], nameless[rows]:  # a sign that many rows have is none, unless most of them are totals
         if (found := rows[totals & sign]).size and (2 * len(found) > sign.sum() or found[-1] == size - 1):

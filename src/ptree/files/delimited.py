@@ -1,4 +1,8 @@
-"""CSV and similar text. The standard library finds the separator and the quote character, and splits the cells."""
+"""CSV and similar text. `csv.Sniffer` finds the separator and the quote character, and `csv.reader` splits the cells.
+
+The sniffer needs a clean table: it fails on titles, rows that end unevenly, aligned spaces and Chinese commas.
+So most of this file prepares its sample. CleverCSV needs less help, but on Python 3.15 it needs a compiler to install.
+"""
 
 import csv
 import re

@@ -1,6 +1,6 @@
 """From a file's columns to a table for training, or to a table with the features and classes of a tree."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -109,12 +109,9 @@ def data_like(sheet: Sheet, schema: Schema[object], all_columns: bool = False) -
     columns = [*_features_of(sheet, schema), *(sheet.columns[j] for j in added)]
     parts = _parts(evolve(sheet, places=places_like(own_places, schema)), columns, labels)
     parts = parts.typed(feature, partial(target_like, schema))
-    if added:
-        source = parts.features
-        further = (
-            encoded(each, np.ones(source.size, np.bool_), source.places)[0] for each in source.columns[-len(added) :]
-        )
-        schema = evolve(schema, features=(*schema.features, *further))
+    live = np.ones(parts.features.size, np.bool_)
+    further = [encoded(each, live, own_places)[0] for each in parts.features.columns[len(roles.features) :]]
+    schema = evolve(schema, features=(*schema.features, *further))
     return Loaded(dataset_like(parts, schema), labels.name, [sheet.names[j] for j in ids])
 
 
@@ -123,9 +120,8 @@ def rows_like(sheet: Sheet, schema: Schema[object], others: Sequence[str | None]
     sheet = named_by_position(sheet, schema, others)
     columns, places = _features_of(sheet, schema), places_like(sheet.places, schema)
     _check_rows(sheet, schema)
-    return Table(
-        tuple(together(((each, partial(feature_like, schema)) for each in columns), places)), sheet.size, True, places
-    )
+    typed_columns = together(((each, partial(feature_like, schema)) for each in columns), places)
+    return Table(tuple(typed_columns), sheet.size, True, places)
 
 
 def _features_of(sheet: Sheet, schema: Schema[object]) -> list[Column]:
@@ -150,9 +146,7 @@ def _check_rows(sheet: Sheet, schema: Schema[object]) -> None:
     if sheet.places.kind != "arff":  # whose header says what every cell can be
         discrete = {sheet.names[j] for name in sheet.settings.discrete for j in sheet.find(name)}
         features = [each for each in schema.features if isinstance(each, Discrete)]
-        known: dict[str, Container[object]] = {
-            sheet.names[j]: each.codes for each in features for j in sheet.find(each.name)
-        }
+        known = {sheet.names[j]: each.codes for each in features for j in sheet.find(each.name)}
         check_rows(sheet.columns, sheet.places, discrete, known)
 
 
@@ -172,7 +166,8 @@ def _is_numeric(sheet: Sheet, target: Column, declared: bool) -> bool:
     if places.kind == "arff":
         is_numeric = isinstance(target, Numbers) and not target.written.dates
     else:
-        is_numeric = holds_measurements(categories(target, evolve(places, kind="frame")), settings.regression is None)
+        cells = known_categories(target, places, ())  # without the markers of missing values
+        is_numeric = holds_measurements(cells, guessing=settings.regression is None)
     if is_numeric and settings.regression is False:
         raise sheet.error(
             f"the target {target.name!r} is numeric; pass --algorithm regression (in Python, regression=True) to "
