@@ -133,7 +133,7 @@ def _is_numeric(arguments: Namespace) -> bool | None:
 def read_with_others(arguments: Namespace, tree: Schema[object]) -> Dataset[object]:
     """FILE like a tree under judgement. The columns that it does not list compete too, after its own."""
     with progress("reading"):
-        loaded = data_like(_open(arguments, tree), tree, all_columns=True)
+        loaded = data_like(_open(arguments, tree, merge_rare_spellings=False), tree, all_columns=True)
     return _reported(loaded, arguments, tree)
 
 

@@ -166,8 +166,8 @@ def _is_numeric(sheet: Sheet, target: Column, declared: bool) -> bool:
     if places.kind == "arff":
         is_numeric = isinstance(target, Numbers) and not target.written.dates
     else:
-        cells = known_categories(target, places, ())  # without the markers of missing values
-        is_numeric = holds_measurements(cells, guessing=settings.regression is None)
+        known = known_categories(target, places, ())  # without the markers of missing values
+        is_numeric = holds_measurements(known, guessing=settings.regression is None)
     if is_numeric and settings.regression is False:
         raise sheet.error(
             f"the target {target.name!r} is numeric; pass --algorithm regression (in Python, regression=True) to "
