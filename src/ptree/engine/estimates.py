@@ -199,14 +199,16 @@ class Excess(Estimator):
         self.common_factor = self.weights.common and self._factor(self.weights.common)
 
     def gains(self, order: Indices, known: Mask | None, sides: Sides) -> Gains:
-        excesses = [each.take(order).cumsum(axis=1).astype(self.precision) for each in self.excesses]
+        in_order = [each.take(order) for each in self.excesses]
+        excesses = [each.cumsum(axis=1, out=each).astype(self.precision) for each in in_order]
         if known is not None:  # fair shares are then those of the known rows, at the last of which no excess is left
             starts, sizes = self.level.starts[:-1], self.level.sizes
             last = starts + np.add.reduceat(known, starts, axis=1, dtype=np.intp) - 1
             for excess in excesses:
                 at_last = np.take_along_axis(excess, last, axis=1) / (sides.whole + 1 / ONE)
                 excess -= at_last.repeat(sizes, axis=1) * sides.left
-        gains: Gains = np.square(sum(excesses[1:], excesses[0]))
+        gains: Gains = sum(excesses[1:], excesses[0])
+        np.square(gains, out=gains)
         for excess in excesses if len(excesses) > 1 else ():
             gains += np.square(excess, out=excess)
         gains *= self.common_factor if self.common_factor is not None and known is None else self._factor(sides)
@@ -257,7 +259,9 @@ def minimums(level: Level, options: Options, estimate: Estimator) -> list[tuple[
         return needing(least, Amounts(shares, level.sizes, estimate.precision, equal), whole)
 
     found = [needing(options.min_branch_weight, estimate.weights, level.weight)] if options.min_branch_weight else []
-    if options.min_branch_rows:
+    if options.min_branch_rows and level.full is None and estimate.weights.common:  # the rows all weigh the same
+        found.append(needing(options.min_branch_rows, estimate.weights, level.sizes.astype(np.float64)))
+    elif options.min_branch_rows:
         found.append(of(options.min_branch_rows, level.fractions, level.full is None))
     if options.criterion == "poisson":
         found.append(of(0.5, level.targets.astype(np.float64), False))

@@ -123,7 +123,10 @@ class Level:
     @cached_property
     def sums(self) -> Sums:
         """The tally of each node."""
-        extras = [each.tally(self.node, len(self)) for each in self.extras]
+        extras = [
+            self.sizes[None] if each.places is None else np.add.reduceat(each.places, self.starts[:-1], axis=1)
+            for each in self.extras
+        ]
         return np.concatenate([self.class_sums.reshape(-1, len(self)), *extras])
 
     def tally(self, entries: Indices | slice, keys: Indices, size: int) -> Sums:

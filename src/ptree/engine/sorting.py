@@ -105,12 +105,12 @@ def inherit(lineage: Lineage, node: Indices, table: Order) -> Order:
         for part in blocks(above.shape[1], 1):  # several only if one column is longer than a block
             parent = above[block, part].astype(np.intp)
             for heir, group in maps:
-                heirs = heir.take(parent).ravel()
+                heirs = heir.take(parent, mode="wrap").ravel()  # the mode with the quickest check of the indices
                 for start, end in group:
                     wanted = heirs >= start
                     if end < group[-1][1]:
                         wanted &= heirs < end
-                    taken = heirs.take(wanted.nonzero()[0]).reshape(len(parent), -1)
+                    taken = heirs.take(wanted.nonzero()[0], mode="wrap").reshape(len(parent), -1)
                     order[block, filled[start] : filled[start] + taken.shape[1]] = taken
                     filled[start] += taken.shape[1]
     return order

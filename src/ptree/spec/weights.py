@@ -81,14 +81,18 @@ def digits(terms: Floats) -> Digits:
     """Write finite numbers in base 2**28."""
     if (terms == 1).all():
         return ONES
-    places: list[Floats] = []
-    units, rest = [], terms
-    while (largest := np.maximum.reduce(np.abs(rest))) or not places:
+    # Six places are nearly always enough, and writing into one array is quicker than making a new one for each step.
+    places, units = np.empty((6, len(terms)), np.int64), list[float]()
+    rest, part = terms.astype(np.float64), np.empty(len(terms))
+    while (largest := max(np.maximum.reduce(rest), -np.minimum.reduce(rest))) or not units:
+        if len(units) == len(places):
+            places = np.concatenate([places, np.empty_like(places)])
         top_bit = frexp(largest)[1] - 1
-        units.append(ldexp(1, max((top_bit + POINT) // BITS * BITS - POINT, -1074)))
-        places.append(np.trunc(rest / units[-1]))
-        rest = rest - places[-1] * units[-1]
-    return Digits(np.array(places, np.int64), tuple(units))
+        unit = ldexp(1, max((top_bit + POINT) // BITS * BITS - POINT, -1074))
+        places[len(units)] = np.trunc(np.divide(rest, unit, out=part), out=part)
+        rest -= np.multiply(part, unit, out=part)
+        units.append(unit)
+    return Digits(places[: len(units)], tuple(units))
 
 
 def sums_by(keys: Indices, terms: Floats, size: int, signed: bool = False) -> Floats:
