@@ -12,6 +12,7 @@ SECTIONS = (
     "small",
     "options",
     "peers",
+    "corners",
     "predict",
     "scale",
     "hard",

@@ -1,4 +1,4 @@
-"""Numeric targets, and the options that grow on the definition instead of the engine, against scikit-learn."""
+"""Numeric targets, policies for missing values and best-first growth, against scikit-learn."""
 
 from functools import partial
 
