@@ -17,7 +17,7 @@ from ptree.tree.schema import Discrete
 
 
 class Bins(NamedTuple):
-    """One for each known value of a feature at a node. Those of one such *pair* lie together, by rising value."""
+    """A bin for each known value of a feature at a node. The bins of one such *pair* lie together, by rising value."""
 
     node: Indices
     feature: Indices
@@ -177,7 +177,7 @@ def _side_by_side(level: Level, bins: Bins, exactly: bool) -> Iterator[tuple[Ind
 
 
 FEW_BINS = 4096
-"""Up to here, filling every pair up to the size of the largest costs less than taking the sizes apart."""
+"""Up to this many bins, it is quicker to pad every pair to the size of the largest than to group pairs by size."""
 
 
 def _keys(level: Level, bins: Bins, starts: Indices, sums: Sums) -> Floats:
@@ -192,7 +192,7 @@ def _keys(level: Level, bins: Bins, starts: Indices, sums: Sums) -> Floats:
 def _runs(
     level: Level, bins: Bins, starts: Indices, sizes: Indices, sums: Sums, order: Indices, start: Indices, stop: Indices
 ) -> Batch:
-    """Candidates whose first group is a run of the values in `order`. The last three are by pair."""
+    """Candidates whose first group is a run of the values in `order`. `order`, `start` and `stop` are by pair."""
     pair, which = (stop - start < sizes[:, None]).nonzero()
     start, stop = start[pair, which], stop[pair, which]
     before = running(sums[:, order, np.arange(len(order))[:, None]])

@@ -1,4 +1,4 @@
-"""The test of each node of a level (rule 5). What the screens leave is scored by the definition's own formulas."""
+"""The test of each node of a level (rule 5). The definition's formulas score what the estimates leave."""
 
 from collections.abc import Callable, Iterator, Sequence
 from itertools import chain
@@ -37,10 +37,10 @@ from ptree.tree.questions import DiscreteTest
 from ptree.tree.schema import Discrete
 
 MANY_CANDIDATES = 2**13
-"""Of a batch with more than this, only the best are kept until the other batches are scored."""
+"""If a batch has more candidates than this, only its best are kept while the other batches are scored."""
 
 CLEAR_GAIN = 1e-9
-"""Far more than rounding could show for rows that all have one value."""
+"""A gain above this is no rounding error, so the candidate's known rows cannot all have one target."""
 
 
 class Scored(NamedTuple):
@@ -62,7 +62,7 @@ class Scored(NamedTuple):
 
 
 Maker: TypeAlias = Callable[[int], DiscreteTest] | None
-"""`Batch.test`."""
+"""The function that makes the tests of one batch; see `Batch.test`."""
 
 
 def choose(options: Options, level: Level) -> Splits:
@@ -95,7 +95,7 @@ def scored_candidates(options: Options, level: Level) -> tuple[Scored, list[Make
 
 
 def batches(level: Level, options: Options, screened: bool) -> Iterator[Batch]:
-    """The candidates of all the features; if `screened`, less those that an estimate rules out."""
+    """The candidates of all the features; if `screened`, without those that an estimate rules out."""
     columns, screen = level.columns, options if screened else None
     if is_small(level):
         parts = ranked_bins(level, columns.all_ranked)
@@ -135,7 +135,7 @@ def _in_blocks(parts: Iterator[Bins]) -> Iterator[Bins]:
 
 
 def _learns(options: Options, level: Level) -> bool:
-    return options.missing_policy == "learned" and level.columns.gaps
+    return options.missing_policy == "learned" and level.columns.has_missing
 
 
 def _score(options: Options, level: Level, batch: Batch, figures: list[Floats], number: int) -> Scored:
@@ -173,11 +173,11 @@ def gains_of(
     return gain(counts, missing, impurity_of(options.criterion))
 
 
-def _near_best(rivals: Indices, score: Floats, size: int) -> Indices:
-    """The positions of those that compete, and tie with the best of their rivals (rule 8.1)."""
+def _near_best(group: Indices, score: Floats, size: int) -> Indices:
+    """The positions of the candidates that compete and tie with the best of their group (rule 8.1)."""
     best = np.full(size, -1e300)
-    np.maximum.at(best, rivals, score)
-    return reaches(score, best.take(rivals)).nonzero()[0]
+    np.maximum.at(best, group, score)
+    return reaches(score, best.take(group)).nonzero()[0]
 
 
 def _are_barred(level: Level, batch: Batch, counts: Floats, missing: Floats, gains: Floats) -> Mask:

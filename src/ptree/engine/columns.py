@@ -2,8 +2,8 @@
 
 A column with few values is *counted*: its rows are tallied by value at each node, and it needs no order. Any other
 continuous column is *swept*: it is sorted once, kept sorted through the partitions, and read from low to high. Both
-come with estimates that rule most candidates out. Where there are none, or too little work for them to pay, a column
-is *ranked*: every value at every node gets its exact sums.
+methods have estimates that rule most candidates out. If the criterion has no estimate, or there is too little work for
+one to pay, a column is *ranked*: every value at every node gets its exact sums.
 """
 
 from functools import cached_property
@@ -21,7 +21,7 @@ from ptree.engine.sorting import Order, by_value
 from ptree.tree.schema import Discrete
 
 MOST_COUNTED = 64
-"""With more values, or fewer if there are dozens of classes, nearly all counters are 0, and sweeping is quicker."""
+"""A column with more values is swept, since most of its counters would be 0. Dozens of classes lower the limit."""
 
 ROWS_PER_VALUE = 64
 """With fewer rows than this for each value, a continuous column is swept however few its values."""
@@ -34,11 +34,11 @@ class Counted:
     features: Indices
     discrete: bool
     values: Floats
-    """Ranks x columns: the value of each rank. If there are `gaps`, they have the last."""
-    gaps: bool
+    """Ranks x columns: the value of each rank. Missing values, if there are any, have the last rank."""
+    has_missing: bool
     slots: NDArray[np.unsignedinteger]
-    """For each row, the slots of its cells. Lowest values are left out, to be counted by subtraction: in
-    one-hot and other sparse tables they are most of the cells. A slot of rank 0 is padding."""
+    """For each row, the slots of its cells. A cell with its column's lowest value is left out and counted by
+    subtraction, since such cells are most of a one-hot or sparse table. A slot of rank 0 is padding."""
 
 
 @frozen(eq=False)
@@ -47,22 +47,22 @@ class Swept:
 
     features: Indices
     order: Order
-    gaps: Mask
+    has_missing: Mask
     repeats: Mask
-    """Whether a column has gaps or equal values, so that a cut cannot fall after every entry."""
+    """Whether a column has missing or equal values, so that a cut cannot fall after every entry."""
     ranks: NDArray[np.int32]
-    """For the columns with `repeats` only: each row's rank, from 1. A gap has 0."""
+    """For the columns with `repeats` only: each row's rank, from 1. A missing value has 0."""
 
     @cached_property
     def kinds(self) -> dict[int, Indices]:
-        """The columns that have neither gaps nor repeats (0), only repeats (1), or gaps (2)."""
-        kinds = self.repeats.astype(np.intp) + self.gaps
+        """The columns by kind: 0 if all values differ, 1 if some repeat, and 2 if some are missing."""
+        kinds = self.repeats.astype(np.intp) + self.has_missing
         return {kind: (kinds == kind).nonzero()[0] for kind in set(kinds.tolist())}
 
 
 @frozen(eq=False)
 class Ranked:
-    """Columns with a *slot* for each value, column after column, and one last slot for all the gaps."""
+    """Columns with a *slot* for each value, column after column, and one last slot for all the missing values."""
 
     slots: NDArray[np.int32]
     """Rows x columns."""
@@ -110,9 +110,16 @@ class Columns:
         return len(self.data.classes) or int(self.data.targets.max()) + 1
 
     @cached_property
-    def gaps(self) -> bool:
+    def has_missing(self) -> bool:
         """Whether any cell is missing."""
         return bool(np.isnan(self.data.cells.max(initial=0)))
+
+    @cached_property
+    def missing_cells(self) -> tuple[Indices, Mask]:
+        """The features that have missing values, and for each of them which rows do."""
+        is_missing = np.isnan(self.data.cells)
+        features = np.flatnonzero(is_missing.any(axis=1))
+        return features, is_missing[features]
 
     @cached_property
     def counted(self) -> tuple[Counted, ...]:
@@ -147,24 +154,24 @@ class Columns:
         (features,) = (self._uncounted & ~self.discrete).nonzero()
         height = len(self.data)
         order = np.empty((len(features), height), np.int32)
-        gaps, repeats = np.zeros((2, len(features)), bool)
+        has_missing, repeats = np.zeros((2, len(features)), bool)
         ranked = [np.empty((0, height), np.int32)]
         for block in blocks(*order.shape):
             order[block], values = by_value(self.data.cells[features[block]])
             rises = np.ones(values.shape, bool)
             rises[:, 1:] = values[:, 1:] > values[:, :-1]
-            gaps[block], repeats[block] = np.isnan(values[:, -1]), ~rises.all(axis=1)
+            has_missing[block], repeats[block] = np.isnan(values[:, -1]), ~rises.all(axis=1)
             if (tied := repeats[block]).any():
                 ranked.append(np.empty((tied.sum(), height), np.int32))
                 in_order = rises[tied].cumsum(axis=1, dtype=np.int32) * ~np.isnan(values[tied])
                 np.put_along_axis(ranked[-1], order[block][tied], in_order, axis=1)
-        return Swept(features, order, gaps, repeats, np.concatenate(ranked))
+        return Swept(features, order, has_missing, repeats, np.concatenate(ranked))
 
     def _ranks(self, position: int) -> tuple[Floats, NDArray[np.integer]]:
         feature, cells = self.data.schema.features[position], self.data.cells[position]
         if not isinstance(feature, Discrete) or len(feature.values) > MOST_COUNTED:
             return ranks(cells)
-        codes = np.fmin(cells, len(feature.values)).astype(np.uint8)  # they are ranks already; gaps come last
+        codes = np.fmin(cells, len(feature.values)).astype(np.uint8)  # a missing value gets the last rank
         return np.append(np.arange(len(feature.values)), np.nan)[: codes.max() + 1], codes
 
     def _size_class(self, values: int) -> int:
@@ -173,8 +180,8 @@ class Columns:
 
     def _count_together(self, group: list[tuple[int, Floats, NDArray[np.integer]]]) -> Counted:
         known = [values[~np.isnan(values)] for _, values, _ in group]
-        gaps = any(np.isnan(values[-1]) for _, values, _ in group)
-        table = np.full((max(2, *map(len, known)) + gaps, len(group)), np.nan)
+        has_missing = any(np.isnan(values[-1]) for _, values, _ in group)
+        table = np.full((max(2, *map(len, known)) + has_missing, len(group)), np.nan)
         kind = np.min_scalar_type(table.size)
         slots = np.zeros((len(group), len(self.data)), kind)
         free = np.arange(len(self.data))  # where in `slots` each row's next slot goes
@@ -187,4 +194,4 @@ class Columns:
             free[rows] = places + len(free)
         slots = slots[: max(1, free.max() // len(free))].T.copy()
         features = np.array([feature for feature, _, _ in group])
-        return Counted(features, bool(self.discrete[features[0]]), table, gaps, slots)
+        return Counted(features, bool(self.discrete[features[0]]), table, has_missing, slots)

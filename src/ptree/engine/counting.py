@@ -41,7 +41,7 @@ def _skips_classes(level: Level, group: Counted) -> bool:
 
 
 def _alike(level: Level, group: Counted) -> Iterator[tuple[Indices, Indices]]:
-    """Nodes with about as many classes present, and under each the classes to count: those, and others to fill up."""
+    """Groups of nodes that have about as many classes. With each node come its classes, padded with absent ones."""
     if not _skips_classes(level, group):
         yield np.arange(len(level)), np.arange(level.classes)[:, None].repeat(len(level), axis=1)
         return
@@ -69,7 +69,7 @@ def _bins(level: Level, group: Counted, nodes: Indices, classes: Indices, screen
     slots = node * group.values.size + column + np.arange(0, group.values.size, len(group.features))[:, None]
     kept = counters.reshape(len(counters), -1).take(slots, axis=1)  # sums x ranks x pairs
     kept[:, 0] = totals.take(node, axis=1) - kept[:, 1:].sum(axis=1)
-    pair, rank = np.nonzero(kept[: places * len(classes), : len(group.values) - group.gaps].any(axis=0).T)
+    pair, rank = np.nonzero(kept[: places * len(classes), : len(group.values) - group.has_missing].any(axis=0).T)
     sums = kept.reshape(len(kept), -1).take(rank * len(node) + pair, axis=1)
     node, column = node.take(pair), column.take(pair)
     if _skips_classes(level, group):
@@ -79,7 +79,7 @@ def _bins(level: Level, group: Counted, nodes: Indices, classes: Indices, screen
 
 
 def _counters(level: Level, group: Counted, nodes: Indices, classes: Indices) -> Sums:
-    """Sums x nodes x ranks x columns, as in `Level.tally` but for these classes only. Rank 0 holds rubbish."""
+    """Sums x nodes x ranks x columns, as in `Level.tally` but for these classes only. Rank 0 is not filled in."""
     sizes, width, span = level.sizes[nodes], group.slots.shape[1], group.values.size
     entries, node = ranges(level.starts[nodes], sizes), owners(sizes)
     place = np.zeros((level.classes, len(nodes)), np.intp)
@@ -103,7 +103,7 @@ def _counters(level: Level, group: Counted, nodes: Indices, classes: Indices) ->
 
 def _can_screen(level: Level, group: Counted, options: Options) -> bool:
     in_subsets = group.discrete and options.discrete in ("subset", "ordered_subset")
-    learns = group.gaps and options.missing_policy == "learned"
+    learns = group.has_missing and options.missing_policy == "learned"
     return not (in_subsets or learns or options.criterion in ("gain_ratio", "poisson", "absolute_error"))
 
 
@@ -125,7 +125,7 @@ def _promising(
 
     size = np.add.reduceat(level.fractions, level.starts[:-1])[nodes, None] if options.min_branch_rows else weight
     by_rank, whole = rough(counters), rough(totals[:, None, :, None])
-    if group.gaps:
+    if group.has_missing:
         by_rank, whole = by_rank[:, :-1], whole - by_rank[:, -1:]
 
     kind = options.discrete if group.discrete else "threshold"
@@ -166,7 +166,9 @@ def _promising(
     best_of_column = before[0] - left_over.min(axis=0)
     best = best_of_column if sure is None else ((before - left_over) * sure).max(axis=0)
     wanted: Mask = best_of_column >= best.max(axis=1, keepdims=True) - margin
-    if not group.gaps and not level.moments:  # ties go to the first, so a column that none can beat rules out the rest
+    if (
+        not group.has_missing and not level.moments
+    ):  # ties go to the first, so a column that none can beat rules out the rest
         perfect = best_of_column > np.maximum(unbeatable(level, options)[nodes, None], 0) + margin
         wanted[:, 1:] &= ~np.logical_or.accumulate(perfect[:, :-1], axis=1)
     return wanted

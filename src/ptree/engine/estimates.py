@@ -3,7 +3,7 @@
 Scoring a cut from its table costs a term for each class and side. But as the cut moves past one row, only the term of
 that row's class changes, and how it changes depends only on the weight of that class that went before. So the steps
 are worked out class by class, put back in the column's order, and accumulated: the cost is the same for any number of
-classes. With equal weights and no gaps, the steps are even the same for every column.
+classes. With equal weights and no missing values, every column even has the same steps.
 
 Weights are shares of their node's weight. Running sums are kept in fixed point, where they are exact, so a large node
 cannot blur the small one after it. Sums over many nodes wrap around, which does their differences no harm.
@@ -39,13 +39,13 @@ FLOOR = 2.0**-28
 """Added to a side's share before dividing by it. It moves a gain by about this much, and tames tiny sides."""
 
 TINY_SHARE = 2.0**-46
-"""The same, before taking a logarithm."""
+"""Added to a side's share before taking its logarithm, for the same reason."""
 
 SHARE_MARGIN = 1e-6
 """A bound on the error of a side's share."""
 
 FEW_CLASSES = 6
-"""Up to here, Gini is quicker to follow class by class."""
+"""Up to this many classes, Gini is quicker to follow class by class."""
 
 MANY_ROWS = 2**17
 """In a larger node, float32 cannot tell the cuts of a useless feature apart, and gain ratio needs the best of each."""
@@ -71,7 +71,7 @@ class Amounts:
         self.fixed: Fixed = (shares * ONE).astype(np.int64)
         self.sizes, self.precision = sizes, precision
         self.common = self.of_runs(self.fixed[None], sizes) if equal else None
-        """If a node's entries are all alike, the sides of every column without gaps."""
+        """If a node's entries are all alike, the sides of every column without missing values."""
 
     def sides(self, order: Indices, known: Mask | None) -> Sides:
         """The two sides of a cut after each entry. Where all columns have the same, they are given once."""
@@ -183,8 +183,8 @@ class Excess(Estimator):
     """
 
     def __init__(self, level: Level) -> None:
-        # With gaps, an excess is a difference that float32 would blur.
-        super().__init__(level, np.float64 if level.columns.swept.gaps.any() else np.float32)
+        # With missing values, an excess is a difference that float32 would blur.
+        super().__init__(level, np.float64 if level.columns.swept.has_missing.any() else np.float32)
         # A gain is at most 1, and goes through at most 30 roundings of 6e-8.
         self.margin += 4e-6 * (self.precision is np.float32)
         if moments := level.moments:
@@ -269,7 +269,7 @@ def minimums(level: Level, options: Options, estimate: Estimator) -> list[tuple[
 
 
 def unbeatable(level: Level, options: Options) -> Floats:
-    """By node: a candidate with more gain than this, and no row missing, has the most that any could have.
+    """By node: if a candidate has no missing value and more gain than this, no other candidate can beat it.
 
     Two rows can be parted in only one way. And if no weight is below 1, an impure branch leaves at least 1 of weight x
     impurity, so an estimate can tell a split into pure branches for sure.

@@ -38,7 +38,7 @@ class Splits(NamedTuple):
     routes: Routes
     gains: Floats
     tests: Sequence[DiscreteTest] = ()
-    """Those that `routes.listed` numbers, from 1."""
+    """The discrete tests that `routes.listed` refers to, numbered from 1."""
     surrogates: Sequence[tuple[Surrogate, ...]] = ()
     """By node, under the policy `surrogate`."""
 
@@ -181,7 +181,7 @@ _NONE = repeat(None)
 def _distinct(counts: Floats) -> tuple[Indices, Indices]:
     """One node with each distinct list of counts, and which of those each node has.
 
-    Most small nodes have the counts of another. To share them leaves the garbage collector far fewer objects to visit.
+    Most small nodes have the counts of another. Sharing them leaves far fewer objects for the garbage collector.
     """
     everyone = np.arange(counts.shape[1])
     if len(everyone) < FEW_NODES:
@@ -193,7 +193,7 @@ def _distinct(counts: Floats) -> tuple[Indices, Indices]:
 
 
 def _tuples(counts: Floats) -> Iterable[Counts]:
-    """The counts of each node. With many classes nearly all are 0, and one float serves for those."""
+    """The counts of each node. With many classes, nearly all the counts are 0, and those share one float."""
     if len(counts) <= FEW_CLASSES:
         return zip(*counts.tolist(), strict=True)
     floats = np.full(counts.T.shape, 0.0, object)

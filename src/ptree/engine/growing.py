@@ -24,7 +24,7 @@ from ptree.tree.nodes import Tree
 from ptree.tree.schema import Discrete, L, Schema
 
 Progress: TypeAlias = Callable[[float], object] | None
-"""Is told, after each depth, what share of the weight has reached its leaves."""
+"""A function that is called after each depth with the share of the weight that has reached a leaf."""
 
 FOREST_ENTRIES = 2**15
 """Trees are grown together until they have this many rows between them. More would only spill out of the cache."""

@@ -24,7 +24,7 @@ def missing_figures(level: Level, batch: Batch) -> list[Floats]:
 
 
 def missing_weight(level: Level, batch: Batch) -> Floats:
-    return total(missing_figures(level, batch)[0]) if level.columns.gaps else np.zeros(len(batch.node))
+    return total(missing_figures(level, batch)[0]) if level.columns.has_missing else np.zeros(len(batch.node))
 
 
 def has_one_known_target(level: Level, node: Indices, feature: Indices) -> Mask:
@@ -39,7 +39,7 @@ def has_one_known_target(level: Level, node: Indices, feature: Indices) -> Mask:
 
 
 def with_each_side(level: Level, batch: Batch) -> tuple[Batch, list[Floats]]:
-    """Each two-way candidate twice, with its figures: the missing rows take the first side, then the second (16.2)."""
+    """Each two-way candidate twice, with its figures: once for each branch that can take the missing values."""
     candidate = np.arange(len(batch.node)).repeat(2)
     figures = [each.take(candidate, axis=0) for each in level.rounded(batch.sums)]
     for known, missing in zip(figures, missing_figures(level, batch), strict=True):
@@ -53,7 +53,9 @@ def with_each_side(level: Level, batch: Batch) -> tuple[Batch, list[Floats]]:
 
 def is_it_missing(level: Level) -> Batch:
     """All the known rows against none, for each node and feature that has rows of both kinds (rule 16.2)."""
-    feature, entry = np.isnan(level.data.cells.take(level.rows, axis=1)).nonzero()
+    features, is_missing = level.columns.missing_cells
+    column, entry = np.divmod(np.flatnonzero(is_missing.take(level.rows, axis=1)), len(level.rows))
+    feature = features.take(column)
     pairs, pair, sizes = np.unique(feature * len(level) + level.node.take(entry), False, True, True)
     feature, node = np.divmod(pairs, len(level))
     (kept,) = (sizes < level.sizes.take(node)).nonzero()
@@ -63,7 +65,7 @@ def is_it_missing(level: Level) -> Batch:
 
 
 def missing_branches(policy: MissingPolicy, level: Level, routes: Routes, sides: Indices) -> Indices | None:
-    """By node: the branch of a missing value. `sides` are those that `learned` has chosen."""
+    """By node: the branch of a missing value. `sides` has the branches that the policy `learned` has chosen."""
     if policy == "divide" or not routes.width.any():
         return None
     if policy == "impute":
@@ -75,6 +77,6 @@ def missing_branches(policy: MissingPolicy, level: Level, routes: Routes, sides:
     heaviest, missing = first_by(parent, at_least(weights, largest_by(parent, weights))), np.zeros(len(level), np.intp)
     missing[parent[heaviest]] = heaviest - first[parent[heaviest]]
     if policy == "learned":
-        has_gaps = level.node[branch == NO_BRANCH]
-        missing[has_gaps] = sides[has_gaps]
+        with_missing = level.node[branch == NO_BRANCH]
+        missing[with_missing] = sides[with_missing]
     return missing

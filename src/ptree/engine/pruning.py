@@ -150,7 +150,8 @@ class Pruning(Generic[L]):
         raised = as_leaf.copy() if self.rule.subtree_raising else np.full(len(splits), np.inf)
         in_doubt = (self.width.take(heaviest) > 0) & self.rule.subtree_raising  # to raise a leaf is to cut
         rough, exact = partial(self._trial, exact=False), partial(self._trial, exact=True)
-        # Each way is dearer than the last, and settles what that leaves in doubt. Under costs, a tie moves an estimate.
+        # Each method is slower than the one before, and settles the cases that the one before leaves in doubt.
+        # Under costs, a tie moves an estimate.
         for trial in (exact,) if self.schema.costs else (self._trial_by_adding, rough, exact):
             if (tried := in_doubt if trial in (rough, exact) else in_doubt & ~self.divides.take(splits)).any():
                 is_tried = is_split.copy()

@@ -44,7 +44,7 @@ def ranked_bins(level: Level, group: Ranked) -> Iterator[Bins]:
             found = keys[opens]
             sums = level.tally(packed & ((1 << bits) - 1), opens.cumsum() - 1, len(found))
         node, slot = np.divmod(found, span)
-        if level.columns.gaps:
+        if level.columns.has_missing:
             (known,) = (slot < span - 1).nonzero()
             node, slot, sums = node.take(known), slot.take(known), sums.take(known, axis=1)
         yield Bins(node, group.feature.take(slot), group.value.take(slot), sums)

@@ -192,23 +192,23 @@ def divide(
     """
     first = offsets(widths)
     child = first.take(node) + branch
-    (gaps,) = (branch == NO_BRANCH).nonzero()
-    if not len(gaps):
+    (divided,) = (branch == NO_BRANCH).nonzero()
+    if not len(divided):
         return None, child, weights
-    child[gaps], parent = first[-1], owners(widths)
+    child[divided], parent = first[-1], owners(widths)
     known = (sums_by if exact else rough_sums)(child, weights, first.item(-1) + 1)[:-1]
     shares = branch_shares(known, rough_sums(parent, known)[parent], widths[parent], least_share)
 
     (takers,) = shares.nonzero()
     first_taker = takers.searchsorted(first)
-    copies = (first_taker[1:] - first_taker[:-1]).take(node.take(gaps))
-    if len(node) - len(gaps) + copies.sum() > (most := min(MAX_ROWS, MAX_CELLS // features)):
+    copies = (first_taker[1:] - first_taker[:-1]).take(node.take(divided))
+    if len(node) - len(divided) + copies.sum() > (most := min(MAX_ROWS, MAX_CELLS // features)):
         raise PtreeError(f"dividing the rows with missing values makes over {most:,} fragments; {SMALLER_TREE}")
     each = np.ones(len(node), np.intp)
-    each[gaps] = copies
-    source, places = owners(each), ranges(offsets(each).take(gaps), copies)
+    each[divided] = copies
+    source, places = owners(each), ranges(offsets(each).take(divided), copies)
     child, weights = child.take(source), weights.take(source)
-    child[places] = taken = takers.take(ranges(first_taker.take(node.take(gaps)), copies))
+    child[places] = taken = takers.take(ranges(first_taker.take(node.take(divided)), copies))
     weights[places] *= shares.take(taken)
     left = slice(None) if weights.all() else weights > 0  # a fragment can underflow
     return source[left], child[left], weights[left]

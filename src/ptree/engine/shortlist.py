@@ -1,4 +1,4 @@
-"""For the audit of a large tree: which candidates are worth weighing at each of its nodes."""
+"""For the audit of a large tree: which candidates are worth scoring at each of its nodes."""
 
 from itertools import zip_longest
 from typing import NamedTuple
@@ -24,13 +24,13 @@ class Shortlist(NamedTuple):
     winner: Test | None
     """The test that `build` would take."""
     features: frozenset[str] | None
-    """That test's feature, and the one with the most gain. `None` under gain ratio, where all have a say."""
+    """That test's feature, and the one with the most gain. `None` under gain ratio, where every feature affects the choice."""
     gain: float
-    """The most."""
+    """The highest gain of any candidate."""
 
 
 def same_as_built(tree: Tree[object], data: Dataset[object], options: Options) -> Mask:
-    """By node, in the order of `by_depth`: whether it, and all above it, are just those of ptree's own tree."""
+    """By node, in the order of `by_depth`: whether the node and its ancestors are as in ptree's own tree."""
     pairs: list[tuple[Tree[object], Tree[object] | None]] = [(tree, build(data, data.weights[None], options)[0])]
     same = []
     for theirs, ours in pairs:

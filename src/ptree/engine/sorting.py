@@ -10,13 +10,13 @@ from ptree.arrays import Floats, Indices
 from ptree.engine.segments import blocks
 
 Order: TypeAlias = NDArray[np.int32]
-"""Swept features x entries: the entries of each node in turn, by rising value, gaps last. Narrow, to save memory."""
+"""Swept features x entries: the entries of each node in turn, by rising value, with missing values last."""
 
 FEW_BRANCHES = 12
-"""Up to here, one pass over the parent's order for each branch is quicker than sorting."""
+"""Up to this many branches, a pass over the parent's order for each branch is quicker than sorting."""
 
 FEW_KEYS = 7
-"""Up to here, one pass to pick out each key is quicker than a radix sort."""
+"""Up to this many keys, one pass to pick out each key is quicker than a radix sort."""
 
 SHORT = 512
 """Up to this length, sorting floats by radix does not pay."""
@@ -91,26 +91,26 @@ def inherit(lineage: Lineage, node: Indices, table: Order) -> Order:
     if len(branches) > FEW_BRANCHES and lineage.order is not None:
         return resort(above, source, node)
 
-    # One map from the old entries to their heirs serves all the branches, unless a divided entry has several.
+    # One map from the old entries to the new ones serves all the branches, unless an entry was divided.
     maps = []
     for group in [[branch] for branch in branches] if lineage.divided else [branches]:
         start, end = group[0][0], group[-1][1]
-        heir = np.full(above.shape[1], -1, np.int32)
-        heir[source[start:end]] = np.arange(start, end, dtype=np.int32)
-        maps.append((heir, group))
+        new_entry = np.full(above.shape[1], -1, np.int32)
+        new_entry[source[start:end]] = np.arange(start, end, dtype=np.int32)
+        maps.append((new_entry, group))
 
     order = np.empty((len(above), len(source)), np.int32)
     for block in blocks(*above.shape):
         filled = {start: start for start, _ in branches}
         for part in blocks(above.shape[1], 1):  # several only if one column is longer than a block
             parent = above[block, part].astype(np.intp)
-            for heir, group in maps:
-                heirs = heir.take(parent, mode="wrap").ravel()  # the mode with the quickest check of the indices
+            for new_entry, group in maps:
+                new_entries = new_entry.take(parent, mode="wrap").ravel()  # "wrap" checks the indices fastest
                 for start, end in group:
-                    wanted = heirs >= start
+                    wanted = new_entries >= start
                     if end < group[-1][1]:
-                        wanted &= heirs < end
-                    taken = heirs.take(wanted.nonzero()[0], mode="wrap").reshape(len(parent), -1)
+                        wanted &= new_entries < end
+                    taken = new_entries.take(wanted.nonzero()[0], mode="wrap").reshape(len(parent), -1)
                     order[block, filled[start] : filled[start] + taken.shape[1]] = taken
                     filled[start] += taken.shape[1]
     return order

@@ -18,7 +18,7 @@ from ptree.spec.weights import Sums
 
 
 def screened_cuts(level: Level, options: Options) -> Iterator[Batch]:
-    """The cuts of the swept continuous columns, but for those that an estimate rules out."""
+    """The cuts of the swept continuous columns, except those that an estimate rules out."""
     if not len(level.columns.swept.features):
         return
     cuts, known = _promising(level, options)
@@ -67,11 +67,11 @@ def _values(level: Level, features: Indices, entries: NDArray[np.signedinteger])
 def _promising(level: Level, options: Options) -> tuple[Indices, Indices | None]:
     """The places after which a cut may be its node's best or, under gain ratio, its feature's.
 
-    With them comes the number of known entries, columns x nodes, if any column has gaps.
+    The second result is the number of known entries, columns x nodes, if any column has missing values.
     """
     estimate, each_feature = _estimator(level, options), options.criterion == "gain_ratio"
     length, best = len(level.rows), np.zeros(len(level))
-    known = np.tile(level.sizes, (len(level.order), 1)) if level.columns.swept.gaps.any() else None
+    known = np.tile(level.sizes, (len(level.order), 1)) if level.columns.swept.has_missing.any() else None
     found, gains = [], []
     for block, gain, possible, sure, is_known in _estimates(level, estimate, options):
         highest = np.maximum.reduceat(gain if sure is None else gain * sure, level.starts[:-1], axis=1)
@@ -103,14 +103,14 @@ def _estimator(level: Level, options: Options) -> Estimator:
 
 
 class _Estimates(NamedTuple):
-    """A block of columns, and for a cut after each of their entries:"""
+    """A block of columns. The other fields describe a cut after each entry of those columns."""
 
     block: Indices
     gain: Gains
     possible: Mask
-    """Whether it may be a candidate."""
+    """Whether the cut may be a candidate."""
     sure: Mask | None
-    """Whether it is one; `None` if all are that are possible."""
+    """Whether the cut is sure to be a candidate, or `None` if every possible cut is."""
     known: Mask | None
     """Whether the entry's value is known; `None` if all are."""
 
@@ -128,7 +128,7 @@ def _estimates(level: Level, estimate: Estimator, options: Options) -> Iterator[
     common = [amounts.common for amounts, _ in limits if amounts.common]
     common_room = room(common) if len(common) == len(limits) else None
 
-    def weighed(order: Indices, known: Mask | None) -> tuple[Gains, list[Mask]]:
+    def estimated(order: Indices, known: Mask | None) -> tuple[Gains, list[Mask]]:
         sides = estimate.weights.sides(order, known)
         gains = estimate.gains(order, known, sides)
         if known is None and common_room is not None:
@@ -148,22 +148,22 @@ def _estimates(level: Level, estimate: Estimator, options: Options) -> Iterator[
                 known = ranks > 0 if kind == 2 else None
 
             if known is None or options.missing_policy != "learned":
-                ways = [weighed(order, known)]
+                variants = [estimated(order, known)]
             else:  # the missing rows count as known, and lie at one end or the other
-                moved, other = _with_gaps_first(level, known), np.empty_like(order)
+                moved, other = _with_missing_first(level, known), np.empty_like(order)
                 other.ravel()[moved] = order
-                gain, masks = weighed(other, None)
+                gain, masks = estimated(other, None)
                 moved_back = gain.take(moved), [np.broadcast_to(each, order.shape).take(moved) for each in masks]
-                ways = [weighed(order, None), moved_back]
-            for gain, masks in ways:
+                variants = [estimated(order, None), moved_back]
+            for gain, masks in variants:
                 may_be, is_sure = [possible & each for each in masks] or (possible, sure)
                 yield _Estimates(block, gain, may_be, is_sure, known)
 
 
-def _with_gaps_first(level: Level, known: Mask) -> Indices:
-    """The flat position that each entry of some columns would have, if the gaps of each node came first."""
-    gaps = np.add.reduceat(~known, level.starts[:-1], axis=1, dtype=np.intp).repeat(level.sizes, axis=1)
-    places: Indices = np.arange(known.size).reshape(known.shape) + gaps - ~known * level.sizes.repeat(level.sizes)
+def _with_missing_first(level: Level, known: Mask) -> Indices:
+    """The flat position that each entry of some columns would have, if each node's missing values came first."""
+    missing = np.add.reduceat(~known, level.starts[:-1], axis=1, dtype=np.intp).repeat(level.sizes, axis=1)
+    places: Indices = np.arange(known.size).reshape(known.shape) + missing - ~known * level.sizes.repeat(level.sizes)
     return places
 
 

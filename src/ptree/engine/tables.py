@@ -23,6 +23,7 @@ from ptree.spec.missing import with_missing_branch
 from ptree.spec.options import Options
 from ptree.spec.partition import Node
 from ptree.spec.ties import reaches
+from ptree.spec.weights import total
 from ptree.tree.questions import Test, ThresholdTest
 from ptree.tree.schema import Discrete, Feature
 
@@ -49,7 +50,8 @@ class Table:
         if listed.runs:
             opens |= begins(listed.runs.order)
         figures = level.rounded(listed.sums)
-        self.counts, self.rows, self.missing = figures[0], figures[-1], missing_weight(level, listed)
+        self.counts, self.missing = figures[0], missing_weight(level, listed)
+        self.rows = total(self.counts) if _weights_count_rows(level) else figures[-1]
         self.residuals = figures[1] if level.moments else np.zeros_like(self.rows)
         self.score = np.zeros(len(opens))
         self.places: Indices = np.arange(len(opens))
@@ -189,7 +191,8 @@ def _tabulated(
 
 def _tables(options: Options, columns: Columns, nodes: Sequence[Node[object]], score: Score | None) -> list[Table]:
     level = level_of(columns, nodes)
-    level.count_rows()
+    if not _weights_count_rows(level):
+        level.count_rows()
     tables = [Table(options, level, nodes, listed) for listed in batches(level, options, screened=False)]
     if options.restricts_branches:
         tables = [table.only(options.allows(table.counts, table.rows)) for table in tables]
@@ -199,6 +202,10 @@ def _tables(options: Options, columns: Columns, nodes: Sequence[Node[object]], s
         else:
             table.score_by_gain()
     return tables
+
+
+def _weights_count_rows(level: Level) -> bool:
+    return level.full is None and level.digits.places is None
 
 
 def _leaders(tables: list[Table], count: int) -> list[Mask]:

@@ -1,4 +1,4 @@
-"""The definition's trees, sooner: where the engine knows the learner, it is handed the work."""
+"""`build` gives the definition's tree faster, by handing the engine every step that the engine knows."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -50,9 +50,9 @@ def build_many(
     *,
     progress: Progress = None,
 ) -> list[Tree[L]]:
-    """One tree for each row of weights, which take the place of the data's own. Small trees grow far sooner together.
+    """One tree for each list of weights, which replaces the data's own weights. Small trees grow faster together.
 
-    Each is the tree that `build` gives with those weights, but all have the classes and values of `data`.
+    Each tree is the one that `build` gives with those weights, but all the trees have the classes and values of `data`.
 
     >>> import ptree
     >>> data = ptree.dataset([[1], [2], [4]], ["a", "b", "b"])

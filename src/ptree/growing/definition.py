@@ -25,7 +25,7 @@ Recursion: TypeAlias = Generator["Recursion[R]", R, R]
 
 
 def grow(data: Dataset[L], options: Algorithm | None = None) -> Tree[L]:
-    """Grow a tree by the definition, a node at a time. `build` gives the very same tree, sooner.
+    """Grow a tree by the definition, a node at a time. `build` gives the same tree faster.
 
     >>> import ptree
     >>> data = ptree.textbook.load("watermelon-2.0a")
@@ -63,7 +63,7 @@ def tree_generate(node: Node[L], learner: Learner) -> Recursion[Tree[L]]:
 
 
 def scored(node: Node[object], learner: Learner, features: Iterable[Feature] | None = None) -> Iterator[Candidates]:
-    """The candidates of every feature in turn, with their scores. Those that score minus infinity are left out."""
+    """The candidates of every feature in turn, with their scores. A score of minus infinity rules one out."""
     for feature in node.data.schema.features if features is None else features:
         for candidates in learner.candidates(node, feature):
             if not len(candidates.score):

@@ -1,4 +1,4 @@
-"""A way to grow a tree, as a value."""
+"""A learner: the steps of growing a tree, as a value."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
@@ -128,5 +128,5 @@ class Dialect(ABC):
         return tree
 
     def shortcut(self, data: Dataset[L]) -> Tree[L] | None:
-        """The learner's tree for prepared data, if the engine has a quicker way to it."""
+        """The learner's tree for prepared data, if the engine can grow it."""
         return None

@@ -1,4 +1,4 @@
-"""The textbook's learner: when it stops, what it weighs and what it takes, under some `Options`."""
+"""The textbook's learner: when it stops, which candidates it scores and which one it takes, under some `Options`."""
 
 from collections.abc import Iterable, Iterator
 from functools import partial
@@ -105,7 +105,7 @@ def score(options: Options, node: Node[object], batch: Candidates) -> Floats:
 
 
 def choose(options: Options, node: Node[object], batches: Iterable[Candidates]) -> Choice | None:
-    """Rule 5: the first of the best, unless it gains too little (rule 7.6)."""
+    """Rule 5: the first of the best candidates, unless it gains too little (rule 7.6)."""
     if options.criterion == "gain_ratio":
         # Each feature offers its first candidate of most gain, and the offers compete by their ratios (rule 5.2).
         offers = [best(own)[0].take([0]) for _, own in groupby(batches, attrgetter("feature"))]

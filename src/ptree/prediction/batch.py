@@ -17,7 +17,7 @@ from ptree.tree.schema import L
 
 
 def predict(tree: Model[L], X: Rows | Table | Dataset[object]) -> list[L]:
-    """The label or number of each row. A gap, or a value that training never saw, takes every branch (rule 9).
+    """The label or number of each row. By default a missing or unseen value takes every branch (rule 9).
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([["p"], ["q"], ["q"]], ["a", "b", "b"]))

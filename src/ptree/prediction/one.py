@@ -151,7 +151,7 @@ def decoded(codes: Floats, schema: Schema[object]) -> Cells:
 
 
 def _read_plain(row: Sequence[object], schema: Schema[object]) -> Cells | None:
-    """The cells of a row that holds only ordinary numbers, known values and gaps."""
+    """The cells of a row that holds only ordinary numbers, known values and missing values."""
     if len(row) != len(schema.features) or not schema.all_bare:
         return None
     if schema.all_continuous:

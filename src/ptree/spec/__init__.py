@@ -13,6 +13,7 @@
 | `numeric`, `medians`, `absolute_error` | 15 |
 | `missing`, `surrogates` | 16 |
 | `costs` | 17 |
+| `turns` | 18 |
 
 A formula works on the last axes of its arrays. So it serves one candidate, those of a node, or those of a depth.
 """

@@ -46,7 +46,7 @@ class Candidates:
 
     feature: str
     test: Callable[[int], Test]
-    """Makes the test of a candidate. Few of them win, so that waits until it is needed."""
+    """Makes the test of a candidate. Few candidates win, so a test is made only when it is needed."""
     counts: Floats
     """Candidates x branches x classes: the weight of the known rows. Branches that have none may be left out."""
     rows: Floats
@@ -78,11 +78,16 @@ class Candidates:
 
 
 def tabulate(
-    node: Node[object], feature: str, test: Callable[[int], Test], sums: Sums, gaps: Sums, runs: Runs | None = None
+    node: Node[object],
+    feature: str,
+    test: Callable[[int], Test],
+    sums: Sums,
+    missing_sums: Sums,
+    runs: Runs | None = None,
 ) -> Candidates:
-    """Candidates, from the exact sums of their branches and of the `gaps`: the rows whose value is missing."""
+    """Candidates, from the exact sums of their branches and of the rows whose value is missing."""
     table = node.terms.rounded(sums)
-    missing = total(node.terms.rounded(gaps)[COUNTS])
+    missing = total(node.terms.rounded(missing_sums)[COUNTS])
     known_targets = node.targets[~np.isnan(node.cells(feature))] if missing else node.targets
     return Candidates(
         feature,
@@ -104,8 +109,8 @@ def measure(node: Node[object], test: Test) -> Candidates:
     >>> measure(Node(ptree.dataset([[1], [2], [4]], list("abb"))), ThresholdTest("x0", 1.2)).counts.tolist()
     [[[1.0, 0.0], [0.0, 2.0]]]
     """
-    sums, gaps = node.tally(branches(node, test), test.width)
-    return tabulate(node, test.feature, lambda _: test, sums[:, None], gaps)
+    sums, missing = node.tally(branches(node, test), test.width)
+    return tabulate(node, test.feature, lambda _: test, sums[:, None], missing)
 
 
 def distinct_values(cells: Floats) -> tuple[Floats, Indices]:
@@ -133,7 +138,7 @@ def cuts(node: Node[object], feature: Feature, most_cells: int | None = None) ->
         # All the values below this batch's cuts are tallied as one, and so are those above.
         last = min(first + batch_size, len(values) - 1)
         groups = np.where(ranks == NO_BRANCH, NO_BRANCH, ranks.clip(first, last) - first)
-        sums, gaps = node.tally(groups, last - first + 1)
+        sums, missing = node.tally(groups, last - first + 1)
         running = sums.cumsum(axis=1)
         sides = two_sides(running[:, :-1], whole=running[:, -1:])
         stop = np.arange(first, last) + 1
@@ -141,17 +146,17 @@ def cuts(node: Node[object], feature: Feature, most_cells: int | None = None) ->
         def test(i: int, stop: Indices = stop) -> Test:
             return ThresholdTest(feature.name, midpoint(values[stop[i] - 1], values[stop[i]]).item())
 
-        yield tabulate(node, feature.name, test, sides, gaps, Runs(ranks, values, np.zeros_like(stop), stop))
+        yield tabulate(node, feature.name, test, sides, missing, Runs(ranks, values, np.zeros_like(stop), stop))
 
 
 def multiway(node: Node[object], feature: Discrete) -> Iterator[Candidates]:
     """One candidate, with a branch for every value (rule 3.1)."""
     codes, ranks = distinct_values(node.cells(feature.name))
     if len(codes) > 1:
-        sums, gaps = node.tally(ranks, len(codes))
+        sums, missing = node.tally(ranks, len(codes))
         name, values = feature.name, feature.values
         yield tabulate(
-            node, name, lambda _: DiscreteTest(name, tuple([(value,) for value in values])), sums[:, None], gaps
+            node, name, lambda _: DiscreteTest(name, tuple([(value,) for value in values])), sums[:, None], missing
         )
 
 
@@ -159,10 +164,10 @@ def one_vs_rest(node: Node[object], feature: Discrete) -> Iterator[Candidates]:
     """One candidate for each value that is present (rule 3.2)."""
     codes, ranks = distinct_values(node.cells(feature.name))
     if len(codes) > 1:
-        sums, gaps = node.tally(ranks, len(codes))
+        sums, missing = node.tally(ranks, len(codes))
         sides = two_sides(sums, whole=sums.sum(axis=1, keepdims=True))
         runs = Runs(ranks, codes, np.arange(len(codes)), np.arange(len(codes)) + 1)
-        yield tabulate(node, feature.name, lambda i: one_vs_rest_test(feature, int(codes[i])), sides, gaps, runs)
+        yield tabulate(node, feature.name, lambda i: one_vs_rest_test(feature, int(codes[i])), sides, missing, runs)
 
 
 def one_vs_rest_test(feature: Discrete, code: int) -> DiscreteTest:

@@ -27,20 +27,20 @@ class ErrorBased:
     at_least: Callable[[Floats, Floats], Mask] = ties.at_least
     least_share: float = 0
 
-    def estimate(self, counts: Floats, prices: Prices | None = None) -> Floats:
+    def estimate(self, counts: Floats, costs: Prices | None = None) -> Floats:
         """A leaf's errors, and as many more as chance could have hidden (rules 12.1 and 17.4).
 
         >>> ErrorBased().estimate(np.array([[6.0, 0.0], [15.0, 1.0], [9.0, 5.0], [0.0, 0.0]])).round(6)
         array([1.237797, 2.475715, 6.76112 , 0.      ])
         """
-        n, (e, cost), label = total(counts), errors(counts, prices), cheapest(counts, prices)
+        n, (e, cost), label = total(counts), errors(counts, costs), cheapest(counts, costs)
         right = np.take_along_axis(counts, label[..., None], axis=-1)[..., 0]  # N - e, which could cancel
         none = -n * np.expm1(log(self.confidence) / np.maximum(n, 1e-300))  # N (1 - CF^(1/N)), with no cancellation
         some = self._extra_errors(np.maximum(e, 1), np.where(e < 1, n - 1, right))
         extra: Floats = np.where(e < 1, none + np.minimum(e, 1) * (some - none), some)
-        if prices:
-            mean_prices = np.sum(prices, axis=0) / (len(prices) - 1)
-            return share(cost + extra * mean_prices[label], mean_prices.mean())
+        if costs:
+            mean_costs = np.sum(costs, axis=0) / (len(costs) - 1)
+            return share(cost + extra * mean_costs[label], mean_costs.mean())
         return cost + extra
 
     def _extra_errors(self, e: Floats, right: Floats) -> Floats:

@@ -1,4 +1,4 @@
-"""Other ways with missing values than dividing the row (rule 16). Each changes the candidates of a feature."""
+"""The policies for missing values that do not divide a row (rule 16). Each changes the candidates of a feature."""
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
@@ -124,7 +124,7 @@ def fill_values(data: Dataset[object], feature: Feature) -> list[float]:
 
 
 def to_imputed(node: Node[object], test: Test) -> Test:
-    """A missing value goes the way of the one that was filled in (rule 16.3)."""
+    """A missing value takes the branch of the value that was filled in (rule 16.3)."""
     schema = node.data.schema
     fill = node.data.imputed[schema.position(test.feature)]
     return evolve(test, missing=branch_of_fill(test, schema[test.feature], fill))

@@ -1,9 +1,9 @@
 """A target that is a number (rule 15): squared error and Poisson deviance.
 
 Both losses are least at the mean, and under both, a split's gain is the mean loss of its branches' means against the
-node's. So a branch needs only its weight and its sum. To keep those sums precise whatever the target's origin and unit,
-they are sums of *residuals*: distances from the node's mean, in a unit that suits the node. Gains come out as a share
-of the node's impurity, so that they tie by the same rule as those of classes (rule 15.3).
+node's. So a branch needs only its weight and its sum. Those sums must stay precise whatever the target's origin and
+unit, so they are sums of *residuals*: distances from the node's mean, in a unit that suits the node. A gain is a share
+of the node's impurity, so that gains tie by the same rule as they do for classes (rule 15.3).
 """
 
 from typing import NamedTuple, get_args
@@ -23,14 +23,14 @@ HUGE_LOSS = 1e290
 
 
 class Moments(NamedTuple):
-    """What the targets of some nodes come to. The first six are by node, and the rest by row."""
+    """Statistics of the targets of some nodes. The first six fields are by node, and the last two are by row."""
 
     varies: Mask
-    """Whether they differ at all."""
+    """Whether the targets differ at all."""
     mean: Floats
     impurity: Floats
     unit: Floats
-    """That of the residuals."""
+    """The unit of the residuals."""
     spread: Floats
     """The impurity in that unit, where it cannot underflow."""
     deviation: Floats
@@ -40,7 +40,7 @@ class Moments(NamedTuple):
     """Each residual times the row's share of its node's weight."""
 
     def take(self, nodes: Indices, rows: Indices) -> "Moments":
-        """Those of some of the nodes, which have these rows."""
+        """The statistics of some of the nodes, which have these rows."""
         return Moments._make([*(each.take(nodes) for each in self[:-2]), *(each.take(rows) for each in self[-2:])])
 
 
@@ -83,7 +83,7 @@ def loss(criterion: NumericCriterion, actual: Floats, predicted: Floats) -> Floa
 
 
 def moments(poisson: bool, targets: Floats, weights: Floats, node: Indices, weight: Floats) -> Moments:
-    """The mean and impurity of each node. `node` says which each row is in, and `weight` what each weighs."""
+    """The mean and impurity of each node. `node` has the node of each row, and `weight` the weight of each node."""
 
     def add_up(terms: Floats) -> Floats:
         return sums_by(node, terms, len(weight), signed=True)

@@ -40,7 +40,7 @@ class Options:
     """
 
     criterion: Criterion = "gain"
-    """Or your own impurity: a function from an array of class shares to a number (rules 4.1 and 15.2)."""
+    """A name, or your own impurity: a function from an array of class shares to a number (rules 4.1 and 15.2)."""
     discrete: DiscreteSplits = "multiway"
     """How a discrete feature is split (rule 3)."""
     average_gain_filter: bool = False
@@ -62,7 +62,7 @@ class Options:
     missing_policy: MissingPolicy = "divide"
     """What becomes of a row whose value is missing (rules 6 and 16)."""
     costs: Listed | None = field(default=None, converter=listed)
-    """A mapping from `(actual, predicted)` to the price of that mistake. Any other costs 1 (rule 17)."""
+    """A mapping from `(actual, predicted)` to the cost of that mistake. Any other mistake costs 1 (rule 17)."""
     max_leaves: int | None = None
     """Grow best first, up to this many leaves (rule 18)."""
 

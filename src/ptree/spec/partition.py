@@ -19,7 +19,7 @@ from ptree.tree.schema import Discrete, L, L_co
 from ptree.tree.traverse import Path
 
 Trail: TypeAlias = "tuple[Trail, Test, int] | None"
-"""The way to a node, last step first: the way to its parent, the parent's test, and the branch taken."""
+"""The steps from the root to a node, last step first: its parent's trail, the parent's test, and the branch taken."""
 
 ROWS, RESIDUALS, COUNTS = 0, 1, slice(2, None)
 """The columns of a tally: the number of rows (rule 7.2), the sum of residuals if the target is a number (rule 15), and

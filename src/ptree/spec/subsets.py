@@ -24,7 +24,7 @@ ALWAYS_ENUMERATED = 8
 def subsets(node: Node[object], feature: Discrete, by_ordering: bool) -> Iterator[Candidates]:
     """Every way to make two groups (rule 3.3). `by_ordering` says that Breiman's theorem holds (rule 3.4)."""
     codes, ranks = distinct_values(node.cells(feature.name))
-    sums, gaps = node.tally(ranks, len(codes))
+    sums, missing = node.tally(ranks, len(codes))
     if by_ordering and len(codes) > ALWAYS_ENUMERATED:
         order = sorted_by(sort_keys(node, sums)[0])
         yield _from_runs(node, feature, codes, ranks, order, *shortlisted_runs(order))
@@ -34,7 +34,7 @@ def subsets(node: Node[object], feature: Discrete, by_ordering: bool) -> Iterato
         for start in range(0, len(every), batch_size):
             groups = every[start : start + batch_size]
             sides = two_sides(sums_of_groups(sums, groups), whole=sums.sum(axis=1, keepdims=True))
-            yield tabulate(node, feature.name, partial(_group_test, feature, codes, groups), sides, gaps)
+            yield tabulate(node, feature.name, partial(_group_test, feature, codes, groups), sides, missing)
 
 
 def ordered_subsets(node: Node[object], feature: Discrete) -> Iterator[Candidates]:
@@ -63,7 +63,7 @@ def class_shares(counts: Floats) -> Floats:
 
 
 def value_means(counts: Floats, residuals: Floats, weight: Floats, deviation: Floats) -> Floats:
-    """The same for a numeric target: one list, in standard deviations. The last two are the node's."""
+    """What rule 3.6 sorts by for a numeric target: each value's mean, in standard deviations of its node."""
     return share(residuals, total(counts) / weight[..., None] * deviation[..., None])[..., None, :]
 
 
@@ -100,7 +100,7 @@ def shortlisted_runs(order: Indices) -> tuple[Indices, Indices]:
 
 
 def first_groups(feature: Discrete, size: int) -> Mask:
-    """Subsets x present values: who is in the first group, in tie order (rule 3.3)."""
+    """Subsets x present values: which values are in the first group, in tie order (rule 3.3)."""
     if size > MAX_SUBSET_VALUES:
         raise PtreeError(
             f"feature {feature.name!r} has {size} values at one node, and an exact subset search stops at "
@@ -120,7 +120,7 @@ def _first_groups(size: int) -> Mask:
 
 
 def sums_of_groups(sums: Sums, groups: Mask) -> Sums:
-    """From values x columns to groups x columns. Floats hold these sums exactly, and multiply far sooner."""
+    """From values x columns to groups x columns. Floats hold these sums exactly, and multiply far faster."""
     return (groups.astype(np.float64) @ sums.astype(np.float64)).astype(np.int64)
 
 
@@ -139,11 +139,11 @@ def _from_runs(
 ) -> Candidates:
     """The candidates whose first group is the values from `start` up to `stop` in this order."""
     codes, ranks = codes[order], np.append(order.argsort(), NO_BRANCH)[ranks]
-    sums, gaps = node.tally(ranks, len(codes))
+    sums, missing = node.tally(ranks, len(codes))
     running = np.insert(sums.cumsum(axis=1), 0, 0, axis=1)
 
     def test(i: int) -> DiscreteTest:
         return subset_test(feature, codes[start[i] : stop[i]], np.delete(codes, slice(start[i], stop[i])))
 
     sides = two_sides(running[:, stop] - running[:, start], running[:, -1:])
-    return tabulate(node, feature.name, test, sides, gaps, Runs(ranks, codes, start, stop))
+    return tabulate(node, feature.name, test, sides, missing, Runs(ranks, codes, start, stop))

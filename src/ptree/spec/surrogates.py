@@ -20,11 +20,11 @@ class Offer(NamedTuple):
 
     surrogate: Surrogate
     agreement: float
-    """The weight that it sends the same way as the split."""
+    """The weight that the surrogate sends down the same branch as the split does."""
 
 
 def best_surrogates(node: Node[object], test: Test) -> tuple[Surrogate, ...]:
-    """Those that agree most with a test, best first.
+    """The surrogates that agree most with a test, best first.
 
     >>> import ptree
     >>> node = Node(ptree.dataset([[1, 9], [2, 8], [3, 2], [4, 1]], list("aabb")))

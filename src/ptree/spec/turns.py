@@ -16,9 +16,9 @@ class Waiting(NamedTuple):
 
     priority: float
     branches: int
-    """Those of its split that have rows."""
+    """How many branches of its split have rows."""
     split: Callable[[], Iterable["Waiting"]]
-    """Makes the split, and gives those of the children that wait in their turn."""
+    """Makes the split, and gives the children that the other rules would split too."""
 
 
 def split_in_turn(root: Iterable[Waiting], max_leaves: int) -> None:

@@ -132,7 +132,7 @@ def exact_mean(numbers: Floats, weights: Floats) -> float:
 
 def total(figures: NDArray[F]) -> NDArray[F]:
     """The sum over the last axis, from first to last. NumPy's own `sum` rounds differently for different shapes."""
-    if figures.shape[-1] == 2:  # this and the next give the same sum, sooner
+    if figures.shape[-1] == 2:  # this and the next give the same sum faster
         return figures[..., 0] + figures[..., 1]
     if 0 < figures.shape[-1] < 8 + figures.size // 1000:
         columns: NDArray[F] = reduce(add, figures.T)

@@ -1,4 +1,4 @@
-"""What a tree is: its features and classes, its tests, its three kinds of node, and the ways through it."""
+"""What a tree is: its features and classes, its tests, its three kinds of node, and how to traverse it."""
 
 from ptree.tree.ensemble import Ensemble
 from ptree.tree.nodes import DiscreteSplit, Leaf, Split, ThresholdSplit, Tree

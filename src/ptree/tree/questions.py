@@ -32,7 +32,7 @@ class ThresholdTest:
 
 @frozen
 class DiscreteTest:
-    """Each branch takes a group of values. A value in no group goes the way of a missing one (rule 9.2)."""
+    """Each branch takes a group of values. A value in no group is treated as a missing one (rule 9.2)."""
 
     feature: str
     values: Groups

@@ -1,4 +1,4 @@
-"""Ways through a tree. None of them uses the call stack, so depth is no limit."""
+"""Functions that traverse a tree. None of them uses the call stack, so depth is no limit."""
 
 from collections import deque
 from collections.abc import Callable, Iterator
@@ -11,7 +11,7 @@ from ptree.tree.schema import L
 R = TypeVar("R")
 
 Path: TypeAlias = tuple[int, ...]
-"""The way from the root to a node: which child to take at each step."""
+"""Where a node is: which child to take at each step."""
 
 
 def fold(tree: Tree[L], combine: Callable[[Tree[L], tuple[R, ...]], R]) -> R:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby, islice
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 
@@ -17,16 +17,8 @@ from ptree.spec.partition import Node, branches, own_branches
 from ptree.spec.weights import sums_by, total
 from ptree.tree.questions import NO_BRANCH, Test
 
-
-class Verdict(NamedTuple):
-    """The fields of a `Candidate` that say how it fared, in the same order."""
-
-    score: float
-    taken: bool
-    may_win: bool
-    obstacle: Stop | None
-    with_missing: bool
-
+Verdict: TypeAlias = tuple[float, bool, bool, Stop | None, bool]
+"""The last fields of a `Candidate`, which say how it fared: `score`, `taken`, `may_win`, `obstacle`, `with_missing`."""
 
 _Parts: TypeAlias = tuple[tuple[Branch, ...], float, float]
 """How one candidate divides the known rows: its branches, the impurity of those rows together, and the remainder."""
@@ -79,7 +71,7 @@ def _class_parts(node: Node[object], tests: list[Test], counts: Floats, impurity
 
 def _numeric_parts(node: Node[object], tests: list[Test], verdicts: list[Verdict]) -> Iterator[_Parts]:
     """A table of sums does not give a branch's impurity, so these figures come from the rows themselves."""
-    routes = (branches if each.with_missing else own_branches for each in verdicts)
+    routes = (branches if with_missing else own_branches for *_, with_missing in verdicts)
     taken = (route(node, test) for route, test in zip(routes, tests, strict=True))
     while some := list(islice(taken, max(1, MOST_CELLS // len(node.rows)))):
         yield from _parts_by_branch(node, np.array(some))

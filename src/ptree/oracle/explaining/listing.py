@@ -95,11 +95,11 @@ def listed(listing: Listing, everything: bool) -> tuple[list[Candidate], list[tu
                 verdicts += _verdicts(judged, batch)
             else:
                 obstacle = BARRED if batch.barred else None
-                verdicts += [Verdict(score * unit, False, False, obstacle, False) for score in batch.score.tolist()]
+                verdicts += [(score * unit, False, False, obstacle, False) for score in batch.score.tolist()]
         shown += own
         if more := listing.counts[feature] - (len(verdicts) - before):
             omitted.append((feature, more))
-    if judged.theirs and not any(each.taken for each in verdicts):  # a candidate that the learner does not list
+    if judged.theirs and not any(taken for _, taken, _, _, _ in verdicts):  # a candidate that the learner does not list
         shown.append(judged.theirs)
         verdicts += _verdicts(judged, judged.theirs)
     return list(with_figures(judged.node, shown, verdicts, judged.contract.wording.impurity, unit)), omitted
@@ -132,4 +132,4 @@ def _verdicts(judged: Ruling, batch: Candidates) -> Iterator[Verdict]:
     for stop, applies in reversed(list(judged.obstacles(batch).items())):  # the first that applies is shown
         for i in np.broadcast_to(applies, len(scores)).nonzero()[0].tolist():
             obstacles[i] = stop
-    return map(Verdict, scores, taken, may_win, obstacles, repeat(with_missing))
+    return zip(scores, taken, may_win, obstacles, repeat(with_missing), strict=False)
