@@ -91,7 +91,7 @@ def test_a_bad_numeric_target_is_named(function, targets, criterion, message):
     [
         (CLASSES, {"criterion": "poisson"}, "'poisson' needs a numeric target, but the data has classes"),
         (CLASSES, {"costs": {("a", "z"): 2}}, "costs names 'z', which is not among the classes"),
-        (CLASSES, {"costs": {("a", "a"): 2}}, "predicting 'a' rightly"),
+        (CLASSES, {"costs": {("a", "a"): 2}}, "predicting 'a' correctly"),
         (CLASSES, {"costs": {("a", "b"): -1}}, "finite cost, 0 or more"),
         (CLASSES, {"costs": {"ab": 1}}, "costs must map \\(actual, predicted\\)"),
         (CLASSES, {"costs": 5}, "costs must map \\(actual, predicted\\)"),

@@ -24,7 +24,7 @@ class Shortlist(NamedTuple):
     winner: Test | None
     """The test that `build` would take."""
     features: frozenset[str] | None
-    """That test's feature, and the one with the most gain. `None` under gain ratio, where every feature affects the choice."""
+    """That test's feature, and the feature with the most gain. `None` under gain ratio, where all features count."""
     gain: float
     """The highest gain of any candidate."""
 

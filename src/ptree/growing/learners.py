@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
-from typing import Literal, NamedTuple, Protocol, TypeAlias, TypeVar, cast, get_args
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol, TypeAlias, TypeVar, cast, get_args
 
 from attrs import evolve, field, frozen
 
@@ -47,9 +47,13 @@ class MakeLeaf(Protocol):
     def __call__(self, node: Node[L], /) -> Leaf[L]: ...
 
 
-def _as_leaf_step(step: MakeLeaf | Callable[[Node[float]], Leaf[object]]) -> MakeLeaf:
-    """Lets a type checker accept a `leaf` step that is written for numeric targets only."""
-    return cast(MakeLeaf, step)
+if TYPE_CHECKING:
+
+    def _as_leaf_step(step: MakeLeaf | Callable[[Node[float]], Leaf[object]]) -> MakeLeaf:
+        """Lets a type checker accept a `leaf` step that is written for numeric targets only."""
+        return cast(MakeLeaf, step)
+else:
+    _as_leaf_step = None  # at run time there is nothing to convert
 
 
 class Prepare(Protocol):
