@@ -99,7 +99,9 @@ class _Rows:
             return np.isnan(column.cells) & bool(holds(""))
         if (found := column.where(holds)).any():
             found &= ~column.where(self.known.get(column.name, ()).__contains__)
-        return found | ((column.codes == NO_CODE) & bool(holds("") and not column.ordered))
+        if holds("") and not column.ordered:
+            found |= column.codes == NO_CODE
+        return found
 
     def numbers(self) -> Iterator[Floats]:
         """The columns that can be read as numbers."""
