@@ -174,6 +174,7 @@ def test_class_weights_move_the_labels_and_keep_the_true_counts(class_weight):
     assert ptree.predict_one(tree, [0.9]) == "bad"
     assert ptree.predict_proba_one(tree, [0.9])[0] == pytest.approx(0.12, abs=0.03)
     assert "weight " not in ptree.to_text(tree) + ptree.to_svg(tree)
+    assert f">{ptree.predict_proba_one(tree, [0.9])[0]:.1%} bad<" in ptree.to_svg(tree)
     assert "weight" in ptree.to_text(weighted)
     assert ptree.predict(ptree.from_json(ptree.to_json(tree)), data) == ptree.predict(tree, data)
 

@@ -120,7 +120,9 @@ class Captions:
             kind: Literal["empty", "leaf"] = "empty" if node.counts and not node.weight else "leaf"
             box = evolve(box, kind=kind, title=self.labels[node.label], colour=self.palette.colour(node.label))
             if node.schema.costs and node.weight:
-                notes.append(f"cost {show_weight(cost(node))}")
+                # Under costs the label can be a rare class, whose share of the bar is too narrow to hold its figure.
+                rate = node.probabilities[node.schema.classes.index(node.label)]
+                notes += [f"{percent(rate)} {box.title}", f"cost {show_weight(cost(node))}"]
             if 0 < place.share < 1:
                 notes.append(f"{percent(place.share)} of the row")
         else:
