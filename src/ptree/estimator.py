@@ -11,6 +11,7 @@ from attrs import evolve, fields_dict
 from numpy.typing import NDArray
 
 import ptree
+from ptree.analysis.fit_checks import checked
 from ptree.analysis.folds import groups_of, hold_out
 from ptree.arrays import Floats, Indices
 from ptree.data.columns import UnusableType
@@ -19,7 +20,7 @@ from ptree.data.labels import Series
 from ptree.data.table import Rows, Table, check_indexes, is_frame, named_columns, read_codes, table
 from ptree.data.values import is_amount, plain
 from ptree.errors import PtreeError
-from ptree.fitting import ClassWeight
+from ptree.fitting import ClassWeight, Settings, fit_checked
 from ptree.growing import Algorithm
 from ptree.peers.inputs import is_whole
 from ptree.pruning.cost_complexity import Cost
@@ -263,7 +264,7 @@ class TreeClassifier(_Classifier, _Estimator[object]):
         factors = self._class_weight(data)
         criterion: Criterion = "gini"
         if self.algorithm == "fit":
-            tree = ptree.fit(data, class_weight=factors, **self._settings_for_fit(data))
+            tree = fit_checked(checked(data), Settings(class_weight=factors, **self._settings_for_fit(data)))
         else:
             tree, criterion = self._build(data if factors is None else ptree.reweigh(data, factors))
         self.feature_importances_ = np.array(list(ptree.importances(tree, criterion).values()))

@@ -9,7 +9,7 @@ import numpy as np
 from attrs import evolve
 
 from ptree.analysis.cross_validation import part_of
-from ptree.analysis.fit_checks import checked
+from ptree.analysis.fit_checks import check_not_measurements, checked
 from ptree.analysis.folds import groups_of
 from ptree.analysis.tree_size import best_pruning, first_least
 from ptree.data import Dataset, reweigh
@@ -53,8 +53,9 @@ def fit(
     >>> tree.schema.left_out, ptree.predict_one(tree, {"age": 9})
     (('name',), 'half')
     """
-    settings = Settings(max_leaves, max_depth, min_branch_rows, class_weight, costs)
-    return fit_checked(checked(data), settings, progress)
+    data = checked(data)
+    check_not_measurements(data)  # the command line and the estimators are told what kind of target they have
+    return fit_checked(data, Settings(max_leaves, max_depth, min_branch_rows, class_weight, costs), progress)
 
 
 class Settings(NamedTuple, Generic[L]):
@@ -69,6 +70,8 @@ class Settings(NamedTuple, Generic[L]):
 
 def fit_checked(data: Dataset[L], settings: Settings[L], progress: Progress = None) -> Tree[L]:
     """`fit`, for a table that `checked` has returned, or for some of its rows."""
+    if settings.class_weight is not None and data.schema.regression:
+        raise PtreeError("class_weight needs classes, but the target is a number")
     data = _noting_complete_features(_in_own_order(data))
     weighted = data if settings.class_weight is None else _in_own_order(reweigh(data, settings.class_weight))
     options, groups = _options(data, settings), groups_of(weighted)

@@ -124,6 +124,14 @@ def test_a_target_with_a_class_for_nearly_every_row_is_refused():
         ptree.fit(ptree.dataset([[x] for x in range(200)], [f"class {x}" for x in range(200)]))
 
 
+def test_ages_are_not_fitted_as_classes():
+    ages = np.random.default_rng(0).integers(60, size=400)
+    with pytest.raises(ptree.PtreeError, match="60 classes look like numbers"):
+        ptree.fit(ptree.dataset(ages[:, None], ages))
+    assert ptree.fit(ptree.dataset(ages[:, None], ages, regression=True), max_depth=1).children
+    assert ptree.fit(ptree.dataset(ages[:, None], ages.astype(str)), max_depth=1).children
+
+
 def test_extra_columns_stay_with_their_rows_in_every_fold():
     frame = noise(60).assign(copy_of_a=lambda frame: frame.a)
     data, cart, matches = ptree.dataset(frame, "y", extra=["copy_of_a"]), ptree.learner(ptree.CART), []

@@ -3,8 +3,10 @@
 import numpy as np
 
 from ptree.analysis.folds import equal_rows
+from ptree.data.columns import Coded
 from ptree.data.dataset import Dataset, require_dataset
 from ptree.data.ids import emptied, has_id_name, ids
+from ptree.data.targets import holds_measurements
 from ptree.errors import PtreeError
 from ptree.tree.schema import L
 
@@ -13,6 +15,9 @@ MANY_IDS = 20
 
 LEAST_REPEATED = 0.2
 """If a smaller share of the rows have a repeated id, the column only tells rows apart, and it is left out."""
+
+MANY_NUMBERS = 30
+"""Fewer whole numbers than this are taken as the class codes that the caller made of them."""
 
 MANY_CLASSES = 50
 LEAST_ROWS_PER_CLASS = 4
@@ -43,6 +48,17 @@ def _check_classes(data: Dataset[object]) -> None:
         raise PtreeError(
             f"the target has {classes:,} classes in {len(data):,} rows, too many to learn; choose another --target, "
             "or predict it as a number with --regression (regression=True in Python)"
+        )
+
+
+def check_not_measurements(data: Dataset[object]) -> None:
+    """`dataset` takes whole numbers that count from 0 or 1 as classes, but a hundred of them are more likely ages."""
+    known = data.targets[data.weights > 0]
+    are_numbers = len(data.classes) >= MANY_NUMBERS and all(type(label) in (int, float) for label in data.classes)
+    if are_numbers and holds_measurements(Coded("y", data.classes, known), guessing=True):
+        raise PtreeError(
+            f"the target's {len(data.classes):,} classes look like numbers; give dataset or read_csv regression=True, "
+            "or make the labels text if they are class codes"
         )
 
 
