@@ -90,10 +90,10 @@ def test_copies_of_noise_score_as_noise(copied):
     assert ptree.cross_validate(data, ptree.CART, seed=0).accuracy < 0.65
 
 
-@pytest.mark.parametrize(("kinds", "as_feature"), [(5, float), (40, "town {}".format)])
+@pytest.mark.parametrize(("kinds", "as_feature"), [(5, np.sqrt), (40, int), (40, "town {}".format)])
 def test_customers_who_are_alike_are_not_copies(kinds, as_feature):
     kind = np.arange(400) % kinds
-    assert fitted(ptree.dataset([[as_feature(each)] for each in kind], kind % 2))[1] == 1
+    assert fitted(ptree.dataset([[as_feature(each)] for each in kind], kind // 2 % 2))[1] == 1
 
 
 def test_equal_rows_whose_labels_differ_are_not_copies():

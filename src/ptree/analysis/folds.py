@@ -14,7 +14,7 @@ from ptree.data.columns import NO_CODE, coded
 from ptree.data.dataset import Dataset, require_dataset
 from ptree.data.ids import emptied, ids
 from ptree.errors import PtreeError
-from ptree.tree.schema import Discrete, L
+from ptree.tree.schema import Discrete, Feature, L
 
 Folds: TypeAlias = int | Iterable[Hashable]
 """The number of folds, or the name of each row's fold."""
@@ -23,7 +23,7 @@ MANY_DIFFERENT_ROWS = 30
 """A table with fewer different rows repeats them because there are few kinds of case, not because it was copied."""
 
 ROWS_PER_COMBINATION = 4
-"""The same holds for a table of categories that has this many rows for each possible combination of values."""
+"""The same holds for a table that has this many rows for each possible combination of values."""
 
 MOST_DISAGREEMENT = 0.1
 """Equal rows are separate cases if they differ in their target more often than this."""
@@ -81,7 +81,8 @@ def equal_rows(cells: Floats) -> Indices:
 def _are_copies(data: Dataset[object], kinds: Indices) -> bool:
     """Are the rows with equal features copies of one case, as opposed to separate cases that happen to be alike?"""
     sizes = np.bincount(kinds)
-    if len(sizes) < MANY_DIFFERENT_ROWS or len(data) >= ROWS_PER_COMBINATION * _combinations(data):
+    combinations = prod(map(_possible_values, data.schema.features, data.cells), start=1.0)
+    if len(sizes) < MANY_DIFFERENT_ROWS or len(data) >= ROWS_PER_COMBINATION * combinations:
         return False
     targets = data.numbers if data.schema.regression else data.targets
     _, first_rows = np.unique(kinds, return_index=True)
@@ -89,10 +90,14 @@ def _are_copies(data: Dataset[object], kinds: Indices) -> bool:
     return bool(len(disagreeing) <= MOST_DISAGREEMENT * np.count_nonzero(sizes > 1))
 
 
-def _combinations(data: Dataset[object]) -> float:
-    """How many different rows the features allow."""
-    features = data.schema.features
-    return prod(max(1.0, float(len(each.values))) if isinstance(each, Discrete) else inf for each in features)
+def _possible_values(feature: Feature, cells: Floats) -> float:
+    """How many values a feature could have. Whole numbers could have any between their least and their greatest."""
+    if isinstance(feature, Discrete):
+        return max(1.0, len(feature.values))
+    known = cells[~np.isnan(cells)]
+    if (known % 1).any():
+        return inf
+    return float(known.max()) - float(known.min()) + 1 if len(known) else 1.0
 
 
 def _check_number_of_folds(data: Dataset[object], folds: int, seed: int | None) -> None:
