@@ -172,3 +172,16 @@ def test_sql_needs_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "sqlglot", None)
     with pytest.raises(PtreeError, match="the `sql` extra"):
         to_sql(stump(1.0), "a table that no other test names")
+
+
+@pytest.mark.parametrize(
+    ("values", "texts"),
+    [((7, 35), ["7", "35"]), ((7, 35), ["7.0", "35.0"]), ((0.5, 2.0), ["0.5", "2"]), ((False, True), ["0", "1"])],
+)
+def test_categories_that_sqlite_stores_as_text(databases, values, texts):
+    """pandas writes every categorical column to SQLite as text, and so does an import of a CSV file."""
+    rows = [[values[0]], [values[1]], [values[1]]]
+    tree = ptree.build(ptree.dataset(rows, list("abb"), names=["x"], discrete=["x"]))
+    database = databases("sqlite")
+    database.fill({"x": "TEXT"}, [[text] for text in [*texts, "", "other"]])
+    assert database.answers(tree) == ["a", "b", "b", "b"]

@@ -33,6 +33,8 @@ class Dialect:
     infinity: str
     as_number: str
     """Each `as_` field is an expression with `{0}` for a column. This one gives a float64, or NULL for NaN."""
+    as_integer: str
+    """For categories that are integers or booleans."""
     as_date: str
     as_time: str
     character: str
@@ -134,6 +136,7 @@ POSTGRES = Dialect(
     number=_postgres_number,
     infinity="'Infinity'::float8",
     as_number="NULLIF(CAST({0} AS float8), 'NaN')",
+    as_integer="{0}",
     as_date="CAST(EXTRACT(EPOCH FROM {0}) AS float8)",
     as_time="CAST(EXTRACT(EPOCH FROM {0}) AS float8)",
     character="chr",
@@ -157,6 +160,7 @@ SQLITE = Dialect(
     infinity="1e999",
     # SQLite stores NaN as NULL. Any of its columns can hold text, such as '' or 'NaN', which a cast would read as 0.
     as_number="CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS REAL) END",
+    as_integer="CASE WHEN CAST({0} AS NUMERIC) = {0} THEN CAST({0} AS NUMERIC) END",
     as_date=_sqlite_seconds(2440587.5),
     as_time=_sqlite_seconds(2451544.5),  # a time of day falls on the first day of 2000
     character="char",
@@ -178,6 +182,7 @@ DUCKDB = Dialect(
     number=_duckdb_number,
     infinity="'Infinity'::DOUBLE",
     as_number="NULLIF(CAST({0} AS DOUBLE), 'NaN'::DOUBLE)",
+    as_integer="{0}",
     as_date="epoch_us({0}) / 1e6",
     as_time="epoch_us({0}) / 1e6",
     character="chr",

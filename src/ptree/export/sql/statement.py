@@ -84,10 +84,17 @@ def _read_features(features: Sequence[Feature], schema: Schema[object], query: Q
     """Fill the first step, which turns numbers and dates into float64, and every missing or unseen value into NULL."""
     dialect, columns = query.dialect, dict[str, str]()
     syntax = SqlSyntax(dialect, columns, frozenset(each.name for each in features if column_type(each) == "text"))
-    casts = {"number": dialect.as_number, "date": dialect.as_date, "time": dialect.as_time, "text": "CAST({0} AS TEXT)"}
+    casts: dict[ColumnType, str] = {
+        "number": dialect.as_number,
+        "date": dialect.as_date,
+        "time": dialect.as_time,
+        "boolean": dialect.as_integer,
+        "integer": dialect.as_integer,
+        "text": "CAST({0} AS TEXT)",
+    }
     for feature in features:
         # SQLite takes an unknown name in quotes for text, unless the name of its table comes first.
-        value = casts.get(column_type(feature), "{0}").format(f"source.{dialect.quoted(feature.name)}")
+        value = casts[column_type(feature)].format(f"source.{dialect.quoted(feature.name)}")
         if truths := spelt_truths(feature):  # as text, a boolean is 'true' or, in SQLite, '1'
             spellings = {text: (text, str(truth).lower(), str(int(truth))) for truth, text in truths.items()}
             cases = [
