@@ -194,3 +194,17 @@ def test_a_librarys_model_gives_the_librarys_own_answers(export, name):
     else:
         assert predict(False) == fitted.predict(rows).tolist()
         np.testing.assert_allclose(predict(True), fitted.predict_proba(rows), atol=1e-6)
+
+
+@pytest.mark.parametrize("names", [["unit_price", "n"], None], ids=["as LightGBM writes them", "unnamed"])
+def test_the_tables_own_names_for_its_columns(database, names):
+    tree = ptree.build(ptree.dataset([[1, 1], [2, 1], [2, 2]], list("abc"), names=names))
+    columns, rows, module = ["unit price", "n"], [[2, 2], [1, 1], [2, 1]], {}
+    database.fill(dict.fromkeys(columns, "INTEGER"), rows)
+    query = ptree.to_sql(tree, "cases", database.dialect, ["position"], columns=columns)
+    assert sorted(database.run(query)) == [(0, "c"), (1, "a"), (2, "b")]
+    assert '--   "unit price": a finite number' in query
+    exec(ptree.to_python(tree, columns=columns), module)
+    assert [module["predict"](dict(zip(columns, row, strict=True))) for row in rows] == ["c", "a", "b"]
+    with pytest.raises(ptree.PtreeError, match="column"):
+        ptree.to_python(tree, columns=["n"])

@@ -76,7 +76,9 @@ class Table:
         by_name = {each.name: each for each in self.columns}
         if tuple(names) == self.names:
             return self
-        return evolve(self, columns=tuple(by_name[_found(name, by_name)] for name in names), matrix=None).renamed(names)
+        return evolve(self, columns=tuple(by_name[column_named(name, by_name)] for name in names), matrix=None).renamed(
+            names
+        )
 
 
 @frozen
@@ -96,7 +98,7 @@ class NamedColumns:
             self.positions[name] = None if name in self.positions else position
 
     def __getitem__(self, name: str) -> object:
-        if (position := self.positions[_found(name, self.positions)]) is None:
+        if (position := self.positions[column_named(name, self.positions)]) is None:
             raise PtreeError(f"two columns are named {name!r}")
         return self.at(position)
 
@@ -108,7 +110,7 @@ class NamedColumns:
         return names[1:] if unnamed and are_row_names(read_column("", self[names[0]])) else names
 
 
-def _found(name: str, names: Collection[str]) -> str:
+def column_named(name: str, names: Collection[str]) -> str:
     """The column of this name. LightGBM saves a name with underscores in place of its spaces."""
     alike = [name] if name in names else [each for each in names if each.replace(" ", "_") == name]
     if len(alike) != 1:

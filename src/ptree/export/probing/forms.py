@@ -16,11 +16,12 @@ from ptree.data.dataset import Dataset
 from ptree.data.table import NamedColumns, Rows, is_frame, named_columns, table
 from ptree.data.values import is_missing, is_number
 from ptree.errors import PtreeError
+from ptree.export.columns import column_names, is_matched_by_position
 from ptree.export.probing.boundaries import unseen_value
 from ptree.export.probing.grids import FLOAT32_MAX
 from ptree.tree.ensemble import Precision
 from ptree.tree.notation import DAY, TIME_OF_DAY
-from ptree.tree.schema import Discrete, Feature, Schema, unknown
+from ptree.tree.schema import Discrete, Feature, Schema
 
 ROWS_TO_LOOK_AT = 1000
 """The type of a column of Python values is taken from so many rows."""
@@ -52,7 +53,8 @@ class Form:
     @cached_property
     def cells(self) -> Floats:
         """The caller's own rows as features x rows, rounded to their declared types."""
-        rows = table(self.X).renamed(self.schema.names) if self._is_matched_by_position else self.X
+        by_position = self._named and is_matched_by_position(self.schema, self._named.names)
+        rows = table(self.X).renamed(self.schema.names) if by_position else self.X
         return as_declared(cells_for(rows, self.schema), self.schema, self.dtypes)
 
     @cached_property
@@ -89,22 +91,10 @@ class Form:
 
     @cached_property
     def _names(self) -> tuple[str, ...]:
-        """What `X` calls each feature. LightGBM's names have `_` for each space."""
-        names = self.schema.names
-        if not self._named or self._is_matched_by_position:
-            return tuple(self._named.names) if self._named else names
-        given = {name.replace(" ", "_"): name for name in self._named.names} | {
-            name: name for name in self._named.names
-        }
-        for name in set(names) - set(given) - set(self.schema.left_out):
-            raise unknown("column", name, tuple(self._named.names))
-        return tuple(given.get(name, name) for name in names)
-
-    @cached_property
-    def _is_matched_by_position(self) -> bool:
-        """Whether `X` has names, but the model was fitted without any."""
-        given, names = self._named.names if self._named else (), self.schema.names
-        return bool(given) and names == tuple(f"x{j}" for j in range(len(given))) and not set(names) & set(given)
+        """What `X` calls each feature."""
+        used = [each for each in self.schema.features if each.name not in self.schema.left_out]
+        given = column_names(self.schema, used, self._named.names if self._named else None)
+        return tuple(given.get(name, name) for name in self.schema.names)
 
     @cached_property
     def _columns(self) -> list[Any]:

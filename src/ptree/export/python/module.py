@@ -1,7 +1,18 @@
 """The exported module: its header, `predict` and `predict_proba`, the reading of a row, and the trees."""
 
+from collections.abc import Iterable, Mapping
+
 from ptree.export.choices import can_divide
-from ptree.export.columns import ColumnType, column_type, header, missing_markers, spelt_truths, stored, tested_features
+from ptree.export.columns import (
+    ColumnType,
+    column_names,
+    column_type,
+    header,
+    missing_markers,
+    spelt_truths,
+    stored,
+    tested_features,
+)
 from ptree.export.python import helpers
 from ptree.export.python.trees import as_set, tables, tree_function
 from ptree.tree.ensemble import Ensemble, Model, require_model, trees_of
@@ -21,10 +32,11 @@ TYPE_NAMES: dict[ColumnType, str] = {
 MISSING_VALUES = "None and NaN are missing values, and so is a category that is not among those of its column."
 
 
-def to_python(model: Model[object]) -> str:
+def to_python(model: Model[object], *, columns: Iterable[str] | None = None) -> str:
     """The source of a module with `predict(row)` and, for classes, `predict_proba(row)`. A row is a mapping.
 
     The module imports only the standard library, and sends every row to the same leaves as `ptree.predict`.
+    `columns` lists a row's names. It is needed if LightGBM changed those names, or if the model was fitted on an array.
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([[1], [2], [3]], ["low", "high", "high"], names=["size"]))
@@ -35,14 +47,15 @@ def to_python(model: Model[object]) -> str:
     """
     require_model(model)
     schema, features = model.schema, tested_features(model)
+    sources = column_names(schema, features, columns)
     has_dates = any(column_type(feature) in ("date", "time") for feature in features)
     parts = [
-        "\n".join(f"# {line}" for line in [*header(model, features, TYPE_NAMES), MISSING_VALUES])
+        "\n".join(f"# {line}" for line in [*header(model, sources, TYPE_NAMES), MISSING_VALUES])
         + ("\n\nimport datetime\nimport math" if has_dates else "\n\nimport math")
         + ("" if schema.regression else f"\n\nCLASSES = {tuple(map(stored, schema.classes))!r}"),
         *(_of_ensemble(model) if isinstance(model, Ensemble) else _of_tree(model)),
         *_trees(model),
-        *_reading(features, schema),
+        *_reading(features, sources, schema),
     ]
     return "\n\n\n".join(part.strip("\n") for part in parts) + "\n"
 
@@ -102,11 +115,11 @@ def _trees(model: Model[object]) -> list[str]:
     return parts
 
 
-def _reading(features: list[Feature], schema: Schema[object]) -> list[str]:
+def _reading(features: list[Feature], sources: Mapping[str, str], schema: Schema[object]) -> list[str]:
     """The function that turns a caller's row into the one that the conditions test, and what it calls."""
     cells, known, needed = [], [], list[str]()
     for feature in features:
-        cell = f"row[{feature.name!r}]"
+        cell = f"row[{sources[feature.name]!r}]"
         if isinstance(feature, Discrete):
             cell = f"{truths!r}.get({cell}, {cell})" if (truths := spelt_truths(feature)) else cell
             reading, uses = f"_category({cell}, _VALUES[{feature.name!r}])", [helpers.CATEGORY]

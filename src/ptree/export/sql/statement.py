@@ -1,10 +1,20 @@
 """The exported statement: its header, the step that reads the table, and the columns of the result."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
-from ptree.data.values import in_order, shown
+from ptree.data.values import shown
 from ptree.errors import PtreeError
-from ptree.export.columns import ColumnType, column_type, header, missing_markers, spelt_truths, stored, tested_features
+from ptree.export.columns import (
+    ColumnType,
+    column_names,
+    column_type,
+    header,
+    missing_markers,
+    names_in,
+    spelt_truths,
+    stored,
+    tested_features,
+)
 from ptree.export.sql.answers import Answers
 from ptree.export.sql.dialects import DIALECTS, Dialect, DialectName
 from ptree.export.sql.query import Query, indented
@@ -36,11 +46,14 @@ def to_sql(
     dialect: DialectName = "postgres",
     keep: Sequence[str] = (),
     probabilities: bool = False,
+    *,
+    columns: Iterable[str] | None = None,
 ) -> str:
     """A `SELECT` of the `keep` columns of `table` and `prediction` or, with `probabilities`, a column for each class.
 
     The query sends every row to the same leaves as `ptree.predict`. `dialect` is `"postgres"`, `"sqlite"` or
-    `"duckdb"`. `table` may be `"schema.table"`; give a name that holds a dot as a tuple of its parts.
+    `"duckdb"`. `table` may be `"schema.table"`; give a name that holds a dot as a tuple of its parts. `columns` lists
+    the table's column names. It is needed if LightGBM changed those names, or if the model was fitted on an array.
 
     >>> import ptree, sqlite3
     >>> tree = ptree.build(ptree.dataset([[1], [2], [3]], ["low", "high", "high"], names=["size"]))
@@ -53,17 +66,18 @@ def to_sql(
     (require_classes if probabilities else require_model)(model)
     if not isinstance(dialect, str) or dialect not in DIALECTS:
         raise unknown("dialect", dialect, tuple(DIALECTS))
-    database, features, kept = DIALECTS[dialect], tested_features(model), _names("keep", keep)
-    parts = table.split(".") if isinstance(table, str) else _names("table", table)
+    database, features, kept = DIALECTS[dialect], tested_features(model), names_in("keep", keep)
+    parts = table.split(".") if isinstance(table, str) else names_in("table", table)
     if not parts or not all(parts):
         raise PtreeError(f"table must be a name, such as 'customers' or 'sales.customers', not {table!r}")
     results = [_as_text(stored(label)) for label in model.schema.classes] if probabilities else ["prediction"]
-    _check_distinct(database, [feature.name for feature in features], "the model's columns")
+    sources = column_names(model.schema, features, columns)
+    _check_distinct(database, list(sources.values()), "the model's columns")
     _check_distinct(database, [*kept, *results], "the result's columns")
     _check_mixed(model.schema, features)
 
     query = Query(database, taken=set(map(database.name_as_read, parts)))
-    syntax = _read_features(features, model.schema, query)
+    syntax = _read_features(features, sources, model.schema, query)
     outputs = []
     for number, name in enumerate(kept, 1):
         column = query.new_name(f"kept_{number}")
@@ -76,11 +90,13 @@ def to_sql(
         terms = [query.column(term) for term in terms]
     outputs += [f"{indented(term.text)} AS {database.quoted(name)}" for term, name in zip(terms, results, strict=True)]
 
-    comments = "".join(f"-- {line}\n" for line in [*header(model, features, TYPE_NAMES), MISSING_VALUES])
+    comments = "".join(f"-- {line}\n" for line in [*header(model, sources, TYPE_NAMES), MISSING_VALUES])
     return comments + query.text(".".join(map(database.quoted, parts)), outputs, is_large) + "\n"
 
 
-def _read_features(features: Sequence[Feature], schema: Schema[object], query: Query) -> SqlSyntax:
+def _read_features(
+    features: Sequence[Feature], sources: Mapping[str, str], schema: Schema[object], query: Query
+) -> SqlSyntax:
     """Fill the first step, which turns numbers and dates into float64, and every missing or unseen value into NULL."""
     dialect, columns = query.dialect, dict[str, str]()
     syntax = SqlSyntax(dialect, columns, frozenset(each.name for each in features if column_type(each) == "text"))
@@ -94,7 +110,7 @@ def _read_features(features: Sequence[Feature], schema: Schema[object], query: Q
     }
     for feature in features:
         # SQLite takes an unknown name in quotes for text, unless the name of its table comes first.
-        value = casts[column_type(feature)].format(f"source.{dialect.quoted(feature.name)}")
+        value = casts[column_type(feature)].format(f"source.{dialect.quoted(sources[feature.name])}")
         if truths := spelt_truths(feature):  # as text, a boolean is 'true' or, in SQLite, '1'
             spellings = {text: (text, str(truth).lower(), str(int(truth))) for truth, text in truths.items()}
             cases = [
@@ -112,13 +128,6 @@ def _read_features(features: Sequence[Feature], schema: Schema[object], query: Q
         columns[feature.name] = dialect.quoted(query.new_name(name))
         query.steps[0][columns[feature.name]] = value
     return syntax
-
-
-def _names(argument: str, names: Iterable[str]) -> list[str]:
-    listed = in_order(argument, names)
-    if not all(isinstance(name, str) for name in listed):
-        raise PtreeError(f"{argument} must hold names, not {listed!r}")
-    return listed
 
 
 def _as_text(label: Value) -> str:
