@@ -26,9 +26,9 @@ PRIOR_CASES = 20
 """A small leaf's class shares are too extreme. Scored as they are, they would make useful splits look harmful. So each
 leaf is scored as if it also held this many cases with the whole table's class shares."""
 
-SIZE_PENALTY = 0.002
-"""The loss is raised by this share times the square root of the number of leaves: 1% for 25 leaves, and 4% for 400.
-On a large table, hundreds of leaves can each help a little."""
+LEAF_PENALTY, LARGEST_PENALTY = 0.0005, 0.15
+"""Each leaf raises a tree's loss by the first share, since on a large table hundreds of leaves can each help a little.
+The penalty stops at the second share, so that a tree can be large where that is far better."""
 
 MARGIN = 0.5
 """A smaller tree is preferred if it is within this many standard errors of the best tree."""
@@ -71,7 +71,7 @@ def best_pruning(data: Dataset[L], groups: Indices, options: Options, progress: 
 
     shares = data.weights / data.weights.sum()
     losses = np.bincount(changes.step, shares[changes.row] * changes.amount, len(path)).cumsum()
-    penalised = losses * (1 + SIZE_PENALTY * np.sqrt([each.leaves for each in path]))
+    penalised = losses * [1 + min(LEAF_PENALTY * each.leaves, LARGEST_PENALTY) for each in path]
     best = first_least(penalised)
     margins = np.append(np.full(len(path) - 1, MARGIN), LONE_LEAF_MARGIN)
     allowed = losses[best] + margins * _standard_errors(changes, best, len(path), shares, groups)
