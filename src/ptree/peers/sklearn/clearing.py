@@ -18,8 +18,11 @@ from ptree.peers.stored import StoredTree
 from ptree.spec.gain import proportions
 from ptree.spec.numeric import moments
 
-AMOUNTS_AT_ONCE = 2**14
+AMOUNTS_AT_ONCE = 2**15
 """Rows x classes to sweep together: few enough that all the arrays of a sweep stay in the processor's cache."""
+
+FEW_CUTS = 16
+"""With random thresholds, one poor cut shows that a feature can lose, and it is usually among this many."""
 
 CLOSE = 1e-10
 """Relative. It is well within what an audit allows for a node's figures (rule A4)."""
@@ -54,7 +57,9 @@ class Clearing(NamedTuple):
 
         cleared: Mask = agrees & ~is_split & (is_stopped | ~is_mixed | (nodes.impurity <= EPSILON))
         cleared |= agrees & is_split & ~is_mixed & ~is_stopped & self.data.schema.regression  # rounding splits those
-        return cleared | self._wins_some_draw(nodes, goes_on, score)
+        if self.growing.random_thresholds:
+            cleared |= self._wins_some_draw(nodes, goes_on, score, FEW_CUTS)
+        return cleared | self._wins_some_draw(nodes, goes_on & ~cleared, score)
 
     def _figures(self, routed: Routed) -> tuple[Nodes, Mask, Mask]:
         """The nodes' sums. Then, for each node: do the tree's own figures agree, and do its targets differ?"""
@@ -95,7 +100,8 @@ class Clearing(NamedTuple):
         tree, scores = self.tree, np.full(len(splits), -np.inf)
         for block in self._blocks(nodes, splits):
             here = splits[block]
-            cuts = cuts_of(self.growing, self.data, self.columns, nodes, here, tree.feature[here])
+            only_at = tree.threshold[here] if self.growing.random_thresholds else None
+            cuts = cuts_of(self.growing, self.data, self.columns, nodes, here, tree.feature[here], only_at)
             threshold = tree.threshold[here].take(cuts.pair)
             is_own = (cuts.below <= threshold) & ~(threshold >= cuts.above)
             (own,) = (is_own & (cuts.missing_left == tree.missing_left[here].take(cuts.pair))).nonzero()
@@ -106,11 +112,11 @@ class Clearing(NamedTuple):
             scores[block][cuts.pair[own]] = cuts.score[own]
         return scores
 
-    def _wins_some_draw(self, nodes: Nodes, wanted: Mask, score: Floats) -> Mask:
+    def _wins_some_draw(self, nodes: Nodes, wanted: Mask, score: Floats, at_most: int | None = None) -> Mask:
         """Is there a draw in which no feature is sure to beat the node's score?
 
         The draw needs enough such weak features, and one of them must vary. A split's own feature is the first. The
-        others are tried in turn, and only as many as the node still needs.
+        others are tried in turn, and only as many as the node still needs. `at_most` limits the cuts of each.
         """
         tree, features = self.tree, self.growing.features
         tried = (tree.left >= 0).astype(np.intp)
@@ -124,15 +130,15 @@ class Clearing(NamedTuple):
             more = np.minimum(needed + (tried - weak) // 2 + (varying == 0) * tried, features - tried)[asking]
             node, feature = asking.repeat(more), ranges((first + tried)[asking], more) % features
             for block in self._blocks(nodes, node):
-                sure, is_constant = self._sure_scores(nodes, node[block], feature[block])
+                sure, is_constant = self._sure_scores(nodes, node[block], feature[block], at_most)
                 is_weak = sure <= score[node[block]] + self.tolerance
                 np.add.at(weak, node[block], is_weak)
                 np.add.at(varying, node[block], is_weak & ~is_constant)
             tried[asking] += more
 
-    def _sure_scores(self, nodes: Nodes, node: Indices, feature: Indices) -> tuple[Floats, Mask]:
+    def _sure_scores(self, nodes: Nodes, node: Indices, feature: Indices, at_most: int | None) -> tuple[Floats, Mask]:
         """The score that each feature is sure to reach at its node if it is drawn, and whether it is constant there."""
-        cuts = cuts_of(self.growing, self.data, self.columns, nodes, node, feature)
+        cuts = cuts_of(self.growing, self.data, self.columns, nodes, node, feature, at_most=at_most)
         if not self.growing.random_thresholds:
             return _by_pair(np.maximum, cuts.pair, cuts.score, len(node), -np.inf), cuts.is_constant
         # A draw may be lost on a column with one value. If that explains a leaf, the audit proper makes a note of it.

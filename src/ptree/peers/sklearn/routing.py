@@ -49,9 +49,11 @@ def route(tree: StoredTree, data: Dataset[object]) -> Routed:
 
 def _leaves(tree: StoredTree, data: Dataset[object]) -> Indices:
     at, going = np.zeros(len(data), np.intp), np.arange(len(data))
+    children, column_start = np.column_stack([tree.right, tree.left]), tree.feature * len(data)
+    cells = data.cells.ravel()
     while len(going := going[tree.left.take(at.take(going)) >= 0]):
         node = at.take(going)
-        values = data.cells[tree.feature.take(node), going]
+        values = cells.take(column_start.take(node) + going)
         goes_left = (values <= tree.threshold.take(node)) | (np.isnan(values) & tree.missing_left.take(node))
-        at[going] = np.where(goes_left, tree.left.take(node), tree.right.take(node))
+        at[going] = children.take(2 * node + goes_left)
     return at

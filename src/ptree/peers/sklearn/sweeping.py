@@ -71,13 +71,24 @@ class Cuts(NamedTuple):
 
 
 def cuts_of(
-    growing: Growing, data: Dataset[object], columns: SortedColumns, nodes: Nodes, node: Indices, feature: Indices
+    growing: Growing,
+    data: Dataset[object],
+    columns: SortedColumns,
+    nodes: Nodes,
+    node: Indices,
+    feature: Indices,
+    only_at: Floats | None = None,
+    at_most: int | None = None,
 ) -> Cuts:
-    """Every cut that the splitter can make in each pair of a node and a feature."""
+    """Every cut that the splitter can make in each pair of a node and a feature.
+
+    Two arguments leave out cuts between known values. `only_at` has a threshold for each pair, and keeps the cut at
+    that threshold. `at_most` keeps that many cuts of each pair, evenly spread.
+    """
     sizes = nodes.size[node]
     bounds, pair_of_row = offsets(sizes), owners(sizes)
     starts, ends = bounds[:-1], bounds[1:]
-    rows, values = _sorted_by(columns, nodes.rows.take(ranges(nodes.start[node], sizes)), pair_of_row, feature)
+    rows, values = _sorted_by(columns, nodes.rows.take(ranges(nodes.start[node], sizes)), sizes, feature)
     missing_rows = np.add.reduceat(np.isnan(values), starts, dtype=np.intp)
     lowest, highest = values[starts], values[np.maximum(ends - missing_rows - 1, starts)]
     constant, has_one_value = is_constant(lowest, highest, missing_rows > 0), (missing_rows > 0) & (lowest == highest)
@@ -85,13 +96,18 @@ def cuts_of(
     # A cut is named by the place of the first row on its right.
     is_cut = values[:-1] < values[1:] if growing.random_thresholds else can_part(values[:-1], values[1:])
     is_cut[starts[1:] - 1] = False
+    if only_at is not None:
+        goes_left = values <= only_at.repeat(sizes)
+        is_cut &= goes_left[:-1] & ~goes_left[1:]
     between = is_cut.nonzero()[0] + 1
+    if at_most is not None:
+        between = between.take(_evenly_spread(between.searchsorted(bounds), at_most))
     may_ask = has_one_value if growing.random_thresholds else (missing_rows > 0) & ~constant
     doubled = between[missing_rows.take(pair_of_row.take(between)) > 0] if missing_rows.any() else between[:0]
     place = np.concatenate([between, (ends - missing_rows)[may_ask], doubled])
     pair, with_missing = pair_of_row.take(place), slice(len(place) - len(doubled), None)
 
-    sums = running(_amounts(data, nodes, node.repeat(sizes), rows))
+    sums = running(_amounts(data, nodes, node, rows))
     left, left_rows = sums.take(place, axis=1) - sums.take(starts.take(pair), axis=1), place - starts.take(pair)
     left[:, with_missing] += (sums[:, ends] - sums[:, ends - missing_rows]).take(pair[with_missing], axis=1)
     left_rows[with_missing] += missing_rows.take(pair[with_missing])
@@ -104,22 +120,36 @@ def cuts_of(
     return Cuts(pair, values.take(place - 1), values.take(place), missing_left, score, constant, has_one_value)
 
 
-def _sorted_by(columns: SortedColumns, rows: Indices, pair: Indices, feature: Indices) -> tuple[Indices, Floats]:
+def _evenly_spread(bounds: Indices, at_most: int) -> Indices:
+    """Some positions from each range between two bounds.
+
+    >>> _evenly_spread(np.array([0, 2, 11]), 3)
+    array([0, 1, 2, 5, 8])
+    """
+    sizes = np.diff(bounds)
+    kept = np.minimum(sizes, at_most)
+    owner = owners(kept)
+    return bounds.take(owner) + ranges(0 * kept, kept) * sizes.take(owner) // kept.take(owner)
+
+
+def _sorted_by(columns: SortedColumns, rows: Indices, sizes: Indices, feature: Indices) -> tuple[Indices, Floats]:
     """The rows of each pair in the order of its feature, and their values. One sort serves all the pairs."""
     height = columns.rows.shape[1]
-    column_start, pair_start = (feature * height).take(pair), pair * height
+    column_start, pair_start = (feature * height).repeat(sizes), (np.arange(len(sizes)) * height).repeat(sizes)
     places = np.sort(pair_start + columns.places.take(column_start + rows)) - pair_start + column_start
     return columns.rows.take(places), columns.values.take(places)
 
 
 def _amounts(data: Dataset[object], nodes: Nodes, node: Indices, rows: Indices) -> Indices:
     """For each row: its share of the node's weight under each class and then, for a number, its residual's term."""
-    shares = data.weights.take(rows) * (ONE / nodes.weight.take(node))
+    sizes = nodes.size[node]
+    shares = data.weights.take(rows) * (ONE / nodes.weight[node]).repeat(sizes)
     classes = len(data.classes) or 1 + (data.schema.criterion == "poisson")
     amounts = np.zeros((classes + data.schema.regression, len(rows)), np.int64)
-    amounts[data.targets.take(rows), np.arange(len(rows))] = shares
+    amounts.ravel()[data.targets.take(rows) * len(rows) + np.arange(len(rows))] = shares
     if data.schema.regression:
-        amounts[-1] = shares * (data.numbers.take(rows) - nodes.mean.take(node)) / nodes.unit.take(node)
+        residuals = data.numbers.take(rows) - nodes.mean[node].repeat(sizes)
+        amounts[-1] = shares * residuals / nodes.unit[node].repeat(sizes)
     return amounts
 
 
