@@ -69,7 +69,7 @@ def _targets(data: Dataset[object], schema: Schema[Value]) -> Floats:
 
     position_of = matcher(schema.classes)
     positions = {label: position_of(label) for label in found}
-    if are_positions and len(found) == len(schema.classes) and set(positions.values()) == {None}:
+    if are_positions and len(found) == len(schema.classes) and None in positions.values():
         positions = {label: position for position, label in enumerate(found)}  # the model was given their codes
     for label in (label for label, position in positions.items() if position is None):
         known = ", ".join(map(show, schema.classes[:8]))
