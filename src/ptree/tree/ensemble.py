@@ -74,6 +74,11 @@ Model: TypeAlias = Tree[L] | Ensemble[L]
 
 def require_model(model: object) -> None:
     """Refuse anything but a tree or an ensemble."""
+    if hasattr(model, "predict"):
+        raise PtreeError(
+            f"expected a tree or an ensemble, not a {type(model).__name__}; "
+            "pass ptree.peers.load(model) for another library's model, or model.tree_ for ptree's own estimator"
+        )
     if not isinstance(model, Ensemble):
         require_tree(model)
 

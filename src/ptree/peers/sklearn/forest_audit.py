@@ -22,6 +22,8 @@ CONSTRAINED = (
     "monotonic_cst changes the splits and the leaves, so only the rows of each node and the limits are checked"
 )
 
+ROW_ORDER = "the rows are in another order, which changes each tree's bootstrap sample"
+
 
 def audit_model(model: Any, data: Dataset[object], params: Mapping[str, object]) -> ModelAudit:
     """Audit each tree on its own sample of the rows."""
@@ -53,7 +55,7 @@ def audit_model(model: Any, data: Dataset[object], params: Mapping[str, object])
         checked=() if is_constrained else checked,
         chance=("the rows that each tree draws",) * (samples is not None) + what_is_chance(growing),
         undecided=(CONSTRAINED,) * is_constrained,
-        causes=training.causes,
+        causes=(ROW_ORDER,) * (samples is not None) + training.causes,
     )
 
 
