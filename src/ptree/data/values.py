@@ -119,7 +119,7 @@ def matcher(
     exact = {value: code for code, value in enumerate(values)}
     meanings: dict[Value | None, int | None] = {}
     for code, value in enumerate(values):
-        meaning = _meaning(value)
+        meaning = meaning_of(value)
         meanings[meaning] = None if meaning in meanings else code
     texts = {value: code for value, code in exact.items() if isinstance(value, str)}
     members = [(code, member) for code, member in enumerate(known) if isinstance(member, Enum)]
@@ -133,10 +133,10 @@ def matcher(
             return exact[value]
         if value in names:
             return names[value]
-        meaning = _meaning(value)
+        meaning = meaning_of(value)
         code = meanings.get(meaning)
         if code is not None:
-            is_truth = isinstance(meaning, bool) or isinstance(_meaning(values[code]), bool)
+            is_truth = isinstance(meaning, bool) or isinstance(meaning_of(values[code]), bool)
             if by_number or is_truth or not (isinstance(value, str) and isinstance(values[code], str)):
                 return code
         if not loosely or not isinstance(value, str):
@@ -153,7 +153,7 @@ def unquoted(text: str) -> str:
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else text
 
 
-def _meaning(value: Value | None) -> Value | None:
+def meaning_of(value: Value | None) -> Value | None:
     """The number or truth value that a text spells, if any."""
     if not isinstance(value, str):
         return value

@@ -1,12 +1,14 @@
 """A fitted scikit-learn, XGBoost or LightGBM model as a tree or an ensemble. Nothing here imports those libraries."""
 
 import warnings
+from collections.abc import Sequence
 from importlib import import_module
 from os import PathLike
 
 import numpy as np
 
 from ptree.arrays import Floats
+from ptree.data.values import in_order
 from ptree.errors import PtreeError
 from ptree.export.probing.boundaries import probe_cells
 from ptree.peers.converting import ensemble_of
@@ -26,11 +28,14 @@ LARGEST_INPUT = float(np.finfo(np.float32).max)
 """scikit-learn and XGBoost refuse a larger number."""
 
 
-def load(model: object) -> Tree[Value] | Ensemble[Value]:
+def load(model: object, *, category_columns: Sequence[str] | None = None) -> Tree[Value] | Ensemble[Value]:
     """A fitted model in ptree's terms: a `Tree` for one scikit-learn tree, and an `Ensemble` for a forest or a booster.
 
     The result sends every row to the model's own leaves, so a threshold can look a little off: it is the largest
     float64 that the model sends left. A model that ptree cannot reproduce is refused.
+
+    LightGBM does not save which columns of a frame had the type `category`. If `load` cannot tell, it asks you to name
+    them in `category_columns`.
 
     >>> import ptree
     >>> from sklearn.ensemble import GradientBoostingClassifier
@@ -41,7 +46,7 @@ def load(model: object) -> Tree[Value] | Ensemble[Value]:
     >>> ptree.predict(booster, [[2.4], [2.6]])
     ['low', 'high']
     """
-    ensemble = load_ensemble(model)
+    ensemble = verified(read(model, category_columns))
     return ensemble.trees[0] if hasattr(model, "tree_") else ensemble
 
 
@@ -61,11 +66,14 @@ def library_of(model: object) -> str:
     raise PtreeError(f"expected a fitted scikit-learn, XGBoost or LightGBM model, not a {type(model).__name__}")
 
 
-def read(model: object) -> StoredModel:
+def read(model: object, category_columns: Sequence[str] | None = None) -> StoredModel:
     """A model's arrays, from the reader of its library."""
     library = library_of(model)
+    if category_columns is not None and library != "lightgbm":
+        raise PtreeError("category_columns is only for LightGBM; this model knows its own categories")
+    more = () if category_columns is None else (in_order("category_columns", category_columns),)
     try:
-        stored: StoredModel = import_module(f"ptree.peers.{library}.loading").read(model)
+        stored: StoredModel = import_module(f"ptree.peers.{library}.loading").read(model, *more)
     except PtreeError:
         raise
     except (AttributeError, LookupError, TypeError, ValueError) as error:

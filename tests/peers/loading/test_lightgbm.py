@@ -85,6 +85,54 @@ def test_categories_that_are_codes():
     assert_same(model, np.array([[*range(-2, 600), np.nan]]).T)
 
 
+def with_another_categorical_feature(values):
+    """The category column is compared by its codes, and a column of integers is the categorical feature."""
+    rng = np.random.default_rng(0)
+    codes, grade = rng.integers(0, len(values), 300), rng.integers(0, 3, 300)
+    X = pd.DataFrame({"shoe size": pd.Categorical.from_codes(codes, values), "grade": grade})
+    y = codes + 5.0 * (grade == 1)
+    return lgbm("number").fit(X, y, categorical_feature=["grade"]), X, y
+
+
+@pytest.mark.parametrize("values", [[38, 40, 42], [38, 40, 42, 44], ["38", "40", "42"], ["s", "m", "l", "xl"]], ids=str)
+def test_categories_that_two_columns_could_own_must_be_named(values):
+    model, X, y = with_another_categorical_feature(values)
+    with pytest.raises(ptree.PtreeError, match="which columns"):
+        ptree.peers.load(model)
+    assert_same(model, X, ptree.peers.load(model, category_columns=["shoe size"]))
+    assert ptree.peers.audit(model, ptree.dataset(X, y, regression=True)).outcome == "undecided"
+
+
+def test_words_that_were_given_to_the_wrong_column_give_no_answer():
+    model, X, _ = with_another_categorical_feature(["s", "m", "l"])
+    with pytest.raises(ptree.PtreeError, match="not a number"):
+        ptree.predict(ptree.peers.load(model), X)
+    assert_same(model, X, ptree.peers.load(model, category_columns=["shoe size"]))
+
+
+@pytest.mark.parametrize(
+    ("named", "message"),
+    [([], "do not fit"), (["shoe size", "grade"], "do not fit"), (["x"], "no column"), ("x", "list")],
+)
+def test_wrong_category_columns(named, message):
+    with pytest.raises(ptree.PtreeError, match=message):
+        ptree.peers.load(with_another_categorical_feature([38, 40, 42])[0], category_columns=named)
+
+
+def test_words_beside_a_column_of_0_and_1_load_by_default():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"member": rng.random(200) < 0.5, "sex": pd.Categorical(rng.choice(["f", "m"], 200))})
+    model = lgbm("number").fit(X, X.member + 2.0 * (X.sex == "f"))
+    assert_same(model, X)
+
+
+@pytest.mark.parametrize("labels", [[1, 2, 3], [-1, 0, 1], [1, 2, 5]], ids=str)
+def test_a_booster_is_audited_with_the_labels_of_its_wrapper(labels):
+    X, y = table("three classes")
+    y = np.array(labels)[y]
+    assert ptree.peers.audit(lgbm("three classes").fit(X, y).booster_, ptree.dataset(X, y)).ok
+
+
 X, y = table("three classes", missing=0)
 UNCLEAR = pd.DataFrame({"a": y % 2, "b": pd.Categorical(np.where(y > 0, "p", "q"), ordered=True)})
 

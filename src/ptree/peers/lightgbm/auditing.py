@@ -9,17 +9,19 @@ from attrs import evolve
 
 from ptree.arrays import Floats
 from ptree.data.dataset import Dataset
+from ptree.data.ids import with_ids
 from ptree.peers.boosting import gradients, rules, unreplayed
 from ptree.peers.boosting.replay import Boosting, audit_of
 from ptree.peers.boosting.unreplayed import Unknown
 from ptree.peers.lightgbm import contract
 from ptree.peers.lightgbm.bins import binning
-from ptree.peers.lightgbm.loading import LINKS
+from ptree.peers.lightgbm.loading import LINKS, booster_of
 from ptree.peers.lightgbm.parameters import DEFAULTS, parameters
 from ptree.peers.loading import read
 from ptree.peers.report import ModelAudit
 from ptree.peers.stored import StoredModel
 from ptree.peers.training import TrainingRows, class_weights, in_float32, training_rows
+from ptree.tree.schema import Discrete
 
 EPSILON = float(np.float32(1e-15))
 """LightGBM keeps a probability this far from 0 and 1, and takes a smaller base score for 0."""
@@ -44,7 +46,7 @@ UNREPLAYED = {
 
 
 def audit_model(model: Any, data: Dataset[object], given: Mapping[str, object]) -> ModelAudit:
-    stored = read(model)
+    stored = read(model, _category_columns(model, data))
     params = parameters(stored.document, {"class_weight": getattr(model, "class_weight", None), **given})
     rows = _as_lightgbm_sees(training_rows(stored, data), params)
     result = audit_of(type(model).__name__, _boosting(stored, rows, params))
@@ -55,6 +57,13 @@ def audit_model(model: Any, data: Dataset[object], given: Mapping[str, object]) 
         as_array = audit_of(type(model).__name__, _boosting(stored, rows._replace(cells=rounded), params))
         return result if as_array.findings else as_array
     return result
+
+
+def _category_columns(model: Any, data: Dataset[object]) -> list[str] | None:
+    """The columns that had the type `category` in training, if the table shows them."""
+    discrete = [each for each in with_ids(data).schema.features if isinstance(each, Discrete)]
+    names = [each.name for each in discrete if not all(isinstance(value, bool) for value in each.values)]
+    return names if data.named and len(names) == len(booster_of(model).pandas_categorical or ()) else None
 
 
 def _as_lightgbm_sees(rows: TrainingRows, params: Mapping[str, Any]) -> TrainingRows:

@@ -33,7 +33,7 @@ IS_CATEGORICAL, MISSING_GOES_LEFT = 1, 2
 NOTHING_IS_MISSING, ZERO_IS_MISSING = 0, 1
 
 
-def read(model: Any) -> StoredModel:
+def read(model: Any, category_columns: Sequence[str] | None = None) -> StoredModel:
     """The trees of a `Booster` or of its scikit-learn wrapper."""
     booster = booster_of(model)
     header, blocks = _parsed(booster.model_to_string(num_iteration=-1))
@@ -45,7 +45,7 @@ def read(model: Any) -> StoredModel:
         scale /= max(1, used // width)
     names = header["feature_names"].split(" ")
     named = names != [f"Column_{column}" for column in range(len(names))]
-    categories, classes = categories_of(header), _classes(model, objective, width)
+    categories, classes = categories_of(header, category_columns), _classes(model, objective, width)
     values = {column: each.values for column, each in categories.items()}
 
     def with_codes(rows: Floats) -> Floats:
