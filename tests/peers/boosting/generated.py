@@ -157,8 +157,7 @@ def audited(library, X, y, weights, regression, rounds, params):
             model = model_of(library, regression, rounds, **params).fit(X, y, sample_weight=weights)
         except Exception:
             return None
-    discrete = ["kind"] if isinstance(X, pd.DataFrame) else []
-    return ptree.peers.audit(model, ptree.dataset(X, y, weights, discrete=discrete, regression=regression))
+    return ptree.peers.audit(model, ptree.dataset(X, y, weights, regression=regression))
 
 
 def case(library, rng, size=None):

@@ -36,6 +36,10 @@ def test_a_few_generated_tables(library):
     assert counts["models"] > 12
 
 
+def test_the_order_of_growth_passes_where_gains_are_as_small_as_their_errors():
+    assert generated.check("sklearn", 7, most_rounds=20)["trees"] == 19
+
+
 @pytest.mark.live
 @pytest.mark.parametrize("library", LIBRARIES)
 def test_generated_and_public_tables(library, capsys):

@@ -1,6 +1,6 @@
 """The rules that boosters share. Each gives a function from one contract to another, and a library composes a few."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from math import inf
 from typing import NamedTuple
 
@@ -15,7 +15,7 @@ from ptree.peers.boosting.bins import in_bins
 from ptree.peers.boosting.contract import BoosterContract, Change, Objection, Remarks, Scores, with_steps
 from ptree.peers.boosting.cuts import Cuts, Histograms
 from ptree.peers.boosting.newton import Newton, Range
-from ptree.peers.boosting.nodes import Nodes
+from ptree.peers.boosting.nodes import Nodes, Sums
 
 Edges = Sequence[Floats | None]
 """The edges between the bins of each feature, or `None` for a categorical feature."""
@@ -172,6 +172,32 @@ def wrong_sides(nodes: Nodes, splits: Indices, should_go_left: Mask) -> Remarks:
     for node in splits[nodes.tree.missing_left[splits] != should_go_left].tolist():
         side = "right" if nodes.tree.missing_left[node] else "left"
         yield node, Finding("objection", "9.4", f"no value is missing here, so a missing value should go {side}")
+
+
+def first_scan_decides(goes_left: Mapping[int, bool]) -> Change:
+    """A library scans a feature once with the missing values on each side. If a node has none, the first scan wins.
+
+    `goes_left` has that scan's side for each feature that this applies to.
+    """
+
+    def objection(nodes: Nodes, _: Scores) -> Remarks:
+        tree = nodes.tree
+        sides = {node: goes_left.get(tree.feature.item(node)) for node in nodes.splits if node not in tree.categories}
+        differ = [node for node, side in sides.items() if side not in (None, tree.missing_left[node])]
+        if differ and _add_up_exactly(nodes.by_row):
+            splits = np.array(differ)[~nodes.has_missing(np.array(differ))]
+            yield from wrong_sides(nodes, splits, ~tree.missing_left[splits])
+
+    return objecting(objection)
+
+
+def _add_up_exactly(by_row: Sums) -> bool:
+    """If the sums are not exact, the second scan can win by rounding alone.
+
+    A float64 has 29 more bits than a float32. A library may hold another tiny number where our hessian is nearly 0.
+    """
+    sizes = np.abs([by_row.gradient, by_row.hessian])
+    return by_row.hessian.min() > 1e-6 and all(each.sum() < 2**28 * each[each > 0].min(initial=inf) for each in sizes)
 
 
 def wrong_row_counts(nodes: Nodes, _: Scores) -> Remarks:

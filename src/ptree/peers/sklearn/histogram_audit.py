@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from ptree.arrays import Floats
+from ptree.arrays import Floats, Mask
 from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.peers.boosting import gradients, rules, unreplayed
@@ -66,6 +66,7 @@ def _parameters(model: Any, given: Mapping[str, object]) -> dict[str, Any]:
 
 def _growth(params: Mapping[str, Any], cells: Floats, edges: rules.Edges) -> list[Change]:
     """How HistGradientBoosting grows a tree, as a composition of the shared rules."""
+    has_missing, knows_loss = np.isnan(cells).sum(axis=1) > 0, _loss(params, 1) is not None
     return [
         rules.newton_gain(Newton(params["l2_regularization"]), params["learning_rate"], ROUNDING),
         rules.lone_leaf_adds(0),
@@ -77,7 +78,8 @@ def _growth(params: Mapping[str, Any], cells: Floats, edges: rules.Edges) -> lis
         rules.max_depth(params["max_depth"] or inf),
         rules.best_first(params["max_leaf_nodes"] or inf),
         rules.objecting(rules.wrong_row_counts),
-        _missing_follows_the_majority(cells),
+        _missing_follows_the_majority(~has_missing),
+        rules.only_if(knows_loss, rules.first_scan_decides(dict.fromkeys(np.flatnonzero(has_missing).tolist(), False))),
     ]
 
 
@@ -90,9 +92,8 @@ def _any_gain_counts(contract: BoosterContract) -> BoosterContract:
     return with_steps(contract, least_gain=least_gain)
 
 
-def _missing_follows_the_majority(cells: Floats) -> Change:
+def _missing_follows_the_majority(is_complete: Mask) -> Change:
     """If a feature has no missing value in training, a missing value will go to the branch that has more rows."""
-    is_complete = np.isnan(cells).sum(axis=1) == 0
 
     def objection(nodes: Nodes, _: Scores) -> Remarks:
         tree, rows = nodes.tree, nodes.sums.rows

@@ -14,7 +14,7 @@ from ptree.peers.boosting.bins import distinct_values
 from ptree.peers.boosting.contract import BoosterContract, Change, Remarks, Scores, with_steps
 from ptree.peers.boosting.cuts import Cuts, Histograms
 from ptree.peers.boosting.newton import Newton, Range
-from ptree.peers.boosting.nodes import Nodes, Sums
+from ptree.peers.boosting.nodes import Nodes
 from ptree.peers.boosting.pruning import pruned_below
 
 LEAST_GAIN = 1e-6
@@ -114,28 +114,7 @@ def wrong_hessians(nodes: Nodes, _: Scores) -> Remarks:
 
 
 def default_sides(cells: Floats, tree_method: str) -> Change:
-    """Where no row of a node lacks a value, the first scan of the column decides where a missing value goes.
-
-    That scan sends it right. The exact method skips that scan if the column is complete or has only one value.
-    """
+    """The first scan sends missing values right. `exact` skips it if the column is complete or has only one value."""
     has_one_value = np.fmin.reduce(cells, axis=1) == np.fmax.reduce(cells, axis=1)
     goes_left = (~np.isnan(cells).any(axis=1) | has_one_value) & (tree_method == "exact")
-
-    def objection(nodes: Nodes, _: Scores) -> Remarks:
-        tree, splits = nodes.tree, nodes.splits
-        differ = splits[tree.missing_left[splits] != goes_left[tree.feature[splits]]]
-        differ = differ[~np.isin(differ, list(tree.categories))]
-        if len(differ) and _add_up_exactly(nodes.by_row):
-            differ = differ[~nodes.has_missing(differ)]
-            yield from rules.wrong_sides(nodes, differ, goes_left[tree.feature[differ]])
-
-    return rules.objecting(objection)
-
-
-def _add_up_exactly(by_row: Sums) -> bool:
-    """If not, the second scan can win by rounding alone.
-
-    A float64 has 29 more bits than a float32. XGBoost may hold 1e-16 in place of a hessian that is nearly 0.
-    """
-    sizes = np.abs([by_row.gradient, by_row.hessian])
-    return by_row.hessian.min() > 1e-6 and all(each.sum() < 2**28 * each[each > 0].min(initial=inf) for each in sizes)
+    return rules.first_scan_decides(dict(enumerate(goes_left.tolist())))
