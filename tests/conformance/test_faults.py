@@ -1,5 +1,6 @@
 """The proof: every faulty learner is caught, with a small table, and the faultless one is not."""
 
+import os
 from functools import cache, partial
 from itertools import islice
 
@@ -16,14 +17,15 @@ from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, TASKS, UNLISTED, ans
 
 LISTED = (*MISTAKES.values(), *HARD_INPUTS)
 
-NEEDS_A_LARGE_TABLE = {
-    "values past the eighth ignored",
-    "at most 32 cuts",
-    "subsets by prefixes despite min_branch_weight",
-    "subsets by prefixes despite three classes",
-    "hidden depth limit",
-    "only the first 100 rows are scored",
+FEWEST_ROWS = {
+    "values past the eighth ignored": 9,
+    "at most 32 cuts": 34,
+    "subsets by prefixes despite min_branch_weight": 9,
+    "subsets by prefixes despite three classes": 9,
+    "hidden depth limit": 32,
+    "only the first 100 rows are scored": 101,
 }
+"""These faults cannot show on a smaller table."""
 
 VECTOR_OF_MISTAKE = {
     1: "build/gap-shares-by-weight/id3",
@@ -79,14 +81,27 @@ def test_the_faultless_learner_passes_canonically():
     assert {name: result for name, result in results.items() if result.outcome != "passed"} == {}
 
 
-@pytest.mark.parametrize("fault", [*LISTED, *UNLISTED])
+@pytest.mark.parametrize("fault", [each for each in (*LISTED, *UNLISTED) if each not in FEWEST_ROWS])
 def test_generated_cases_alone_catch_the_fault_and_shrink_it(fault):
     sizes = []
     for name in failures(fault, "generated/"):
-        sizes.append(0 if fault in NEEDS_A_LARGE_TABLE else len(smallest_table(fault, name)))
+        sizes.append(len(smallest_table(fault, name)))
         if sizes[-1] <= 8:
             return
     pytest.fail(f"the smallest tables have {sizes} rows")
+
+
+@pytest.mark.parametrize("fault", FEWEST_ROWS)
+def test_generated_cases_catch_a_fault_that_needs_a_large_table(fault):
+    sizes = {case.id: len(case.rows) for case, _ in default_cases()}
+    assert sizes[next(failures(fault, "generated/"))] >= FEWEST_ROWS[fault]
+
+
+@pytest.mark.skipif("LONG" not in os.environ, reason="takes minutes: make test-long")
+@pytest.mark.parametrize("fault", FEWEST_ROWS)
+def test_a_large_table_shrinks_to_about_the_fewest_rows_that_show_the_fault(fault):
+    size = len(smallest_table(fault, next(failures(fault, "generated/"))))
+    assert FEWEST_ROWS[fault] <= size <= 1.25 * FEWEST_ROWS[fault]
 
 
 @pytest.mark.parametrize("fault", LISTED)

@@ -30,8 +30,11 @@ def trigger_of(fault: Finding, results: Sequence[Result]) -> Trigger | None:
     for trigger in TRIGGERS:
         if sum(has(each.case, trigger) for each in alike) > NEARLY_ALL * len(alike):
             having = [each for each in checked if has(each.case, trigger)]
-            answers_others = any(not each.failed and not has(each.case, trigger) for each in checked)
-            if answers_others and 2 * sum(map(broke_down, having)) > len(having):
+            # A run may have only tables with some need, so that says nothing unless another table has been answered.
+            is_telling = trigger not in NEEDS or any(
+                not each.failed and not has(each.case, trigger) for each in checked
+            )
+            if is_telling and 2 * sum(map(broke_down, having)) > len(having):
                 return trigger
     return None
 

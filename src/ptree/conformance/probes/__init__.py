@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 from math import isfinite, nan, prod
 from numbers import Real
@@ -12,7 +12,7 @@ import numpy as np
 from attrs import evolve
 
 import ptree
-from ptree import Discrete, Finding, Node, Options, Value
+from ptree import Discrete, Finding, Node, Options, Schema, Value
 from ptree.conformance.cases import Case, Cells, Row, known
 from ptree.conformance.needs import needs
 from ptree.conformance.probes.conflicts import Conflicts, Queries
@@ -122,9 +122,13 @@ def _why_not_checked(case: Case, queries: Sequence[Cells]) -> Finding | None:
 def _search(
     case: Case, judge: Judge, trees: RightTrees, queries: Sequence[Cells], labels: Sequence[object]
 ) -> Conflicts:
-    table = evolve(case, rows=tuple(Row(cells, case.rows[0].label) for cells in queries)).data
     given = np.array([_code(case, label) for label in labels], np.float64)
-    return Conflicts(judge, trees, case.data, Node(table), given)
+    return Conflicts(judge, trees, case.data, _as_node(case.schema, case.rows[0].label, tuple(queries)), given)
+
+
+@lru_cache(maxsize=256)  # a diagnosis asks about the same queries under many variants
+def _as_node(schema: Schema[Value], any_label: Value, queries: tuple[Cells, ...]) -> Node[Value]:
+    return Node(Case("", "build", schema, tuple(Row(cells, any_label) for cells in queries)).data)
 
 
 def _message(

@@ -27,7 +27,6 @@ SPLIT = "split"
 USUAL: dict[str, Sequence[float]] = {
     "max_depth": (*range(1, 11), 15, 20),
     "min_branch_rows": (2, 3, 4, 5, 10),
-    "min_branch_weight": (1, 2, 5),
     "min_split_weight": (2, 4),
     "min_gain": (EPSILON, 0.001, 0.01),
 }
@@ -48,6 +47,8 @@ def limits(observations: Sequence[Observation], criterion: object = None) -> Ite
     """Each limit, with its roundest value first. Gains are measured under `criterion`, if one is given."""
     if not (trees := [each.tree for each in observations if each.tree]):
         yield from ({name: limit} for name, usual in USUAL.items() for limit in usual)
+        # C4.5 and its ports state this one minimum twice: for a branch, and doubled for the node.
+        yield from ({"min_branch_weight": least, "min_split_weight": 2 * least} for least in (1, 2, 5))
         rows = min((np.count_nonzero(each.data.weights) for each in observations if SPLIT in each.traits), default=0)
         yield from [{"min_split_rows": int(rows) - 1}] * int(rows > 2)
         return

@@ -5,6 +5,7 @@ explain, and breaks almost none of the answers that pass without it.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from heapq import heapify, heappop, heappush
 from itertools import islice
 from typing import TypeAlias
 
@@ -15,8 +16,10 @@ from ptree.oracle.diagnosing.observations import Observation, Settings, Variant,
 Table: TypeAlias = Callable[[Settings], Iterable[Variant]]
 """The variants that are worth trying, given the settings that have been found so far."""
 
-SAMPLE, FINAL_SAMPLE, FINALISTS = 10, 40, 3
-"""Every variant is scored on a small sample of failing and of passing answers, and the best few on a larger one."""
+SAMPLE = 10
+"""Variants are ranked on this many failing answers, and on as many passing ones."""
+GLANCE, CLOSE_LOOK = 3, 40
+"""Other sample sizes, for mistakes. Most mistakes fix nothing, and the few that fit are often forms of one another."""
 ROUNDS = 4
 """How many times the search may go on after it has dropped a false variant."""
 LUCKY = 0.05
@@ -63,42 +66,52 @@ def _extend(chosen: Variants, observations: Sequence[Observation], table: Table,
     while failing := [each for each in failing if each.fault(chosen)]:
         known = set(failing)
         passing = [each for each in observations if each not in known and len(each.data) > 3]
-        untried = (each for each in table(settings_of(chosen)) if each not in rejected and each not in chosen)
+        untried = [each for each in table(settings_of(chosen)) if each not in rejected and each not in chosen]
         if not all(each.settings for each in chosen):  # two mistakes together would fit too much by chance
-            untried = (each for each in untried if each.settings)
-        rough = _ranked(untried, chosen, failing, passing, SAMPLE)
-        ranked = [*_ranked(rough[:FINALISTS], chosen, failing, passing, FINAL_SAMPLE), *rough[FINALISTS:]]
-        if not (best := next((each for each in ranked if _is_more_than_chance((*chosen, each), failing)), None)):
+            untried = [each for each in untried if each.settings]
+        ranked = _ranked([(*chosen, each) for each in untried], failing, passing)
+        if not (best := next((each for each in ranked if _is_more_than_chance(each, failing)), None)):
             break
-        chosen = (*chosen, best)
+        chosen = best
     return chosen
 
 
 def _ranked(
-    candidates: Iterable[Variant],
-    chosen: Variants,
-    failing: Sequence[Observation],
-    passing: Sequence[Observation],
-    size: int,
-) -> list[Variant]:
-    """The candidates that seem to fix more than they break, best first, judging by samples of this size."""
+    extensions: Sequence[Variants], failing: Sequence[Observation], passing: Sequence[Observation]
+) -> Iterator[Variants]:
+    """The extensions whose last variant seems to fix more than it breaks, best first. A broken answer counts thrice."""
+    # Breaking only lowers a variant's worth, so it is estimated only once the variant has come to the front.
+    queue = [(-_fixes(each, failing), position, False) for position, each in enumerate(extensions)]
+    heapify(queue)
+    while queue and queue[0][0] < 0:
+        cost, position, is_final = heappop(queue)
+        if is_final:
+            yield extensions[position]
+        else:
+            variants = extensions[position]
+            breaks, _ = _estimate(variants, passing, "fail", SAMPLE if variants[-1].settings else CLOSE_LOOK)
+            heappush(queue, (cost + 3 * breaks, position, True))
 
-    def estimate(variant: Variant, observations: Sequence[Observation], outcome: str) -> tuple[float, int]:
-        relevant = list(filter(variant.matters_to, observations))
-        step = 2 * len(relevant) // (3 * size) or 1  # the last third has the largest tables, which are slow to judge
-        sample = relevant[: step * size : step]
-        return sum(each.outcome((*chosen, variant)) == outcome for each in sample) / max(1, len(sample)), len(relevant)
 
-    def worth(variant: Variant) -> float:
-        fixed, failures = estimate(variant, failing, "pass")
-        # Several conventions may be needed together, but only one mistake is added, so it must fix most failures.
-        if fixed <= (0 if variant.settings else 0.5):
+def _fixes(variants: Variants, failing: Sequence[Observation]) -> float:
+    """About how many failures the last variant fixes. Only one mistake is ever added, so it must fix most of them."""
+    if variants[-1].settings:
+        return _estimate(variants, failing, "pass", SAMPLE)[0]
+    for size in GLANCE, CLOSE_LOOK:
+        fixes, failures = _estimate(variants, failing, "pass", size)
+        if 2 * fixes <= failures:
             return 0
-        broken, passes = estimate(variant, passing, "fail")
-        return fixed * failures - 3 * broken * passes
+    return fixes
 
-    worths = {each: worth(each) for each in candidates}
-    return sorted((each for each in worths if worths[each] > 0), key=lambda each: -worths[each])
+
+def _estimate(variants: Variants, observations: Sequence[Observation], outcome: str, size: int) -> tuple[float, int]:
+    """Of the observations that the last variant matters to: about how many have this outcome, and their number."""
+    relevant = list(filter(variants[-1].matters_to, observations))
+    step = 2 * len(relevant) // (3 * size) or 1  # the last third has the largest tables, which are slow to judge
+    sample = relevant[: step * size : step]
+    return sum(each.outcome(variants) == outcome for each in sample) * len(relevant) / max(1, len(sample)), len(
+        relevant
+    )
 
 
 def _is_more_than_chance(variants: Variants, failing: Sequence[Observation]) -> bool:
