@@ -7,10 +7,10 @@ from attrs import asdict, evolve
 
 from ptree import ID3, Cause, Finding, Options, depth
 from ptree.conformance import breakdowns, checks
-from ptree.conformance.cases import LIMITS, Case
+from ptree.conformance.cases import LIMITS
 from ptree.conformance.needs import NEEDS, Need, limits_of
 from ptree.conformance.offer import Offer
-from ptree.conformance.protocol import Answer
+from ptree.conformance.protocol import Answer, skipped
 from ptree.conformance.reference import has_answer
 from ptree.conformance.report import Blame, Found, Report
 from ptree.conformance.results import Result, judged
@@ -29,9 +29,8 @@ PRUNED = 0.2
 """The share of the trees that must stop early before the learner is taken to prune them."""
 
 EARLY_LEAVES = variants.convention(allow_early_leaves=True)
-IGNORING = (
-    variants.convention("limits", Cause("limits_ignored", "limits such as max_depth are ignored"), limits=False),
-    variants.convention("weights", Cause("weights_ignored", "the rows' weights are ignored"), weights=False),
+IGNORES_LIMITS = variants.convention(
+    "limits", Cause("limits_ignored", "limits such as max_depth are ignored"), limits=False
 )
 NO_LEAF = Cause("conflicting_rows", f"{breakdowns.in_words('conflicting-rows')}. Such rows need a leaf.")
 
@@ -84,10 +83,14 @@ def _table(observations: Sequence[Observation], offer: Offer, settings: Settings
     usual = {"missing_policy": ID3.missing_policy, "reuse_continuous": ID3.reuse_continuous}
     declared = asdict(offer.algorithm) if isinstance(offer.algorithm, Options) else usual
     conventions, fixed = variants.conventions(observations, {**declared, **settings}), limits_of(offer.algorithm)
-    mistakes = variants.mistakes(observations)
+    # Ignoring the weights is a mistake that a run can declare, by leaving out the tables that have them.
+    mistakes = [
+        evolve(each, settings=(("weights", False),)) if each.cause and each.cause.name == "weights_ignored" else each
+        for each in variants.mistakes(observations)
+    ]
 
     def table(found: Settings) -> Iterator[Variant]:
-        yield from IGNORING
+        yield IGNORES_LIMITS
         yield from (each for each in conventions(found) if fixed.keys().isdisjoint(dict(each.settings)))
         yield from mistakes
 
@@ -112,17 +115,12 @@ def _observation(result: Result, offer: Offer, declared: Settings) -> Observatio
 def _check(
     result: Result, answer: Answer, offer: Offer, declared: Settings, found: Settings, mistake: Change
 ) -> Iterable[Finding]:
-    case = _without_ignored(result.case, offer, found)
-    return checks.findings(case, answer, result.tree, {**declared, **found}, mistake)
-
-
-def _without_ignored(case: Case, offer: Offer, found: Settings) -> Case:
-    """The case as a learner sees it that ignores weights or limits."""
-    if "weights" in found and any(row.weight != 1 for row in case.rows):
-        case = evolve(case, rows=tuple(evolve(row, weight=1) for row in case.rows))
+    case = result.case
     if "limits" in found and isinstance(case.options, Options):
         case = case.under(evolve(case.options, **{name: getattr(offer.algorithm or ID3, name) for name in LIMITS}))
-    return case
+    if "weights" in found and "zero-weights" in result.needs:
+        return [skipped("a learner without weights may or may not drop the rows of weight 0")]
+    return checks.findings(case, answer, result.tree, {**declared, **found}, mistake)
 
 
 def _judged_again(

@@ -20,7 +20,7 @@ from ptree.conformance.protocol import KEYS
 from ptree.conformance.reference import has_answer
 
 ATTEMPTS = 20
-"""Tables to draw for one case before giving it up: some are not clear, and some a peer does not take."""
+"""How many tables are drawn for one case at most. A table is rejected if it is not clear, or if a peer refuses it."""
 
 DEEP_ROWS = 3000
 
@@ -49,7 +49,7 @@ class Plan(NamedTuple):
     task: Task
     make: Callable[[], Case | None]
     draft: Callable[[], Case | None] | None = None
-    """Quicker, and the same case unless that is not clear. That is rare, and matters only if the learner fails it."""
+    """The same case, without the slow check that it is clear. That check is needed only if the learner fails."""
 
 
 class Family(NamedTuple):

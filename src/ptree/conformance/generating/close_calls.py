@@ -38,10 +38,10 @@ def tied_labels(draw: Draw) -> Case:
     here, there = draw.random.choice([(2, 1), (1, 2), (2, 1), (1, 2), (1, 5), (3, 4)])
     mine, other = draw.random.sample("ab", 2)
     rows = [Row((first,), mine)] * here + [Row((second,), other)] * there
-    gaps = (
+    missing = (
         [Row((None,), other, here + there)] if draw.chance(0.5, "weights") else [Row((None,), other)] * (here + there)
     )
-    return draw.case(rows + gaps)
+    return draw.case(rows + missing)
 
 
 def zero_gain(draw: Draw) -> Case:
@@ -52,8 +52,8 @@ def zero_gain(draw: Draw) -> Case:
 
 def nudged(draw: Draw) -> Case:
     """An exact tie, broken by changing one weight by less than float32 or a usual epsilon can see."""
-    gappy = [tied_labels] * 2 if draw.offer.has("gaps") else []
-    make = draw.random.choice([*[tied_splits] * 4, zero_gain, *gappy])
+    with_missing = [tied_labels] * 2 if draw.offer.has("gaps") else []
+    make = draw.random.choice([*[tied_splits] * 4, zero_gain, *with_missing])
     case = make(draw)
     # A gain that starts at 0 grows with the square of the change.
     exponent = draw.random.choice([2, 3, 4] if make is zero_gain else [5, 6, 7, 8, 8, 9])

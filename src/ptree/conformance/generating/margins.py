@@ -1,4 +1,7 @@
-"""The figures that growing a case's tree compares: to keep clear of the tolerance's edge, and to aim limits at."""
+"""The figures that are compared while a case's tree grows.
+
+A case is *clear* if no two of them are so close that rounding could decide whether they tie. Only clear cases are used.
+"""
 
 from collections.abc import Iterable, Iterator
 from math import floor, log10
@@ -81,10 +84,10 @@ def is_clear(case: Case) -> bool:
 
 def _margins(step: Step, options: Options) -> Iterator[Floats]:
     """The differences that decide what happens at a node."""
-    node, gain, prices = step.node, gains(step), step.node.data.schema.costs
+    node, gain, costs = step.node, gains(step), step.node.data.schema.costs
     yield from (gain, gain - (options.min_gain and options.min_gain / gain_unit(node)), np.diff(np.sort(gain)))
-    votes = expected_costs(node.counts, prices) if prices else node.counts
-    if leader := votes.min() if prices else votes.max():
+    votes = expected_costs(node.counts, costs) if costs else node.counts
+    if leader := votes.min() if costs else votes.max():
         yield votes / leader - 1
     yield np.array([options.min_split_rows / node.size, options.min_split_weight / node.weight]) - 1
     if least := options.min_branch_weight:

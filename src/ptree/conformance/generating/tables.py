@@ -39,7 +39,7 @@ TARGETS: tuple[Sequence[float], ...] = (
 
 @frozen
 class Draw:
-    """The source of chance for one case, and what the case must keep to."""
+    """The random generator for one case, with the offer and the options that the case must keep to."""
 
     random: Random
     offer: Offer
@@ -100,7 +100,10 @@ class Draw:
         noise: float = 1,
         pool: Callable[[int], Sequence[Value]] | None = None,
     ) -> Case:
-        """`gaps` and `weights` are the chances of having any. But for `noise`, labels follow up to two features."""
+        """A random table. `gaps` and `weights` are the chances that it has missing values, and uneven weights.
+
+        `noise` is the chance that a row's label is random. The other labels follow up to two of the features.
+        """
         random, labels = self.random, self.labels(classes)
         pools = [(pool or self.pool)(random.randint(*values)) for _ in range(random.randint(*features))]
         gap_rate = random.choice([0.1, 0.2, 0.35]) if self.chance(gaps, "gaps") else 0

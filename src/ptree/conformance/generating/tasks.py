@@ -60,7 +60,7 @@ def _with_a_split_unknown(draw: Draw, case: Case) -> Case:
 
 
 def _queries(draw: Draw, case: Case, tree: Tree[Value], count: int, unseen: bool = False) -> tuple[Cells, ...]:
-    """New rows, made of training values, the tree's own thresholds and the floats just above them, and gaps."""
+    """New rows, made of training values, missing values, the tree's thresholds and the floats just above those."""
     live = [row for row in case.rows if row.weight]
     pools: list[Sequence[Value | None]] = []
     for j, feature in enumerate(case.schema.features):

@@ -7,6 +7,7 @@ may be a leaf that does, or has a right test below which every child can.
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -74,7 +75,7 @@ class Conflicts:
         self.gave_up: Undecided | None = None
         """Set if some answers had to be taken on trust."""
         self._conflicts = defaultdict[Node[object], list[Queries]](list)
-        self._bounds: dict[Node[object], Bounds] = {}
+        self._bounds: dict[tuple[Node[object], int | None], Bounds] = {}
         self._as_leaf, self._strays = cache(self._leaf_bounds), cache(self._find_strays)
 
     def among(self, asked: Queries) -> Queries:
@@ -138,8 +139,10 @@ class Conflicts:
         route, children = self._route(node, test), self.trees.children(node, test)
         asked -= _where(route.is_free)
         if divided := asked & _where(route.branch == NO_BRANCH):
-            if wrong := divided - _where(self._fit(*self._blend(children))):
-                return Queries([min(wrong)])
+            # Most answers fit the first right subtrees. Only if some do not are all the tied subtrees listed.
+            if divided - _where(self._fit(*self._blend(children, most=1))):
+                if wrong := divided - _where(self._fit(*self._blend(children, most=None))):
+                    return Queries([min(wrong)])
             asked -= divided
         if not isinstance(test, ThresholdTest):
             return self._in_children(children, route.branch, asked)[1]
@@ -178,17 +181,20 @@ class Conflicts:
             fits = (is_given & (low <= high.min(axis=-1, keepdims=True))).any(axis=1)
         return fits
 
-    def _blend(self, children: Sequence[Node[object] | None]) -> Bounds:
+    def _blend(self, children: Sequence[Node[object] | None], most: int | None) -> Bounds:
         """The bounds for a query that is divided among these children (rule 9.2)."""
         filled = [child for child in children if child]
         weights = np.array([child.weight for child in filled])
-        parts = np.array([self._subtree_bounds(child) for child in filled])
+        parts = np.array([self._subtree_bounds(child, most) for child in filled])
         return Bounds(*(parts * (weights / weights.sum())[:, None, None, None]).sum(axis=0))
 
-    def _subtree_bounds(self, node: Node[object]) -> Bounds:
-        """The bounds for each query by itself. A blend depends on several branches at once, so no more is checked."""
-        if node in self._bounds:
-            return self._bounds[node]
+    def _subtree_bounds(self, node: Node[object], most: int | None) -> Bounds:
+        """The bounds over the right subtrees of a node, following at most `most` tied choices at each node below.
+
+        They hold for each query by itself. A blend depends on several branches at once, so no more is checked.
+        """
+        if (node, most) in self._bounds:
+            return self._bounds[node, most]
         shape = len(self.given), len(self._as_leaf(node)[0])
         low, high = np.full(shape, np.inf), np.full(shape, -np.inf)
 
@@ -200,7 +206,7 @@ class Conflicts:
         allow(is_beyond, *self._as_leaf(node))
         allow(is_free)
         try:
-            for test in self._choices(node):
+            for test in islice(self._choices(node), most):
                 if test is None:
                     allow(True, *self._as_leaf(node))
                     continue
@@ -208,13 +214,13 @@ class Conflicts:
                 is_between = (route.low < route.cells) & (route.cells < route.high)
                 for i, child in enumerate(children):
                     if child:
-                        allow((route.branch == i) | is_between, *self._subtree_bounds(child))
-                allow(route.branch == NO_BRANCH, *self._blend(children))
+                        allow((route.branch == i) | is_between, *self._subtree_bounds(child, most))
+                allow(route.branch == NO_BRANCH, *self._blend(children, most))
                 allow(route.is_free)
         except Undecided as reason:
             self.gave_up = reason
             allow(True)
-        return self._bounds.setdefault(node, Bounds(low, high))
+        return self._bounds.setdefault((node, most), Bounds(low, high))
 
     def _route(self, node: Node[object], test: Test) -> Route:
         theirs, cells = node.cells(test.feature), self.queries.cells(test.feature)
