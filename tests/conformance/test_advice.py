@@ -15,7 +15,7 @@ from ptree import progress
 from ptree.cli import main
 from ptree.conformance.probes import conflicts
 from ptree.estimator import TreeClassifier
-from ptree.testing import check_classifier, check_learner, check_regressor, checking
+from ptree.testing import check_classifier, check_learner, check_regressor
 from tests.peers.sklearn.compare import needs_1_9
 
 from . import learner, models, regressor
@@ -141,10 +141,8 @@ def test_a_run_in_which_a_check_gave_up_is_undecided(monkeypatch, tmp_path, caps
     assert capsys.readouterr().out.endswith("UNDECIDED: 1 passed, 1 undecided\n")
 
 
-def test_a_model_that_fails_a_vector_is_not_given_every_generated_case(monkeypatch):
-    monkeypatch.setattr(checking, "AFTER_FAILED_VECTOR", 0)
-    said = failure(check_classifier, models.FirstLabel(99), only=["build/*", "generated/small/*"], extremes=False)
-    assert "because a vector had failed" in said
+def test_a_model_is_given_the_vectors_first():
+    assert "WRONG: build/" in failure(check_classifier, models.FirstLabel(99), max_failures=1)
 
 
 def test_a_model_is_checked_with_a_progress_bar_on_a_terminal(monkeypatch, capsys):

@@ -57,8 +57,6 @@ class Run:
     shrink_seconds: float = 8
     max_failures: int | None = None
     """By default there is no limit, but the run stops when unexplained breakdowns have taken two timeouts."""
-    after_failed_vector: int | None = None
-    """If a vector fails, the run has failed. It then goes on for only this many cases, to find out why."""
     progress: Progress = progress
 
     def __attrs_post_init__(self) -> None:
@@ -103,11 +101,11 @@ class Run:
 
     def _try_all(self, tell: Callable[[float], object]) -> Report:
         plans, results, unknown_tasks = self.selection.plans(), list[Result](), list[Task]()
-        failures, triggers, unexplained = list[Result](), list[breakdowns.Trigger](), list[Result]()
-        stopped = None
+        failures, stopped = 0, None
+        triggers, unexplained = list[breakdowns.Trigger](), list[Result]()
         for done, plan in enumerate(plans):
             tell(done / len(plans))
-            if reason := self._reason_to_stop(done, failures, unexplained):
+            if reason := self._reason_to_stop(failures, unexplained):
                 stopped = f"{len(plans) - done} cases were not run, because {reason}"
                 break
             if plan.task in unknown_tasks or not (result := self._try_plan(plan, triggers)):
@@ -118,7 +116,7 @@ class Run:
                 break
             if isinstance(result.answer, Mapping) and result.answer.get("skip_task") is not None:
                 unknown_tasks.append(plan.task)
-            failures += [result] * result.failed
+            failures += result.failed
             if breakdowns.broke_down(result) and self.max_failures is None:
                 unexplained.append(result)
                 is_due = len(unexplained) % MOST_BREAKDOWNS == 0 or self._take_too_long(unexplained)
@@ -127,14 +125,11 @@ class Run:
                     unexplained = [each for each in unexplained if not breakdowns.has(each.case, trigger)]
         return Report(settings=self.settings, unknown_tasks=tuple(unknown_tasks), stopped=stopped).of(results)
 
-    def _reason_to_stop(self, done: int, failures: Sequence[Result], unexplained: Sequence[Result]) -> str | None:
-        if len(failures) == self.max_failures:
-            return f"{len(failures)} had failed"
+    def _reason_to_stop(self, failures: int, unexplained: Sequence[Result]) -> str | None:
+        if failures == self.max_failures:
+            return f"{failures} had failed"
         if self._take_too_long(unexplained):
             return f"crashes and hangs had taken {sum(each.seconds for each in unexplained):.0f} s"
-        vectors = self.selection.vectors
-        if self.after_failed_vector is not None and failures and done == len(vectors) + self.after_failed_vector:
-            return "a vector had failed" if any(plan.id == failures[0].case.id for plan in vectors) else None
         return None
 
     def _take_too_long(self, broken: Sequence[Result]) -> bool:

@@ -30,9 +30,6 @@ from ptree.tree.schema import unknown
 
 Name = TypeVar("Name", bound=str)
 
-AFTER_FAILED_VECTOR = 200
-"""Fitting a model is slow. So once a vector has failed, a model gets only this many more cases by default."""
-
 
 def check_learner(
     learner: Callable[[CaseDocument], object],
@@ -99,10 +96,9 @@ def check_learner(
     settings: dict[str, object] = {"canonical": canonical} | (
         {} if tolerance == TOLERANCE else {"tolerance": tolerance}
     )
-    name, confirmed, after_failed_vector = "check_learner", frozenset[Need](), None
+    name, confirmed = "check_learner", frozenset[Need]()
     if isinstance(learner, Fitter):
         name, confirmed, settings = learner.checker, learner.confirmed, settings | dict(learner.assumed)
-        after_failed_vector = AFTER_FAILED_VECTOR if generated == GENERATED else None
     report = Run(
         ask=partial(ask, learner),
         selection=selection,
@@ -112,7 +108,6 @@ def check_learner(
         timeout=timeout,
         shrink_seconds=shrink_seconds,
         max_failures=max_failures,
-        after_failed_vector=after_failed_vector,
     ).report()
     if not report.ok:
         command = partial(_with_found, name, conventions, _listed(refuses))

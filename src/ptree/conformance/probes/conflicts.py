@@ -140,9 +140,9 @@ class Conflicts:
         asked -= _where(route.is_free)
         if divided := asked & _where(route.branch == NO_BRANCH):
             # Most answers fit the first right subtrees. Only if some do not are all the tied subtrees listed.
-            if divided - _where(self._fit(*self._blend(children, most=1))):
-                if wrong := divided - _where(self._fit(*self._blend(children, most=None))):
-                    return Queries([min(wrong)])
+            doubtful = divided - _where(self._fit(*self._blend(children, most=1)))
+            if doubtful and (wrong := doubtful - _where(self._fit(*self._blend(children, most=None)))):
+                return Queries([min(wrong)])
             asked -= divided
         if not isinstance(test, ThresholdTest):
             return self._in_children(children, route.branch, asked)[1]

@@ -79,7 +79,7 @@ def _extend(chosen: Variants, observations: Sequence[Observation], table: Table,
 def _ranked(
     extensions: Sequence[Variants], failing: Sequence[Observation], passing: Sequence[Observation]
 ) -> Iterator[Variants]:
-    """The extensions whose last variant seems to fix more than it breaks, best first. A broken answer counts thrice."""
+    """The extensions whose last variant seems to fix more than it breaks, best first. A broken answer costs 3."""
     # Breaking only lowers a variant's worth, so it is estimated only once the variant has come to the front.
     queue = [(-_fixes(each, failing), position, False) for position, each in enumerate(extensions)]
     heapify(queue)
