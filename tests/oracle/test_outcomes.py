@@ -15,7 +15,9 @@ from ptree.oracle.auditing.findings import outcome_of
 from ptree.oracle.auditing.judge import Judge
 from ptree.oracle.contracts.contract import sampled
 from ptree.oracle.contracts.textbook import contract_of
-from ptree.peers import sklearn
+from ptree.peers import rpart, sklearn, weka
+from ptree.spec.leaves import cut
+from ptree.tree.nodes import with_children
 
 FOUR_ROWS = attrs.evolve(ptree.REGRESSION, min_branch_rows=4)
 IMPUTE = ptree.Options(missing_policy="impute")
@@ -97,6 +99,67 @@ def test_pruning_is_undecided_when_the_budget_runs_out(limit):
         report = ptree.audit(0, parity(5), sklearn.options(ccp_alpha=0.001, **limit))
     assert report.outcome == "undecided"
     assert "too many ties to follow in 20 steps" in report.undecided[0].message
+
+
+def noisy(seed=0):
+    rng = np.random.default_rng(seed)
+    X = rng.normal(size=(80, 4)).round(2)
+    return ptree.dataset(X, X[:, 0] + X[:, 1] + rng.normal(size=80) > 0)
+
+
+@pytest.mark.parametrize("pruning", [{}, {"ccp_alpha": 1e-6}])
+def test_an_early_leaf_does_not_hide_that_a_tree_has_too_many_leaves(pruning):
+    whole = ptree.build(data := noisy(), sklearn.options())
+    for branch in 0, 1:
+        tree = with_children(whole, tuple(cut(each) if v == branch else each for v, each in enumerate(whole.children)))
+        size = len(ptree.leaves(tree))
+        for most, outcome in (size, "pass"), (size - 1, "fail"):
+            options = sklearn.options(max_leaf_nodes=most, **pruning)
+            assert ptree.audit(tree, data, options, allow_early_leaves=True).outcome == outcome
+
+
+@pytest.mark.parametrize("options", [sklearn.options(ccp_alpha=0.02), rpart.options(), weka.options()])
+def test_diff_does_not_call_a_wrongly_pruned_node_right(options):
+    right = options.finish(ptree.build(data := noisy(), options), data)
+    (difference,) = ptree.diff(right, cut(right), data, options).differences
+    assert difference.tie is False
+    assert difference.verdict.startswith("in the second")
+
+
+def test_the_candidate_with_the_nearest_score_does_not_pass_for_a_learners_choice():
+    """This learner reports another figure than the score of its choice, which is 0.247."""
+    data, id3 = ptree.textbook.load("weather"), ptree.learner(ptree.Options(max_depth=1))
+    mine = attrs.evolve(id3, choose=lambda node, batches: id3.choose(node, batches)._replace(score=0.15))
+    assert ptree.audit(ptree.build(data, mine), data, mine).ok
+    assert not ptree.audit({"humidity": {"high": "no", "normal": "yes"}}, data, mine).ok
+    assert not ptree.audit("yes", data, mine).ok
+
+
+def test_a_leaf_fails_where_a_learner_chooses_a_test_that_it_did_not_list():
+    data, id3 = ptree.textbook.load("weather"), ptree.learner(ptree.Options(max_depth=1))
+    choice = ptree.Choice(ptree.build(data).test, 1.0)
+    mine = attrs.evolve(id3, candidates=lambda node, feature: (), choose=lambda node, batches: choice)
+    assert ptree.audit(ptree.build(data, mine), data, mine).ok
+    assert [each.kind for each in ptree.audit("yes", data, mine).findings] == ["should_split"]
+
+
+def test_costs_are_checked_under_a_learner_with_its_own_stop():
+    data = ptree.textbook.load("weather")
+    tree = ptree.build(data, ptree.Options(costs={("no", "yes"): 5}))
+    mine = attrs.evolve(ptree.learner(ptree.ID3), stop=lambda node: node.counts.max() == node.weight)
+    assert [each.rule for each in ptree.audit(tree, data, mine).findings] == ["17.1"]
+
+
+def test_rparts_second_surrogate_is_checked_under_fractional_weights():
+    rng = np.random.default_rng(0)
+    x = rng.normal(size=60)
+    X = np.column_stack([x, x + rng.normal(size=60) / 3, x + rng.normal(size=60)])
+    data = ptree.dataset(X, x > 0, weights=rng.uniform(0.5, 2, 60))
+    options = rpart.options(maxsurrogate=2)
+    tree = ptree.build(data, options)
+    assert len(tree.surrogates) == 2
+    assert ptree.audit(tree, data, options).ok
+    assert not ptree.audit(attrs.evolve(tree, surrogates=tree.surrogates[:1]), data, options).ok
 
 
 def tied_fills(features, seed):

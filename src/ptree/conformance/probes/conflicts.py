@@ -246,8 +246,7 @@ class Conflicts:
 
     def _may_split_idly(self, node: Node[object]) -> bool:
         """Whether ID3 may make a split here that divides nothing, because no other split gains anything."""
-        learner = self.judge.contract.learner
-        options = learner.textbook_options("stop")
+        learner, options = self.judge.contract.learner, self.judge.contract.options
         if not options or options.discrete != "multiway" or learner.stop(node):
             return False
         return next(self.trees.rulings(node)).may_stop in (NO_CANDIDATE, ZERO_GAIN)

@@ -115,7 +115,7 @@ class Judge:
     def check_whole(self, tree: Tree[object], data: Dataset[object], budget: Budget) -> Iterator[Placed]:
         """The checks that need more than one node: costs, pruning and best-first growth (rule A15)."""
         contract, learner = self.contract, self.contract.learner
-        has_costs = tree.counts and tree.schema.costs and learner.textbook_options("stop")
+        has_costs = tree.counts and tree.schema.costs and contract.options
         if has_costs and tree.schema.costs != learner.prepare(data).schema.costs:  # costs label the divided rows
             yield None, OTHER_COSTS
         faults: Faults = ()
@@ -123,14 +123,18 @@ class Judge:
             has_figures = tree.counts and (tree.impurity is not None or not tree.schema.regression)
             counted = tree if has_figures else recount(tree, learner.prepare(data))
             faults = contract.pruning.faults(contract, counted, data, budget)
+            if self.allow_early_leaves:
+                faults = [(path, reason) for path, reason in faults if subtree(tree, path).children]
+                # The check of pruning may have stopped at an early leaf, before it had counted all the splits.
+                if self.is_best_first and not faults:
+                    faults = best_first_faults(contract, tree, data, budget, early_leaves=True)
         elif self.is_best_first:
             faults = list(best_first_faults(contract, tree, data, budget, self.allow_early_leaves))
             if self.canonical and not faults and (path := self._parting(tree, grow(data, learner))) is not None:
                 yield _trail(tree, path), accepted.not_canonical(accepted.OTHER_TURN, tree.schema)
         for path, reason in faults:
-            if not (self.allow_early_leaves and isinstance(subtree(tree, path), Leaf)):
-                finding = undecided(reason) if isinstance(reason, Undecided) else messages.objection("node", reason)
-                yield _trail(tree, path), finding
+            finding = undecided(reason) if isinstance(reason, Undecided) else messages.objection("node", reason)
+            yield _trail(tree, path), finding
 
     def check_node(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Finding]:
         """The findings at one node, without their place. `hint` is what the engine has found there, if anything."""

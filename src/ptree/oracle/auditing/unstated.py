@@ -31,7 +31,7 @@ def with_missing_branches(
 
     Each split gets a heaviest branch for them. Of tied branches, it gets the one that leaves the fewest faults below.
     """
-    learner, options = contract.learner, contract.learner.textbook_options("stop")
+    learner, options = contract.learner, contract.options
     if tree.counts or not options or options.missing_policy != "majority" or not np.isnan(data.cells).any():
         return tree
     if any(not isinstance(node, Leaf) and node.missing is not None for node in subtrees(tree)):

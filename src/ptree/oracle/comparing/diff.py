@@ -1,13 +1,15 @@
 """Walking two trees side by side to find where they differ."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from math import isclose
 from operator import attrgetter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from attrs import evolve
 
+from ptree.analysis.editing import subtree
 from ptree.arrays import Mask
 from ptree.data.align import require_same_target
 from ptree.data.dataset import Dataset
@@ -27,9 +29,12 @@ from ptree.spec.partition import Trail, branch_of_each_value, branches, path_of
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import DiscreteSplit, Leaf, Split, Tree
 from ptree.tree.questions import NO_BRANCH, Test, ThresholdTest
-from ptree.tree.traverse import Path
+from ptree.tree.traverse import Path, subtrees
 
 J = TypeVar("J")
+
+SizeCheck: TypeAlias = Callable[[Tree[object]], list[Finding]]
+"""For a node of one tree: the findings that say that it should, or should not, be a leaf."""
 
 
 class _Pair(NamedTuple):
@@ -69,13 +74,11 @@ def diff(
     waiting = {Path(): _Pair(first, second)}
     if table is not None:
         changed = _changed_rows(first, second, table)
-        # Whether a leaf is right under `max_leaves` depends on the whole tree.
-        reviews = [_out_of_turn(each, table, judge) for each in (first, second)]
-        for visit in follow(first, learner.prepare(table), learner, lambda way: path_of(way) in waiting):
+        sizes = [_size_check(each, table, judge) for each in (first, second)]
+        for visit in follow(first, learner.prepare(table), learner, lambda trail: path_of(trail) in waiting):
             pair = waiting.pop(path := visit.path)
-            found += [
-                _judged(each, pair, visit, judge, reviews, changed) for each in _compare(path, pair, visit, waiting)
-            ]
+            here = _compare(path, pair, visit, waiting)
+            found += [_judged(each, pair, visit, judge, sizes, changed) for each in here]
     while waiting:
         found += _compare(*waiting.popitem(), None, waiting)
     return Diff(tuple(sorted(found, key=attrgetter("path"))))
@@ -85,9 +88,21 @@ def _read(tree: AnyTree[K], data: Dataset[object] | None, judge: Judge) -> Tree[
     return as_tree(tree, None) if data is None else judge.likeliest(as_trees(tree, data), data)
 
 
-def _out_of_turn(tree: Tree[object], data: Dataset[object], judge: Judge) -> list[Finding]:
-    found = judge.check_whole(tree, data, Budget(data)) if judge.is_best_first else ()
-    return [finding.at(trail, tree.schema) for trail, finding in found]
+def _size_check(tree: Tree[object], data: Dataset[object], judge: Judge) -> SizeCheck:
+    """Under pruning or `max_leaves`, only a check of the whole tree can tell whether a node should be a leaf."""
+
+    @cache
+    def findings() -> list[Finding]:
+        found = judge.check_whole(tree, data, Budget(data)) if judge.is_best_first or judge.contract.pruning else ()
+        return [finding.at(trail, tree.schema) for trail, finding in found]
+
+    def about(node: Tree[object]) -> list[Finding]:
+        """Under `max_leaves`, every node affects the others. Under pruning, a fault also covers the nodes below it."""
+        if judge.is_best_first:
+            return findings()
+        return [each for each in findings() if any(below is node for below in subtrees(subtree(tree, each.path)))]
+
+    return about
 
 
 def _compare_costs(first: Tree[object], second: Tree[object]) -> Iterator[Difference]:
@@ -211,16 +226,16 @@ def _changed_rows(first: Tree[object], second: Tree[object], data: Dataset[objec
 
 
 def _judged(
-    difference: Difference, pair: _Pair, visit: Visit, judge: Judge, reviews: list[list[Finding]], changed: Mask | None
+    difference: Difference, pair: _Pair, visit: Visit, judge: Judge, sizes: list[SizeCheck], changed: Mask | None
 ) -> Difference:
     """The difference, with what an audit says of each side and the rows that it affects."""
     objections = []
-    for side, node, review in zip(("first", "second"), (pair.first, pair.second), reviews, strict=True):
+    for side, node, size_check in zip(("first", "second"), (pair.first, pair.second), sizes, strict=True):
         own = visit_of(node, visit.trail, visit.node, visit.parent, judge.contract.learner)
         for each in judge.check_node(own):
             if each.outcome != "pass" and (each.rule == "6") == (difference.kind == "counts"):
                 objections.append(f"in the {side}, {each.message} (rule {each.rule})")
-        for each in review if difference.kind == "leaf" else ():
+        for each in size_check(node) if difference.kind == "leaf" else ():
             objections.append(f"in the {side}, at {each.where}, {each.message} (rule {each.rule})")
     both_right = "a tie: both are right" if difference.kind in ("split", "label") else "both are right"
     difference = evolve(difference, tie=not objections, verdict="\n  ".join(objections) or both_right)

@@ -12,12 +12,13 @@ from attrs import evolve, field, frozen
 from ptree.arrays import Floats
 from ptree.data.dataset import Dataset
 from ptree.growing.learners import Choice, Learner
-from ptree.oracle.contracts.bounds import Bounds, Competitors, all_features, any_drawn, within
+from ptree.oracle.contracts.bounds import Bounds, Competitors, all_features, any_drawn
 from ptree.oracle.contracts.budget import Budget, Undecided
 from ptree.oracle.contracts.shortcuts import Shortcut
 from ptree.spec.candidates import Candidates
 from ptree.spec.gain import Impurity, entropy
 from ptree.spec.leaves import Stop
+from ptree.spec.options import Options
 from ptree.spec.partition import Node
 from ptree.spec.ties import TOLERANCE
 from ptree.tree.nodes import Tree
@@ -44,13 +45,15 @@ class Scored(NamedTuple):
 
 
 def same_score_as_choice(scored: Scored) -> BoundsOf:
-    """A caller's learner may choose by any rule, so candidates are ranked by how near they score to its choice."""
+    """A caller's learner may choose by any rule, so a candidate may win only if it has the score of that choice."""
 
     def bounds(batch: Candidates) -> Bounds:
         if scored.choice is None:
             never = np.full(len(batch.score), -np.inf)
             return Bounds(never, never, stops={NONE_CHOSEN: True})
-        return within(-np.abs(batch.score - scored.choice.score), scored.tolerance)
+        is_tied = np.abs(batch.score - scored.choice.score) <= scored.tolerance
+        is_tied |= batch.score == scored.choice.score  # the difference of two infinite scores is NaN
+        return Bounds(np.zeros(len(is_tied)), np.where(is_tied, 0, -np.inf))
 
     return bounds
 
@@ -117,6 +120,8 @@ class Contract:
     pruning: Pruning | None = None
     ties: Ties = Ties()
     wording: Wording = Wording()
+    options: Options | None = None
+    """The textbook's options that the learner was made from, if any. They stay known when a step is replaced."""
     shortcut: Shortcut | None = field(default=None, init=False)
     """How the engine may speed up an audit. `evolve` drops it, since any change could make it unsound."""
 

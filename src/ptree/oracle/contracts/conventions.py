@@ -117,7 +117,7 @@ def contract_under(algorithm: Algorithm, conventions: Conventions) -> Contract:
 
 def stop_at_small_branch(contract: Contract) -> Contract:
     """The program scores every split, whatever its size, and makes a leaf if the winner has too small a branch."""
-    options = cast(Options, contract.learner.textbook_options("stop"))
+    options = cast(Options, contract.options)
     right, unlimited = contract.learner, contract_of(evolve(options, min_branch_rows=0, min_branch_weight=0))
 
     def is_small(batch: Candidates, lost: float = 0) -> Mask:
@@ -206,7 +206,7 @@ def missing_in_gain(contract: Contract) -> Contract:
     Under `divide`, each feature first picks its best split on the known rows alone, as in Weka.
     """
     right, tolerance = contract.learner, contract.tolerance
-    divides = cast(Options, right.textbook_options("stop")).missing_policy == "divide"
+    divides = cast(Options, contract.options).missing_policy == "divide"
 
     def counted(node: Node[object], batch: Candidates, sign: int = 1) -> Candidates:
         """Of tied heaviest branches, the rows join the one that scores highest or, with a `sign` of -1, lowest."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from attrs import evolve
 
+from ptree.arrays import Indices
 from ptree.data.dataset import Dataset
 from ptree.oracle.contracts.budget import Undecided
 from ptree.spec import surrogates
@@ -13,7 +14,7 @@ from ptree.spec.missing import branch_of_fill, by_surrogates, fill_values, known
 from ptree.spec.options import MissingPolicy
 from ptree.spec.partition import Node, branches, own_branches
 from ptree.spec.ties import TOLERANCE, at_least
-from ptree.tree.questions import NO_BRANCH, Test, ThresholdTest, bare
+from ptree.tree.questions import NO_BRANCH, Surrogate, Test, ThresholdTest, bare
 from ptree.tree.schema import Discrete, Feature
 
 NOT_DIVIDED = Stop("6.2", "it sends the rows with a missing value down one branch instead of dividing them")
@@ -98,6 +99,11 @@ def _goes_as_filled(node: Node[object], test: Test) -> bool:
     return any(branch_of_fill(test, feature, fill) in (None, test.missing) for fill in fill_values(node.data, feature))
 
 
+def surrogate_branches(node: Node[object], surrogate: Surrogate) -> Indices:
+    """The branch of the split to which a surrogate sends each row, or `NO_BRANCH`."""
+    return np.array([*surrogate.branches, NO_BRANCH]).take(branches(node, surrogate.test))
+
+
 def _has_best_surrogates(node: Node[object], test: Test) -> bool:
     """Each surrogate in turn must agree with the test as much as the best surrogate of the features that are left."""
     left = {offer.surrogate.test.feature: offer.agreement for offer in surrogates.offers(node, test)}
@@ -105,8 +111,7 @@ def _has_best_surrogates(node: Node[object], test: Test) -> bool:
         return False
     own = own_branches(node, test)
     for surrogate in test.surrogates:
-        led = np.array([*surrogate.branches, NO_BRANCH])[branches(node, surrogate.test)]
-        agreement = node.weights[(led == own) & (own != NO_BRANCH)].sum()
+        agreement = node.weights[(surrogate_branches(node, surrogate) == own) & (own != NO_BRANCH)].sum()
         if surrogate.test.feature not in left or not at_least(agreement, max(left.values())):
             return False
         del left[surrogate.test.feature]

@@ -27,7 +27,6 @@ class RightTrees:
 
     def __init__(self, contract: Contract, budget: Budget) -> None:
         self.contract, self.budget = contract, budget
-        self._options = contract.learner.textbook_options("stop")
         self._nodes: dict[object, Node[object]] = {}
         self._rulings: dict[Node[object], Iterator[Ruling]] = {}
         self._tests: dict[Node[object], Iterator[Test | Undecided | None]] = {}
@@ -66,7 +65,7 @@ class RightTrees:
             yield test
 
     def _list_tests(self, node: Node[object]) -> Iterator[Test | None]:
-        options = self._options
+        options = self.contract.options
         for choice in self.right_choices(node):
             if choice and options:
                 yield from right_ways(options.missing_policy, node, choice.test(0))
@@ -94,8 +93,8 @@ class RightTrees:
         return self._children[node, test]
 
     def _key(self, node: Node[object]) -> object:
-        order = node.rows.argsort()
-        used_up = frozenset(node.tested if self._options and not self._options.reuse_continuous else ())
+        order, options = node.rows.argsort(), self.contract.options
+        used_up = frozenset(node.tested if options and not options.reuse_continuous else ())
         return id(node.data), node.rows[order].tobytes(), node.weights[order].tobytes(), node.depth, used_up
 
 

@@ -59,7 +59,8 @@ class Ruling:
             for stop, applies in bounds.stops.items() if leads.any() else ():
                 if (leads & applies).any():
                     return stop
-        return NO_CANDIDATE if self.choice is None or (self._bars == -np.inf).any() else None
+        may_draw_none = self.batches and (self._bars == -np.inf).any()
+        return NO_CANDIDATE if self.choice is None or may_draw_none else None
 
     @property
     def allows(self) -> bool:
@@ -84,11 +85,13 @@ class Ruling:
     @cached_property
     def best(self) -> Candidates | None:
         """The learner's choice or, if it makes none, the first candidate that may win."""
-        for batch in self.batches:
-            if self.choice and batch.feature == self.choice.test.feature:
-                for candidate in filter(self.is_choice, singly(batch, batch.score == self.choice.score)):
-                    return candidate
-        return next(self.winners(), None)
+        if self.choice is None:
+            return next(self.winners(), None)
+        test, score = self.choice
+        batches = (batch for batch in self.batches if batch.feature == test.feature)
+        listed = (each for batch in batches for each in singly(batch, batch.score == score) if self.is_choice(each))
+        # A caller's learner may choose a test, or report a score, that is not among its candidates.
+        return next(listed, None) or evolve(measure(self.node, test), test=lambda _: test, score=np.array([score]))
 
     def is_choice(self, candidate: Candidates) -> bool:
         return bool(self.choice and self.choice.test == candidate.test(0))

@@ -54,7 +54,8 @@ def contract_of(algorithm: Algorithm) -> Contract:
     Each step of a learner that is still the textbook's brings the freedom that the textbook leaves in that step.
     """
     steps = learner(algorithm)
-    contract = Contract(steps, wording=_wording(steps))
+    origin = steps.textbook_options("stop") or steps.textbook_options("candidates")
+    contract = Contract(steps, wording=_wording(steps), options=origin)
     if options := steps.textbook_options("choose"):
         contract = evolve(contract, score_error=ScoreError(partial(score_bounds, options)))
     if options := steps.textbook_options("candidates"):

@@ -36,8 +36,8 @@ Formula: TypeAlias = Callable[[Contract, Node[object], Candidates], Floats]
 
 
 def options_of(contract: Contract) -> Options:
-    """Mistakes are sought only under the textbook's options, and neither they nor conventions replace `stop`."""
-    return cast(Options, contract.learner.textbook_options("stop"))
+    """Mistakes are sought only under the textbook's options, so the contract has some."""
+    return cast(Options, contract.options)
 
 
 # Ways to change one step of a contract.

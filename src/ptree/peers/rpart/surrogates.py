@@ -1,6 +1,7 @@
 """rpart's surrogates: those of rule 16.4, with a few more demands on each."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from math import inf, nextafter
 from sys import float_info
 from typing import NamedTuple
@@ -8,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from ptree.arrays import Floats
+from ptree.oracle.contracts.missing_values import surrogate_branches
 from ptree.peers.rpart.table import prepared
-from ptree.spec.partition import Node, branches, own_branches
+from ptree.spec.partition import Node, own_branches
 from ptree.spec.ties import TOLERANCE, at_least, heaviest
 from ptree.spec.weights import share
 from ptree.tree.questions import NO_BRANCH, DiscreteTest, Surrogate, Test, ThresholdTest
@@ -51,18 +53,23 @@ def lefts(node: Node[object], test: Test) -> tuple[int, ...]:
 
 def best_offers(node: Node[object], test: Test, most: int, left: int) -> list[Offer]:
     """The surrogates that agree most with a test, one for each feature. Each must beat the test's larger side."""
-    weights, kept = sides(node, test), list[Offer]()
-    majority = weights.sum(axis=1).max()
-    for feature in (each for each in node.data.schema.features if most and each.name != test.feature):
-        if isinstance(feature, Discrete) and feature.name not in prepared(node).ordered:
-            offers = _best_groups(node, feature, weights, left)
-        else:
-            offers = _best_cut(node, feature, weights)
-        for offer in (each for each in offers if not at_least(majority, each.agreement)):
+    majority, kept = sides(node, test).sum(axis=1).max(), list[Offer]()
+    for offer in _offers(node, test, left) if most else ():
+        if not at_least(majority, offer.agreement):
             place = sum(at_least(each.agreement, offer.agreement) for each in kept)
-            # With room for just two, rpart loses both when a better one comes.
+            # If maxsurrogate is 2, rpart drops both of its surrogates when it finds a better one than either.
             kept = [offer] if most == len(kept) == 2 and not place else [*kept[:place], offer, *kept[place:]][:most]
     return kept
+
+
+def _offers(node: Node[object], test: Test, left: int) -> Iterator[Offer]:
+    """The best surrogate of each other feature, if that feature has one."""
+    weights = sides(node, test)
+    for feature in (each for each in node.data.schema.features if each.name != test.feature):
+        if isinstance(feature, Discrete) and feature.name not in prepared(node).ordered:
+            yield from _best_groups(node, feature, weights, left)
+        else:
+            yield from _best_cut(node, feature, weights)
 
 
 def _best_cut(node: Node[object], feature: Feature, weights: Floats) -> Iterator[Offer]:
@@ -95,21 +102,29 @@ def _best_groups(node: Node[object], factor: Discrete, weights: Floats, left: in
 
 
 def are_right(node: Node[object], test: Test, most: int) -> bool:
-    """Do a test's surrogates send the rows as rpart's do? If rounding settles ties, it is enough to agree as much."""
+    """Do a test's surrogates send the rows as rpart's do? If rounding settles ties, equal agreement is enough."""
 
-    def ways(each: Surrogate) -> list[int]:
-        return [*np.array([*each.branches, NO_BRANCH])[branches(node, each.test)].tolist()]
+    def routes(surrogates: Iterable[Surrogate]) -> list[tuple[str, list[int]]]:
+        return [(each.test.feature, surrogate_branches(node, each).tolist()) for each in surrogates]
 
-    theirs = [(each.test.feature, ways(each)) for each in test.surrogates]
+    theirs = routes(test.surrogates)
     for left in lefts(node, test):
         ours = best_offers(node, test, most, left)
-        if theirs == [(each.test.feature, ways(each)) for _, each in ours]:
+        if theirs == routes(each.surrogate for each in ours):
             return True
     if prepared(node).exact or len(theirs) > min(most, len(dict(theirs))) or test.feature in dict(theirs):
         return False
     weights = sides(node, test)
-    padding = [weights.sum(axis=1).max()] * len(node.data.cells)
-    given = [(weights * (way == BOTH)).sum() for _, way in theirs] + padding
-    wanted = [each.agreement for each in ours] + padding
-    size = 1 if most == 2 else len(padding)  # a tie for the first of two can cost the second
-    return np.allclose(given[:size], wanted[:size], rtol=1e-9, atol=0) and min(given) >= padding[0] * (1 - 1e-9)
+    majority, size = weights.sum(axis=1).max(), len(node.data.cells)
+    # Having no surrogate agrees as much as sending every row with the majority, so both lists are padded with that.
+    given = [(weights * (route == BOTH)).sum() for _, route in theirs] + [majority] * size
+    wanted = [each.agreement for each in ours] + [majority] * size
+    if most == 2 and _has_tie([majority, *(each.agreement for each in _offers(node, test, left))], majority):
+        size = 1  # how rounding settles the tie decides which second surrogate rpart drops; see `best_offers`
+    return np.allclose(given[:size], wanted[:size], rtol=1e-9, atol=0) and min(given) >= majority * (1 - 1e-9)
+
+
+def _has_tie(agreements: list[float], least: float) -> bool:
+    """Of the agreements that reach `least`, are two so close that rounding could swap them?"""
+    rising = sorted(each for each in agreements if each >= least * (1 - 1e-9))
+    return any(low >= high * (1 - 1e-9) for low, high in pairwise(rising))
