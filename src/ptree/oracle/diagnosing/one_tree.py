@@ -1,7 +1,7 @@
 """Why one tree fails: the known mistakes that would give it, and the settings under which it would pass."""
 
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import Any, cast
@@ -51,23 +51,17 @@ class Diagnosis:
         table = (*variants.CONVENTIONS, *variants.FOR_CLASSES, *variants.KNOWN_MISTAKES)
         if not isinstance(self.algorithm, Options):
             table = tuple(each for each in table if each.sign)
-        fitting = self._fitting([each for each in table if each.cause])
+        fitting = _fitting(self._observation(), [each for each in table if each.cause])
         return tuple(dict.fromkeys(each.cause for each in fitting if each.cause))
 
     def alternatives(self) -> tuple[Settings, ...]:
         """Each change of settings that lets the tree pass or, if none does, each pair of changes (rule A17)."""
         costs = as_mapping(self.tree.schema)  # a variant holds them as pairs, since it must be hashable
-        table = list(dict.fromkeys(variants.new_to(self._declared, self._changes())))
-        passing = [dict(each.settings) for each in self._fitting(table) or self._fitting(list(_pairs(table)))]
+        observation, table = self._observation(), list(dict.fromkeys(variants.new_to(self._declared, self._changes())))
+        fitting = _fitting(observation, table) or _fitting(observation, _pairs(observation, table))
+        passing = [dict(each.settings) for each in fitting]
         needed = (each for i, each in enumerate(passing) if not _is_redundant(each, passing[:i], passing))
         return tuple(each | {"costs": costs} if each.get("costs") else each for each in needed)
-
-    def _fitting(self, table: Sequence[Variant]) -> list[Variant]:
-        """The variants that each explain the tree. The tree is searched as a run of one."""
-        run = [self._observation()]
-        table = [each for each in table if each.matters_to(run[0])]
-        chosen = search(run, lambda _: table)
-        return list(equivalents(chosen[0], chosen, run, table)) if chosen else []
 
     def _changes(self) -> Iterator[Variant]:
         """The conventions of any program, and then the changes that only the caller of an audit can make."""
@@ -128,11 +122,22 @@ class Diagnosis:
         yield from judge.check_node(visit)
 
 
-def _pairs(table: Sequence[Variant]) -> Iterator[Variant]:
-    """Each two changes of different settings. Of the many values of `min_gain`, only the greatest is used."""
-    gains = [each for each in table if dict(each.settings).get("min_gain")]
-    for first, second in combinations([each for each in table if each not in gains[:-1]], 2):
-        if dict(first.settings).keys().isdisjoint(dict(second.settings)):
+def _fitting(observation: Observation, candidates: Iterable[Variant]) -> list[Variant]:
+    """The variants that each explain the tree. The tree is searched as a run of one."""
+    table = [each for each in candidates if each.matters_to(observation)]
+    chosen = search([observation], lambda _: table)
+    return list(equivalents(chosen[0], chosen, [observation], table)) if chosen else []
+
+
+def _pairs(observation: Observation, table: Sequence[Variant]) -> Iterator[Variant]:
+    """Each two changes of different settings, of which at least one makes a difference to the tree's first fault."""
+    faults = [each for each in observation.findings(()) if each.outcome == "fail"]
+    first_faults = {each.message for each in faults if each.path == faults[0].path}
+    looser_gains = [each for each in table if dict(each.settings).get("min_gain")][:-1]
+    changes = [each for each in table if each.matters_to(observation) and each not in looser_gains]
+    idle = {each for each in changes if any(one.message in first_faults for one in observation.findings((each,)))}
+    for first, second in combinations(changes, 2):
+        if not {first, second} <= idle and dict(first.settings).keys().isdisjoint(dict(second.settings)):
             yield Variant((*first.settings, *second.settings))
 
 
