@@ -27,12 +27,12 @@ def test_a_tie_is_a_note_and_under_canonical_a_finding():
     assert str(audit(tree, data)) == (
         "PASS: this is one of the right trees (3 nodes)\n"
         "Accepted differences:\n"
-        "  another of the tied best splits is taken: at the root (rule A1)\n"
+        "  the split ties with ptree's choice: at the root (rule A1)\n"
         "  there are no counts to check: at the root and 2 more (rule A4)"
     )
     strict = audit(tree, data, canonical=True)
     assert said(strict) == [
-        "at the root: right, but not ptree's own tree: another of the tied best splits is taken "
+        "at the root: right, but not ptree's own tree: the split ties with ptree's choice "
         "(B = p | = q; ptree has A = p | = q) (rules 8.3, A14)"
     ]
     assert [cause.name for cause in strict.causes] == ["ties_unsettled"]

@@ -50,7 +50,7 @@ def test_canonical_findings_carry_both_tests():
     assert found(audit(cut(1.25), table("1+ 2-"), canonical=True)) == [("not_canonical", (), "2.2", *tests)]
     report = audit("-", table("p+ p-"), canonical=True)
     assert found(report) == [("not_canonical", (), "8.4", None, None)]
-    assert report.findings[0].message == "right, but not ptree's own tree: another of the tied classes is the label"
+    assert report.findings[0].message == "right, but not ptree's own tree: the label ties with ptree's label"
 
 
 def test_notes_say_why_a_split_is_optional():

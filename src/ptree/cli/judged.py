@@ -20,7 +20,7 @@ ANY_TREE_HELP = "a tree in ptree's JSON, or a nested dictionary in JSON or as Py
 
 
 def read_any(paths: list[str], arguments: Namespace) -> tuple[list[Tree[object]], Dataset[object] | None]:
-    """The trees, and FILE if one is given. Only flags can leave a column out: a tree cannot hide a competitor."""
+    """The trees, and FILE if one is given. Only flags can leave out a column, so a tree cannot hide one."""
     parsed = [_parsed(path) for path in paths]
     stored = [_stored(path, each) for path, each in zip(paths, parsed, strict=True)]
     if arguments.file is None:

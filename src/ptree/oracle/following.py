@@ -29,9 +29,11 @@ class Visit(NamedTuple):
     """`None` if no row reaches the node."""
     parent: Node[object] | None
     stop: Stop | None
+    """Why the learner makes a leaf here before it scores any split, if it does."""
     test: Test | None = None
     """The tree's test, with one more branch for each value that has rows but no branch."""
     parts: Sequence[Node[object] | None] = ()
+    """The rows that go down each branch of `test`."""
     is_idle: bool = False
     """Whether the test sends every row the same way, and so changes no answer (rule A18)."""
 
@@ -45,7 +47,7 @@ class Visit(NamedTuple):
 
     @property
     def is_guard(self) -> bool:
-        """Is this test only there to store a prediction, as rpart's guards are? Its children are then no deeper."""
+        """Is this test only there to store a prediction? Such a test adds no depth; see `rpart.missing.guarded`."""
         return bool(
             self.node and not self.is_idle and any(part and part.depth == self.node.depth for part in self.parts)
         )
@@ -91,19 +93,19 @@ def visit_of(
     divides = len(sizes) > 1 and min(sizes) < len(node.rows)
     if divides or visit.is_guard or (not stop and _is_own_choice(test, node, learner)):
         return visit
-    # What lies below a split that divides nothing is judged as if it stood in that split's place.
+    # This split sends every row the same way, so its subtree is judged as if the split were not there.
     parts = [part and evolve(part, depth=node.depth, trail=node.trail) for part in visit.parts]
     return visit._replace(parts=parts, is_idle=True)
 
 
 def _is_own_choice(test: Test, node: Node[object], learner: Learner) -> bool:
-    """A caller's learner may itself make a split that divides nothing. The textbook's learner never does."""
+    """A caller's learner may choose a split that divides nothing. The textbook's learner never does."""
     choice = None if learner.textbook_options("candidates") else learner.choose(node, scored(node, learner))
     return choice is not None and choice.test == test
 
 
 def completed(test: Test, node: Node[object]) -> Test:
-    """The test, with a new branch for each value that has rows but no branch. The other branches stay right."""
+    """The test, with a new branch for each value that has rows but no branch, so that every row goes somewhere."""
     feature = node.data.schema[test.feature]
     if not isinstance(test, DiscreteTest) or not isinstance(feature, Discrete):
         return test

@@ -17,11 +17,11 @@ NOISE = 1e-13
 """A score nearer to 0 than this is only rounding error."""
 
 MOST_STEPS = 8
-"""A longer way to a node is written with only its last steps."""
+"""A longer path is written with only its last steps."""
 
 
 def place(trail: Trail, schema: Schema[object]) -> str:
-    """The conditions on the way to a node."""
+    """The conditions that lead to a node."""
     steps: list[str] = []
     while trail and len(steps) < MOST_STEPS:
         trail, test, branch = trail
@@ -34,13 +34,13 @@ def name(test: Test, schema: Schema[object], exact: bool = False) -> str:
     if isinstance(test, ThresholdTest) or (test.width == 2 and None in test.values):
         return describe_branch(test, 0, schema, exact=exact)
     if all(group is not None and len(group) == 1 for group in test.values):
-        way = "" if test.missing is None else f" ({describe_answer(test, test.missing, schema)})"
-        return show(test.feature) + way
+        missing = "" if test.missing is None else f" ({describe_answer(test, test.missing, schema)})"
+        return show(test.feature) + missing
     return in_full(test, schema)
 
 
 def in_full(test: Test, schema: Schema[object]) -> str:
-    """A test with every branch, in order, and every digit: this is for setting it beside another."""
+    """A test with every branch and every digit, so that a reader can compare it with another test."""
     answers = (describe_answer(test, branch, schema, exact=True) for branch in range(test.width))
     surrogates = f" ({describe_surrogates(test, schema)})" if test.surrogates else ""
     return f"{show(test.feature)} {' | '.join(answers)}{surrogates}"
@@ -54,7 +54,7 @@ def answer(label: object, schema: Schema[object]) -> str:
 def figure(number: float, unit: float | None = None, digits: int = 6) -> str:
     """A score to six places, as in a worked example. Rounding error does not show as -0.000000.
 
-    One that is measured in a numeric target's `unit`, the node's impurity, has six significant digits instead.
+    For a numeric target, `unit` is the node's impurity, and the score has six significant digits instead.
 
     >>> figure(0.3805919), figure(-1e-17), figure(2e-9), figure(3.805919e-19, unit=1e-18), figure(2e-5, unit=1e12)
     ('0.380592', '0.000000', '2e-09', '3.80592e-19', '0')
@@ -92,13 +92,14 @@ def costs_of_labels(counts: Sequence[float], schema: Schema[object]) -> str:
 
 
 def lists_apart(theirs: Iterable[float], ours: Iterable[float], schema: Schema[object]) -> tuple[str, str]:
-    """Two lists of weights, with digits enough to tell them apart."""
+    """Two lists of weights, with enough digits to tell them apart."""
     digits = 6 if by_class(theirs, schema) != by_class(ours, schema) else 12
     return f"({by_class(theirs, schema, digits)})", f"({by_class(ours, schema, digits)})"
 
 
 def counted(number: int, noun: str) -> str:
-    """
+    """A number with its noun.
+
     >>> counted(1, "node"), counted(1200, "node")
     ('1 node', '1,200 nodes')
     """

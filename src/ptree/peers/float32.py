@@ -20,7 +20,7 @@ LEFT, RIGHT = 0, 1
 
 
 def model_schema(data: Dataset[L], names: Sequence[str] | None = None, width: int | None = None) -> Schema[L]:
-    """A model that was fitted on a frame knows its columns. Any other has those of the data, in order."""
+    """The model's features: its own `names` if it was fitted on a frame, and otherwise the data's features in order."""
     if not names and width not in (None, len(data.features)):
         raise PtreeError(f"the model has {width} features, but the data has {len(data.features)}")
     numeric = {each.name: each for each in data.schema.features if isinstance(each, Continuous)}
@@ -43,7 +43,7 @@ def in_float32(data: Dataset[L], peer: str) -> Dataset[L]:
 def last_to_go_left(thresholds: Floats) -> Floats:
     """The largest float64 that is at most the threshold once it has been rounded to float32.
 
-    With it, a plain `x <= t` sends every number where the peer does. A threshold of NaN sends none left.
+    With that number as `t`, a plain `x <= t` sends every value where the peer does. NaN sends no value left.
 
     >>> last_to_go_left(np.array([2.5, np.inf, np.nan])).tolist()
     [2.5000001192092896, 1.7976931348623157e+308, -1.7976931348623157e+308]

@@ -19,7 +19,7 @@ def is_whole(value: object, least: float, most: float = inf) -> bool:
 
 
 def is_within(value: object, least: float = -inf, most: float = inf) -> bool:
-    """Is this a finite number between the limits, or on one?"""
+    """Is this a finite number from `least` to `most`, inclusive?"""
     number = cast(float, value)
     return is_number(value) and least <= number <= most and abs(number) < inf
 
@@ -39,17 +39,17 @@ def one_of(*choices: object) -> Validator:
     return must_be(" or ".join(listed) if len(listed) < 3 else f"one of {', '.join(listed)}", choices.__contains__)
 
 
-def refuse_others(peer: str, given: Mapping[str, object], idle: Sequence[str], fixed: Mapping[str, object]) -> None:
-    """Refuse these options, unless they are `idle`, which change no tree, or are left at their `fixed` default."""
+def refuse_others(peer: str, given: Mapping[str, object], ignored: Sequence[str], fixed: Mapping[str, object]) -> None:
+    """Refuse each given option, unless it is `ignored` because it changes no tree, or has its `fixed` default."""
     for name, value in given.items():
         if name in fixed and not (type(value) is type(fixed[name]) and value == fixed[name]):
             raise PtreeError(f"{peer}'s {name}={value!r} is not supported, only {name}={fixed[name]!r}")
-        if name not in fixed and name not in idle:
+        if name not in fixed and name not in ignored:
             raise PtreeError(f"{name} is not a supported option of {peer}")
 
 
 def spelled_as(theirs: Sequence[object], ours: Sequence[T]) -> tuple[T, ...]:
-    """A peer's classes or values in its own order, each replaced by the one of ours that means the same, if any.
+    """A peer's classes or values in its own order, each replaced by our spelling of it if we have one.
 
     >>> spelled_as(["2", "1", "3+"], [1, 2])
     (2, 1, '3+')

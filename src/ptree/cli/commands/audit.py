@@ -1,6 +1,6 @@
 """Judge whether a tree from any program is one of the right trees for a table.
 
-Any resolution of a tie passes, and so does any threshold that parts the same rows. If the tree is wrong, the report
+A tie may be settled in any way, and any threshold that divides the rows alike passes. If the tree is wrong, the report
 says where, by which rule, and what would explain it. Every column of FILE except an id competes, unless --features or
 --ignore leaves it out.
 
@@ -35,7 +35,9 @@ from ptree.progress import progress
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s TREE FILE [options]"
     parser.add_argument("tree", metavar="TREE", help=ANY_TREE_HELP)
-    parser.add_argument("--canonical", action="store_true", help="demand ptree's own tree, ties and all")
+    parser.add_argument(
+        "--canonical", action="store_true", help="accept only ptree's own tree, with its choice in each tie"
+    )
     parser.add_argument("-f", "--format", choices=["text", "json"], default="text", help="json lists every finding")
     add_output_argument(parser)
     add_algorithm_arguments(parser)

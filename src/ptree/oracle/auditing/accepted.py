@@ -1,4 +1,4 @@
-"""The ways in which a tree may differ from ptree's own tree and still be right (rules A1 to A5, and A18)."""
+"""How a tree may differ from ptree's own tree and still be right (rules A1 to A5, and A18)."""
 
 from collections.abc import Iterator
 
@@ -21,18 +21,18 @@ def _accepted(kind: str, rule: str, message: str) -> Finding:
     return Finding(kind, rule, message, outcome="pass")
 
 
-TIE = _accepted("tie", "A1", "another of the tied best splits is taken")
-LABEL_TIE = _accepted("label_tie", "A1", "another of the tied classes is the label")
-OTHER_MEDIAN = _accepted("other_median", "A1", "another of the medians is the number")
-OTHER_FILL = _accepted("other_fill", "A1", "another of the tied values is filled in")
-OTHER_TURN = _accepted("other_turn", "A1", "other leaves are split, whose turn is tied")
-THRESHOLD = _accepted("threshold", "A2", "the threshold is another that parts the same rows")
+TIE = _accepted("tie", "A1", "the split ties with ptree's choice")
+LABEL_TIE = _accepted("label_tie", "A1", "the label ties with ptree's label")
+OTHER_MEDIAN = _accepted("other_median", "A1", "the number is another median of the same rows")
+OTHER_FILL = _accepted("other_fill", "A1", "the value that is filled in ties with ptree's value")
+OTHER_TURN = _accepted(
+    "other_turn", "A1", "under max_leaves, the leaves that were split tie with the ones that ptree splits"
+)
+THRESHOLD = _accepted("threshold", "A2", "the threshold differs, but divides the rows alike")
 BRANCH_ORDER = _accepted("branch_order", "A3", "the branches are in another order")
 EMPTY_BRANCH = _accepted("empty_branch", "A3", "empty branches are left out")
-ABSENT_VALUES = _accepted("absent_values", "A3", "values that no row here has are placed otherwise")
-MISSING_BRANCH = _accepted(
-    "gap_branch", "A3", "a missing value would go another way, which is as right for the rows here"
-)
+ABSENT_VALUES = _accepted("absent_values", "A3", "values that no row here has go down other branches")
+MISSING_BRANCH = _accepted("gap_branch", "A3", "a missing value would go down another branch, which is also right")
 NO_COUNTS = _accepted("no_counts", "A4", "there are no counts to check")
 OPTIONAL_LEAF = _accepted("optional_leaf", "A5", "a leaf stands where a split is right too")
 OPTIONAL_SPLIT = _accepted("optional_split", "A5", "a split stands where a leaf is right too")
@@ -57,7 +57,7 @@ CANONICAL_RULES = {
     ONE_BRANCH.kind: "3",
     NEEDLESS_SPLIT.kind: "7.1",
 }
-"""The differences that are faults under `canonical`, each with the rule by which ptree does otherwise."""
+"""The differences that are faults under `canonical`, each with the rule that gives ptree's own choice."""
 
 
 def because(difference: Finding, stop: Stop | None) -> Finding:
@@ -108,17 +108,17 @@ def _divide_alike(node: Node[object], test: Test, other: Test) -> bool:
 
 
 def _regrouped(test: DiscreteTest, ours: DiscreteTest, feature: Discrete, present: list[int]) -> list[Finding]:
-    """How two tests differ that make the same groups of the present values."""
+    """The differences between two tests that group the node's values alike. `present` has the codes of those values."""
     # For each value, its branch in ptree's test and in the tree's.
-    ways = list(zip(*(branch_of_each_value(each.values, feature) for each in (ours, test)), strict=True))
-    pairs = {way for way in ways if NO_BRANCH not in way}
+    by_value = list(zip(*(branch_of_each_value(each.values, feature) for each in (ours, test)), strict=True))
+    pairs = {pair for pair in by_value if NO_BRANCH not in pair}
     partner = dict(pairs)
     if len(pairs) == len(set(partner.values())):  # the branches match one to one
-        is_added = any(own == NO_BRANCH and theirs != NO_BRANCH for own, theirs in ways)
-        is_dropped = any(own in partner and theirs == NO_BRANCH for own, theirs in ways)
+        is_added = any(own == NO_BRANCH and theirs != NO_BRANCH for own, theirs in by_value)
+        is_dropped = any(own in partner and theirs == NO_BRANCH for own, theirs in by_value)
         regrouped = is_added or is_dropped
     else:
-        regrouped, pairs = True, {ways[code] for code in present}
+        regrouped, pairs = True, {by_value[code] for code in present}
     order = [theirs for _, theirs in sorted(pairs)]
     applies = {
         BRANCH_ORDER: order != sorted(order),

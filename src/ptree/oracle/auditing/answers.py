@@ -22,7 +22,8 @@ def check_answer(visit: Visit, contract: Contract) -> Iterator[Finding]:
     """Check a node's label or number, and its counts. An empty node answers as its parent would (rule 7.8)."""
     tree, node, schema = visit.tree, visit.node, visit.tree.schema
     learner, tolerance, errors = contract.learner, contract.tolerance, contract.score_error.of_figures(node)
-    # A program cannot tell class weights that are within its own error from no weight at all.
+    # `voters` is the node whose rows decide the answer. If a node's weight is within the program's error of 0, the
+    # program treats the node as empty, and so the parent decides.
     voters = node if node and (schema.regression or node.weight > errors.weight or not visit.parent) else visit.parent
     assert voters
     right, allowed = learner.leaf(voters), tolerances.allowed(tolerance)
@@ -98,6 +99,7 @@ def _of_number(
 
     if theirs.impurity is not None and right.impurity is not None:
         impurity, allowed = right.impurity * (voters is visit.node), tolerances.allowed(tolerance)
+        # A program may take a variance as the mean square minus the squared mean, which loses digits.
         rounding = tolerances.summing_error(voters, tolerance)
         cancelled = rounding * float(weights @ (targets * targets if criterion == "squared_error" else np.abs(targets)))
         if not abs(theirs.impurity - impurity) <= allowed * impurity + 40 * cancelled + errors.impurity:

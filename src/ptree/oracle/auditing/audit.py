@@ -67,7 +67,7 @@ class Audit:
 
     @cached_property
     def causes(self) -> tuple[Cause, ...]:
-        """The known mistakes that would give this tree. They are worked out when first asked for."""
+        """The known mistakes that would give this tree. They are worked out when this is first read."""
         return self._diagnosis.causes() if self._diagnosis else ()
 
     @cached_property
@@ -169,7 +169,7 @@ def audit(
 def audited(
     given: Tree[object], data: Dataset[object], algorithm: Algorithm, conventions: Conventions, canonical: bool
 ) -> Audit:
-    """`audit`, for a tree that has been read."""
+    """The rest of `audit`, once its arguments are checked and the tree has been read."""
     tree, table = read_under(algorithm, given, data)
     found = [*_kinds_changed(data, table), *judge_for(algorithm, conventions, canonical).findings(tree, table)]
     listed = tuple(name for name in given.schema.names if name in table.schema.positions)
@@ -178,7 +178,7 @@ def audited(
 
 
 def _kinds_changed(given: Dataset[object], read: Dataset[object]) -> Iterator[Finding]:
-    """A tree may take numbers for codes. That changes which splits are right, so the report says so (rule A6)."""
+    """Note each numeric column that the tree treats as discrete, since that changes the right splits (rule A6)."""
     pairs = zip(given.schema.features, read.schema.features, strict=True)
     if names := [show(new.name) for old, new in pairs if isinstance(old, Continuous) and isinstance(new, Discrete)]:
         message = f"the numbers of {', '.join(names)} are read as discrete values, as the tree has them"

@@ -1,4 +1,4 @@
-"""Whether a tree spent its `max_leaves` on the right splits (rule 18)."""
+"""The check of best-first growth: under `max_leaves`, did the tree make the splits of highest priority (rule 18)?"""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -20,7 +20,7 @@ from ptree.spec.partition import Node
 from ptree.tree.nodes import Tree
 from ptree.tree.traverse import Path
 
-PASSED_OVER = Stop("18.2", "this leaf's split comes before others that were made, or there is room for it")
+PASSED_OVER = Stop("18.2", "best-first growth would split this leaf before it reaches max_leaves")
 PAST_THE_LIMIT = Stop("18.2", "this split takes the tree past max_leaves")
 
 
@@ -30,10 +30,11 @@ class Turn(NamedTuple):
     path: Path
     is_split: bool
     low: float
-    """The priority less its error."""
+    """The priority minus its error."""
     high: float
     """The priority plus its error."""
     extra_leaves: int
+    """How many leaves the split adds to the tree."""
     below: Sequence["Turn"]
 
 
@@ -45,15 +46,16 @@ class _Progress(NamedTuple):
 
 
 def out_of_turn(root: Sequence[Turn], max_leaves: int) -> Turn | None:
-    """Make the splits in their turn, and return the node at which no order of the ties can go on, if there is one."""
+    """Make the splits in order of priority. Return the node at which every order of the ties departs from the tree."""
     return run(_take_turns(_Progress(root, max_leaves - 1), -inf)).stuck_at
 
 
 def _take_turns(progress: _Progress, floor: float) -> Recursion[_Progress]:
-    """Rule 18.2, for as long as some priority is sure to be above `floor`.
+    """Follow rule 18.2 for as long as some waiting node is sure to have a priority above `floor`.
 
-    The children of a split may outrank the nodes that tied with it, and a leaf among those children is right only once
-    there is no room left. Room only shrinks. So any tied node that can go now, with all that it opens up, may as well.
+    A split's children may have a higher priority than the nodes that tied with the split. Those children must then go
+    next, and a leaf among them is right only if the tree has no room left. So each tied node is tried together with
+    such children. The room only shrinks, so a node that fits the tree now can be taken, and no choice is ever undone.
     """
     waiting, room, _ = progress
     while waiting and (bar := max(turn.low for turn in waiting)) > floor:
@@ -100,7 +102,7 @@ def best_first_faults(
 def _turns(
     visits: list[Visit], root: Node[object], trees: RightTrees, error: float, gave_up: list[tuple[Path, Undecided]]
 ) -> list[Turn]:
-    """The root's turn, which holds all the others. A leaf whose choices cannot be listed goes to `gave_up` instead."""
+    """The root's `Turn`, with all the others below it. A leaf that cannot be checked is added to `gave_up` instead."""
     priority, below = priorities(root), defaultdict[Path, list[Turn]](list)
     for visit in visits:
         assert visit.node
@@ -117,7 +119,7 @@ def _turns(
 
 
 def _gain_and_leaves(visit: Visit, node: Node[object], trees: RightTrees) -> tuple[float, int]:
-    """A split's gain, and the leaves that it adds. For a leaf: the least gain and the most leaves of any choice."""
+    """A split's gain, and the leaves that it adds. A leaf gets the least gain and the most leaves of any choice."""
     if visit.test:
         theirs = ruling(trees.contract, node, visit.test, [node.data.schema[visit.test.feature]]).theirs
         return theirs.score.item() if theirs else 0.0, sum(part is not None for part in visit.parts) - 1

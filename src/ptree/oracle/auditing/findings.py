@@ -43,7 +43,7 @@ class Finding:
     best: object = None
     """The right figure."""
     outcome: Outcome = "fail"
-    """What this finding alone makes of the audit. An accepted difference has `"pass"`."""
+    """The outcome of an audit that finds only this. An accepted difference has `"pass"`."""
     path: Path = ()
     where: str = ""
     """The path in words."""

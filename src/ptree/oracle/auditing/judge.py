@@ -1,4 +1,4 @@
-"""The checks of an audit, a node at a time. They follow the tree's own choices, so one fault hides no other."""
+"""The checks of an audit, a node at a time. They follow the tree's own choices, so no fault hides another."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -36,7 +36,7 @@ OTHER_COSTS = Finding("objection", "17.1", "the tree has other costs than the op
 WRONG_ANSWERS = "wrong_label", "wrong_counts", "not_canonical"
 
 Placed = tuple[Trail, Finding]
-"""A finding and its node. Putting the node into words is slow, so that waits until the finding is reported."""
+"""A finding and its node. Describing a node is slow, so only the findings that are reported get a description."""
 
 
 @frozen
@@ -69,7 +69,7 @@ class Judge:
     def settled(
         self, tree: Tree[object], data: Dataset[object], budget: Budget
     ) -> tuple[Tree[object], Dataset[object]]:
-        """The tree and the table, with the ties that the tree does not state settled in its favour."""
+        """The tree and the table, with each unstated tie about missing values settled so as to fit the tree best."""
         tree = unstated.with_missing_branches(tree, data, self.contract, self.check_node)
         if self.canonical:
             return tree, data
@@ -80,7 +80,7 @@ class Judge:
         return tree, unstated.with_fills(tree, data, self.contract, self.check_node, check_whole, budget)
 
     def likeliest(self, trees: Sequence[Tree[object]], data: Dataset[object]) -> Tree[object]:
-        """Of the ways to read one tree, the way with the fewest faults. A wrong label counts for most."""
+        """Of the trees that one source may mean, the tree with the fewest faults. Any wrong label counts as worst."""
 
         def badness(tree: Tree[object]) -> tuple[bool, int]:
             faults = [each for each in self.findings(*together(tree, data)) if each.outcome == "fail"]
@@ -95,14 +95,18 @@ class Judge:
         return self.contract.learner.max_leaves is not None
 
     def _check_tree(self, tree: Tree[object], data: Dataset[object], budget: Budget) -> Iterator[Placed]:
-        """Each node and then, if no node has a fault, the tree as a whole."""
+        """Check each node. If no node has a fault, check the tree as a whole."""
         learner, pruning = self.contract.learner, self.contract.pruning
         visits = visits_to_check(tree, learner.prepare(data), learner, self.contract.shortcut)
         found: Iterable[Placed] = ((each.trail, one) for each, hint in visits for one in self.check_node(each, hint))
         if pruning and pruning.own_tree:  # a split that pruning has moved need not be the best for its new rows
             found = list(found)
             kinds = {finding.kind for _, finding in found if finding.outcome == "fail"}
-            if kinds and kinds.isdisjoint(WRONG_ANSWERS) and self._parting(tree, pruning.own_tree(data)) is None:
+            if (
+                kinds
+                and kinds.isdisjoint(WRONG_ANSWERS)
+                and self._first_difference(tree, pruning.own_tree(data)) is None
+            ):
                 yield None, accepted.PRUNED
                 return
         failed = False
@@ -115,8 +119,9 @@ class Judge:
     def check_whole(self, tree: Tree[object], data: Dataset[object], budget: Budget) -> Iterator[Placed]:
         """The checks that need more than one node: costs, pruning and best-first growth (rule A15)."""
         contract, learner = self.contract, self.contract.learner
+        # A tree's costs decide the label of a row that is divided among branches, so they must be the options' costs.
         has_costs = tree.counts and tree.schema.costs and contract.options
-        if has_costs and tree.schema.costs != learner.prepare(data).schema.costs:  # costs label the divided rows
+        if has_costs and tree.schema.costs != learner.prepare(data).schema.costs:
             yield None, OTHER_COSTS
         faults: Faults = ()
         if contract.pruning:
@@ -130,14 +135,18 @@ class Judge:
                     faults = best_first_faults(contract, tree, data, budget, early_leaves=True)
         elif self.is_best_first:
             faults = list(best_first_faults(contract, tree, data, budget, self.allow_early_leaves))
-            if self.canonical and not faults and (path := self._parting(tree, grow(data, learner))) is not None:
+            if (
+                self.canonical
+                and not faults
+                and (path := self._first_difference(tree, grow(data, learner))) is not None
+            ):
                 yield _trail(tree, path), accepted.not_canonical(accepted.OTHER_TURN, tree.schema)
         for path, reason in faults:
             finding = undecided(reason) if isinstance(reason, Undecided) else messages.objection("node", reason)
             yield _trail(tree, path), finding
 
     def check_node(self, visit: Visit, hint: Shortlist | None = None) -> Iterator[Finding]:
-        """The findings at one node, without their place. `hint` is what the engine has found there, if anything."""
+        """The findings at one node, without their `path`. `hint` is the engine's shortlist of features, if any."""
         for finding in chain(self._check_choice(visit, hint), check_answer(visit, self.contract)):
             # Under `canonical`, an accepted difference is a fault (rule A14), unless pruning may have caused it.
             is_excused = finding.kind == accepted.OPTIONAL_LEAF.kind and self._may_be_pruned
@@ -195,7 +204,7 @@ class Judge:
             names = {*hint.features, test and test.feature}
             features = [each for each in node.data.schema.features if each.name in names]
             short = ruling(self.contract, node, test, features)
-            # The shortlist stands for all the features only if the learner, too, lists the engine's best candidate.
+            # The other features can be skipped only if the learner, too, lists the engine's best candidate.
             has_best = reaches(max((batch.score.max() for batch in short.batches), default=-np.inf), hint.gain)
             if has_best and (short.allows or not (test or self.contract.ties.weakest)):
                 return short, short if short.allows else None
@@ -207,7 +216,7 @@ class Judge:
         """May a leaf stand where growth would go on? If the contract prunes, `check_whole` judges that leaf."""
         return self.allow_early_leaves or self.contract.pruning is not None
 
-    def _parting(self, tree: Tree[object], own: Tree[object]) -> Path | None:
+    def _first_difference(self, tree: Tree[object], own: Tree[object]) -> Path | None:
         """The first node at which a tree differs from the learner's own tree, apart from allowed early leaves."""
         places = differences(tree, own)
         return next((path for path, theirs, _ in places if theirs.children or not self.allow_early_leaves), None)

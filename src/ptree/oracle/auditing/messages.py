@@ -37,13 +37,13 @@ def missing_branch(visit: Visit) -> Finding:
 
 
 def of_split(visit: Visit, test: Test, ruling: Ruling) -> Iterator[Finding]:
-    """Why a test that divides the rows cannot win."""
+    """The finding for a split that divides the rows but cannot win."""
     theirs, best = ruling.theirs, ruling.best
     if theirs and best:
         yield _not_best(visit, test, ruling, theirs, best)
     elif theirs:
         yield should_be_leaf(ruling.may_stop or NO_CANDIDATE, ruling.figure(theirs))
-    elif not visit.lacks_branches:  # with a branch missing, there is no telling which test was meant
+    elif not visit.lacks_branches:  # if a branch is missing, the intended test is unknown
         refusal = ruling.contract.ties.unlisted(ruling.node, test)
         stop = refusal if isinstance(refusal, Stop) else NOT_LISTED
         message = f"{words.name(test, visit.tree.schema)} is not a candidate, because {stop.reason}; "
@@ -63,7 +63,7 @@ def _not_best(visit: Visit, test: Test, ruling: Ruling, theirs: Candidates, best
     if not obstacle and not is_outscored and (stop := ruling.may_stop):
         return should_be_leaf(stop, figures[0])
     if obstacle and figures[0] >= figures[1]:
-        # The score did not decide, so show the gains that did.
+        # The gain ratio is high enough, and the gain is what rules the split out. So show the gains.
         of_feature = max([theirs, *(each for each in ruling.batches if each.feature == theirs.feature)], key=_highest)
         if _highest(of_feature) > _highest(theirs) + words.NOISE:
             best = of_feature.take([int(of_feature.score.argmax())])

@@ -43,14 +43,15 @@ def wrongly_cut(
     profit: Callable[[Node[object], Candidates], float],
     reason: Stop,
 ) -> Faults:
-    """The leaves that pruning would have left as splits, however the ties below them were settled.
+    """The leaves at which pruning would have kept a split, however the ties below them were settled.
 
-    Pruning keeps a split if its `profit`, plus the profit of the splits that are kept below it, is more than 0.
+    A split's `profit` is the impurity that it saves, minus the cost of the leaves that it adds. Pruning keeps a split
+    if its profit, plus the profit of the splits that are kept below it, is more than 0.
     """
     known: dict[Node[object], tuple[float, bool]] = {}  # a node's least profit, and whether that is exact or a bound
 
     def least(node: Node[object], enough: float) -> Recursion[float]:
-        """The least profit that is kept at and below a node. If that is over `enough`, any bound over `enough`."""
+        """The least profit of any pruned subtree at a node. Once that is sure to exceed `enough`, the search stops."""
         lowest, is_exact = known.get(node, (0, False))
         if is_exact or lowest > enough:
             return lowest

@@ -12,8 +12,10 @@ from ptree.spec.ties import TOLERANCE
 from ptree.tree.schema import Prices
 
 ROUNDING = 1e-9
-"""Relative. Other programs add fragments of rows one by one, with a rounding error each time (rule A4)."""
+"""A relative error. Other programs add fragments of rows one by one, and round each time (rule A4)."""
+
 LAST_DIGITS = 1e-14
+"""The relative error of a float64 whose last two digits are wrong."""
 
 
 def allowed(tolerance: float) -> float:
@@ -41,9 +43,9 @@ def summing_error(node: Node[object], tolerance: float) -> float:
 
 
 def leaf_error(node: Node[object], value: float, tolerance: float) -> float:
-    """How far a node's number may be from `value`: what adding up its rows could lose.
+    """How far a node's number may be from `value`, because of rounding in the sum of its targets.
 
-    Targets that are all 0 have no scale of their own, so the table's targets set it.
+    If the node's targets are all 0, the error is measured against the targets of the whole table.
     """
     targets = node.data.numbers[node.rows]
     if not targets.any():
@@ -53,6 +55,6 @@ def leaf_error(node: Node[object], value: float, tolerance: float) -> float:
 
 
 def prediction_error(targets: Floats, tolerance: float) -> float:
-    """How far a predicted number may be off. The distance of the targets from 0 excuses only their last digits."""
+    """How far a predicted number may be off: a small share of the targets' range, plus their last digits."""
     digits = (np.abs(targets).max() or 1) * (tolerance if tolerance > TOLERANCE else LAST_DIGITS)
     return float(np.ptp(targets) * allowed(tolerance) + digits)

@@ -1,4 +1,4 @@
-"""Ties about missing values that a program settled, but that its tree does not state. The audit has to search them."""
+"""Ties about missing values that a program settled, but that its tree does not state. The audit tries each choice."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from operator import itemgetter
@@ -12,7 +12,7 @@ from ptree.growing.definition import Recursion, run
 from ptree.oracle.auditing.findings import Finding, outcome_of
 from ptree.oracle.contracts.budget import Budget
 from ptree.oracle.contracts.contract import Contract
-from ptree.oracle.contracts.missing_values import filled, right_ways
+from ptree.oracle.contracts.missing_values import filled, with_each_right_branch
 from ptree.oracle.contracts.ruling import rulings
 from ptree.oracle.following import Visit, follow, visit_of
 from ptree.spec.partition import Node, steps_back
@@ -29,7 +29,7 @@ def with_missing_branches(
 ) -> Tree[object]:
     """Under `majority`, a tree without counts need not say where missing values go (rule A19).
 
-    Each split gets a heaviest branch for them. Of tied branches, it gets the one that leaves the fewest faults below.
+    This sends them down each split's heaviest branch. If branches tie, it takes the one with the fewest faults below.
     """
     learner, options = contract.learner, contract.options
     if tree.counts or not options or options.missing_policy != "majority" or not np.isnan(data.cells).any():
@@ -42,7 +42,7 @@ def with_missing_branches(
     ) -> Recursion[tuple[int, Tree[object]]]:
         forms, tried = [tree], list[tuple[int, Tree[object]]]()
         if node and not isinstance(tree, Leaf):
-            forms = [evolve(tree, missing=each.missing) for each in right_ways("majority", node, tree.test)]
+            forms = [evolve(tree, missing=each.missing) for each in with_each_right_branch("majority", node, tree.test)]
         is_tied = is_tied or len(forms) > 1
         for form in forms:
             visit, children = visit_of(form, node.trail if node else None, node, parent, learner), list(form.children)
@@ -67,10 +67,10 @@ def with_fills(
     check_whole: Callable[[Dataset[object]], Iterable[Finding]],
     budget: Budget,
 ) -> Dataset[object]:
-    """The table, filled in with other tied values if the tree is right only under those (rule 16.3).
+    """The table, with other tied values filled in if the tree is right only under those values (rule 16.3).
 
-    A fault at a node depends on few features. So each table that fails rules out all the tables that agree with it on
-    those features, and few tables have to be tried.
+    A fault at a node depends on only a few features. So when one table fails, every table that fills in those features
+    with the same values is ruled out too, and few tables have to be tried.
     """
     fills = contract.ties.fills(data)
     if all(len(values) == 1 for values in fills):
@@ -78,7 +78,7 @@ def with_fills(
     tested = (node.feature for node in subtrees(tree) if not isinstance(node, Leaf))
     sizes = {name: len(fills[data.schema.position(name)]) for name in (*tested, *data.features)}
     options = contract.learner.textbook_options("choose")
-    # Under gain ratio every feature has a say in the average gain, so a fault may depend on more than it seems to.
+    # Under gain ratio, every feature affects the average gain. So a second search blames each fault on all of them.
     for blames_all in (False,) if options and options.criterion != "gain_ratio" else (False, True):
         ruled_out: list[Picks] = []
         while (picks := _first_allowed(sizes, ruled_out, budget)) is not None:
@@ -95,7 +95,7 @@ def with_fills(
 def _first_allowed(sizes: Mapping[str, int], ruled_out: list[Picks], budget: Budget) -> Picks | None:
     """The first picks for all the features that contain none of the partial picks in `ruled_out`.
 
-    If every value of a feature is ruled out, the earlier picks that caused this are added to `ruled_out` in their turn.
+    If every value of a feature is ruled out, the earlier picks that caused this are ruled out too.
     """
     picks: Picks = {}
     while {} not in ruled_out:

@@ -56,7 +56,7 @@ def diff(
 ) -> Diff:
     """Where two trees differ. The order of branches, features and classes does not count.
 
-    Given the training data and the options, it also says whether each place is a tie, and which rows it affects.
+    Given the training data and the options, `diff` also says which differences are ties, and which rows they affect.
 
     >>> import ptree
     >>> data = ptree.dataset([["p", "p"], ["q", "q"]], ["+", "-"], names=["A", "B"])
@@ -106,7 +106,7 @@ def _size_check(tree: Tree[object], data: Dataset[object], judge: Judge) -> Size
 
 
 def _compare_costs(first: Tree[object], second: Tree[object]) -> Iterator[Difference]:
-    """Costs settle the labels of divided rows, which only a tree with counts can blend."""
+    """Costs decide the label of a divided row. Only a tree with counts can divide a row, so others are skipped."""
     costs = as_mapping(first.schema), as_mapping(second.schema)
     if first.counts and second.counts and costs[0] != costs[1]:
         these, those = (f"the costs {each}" if each else "no costs" for each in costs)
@@ -164,16 +164,16 @@ def _compare(path: Path, pair: _Pair, visit: Visit | None, waiting: dict[Path, _
 
 
 def _by_test(first: Split[object], second: Split[object]) -> tuple[dict[int, int], bool]:
-    """Pair the branches that take the same values, and say if any are left over. Tests that disagree have no pairs."""
+    """Pair the branches that take the same values, and say if any are left over. Conflicting tests give no pairs."""
     if first.test == second.test:
         return {i: i for i in range(len(first.children))}, False
     if first.feature != second.feature or not (isinstance(first, DiscreteSplit) and isinstance(second, DiscreteSplit)):
         return {}, True
     feature = first.schema.discrete(first.feature)
     mine, theirs = ([*branch_of_each_value(each.values, feature), _missing_branch(each)] for each in (first, second))
-    ways = set(zip(mine, theirs, strict=True)) - {(NO_BRANCH, NO_BRANCH)}
-    partners = {i: j for i, j in ways if NO_BRANCH not in (i, j)}
-    others, partnered = ways - set(partners.items()), set(partners.values())
+    pairs = set(zip(mine, theirs, strict=True)) - {(NO_BRANCH, NO_BRANCH)}
+    partners = {i: j for i, j in pairs if NO_BRANCH not in (i, j)}
+    others, partnered = pairs - set(partners.items()), set(partners.values())
     if len(partnered) < len(partners) or any(i in partners or j in partnered for i, j in others):
         return {}, True
     same_surrogates = _surrogates(first, partners) == _surrogates(second, {j: j for j in partnered})
@@ -181,15 +181,15 @@ def _by_test(first: Split[object], second: Split[object]) -> tuple[dict[int, int
 
 
 def _surrogates(split: Split[object], renumbered: dict[int, int]) -> list[object]:
-    """A split's surrogates, in a form that the order of their own branches does not change."""
+    """A split's surrogates, in a form that does not depend on the order of their branches."""
 
-    def ways(test: Test, leads_to: list[int | None]) -> object:
+    def routing(test: Test, leads_to: list[int | None]) -> object:
         if isinstance(test, ThresholdTest):
             return test, leads_to
         taken = branch_of_each_value(test.values, split.schema.discrete(test.feature))
         return test.feature, [None if branch == NO_BRANCH else leads_to[branch] for branch in taken]
 
-    return [ways(each.test, list(map(renumbered.get, each.branches))) for each in split.surrogates]
+    return [routing(each.test, list(map(renumbered.get, each.branches))) for each in split.surrogates]
 
 
 def _missing_branch(split: Split[object]) -> int:
@@ -204,7 +204,7 @@ def _by_rows(first: Split[object], second: Split[object], visit: Visit) -> dict[
 
 
 def _differ(label: object, other: object) -> bool:
-    """Two programs' means are the same if only their last digits are not."""
+    """Two means count as the same if they differ only in their last digits."""
     if isinstance(label, float) and isinstance(other, float):
         return not isclose(label, other, rel_tol=1e-14)
     return label != other
@@ -221,7 +221,7 @@ def _describe(node: Tree[object], beside: Split[object] | None = None) -> str:
 def _changed_rows(first: Tree[object], second: Tree[object], data: Dataset[object]) -> Mask | None:
     try:
         return np.fromiter(map(_differ, predict(first, data), predict(second, data)), bool)
-    except PtreeError:  # a tree without counts cannot blend
+    except PtreeError:  # a tree without counts cannot predict for a row that is divided among branches
         return None
 
 

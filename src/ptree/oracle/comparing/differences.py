@@ -8,30 +8,29 @@ from ptree.oracle import words
 from ptree.tree.traverse import Path
 
 Kind: TypeAlias = Literal["split", "leaf", "label", "same_rows", "branches", "counts", "costs"]
-"""Two splits; a leaf and a split; two labels; two tests that divide the rows alike; unshared branches; counts;
-costs."""
+"""docs/reference/oracle.md says what each kind means."""
 
 MOST_ROWS_SHOWN = 10
 
 
 @frozen
 class Difference:
-    """One place where two trees differ. The fields from `tie` on are known only where rows of the data come."""
+    """One place where two trees differ. `tie` and the later fields are set only if `diff` was given the data."""
 
     kind: Kind
     path: Path
-    """In the first tree."""
+    """The node's path in the first tree."""
     where: str
     first: str
     """What the first tree has here."""
     second: str
     tie: bool | None = None
-    """Whether both are right here."""
+    """Whether both trees are right here."""
     verdict: str = ""
     rows: tuple[int, ...] = ()
     """The rows that come here, whole or in part, counting from 0."""
     changed: tuple[int, ...] | None = None
-    """The rows to which the trees give different labels; `None` if a tree lacks the counts to predict with."""
+    """The rows to which the trees give different labels; `None` if a tree has no counts and cannot predict."""
 
     def __str__(self) -> str:
         lines = [f"at {self.where}: the first has {self.first}, the second {self.second}"]

@@ -1,4 +1,4 @@
-"""The one rule for who may win: a split may win if its highest possible score reaches the bar that the others set.
+"""Which split may win: one whose highest possible score reaches the lowest possible score of every competitor.
 
 These are functions of arrays. The last axis lists candidates or features, and any axes before it list nodes.
 """
@@ -16,14 +16,14 @@ Reasons: TypeAlias = Mapping[Stop, Mask | bool]
 """Each reason, with the candidates to which it applies. The first reason that applies is reported."""
 
 Competitors: TypeAlias = Callable[[Floats], Floats]
-"""From the score that each feature is sure to reach, to the score that the winner had to reach."""
+"""Takes the score that each feature is sure to reach, and gives the score that the winner had to reach."""
 
 
 class Bounds(NamedTuple):
     """How a program may have scored some candidates, and what it may then have done with the winner."""
 
     low: Floats
-    """Each score less its error. Minus infinity if the program may have passed over the candidate."""
+    """Each score minus its error. Minus infinity if the program may have skipped the candidate."""
     high: Floats
     """Each score plus its error. Minus infinity if the candidate does not compete."""
     stops: Reasons = MappingProxyType({})
@@ -55,9 +55,10 @@ def any_drawn(k: int) -> Competitors:
 
 
 def bars(lows: Floats, competitors: Competitors) -> Floats:
-    """For each feature, the score that a split of it must reach: that of its competitors, and its feature's best.
+    """For each feature, the *bar*: the score that a split on that feature must reach in order to win.
 
-    `lows` has the greatest `low` of each feature, or minus infinity if the feature has no candidate.
+    A split must beat the competing features, and also the other splits of its own feature. `lows` has the greatest
+    `low` of each feature, or minus infinity if the feature has no candidate.
 
     >>> bars(np.array([0.2, 0.5, -np.inf]), all_features)
     array([0.5, 0.5, 0.5])

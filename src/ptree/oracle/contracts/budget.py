@@ -6,7 +6,7 @@ MOST_STEPS = 5_000
 """A step is one node scored, or one other way to settle a tie."""
 
 STEPS_PER_ROW = 4
-"""A full tree has under two nodes for each row, so this leaves room to grow one on a table of any size."""
+"""A full tree has fewer than two nodes for each row, so these steps are enough to grow a full tree on any table."""
 
 
 class Undecided(Exception):

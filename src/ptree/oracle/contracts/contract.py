@@ -71,6 +71,7 @@ class ScoreError:
     """How far the program's own arithmetic can move a score, or the figures of a node."""
 
     of_scores: Callable[[Scored], BoundsOf] = same_score_as_choice
+    """Takes a scored node, and gives a function that finds the bounds of any candidates at that node."""
     of_figures: Callable[[Node[object] | None], Errors] = lambda node: Errors()
     """The node is `None` if no row reaches it."""
     tolerance: float = TOLERANCE
@@ -78,15 +79,17 @@ class ScoreError:
 
 @frozen
 class Ties:
-    """Ties that a program settles before it compares scores. They change its table or its list of candidates."""
+    """Ties that a program settles before it compares scores. Such a tie changes the table or the list of candidates."""
 
     fills: Callable[[Dataset[object]], Sequence[Sequence[float]]] = lambda data: ()
     """For each feature: the values that may be filled in for its missing values, ptree's own first."""
     unlisted: Callable[[Node[object], Test], Candidates | Stop] = lambda node, test: NOT_LISTED
-    """For a test that the learner does not list: its table if another program may list it, or else why none may."""
+    """Takes a test that the learner does not list. Gives it as a candidate if another right program may list it, and
+    otherwise gives the reason why no program may."""
     weakest: Callable[[Node[object], Feature], Iterable[Candidates]] | None = None
-    """The weakest candidates that a program may list for a feature. If there are too many lists to compare, this
-    function gives the candidates that are in every list and then raises `Undecided`."""
+    """The lowest-scoring list of candidates that a right program may have for a feature. A split of another feature
+    has to beat only this list. If there are too many lists to compare, this function gives the candidates that are in
+    every list and then raises `Undecided`."""
 
 
 class Pruning(NamedTuple):
@@ -95,7 +98,7 @@ class Pruning(NamedTuple):
     faults: Callable[["Contract", Tree[object], Dataset[object], Budget], Faults]
     """Checks a tree whose splits are all right: are its leaves the ones that pruning gives?"""
     own_tree: Callable[[Dataset[object]], Tree[object]] | None = None
-    """The program's finished tree. It is needed if pruning can move a split to rows on which it is not the best."""
+    """The program's finished tree. Subtree raising needs this, since a raised split need not be the best one."""
 
 
 @frozen
@@ -123,16 +126,16 @@ class Contract:
     options: Options | None = None
     """The textbook's options that the learner was made from, if any. They stay known when a step is replaced."""
     shortcut: Shortcut | None = field(default=None, init=False)
-    """How the engine may speed up an audit. `evolve` drops it, since any change could make it unsound."""
+    """How the engine may speed up an audit. `evolve` drops the shortcut, since any change could make it unsound."""
 
     def with_shortcut(self, shortcut: Shortcut | None) -> Self:
-        """The same contract, for which the caller knows this shortcut to be sound."""
+        """The same contract, with a shortcut. The caller must know that it skips only nodes that are right."""
         contract = evolve(self)
         object.__setattr__(contract, "shortcut", shortcut)
         return contract
 
     def with_tolerance(self, tolerance: float) -> Self:
-        """The same contract, with a wider tolerance for ties. What was right stays right, so the shortcut stays."""
+        """The same contract, with a wider tolerance for ties. No right node becomes wrong, so the shortcut stays."""
         return evolve(self, score_error=evolve(self.score_error, tolerance=tolerance)).with_shortcut(self.shortcut)
 
     @property

@@ -20,8 +20,8 @@ from ptree.tree.schema import Discrete, Feature
 NOT_DIVIDED = Stop("6.2", "it sends the rows with a missing value down one branch instead of dividing them")
 NOT_THE_HEAVIEST = Stop("16.1", "it does not send a missing value down the heaviest branch")
 NOT_WHOLE = Stop("16.2", "it does not send the rows with a missing value down one branch")
-NOT_AS_FILLED = Stop("16.3", "it does not send a missing value the way of the one that was filled in")
-NOT_THE_SURROGATES = Stop("16.4", "its surrogates are not those that agree with it most, best first")
+NOT_AS_FILLED = Stop("16.3", "it does not send a missing value down the branch of the value that was filled in")
+NOT_THE_SURROGATES = Stop("16.4", "its surrogates are not the splits that agree with it most, in order of agreement")
 
 
 def wrong_candidate(policy: MissingPolicy, node: Node[object], test: Test) -> Stop | None:
@@ -35,7 +35,7 @@ def wrong_candidate(policy: MissingPolicy, node: Node[object], test: Test) -> St
     return None
 
 
-def wrong_way(policy: MissingPolicy, node: Node[object], test: Test) -> Stop | None:
+def wrong_missing_branch(policy: MissingPolicy, node: Node[object], test: Test) -> Stop | None:
     """Under the other policies, the branch for missing values is added to the winner. Any tied branch is right."""
     if policy == "impute":
         return None if _goes_as_filled(node, test) and not test.surrogates else NOT_AS_FILLED
@@ -50,8 +50,8 @@ def wrong_way(policy: MissingPolicy, node: Node[object], test: Test) -> Stop | N
     return None if at_least(weights.item(test.missing), weights.max()) else NOT_THE_HEAVIEST
 
 
-def right_ways(policy: MissingPolicy, node: Node[object], test: Test) -> Iterator[Test]:
-    """A winning test, once for each right way to send the node's rows whose value is missing."""
+def with_each_right_branch(policy: MissingPolicy, node: Node[object], test: Test) -> Iterator[Test]:
+    """A winning test, once for each branch or list of surrogates that is right for its missing values."""
     if not np.isnan(node.cells(test.feature)).any():
         yield bare(test)
     elif policy == "majority":
@@ -59,13 +59,13 @@ def right_ways(policy: MissingPolicy, node: Node[object], test: Test) -> Iterato
         yield from (evolve(test, missing=v) for v in np.flatnonzero(at_least(weights, weights.max())).tolist())
     elif policy == "surrogate":
         yield by_surrogates(node, test)
-        raise Undecided("tied surrogates are not listed")
+        raise Undecided("ptree does not try the other orders of tied surrogates")
     else:
         yield test
 
 
 def tied_fills(data: Dataset[object]) -> list[list[float]]:
-    """For each feature: the values that may be filled in (rule 16.3). NaN leaves that to ptree's own rule."""
+    """For each feature: the values that may be filled in (rule 16.3). NaN stands for ptree's own value."""
     has_missing = [np.isnan(column).any() for column in data.cells]
     return [
         _fills(data, each) if own else [np.nan] for each, own in zip(data.schema.features, has_missing, strict=True)

@@ -1,4 +1,4 @@
-"""The one enumeration of ties: all the trees that a contract allows, listed only as far as a caller looks."""
+"""All the trees that a contract allows. They are listed lazily, a node at a time, as a caller asks for them."""
 
 from collections.abc import Iterator
 from copy import copy
@@ -10,7 +10,7 @@ from toolz import unique
 from ptree.data.dataset import Dataset
 from ptree.oracle.contracts.budget import Budget, Undecided
 from ptree.oracle.contracts.contract import Contract
-from ptree.oracle.contracts.missing_values import filled, right_ways
+from ptree.oracle.contracts.missing_values import filled, with_each_right_branch
 from ptree.oracle.contracts.ruling import Ruling, rulings, unlisted
 from ptree.oracle.contracts.tied_values import unlisted_subsets
 from ptree.spec.candidates import Candidates
@@ -33,7 +33,7 @@ class RightTrees:
         self._children: dict[tuple[Node[object], Test], tuple[Node[object] | None, ...]] = {}
 
     def roots(self, data: Dataset[object]) -> Iterator[Node[object]]:
-        """The root for each way to fill in the table's missing values (rule 16.3). ptree's own comes first."""
+        """The root for each choice of the values that are filled in (rule 16.3). ptree's own choice comes first."""
         for fills in product(*self.contract.ties.fills(data)):
             if (key := (id(data), np.array(fills).tobytes())) not in self._nodes:
                 self.budget.spend()
@@ -56,7 +56,7 @@ class RightTrees:
             yield from ruling.winners()
 
     def right_tests(self, node: Node[object]) -> Iterator[Test | None]:
-        """The tests of the right choices, and the tests that tie with those but send some row another way."""
+        """The test of each right choice, and each tied test that sends some row down another branch."""
         if node not in self._tests:
             (self._tests[node],) = tee(_keeping_undecided(unique(self._list_tests(node))), 1)
         for test in copy(self._tests[node]):
@@ -68,7 +68,7 @@ class RightTrees:
         options = self.contract.options
         for choice in self.right_choices(node):
             if choice and options:
-                yield from right_ways(options.missing_policy, node, choice.test(0))
+                yield from with_each_right_branch(options.missing_policy, node, choice.test(0))
             else:
                 yield choice.test(0) if choice else None
         if options and self.contract.learner.stop(node) in (None, FEW_ROWS):
@@ -76,7 +76,7 @@ class RightTrees:
                 self.budget.spend()
                 own = unlisted(self.contract, node, test)
                 if own and any(ruling.may_win(own).item() for ruling in self.rulings(node)):
-                    yield from right_ways(options.missing_policy, node, test)
+                    yield from with_each_right_branch(options.missing_policy, node, test)
 
     def rulings(self, node: Node[object]) -> Iterator[Ruling]:
         """The rulings at a node. Each is worked out once."""
@@ -86,7 +86,7 @@ class RightTrees:
         return copy(self._rulings[node])
 
     def children(self, node: Node[object], test: Test) -> tuple[Node[object] | None, ...]:
-        """The node below each branch. Tied splits often lead to the same rows, and then they give the same object."""
+        """The node below each branch. Children with the same rows are the same object, so each is scored only once."""
         if (node, test) not in self._children:
             parts = self.contract.learner.partition(node, test)
             self._children[node, test] = tuple(part and self._nodes.setdefault(self._key(part), part) for part in parts)
@@ -99,7 +99,7 @@ class RightTrees:
 
 
 def _keeping_undecided(tests: Iterator[Test | None]) -> Iterator[Test | Undecided | None]:
-    """The tests and then the error that cut them short, so that every later reader of the list meets that error too."""
+    """The tests, followed by any error that ended the list. Storing the error lets every later caller raise it too."""
     try:
         yield from tests
     except Undecided as reason:

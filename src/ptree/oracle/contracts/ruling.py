@@ -23,23 +23,23 @@ from ptree.spec.weights import total
 from ptree.tree.questions import NO_BRANCH, Test, bare
 from ptree.tree.schema import Feature
 
-KEPT = 32
-"""The textbook's rules look only at the best candidates of a feature, so no more are kept, to bound memory."""
+MOST_KEPT = 32
+"""The textbook's rules need only a feature's best candidates. To save memory, a ruling keeps this many, plus ties."""
 
 
 @frozen(eq=False, slots=False)
 class Ruling:
-    """What a contract allows at one node. A single candidate is a batch of one."""
+    """What a contract allows at one node. Where a method takes or gives one candidate, that is a batch of length 1."""
 
     contract: Contract
     node: Node[object]
     batches: tuple[Candidates, ...]
     listed: tuple[tuple[str, int], ...]
-    """How many candidates each feature has, kept or not."""
+    """How many candidates each feature has, including any that `batches` leaves out."""
     choice: Choice | None
-    """The learner's own."""
+    """The split that the learner chooses, or `None` if the learner makes a leaf."""
     test: Test | None = None
-    """The tree's own, or `None` if the tree has a leaf here."""
+    """The tree's test, or `None` if the tree has a leaf here."""
     alike: tuple[Candidates, ...] = ()
     """The candidates that divide the rows as the tree's test does (rules A2 and A3)."""
     gave_up: Undecided | None = None
@@ -52,7 +52,7 @@ class Ruling:
 
     @cached_property
     def may_stop(self) -> Stop | None:
-        """Why a leaf is right here, if it is: the program may drop its winner, or may have no candidate at all."""
+        """Why a leaf is right here, if it is: the program may reject its best split, or may have no candidate."""
         for batch in self.batches:
             bounds = self._bounds(batch)
             leads = bounds.high >= self._bar(batch)
@@ -77,7 +77,7 @@ class Ruling:
 
     @cached_property
     def theirs(self) -> Candidates | None:
-        """The tree's test as a candidate. Of several that are alike, the learner's choice or a winner is preferred."""
+        """The tree's test as a candidate. If several match, this prefers the learner's choice, and then a winner."""
         if len(self.alike) == 1:
             return self.alike[0]
         return max(self.alike, key=lambda each: (self.is_choice(each), self.may_win(each).item()), default=None)
@@ -105,7 +105,7 @@ class Ruling:
 
     @cached_property
     def unit(self) -> float | None:
-        """What the figures are measured in, if the target is a number: the node's impurity."""
+        """The node's impurity if the target is a number. Scores are then shares of that impurity."""
         return gain_unit(self.node) if self.node.moments else None
 
     def figure(self, candidate: Candidates) -> float:
@@ -117,7 +117,7 @@ class Ruling:
         return not batch.missing.any() and bool(np.isnan(self.node.cells(batch.feature)).any())
 
     def as_scored(self, candidate: Candidates, test: Test | None = None) -> Test:
-        """A candidate's test, or one like it, with a branch for missing values only if that affects the score."""
+        """The candidate's test, or else `test`, without its branch for missing values unless that affects the score."""
         test = test or candidate.test(0)
         return test if self.counts_missing(candidate) else bare(test)
 
@@ -148,7 +148,7 @@ def ruling(
 ) -> Ruling:
     """Score the learner's candidates, for all the features or for some, and find a tree's test among them."""
     learner, batches, alike, listed = contract.learner, list[Candidates](), list[Candidates](), []
-    most = np.inf if keep_all or not learner.textbook_options("choose") else KEPT
+    most = np.inf if keep_all or not learner.textbook_options("choose") else MOST_KEPT
     for feature, own_batches in groupby(scored(node, learner, features), attrgetter("feature")):
         kept, count = list[tuple[Candidates, Mask]](), 0
         for batch in own_batches:
@@ -167,7 +167,7 @@ def ruling(
 
 
 def rulings(contract: Contract, node: Node[object], test: Test | None = None) -> Iterator[Ruling]:
-    """The ruling on the learner's candidates. Then, if ties can change the list, the ruling on the weakest list."""
+    """The ruling on the learner's candidates and then, if ties can change that list, the ruling on `Ties.weakest`."""
     yield (own := ruling(contract, node, test))
     if not (weakest := contract.ties.weakest):
         return
@@ -204,10 +204,10 @@ def singly(batch: Candidates, wanted: Mask) -> Iterator[Candidates]:
 
 
 def _only_the_best(batches: list[tuple[Candidates, Mask]], tolerance: float) -> list[tuple[Candidates, Mask]]:
-    """Of some batches of one feature: the best candidates, and the candidates that are marked."""
+    """Shrink one feature's batches to the best candidates, and the candidates that each batch's mask marks."""
     scores = np.concatenate([batch.score for batch, _ in batches])
     wanted = np.concatenate([marked for _, marked in batches]) | reaches(scores, scores.max(), tolerance)
-    wanted[np.argsort(-scores.round(12), kind="stable")[:KEPT]] = True
+    wanted[np.argsort(-scores.round(12), kind="stable")[:MOST_KEPT]] = True
     parts = zip(batches, np.split(wanted, np.cumsum([len(marked) for _, marked in batches])[:-1]), strict=True)
     return [(batch.take(part), marked[part]) for (batch, marked), part in parts if part.any()]
 
@@ -234,7 +234,11 @@ def divide_alike(
 
 
 def pairing(first: Indices, second: Indices) -> dict[int, int] | None:
-    """If two lists of branches make the same groups of the rows: the second list's branch for each of the first's."""
+    """Map each branch in `first` to the branch in `second` that has the same rows. `None` if the groups differ.
+
+    >>> pairing(np.array([0, 0, 1]), np.array([1, 1, 0])), pairing(np.array([0, 0, 1]), np.array([0, 1, 1]))
+    ({0: 1, 1: 0}, None)
+    """
     _, rows = np.unique(first * (second.max() + 2) + second, return_index=True)  # one row for each pair of branches
     pairs = dict(zip(first[rows].tolist(), second[rows].tolist(), strict=True))
     if len(set(pairs.values())) < len(rows) or any((i == NO_BRANCH) != (j == NO_BRANCH) for i, j in pairs.items()):

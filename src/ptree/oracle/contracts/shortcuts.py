@@ -19,11 +19,11 @@ from ptree.spec.partition import Trail
 from ptree.tree.nodes import Tree
 
 SHORTLIST_CELLS = 2000
-"""With no more cells than this in the table, it is quicker to score every feature at every node."""
+"""On a table with at most this many cells, scoring every feature at every node is quicker than the engine."""
 
 
 class Shortcut(NamedTuple):
-    """Two functions of a tree and its prepared table."""
+    """What lets an audit skip work. Both functions take a tree and its prepared table."""
 
     cleared: Callable[[Tree[object], Dataset[object]], Mask | None]
     """For each node: is it exactly what the learner makes of its rows? Such a node needs no other check."""
@@ -32,7 +32,7 @@ class Shortcut(NamedTuple):
 
 
 def textbook_shortcut(learner: Learner) -> Shortcut:
-    """The engine can stand in for those steps of a learner that are still the textbook's."""
+    """The engine can do the work of a learner's steps only where they are still the textbook's steps."""
     whole = learner.textbook_options()
     choosing = learner.textbook_options("candidates", "score", "choose", "partition")
 
@@ -44,7 +44,7 @@ def textbook_shortcut(learner: Learner) -> Shortcut:
 
 
 def shortlists(tree: Tree[object], data: Dataset[object], options: Options) -> dict[int, Shortlist]:
-    """What the engine finds at each node under these options, if it knows them."""
+    """The best features at each node. The result is empty if the engine does not support the options or the tree."""
     options = evolve(options, max_leaves=None)
     if not knows(options, data.schema) or flat(tree).routes.surrogates:
         return {}
@@ -54,7 +54,7 @@ def shortlists(tree: Tree[object], data: Dataset[object], options: Options) -> d
 def visits_to_check(
     tree: Tree[object], data: Dataset[object], learner: Learner, shortcut: Shortcut | None
 ) -> Iterator[tuple[Visit, Shortlist | None]]:
-    """As `follow`, but without the nodes that the engine clears, and with the shortlist of each node that has one."""
+    """The visits of `follow`, each with its shortlist if it has one. Nodes that the engine has cleared are skipped."""
     if shortcut is None or data.cells.size <= SHORTLIST_CELLS:
         yield from ((visit, None) for visit in follow(tree, data, learner))
         return

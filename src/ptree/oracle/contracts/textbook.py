@@ -1,4 +1,4 @@
-"""The contract of the textbook's algorithms: all that a right implementation may do, where ptree does one thing."""
+"""The contract of the textbook's algorithms: every choice that a right implementation may make."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import partial, singledispatch
@@ -51,7 +51,7 @@ ADDED_TO_THE_WINNER = "majority", "impute", "surrogate"
 def contract_of(algorithm: Algorithm) -> Contract:
     """The contract of some options or of a caller's learner. Each peer registers its own contract here.
 
-    Each step of a learner that is still the textbook's brings the freedom that the textbook leaves in that step.
+    A caller's learner may keep some of the textbook's steps. The contract allows the usual ties in each of those steps.
     """
     steps = learner(algorithm)
     origin = steps.textbook_options("stop") or steps.textbook_options("candidates")
@@ -90,7 +90,7 @@ def _with_candidates_of(options: Options, contract: Contract) -> Contract:
     if options.missing_policy == "impute":
         ties = evolve(ties, fills=missing_values.tied_fills)
     if options.missing_policy in ADDED_TO_THE_WINNER:
-        contract = evolve(contract, objections=(partial(missing_values.wrong_way, options.missing_policy),))
+        contract = evolve(contract, objections=(partial(missing_values.wrong_missing_branch, options.missing_policy),))
     return evolve(contract, ties=ties)
 
 
@@ -100,14 +100,14 @@ def score_bounds(options: Options, scored: Scored) -> BoundsOf:
     gains_nothing = all(batch.score.max() <= tolerance for batch in batches if not batch.barred)
     compared = _by_ratio(scored, options.average_gain_filter) if options.criterion == "gain_ratio" else None
 
-    # A wider tolerance blurs the edge of min_gain both ways.
+    # Under a wider tolerance, a gain that is near min_gain may give either a split or a leaf.
     least = options.min_gain / gain_unit(node) if options.min_gain else 0
     surely_enough = least - TOLERANCE + (tolerance - TOLERANCE if least else 0)
 
     def bounds(batch: Candidates) -> Bounds:
         own = compared(batch) if compared else within(batch.score, tolerance)
         may_split = reaches(batch.score, least, tolerance)
-        if batch.barred:  # it sets no bar, and it may win only if no other candidate gains anything
+        if batch.barred:  # no other candidate has to beat a barred one, which may win only if nothing else gains
             never = np.full(len(batch.score), -np.inf)
             return Bounds(never, -never if gains_nothing else never, {}, may_split, {BARRED: True})
         stops: Reasons = {LOW_GAIN: batch.score < surely_enough, ZERO_GAIN: gains_nothing}
@@ -117,7 +117,10 @@ def score_bounds(options: Options, scored: Scored) -> BoundsOf:
 
 
 def _by_ratio(scored: Scored, filtered: bool) -> Callable[[Candidates], Bounds]:
-    """Each feature offers one of its candidates of most gain (rule 5.2). It may offer the one with the lowest ratio."""
+    """Each feature offers its candidate with the highest gain (rule 5.2), and the offers compete by gain ratio.
+
+    If a feature's candidates tie in gain, the feature is only sure to reach the lowest of their ratios.
+    """
     tolerance = scored.tolerance
     tied = {feature: best(own, tolerance) for feature, own in groupby(scored.batches, attrgetter("feature"))}
     most = {feature: max(batch.score.max() for batch in own) for feature, own in tied.items()}
@@ -151,7 +154,7 @@ def ratios(batch: Candidates) -> Floats:
 
 
 def as_scored(options: Options, node: Node[object], test: Test) -> Candidates:
-    """A test's table. Only under `learned` do the rows with a missing value count as known."""
+    """A test as a candidate. The branches include the rows with a missing value only under `learned`."""
     return evolve(measure(node, test if options.missing_policy == "learned" else bare(test)), test=lambda _: test)
 
 
@@ -159,8 +162,8 @@ def unlisted(options: Options, steps: Learner, node: Node[object], test: Test) -
     """A test that ptree does not list is still a candidate if only a tie, or rule 3.4's shortlist, left it out."""
     if options.missing_policy in ADDED_TO_THE_WINNER and (listed := alike_on_known_rows(steps, node, test)):
         return listed
-    if wrong_way := missing_values.wrong_candidate(options.missing_policy, node, test):
-        return wrong_way
+    if objection := missing_values.wrong_candidate(options.missing_policy, node, test):
+        return objection
     taken = as_scored(options, node, test)
     limits = {
         LIGHT_BRANCHES: Options(min_branch_weight=options.min_branch_weight),

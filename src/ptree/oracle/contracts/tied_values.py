@@ -1,4 +1,7 @@
-"""Rule 3.6 sorts a feature's values, and keeps tied values in value order. Another order lists other candidates."""
+"""Ties in rule 3.6, which sorts a feature's values by their share or mean and then cuts the sorted list in two.
+
+ptree keeps tied values in the feature's own order. A program that orders them differently has other candidates.
+"""
 
 from collections.abc import Iterator
 from itertools import chain, combinations, product
@@ -27,7 +30,7 @@ def may_be_listed(options: Options, node: Node[object], test: Test) -> bool:
     """May a right program list this two-way test of a discrete feature?"""
     if options.discrete != "ordered_subset":
         return options.discrete == "subset"
-    # Rule 3.7 finds one best subset if branches have no minimum. A program may as well find another.
+    # Rule 3.7 finds one best subset if branches have no minimum. Another program may find a tied one.
     has_minimum = options.min_branch_rows or options.min_branch_weight
     return (options.criterion in ("absolute_error", "poisson") and not has_minimum) or _is_prefix(node, test)
 
@@ -42,7 +45,7 @@ def _is_prefix(node: Node[object], test: Test) -> bool:
 
 
 def weakest(options: Options, learner: Learner, node: Node[object], feature: Feature) -> Iterator[Candidates]:
-    """For each length of prefix, the worst cut that some order of the tied values gives."""
+    """For each place at which the sorted list can be cut, the worst candidate that any order of tied values gives."""
     codes, ranks = distinct_values(node.cells(feature.name))
     if not isinstance(feature, Discrete) or len(codes) < 2:
         yield from learner.candidates(node, feature)
@@ -70,7 +73,9 @@ def weakest(options: Options, learner: Learner, node: Node[object], feature: Fea
     is_learned = options.missing_policy == "learned"
     known_or_missing = list(is_it_missing(node, feature)) if is_learned else []
     for batch in chain(*map(with_policy, extra_subsets(node, feature, is_learned)), known_or_missing):
-        yield batch.take(options.allows(batch.counts, batch.rows))  # these are listed in every order
+        yield batch.take(
+            options.allows(batch.counts, batch.rows)
+        )  # these do not depend on the order of the tied values
     too_many = False
     for prefixes in (each for place in _places(node, sums) for each in _prefixes_by_length(place, sums)):
         if prefixes is None:
@@ -85,7 +90,7 @@ def weakest(options: Options, learner: Learner, node: Node[object], feature: Fea
 
 
 def unlisted_subsets(options: Options, node: Node[object]) -> Iterator[Test]:
-    """Every two-way test of each feature for which the learner lists only some of them (rules 3.4 and 3.6)."""
+    """All the two-way tests of each feature whose subsets the learner does not list in full (rules 3.4 and 3.6)."""
     all_listed = {"subset": ALWAYS_ENUMERATED, "ordered_subset": 2}.get(options.discrete, np.inf)
     for feature in node.data.schema.features:
         if not isinstance(feature, Discrete):
@@ -98,14 +103,17 @@ def unlisted_subsets(options: Options, node: Node[object]) -> Iterator[Test]:
 
 
 def _places(node: Node[object], sums: Sums) -> Indices:
-    """Orders x present values: each value's place in each sorted list. Tied values share a place."""
+    """A row for each sorted list, with the place in that list of each value at the node. Tied values share a place."""
     keys = sort_keys(node, sums)
     order = keys.argsort()
     return np.take_along_axis(tied_runs(np.take_along_axis(keys, order, -1)), order.argsort(), -1)
 
 
 def _prefixes_by_length(place: Indices, sums: Sums) -> Iterator[Mask | None]:
-    """For each length, prefixes x values: what some order of the tied values puts first. `None` if too many to list."""
+    """For each length, the sets of values that can start the sorted list, as a mask with a row for each set.
+
+    `None` stands for a run of tied values that has too many orders to list.
+    """
     for run in np.unique(place):
         below, tied = place < run, np.flatnonzero(place == run)
         # Values with the same sums can stand in for each other, so only the number taken of each kind matters.

@@ -27,7 +27,7 @@ from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value
 from ptree.tree.traverse import walk
 
 Spelling: TypeAlias = Callable[[str, str], tuple[str, object]]
-"""From a question and one of its answers, both as text, to the feature and that answer in the usual spelling."""
+"""Takes a question and one of its answers, both as text. Gives the feature, and the answer in the usual spelling."""
 
 _NUMBER = re.compile(r"(?:np\.\w+\()?([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)\)?")
 _THE_REST = {"other", "others", "otherwise", "else", "rest", "其他", "其它"}
@@ -58,7 +58,10 @@ def from_nested(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling
 
 
 def possible_trees(nested: object, data: Dataset[L] | Schema[L], spelling: Spelling | None = None) -> list[Tree[L]]:
-    """The tree. If it does not say which side takes a value equal to its threshold: both trees, the likelier first."""
+    """The trees that a nested dictionary may mean, the likelier first.
+
+    There are two if the dictionary does not say which side takes a value that equals a threshold.
+    """
     known = data.schema if isinstance(data, Dataset) else data
     if not isinstance(known, Schema):
         raise PtreeError(f"a nested dictionary is read with its Dataset, not with a {type(data).__name__}")
@@ -70,7 +73,7 @@ def possible_trees(nested: object, data: Dataset[L] | Schema[L], spelling: Spell
     reader = _Reader(known, data if isinstance(data, Dataset) else None, spelling)
     reader.read(nested)
     trees = [reader.tree(nested, strict=False)]
-    if reader.open and reader.data is not None:
+    if reader.ambiguous and reader.data is not None:
         trees = sorted([*trees, reader.tree(nested, strict=True)], key=partial(_misfit, reader.data))
     return cast(list[Tree[L]], trees)
 
@@ -93,7 +96,7 @@ def _may_say(leaf: Leaf[object], label: object) -> bool:
 
 
 class _Reader:
-    """Reads keys and labels with the data's spelling, and collects those that the data does not have."""
+    """Reads keys and labels with the data's spelling, and collects the values and classes that the data lacks."""
 
     def __init__(self, known: Schema[object], data: Dataset[object] | None, spelling: Spelling | None) -> None:
         self.known, self.data, self.spelling = known, data, spelling
@@ -102,9 +105,9 @@ class _Reader:
         self.match_class = matcher(known.classes)
         self.splits: dict[int, tuple[Test, list[object]]] = {}
         self.labels: dict[int, object] = {}
-        """Both are by the `id` of the node."""
-        self.open: set[int] = set()
-        """The splits at a value of the table that may mean `<=` or `<`."""
+        """`splits` and `labels` are keyed by the `id` of the node."""
+        self.ambiguous: set[int] = set()
+        """The splits that may mean `<=` or `<`, and whose threshold is a value in the table."""
         self.answers: dict[str, dict[Value, None] | None] = {}
         """For each feature in the tree, the values that its branches name; `None` if it is split by thresholds."""
         self.columns: dict[str, set[float]] = {}
@@ -136,7 +139,7 @@ class _Reader:
             if id(node) in self.labels:
                 return Leaf(self.labels[id(node)], (), schema)
             (test, branches), children = self.splits[id(node)], list[Tree[object]]()
-            if strict and id(node) in self.open and isinstance(test, ThresholdTest):
+            if strict and id(node) in self.ambiguous and isinstance(test, ThresholdTest):
                 test = evolve(test, threshold=math.nextafter(test.threshold, -math.inf))
             for branch in branches:
                 children.append((yield build(branch)))
@@ -187,7 +190,7 @@ class _Reader:
             classes = reprlib.repr(list(self.known.classes))
             raise unreadable(f"no label is a class: the tree has {reprlib.repr(labels)}, and the table {classes}")
         for name, named in self.answers.items():
-            # Branches for the classes are a known mistake, which the audit names.
+            # A split on the class is a known mistake. The audit names that mistake, so the tree is not refused here.
             matches = (match(value) for value in named or () for match in (self.matchers[name], self.match_class))
             if named and self.values[name] and all(code is None for code in matches):
                 theirs, ours = reprlib.repr(list(named)), reprlib.repr(list(self.values[name]))
@@ -218,7 +221,7 @@ class _Reader:
                     if (low.operator, high.operator) == ("<", ">="):
                         threshold = max(math.nextafter(threshold, -math.inf), -LARGEST)
                     elif (low.operator, high.operator) != ("<=", ">") and threshold in self._column(name):
-                        self.open.add(key)
+                        self.ambiguous.add(key)
                     return ThresholdTest(name, threshold), [low.child, high.child]
                 if str(low.answer).lstrip("+-") in ("inf", "nan"):
                     raise PtreeError(f"the threshold on {name!r} must be a finite number, not {low.answer}")
@@ -239,7 +242,7 @@ class _Reader:
             code = self.matchers[name](value)
             return len(self.values[name]) if code is None else code, sort_key(value)
 
-        # A dictionary's order is an accident, so the branches are put in the order of rule 3.
+        # The order of a dictionary's keys means nothing, so the branches are put in the order of rule 3.
         groups = [group and tuple(sorted(group, key=rank)) for group in groups]
         keys = [(math.inf,) if group is None else (len(group), *map(rank, group)) for group in groups]
         order = sorted(range(len(groups)), key=keys.__getitem__)

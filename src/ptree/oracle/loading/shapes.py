@@ -1,4 +1,4 @@
-"""Tutorials write a node in many ways. This module reads each as a label, or as a feature with its answers."""
+"""Tutorials write a node in many shapes. This module reads each as a label, or as a feature with its answers."""
 
 import ast
 import re
@@ -32,7 +32,7 @@ OPERATOR = re.compile("|".join(OPERATORS))
 OPPOSITE = {"<=": ">", ">": "<=", "<": ">=", ">=": "<", "=": "!=", "!=": "="}
 YES, NO = {"1", "true", "t", "yes", "y", "是", "left"}, {"0", "false", "f", "no", "n", "否", "不是", "right"}
 
-# The keys of a record, without case or punctuation. Where several fit, the first pattern counts.
+# The keys of a record, without case or punctuation. If several patterns match, the first one is used.
 _FEATURE = r"(split|best)?(feature|feat|attribute|attr|column|col|variable|var|dim|axis|question|test)"
 _CHILD = r"(data|child)?({})(child|branch|node|tree|subtree)?"
 FEATURE_KEYS = f"{_FEATURE}(name)?", f"{_FEATURE}(index|idx|id|i)|(split)?(index|idx)|spind|spliton", "name"
@@ -48,13 +48,15 @@ BRANCHES_KEY = "children|child|childs|branches|subtrees?|tree|nodes|edges|values
 COUNTS_KEY = "predictions|results|(class)?counts"
 OPERATOR_KEY = "operator|op|comparison"
 _ABSENT = "(missing|nan?|null|none|unknown|unseen)(values?|vals?)?"
-_WAY = "(go|goes|sent|send)?(to|is)?(left|right|yes|no|true|false|direction|dir|side|branch|child|node|type|policy)"
+_DIRECTION = (
+    "(go|goes|sent|send)?(to|is)?(left|right|yes|no|true|false|direction|dir|side|branch|child|node|type|policy)"
+)
 ROUTING_KEY = (
-    f"(is|has|use)?({_ABSENT}({_WAY})?|default{_WAY}|{_WAY}(on|if|for){_ABSENT}|.*asmissing)"
+    f"(is|has|use)?({_ABSENT}({_DIRECTION})?|default{_DIRECTION}|{_DIRECTION}(on|if|for){_ABSENT}|.*asmissing)"
     "|surrogates?(splits?)?|decisiontype|cat(egory|egorical)?(threshold|boundaries|list)|(left|right)?categories"
     "|(is)?(strict|inclusive|negated?|invert(ed)?|reversed?|flip(ped)?)|coef(ficient)?s?"
 )
-"""Keys that say where some rows go, such as LightGBM's `default_left`. To ignore one would be to misread the tree."""
+"""Keys that say where some rows go, such as LightGBM's `default_left`. Ignoring such a key would misread the tree."""
 _LABEL = r"(leaf|predicted|majority)?({})(label|name|value)?"
 LABEL_KEYS = _LABEL.format("label|class|prediction|predict|result|output|answer|decision"), _LABEL.format("val|value")
 
@@ -63,7 +65,7 @@ class Branch(NamedTuple):
     answer: object
     child: object
     operator: str | None = None
-    """Set if the node states a comparison apart from the answer. The answer is then what is compared with."""
+    """Set if the node gives its comparison separately. `answer` is then the threshold or value that is compared."""
 
 
 class Question(NamedTuple):
@@ -134,7 +136,7 @@ def _record(fields: Mapping[object, object], schema: Schema[object]) -> Node | o
     if not (question := next(filter(None, (read_question(name, schema) for name in names)), None)):
         raise _no_such_feature(names[0], schema)
     _refuse_routing(fields)
-    # In a node with a list of branches, "value" is no threshold: it is the answer that led to the node.
+    # In a node with a list of branches, "value" is not a threshold, but the answer that led to the node.
     if question.operand is None and (operands := under(THRESHOLD_KEY, *[VALUE_KEY] * bool(sides))):
         operator = next((OPERATORS.get(str(each)) for each in under(OPERATOR_KEY)), None)
         is_greater_left = "spind" in given and is_number(operands[0])  # as in Machine Learning in Action
@@ -190,7 +192,7 @@ def _answered(question: Question, below: object) -> Node | None:
         elif not is_number(operand):
             yes, no = "=", "!="
         elif "left" in words:
-            yes, no = "<", ">"  # which leaves open where the threshold itself goes
+            yes, no = "<", ">"  # a value that equals the threshold may go to either side
         else:
             reason = f'the tree has no "operator", such as ">=", to say how {feature!r} is compared with {operand}'
             raise unreadable(reason)

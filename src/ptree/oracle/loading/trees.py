@@ -26,7 +26,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 AnyTree: TypeAlias = Tree[object] | str | Mapping[K, object]
-"""A tree, its JSON or a tutorial's nested dictionary; the last two as text or parsed."""
+"""A tree, its JSON or a tutorial's nested dictionary. The JSON and the dictionary may be text or already parsed."""
 
 
 def as_tree(source: AnyTree[K], data: Dataset[object] | None) -> Tree[object]:
@@ -64,7 +64,7 @@ def parse_any(text: str) -> object:
 
 
 def is_document(parsed: object) -> bool:
-    """Is this a stored tree (rule 14)? A nested dictionary may have a feature called format, but no text under it."""
+    """Is this a stored tree (rule 14)? In a nested dictionary, a feature named "format" has branches, not text."""
     return isinstance(parsed, Mapping) and isinstance(parsed.get("format"), str)
 
 
@@ -74,7 +74,7 @@ def together(
     """The tree and the data under one schema (rule A6).
 
     The tree says which features are discrete. The data says which features, values and classes there are, and in what
-    order; any others that the tree uses come after them. With `tree_order`, the tree's values and classes come first.
+    order; any others that the tree uses come last. With `tree_order`, the tree's values and classes come first.
     """
     require_dataset(data)
     tree = as_tree(source, data)
@@ -95,7 +95,7 @@ def together(
 
 @singledispatch
 def read_under(algorithm: Algorithm, tree: AnyTree[K], data: Dataset[object]) -> tuple[Tree[object], Dataset[object]]:
-    """`together`, for a tree of this algorithm. A peer registers here if only its tree shows how it read the table."""
+    """`together`, for a tree of this algorithm. rpart has its own version, which takes the levels from the tree."""
     return together(tree, data)
 
 
@@ -114,7 +114,7 @@ def _with_kinds_of(schema: Schema[object], data: Dataset[object], tree_order: bo
 
 
 def _costs_under(schema: Schema[object], own: Schema[object]) -> Prices | None:
-    """A tree's costs, in the order of other classes."""
+    """The costs of `own`, reordered to match the classes of `schema`."""
     if not own.costs:
         return None
     padded = with_classes(own, _extended(own.classes, schema.classes))
@@ -123,7 +123,7 @@ def _costs_under(schema: Schema[object], own: Schema[object]) -> Prices | None:
 
 
 def widened(schema: Schema[object], tree: Tree[object]) -> Schema[object]:
-    """The schema, with the values and classes that only the tree uses after its own."""
+    """The schema, extended by the values and classes that only the tree uses."""
     values: dict[str, dict[Value, None]] = {}
     classes: dict[object, None] = {}
     for node in subtrees(tree):
@@ -191,6 +191,6 @@ def _no_such_feature(node: Tree[object], name: str, schema: Schema[object]) -> P
 
 
 def asks_for_the_class(node: Tree[object], classes: Sequence[object]) -> bool:
-    """Are the values of this node's branches classes?"""
+    """Does this node split on the class? It does if each branch is labelled with a class."""
     values = [v for group in node.values for v in group or ()] if isinstance(node, DiscreteSplit) else []
     return bool(values) and None not in map(matcher(classes), values)

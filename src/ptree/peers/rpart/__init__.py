@@ -1,6 +1,6 @@
 """R's rpart, for classes and numbers: its `options`, for `build`, `explain` and `audit`, and `load`.
 
-In R, `source()` the file `EXPORT`, and give a fitted tree to its `ptree_json`. `python -m ptree.peers.rpart` prints it.
+In R, `source()` the file `EXPORT`, and call `ptree_json` on a fit. `python -m ptree.peers.rpart` prints that file.
 """
 
 from collections.abc import Iterable, Mapping
@@ -35,9 +35,11 @@ def options(
 ) -> Rpart:
     """The dialect of `rpart(method=, parms=list(split=, prior=, loss=), control=rpart.control(...))`.
 
-    As in R, `method` follows the target, `minsplit` defaults to three times `minbucket`, or else 20, and `minbucket` to
-    a third of `minsplit`. `ordered` maps each ordered factor to its levels, or names those whose order the tree or the
-    data has; `"size:lo,mid,hi"` is the command line's way to give levels.
+    The defaults are R's. `method` depends on the target. `minsplit` is three times `minbucket` if that is given, and
+    otherwise 20. `minbucket` is a third of `minsplit`.
+
+    `ordered` maps each ordered factor to its levels, which may also be written as `"size:lo,mid,hi"`. A list of names
+    is enough if the tree or the data already has the levels in order.
 
     `build` grows the whole tree, as a negative `cp` does, and the dialect's `finish` applies `cp`.
 

@@ -1,7 +1,8 @@
-"""What rpart's `cp` does. It is near to cost-complexity pruning (rule 13), with alpha = `cp` x the root's risk.
+"""What rpart's `cp` does. It is close to cost-complexity pruning (rule 13), with alpha = `cp` times the root's risk.
 
-But a subtree reports to its parent only the part of it that saves most for each split. And since rpart prunes as it
-grows, it hands each node a *cap*: a guess at the most that it could save. `prune()` comes too late for caps.
+There are two differences. First, a subtree reports to its parent only those of its splits that save most on average.
+Second, rpart prunes while it grows. It gives each node a *cap*, which is an estimate of the most that a split there
+could save, and stops if the cap is at most alpha. R's `prune()` works on a finished tree, so it uses no caps.
 """
 
 from math import inf
@@ -22,7 +23,7 @@ from ptree.tree.schema import L, L_co
 from ptree.tree.traverse import depth
 
 MAX_DEPTH = 30
-"""rpart grows no deeper, so here the call stack will do."""
+"""rpart grows no deeper than this, so plain recursion is safe in this package."""
 
 
 def require_shallow(tree: Tree[object]) -> None:
@@ -90,12 +91,12 @@ class Pruner:
         return Pruned(guarded(with_children(tree, tuple(children))), report, left.leaves + right.leaves)
 
     def cap_below(self, cap: float, own: float, left: Report | None = None) -> float:
-        """The left child's cap or, once that has reported, the right one's."""
+        """The left child's cap or, given the left child's report, the right child's cap."""
         guess = own if left is None else max((own - left.risk + left.saved) / (left.splits + 1), own - left.risk)
         return cap if cap == inf else min(cap, guess) - self.alpha
 
     def joined(self, own: float, left: Report, right: Report) -> Report:
-        """A child of less complexity than its parent would be cut first, so it counts as a leaf, though it stays."""
+        """A split's report. A child of lower complexity would be pruned first, so it counts as a leaf but is kept."""
         report = Report(own, own - (left.risk + right.risk), 1)
         for child in sorted([left, right], key=attrgetter("complexity"), reverse=True):
             if child.complexity >= report.complexity:

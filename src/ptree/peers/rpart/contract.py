@@ -28,12 +28,12 @@ from ptree.tree.questions import NO_BRANCH, DiscreteTest, Test
 from ptree.tree.schema import Discrete
 from ptree.tree.traverse import Path, fold, subtrees
 
-WOULD_BE_CUT = Stop("cp", "this split saves no more than cp times the root's risk for each split that it adds")
+WOULD_BE_CUT = Stop("cp", "its subtree saves no more than cp times the root's risk for each split")
 WOULD_BE_KEPT = Stop("cp", "rpart splits here, and saves more than cp times the root's risk for each split")
 WRONG_COSTS = Stop("loss", "the tree's costs are not those of the loss matrix")
 WRONG_SURROGATES = Stop("maxsurrogate", "its surrogates are not the ones that rpart keeps")
-WRONG_SIDE = Stop("usesurrogate", "a row that no test can send goes to the child with more rows, or else stays")
-NOT_TRIED = Stop("minbucket", "rpart tries only two-way cuts of its own kinds, with minbucket known rows on each side")
+WRONG_SIDE = Stop("usesurrogate", "a row that no surrogate can send goes to the larger child, or stays if they tie")
+NOT_TRIED = Stop("minbucket", "rpart does not try this split, or a side has fewer than minbucket known rows")
 
 
 @contract_of.register
@@ -61,7 +61,7 @@ def _unlisted(rpart: Rpart, node: Node[object], test: Test) -> Candidates | Stop
 
 
 def _objection(maxsurrogate: int, node: Node[object], test: Test) -> Stop | None:
-    """Check a test's surrogates and its missing branch. If no row needs them, `_omissions` checks their absence."""
+    """Check a test's surrogates and its missing branch. `_omissions` checks the tests that leave them out."""
     is_needed = NO_BRANCH in own_branches(node, test)
     if (test.surrogates or is_needed) and not surrogates.are_right(node, test, maxsurrogate):
         return WRONG_SURROGATES
@@ -71,7 +71,11 @@ def _objection(maxsurrogate: int, node: Node[object], test: Test) -> Stop | None
 
 
 def _faults(rpart: Rpart, contract: Contract, tree: Tree[object], data: Dataset[object], budget: Budget) -> Faults:
-    """The tree may come from `rpart(cp=)` or from `prune(cp=)`. So a cap may excuse a leaf, but bars no split."""
+    """Check the tree's costs, and its size under `cp`.
+
+    The tree may come from `rpart(cp=)`, which uses the caps of `complexity`, or from `prune(cp=)`, which does not. So
+    a leaf is right if a cap would stop growth there, but a split is not wrong for that reason.
+    """
     require_shallow(tree)
     root, learner = Node(rpart.prepare(data)), evolve(rpart.learner, partition=cache(rpart.learner.partition))
     costs = root.data.schema.costs or 1 - np.eye(len(root.counts))
@@ -93,10 +97,10 @@ def _faults(rpart: Rpart, contract: Contract, tree: Tree[object], data: Dataset[
 
 
 def _until_stalled(rpart: Rpart, leaves: list[Node[object]]) -> int | None:
-    """The first leaf, in the order of growth, after which rpart may have made no split whatever it met.
+    """The position of the first leaf, in the order of growth, from which rpart may have stopped making splits.
 
-    Under a negative `cp` it scores splits of rows that have one number. If their mean is rounded, the improvement can
-    be infinite, and rpart then takes every later improvement for negligible.
+    Under a negative `cp`, rpart scores splits even where all the targets are equal. If their mean is rounded, the
+    improvement can be infinite. rpart then treats every later improvement as negligible, so no later node is split.
     """
     for i, node in enumerate(leaves if rpart.cp < 0 else ()):
         rounds = node.moments and not node.moments.varies and (not prepared(node).exact or node.targets[0] % 2**-10)
@@ -108,9 +112,9 @@ def _until_stalled(rpart: Rpart, leaves: list[Node[object]]) -> int | None:
 
 
 def _omissions(
-    learner: Learner, maxsurrogate: int, whole: bool, tree: Tree[object], node: Node[object]
+    learner: Learner, maxsurrogate: int, has_surrogates: bool, tree: Tree[object], node: Node[object]
 ) -> Iterator[tuple[Path, Stop]]:
-    """Check each guard. If the tree is `whole` (it has some surrogates), check that it leaves none out."""
+    """Check each guard (see `missing.guarded`). If the tree has any surrogates, check that it leaves none out."""
     guard = None
     if not isinstance(tree, Leaf) and missing.is_guard(tree.test):
         guard = tree.test
@@ -121,17 +125,17 @@ def _omissions(
     stays = missing.larger_child(maxsurrogate, node, tree.test) is None
     if guard and not (stays and missing.guards(guard, tree.test)):
         yield node.path[:-1], WRONG_SIDE
-    elif whole and not tree.surrogates and not surrogates.are_right(node, tree.test, maxsurrogate):
+    elif has_surrogates and not tree.surrogates and not surrogates.are_right(node, tree.test, maxsurrogate):
         yield node.path, WRONG_SURROGATES
-    elif whole and not guard and tree.missing is None and (not stays or missing.guarded(tree) is not tree):
+    elif has_surrogates and not guard and tree.missing is None and (not stays or missing.guarded(tree) is not tree):
         yield node.path, WRONG_SIDE
     for child, part in zip(tree.children, learner.partition(node, tree.test), strict=True):
-        yield from _omissions(learner, maxsurrogate, whole, child, part) if part else ()
+        yield from _omissions(learner, maxsurrogate, has_surrogates, child, part) if part else ()
 
 
 @variations.register
 def _variations(rpart: Rpart, tree: Tree[object]) -> Iterator[Mapping[str, object]]:
-    """The settings that a tree hints at."""
+    """The settings that the shape of a tree suggests."""
     tests = [node.test for node in subtrees(tree) if not isinstance(node, Leaf)]
     trials: dict[str, object] = {"maxdepth": fold(tree, _depth), "cp": -1, "loss": tree.schema.costs}
     trials["maxsurrogate"] = max((len(test.surrogates) for test in tests), default=0)
@@ -143,7 +147,7 @@ def _variations(rpart: Rpart, tree: Tree[object]) -> Iterator[Mapping[str, objec
     if (rpart.minsplit, rpart.minbucket) != (2, 1):
         yield {"minsplit": 2, "minbucket": 1}
 
-    # An ordered factor is always cut in the order of its levels, and one that is never cut may be ordered too.
+    # A factor may be an ordered one if every test of it, if there is any, keeps its levels in order.
     tests += [each.test for test in tests for each in test.surrogates]
     levels = {each.name: each.values for each in tree.schema.features if isinstance(each, Discrete)}
     for test in tests:

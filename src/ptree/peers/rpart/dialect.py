@@ -1,7 +1,9 @@
 """How rpart differs from the textbook's CART.
 
-Priors and losses reweigh the classes (`table`). It asks `<`, and splits a factor into two subsets (`splits`). A row is
-never divided, but goes by a surrogate (`surrogates`, `missing`). And `cp` prunes the tree as it grows (`complexity`).
+- `table`: priors and losses change the weights of the classes.
+- `splits`: a threshold is tested with `<`, and a factor is split into two subsets.
+- `surrogates`, `missing`: a row with a missing value is never divided, but follows a surrogate.
+- `complexity`: `cp` prunes the tree while it grows.
 """
 
 from collections.abc import Iterator
@@ -101,7 +103,7 @@ class Rpart(Dialect):
         return table.prepare(data, self.prior, self.loss, self.ordered)
 
     def shortcut(self, data: Dataset[L]) -> None:
-        table.require_orders(data, self.ordered)  # only `build` needs them: an audit reads them from its tree
+        table.require_orders(data, self.ordered)  # only `build` needs the orders; an audit has them in its tree
 
     def stop(self, node: Node[object]) -> Stop | None:
         if node.targets.min() == node.targets.max():
@@ -120,7 +122,7 @@ class Rpart(Dialect):
         return Pruner(self.learner, self.cp * risk(root)).prune(tree, root, cap=risk(root)).tree
 
     def improvement(self, node: Node[object], batch: Candidates) -> Floats:
-        """What rpart prints as `improve`: weight times gain, in natural logarithms; for numbers, a share."""
+        """What rpart prints as `improve`: weight times gain (in natural logarithms), or a share of the variance."""
         unit = 1 if self.split == "gini" else log(2)
         return batch.score if node.moments else batch.score * splits.altered_weight(node) * unit
 

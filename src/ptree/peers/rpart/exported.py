@@ -28,7 +28,7 @@ def load(exported: str | PathLike[str], data: Dataset[L], *, ordered: Collection
 
     A tree whose counts or means are not those of the data is refused. Classes and levels keep R's order, which settles
     rpart's ties, and take the data's types: R's `"1"` may become `1`. A tree cannot record that a factor is ordered, so
-    name those in `ordered`, both here and in `options`.
+    name the ordered factors in `ordered`, both here and in `options`.
 
     >>> import ptree
     >>> text = '''{"format": "ptree-tree/1", "features": [{"name": "x0", "kind": "continuous"}], "classes": ["0", "1"],
@@ -53,7 +53,7 @@ def load(exported: str | PathLike[str], data: Dataset[L], *, ordered: Collection
 
 
 def _feature(feature: Feature, position: int, data: Dataset[object]) -> Feature:
-    """A factor, with its levels as the data has them. One of TRUE and FALSE stays text, since it is no logical."""
+    """A factor, with its levels spelled as in the data. The levels "TRUE" and "FALSE" stay text, as they are in R."""
     position = data.schema.position(feature.name) if data.named else position
     match feature, data.schema.features[position : position + 1]:
         case Discrete(name, levels), [Discrete(_, values) as ours] if not table.is_logical(ours):
@@ -62,7 +62,7 @@ def _feature(feature: Feature, position: int, data: Dataset[object]) -> Feature:
 
 
 def _require_fit(tree: Tree[object], data: Dataset[object], stated: Any) -> None:
-    """Send the rows down as rpart did, with the settings that the export states."""
+    """Refuse a tree whose counts or means are wrong when the rows go down it under the export's settings."""
     prior = tuple(as_list(stated["prior"], '"prior"')) if "prior" in stated else None
     fit = Rpart(prior=cast(Any, prior), maxsurrogate=stated.get("maxsurrogate", 5))
     checked = contract(fit)

@@ -1,7 +1,7 @@
-"""Where rpart sends a row that its test cannot: by a surrogate, else with the majority, else nowhere.
+"""Where rpart sends a row whose value is missing: it follows a surrogate if it can, and otherwise the majority.
 
-The majority is that of the known weight in growing, and that of all the rows afterwards. Where there is none, the row
-stays at the node, which answers for it.
+In growing, the majority is the side with more known weight. In prediction, it is the child with more training rows.
+If the two sides tie, the row stays at the node, and gets the node's own answer.
 """
 
 from sys import float_info
@@ -34,7 +34,7 @@ def larger_child(maxsurrogate: int, node: Node[object], test: Test) -> int | Non
 
 
 def partition(maxsurrogate: int, node: Node[L], test: Test) -> list[Node[L] | None]:
-    """No row is divided, and one that stays is in no part."""
+    """The rows of each branch. No row is divided, and a row that stays at the node is in no branch."""
     if is_guard(test):
         return [evolve(node, trail=(node.trail, test, 0)), None]
     takes = _training_branches(maxsurrogate, node, test) == np.arange(test.width)[:, None]
@@ -54,7 +54,7 @@ def _training_branches(maxsurrogate: int, node: Node[object], test: Test) -> Ind
 
 
 def _by_rounding(node: Node[object], branch: Indices) -> int:
-    """Rounding chooses between sides of equal weight. The fitted tree shows which: that child has extra weight."""
+    """Rounding chooses between sides of equal weight. In the fitted tree, the chosen child has extra weight."""
     tree = None if prepared(node).exact else prepared(node).fitted
     steps = [step for test, step in steps_back(node.trail) if not is_guard(test)]
     while tree and not isinstance(tree, Leaf) and (steps or is_guard(tree.test)):
@@ -65,9 +65,11 @@ def _by_rounding(node: Node[object], branch: Indices) -> int:
 
 
 def guarded(tree: Split[L]) -> Tree[L]:
-    """A tree answers only at its leaves. So a guard above the split leads the rows that would stay to an empty one.
+    """The split, below a guard if some row could stay at it.
 
-    Two leaves that share all the rows need none, since their blend is the node's own answer (rule 9.3).
+    ptree's trees answer only at their leaves. A *guard* is an extra split that sends the rows that would stay to an
+    empty leaf, which has the node's own answer. No guard is needed above two leaves that hold all of the node's rows,
+    since blending those leaves gives the same answer (rule 9.3).
     """
     two_leaves = all(isinstance(child, Leaf) for child in tree.children) and not tree.schema.regression
     if tree.missing is not None or (two_leaves and at_least(sum(each.weight for each in tree.children), tree.weight)):
@@ -76,7 +78,7 @@ def guarded(tree: Split[L]) -> Tree[L]:
 
 
 def guard(test: Test) -> Test:
-    """Asks whether a test, or one of its surrogates, has a branch for the row."""
+    """The test of a guard. It asks whether `test`, or one of its surrogates, has a branch for the row."""
     surrogates = tuple(Surrogate(each.test, (0,) * len(each.branches)) for each in test.surrogates)
     if isinstance(test, ThresholdTest):
         return ThresholdTest(test.feature, float_info.max, 1, surrogates)
@@ -89,7 +91,7 @@ def is_guard(test: Test) -> bool:
 
 
 def guards(given: Test, test: Test) -> bool:
-    """Is this the test's guard, in whatever order it lists the values?"""
+    """Is `given` the guard of `test`? The order of its values does not matter."""
     own = guard(test)
     if isinstance(given, DiscreteTest) and isinstance(own, DiscreteTest):
         return {*(given.values[0] or ())} == {*(own.values[0] or ())} and evolve(given, values=own.values) == own

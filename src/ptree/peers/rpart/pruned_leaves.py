@@ -1,4 +1,4 @@
-"""Whether rpart's `cp` may have left a leaf, under some way to settle the ties below that leaf."""
+"""The check of a leaf under rpart's `cp`: could rpart have grown a subtree there and then pruned it?"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
@@ -48,7 +48,7 @@ def may_be_cut(trees: RightTrees, pruner: Pruner, maxsurrogate: int, leaf: Node[
         reports = _reporter(trees, pruner, choices)
         return any(Report(own) in reports(leaf, each) for each in (cap, inf))
 
-    # Nearly always the first of each tie will do, and that is far quicker to follow than all of them.
+    # Taking the first choice in each tie is nearly always enough, and is far quicker than trying every choice.
     if min(own, cap) <= pruner.alpha or is_cut(first) or is_cut(every):
         return True
     if unknown and is_cut(lambda node: [*every(node), *[()] * (node in unknown)]):
@@ -59,14 +59,14 @@ def may_be_cut(trees: RightTrees, pruner: Pruner, maxsurrogate: int, leaf: Node[
 def _reporter(
     trees: RightTrees, pruner: Pruner, choices: Callable[[Node[object]], Iterable[Children]]
 ) -> Callable[[Node[object], float], set[Report]]:
-    """From a node and its cap, to what `Pruner.prune` reports for each tree that could grow there."""
+    """A function that takes a node and its cap, and gives the `Report` of each subtree that could grow there."""
 
     @cache
     def reports(node: Node[object], cap: float) -> set[Report]:
         own, found = risk(node), set[Report]()
         if min(own, cap) <= pruner.alpha:
             return {Report(own)}
-        if own < cap < inf:  # a cap above the node's own risk acts as that risk does
+        if own < cap < inf:  # every cap above the node's own risk has the same effect
             return reports(node, own)
         trees.budget.spend()
         for parts in choices(node):

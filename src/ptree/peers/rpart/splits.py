@@ -22,7 +22,7 @@ from ptree.spec.weights import total
 from ptree.tree.schema import Discrete, Feature
 
 NEGLIGIBLE = 1e-10
-"""rpart ignores an improvement of no more than this times the largest that it has met so far."""
+"""rpart ignores an improvement that is at most this share of the largest improvement so far."""
 
 
 def candidates(node: Node[object], feature: Feature) -> Iterable[Candidates]:
@@ -45,7 +45,7 @@ def is_sorted(node: Node[object], feature: Feature) -> bool:
 
 
 def _as_less_than(feature: Feature, batch: Candidates) -> Candidates:
-    """Where a midpoint rounds to the lower value, `<` makes the cut before the one that was scored."""
+    """The cuts as rpart tests them. If a midpoint rounds to the lower value, `<` cuts below that value instead."""
     assert batch.runs
     below, above = batch.runs.neighbours
     with np.errstate(over="ignore"):
@@ -54,8 +54,8 @@ def _as_less_than(feature: Feature, batch: Candidates) -> Candidates:
     return evolve(batch, test=lambda i: less_than(feature, below.item(i), above.item(i)), runs=runs)
 
 
-def parts_nothing(batch: Candidates) -> Mask:
-    """If there is no cut before, or the midpoint overflows, all the rows go one way, again and again."""
+def divides_nothing(batch: Candidates) -> Mask:
+    """Which cuts send every row to one side? A midpoint does so if it overflows, or rounds to the lowest value."""
     return batch.runs.stop == 0 if batch.runs else np.zeros(len(batch.score), bool)
 
 
@@ -75,18 +75,18 @@ def altered_weight(node: Node[object]) -> float:
 
 def choose(node: Node[object], scored: Iterable[Candidates]) -> Choice | None:
     for batch in best(scored)[:1]:
-        if batch.score[0] > negligible(node) and not parts_nothing(batch)[0]:
+        if batch.score[0] > negligible(node) and not divides_nothing(batch)[0]:
             return Choice(batch.test(0), batch.score.item(0))
         if batch.score[0] > negligible(node) and not prepared(node).fitted:
             raise PtreeError(
-                f"rpart's midpoint fails to part the values of {batch.feature!r} where it is best cut; round or "
+                f"rpart's midpoint fails to separate the values of {batch.feature!r} at its best cut; round or "
                 "rescale the column"
             )
     return None
 
 
 def negligible(node: Node[object]) -> float:
-    """As a gain. The largest improvement so far depends on the order of rpart's work, so this takes a bound on it."""
+    """The largest gain that rpart may ignore. The exact limit depends on the order of rpart's work; this is a bound."""
     if node.moments:
         return NEGLIGIBLE
     return NEGLIGIBLE * float(prepared(node).case_weights.sum()) * len(node.counts) / altered_weight(node)

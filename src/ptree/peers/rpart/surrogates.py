@@ -1,4 +1,4 @@
-"""rpart's surrogates: those of rule 16.4, with a few more demands on each."""
+"""rpart's surrogates. They follow rule 16.4, but each must meet a few more conditions."""
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
@@ -18,11 +18,12 @@ from ptree.tree.questions import NO_BRANCH, DiscreteTest, Surrogate, Test, Thres
 from ptree.tree.schema import Discrete, Feature
 
 BOTH = np.array([[0], [1]])
+"""Comparing a list of branches with this gives one mask of the rows for each branch."""
 
 
 class Offer(NamedTuple):
     agreement: float
-    """The weight that it sends the same way as the split."""
+    """The weight that the surrogate sends down the same branch as the split does."""
     surrogate: Surrogate
 
 
@@ -35,19 +36,19 @@ def less_than(feature: Feature, below: float, above: float) -> Test:
 
 
 def sides(node: Node[object], test: Test) -> Floats:
-    """Branches x rows: the case weight of a row where its own value sends it, and 0 elsewhere."""
+    """For each branch and row: the row's case weight if its own value takes that branch, and otherwise 0."""
     weights: Floats = (own_branches(node, test) == BOTH) * prepared(node).case_weights[node.rows]
     return weights
 
 
 def lefts(node: Node[object], test: Test) -> tuple[int, ...]:
-    """The branch that is rpart's left: that of the lower mean, of numbers or of class numbers. If they tie, both."""
+    """The branch that rpart calls left: the one with the lower mean target or class number. If the means tie, both."""
     altered = node.weights * prepared(node).altered[node.data.targets[node.rows]]
     weights = (own_branches(node, test) == BOTH) * altered
     first, second = share(weights @ (node.moments.residuals if node.moments else node.targets), weights.sum(axis=1))
     if abs(first - second) > TOLERANCE:
         return (int(first > second),)
-    highest = int(own_branches(node, test)[np.nanargmax(node.cells(test.feature))] == 1)  # on a tie it goes left
+    highest = int(own_branches(node, test)[np.nanargmax(node.cells(test.feature))] == 1)  # high values go left
     return highest, 1 - highest
 
 
@@ -73,7 +74,7 @@ def _offers(node: Node[object], test: Test, left: int) -> Iterator[Offer]:
 
 
 def _best_cut(node: Node[object], feature: Feature, weights: Floats) -> Iterator[Offer]:
-    """The lowest cut of most agreement, of those with two rows on each side that are known in both features."""
+    """The lowest of the cuts that agree most. Each side needs two rows whose values are known in both features."""
     cells = node.cells(feature.name)
     order = cells.argsort()[: np.count_nonzero(~np.isnan(cells))]
     values, weights = cells[order], weights[:, order]
@@ -87,13 +88,16 @@ def _best_cut(node: Node[object], feature: Feature, weights: Floats) -> Iterator
 
 
 def _best_groups(node: Node[object], factor: Discrete, weights: Floats, left: int) -> Iterator[Offer]:
-    """Each level goes the way of most of its weight. A tied level goes the way of most of the factor, or else right."""
+    """Each level goes to the branch that has most of its weight.
+
+    A tied level goes to the branch that has most of the factor's weight. If that is a tie too, the level goes right.
+    """
     codes = np.fmin(node.cells(factor.name), size := len(factor.values)).astype(np.intp)
     by_level = np.array([np.bincount(codes, side, size + 1)[:size] for side in weights])
     overall = by_level.sum(axis=1)
     on_tie = 1 - left if at_least(overall.min(), overall.max()) else overall.argmax()
     leads_to = np.where(at_least(by_level.min(axis=0), by_level.max(axis=0)), on_tie, by_level.argmax(axis=0))
-    # It must be right for two rows, and wrong for two. So rpart drops a perfect one.
+    # The surrogate must be right for at least two rows, and wrong for at least two. So rpart drops a perfect one.
     sent = np.append(leads_to, NO_BRANCH)[codes] == BOTH
     if min(np.count_nonzero(weights * sent), np.count_nonzero(weights * sent[::-1])) >= 2:
         groups = (np.flatnonzero(by_level.any(axis=0) & (leads_to == side)).tolist() for side in (0, 1))

@@ -23,7 +23,7 @@ Ordered: TypeAlias = tuple[str | tuple[str, tuple[Value, ...]], ...]
 
 @frozen(eq=False, repr=False, kw_only=True)
 class WithTree(Dataset[L_co]):
-    """A table with the tree that rpart is said to have grown from it. The tree settles what the table leaves open."""
+    """A table with the tree that rpart is said to have grown from it. The tree shows how ties fell in R."""
 
     fitted: Tree[object]
 
@@ -41,11 +41,12 @@ class Prepared(Dataset[L_co]):
     """A dataset whose weights give rpart's probabilities, and whose costs then give its labels."""
 
     case_weights: Floats
-    """The caller's own, which alone count for surrogates."""
+    """The weights that the caller gave, without the priors. Surrogates use these weights."""
     exact: bool
-    """Whether those add up without rounding."""
+    """Whether the case weights add up without rounding."""
     altered: Floats
-    """By class, up to the last that has a row: the factor for choosing splits (the vignette's "altered priors")."""
+    """The factor by which each class is weighted in choosing splits: the "altered priors" of rpart's vignette.
+    The classes after the last one that has a row are left out."""
     ordered: frozenset[str]
     """The discrete features that are cut like numbers."""
     fitted: Tree[object] | None
@@ -81,12 +82,12 @@ def prepare(data: Dataset[L], prior: Sequence[float] | None, loss: Prices | None
 
 
 def is_logical(feature: Feature) -> bool:
-    """R takes a logical column for the numbers 0 and 1."""
+    """R treats a logical column as the numbers 0 and 1."""
     return isinstance(feature, Discrete) and {*map(type, feature.values)} == {bool}
 
 
 def _without_empty_rows(data: Dataset[object], fitted: Tree[object] | None) -> Floats:
-    """R drops a row whose every feature is missing, unless it was given weights, even if those were all 1."""
+    """R drops a row whose every feature is missing, unless the call has weights. Weights of 1 count too."""
     weights: Floats = data.weights * ~np.isnan(data.cells).all(axis=0)
     if fitted and fitted.weight > weights.sum() + 0.5:
         return data.weights
@@ -111,14 +112,14 @@ def _with_priors(data: Dataset[L], prior: Sequence[float] | None, loss: Prices |
     matrix = (np.max(loss) if loss else 1) * (1 - np.eye(classes))
     if loss:
         matrix[:size, :size] = np.array(loss)[:size, :size]
-    stakes = matrix[:size, :size].sum(axis=1) + (size == 1)
+    class_losses = matrix[:size, :size].sum(axis=1) + (size == 1)
 
-    # In its probabilities, but not in its labels or splits, rpart takes a class that weighs under 1 to weigh 1.
+    # In its probabilities, but not in its labels or splits, rpart raises a class's total weight to at least 1.
     light = np.where(totals > 0, np.minimum(totals, 1), 1)
     matrix /= light[:, None]
     costs = None if (matrix == 1 - np.eye(classes)).all() else tuple(map(tuple, matrix.tolist()))
     data = evolve(data, weights=data.weights * (factors * light)[targets], schema=evolve(data.schema, costs=costs))
-    return data, stakes / np.average(stakes, weights=priors[:size]) / light[:size]
+    return data, class_losses / np.average(class_losses, weights=priors[:size]) / light[:size]
 
 
 def _with_levels(factor: str | tuple[str, tuple[Value, ...]], data: Dataset[object]) -> tuple[str, tuple[Value, ...]]:
@@ -147,7 +148,7 @@ def _in_order(data: Dataset[L], name: str, levels: Sequence[Value]) -> Dataset[L
 
 
 def require_orders(data: Dataset[object], ordered: Ordered) -> None:
-    """Refuse to take the alphabet for the order of a factor. A file that declares none has its words sorted."""
+    """Refuse an ordered factor whose order is only alphabetical, which is what a file without an order gives."""
     for name, levels in (_with_levels(each, data) for each in ordered if data.places.source):
         values = getattr(data.schema[name], "values", ())
         if not levels and len(values) > 2 and {*map(type, values)} == {str} and list(values) == sorted(values):

@@ -1,4 +1,4 @@
-"""scikit-learn's rules on the engine, for speed only. `Growth` is the definition, and gives the same."""
+"""scikit-learn's rules on the engine, for speed only. `Growth` is the definition, and gives the same tree."""
 
 from functools import partial, reduce
 from operator import or_
@@ -29,19 +29,22 @@ from ptree.tree.questions import NO_BRANCH, ThresholdTest
 from ptree.tree.schema import L
 
 SPLIT = -1
-"""Stands in for the class of a node that is no leaf."""
+"""Takes the place of the class at a node that is not a leaf."""
 
 
 def grow(peer: Growth, data: Dataset[L]) -> Tree[L] | None:
-    if peer.max_leaf_nodes or not growing.knows(peer.bound(data), data.schema):
+    if peer.max_leaf_nodes or not growing.knows(peer.nearest_options(data), data.schema):
         return None
     return growing.grow(data, data.weights[None], partial(_may_split, peer), partial(_choose, peer))[0]
 
 
 def cleared(peer: Growth, tree: Tree[object], data: Dataset[object]) -> Mask | None:
-    """By node of a tree, in the order of `by_depth`: whether it is just what the learner makes of its rows."""
+    """For each node, in the order of `by_depth`: is it exactly what the learner makes of its rows?
+
+    `clearing` does a similar job for a forest. It also clears the tied splits, which `ptree.audit` has to list.
+    """
     given = flat(tree)
-    if not (growing.knows(peer.bound(data), data.schema) and tree.counts and tree.schema.all_continuous):
+    if not (growing.knows(peer.nearest_options(data), data.schema) and tree.counts and tree.schema.all_continuous):
         return None
     routes, figures, found = given.routes, _figures(given.nodes), np.zeros(len(given.nodes), bool)
     if routes.surrogates or routes.missing is None or figures is None:
@@ -66,7 +69,7 @@ def cleared(peer: Growth, tree: Tree[object], data: Dataset[object]) -> Mask | N
 
 
 def _figures(nodes: list[Tree[object]]) -> Floats | None:
-    """By node: its counts, and then its class, or its number and impurity."""
+    """A row for each node: its counts, followed by its class, or by its number and impurity."""
     schema = nodes[0].schema
     if any(len(node.counts) != (len(schema.classes) or 1) or len(node.children) not in (0, 2) for node in nodes):
         return None
@@ -98,9 +101,9 @@ def _may_split(peer: Growth, nodes: Children, depth: int) -> Mask:
 
 
 def _choose(peer: Growth, level: Level) -> Splits:
-    """Take the textbook's best split under `learned`. If scikit-learn might not list it, ask the definition."""
+    """Take the textbook's best split under `learned`. If scikit-learn might not list that split, ask `Growth`."""
     data, size = level.data, len(level)
-    candidates, makers = scored_candidates(peer.bound(data), level)
+    candidates, makers = scored_candidates(peer.nearest_options(data), level)
     highest = np.full(size, -1e300)
     np.maximum.at(highest, candidates.node, candidates.score)
     candidates = candidates.take(reaches(candidates.score, highest[candidates.node]).nonzero()[0])

@@ -30,23 +30,23 @@ from ptree.tree.nodes import Tree
 from ptree.tree.questions import Test
 from ptree.tree.traverse import depth, leaves
 
-AS_GOOD_AS_PURE = Stop("7.1", "its impurity may come out as no more than 2.2e-16")
+AS_GOOD_AS_PURE = Stop("7.1", "its impurity may round to at most 2.2e-16, which counts as pure")
 SMALL_DECREASE = Stop("min_impurity_decrease", "the weighted decrease in impurity is below min_impurity_decrease")
 ON_THE_LIMIT = Stop("min_impurity_decrease", "the decrease in impurity may round to below min_impurity_decrease")
-ZERO_BRANCH = Stop("15.4", "rounding may let a split win whose branch has only zeros, and that one is then dropped")
-WRONG_SIDE = Stop("9.4", "no value is missing here, so one goes to the child with more rows, or right on a tie")
+ZERO_BRANCH = Stop("15.4", "rounding may let a split with a branch of zeros win, and scikit-learn then drops it")
+WRONG_SIDE = Stop("9.4", "no row here has a missing value, so one must go to the larger child, or right on a tie")
 
 
 @contract_of.register
 def contract(peer: ScikitLearn) -> Contract:
-    # At these two limits, rounding decides which candidates there are.
-    has_edges = peer.min_weight_fraction_leaf or peer.criterion == "poisson"
+    # Both settings limit the size of a branch. For a branch at the limit, rounding decides if it is a candidate.
+    has_rounded_limit = peer.min_weight_fraction_leaf or peer.criterion == "poisson"
     return Contract(
         peer.learner,
         ScoreError(partial(_score_bounds, peer), _errors),
         objections=(_wrong_side,),
         pruning=Pruning(partial(pruning.faults, peer)) if peer.ccp_alpha or peer.max_leaf_nodes else None,
-        ties=Ties(weakest=partial(peer.candidates, margin=-1) if has_edges else None),
+        ties=Ties(weakest=partial(peer.candidates, margin=-1) if has_rounded_limit else None),
         wording=Wording("gain", gain_figure, peer.class_impurity),
     ).with_shortcut(Shortcut(partial(by_depth.cleared, peer), partial(_shortlists, peer)))
 
@@ -62,7 +62,10 @@ def _variations(peer: ScikitLearn, tree: Tree[object]) -> Iterator[Mapping[str, 
 
 def _shortlists(peer: ScikitLearn, tree: Tree[object], data: Dataset[object]) -> dict[int, Shortlist]:
     """The textbook's nearest options give the same scores, but their winner need not be scikit-learn's."""
-    return {number: hint._replace(winner=None) for number, hint in shortlists(tree, data, peer.bound(data)).items()}
+    return {
+        number: hint._replace(winner=None)
+        for number, hint in shortlists(tree, data, peer.nearest_options(data)).items()
+    }
 
 
 def _errors(node: Node[object] | None) -> Errors:
@@ -100,7 +103,7 @@ def _score_bounds(peer: ScikitLearn, scored: Scored) -> BoundsOf:
 
 
 def _is_sure_to_split(peer: ScikitLearn, node: Node[object], tolerance: float) -> bool:
-    """Where the decrease is on the limit: is it worked out so exactly that it does not fall short?"""
+    """The decrease equals `min_impurity_decrease`. Is scikit-learn's arithmetic exact enough to reach that limit?"""
     least, criterion = peer.least_decrease(node.data), node.data.schema.criterion
     if not totals(node.data).is_exact or criterion == "poisson":
         return False
@@ -116,7 +119,7 @@ def _is_sure_to_split(peer: ScikitLearn, node: Node[object], tolerance: float) -
     def is_enough(winner: Candidates) -> bool:
         gain = round(winner.score.item() * gain_unit(node) / GRID**2) * GRID**2
         parts = node, *filter(None, partition(node, winner.test(0)))
-        return share(node) * gain + EPSILON >= least and rounding.are_short(np.array([*map(figures, parts)]))
+        return share(node) * gain + EPSILON >= least and rounding.have_few_digits(np.array([*map(figures, parts)]))
 
     tied = best(scored(node, peer.learner), TOLERANCE + rounding.error_in_gain(node) / gain_unit(node))
     return all(is_enough(each) for batch in tied for each in singly(batch, batch.score > -inf))

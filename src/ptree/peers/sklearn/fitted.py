@@ -21,14 +21,14 @@ from ptree.tree.nodes import Tree
 from ptree.tree.schema import L, Schema
 
 OWN_SEEDS = 10_000
-"""An ensemble draws each member's `random_state` from 0 to 2**31, where people give none or a small one."""
+"""An ensemble draws each member's `random_state` from 0 to 2**31, while people give no seed or a small one."""
 
 CHECKED_THRESHOLDS = 15
-"""Each takes a pass over its column, and a few are enough to tell one table from another."""
+"""Checking a threshold takes a pass over its column, and a few checks are enough to tell one table from another."""
 
 
 class _Arrays(Protocol):
-    """A model's `tree_`. Each array is by node."""
+    """A model's `tree_`. Each array has one entry for each node."""
 
     children_left: Indices
     children_right: Indices
@@ -102,7 +102,7 @@ def _schema(model: _Model, data: Dataset[L]) -> Schema[L]:
 
 
 def _has_own_weights(model: _Model) -> bool:
-    """Might its weights be other than the data's? They are under `class_weight`, and in a member of an ensemble."""
+    """Might the model's weights differ from the data's? They do under `class_weight`, and in an ensemble's member."""
     is_member = isinstance(model.random_state, Integral) and int(model.random_state) > OWN_SEEDS
     return is_member or bool(getattr(model, "class_weight", None))
 
@@ -132,7 +132,7 @@ def _misfits(model: _Model, data: Dataset[object], leaf: Indices) -> Iterator[st
 
 
 def _is_before_1_9(model: _Model) -> bool:
-    """Older versions could grow a tree with its missing values in other leaves than they predict from."""
+    """In older versions, a training row with a missing value could reach another leaf in prediction than in growing."""
     return version_of() < (1, 9) or bool(np.isnan(model.tree_.threshold).any())
 
 
@@ -144,7 +144,7 @@ def _is_midway(threshold: float, cells: Floats) -> bool:
 
 
 def _answers_fit(model: _Model, data: Dataset[object], leaf: Indices) -> bool:
-    """Is each leaf's answer the mean of its rows' or, where their weights are not known, within their range?"""
+    """Is each leaf's answer the mean of its targets? If the weights are unknown, it must be within their range."""
     arrays, (reached, leaf) = model.tree_, np.unique(leaf, return_inverse=True)
     weight, answers = arrays.weighted_n_node_samples[reached], arrays.value[reached, 0]
     has_all_rows = (np.bincount(leaf) == arrays.n_node_samples[reached]).all()

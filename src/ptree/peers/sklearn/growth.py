@@ -37,7 +37,7 @@ NO_ROOM = Stop("min_samples_leaf", "it has fewer rows than twice min_samples_lea
 
 @frozen(kw_only=True)
 class Growth(Parameters, Dialect):
-    """The steps of the learner. `ScikitLearn` adds the engine's quicker way to the same tree."""
+    """The steps of the learner. `ScikitLearn` adds the engine, which grows the same tree faster."""
 
     @property
     def learner(self) -> Learner:
@@ -52,7 +52,7 @@ class Growth(Parameters, Dialect):
     def stops(
         self, data: Dataset[object], depth: Indices | int, rows: Floats | Indices | float
     ) -> dict[Stop, Mask | bool]:
-        """The limits count rows, whatever they weigh."""
+        """Each limit on growth, and whether it applies. The limits count rows, and not their weight."""
         return {
             TOO_DEEP: depth == self.max_depth,
             FEW_ROWS: rows < as_rows(self.min_samples_split, data),
@@ -60,7 +60,7 @@ class Growth(Parameters, Dialect):
         }
 
     def candidates(self, node: Node[object], feature: Feature, margin: int = 0) -> Iterator[Candidates]:
-        """Those of rule 16.2, `learned`, in another order, and with no cut between near values."""
+        """The candidates of `learned` (rule 16.2), in scikit-learn's order and with no cut between near values."""
         batches = []
         for batch in cuts(node, feature):
             assert batch.runs
@@ -77,7 +77,7 @@ class Growth(Parameters, Dialect):
                 yield batch if fits.all() else batch.take(fits)
 
     def fits(self, node: Node[object], batch: Candidates, margin: int) -> Mask:
-        """Are both branches large enough? Rounding decides against them if `margin` is 1, and for them if it is -1."""
+        """Are both branches large enough? A `margin` of 1 rejects a branch at the limit, and -1 accepts it."""
         fits: Mask = batch.rows >= as_rows(self.min_samples_leaf, node.data)
         if self.min_weight_fraction_leaf:
             least = self.min_weight_fraction_leaf + margin * totals(node.data).error_in_share
@@ -96,7 +96,7 @@ class Growth(Parameters, Dialect):
     def is_enough(
         self, data: Dataset[object], scale: Floats | float, score: Floats | float, impurity: Floats | float
     ) -> Mask | bool:
-        """A gain is scaled by the node's share of the table before it meets the limit. A tiny impurity is none."""
+        """Does the gain, times `scale`, reach `min_impurity_decrease`? A node with a tiny impurity counts as pure."""
         return (scale * (score + TOLERANCE) + EPSILON >= self.least_decrease(data)) & (impurity > EPSILON)
 
     def least_decrease(self, data: Dataset[object]) -> float:
@@ -110,8 +110,8 @@ class Growth(Parameters, Dialect):
     def cost(self, data: Dataset[object]) -> Cost:
         return "error" if data.schema.regression else "gini" if self.criterion == "gini" else "entropy"
 
-    def bound(self, data: Dataset[object]) -> Options:
-        """The textbook's options that come nearest: they list these candidates, and a few more."""
+    def nearest_options(self, data: Dataset[object]) -> Options:
+        """The textbook's options that come nearest: they list all of scikit-learn's candidates, and a few more."""
         rows = as_rows(self.min_samples_leaf, data)
         return Options(
             criterion=data.schema.criterion or IMPURITIES[self.criterion],
@@ -137,5 +137,5 @@ def _own_test(cuts: Candidates, i: int) -> ThresholdTest:
 
 
 def larger_side(left_rows: Floats | Indices | int, right_rows: Floats | Indices | int) -> Indices:
-    """Where a missing value goes if the node had none: to the side with more rows, whatever they weigh."""
+    """Where a missing value goes if the node had none: to the side with more rows, regardless of weight."""
     return np.where(left_rows > right_rows, LEFT, RIGHT)

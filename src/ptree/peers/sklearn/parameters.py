@@ -36,7 +36,7 @@ IMPURITIES: dict[str, Literal["gini", "entropy"] | NumericCriterion] = {
 
 
 class Unstated(str):
-    """The classifier's default criterion, which gives way to the regressor's if the target is a number."""
+    """The classifier's default criterion, which is replaced by the regressor's if the target is a number."""
 
     __slots__ = ()
 
@@ -89,12 +89,12 @@ class Parameters:
 
 
 def as_rows(limit: float, data: Dataset[object]) -> float:
-    """A fraction is of all the rows, those of weight 0 too, and rounds up."""
+    """A limit as a number of rows. A fraction counts all the rows, including those of weight 0, and rounds up."""
     return ceil(limit * len(data)) if isinstance(limit, float | np.floating) else limit
 
 
 def _balanced(data: Dataset[object]) -> Floats:
-    """Rows over classes times the rows of the class, where every row counts 1, even one of weight 0."""
+    """Each class's factor: rows / (classes * rows of that class). Every row counts as 1, even a row of weight 0."""
     if (data.targets == NO_CODE).any():
         raise PtreeError("class_weight='balanced' is not supported when a class has only rows of weight 0; drop them")
     rows = np.bincount(data.targets)
@@ -103,7 +103,10 @@ def _balanced(data: Dataset[object]) -> Floats:
 
 
 def _listed(data: Dataset[object], pairs: tuple[tuple[object, float], ...]) -> Floats:
-    """A class that is left out weighs 1. If a key is no class as well, it is a typo, which scikit-learn refuses too."""
+    """Each class's factor, which is 1 if the class is left out.
+
+    If a class is left out and some key is not a class, that key is a typo. scikit-learn refuses it too.
+    """
     find = matcher(data.classes)
     given = {find(label): factor for label, factor in pairs}
     if None in given and len(given) <= len(data.classes) and not (data.targets == NO_CODE).any():

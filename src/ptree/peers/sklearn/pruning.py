@@ -1,4 +1,4 @@
-"""The audit of `ccp_alpha` and `max_leaf_nodes`, which decide a node's fate by what other nodes gain."""
+"""The audit of `ccp_alpha` and `max_leaf_nodes`, under which a node depends on the gains of other nodes."""
 
 from attrs import evolve
 
@@ -21,11 +21,11 @@ from ptree.tree.traverse import differences, leaves
 
 WOULD_BE_CUT = Stop("ccp_alpha", "this split saves no more than ccp_alpha for each leaf that it adds")
 WOULD_BE_KEPT = Stop("ccp_alpha", "the splits that belong below this leaf save more than ccp_alpha each")
-OUT_OF_TURN = Stop("ccp_alpha", "growth up to max_leaf_nodes and then pruning would not leave it as it is")
+OUT_OF_TURN = Stop("ccp_alpha", "growing to max_leaf_nodes and then pruning would not give this node")
 
 
 def faults(peer: ScikitLearn, contract: Contract, tree: Tree[object], data: Dataset[object], budget: Budget) -> Faults:
-    """What is wrong with a tree whose every split is a best one."""
+    """The nodes that should, or should not, be leaves. Each split is already known to be a best one."""
     if (own := peer.shortcut(data)) and not any(differences(tree, peer.finish(own, data))):
         return
     prepared, alpha = peer.prepare(data), peer.ccp_alpha

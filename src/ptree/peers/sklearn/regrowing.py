@@ -1,7 +1,7 @@
 """The audit of `ccp_alpha` together with `max_leaf_nodes`.
 
-Splits that were pruned have used up leaves too, so the pruned tree does not show where growth ended. The audit grows
-the tree again, until some way to settle the ties gives the same tree after pruning.
+The splits that were pruned counted towards `max_leaf_nodes` too, so the pruned tree does not show where growth ended.
+The audit grows the tree again with other choices in the ties, until pruning gives the same tree.
 """
 
 from collections import defaultdict
@@ -23,8 +23,8 @@ from ptree.spec.partition import Node
 from ptree.tree.nodes import Tree
 from ptree.tree.traverse import Path
 
-REPAIRS = 200
-"""So many times, only the ties that seem to be at fault are settled anew. After that, every way is tried in turn."""
+QUICK_TRIES = 200
+"""Each quick try changes only the ties below the wrong nodes. After these tries, every choice is tried in turn."""
 
 
 class _Split(NamedTuple):
@@ -70,19 +70,19 @@ def wrong_after_regrowing(
             strong += filter(None, visits[node].parts)
 
     random = Random(0)  # the order of the search is arbitrary but fixed, so that the outcome is always the same
-    luck = defaultdict[Node[object], float](random.random, {node: 1 for node in visits if visits[node].test})
+    preference = defaultdict[Node[object], float](random.random, {node: 1 for node in visits if visits[node].test})
     leaves = [node for node, visit in visits.items() if not visit.test]
     wrong: list[Node[object]] = []
-    for _ in range(REPAIRS):
-        made = next(_best_first(root, choices, learner.max_leaves or 1, 2 * error, luck))
+    for _ in range(QUICK_TRIES):
+        made = next(_best_first(root, choices, learner.max_leaves or 1, 2 * error, preference))
         before, wrong = wrong, wrong_nodes(made)
         if not wrong:
             return []
-        # A node may also be wrong because the other leaves used up too much of the room, or too little.
+        # A node may also be wrong because the other leaves grew too many splits, or too few.
         others = random.sample(leaves, len(leaves) // 3) if wrong == before else []
         for node in _below(made, [each for each in leaves if each in wrong] + others):
-            luck.pop(node, None)
-    for made in _best_first(root, choices, learner.max_leaves or 1, 2 * error, luck):
+            preference.pop(node, None)
+    for made in _best_first(root, choices, learner.max_leaves or 1, 2 * error, preference):
         trees.budget.spend()
         if not (wrong := wrong_nodes(made)):
             return []
@@ -102,11 +102,12 @@ def _best_first(
     choices: Callable[[Node[object]], list[_Split | None]],
     most_leaves: int,
     tolerance: float,
-    luck: Mapping[Node[object], float],
+    preference: Mapping[Node[object], float],
 ) -> Iterator[list[_Split]]:
-    """The splits that rule 18 makes, in order, for each way to settle the ties.
+    """The splits that rule 18 makes, in order, for each set of choices in the ties.
 
-    Each node's `luck`, from 0 to 1, says which of its choices is tried first, and how early it goes among tied nodes.
+    Each node has a `preference` from 0 to 1. That number picks which of the node's choices is tried first. Among tied
+    nodes, the one with the highest preference is split first.
     """
     states: list[tuple[list[_Split], list[_Split], Sequence[Node[object]]]] = [([], [], [root])]
     while states:
@@ -115,10 +116,10 @@ def _best_first(
             yield made
         elif new:
             own = choices(new[0])
-            last = int(luck[new[0]] * len(own))
+            last = int(preference[new[0]] * len(own))
             states += [(made, [*waiting, each] if each else waiting, new[1:]) for each in own[last:] + own[:last]]
         else:
             highest = max(split.decrease for split in waiting)
             tied = [split for split in waiting if split.decrease >= highest - tolerance]
-            for split in sorted(tied, key=lambda split: luck[split.node]):
+            for split in sorted(tied, key=lambda split: preference[split.node]):
                 states.append(([*made, split], [each for each in waiting if each is not split], split.children))

@@ -1,7 +1,7 @@
 """How far scikit-learn's float64 arithmetic can be from the exact figures that ptree works with.
 
-It adds up the rows one by one, gets a right child's sums by subtraction, and takes a variance as the mean square less
-the squared mean. So its errors grow with the size of the target itself, where ptree's grow only with its spread.
+scikit-learn adds up the rows one by one, and gets a right child's sums by subtraction. It takes a variance as the mean
+square minus the squared mean. So its errors grow with the size of the targets, and ptree's only with their spread.
 """
 
 from functools import lru_cache
@@ -19,20 +19,20 @@ from ptree.tree.questions import ThresholdTest
 EPSILON = float_info.epsilon
 
 GRID = 2.0**-10
-"""Floats add and multiply multiples of this exactly, unless they are large."""
+"""Sums and products of multiples of this number are exact in float64, unless they are large."""
 
 
 class Totals(NamedTuple):
-    """What every node asks of the whole table."""
+    """The figures of the whole table that every node needs."""
 
     weight: float
     has_missing: bool
     error_in_share: float
-    """The most that a branch's share of that weight can be off."""
+    """The largest possible error in a branch's share of the table's weight."""
     is_exact: bool
     """Whether every sum that scikit-learn makes of the table is exact, as with whole weights and targets."""
     error: float
-    """The most that a decrease in impurity can be off, at any node."""
+    """The largest possible error in a decrease in impurity, at any node."""
 
 
 def totals(data: Dataset[object]) -> Totals:
@@ -56,12 +56,12 @@ def share(node: Node[object]) -> float:
 
 
 def error_in_gain(node: Node[object]) -> float:
-    """How far apart two gains at a node can be, and still change places."""
+    """The largest difference between two gains at a node that rounding can reverse."""
     return _error(node.data, node.rows, totals(node.data).is_exact)
 
 
 def error_in_decrease(node: Node[object]) -> float:
-    """A node's impurity is worked out at its parent, so it has the errors of the parent's sums."""
+    """The error in a node's decrease. A node's impurity is worked out at its parent, so the parent's sums set it."""
     data, rows = node.data, node.data.weights.nonzero()[0]
     for test, branch in [*steps_back(node.trail)][:0:-1]:
         assert isinstance(test, ThresholdTest)
@@ -72,7 +72,7 @@ def error_in_decrease(node: Node[object]) -> float:
 
 
 def error_in_sum(node: Node[object]) -> float:
-    """Of a branch's weighted targets, as a share of the node's."""
+    """The error in the sum of a branch's weighted targets, as a share of the node's sum."""
     return 0 if totals(node.data).is_exact else EPSILON * (len(node.rows) + 8)
 
 
@@ -90,10 +90,10 @@ def _error(data: Dataset[object], rows: Indices, is_exact: bool) -> float:
     return EPSILON * roundings * largest**2
 
 
-def are_short(figures: Floats) -> bool:
+def have_few_digits(figures: Floats) -> bool:
     """Do these figures have so few binary digits that a decrease in impurity is worked out from them exactly?
 
-    >>> are_short(np.array([0.5, 3.25])), are_short(np.array([1 / 3]))
+    >>> have_few_digits(np.array([0.5, 3.25])), have_few_digits(np.array([1 / 3]))
     (True, False)
     """
     return bool(((np.abs(figures) < 2**16) & (np.abs(figures - (figures / GRID).round() * GRID) < 1e-12)).all())

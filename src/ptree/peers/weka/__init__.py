@@ -13,7 +13,7 @@ __all__ = ["J48", "fit", "load", "options"]
 
 
 def fit(data: Dataset[L], flags: str = "", **settings: float | bool) -> Tree[L]:
-    """The tree that J48 gives: grown, collapsed and, unless `unpruned=True`, pruned. The settings are `options`'.
+    """J48's tree: grown, collapsed and, unless `unpruned=True`, pruned. For the settings, see `options`.
 
     >>> import ptree
     >>> data = ptree.dataset([[x] for x in range(12)], list("aaabaabbbbbb"))

@@ -29,7 +29,7 @@ def grow(data: Dataset[L], j48: Growth) -> Tree[L]:
         return ~stopped
 
     def choose(level: Level) -> Splits:
-        level.extras.append(ONES)  # J48 counts rows too, whole or not
+        level.extras.append(ONES)  # J48 also counts rows, and a fragment counts as a whole row
         parts: list[Scored] = []
         makers: list[Maker] = []
         for batch in batches(level, ID3, screened=False):

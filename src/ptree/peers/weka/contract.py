@@ -1,4 +1,4 @@
-"""What an audit accepts of J48: its own choices, and the other ways to settle its ties."""
+"""What an audit accepts of J48: its own choices, and any choice that ties with one of them."""
 
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -25,7 +25,7 @@ from ptree.tree.nodes import Leaf, Tree
 from ptree.tree.schema import L
 from ptree.tree.traverse import Path, differences
 
-NO_WINNER = Stop("J48", "no candidate with enough weight in two branches has a gain that competes")
+NO_WINNER = Stop("J48", "no candidate has both enough weight in two branches and enough gain")
 NO_GAIN = Stop("J48", "it has no gain, after any MDL correction")
 NOT_OFFERED = Stop("5.2", "another cut of its feature has more gain")
 NO_AVERAGE = Stop("J48", "only features with many values have a candidate")
@@ -54,7 +54,7 @@ def _variations(j48: J48, tree: Tree[object]) -> Iterator[Mapping[str, object]]:
 
 
 def _score_bounds(j48: J48, scored: Scored) -> BoundsOf:
-    """J48 takes figures within its slack for equal, both among the cuts of a feature and among the features."""
+    """J48 treats scores within `SLACK` as equal, both among the cuts of a feature and among the features."""
     tolerance = scored.tolerance + SLACK
     average = j48.average(scored.node, j48.offers(scored.node, scored.batches)).item()
     most = {batch.feature: batch.score.max() for batch in scored.batches}  # a feature has only one batch
@@ -80,13 +80,13 @@ def _own_tree(j48: J48, data: Dataset[object]) -> Tree[object]:
 
 
 def _wrongly_pruned(j48: J48, contract: Contract, tree: Tree[object], data: Dataset[object], budget: Budget) -> Faults:
-    """Grow the tree's leaves on, prune the result as J48 does, and say where that differs from the tree."""
+    """Grow a subtree at each leaf, prune the result as J48 does, and say where that differs from the given tree."""
     from_own = list(_differences(tree, _own_tree(j48, data)))
     if not from_own:
-        return []  # this is J48's own tree, whose raised subtrees would grow on differently
+        return []  # this is J48's own tree; a raised subtree has new rows, so growing it again would be wrong
     whole: Tree[object] = run(_grown_on(tree, Node(data), contract.learner))
     found = list(_differences(tree, j48.finish(whole, data)))
-    # For the same reason, J48's own tree with more splits cut has no other fault than those cuts.
+    # For the same reason, if the tree is J48's own tree pruned further, only the extra pruning is reported.
     return from_own if found and all(stop is KEPT for _, stop in from_own) else found
 
 

@@ -32,10 +32,10 @@ AVERAGE_ALLOWANCE = 1e-3
 """How far below the average gain an offer may be, and still compete."""
 
 MAX_TOTAL_WEIGHT = 1e8
-"""Past this, J48's own rounding errors outgrow its slack, so they would decide the tree."""
+"""Above this weight, J48's rounding errors exceed `SLACK`, so they would decide the tree."""
 
 MAX_VALUE = 2.0**1023
-"""From here on, J48's midpoint of two values can overflow."""
+"""J48's midpoint of two values can overflow if they are this large."""
 
 
 def _is_confidence(value: float) -> bool:
@@ -49,12 +49,12 @@ _SWITCH = must_be("True or False", lambda value: value in (False, True))
 
 @frozen(kw_only=True)
 class Growth(Dialect):
-    """J48's options, with its defaults, and its steps. `J48` adds the engine's quicker way to the same tree."""
+    """J48's options, with its defaults, and its steps. `J48` adds the engine, which grows the same tree faster."""
 
     unpruned: bool = field(default=False, validator=_SWITCH)
     """`-U`: skip error-based pruning. The tree is still collapsed."""
     confidence_factor: float = field(default=0.25, validator=_CONFIDENCE)
-    """`-C`: the smaller, the more is pruned."""
+    """`-C`: a smaller value prunes more."""
     min_num_obj: int = field(default=2, validator=_COUNT)
     """`-M`: a candidate needs two branches with this much known weight."""
     subtree_raising: bool = field(default=True, validator=_SWITCH)
@@ -62,7 +62,7 @@ class Growth(Dialect):
     collapse_tree: bool = field(default=True, validator=_SWITCH)
     """Off with `-O`: cut the subtrees that save no training errors."""
     use_mdl_correction: bool = field(default=True, validator=_SWITCH)
-    """Off with `-J`: charge a continuous feature for its number of cuts."""
+    """Off with `-J`: lower a continuous feature's gain according to its number of cuts."""
     do_not_make_split_point_actual_value: bool = field(default=False, validator=_SWITCH)
     """`-doNotMakeSplitPointActualValue`: keep midpoints, instead of lowering them to a training value."""
 
@@ -103,7 +103,7 @@ class Growth(Dialect):
             for batch in multiway(node, feature):
                 yield batch.take(scoring.has_two_branches(batch.counts, self.min_num_obj))
             return
-        for batch in cuts(node, feature, most_cells=maxsize):  # in one batch, since their number counts
+        for batch in cuts(node, feature, most_cells=maxsize):  # one batch, since the MDL correction counts the cuts
             assert batch.runs
             known_rows = int(np.count_nonzero(batch.runs.ranks >= 0))
             allowed = scoring.allowed_cuts(batch.counts, *batch.runs.neighbours, known_rows, self.min_num_obj)
@@ -125,22 +125,22 @@ class Growth(Dialect):
         return cost
 
     def best_cuts(self, features: Indices, gains: Floats, costs: Floats) -> Indices:
-        """Each continuous feature's best cut, if that has any gain left."""
+        """Each continuous feature's best cut, if its gain is still positive after the MDL correction."""
         best = scan(features, gains + costs)
         return best[exceeds(gains[best], 0)]
 
     def winners(self, nodes: Indices, gains: Floats, ratios: Floats, average: Floats) -> Indices:
-        """The offer of the best ratio at each node, among those of about average gain or more."""
+        """At each node, the offer with the best gain ratio among the offers whose gain is about average or more."""
         return scan(nodes, np.where(gains >= average[nodes] - AVERAGE_ALLOWANCE, ratios, 0))
 
     def average_gains(self, data: Dataset[object], nodes: Indices, features: Indices, gains: Floats) -> Floats:
-        """By node: the average gain of the offers that count. If none does it is infinite, and the node is a leaf."""
+        """Each node's average gain, without the features of `MANY_VALUES`. Infinity, if none is left, makes a leaf."""
         values = np.array([len(each.values) if isinstance(each, Discrete) else 0 for each in data.schema.features])
         averaged: Mask = exceeds(MANY_VALUES * len(data), values)
         averaged |= not averaged.any()
         counted = averaged[features]
         sums, number = (np.bincount(nodes, each, 1).astype(np.float64) for each in (gains * counted, counted))
-        if not self.min_num_obj:  # then empty branches are heavy enough, so a feature with one value here offers 0
+        if not self.min_num_obj:  # empty branches are then allowed, so a constant feature adds a gain of 0
             number += (averaged & (values > 1)).sum() - np.bincount(nodes, counted & (values[features] > 0), 1)
         return np.where(number > 0, sums / np.maximum(number, 1), np.inf)
 
@@ -152,7 +152,7 @@ class Growth(Dialect):
         return pruning.relabel(tree)
 
     def offers(self, node: Node[object], scored: Iterable[Candidates]) -> list[Candidates]:
-        """The one candidate that each feature puts forward, if it has any."""
+        """Each feature's *offer*: the one candidate with which it competes, if it has any."""
         offers = []
         for batch in scored:
             if batch.runs:

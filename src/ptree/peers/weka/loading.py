@@ -35,9 +35,9 @@ OTHER_RUN = "was the tree trained on other rows, or with other options?"
 def load(printout: str, data: Dataset[L], options: J48 | None = None) -> Tree[L]:
     """The tree that J48 printed, with exact thresholds and counts from the `data` that it was trained on.
 
-    A printout that does not fit the data is refused. `options` are those of the run; by default, those that the
-    printout states. They matter only where a printed threshold could stand for several numbers. If it takes
-    them to tell which, and they are not known, the printout is refused.
+    A printout that does not fit the data is refused. `options` are the options of the run, and by default they are
+    read from the printout. They matter only if a printed threshold could stand for several numbers. If the options
+    are needed to choose the number but are not known, the printout is refused.
 
     >>> import ptree
     >>> data = ptree.dataset([[0.1], [1 / 3], [0.5], [0.6]], ["a", "a", "b", "b"])
@@ -62,7 +62,7 @@ class _Loader(Generic[L]):
     data: Dataset[L]
     dialect: J48
     is_stated: bool
-    """Whether those are the options of the run, and not just the defaults."""
+    """Whether `dialect` has the options of the run, and not just the defaults."""
 
     def load(self, printed: Printed, node: Node[L] | None, parent: Counts) -> Recursion[Tree[L]]:
         """The builder's recursion, with the printout making the choices."""
@@ -84,7 +84,7 @@ class _Loader(Generic[L]):
         return split(test, leaf_for(node), tuple(children))
 
     def _threshold(self, printed: Printed, feature: int, shown: float, node: Node[L]) -> float:
-        """The number behind six decimals. It is a training value, and nearly always only one prints that way."""
+        """The exact threshold that prints as `shown`. Nearly always, just one training value has those six decimals."""
         values, midpoints = self._rising[feature], self.dialect.do_not_make_split_point_actual_value
         matches = values[bisect_left(values, shown, key=_as_printed) : bisect_right(values, shown, key=_as_printed)]
         if len(matches) == 1 and not midpoints:
@@ -99,7 +99,7 @@ class _Loader(Generic[L]):
         if not len(matches):
             problem = f"no threshold that J48 could take for {self.data.features[feature]!r} prints as {shown}"
             raise misfit(printed.children[0].line, f"{problem}; {OTHER_RUN}")
-        # Of those that send the printed weight to the first branch, take the last that is not above the midpoint.
+        # Keep the matches that send the printed weight to the first branch. Take the last one not above the midpoint.
         order = cells.argsort()[: np.count_nonzero(~np.isnan(cells))]
         running = np.append(0, node.weights[order].cumsum())
         first_weight = share(running[cells[order].searchsorted(matches, side="right")], running[-1]) * node.weight
@@ -119,7 +119,7 @@ class _Loader(Generic[L]):
 
     @cached_property
     def _refitted(self) -> dict[int, float]:
-        """The thresholds of our own J48 tree, by the line that leads to each, if it prints the same tests.
+        """The thresholds of ptree's own J48 tree by line number, or nothing if that tree has other tests.
 
         A raised subtree has more rows than it was grown on, so only growing it again shows where its midpoints were.
         """
@@ -137,7 +137,7 @@ class _Loader(Generic[L]):
 
 
 def _checked_leaf(printed: Printed, counts: Counts, schema: Schema[L], parent: Counts) -> Leaf[L]:
-    """The leaf for a node's rows, with the printed label, if that and the printed figures are theirs."""
+    """The leaf for a node's rows, with the printed label. A label or a figure that does not fit is refused."""
     assert printed.answer
     label, weight, errors = printed.answer
     ours = pruning.labelled_leaf(counts, schema, parent or counts)
@@ -151,19 +151,19 @@ def _checked_leaf(printed: Printed, counts: Counts, schema: Schema[L], parent: C
 
 
 def _as_printed(number: float) -> float:
-    if abs(number) == 5e-7:  # a hair under a half, but Java rounds it up
+    if abs(number) == 5e-7:  # this float is just below 0.0000005, but Java rounds it up
         return 2 * number
     return float(Decimal(number).quantize(Decimal("0.000001"), ROUND_HALF_UP, Context(prec=400)))
 
 
 def _midpoint_around(threshold: float, cells: Floats) -> float:
-    """Between the cells next to a threshold; if it has them on one side only, the threshold itself."""
+    """The midpoint of the two cells around a threshold. If one side has no cells, the threshold itself."""
     below, above = cells[cells <= threshold], cells[cells > threshold]
     return midpoint(below.max(), above.min()).item() if len(below) and len(above) else threshold
 
 
 def _has_midpoint_within(rising: Floats, low: float, high: float) -> bool:
-    """Could a cut of only some of these cells, as in a subtree that was later raised, lie from `low` up to `high`?"""
+    """Do any two of these cells have a midpoint from `low` to `high`? A raised subtree may have cut there."""
     below, spare = rising[rising <= high], 4 * np.spacing(np.abs(rising).max(initial=0))
     first = rising.searchsorted(np.maximum(2 * low - below - spare, below + LEAST_STEP))
     return bool((first < rising.searchsorted(2 * high - below + spare, side="right")).any())

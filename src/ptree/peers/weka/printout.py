@@ -1,4 +1,4 @@
-"""The text that J48 prints, read against a schema: its names are unquoted, so only the schema says where they end."""
+"""Parsing the text that J48 prints. J48 does not quote names, so the schema is needed to tell where a name ends."""
 
 import re
 from collections.abc import Callable, Iterator
@@ -21,7 +21,7 @@ _PLAIN = str.maketrans("\u2212,", "-.")
 """Java writes a number as its locale does: with another minus sign or decimal mark, or after a mark of direction."""
 
 _ROOM = 1000
-"""The characters that a branch may need, beside its names."""
+"""How many characters a line may have besides its names."""
 
 
 class Answer(NamedTuple):
@@ -48,7 +48,7 @@ class Printed:
     """The line of the branch that leads to the node; 0 for a split at the root."""
     answer: Answer | None = None
     test: Branch | None = None
-    """Its first printed branch."""
+    """The node's first printed branch."""
     children: "dict[int, Printed]" = field(factory=dict, repr=False)
     weight: float = 0
     """The sum of the printed weights of its leaves."""
@@ -60,7 +60,7 @@ def misfit(line: int, problem: str) -> PtreeError:
 
 
 def stated_flags(printout: str) -> str | None:
-    """The flags in the report that Weka prints around a tree. Without those, the title may show `-U`."""
+    """The flags in the report that Weka prints around a tree. Without the report, the title may imply `-U`."""
     for line in printout.splitlines():
         if stated := _FLAGS.match(line):
             return stated[1]
@@ -115,7 +115,7 @@ def parse(printout: str, schema: Schema[object]) -> Printed:
 
 
 def _refuse_line_breaks(printout: str, names: list[str]) -> None:
-    """J48 prints them as they are, so a branch would run over several lines."""
+    """J48 prints a line break in a name as it is, so a branch would run over several lines."""
     for text in names:
         if "\n" in text and text in printout.replace("\r\n", "\n"):
             raise PtreeError(f"the J48 printout cannot be read, because {text[:200]!r} has a line break; rename it")
@@ -132,7 +132,7 @@ def _tree_lines(printout: str) -> list[tuple[int, str]]:
 
 
 def _reader(schema: Schema[object]) -> Callable[[str], Iterator[tuple[Branch | None, Answer | None]]]:
-    """A function that gives every way to read a line."""
+    """A function that gives every possible meaning of a line."""
     find_class = matcher(schema.classes)
     find_value = {each.name: matcher(each.values) for each in schema.features if isinstance(each, Discrete)}
 

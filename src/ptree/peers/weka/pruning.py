@@ -61,7 +61,7 @@ def relabel(tree: Tree[L]) -> Tree[L]:
 
 
 def labelled_leaf(counts: Counts, schema: Schema[L], parent: Counts) -> Leaf[L]:
-    """Rules 7.7 and 7.8 with J48's slack: a leaf that weighs no more than that counts as empty."""
+    """Rules 7.7 and 7.8 with J48's slack: a leaf that weighs no more than `SLACK` counts as empty."""
     if exceeds(sum(counts), 0):
         return Leaf(schema.classes[majority(counts)], counts, schema)
     return Leaf(schema.classes[majority(parent)], counts, schema, shares(parent))

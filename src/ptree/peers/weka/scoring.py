@@ -1,4 +1,4 @@
-"""J48's arithmetic. One number exceeds another only by more than a millionth, whatever their size."""
+"""J48's arithmetic. J48 treats two numbers as equal if they are within 1e-6, whatever their size."""
 
 from collections.abc import Sequence
 from typing import overload
@@ -15,7 +15,8 @@ LEAST_STEP = 1e-5
 """No cut falls between neighbours that are closer than this."""
 
 SIDE_SHARE, SIDE_CAP = 0.1, 25
-"""Each side of a cut needs this share of the known weight per class, up to the cap; and always `min_num_obj`."""
+"""Each side of a cut needs this share of the known weight divided by the number of classes, but never more than
+`SIDE_CAP`. It always needs `min_num_obj`."""
 
 
 @overload
@@ -34,7 +35,7 @@ def exceeds(a: Floats | float, b: Floats | float) -> Mask | bool:
 
 
 def majority(counts: Sequence[float]) -> int:
-    """The first class, replaced only by a later one that exceeds it.
+    """The majority class. J48 goes through the classes in order, and takes each one that exceeds the best so far.
 
     >>> majority([1, 2, 2.0000001])
     1
@@ -71,7 +72,7 @@ def allowed_cuts(counts: Floats, below: Floats, above: Floats, known_rows: Float
     """Are the neighbours far enough apart, and both sides heavy enough?"""
     by_share = SIDE_SHARE * total(total(counts)) / counts.shape[-1]
     least = np.where(exceeds(by_share, min_num_obj), np.minimum(by_share, SIDE_CAP), min_num_obj)
-    enough_rows = ~exceeds(2 * least, known_rows)  # whatever they weigh
+    enough_rows = ~exceeds(2 * least, known_rows)  # this counts rows, and not their weight
     return (below + LEAST_STEP < above) & enough_rows & has_two_branches(counts, least[..., None])
 
 
@@ -95,7 +96,7 @@ def gain_ratio(gain: Floats, counts: Floats, missing: Floats) -> Floats:
 
 
 def _bits(weights: Floats) -> Floats:
-    """Weight x entropy."""
+    """The total weight times the entropy."""
 
     def x_log_x(x: Floats) -> Floats:
         bits: Floats = x * np.log2(np.where(x < SLACK, 1, x))

@@ -24,10 +24,10 @@ REFUSED = {
     "-A": ("use_laplace", False),
     "-L": ("save_instance_data", False),
 }
-"""Each with its default, the only value that is taken."""
+"""Each unsupported option, with its default. The default is the only value that is accepted."""
 
-IDLE = {"-batch-size": 1, "-num-decimal-places": 1, "-output-debug-info": 0, "-do-not-check-capabilities": 0}
-"""The flags that every classifier of Weka has, which change no tree; and how many words follow each."""
+IGNORED = {"-batch-size": 1, "-num-decimal-places": 1, "-output-debug-info": 0, "-do-not-check-capabilities": 0}
+"""Weka's general flags, which change no tree. Each comes with the number of words that follow it."""
 
 
 def options(flags: str = "", **settings: float | bool) -> J48:
@@ -71,8 +71,8 @@ def _parse(flags: str) -> list[tuple[str, float | bool]]:
                 settings.append((name, kind(word)))
             except ValueError:
                 raise PtreeError(f"{flag} needs a {'whole ' * (kind is int)}number after it, not {word!r}") from None
-        elif flag in IDLE:
-            list(islice(words, IDLE[flag]))
+        elif flag in IGNORED:
+            list(islice(words, IGNORED[flag]))
         else:
             raise _unsupported(flag) if flag in REFUSED else unknown("J48 flag", flag, (*SWITCHES, *NUMBERS))
     return settings
