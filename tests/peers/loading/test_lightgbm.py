@@ -151,3 +151,8 @@ UNCLEAR = pd.DataFrame({"a": y % 2, "b": pd.Categorical(np.where(y > 0, "p", "q"
 def test_refusals(make, message):
     with pytest.raises(ptree.PtreeError, match=message):
         ptree.peers.load(make())
+
+
+def test_a_model_that_was_not_loaded_is_told_the_fix():
+    with pytest.raises(ptree.PtreeError, match=r"pass ptree\.peers\.load\(model\)"):
+        ptree.to_python(lgbm("number").fit(X, y))

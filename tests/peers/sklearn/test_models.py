@@ -163,3 +163,11 @@ def test_trees_from_two_calls_of_fit_keep_their_own_parameters():
 def test_a_bad_parameter_is_refused_by_name(params):
     with pytest.raises(ptree.PtreeError, match=next(iter(params))):
         ptree.peers.audit(unfitted("RandomForest", False, max_depth=2).fit(X, y), DATA, **params)
+
+
+def test_reordered_rows_are_named_as_a_cause_under_bootstrap():
+    X = np.random.default_rng(0).normal(size=(50, 2))
+    model = unfitted("RandomForest", regression=True).fit(X, X[:, 0])
+    result = ptree.peers.audit(model, ptree.dataset(X[::-1], X[::-1, 0], regression=True))
+    assert result.outcome == "fail"
+    assert "the rows are in another order" in str(result)
