@@ -16,7 +16,9 @@ from ptree.oracle.auditing.judge import Judge
 from ptree.oracle.contracts.contract import sampled
 from ptree.oracle.contracts.textbook import contract_of
 from ptree.peers import rpart, sklearn, weka
+from ptree.peers.rpart.surrogates import are_right
 from ptree.spec.leaves import cut
+from ptree.spec.partition import Node
 from ptree.tree.nodes import with_children
 
 FOUR_ROWS = attrs.evolve(ptree.REGRESSION, min_branch_rows=4)
@@ -160,6 +162,19 @@ def test_rparts_second_surrogate_is_checked_under_fractional_weights():
     assert len(tree.surrogates) == 2
     assert ptree.audit(tree, data, options).ok
     assert not ptree.audit(attrs.evolve(tree, surrogates=tree.surrogates[:1]), data, options).ok
+
+
+def test_rounding_at_a_tied_level_may_cost_rpart_a_surrogate():
+    """Level a weighs 0.3 on one side and 0.2 + 0.1 on the other. On the second side, it is wrong for only one row."""
+    rows = [[0, "a"], [0, "l"], [1, "a"], [1, "a"], [1, "j"], [None, "j"]]
+    options = rpart.options(minsplit=2, maxdepth=1, cp=-1)
+    for weights, is_excused in ([0.3, 0.3, 0.2, 0.1, 0.2, 0.01], True), ([0.31, 0.3, 0.2, 0.1, 0.2, 0.01], False):
+        data = ptree.dataset(rows, list("ppqqqq"), weights=weights)
+        test = (tree := ptree.build(data, options)).test
+        assert len(test.surrogates) == 1
+        node = Node(options.prepare(data))
+        assert are_right(node, test, most=5)
+        assert are_right(node, attrs.evolve(tree, surrogates=()).test, most=5) == is_excused
 
 
 def tied_fills(features, seed):

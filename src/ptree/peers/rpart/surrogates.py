@@ -52,10 +52,10 @@ def lefts(node: Node[object], test: Test) -> tuple[int, ...]:
     return highest, 1 - highest
 
 
-def best_offers(node: Node[object], test: Test, most: int, left: int) -> list[Offer]:
+def best_offers(node: Node[object], test: Test, most: int, left: int, lean: int = 0) -> list[Offer]:
     """The surrogates that agree most with a test, one for each feature. Each must beat the test's larger side."""
     majority, kept = sides(node, test).sum(axis=1).max(), list[Offer]()
-    for offer in _offers(node, test, left) if most else ():
+    for offer in _offers(node, test, left, lean) if most else ():
         if not at_least(majority, offer.agreement):
             place = sum(at_least(each.agreement, offer.agreement) for each in kept)
             # If maxsurrogate is 2, rpart drops both of its surrogates when it finds a better one than either.
@@ -63,12 +63,12 @@ def best_offers(node: Node[object], test: Test, most: int, left: int) -> list[Of
     return kept
 
 
-def _offers(node: Node[object], test: Test, left: int) -> Iterator[Offer]:
+def _offers(node: Node[object], test: Test, left: int, lean: int) -> Iterator[Offer]:
     """The best surrogate of each other feature, if that feature has one."""
     weights = sides(node, test)
     for feature in (each for each in node.data.schema.features if each.name != test.feature):
         if isinstance(feature, Discrete) and feature.name not in prepared(node).ordered:
-            yield from _best_groups(node, feature, weights, left)
+            yield from _best_groups(node, feature, weights, left, lean)
         else:
             yield from _best_cut(node, feature, weights)
 
@@ -87,15 +87,19 @@ def _best_cut(node: Node[object], feature: Feature, weights: Floats) -> Iterator
         yield Offer(agreement.item(low, place), Surrogate(test, (low, 1 - low)))
 
 
-def _best_groups(node: Node[object], factor: Discrete, weights: Floats, left: int) -> Iterator[Offer]:
+def _best_groups(node: Node[object], factor: Discrete, weights: Floats, left: int, lean: int) -> Iterator[Offer]:
     """Each level goes to the branch that has most of its weight.
 
     A tied level goes to the branch that has most of the factor's weight. If that is a tie too, the level goes right.
+    Rounding can send a tied level to either branch. To follow that, a `lean` of 1 sends the level to the branch that
+    has more of its rows, and -1 to the branch that has fewer.
     """
     codes = np.fmin(node.cells(factor.name), size := len(factor.values)).astype(np.intp)
     by_level = np.array([np.bincount(codes, side, size + 1)[:size] for side in weights])
     overall = by_level.sum(axis=1)
     on_tie = 1 - left if at_least(overall.min(), overall.max()) else overall.argmax()
+    if lean:
+        on_tie = np.argmax([lean * np.bincount(codes, side > 0, size + 1)[:size] for side in weights], axis=0)
     leads_to = np.where(at_least(by_level.min(axis=0), by_level.max(axis=0)), on_tie, by_level.argmax(axis=0))
     # The surrogate must be right for at least two rows, and wrong for at least two. So rpart drops a perfect one.
     sent = np.append(leads_to, NO_BRANCH)[codes] == BOTH
@@ -113,8 +117,7 @@ def are_right(node: Node[object], test: Test, most: int) -> bool:
 
     theirs = routes(test.surrogates)
     for left in lefts(node, test):
-        ours = best_offers(node, test, most, left)
-        if theirs == routes(each.surrogate for each in ours):
+        if theirs == routes(each.surrogate for each in best_offers(node, test, most, left)):
             return True
     if prepared(node).exact or len(theirs) > min(most, len(dict(theirs))) or test.feature in dict(theirs):
         return False
@@ -122,10 +125,15 @@ def are_right(node: Node[object], test: Test, most: int) -> bool:
     majority, size = weights.sum(axis=1).max(), len(node.data.cells)
     # Having no surrogate agrees as much as sending every row with the majority, so both lists are padded with that.
     given = [(weights * (route == BOTH)).sum() for _, route in theirs] + [majority] * size
-    wanted = [each.agreement for each in ours] + [majority] * size
-    if most == 2 and _has_tie([majority, *(each.agreement for each in _offers(node, test, left))], majority):
-        size = 1  # how rounding settles the tie decides which second surrogate rpart drops; see `best_offers`
-    return np.allclose(given[:size], wanted[:size], rtol=1e-9, atol=0) and min(given) >= majority * (1 - 1e-9)
+
+    def agrees_as_much(lean: int) -> bool:
+        wanted = [each.agreement for each in best_offers(node, test, most, left, lean)] + [majority] * size
+        # If there is room for two, a tie can decide whether rpart drops the second surrogate; see `best_offers`.
+        agreements = (each.agreement for each in _offers(node, test, left, lean))
+        compared = 1 if most == 2 and _has_tie([majority, *agreements], majority) else size
+        return np.allclose(given[:compared], wanted[:compared], rtol=1e-9, atol=0)
+
+    return min(given) >= majority * (1 - 1e-9) and any(map(agrees_as_much, (0, 1, -1)))
 
 
 def _has_tie(agreements: list[float], least: float) -> bool:
