@@ -142,6 +142,56 @@ def test_a_wrong_leaf(model):
     assert found.place.endswith(f"the leaf at path {path}")
 
 
+@pytest.mark.parametrize("model", [TREE, BOOSTER], ids=["tree", "booster"])
+def test_a_leaf_that_is_wrong_by_less_than_float32s_rounding(model):
+    path = next(path for path, node in ptree.walk(getattr(model, "trees", [model] * 6)[5]) if not node.children)
+    (found,) = mismatches(model, answers(planted(model, path, lambda node: evolve(node, label=node.label + 1e-8))))
+    assert (found.cause, found.place.endswith(f"the leaf at path {path}")) == (causes.LEAF, True)
+
+
+def test_a_wrong_leaf_that_only_a_special_value_reaches():
+    leaves = [evolve(leaf(0, NUMBERS), label=label) for label in (1.0, 2.0, 3.0)]
+    tree = split("x", -5e-324, (leaves[0], split("x", 0.0, tuple(leaves[1:]), 1)), 0)
+    (found,) = mismatches(tree, answers(planted(tree, (1, 0), lambda node: evolve(node, label=2.5))), [[1.0, 1.0]])
+    assert (found.cause, found.place) == (causes.LEAF, "the leaf at path (1, 0)")
+
+
+ROUNDINGS = {
+    "float32": np.float32,
+    "float32 as text": lambda numbers: np.float32(numbers).astype(str).astype(float),
+    **{f"{n} digits": np.vectorize(lambda x, n=n: float(f"{x:.{n}g}")) for n in (7, 9, 12, 14, 15)},
+}
+
+
+@pytest.mark.parametrize("rounding", ROUNDINGS)
+def test_rounded_answers_pass_even_if_most_need_no_rounding(rounding):
+    few = [evolve(leaf(0, NUMBERS), label=label) for label in (1 / 3, 0.1, 0.5)]
+    mostly_short = split("x", -9.0, (few[0], split("x", 1.0, tuple(few[1:]), 0)), 1)
+    for model, rows in (TREE, X), (BOOSTER, X), (mostly_short, [[0.5, 1.0], [2.0, 1.0]] * 9):
+        check_export(model, lambda rows, model=model: ROUNDINGS[rounding](ptree.predict(model, rows)), rows)
+
+
+def test_leaves_in_float32_pass_though_the_mean_is_in_float64():
+    def forest(rare):
+        one, zero, other = (evolve(leaf(0, NUMBERS), label=label) for label in (1.0, 0.0, rare))
+        return ptree.Ensemble((split("x", -9.0, (other, one), 1), zero, zero), one.schema)
+
+    check_export(forest(1 / 7), answers(forest(float(np.float32(1 / 7)))), [[1.0, 1.0]] * 20)
+
+
+def test_the_report_says_how_much_rounding_it_allowed():
+    assert "rounding" not in str(check_export(TREE, answers(TREE), X, dtype="float64"))
+    report = check_export(TREE, lambda rows: np.float32(ptree.predict(TREE, rows)), X)
+    assert 0 < report.rounding < 1e-6
+    assert str(report).endswith("within float32's rounding.")
+
+
+def test_a_cast_to_float32_is_not_taken_for_less_than_where_a_threshold_is_a_short_decimal():
+    tree = split("x", 23.87, (leaf(0), leaf(1)), 0)
+    found = mismatches(tree, lambda rows: ptree.predict(tree, np.float32(rows)), [[1.0, 1.0]])
+    assert {each.cause for each in found} == {causes.USES_FLOAT32}
+
+
 def test_a_wrong_starting_value_is_not_blamed_on_a_node():
     (found,) = mismatches(BOOSTER, answers(evolve(BOOSTER, start=(0.5,))))
     assert (found.cause, found.place) == (causes.ELSEWHERE, "")

@@ -11,15 +11,19 @@ from ptree.data.table import is_frame, named_columns
 from ptree.data.values import is_missing, matcher
 from ptree.errors import PtreeError
 from ptree.export.choices import can_divide
-from ptree.prediction.batch import answers_for, positions_for
-from ptree.prediction.rounding import EXTRA_ROUNDINGS, answers_with_error
+from ptree.prediction.batch import positions_for
+from ptree.prediction.rounding import EXTRA_ROUNDINGS
 from ptree.spec.costs import cheapest, expected_costs
-from ptree.tree.ensemble import Ensemble, Model, trees_of
+from ptree.testing.exports.tolerances import (
+    EPSILON,
+    FLOAT64_SCALE,
+    FLOAT64_TOLERANCE,
+    adds_in_float64,
+    with_float32_error,
+)
+from ptree.tree.ensemble import Model, trees_of
 from ptree.tree.schema import Schema
-from ptree.tree.traverse import depth, leaves
-
-EPSILON = float(np.finfo(np.float32).eps)
-"""Many programs add in float32 whatever their inputs are, so every copy is allowed float32's rounding."""
+from ptree.tree.traverse import leaves
 
 NO_CLASS = -1
 
@@ -80,46 +84,46 @@ class Comparison:
     expected: Floats
     """The model's probabilities or number for each row."""
     error: Floats
-    """How far rounding can move each of those."""
+    """How far float32's rounding can move each of those."""
     labels: Indices | None
     wrong: Mask
+    scale: float = 1.0
+    """The part of `error` that this copy is allowed."""
+
+    def largest_rounding(self) -> float:
+        """The largest difference that passed as float32's rounding, or 0 if the copy is as exact as float64."""
+        if self.copy.numbers is None or self.scale < 1:
+            return 0.0
+        with np.errstate(invalid="ignore"):
+            differences = abs(self.copy.numbers - self.expected)
+            is_rounded = (differences > FLOAT64_SCALE * self.error) & ~self.wrong[:, None]
+        return float(differences.max(initial=0.0, where=is_rounded))
 
     def explained_by(self, numbers: Floats, row: int) -> Mask:
         """Which of some other probabilities or numbers would give the copy's answer to this row?"""
         if self.copy.positions is not None:
             return np.asarray(cheapest(numbers, self.model.schema.costs) == self.copy.positions[row])
         assert self.copy.numbers is not None
-        return _close(
-            self.copy.numbers[row], numbers, np.maximum(self.error[row], EXTRA_ROUNDINGS * EPSILON * abs(numbers))
-        )
+        error = np.maximum(self.error[row], EXTRA_ROUNDINGS * EPSILON * abs(numbers))
+        return _close(self.copy.numbers[row], numbers, self.scale * error)
 
 
 def compare(model: Model[object], cells: Floats, copy: Answers) -> Comparison:
     """`cells` has the rows, as features x rows."""
     if copy.numbers is not None:
-        expected, error = _with_error(model, cells)
-        wrong = ~_close(copy.numbers, expected, error) | _is_another_leaf(model, copy.numbers, expected)
-        return Comparison(model, copy, expected, error, None, wrong)
+        expected, error = with_float32_error(model, cells)
+        scale = FLOAT64_TOLERANCE if adds_in_float64(model, cells, expected, error, copy.numbers) else 1.0
+        wrong = ~_close(copy.numbers, expected, scale * error) | _is_another_leaf(model, copy.numbers, expected)
+        return Comparison(model, copy, expected, error, None, wrong, scale)
     assert copy.positions is not None
     labels, (first, *others) = positions_for(model, cells), trees_of(model)
     wrong, expected, error = copy.positions != labels, np.empty(0), np.empty(0)
     if others or (first.counts and can_divide(first)):  # the label then comes from a sum, and may be nearly tied
-        expected, error = _with_error(model, cells)
+        expected, error = with_float32_error(model, cells)
         is_sum = bool(others) | _is_incomplete(model.schema, cells)
         may_win = _may_win(expected, error, model.schema)[np.arange(len(labels)), copy.positions]
         wrong &= ~(is_sum & may_win & (copy.positions != NO_CLASS))
     return Comparison(model, copy, expected, error, labels, wrong)
-
-
-def _with_error(model: Model[object], cells: Floats) -> tuple[Floats, Floats]:
-    if isinstance(model, Ensemble):
-        return answers_with_error(model, cells, "float32")
-    expected, roundings = answers_for(model, cells), EXTRA_ROUNDINGS + 2 * depth(model)
-    if not model.schema.regression:
-        return expected, np.full_like(expected, roundings * EPSILON)
-    numbers = np.array([leaf.number for leaf in leaves(model)])
-    is_whole = np.isin(expected, numbers)
-    return expected, EPSILON * np.where(is_whole, EXTRA_ROUNDINGS * abs(expected), roundings * abs(numbers).max())
 
 
 def _close(found: Floats, expected: Floats, error: Floats) -> Mask:

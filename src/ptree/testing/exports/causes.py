@@ -1,6 +1,6 @@
 """The likely cause of a copy's wrong answers on one kind of input, and the node at which they start."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from math import inf
 from sys import float_info
@@ -34,6 +34,9 @@ ZERO = "zero: only one of the model and the copy treats zero as a missing value"
 MISSING = "the side for missing values: the copy sends them another way than the model"
 UNSEEN = "unseen categories: the model sends them the way of missing values, and the copy sends them elsewhere"
 
+MOVED_THRESHOLD = STRICT, SKIPS_FLOAT32, USES_FLOAT32, THRESHOLD
+"""If no other branch gives the copy's answers, a wrong leaf is likelier than any of these."""
+
 STAND_INS = {
     -float_info.max: "the side for missing values: the copy sends them all to the first branch (left)",
     float_info.max: "the side for missing values: the copy sends them all to the second branch (right)",
@@ -57,8 +60,9 @@ class Evidence:
     cells: Floats
     probes: Sequence[Probe]
 
-    def cause(self, kind: Kind, failing: list[int]) -> Cause:
-        """`failing` has the numbers of the rows of this kind that went wrong, with the simplest first."""
+    def cause(self, kind: Kind, by_kind: Mapping[Kind, list[int]]) -> Cause:
+        """`by_kind` has the numbers of the rows of each kind that went wrong, with the simplest first."""
+        failing = by_kind[kind]
         studied = failing[:FAILING_TO_STUDY]
         if all(map(self.comparison.copy.is_absent, studied)):
             return Cause(NO_ANSWER, None if kind == "ordinary row" else self._own_place(studied[0]), studied[0])
@@ -67,16 +71,25 @@ class Evidence:
         if kind == "missing value" and (found := self._stand_in(studied)):
             return found
         texts = {"missing value": MISSING, "unseen category": UNSEEN, "category": BRANCH}
-        text = texts.get(kind) or self._at_threshold(kind, failing)
+        text = texts.get(kind) or self._at_threshold(kind, failing, by_kind.get("last bit", []))
         if turn := wrong_turn(self.comparison, self._rows(studied), self._tests_the_change):
             return Cause(text, turn[0], turn[1][0])
+        if text in MOVED_THRESHOLD and (leaf := self._wrong_leaf(failing)):
+            return Cause(LEAF, leaf, studied[0])
         return Cause(text, self._own_place(studied[0]), studied[0])
 
+    def _wrong_leaf(self, failing: list[int]) -> Place | None:
+        """The other probes of the same splits are most like the failing rows, so they clear the most leaves."""
+        studied, passing = _spread(failing, FAILING_TO_STUDY), np.flatnonzero(~self.comparison.wrong).tolist()
+        splits = {self._own_place(i) for i in studied if i < len(self.probes)}
+        alike = [i for i in passing if i < len(self.probes) and self._own_place(i) in splits]
+        cleared = self._rows([*_spread(alike, PASSING_TO_STUDY), *_spread(passing, PASSING_TO_STUDY)])
+        return wrong_leaf(self.comparison.model, list(self._rows(studied).values()), list(cleared.values()))
+
     def _away_from_boundaries(self, failing: list[int]) -> Cause:
-        model, rows = self.comparison.model, self._rows(_spread(failing, FAILING_TO_STUDY))
-        passing = _spread(np.flatnonzero(~self.comparison.wrong).tolist(), PASSING_TO_STUDY)
-        if leaf := wrong_leaf(model, list(rows.values()), list(self._rows(passing).values())):
+        if leaf := self._wrong_leaf(failing):
             return Cause(LEAF, leaf, failing[0])
+        rows = self._rows(_spread(failing, FAILING_TO_STUDY))
         turn = wrong_turn(self.comparison, rows, lambda _number, _split: True)
         if turn and len(turn[1]) == len(rows):
             return Cause(BRANCH, turn[0], failing[0])
@@ -98,7 +111,7 @@ class Evidence:
                 return Cause(text, place, studied[0])
         return None
 
-    def _at_threshold(self, kind: Kind, failing: list[int]) -> str:
+    def _at_threshold(self, kind: Kind, failing: list[int], last_bits: list[int]) -> str:
         """Tell `<` from rounding. `<` moves every value that the model takes for the threshold, and no other."""
         changed = {self.probes[i].changes[-1] for i in failing}
         if self._rounds_to_float32:
@@ -110,7 +123,9 @@ class Evidence:
                     outcomes.setdefault(key, set()).add(self._wrong[i])
             is_strict = all(len(each) == 1 for each in outcomes.values())
         else:
-            is_strict = all(number in self._thresholds[position] for position, number in changed)
+            # A short decimal can equal a threshold, so only the floats beside the threshold show a rounding.
+            moved = changed | {self.probes[i].changes[-1] for i in last_bits}
+            is_strict = all(number in self._thresholds[position] for position, number in moved)
         is_close = all(is_near(number, self._thresholds[position]) for position, number in changed)
         if not is_close:
             return ZERO if kind == "zero" else THRESHOLD

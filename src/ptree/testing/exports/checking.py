@@ -16,7 +16,7 @@ from ptree.export.probing.forms import Form, values_of
 from ptree.formats.wording import describe_branch
 from ptree.peers.loading import load_ensemble
 from ptree.testing.exports.answers import compare, read_answers
-from ptree.testing.exports.causes import STAND_INS, Evidence
+from ptree.testing.exports.causes import STAND_INS, Cause, Evidence
 from ptree.testing.exports.places import Place
 from ptree.testing.exports.report import HEADINGS, ExportReport, Mismatch
 from ptree.tree.ensemble import Ensemble, Model, Precision, trees_of
@@ -55,7 +55,8 @@ def check_export(
 
     `model` is a `Tree`, an `Ensemble`, or a fitted model that `ptree.peers.load` reads. `predict` takes rows in the
     form of `X`, and returns labels, numbers or probabilities. `dtype` is the type of the numbers that the copy will be
-    given: `"float64"`, unless `X` holds float32. If the copy differs, an `AssertionError` says where and why.
+    given, `"float64"` or `"float32"`. By default it is `"float64"`, except for the columns of `X` that hold float32.
+    If the copy differs, an `AssertionError` says where and why.
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([[1], [2], [3]], ["low", "high", "high"]))
@@ -87,6 +88,7 @@ def check_export(
         probes.splits,
         probes.is_cut_short,
         labels_only=len(trees_of(ours)) > 1 and comparison.labels is not None,
+        rounding=comparison.largest_rounding(),
         wrong_probes=int(comparison.wrong[: len(probes.each)].sum()),
         wrong_rows=int(comparison.wrong[len(probes.each) :].sum()),
         mismatches=_mismatches(Evidence(comparison, cells, probes.each)),
@@ -98,7 +100,7 @@ def check_export(
 
 def _mismatches(evidence: Evidence) -> tuple[Mismatch, ...]:
     by_kind = _failing_by_kind(evidence)
-    found = [_mismatch(evidence, kind, by_kind[kind]) for kind in HEADINGS if kind in by_kind]
+    found = [_mismatch(evidence, kind, evidence.cause(kind, by_kind)) for kind in HEADINGS if kind in by_kind]
     if "ordinary row" not in by_kind:
         return tuple(found)
     # A fault that shows on ordinary rows shows on every other kind too. Only a cause that was confirmed is news.
@@ -129,8 +131,8 @@ def _simplicity(probe: Probe) -> tuple[int, int, int]:
     return len(probe.changes), digits // 10, len(probe.path)
 
 
-def _mismatch(evidence: Evidence, kind: Kind, failing: list[int]) -> Mismatch:
-    comparison, (cause, place, number) = evidence.comparison, evidence.cause(kind, failing)
+def _mismatch(evidence: Evidence, kind: Kind, likely: Cause) -> Mismatch:
+    comparison, (cause, place, number) = evidence.comparison, likely
     schema, found = comparison.model.schema, comparison.copy.given[number : number + 1].tolist()[0]
     if comparison.labels is not None:
         expected: object = stored(schema.classes[comparison.labels[number]])

@@ -60,6 +60,8 @@ class ExportReport:
     """Whether the limit on the number of probes left some splits out."""
     labels_only: bool
     """Whether an ensemble's copy gave labels, which can hide one tree's wrong branch."""
+    rounding: float = 0.0
+    """The largest difference that passed as float32's rounding. It is 0 if the copy is as exact as float64."""
     wrong_probes: int = 0
     wrong_rows: int = 0
     """How many of the ordinary rows the copy got wrong."""
@@ -80,6 +82,8 @@ class ExportReport:
             yield "The other splits were not checked; a higher `limit` allows more probes."
         elif self.covered < self.splits:
             yield "No input of the declared type was found that reaches the other splits."
+        if self.rounding and not self.mismatches:
+            yield f"The numbers differ by up to {self.rounding:.1e}, which is within float32's rounding."
         if self.labels_only:
             yield "Labels can hide a wrong branch in one tree; for a stronger check, return probabilities."
         for mismatch in self.mismatches:
