@@ -71,3 +71,14 @@ def test_an_estimate_is_within_half_its_margin(target, gaps, spread, monkeypatch
 
     every = np.concatenate([batch.score for batch in scored(ptree.Node(data), learner)])
     assert abs(estimates[:, :-1][known[:, 1:]] - every).max() < estimate.margin / 2
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_cuts_without_gain_change_no_tree_where_most_targets_are_equal(seed):
+    rng, size = np.random.default_rng(seed), 90
+    X = np.column_stack([rng.normal(size=size).round(1), rng.normal(size=size), rng.integers(3, size=size)])
+    y = (rng.random(size) < 0.2) * rng.choice([-3, 1, 2.5, 1e12 if seed > 5 else 7], size)
+    weights = [np.ones(size), rng.integers(1, 4, size), rng.random(size) + 0.5][seed % 3]
+    data = ptree.dataset(X[:, rng.permutation(3)], y, weights, regression=True)
+    options = ptree.Options(criterion="absolute_error", min_branch_rows=seed % 4 * 2, max_depth=8)
+    assert ptree.build(data, options) == ptree.grow(data, options)

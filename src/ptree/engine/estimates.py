@@ -98,6 +98,8 @@ class Estimator(ABC):
         self.weights = Amounts(self.shares, level.sizes, precision, equal)
         self.margin: Floats | float = 1e-7 + FLOOR * self.classes
         """A bound on the error of the difference of two gains, for all nodes or for each."""
+        self.least_gain: Floats | None = None
+        """By node, if the criterion has one: no candidate's gain lies between 0 and this."""
 
     @abstractmethod
     def gains(self, order: Indices, known: Mask | None, sides: Sides) -> Gains:

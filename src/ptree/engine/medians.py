@@ -65,6 +65,10 @@ class AbsoluteError(Estimator):
         self.terms = (medians.shares * self.distances * ONE).astype(np.int64)
         furthest = np.maximum.reduceat(np.abs(self.distances), level.starts[:-1])
         self.margin = 1e-9 + 16 * (furthest + 1) * (level.sizes / ONE + 1e-15)
+        if not level.columns.has_missing and (level.weights == np.floor(level.weights)).all():
+            # A branch gains only if its median moves to another target, towards an excess of at least one case.
+            steps = np.where(distances == 0, np.inf, np.abs(self.distances))
+            self.least_gain = np.minimum.reduceat(steps, level.starts[:-1]) / level.weight
 
     def gains(self, order: Indices, known: Mask | None, sides: Sides) -> Gains:
         parts = blocks(len(order), 8 * order.shape[1])  # small ones, since the search keeps many arrays at a time

@@ -72,7 +72,7 @@ def _promising(level: Level, options: Options) -> tuple[Indices, Indices | None]
     estimate, each_feature = _estimator(level, options), options.criterion == "gain_ratio"
     length, best = len(level.rows), np.zeros(len(level))
     known = np.tile(level.sizes, (len(level.order), 1)) if level.columns.swept.has_missing.any() else None
-    found, gains = [], []
+    found, gains, are_sure = [], [], []
     for block, gain, possible, sure, is_known in _estimates(level, estimate, options):
         highest = np.maximum.reduceat(gain if sure is None else gain * sure, level.starts[:-1], axis=1)
         np.maximum(best, highest.max(axis=0), out=best)
@@ -80,6 +80,7 @@ def _promising(level: Level, options: Options) -> tuple[Indices, Indices | None]
         (good,) = ((gain >= bar.repeat(level.sizes, axis=1)) & possible).ravel().nonzero()
         found.append(good + ((block - np.arange(len(block))) * length).take(good // length))
         gains.append(gain.take(good))
+        are_sure.append(np.ones(len(good), bool) if sure is None else sure.take(good, mode="wrap"))
         if known is not None and is_known is not None:
             known[block] = np.add.reduceat(is_known, level.starts[:-1], axis=1, dtype=np.intp)
 
@@ -90,6 +91,10 @@ def _promising(level: Level, options: Options) -> tuple[Indices, Indices | None]
         if len(cuts) > 2 * len(level) and known is None:
             # Ties go to the first, so a cut that none can beat rules out those after it.
             perfect = gain > (unbeatable(level, options) + estimate.margin).take(node)
+            if estimate.least_gain is not None:  # where no cut gains anything, they all tie
+                has_gain = np.zeros(len(level), bool)
+                has_gain[node[gain >= (estimate.least_gain - 2 * estimate.margin).take(node)]] = True
+                perfect |= np.concatenate(are_sure) & ~has_gain.take(node)
             last = np.full(len(level), level.order.size)
             np.minimum.at(last, node[perfect], cuts[perfect])
             wanted &= cuts <= last.take(node)
