@@ -5,12 +5,13 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from toolz import groupby
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.engine.level import Level
 from ptree.engine.segments import begins, blocks, running
 from ptree.spec import subsets
-from ptree.spec.extra_subsets import by_two_medians, joining_the_zeros, zeros_test
+from ptree.spec.extra_subsets import Targets, by_two_medians, joining_the_zeros, zeros_test
 from ptree.spec.weights import Sums
 from ptree.tree.questions import DiscreteTest
 from ptree.tree.schema import Discrete
@@ -134,12 +135,15 @@ def _by_two_medians(
 ) -> Iterator[Batch]:
     """Rule 3.7 under absolute error. The search is the definition's, for one node and feature at a time."""
     is_first, data = np.zeros((len(starts), sums.shape[1]), bool), level.data
-    for pair in (sizes > 2).nonzero()[0].tolist():
-        node, position = bins.node.item(starts[pair]), bins.feature.item(starts[pair])
+    for node, own_pairs in groupby(bins.node.take(starts).item, (sizes > 2).nonzero()[0].tolist()).items():
         own = slice(*level.starts[node : node + 2])
-        rows, shares = level.rows[own], level.weights[own] / level.weight[node]
-        cells, feature = data.cells[position].take(rows), _feature(level, position)
-        is_first[pair, : sizes[pair]] = by_two_medians(feature, cells, data.numbers.take(rows), shares, with_missing)
+        rows = level.rows[own]
+        targets = Targets(data.numbers.take(rows), level.weights[own] / level.weight[node])
+        for pair in own_pairs:
+            start, size = starts.item(pair), sizes.item(pair)
+            position, codes = bins.feature.item(start), bins.value[start : start + size]
+            feature, cells = _feature(level, position), data.cells[position].take(rows)
+            is_first[pair, :size] = by_two_medians(feature, codes, cells, targets, with_missing)
     count = is_first.sum(axis=1)
     (pairs,) = ((count > 0) & (count < sizes)).nonzero()
     if len(pairs):

@@ -11,8 +11,8 @@ from ptree.spec.candidates import Candidates, distinct_values, measure, tabulate
 from ptree.spec.partition import COUNTS, Node
 from ptree.spec.subsets import subset_test
 from ptree.spec.ties import reaches
-from ptree.spec.weights import share, sums_by
-from ptree.tree.questions import NO_BRANCH, DiscreteTest
+from ptree.spec.weights import digits
+from ptree.tree.questions import DiscreteTest
 from ptree.tree.schema import Discrete
 
 FEW_LOSSES = 2**13
@@ -65,44 +65,51 @@ def _around_two_medians(node: Node[object], feature: Discrete, with_missing: boo
     cells = node.cells(feature.name)
     codes, _ = distinct_values(cells)
     if len(codes) > 2:  # two values can be split in only one way
-        first = by_two_medians(feature, cells, node.data.numbers[node.rows], node.weights / node.weight, with_missing)
+        targets = Targets(node.data.numbers[node.rows], node.weights / node.weight)
+        first = by_two_medians(feature, codes, cells, targets, with_missing)
         if first.any() and not first.all():
             yield measure(node, subset_test(feature, codes[first], codes[~first]))
 
 
-def by_two_medians(feature: Discrete, cells: Floats, targets: Floats, shares: Floats, with_missing: bool) -> Mask:
-    """Which present values take the first branch of the best split, given each row's share of the node's weight.
+class Targets:
+    """The targets of one node, with each row's share of the node's weight. They serve all of the node's features."""
+
+    def __init__(self, numbers: Floats, shares: Floats) -> None:
+        self.distinct, self.ranks = np.unique(numbers, return_inverse=True)
+        self.shares = digits(shares)
+        _, exponent = np.frexp(self.distinct[-1] - self.distinct[0])
+        self.steps = np.ldexp(np.diff(self.distinct), -exponent)[:, None]  # scaled, not to underflow
+        self.own_loss = self.losses(np.zeros_like(self.ranks), 1).min()
+
+    def losses(self, groups: Indices, width: int) -> Floats:
+        """Distinct targets x groups: the loss of a group's rows against a target. `groups` has each row's group."""
+        sums = self.shares.tally(self.ranks * width + groups, len(self.distinct) * width)
+        weights = self.shares.rounded(sums).reshape(-1, width)
+        losses = np.zeros(weights.shape)
+        losses[1:] += (weights.cumsum(axis=0)[:-1] * self.steps).cumsum(axis=0)  # of the rows below the target
+        losses[-2::-1] += (weights[::-1].cumsum(axis=0)[:-1] * self.steps[::-1]).cumsum(axis=0)  # of those above
+        return losses
+
+
+def by_two_medians(feature: Discrete, codes: Floats, cells: Floats, targets: Targets, with_missing: bool) -> Mask:
+    """Which of the present values, `codes`, take the first branch of the best split.
 
     In that split, each value takes the branch whose median suits it better. So the search is over pairs of medians.
     """
-    codes, ranks = distinct_values(cells)
-    groups = np.where(ranks == NO_BRANCH, len(codes), ranks) if with_missing else ranks
-    losses = _losses(feature, groups, targets, shares)
+    groups = codes.searchsorted(cells)  # the rows with a missing value are the last group
+    has_missing = bool(groups.max() == len(codes))
+    width = len(codes) + (has_missing and with_missing)
+    if len(targets.distinct) * width > MAX_MEDIAN_PAIRS:
+        raise PtreeError(
+            f"feature {feature.name!r} has too many values ({width:,}) to find its best subset under absolute_error "
+            f"with {len(targets.distinct):,} different targets; split it one_vs_rest, or leave it out"
+        )
+    losses = targets.losses(groups, len(codes) + has_missing) / (targets.own_loss or 1)
+    if has_missing and not with_missing:  # only the known rows count, and only their targets can be medians
+        losses = losses[np.unique(targets.ranks[groups < width]), :width]
     low, high = _best_pair(losses)
     first: Mask = reaches(losses[high], losses[low])
     return first[: len(codes)]
-
-
-def _losses(feature: Discrete, groups: Indices, targets: Floats, shares: Floats) -> Floats:
-    """Distinct targets x groups: the loss of a group's rows against a target, as a share of the node's own loss."""
-    counted, width = groups != NO_BRANCH, int(groups.max()) + 1
-    targets, ranks = np.unique(targets, return_inverse=True)
-    if len(targets) * width > MAX_MEDIAN_PAIRS:
-        raise PtreeError(
-            f"feature {feature.name!r} has too many values ({width:,}) to find its best subset under absolute_error "
-            f"with {len(targets):,} different targets; split it one_vs_rest, or leave it out"
-        )
-    steps = np.ldexp(np.diff(targets), -np.frexp(targets[-1] - targets[0])[1])[:, None]  # scaled, not to underflow
-
-    def against_each_target(weights: Floats) -> Floats:
-        losses = np.zeros_like(weights)
-        losses[1:] += (weights.cumsum(axis=0)[:-1] * steps).cumsum(axis=0)  # of the rows below the target
-        losses[-2::-1] += (weights[::-1].cumsum(axis=0)[:-1] * steps[::-1]).cumsum(axis=0)  # of those above
-        return losses
-
-    of_node = against_each_target(sums_by(ranks, shares, len(targets))[:, None]).min()
-    weights = sums_by((ranks * width + groups)[counted], shares[counted], len(targets) * width).reshape(-1, width)
-    return share(against_each_target(weights)[np.unique(ranks[counted])], of_node)
 
 
 def _best_pair(losses: Floats) -> tuple[int, int]:
