@@ -56,8 +56,8 @@ def test_text_is_aligned_and_markdown_keeps_text_as_text():
         "At the root",
         "Weight 4 (a 2, b 2), entropy 1.000000",
         "candidate                  branch: weight (entropy)  remainder      gain  intrinsic value  gain ratio",
-        "纹理                     p: 3 (0.918), q: 1 (0.000)   0.688722  0.311278         0.811278    0.383689  out by 5.3",  # noqa: E501
-        "*b|        p: 2 (1.000), q: 1 (0.000), r: 1 (0.000)   0.500000  0.500000         1.500000    0.333333      chosen",  # noqa: E501
+        "纹理                     p: 3 (0.918), q: 1 (0.000)   0.688722  0.311278         0.811278    0.383689  out (rule 5.3)",  # noqa: E501
+        "*b|        p: 2 (1.000), q: 1 (0.000), r: 1 (0.000)   0.500000  0.500000         1.500000    0.333333          chosen",  # noqa: E501
         "Split on *b|: it has the highest gain ratio of those that compete (rule 5.3).",
     ]
     assert found.to_markdown().splitlines()[7].startswith(r"| \*b\| | p: 2 (1.000), q: 1 (0.000), r: 1 (0.000) |")

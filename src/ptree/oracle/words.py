@@ -1,6 +1,7 @@
 """How the oracle writes places, tests and figures."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -22,10 +23,15 @@ MOST_STEPS = 8
 
 def place(trail: Trail, schema: Schema[object]) -> str:
     """The conditions that lead to a node."""
+    return place_by(partial(describe_branch, schema=schema), trail)
+
+
+def place_by(describe: Callable[[Test, int], str], trail: Trail) -> str:
+    """`place`, with a function that describes a branch. A caller that writes many places can cache that function."""
     steps: list[str] = []
     while trail and len(steps) < MOST_STEPS:
         trail, test, branch = trail
-        steps.append(describe_branch(test, branch, schema))
+        steps.append(describe(test, branch))
     return ", ".join(["..."] * bool(trail) + steps[::-1]) or "the root"
 
 

@@ -187,7 +187,7 @@ def _branches(test: Test, branches: Sequence[Branch], schema: Schema[object], ex
 def _status(candidate: Candidate, is_tie: bool) -> str:
     if candidate.taken or candidate.may_win:
         return "chosen" if candidate.taken else "tied" if is_tie else "best"
-    return f"out by {candidate.obstacle.rule}" if candidate.obstacle else ""
+    return f"out (rule {candidate.obstacle.rule})" if candidate.obstacle else ""
 
 
 def escaped(text: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 from attrs import evolve
 from toolz import unique
@@ -74,19 +74,26 @@ def explain(
     def wanted(trail: Trail) -> bool:
         return max_depth is None or len(path_of(trail)) <= max_depth
 
+    describe = cache(partial(describe_branch, schema=read.schema))  # a branch is on the way to many nodes
     steps, room = list[Step](), MOST_ROWS
     visits = (visit for visit in follow(read, prepared, judge.contract.learner, wanted) if not visit.is_guard)
     for visit, listing in listings(visits, judge.contract, prepared, all_candidates):
         if listing and room < (sum(listing.counts.values()) if all_candidates else 0):
             raise PtreeError(f"the explanation would list over {MOST_ROWS:,} candidates; give it a max_depth")
-        steps.append(_step(visit, listing, judge, all_candidates, is_out_of_room))
+        where = words.place_by(describe, visit.trail)
+        steps.append(_step(visit, where, listing, judge, all_candidates, is_out_of_room))
         room -= len(steps[-1].candidates)
     impurity = _IMPURITY_NAMES.get(prepared.schema.criterion or judge.contract.wording.impurity, "impurity")
     return Explanation(tuple(steps), prepared.schema, impurity, judge.contract.wording.score_name)
 
 
 def _step(
-    visit: Visit, listing: Listing | None, judge: Judge, everything: bool, is_out_of_room: Callable[[], bool]
+    visit: Visit,
+    where: str,
+    listing: Listing | None,
+    judge: Judge,
+    everything: bool,
+    is_out_of_room: Callable[[], bool],
 ) -> Step:
     node, schema = visit.node, visit.tree.schema
     if listing:
@@ -100,7 +107,7 @@ def _step(
     here = whole_node(node, judge.contract.wording.impurity) if node else no_rows
     return Step(
         visit.path,
-        words.place(visit.trail, schema),
+        where,
         here.counts,
         here.impurity,
         tuple(candidates),

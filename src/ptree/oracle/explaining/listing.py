@@ -130,6 +130,6 @@ def _verdicts(judged: Ruling, batch: Candidates) -> Iterator[Verdict]:
     taken, may_win = _is(batch, judged.theirs).tolist(), judged.may_win(batch).tolist()
     obstacles: list[Stop | None] = [None] * len(scores)
     for stop, applies in reversed(list(judged.obstacles(batch).items())):  # the first that applies is shown
-        for i in np.broadcast_to(applies, len(scores)).nonzero()[0].tolist():
+        for i in np.full(len(scores), applies).nonzero()[0].tolist():
             obstacles[i] = stop
     return zip(scores, taken, may_win, obstacles, repeat(with_missing), strict=False)
