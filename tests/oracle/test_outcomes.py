@@ -177,6 +177,13 @@ def test_rounding_at_a_tied_level_may_cost_rpart_a_surrogate():
         assert are_right(node, attrs.evolve(tree, surrogates=()).test, most=5) == is_excused
 
 
+def test_a_leaf_at_which_rpart_may_find_no_split_needs_no_search():
+    """Under fractional weights, rpart can overlook every split that leaves a class out of its right side."""
+    data = ptree.dataset([[x] for x in range(40)], ["a"] + ["b"] * 39, weights=[0.3] * 40)
+    with mock.patch.multiple("ptree.oracle.contracts.budget", MOST_STEPS=1, STEPS_PER_ROW=0):
+        assert ptree.audit("b", data, rpart.options(split="information", minsplit=2)).outcome == "pass"
+
+
 def tied_fills(features, seed):
     """A table in which p and q are equally common in every column, and that table with one of the two filled in."""
     rng = random.Random(seed)

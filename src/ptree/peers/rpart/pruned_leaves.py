@@ -48,8 +48,10 @@ def may_be_cut(trees: RightTrees, pruner: Pruner, maxsurrogate: int, leaf: Node[
         reports = _reporter(trees, pruner, choices)
         return any(Report(own) in reports(leaf, each) for each in (cap, inf))
 
+    if min(own, cap) <= pruner.alpha or any(choice is None for choice in trees.right_choices(leaf)):
+        return True  # rpart may have grown nothing here
     # Taking the first choice in each tie is nearly always enough, and is far quicker than trying every choice.
-    if min(own, cap) <= pruner.alpha or is_cut(first) or is_cut(every):
+    if is_cut(first) or is_cut(every):
         return True
     if unknown and is_cut(lambda node: [*every(node), *[()] * (node in unknown)]):
         raise Undecided("rounding decides where rpart sends some missing values below it")
