@@ -30,7 +30,7 @@ LEAF_PENALTY, LARGEST_PENALTY = 0.0005, 0.15
 """Each leaf raises a tree's loss by the first share, since on a large table hundreds of leaves can each help a little.
 The penalty stops at the second share, so that a tree can be large where that is far better."""
 
-MARGIN = 0.5
+MARGIN = 0.25
 """A smaller tree is preferred if it is within this many standard errors of the best tree."""
 
 LONE_LEAF_MARGIN = 1.5
