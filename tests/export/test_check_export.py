@@ -192,6 +192,16 @@ def test_a_cast_to_float32_is_not_taken_for_less_than_where_a_threshold_is_a_sho
     assert {each.cause for each in found} == {causes.USES_FLOAT32}
 
 
+def test_a_fault_in_several_trees_is_placed_at_a_threshold_that_the_input_touches():
+    def model(cut):
+        leaves = tuple(evolve(leaf(0, NUMBERS), label=label) for label in (1.0, 2.0))
+        trees = tuple(split("x", threshold, leaves, 0) for threshold in (37.0, cut, cut))
+        return ptree.Ensemble(trees, leaves[0].schema)
+
+    found = mismatches(model(0.0), answers(model(-5e-324)), [[1.0, 1.0]])
+    assert (found[0].cause, found[0].place) == (causes.STRICT, "tree 1, the root, which tests x <= 0")
+
+
 def test_a_wrong_starting_value_is_not_blamed_on_a_node():
     (found,) = mismatches(BOOSTER, answers(evolve(BOOSTER, start=(0.5,))))
     assert (found.cause, found.place) == (causes.ELSEWHERE, "")

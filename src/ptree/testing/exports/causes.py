@@ -16,7 +16,7 @@ from ptree.prediction.batch import answers_for
 from ptree.prediction.one import Cells, branches, decoded
 from ptree.testing.exports.answers import Comparison
 from ptree.testing.exports.places import Place, way_down, wrong_leaf, wrong_turn
-from ptree.tree.nodes import Leaf, Split
+from ptree.tree.nodes import Leaf, Split, ThresholdSplit
 from ptree.tree.schema import Continuous
 
 FAILING_TO_STUDY = 12
@@ -74,9 +74,21 @@ class Evidence:
         text = texts.get(kind) or self._at_threshold(kind, failing, by_kind.get("last bit", []))
         if turn := wrong_turn(self.comparison, self._rows(studied), self._tests_the_change):
             return Cause(text, turn[0], turn[1][0])
-        if text in MOVED_THRESHOLD and (leaf := self._wrong_leaf(failing)):
+        if text not in MOVED_THRESHOLD:
+            return Cause(text, self._own_place(studied[0]), studied[0])
+        if leaf := self._wrong_leaf(failing):
             return Cause(LEAF, leaf, studied[0])
-        return Cause(text, self._own_place(studied[0]), studied[0])
+        return Cause(text, self._nearest_threshold(studied[0]), studied[0])
+
+    def _nearest_threshold(self, number: int) -> Place:
+        """Several trees went wrong at once. A probe's own split may be far from its value, as it often is from zero."""
+        model, (position, value) = self.comparison.model, self.probes[number].changes[-1]
+        distances = {
+            place: abs(node.threshold - value)
+            for place, node in way_down(model, self._rows([number])[number])
+            if isinstance(node, ThresholdSplit) and node.feature == model.schema.names[position]
+        }
+        return min(distances, key=distances.__getitem__, default=self._own_place(number))
 
     def _wrong_leaf(self, failing: list[int]) -> Place | None:
         """The other probes of the same splits are most like the failing rows, so they clear the most leaves."""
