@@ -16,7 +16,7 @@ from xgboost import XGBClassifier
 import ptree
 from benchmarks.options import cart, regression_tree
 from benchmarks.peers import ydf_cart
-from benchmarks.tables import Table, with_gaps
+from benchmarks.tables import Table, with_missing
 from benchmarks.timing import compare, duration, heading, row, side_by_side
 from tests.peers.rpart.runner import rscript
 
@@ -73,7 +73,7 @@ def learners():
     compare("A `Learner` with its own `score`", peer, partial(build, evolve(CART, score=purity)))
     compare("`explain` of a whole tree", peer, partial(ptree.explain, build(ptree.CART), data, ptree.CART))
 
-    table = with_gaps(table, 0.06)
+    table = with_missing(table, 0.06)
     peer = partial(DecisionTreeClassifier().fit, table.X, table.y)
     compare("Surrogates, 6% missing", peer, partial(cart, table, missing_policy="surrogate"))
 

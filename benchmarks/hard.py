@@ -1,4 +1,4 @@
-"""Tables on which the rules themselves make much work: heavy gaps, and ids."""
+"""Tables on which the rules themselves make much work: many missing values, and ids."""
 
 import time
 import tracemalloc
@@ -7,7 +7,7 @@ import attrs
 import numpy as np
 
 import ptree
-from benchmarks.tables import numbers, with_gaps
+from benchmarks.tables import numbers, with_missing
 from benchmarks.timing import duration, heading, row
 
 REAL_DATA = attrs.evolve(ptree.C45, min_branch_weight=2)
@@ -20,10 +20,10 @@ def with_ids(table):
 def main():
     heading("Hard tables", "Table", "Options", "Nodes", "Build", "Its peak memory", "Error-based pruning")
     for name, table, settings in (
-        ("1% gaps, 20,000 x 10", with_gaps(numbers(20_000, 10), 0.01), "C4.5, minimum 2"),
-        ("50% gaps, 2,000 x 10", with_gaps(numbers(2_000, 10), 0.5), "ID3"),
-        ("50% gaps, 20,000 x 10", with_gaps(numbers(20_000, 10), 0.5), "ID3"),
-        ("50% gaps, 20,000 x 10", with_gaps(numbers(20_000, 10), 0.5), "C4.5, minimum 2"),
+        ("1% missing, 20,000 x 10", with_missing(numbers(20_000, 10), 0.01), "C4.5, minimum 2"),
+        ("50% missing, 2,000 x 10", with_missing(numbers(2_000, 10), 0.5), "ID3"),
+        ("50% missing, 20,000 x 10", with_missing(numbers(20_000, 10), 0.5), "ID3"),
+        ("50% missing, 20,000 x 10", with_missing(numbers(20_000, 10), 0.5), "C4.5, minimum 2"),
         ("ids, 20,000 x 11", with_ids(numbers(20_000, 10)), "ID3"),
         ("ids, 20,000 x 11", with_ids(numbers(20_000, 10)), "CART"),
     ):

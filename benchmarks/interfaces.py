@@ -61,7 +61,7 @@ def jobs(size, folder):
         "`prune_error_based`": lambda: ptree.prune_error_based(fresh(), data),
         "`prune_cost_complexity`": lambda: ptree.prune_cost_complexity(fresh(), 0.001),
         "`cost_complexity_path`": lambda: ptree.cost_complexity_path(fresh()),
-        "`predict_proba`, with gaps": lambda: ptree.predict_proba(fresh(), validation),
+        "`predict_proba`, with missing values": lambda: ptree.predict_proba(fresh(), validation),
         "`audit`": lambda: ptree.audit(tree, data, OPTIONS),
         "`explain`": lambda: ptree.explain(tree, data, OPTIONS),
         "`explain_pruning`": lambda: ptree.explain_pruning(ptree.prune_error_based, fresh(), data),

@@ -3,7 +3,7 @@
 from functools import partial
 
 from benchmarks.build import ours, theirs
-from benchmarks.tables import numbers, one_hot, rounded, weighted, with_gaps
+from benchmarks.tables import numbers, one_hot, rounded, weighted, with_missing
 from benchmarks.timing import compare, heading
 
 ROWS = 100_000
@@ -16,7 +16,7 @@ def main():
         ("float weights, 20 columns", weighted(ROWS)),
         ("narrow, 4 columns", numbers(ROWS, 4)),
         ("one-hot, 100 columns", one_hot(ROWS, 10, 10)),
-        ("5% gaps, 20 columns", with_gaps(numbers(ROWS), 0.05)),
+        ("5% missing, 20 columns", with_missing(numbers(ROWS), 0.05)),
         ("few values, 20 columns", rounded(ROWS, 20, 1.5)),
     ):
         compare(name, partial(theirs, table, "entropy"), partial(ours, table, "entropy"))

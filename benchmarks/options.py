@@ -6,7 +6,7 @@ import attrs
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 import ptree
-from benchmarks.tables import friedman, numbers, with_gaps
+from benchmarks.tables import friedman, numbers, with_missing
 from benchmarks.timing import compare, heading
 
 
@@ -35,8 +35,8 @@ def main():
             partial(regression_tree, table, criterion=criterion, min_branch_rows=least),
         )
 
-    heading("Options, 20,000 x 20 with 5% gaps", "Option", "scikit-learn", "ptree", "Ratio")
-    table = with_gaps(numbers(20_000), 0.05)
+    heading("Options, 20,000 x 20 with 5% missing", "Option", "scikit-learn", "ptree", "Ratio")
+    table = with_missing(numbers(20_000), 0.05)
     peer = partial(DecisionTreeClassifier().fit, table.X, table.y)
     for policy in "divide", "majority", "impute", "learned", "surrogate":
         compare(f'`missing_policy="{policy}"`', peer, partial(cart, table, missing_policy=policy))

@@ -45,4 +45,4 @@ def main():
             peer = median(j48(as_dataset(table), repeats=3).seconds)
             times = side_by_side(partial(pruned_c45, table), lambda t=table: ptree.peers.weka.fit(as_dataset(t)))
             cells = [cell for own in times for cell in (duration(own), f"{peer / own:.2f}x")]
-            row(f"mixed, 5% gaps, {rows:,} x 20", duration(peer), *cells)
+            row(f"mixed, 5% missing, {rows:,} x 20", duration(peer), *cells)

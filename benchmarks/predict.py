@@ -4,7 +4,7 @@ from functools import partial
 
 import ptree
 from benchmarks.build import ours, theirs
-from benchmarks.tables import Table, numbers, with_gaps
+from benchmarks.tables import Table, numbers, with_missing
 from benchmarks.timing import compare, heading
 
 CALLS = 200
@@ -18,11 +18,11 @@ def main():
         training, queries = Table(whole.X[:size], whole.y[:size]), whole.X[size:]
         model, tree = theirs(training, "entropy"), ours(training, "entropy")
         nodes = f"{ptree.size(tree):,} nodes"
-        gappy = with_gaps(Table(queries, None), 0.05).X
+        incomplete = with_missing(Table(queries, None), 0.05).X
         for name, peer, own, X in (
             ("labels of 100,000 rows", model.predict, ptree.predict, queries),
             ("probabilities of 100,000 rows", model.predict_proba, ptree.predict_proba, queries),
-            ("the same with 5% gaps", model.predict_proba, ptree.predict_proba, gappy),
+            ("the same with 5% missing", model.predict_proba, ptree.predict_proba, incomplete),
         ):
             compare(f"{name}, {nodes}", partial(peer, X), partial(own, tree, X))
         one_by_one = partial(each, model.predict, queries[:CALLS, None])

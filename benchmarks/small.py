@@ -32,8 +32,8 @@ def main():
     tables = {name: make() for name, make in SMALL.items()}
     for name in WEKA_TABLES:
         X = (table := weka_table(name)).X
-        gaps = f" with {np.isnan(X).mean():.0%} gaps" * bool(np.isnan(X).any())
-        tables[f"{name}{gaps}, {len(X):,} x {X.shape[1]}"] = table
+        missing = f" with {np.isnan(X).mean():.0%} missing" * bool(np.isnan(X).any())
+        tables[f"{name}{missing}, {len(X):,} x {X.shape[1]}"] = table
     for name, table in tables.items():
         compare(name, partial(theirs, table, "gini"), partial(ours, table, "gini"))
 

@@ -44,15 +44,15 @@ def categories(rows, columns, values, noise=0.3):
     return Table(X.astype(float), (y > np.median(y)).astype(int), discrete=tuple(range(columns)))
 
 
-def with_gaps(table, share):
+def with_missing(table, share):
     return table._replace(X=np.where(np.random.default_rng(4).random(table.X.shape) < share, np.nan, table.X))
 
 
-def mixed(rows, gaps=0.05):
+def mixed(rows, missing=0.05):
     """Ten columns of numbers and ten of five categories."""
     X, y, *_ = numbers(rows, noise=0.05, seed=5)
     X[:, 10:] = np.random.default_rng(5).permutation(5)[np.digitize(X[:, 10:], [-1.5, -0.5, 0.5, 1.5])]
-    return with_gaps(Table(X, y, discrete=tuple(range(10, 20))), gaps)
+    return with_missing(Table(X, y, discrete=tuple(range(10, 20))), missing)
 
 
 def real(load):
@@ -75,8 +75,8 @@ SMALL: dict[str, Callable[[], Table]] = {
     "few values, 4 classes, 1,600 x 11": lambda: rounded(1_600, 11, 0.3, classes=4),
     "categories, 1,700 x 6": lambda: categories(1_700, 6, 4),
     "categories, 400 x 16": lambda: categories(400, 16, 3),
-    "mixed, 1,000 x 20": lambda: mixed(1_000, gaps=0),
-    "mixed with 5% gaps, 700 x 20": lambda: mixed(700),
+    "mixed, 1,000 x 20": lambda: mixed(1_000, missing=0),
+    "mixed with 5% missing, 700 x 20": lambda: mixed(700),
     "30 categories, 3,000 x 5": lambda: categories(3_000, 5, 30),
 }
 
@@ -101,6 +101,6 @@ SUITE: dict[str, Callable[[], Table]] = {
     "categories, 50,000 x 12": lambda: categories(50_000, 12, 6),
     "noisy categories, 50,000 x 10": lambda: categories(50_000, 10, 4, noise=2),
     "200 categories, 30,000 x 6": lambda: categories(30_000, 6, 200),
-    "5% gaps, 30,000 x 20": lambda: with_gaps(numbers(30_000), 0.05),
-    "20% gaps, 10,000 x 20": lambda: with_gaps(numbers(10_000), 0.2),
+    "5% missing, 30,000 x 20": lambda: with_missing(numbers(30_000), 0.05),
+    "20% missing, 10,000 x 20": lambda: with_missing(numbers(10_000), 0.2),
 }

@@ -28,7 +28,7 @@ from ptree.formats.json_fields import (
 from ptree.formats.json_nodes import read_nodes, write_nodes
 from ptree.tree.nodes import Tree, require_tree
 from ptree.tree.notation import NO_SETTINGS, Mark, Spelling, TableSettings
-from ptree.tree.schema import Continuous, Discrete, Feature, L, NumericCriterion, Prices, Schema, Value
+from ptree.tree.schema import Continuous, CostMatrix, Discrete, Feature, L, NumericCriterion, Schema, Value
 
 FORMAT, FORMAT_2 = "ptree-tree/1", "ptree-tree/2"
 """The second is only for a tree that a reader of the first would misread (rule 14.8)."""
@@ -165,16 +165,16 @@ def schema_from_document(document: object) -> Schema[Value]:
     if not 0 < len(classes) <= limits.MAX_CLASSES:
         raise PtreeError(f"there must be from 1 to {limits.MAX_CLASSES:,} classes, not {len(classes):,}")
     labels = distinct([as_value(label, "a class") for label in classes], "the class")
-    costs = None if version_1 or head.get("costs") is None else _prices(head["costs"], len(labels))
+    costs = None if version_1 or head.get("costs") is None else _cost_matrix(head["costs"], len(labels))
     return Schema(tuple(features), labels, costs=costs, reading=reading)
 
 
-def _prices(found: object, classes: int) -> Prices:
+def _cost_matrix(found: object, classes: int) -> CostMatrix:
     rows = [as_list(row, 'each of "costs"') for row in as_list(found, '"costs"')]
-    prices = tuple(tuple(as_number(price, "a cost") for price in row) for row in rows)
-    if {len(prices), *map(len, prices)} != {classes} or any(min(row) < 0 or row[i] for i, row in enumerate(prices)):
+    matrix = tuple(tuple(as_number(cost, "a cost") for cost in row) for row in rows)
+    if {len(matrix), *map(len, matrix)} != {classes} or any(min(row) < 0 or row[i] for i, row in enumerate(matrix)):
         raise PtreeError(f'"costs" must be {classes} x {classes} numbers, none negative and 0 on the diagonal')
-    return prices
+    return matrix
 
 
 def _feature(found: object) -> Feature:

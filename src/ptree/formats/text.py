@@ -20,7 +20,7 @@ from ptree.formats.wording import (
 )
 from ptree.spec.costs import expected_costs
 from ptree.tree.nodes import Leaf, Tree, preorder, require_tree
-from ptree.tree.schema import Prices
+from ptree.tree.schema import CostMatrix
 from ptree.tree.traverse import by_depth, leaves
 
 MAX_INDENT = 24
@@ -118,5 +118,5 @@ def outcome(node: Tree[object], labels: Mapping[object, str]) -> str:
 
 def cost(leaf: Leaf[object]) -> float:
     """The cost of a leaf's mistakes on its training rows, in a tree that has costs (rule 17.2)."""
-    costs = expected_costs(np.array(leaf.counts, float), cast(Prices, leaf.schema.costs))
+    costs = expected_costs(np.array(leaf.counts, float), cast(CostMatrix, leaf.schema.costs))
     return costs.item(leaf.schema.classes.index(leaf.label))

@@ -11,7 +11,7 @@ from ptree.data.dataset import Dataset
 from ptree.engine.flat import flat
 from ptree.pruning.cutting import Verdict, bottom_up, splits, top_down, with_cuts
 from ptree.pruning.recounting import node_counts
-from ptree.spec.costs import cheapest, prices_for
+from ptree.spec.costs import cheapest, padded_costs
 from ptree.spec.leaves import cut
 from ptree.spec.numeric import loss, require_rates
 from ptree.spec.ties import at_least
@@ -80,7 +80,7 @@ def scores_as_leaves(tree: Tree[L], validation: Dataset[object]) -> list[float]:
         labels = np.where(arrays.routes.width > 0, cheapest(counts, schema.costs), arrays.labels)
         reaching = weights_by_class(tree, data)
         if schema.costs:
-            sums = -total(reaching / data.weights.sum() * prices_for(schema.costs, len(schema.classes) + 1).T[labels])
+            sums = -total(reaching / data.weights.sum() * padded_costs(schema.costs, len(schema.classes) + 1).T[labels])
         else:
             sums = reaching[np.arange(len(labels)), labels]
     scores: list[float] = sums.tolist()

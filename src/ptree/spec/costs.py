@@ -13,7 +13,7 @@ from ptree.data.values import is_amount, matcher
 from ptree.errors import PtreeError
 from ptree.spec.ties import at_least, heaviest
 from ptree.spec.weights import share, total
-from ptree.tree.schema import L, Prices, Schema
+from ptree.tree.schema import CostMatrix, L, Schema
 
 Listed: TypeAlias = tuple[tuple[tuple[object, object], float], ...]
 """Each `(actual, predicted)` mistake with its cost."""
@@ -60,12 +60,12 @@ def as_mapping(schema: Schema[L]) -> dict[tuple[L, L], float]:
     return {(actual, predicted): cost for (actual, predicted), cost in matrix if cost != (actual != predicted)}
 
 
-def expected_costs(counts: Floats, matrix: Prices) -> Floats:
+def expected_costs(counts: Floats, matrix: CostMatrix) -> Floats:
     """What each label would cost (rule 17.2)."""
     return np.stack([total(counts * of_label) for of_label in np.transpose(matrix)], axis=-1)
 
 
-def cheapest(counts: Floats, matrix: Prices | None) -> Indices:
+def cheapest(counts: Floats, matrix: CostMatrix | None) -> Indices:
     """The position of the label for some counts or probabilities (rules 7.7 and 17.2).
 
     >>> cheapest(np.array([1.0, 4.0]), None).item(), cheapest(np.array([1.0, 4.0]), ((0, 5), (1, 0))).item()
@@ -79,7 +79,7 @@ def cheapest(counts: Floats, matrix: Prices | None) -> Indices:
     return positions
 
 
-def errors(counts: Floats, matrix: Prices | None) -> tuple[Floats, Floats]:
+def errors(counts: Floats, matrix: CostMatrix | None) -> tuple[Floats, Floats]:
     """The weight outside a leaf's label, and its cost. Adding up the rest loses nothing to cancellation.
 
     >>> errors(np.array([[1.0, 5.0, 2.0], [1e30, 1.0, 0.0]]), None)[0]
@@ -90,6 +90,6 @@ def errors(counts: Floats, matrix: Prices | None) -> tuple[Floats, Floats]:
     return wrong, wrong if matrix is None else total(counts * np.transpose(matrix)[label])
 
 
-def prices_for(matrix: Prices, classes: int) -> Floats:
+def padded_costs(matrix: CostMatrix, classes: int) -> Floats:
     """Actual x predicted classes, with the cost 1 for a row of a class that the tree does not have (rule 17.3)."""
     return np.concatenate([matrix, np.ones((classes - len(matrix), len(matrix)))])

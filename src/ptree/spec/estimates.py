@@ -11,7 +11,7 @@ from ptree.arrays import Floats, Mask
 from ptree.spec import ties
 from ptree.spec.costs import cheapest, errors
 from ptree.spec.weights import share, total
-from ptree.tree.schema import Prices
+from ptree.tree.schema import CostMatrix
 
 ALLOWANCE = 0.1
 """The smaller tree is taken even if it is estimated to make this many more errors (rule 12.4)."""
@@ -27,7 +27,7 @@ class ErrorBased:
     at_least: Callable[[Floats, Floats], Mask] = ties.at_least
     least_share: float = 0
 
-    def estimate(self, counts: Floats, costs: Prices | None = None) -> Floats:
+    def estimate(self, counts: Floats, costs: CostMatrix | None = None) -> Floats:
         """A leaf's errors, and as many more as chance could have hidden (rules 12.1 and 17.4).
 
         >>> ErrorBased().estimate(np.array([[6.0, 0.0], [15.0, 1.0], [9.0, 5.0], [0.0, 0.0]])).round(6)

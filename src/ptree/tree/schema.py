@@ -20,8 +20,8 @@ Value: TypeAlias = str | int | float | bool
 
 NumericCriterion: TypeAlias = Literal["squared_error", "absolute_error", "poisson"]
 
-Prices: TypeAlias = tuple[tuple[float, ...], ...]
-"""`prices[i][j]` is the cost of taking class `i` for class `j`."""
+CostMatrix: TypeAlias = tuple[tuple[float, ...], ...]
+"""`matrix[i][j]` is the cost of taking class `i` for class `j`."""
 
 
 class _Positions(dict[T, int]):
@@ -81,7 +81,7 @@ class Schema(Stored, Generic[L_co]):
     """Empty if the target is a number."""
     criterion: NumericCriterion | None = field(default=None, repr=False)
     """If the target is a number: what a leaf's answer minimises (rule 15.2)."""
-    costs: Prices | None = field(default=None, repr=False)
+    costs: CostMatrix | None = field(default=None, repr=False)
     """The cost of each mistake, unless all cost 1 (rule 17)."""
     reading: TableSettings = field(default=NO_SETTINGS, eq=False, repr=False)
     """How the training table was read. `==` ignores it, so that a table gives equal trees from every source."""

@@ -106,14 +106,14 @@ class Draw:
         """
         random, labels = self.random, self.labels(classes)
         pools = [(pool or self.pool)(random.randint(*values)) for _ in range(random.randint(*features))]
-        gap_rate = random.choice([0.1, 0.2, 0.35]) if self.chance(gaps, "gaps") else 0
+        missing_rate = random.choice([0.1, 0.2, 0.35]) if self.chance(gaps, "gaps") else 0
         sizes = random.choice(WEIGHTS) if self.chance(weights, "weights") else (1,)
         telling = {j: random.randrange(1, max(2, len(pools[j]))) for j in random.choices(range(len(pools)), k=2)}
 
         def row() -> Row:
             codes = [random.randrange(len(each)) for each in pools]
             rule = sum(codes[j] >= cut for j, cut in telling.items()) % len(labels)
-            cells = tuple(None if self.chance(gap_rate) else each[i] for each, i in zip(pools, codes, strict=True))
+            cells = tuple(None if self.chance(missing_rate) else each[i] for each, i in zip(pools, codes, strict=True))
             return Row(cells, random.choice(labels) if self.chance(noise) else labels[rule], random.choice(sizes))
 
         # The peers' default limits leave a single leaf on a few rows.

@@ -9,7 +9,7 @@ from ptree.arrays import Floats
 from ptree.spec.costs import expected_costs
 from ptree.spec.partition import Node
 from ptree.spec.ties import TOLERANCE
-from ptree.tree.schema import Prices
+from ptree.tree.schema import CostMatrix
 
 ROUNDING = 1e-9
 """A relative error. Other programs add fragments of rows one by one, and round each time (rule A4)."""
@@ -24,7 +24,7 @@ def allowed(tolerance: float) -> float:
 
 
 def tied_labels(
-    weights: Sequence[float] | Floats, costs: Prices | None, tolerance: float, slack: float = 0
+    weights: Sequence[float] | Floats, costs: CostMatrix | None, tolerance: float, slack: float = 0
 ) -> list[int]:
     """The positions of the classes that may be the label: the heaviest ones or, with costs, the cheapest.
 

@@ -125,7 +125,7 @@ class Explanation:
         title: Callable[[str], str],
         line: Callable[[str], str],
         table: Callable[[Sequence[Sequence[str]]], str],
-        gap: str,
+        separator: str,
     ) -> str:
         ranked_by = "score" if self.score_name == "score" else "gain"
 
@@ -148,7 +148,7 @@ class Explanation:
                 *[line(step.missing)] * bool(step.missing),
             ]
 
-        return "\n\n".join(gap.join(parts(step)) for step in self.steps)
+        return "\n\n".join(separator.join(parts(step)) for step in self.steps)
 
     def _rows(self, candidates: Sequence[Candidate], unit: float | None) -> list[list[str]]:
         """A row of titles, then one for each candidate. Columns that would say nothing are left out."""

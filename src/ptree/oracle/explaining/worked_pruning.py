@@ -97,12 +97,12 @@ class WorkedPruning(Generic[L_co]):
         return self.to_markdown()
 
     def _write(
-        self, line: Callable[[str], str], code: Callable[[str], str], table: Callable[[Rows], str], gap: str
+        self, line: Callable[[str], str], code: Callable[[str], str], table: Callable[[Rows], str], separator: str
     ) -> str:
         def drawn(title: str, tree: Tree[object], figure: float) -> str:
             about = f"{title}: {words.counted(size(tree), 'node')}, {self.measure} {self._figure('after', figure)}"
             depth = None if self.max_depth is None else self.max_depth + 1
-            return line(about) + gap + code(to_text(tree, max_depth=depth))
+            return line(about) + separator + code(to_text(tree, max_depth=depth))
 
         def listed(about: Sequence[str], decisions: Sequence[Decision]) -> str:
             parts = list(map(line, about))
@@ -110,7 +110,7 @@ class WorkedPruning(Generic[L_co]):
                 parts.append(table(self._rows(shown)))
             if hidden := len(decisions) - len(shown):
                 parts.append(f"Not listed: {hidden:,} more below depth {self.max_depth}.")
-            return gap.join(parts)
+            return separator.join(parts)
 
         parts = [drawn("Before pruning", self.tree, self.before)]
         parts.append(listed(self.about, self.decisions) if self.decisions else "There is no split to prune.")

@@ -19,7 +19,7 @@ from ptree.oracle.loading.shapes import parse_printed, unreadable
 from ptree.spec.leaves import split
 from ptree.tree.nodes import DiscreteSplit, Leaf, ThresholdSplit, Tree
 from ptree.tree.questions import DiscreteTest, Surrogate, Test
-from ptree.tree.schema import Discrete, Feature, L, Prices, Schema, Value, unknown
+from ptree.tree.schema import CostMatrix, Discrete, Feature, L, Schema, Value, unknown
 from ptree.tree.traverse import fold, subtrees
 
 K = TypeVar("K")
@@ -113,7 +113,7 @@ def _with_kinds_of(schema: Schema[object], data: Dataset[object], tree_order: bo
     return align(data, evolve(schema if tree_order else data.schema, features=tuple(features)))
 
 
-def _costs_under(schema: Schema[object], own: Schema[object]) -> Prices | None:
+def _costs_under(schema: Schema[object], own: Schema[object]) -> CostMatrix | None:
     """The costs of `own`, reordered to match the classes of `schema`."""
     if not own.costs:
         return None

@@ -30,7 +30,7 @@ from ptree.spec.leaves import ONE_CLASS, ONE_VALUE, TOO_DEEP, Stop, leaf_for
 from ptree.spec.missing import with_tests
 from ptree.spec.partition import Node
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import Feature, L, Prices
+from ptree.tree.schema import CostMatrix, Feature, L
 
 FEW_ROWS = Stop("minsplit", "it has fewer rows than minsplit")
 
@@ -50,7 +50,7 @@ def _is_prior(shares: tuple[float, ...] | None) -> bool:
     return shares is None or (_are_amounts(shares) and isclose(sum(shares), 1))
 
 
-def _is_loss(rows: Prices | None) -> bool:
+def _is_loss(rows: CostMatrix | None) -> bool:
     if rows is None:
         return True
     is_square = isinstance(rows, tuple) and all(_are_amounts(row) and len(row) == len(rows) for row in rows)
@@ -77,7 +77,7 @@ class Rpart(Dialect):
     maxsurrogate: int = field(default=5, validator=_COUNT)
     method: Literal["class", "anova"] | None = field(default=None, validator=one_of(None, "class", "anova"))
     prior: tuple[float, ...] | None = field(default=None, validator=_PRIOR)
-    loss: Prices | None = field(default=None, validator=_LOSS)
+    loss: CostMatrix | None = field(default=None, validator=_LOSS)
 
     @property
     def learner(self) -> Learner:

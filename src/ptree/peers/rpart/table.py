@@ -15,7 +15,7 @@ from ptree.spec.numeric import with_criterion
 from ptree.spec.partition import Node
 from ptree.spec.weights import share, sums_by
 from ptree.tree.nodes import Tree
-from ptree.tree.schema import Discrete, Feature, L, L_co, Prices, Value
+from ptree.tree.schema import CostMatrix, Discrete, Feature, L, L_co, Value
 
 Ordered: TypeAlias = tuple[str | tuple[str, tuple[Value, ...]], ...]
 """Each ordered factor: its name, alone or with its levels from low to high."""
@@ -57,7 +57,7 @@ def prepared(node: Node[object]) -> Prepared[object]:
     return cast(Prepared[object], node.data)
 
 
-def prepare(data: Dataset[L], prior: Sequence[float] | None, loss: Prices | None, ordered: Ordered) -> Prepared[L]:
+def prepare(data: Dataset[L], prior: Sequence[float] | None, loss: CostMatrix | None, ordered: Ordered) -> Prepared[L]:
     fitted = data.fitted if isinstance(data, WithTree) else None
     factors = dict(_with_levels(each, data) for each in ordered)
     for name, levels in factors.items():
@@ -96,7 +96,7 @@ def _without_empty_rows(data: Dataset[object], fitted: Tree[object] | None) -> F
     return weights
 
 
-def _with_priors(data: Dataset[L], prior: Sequence[float] | None, loss: Prices | None) -> tuple[Dataset[L], Floats]:
+def _with_priors(data: Dataset[L], prior: Sequence[float] | None, loss: CostMatrix | None) -> tuple[Dataset[L], Floats]:
     classes, targets = len(data.classes), np.where(data.weights > 0, data.targets, 0)
     totals, size = sums_by(targets, data.weights, classes), targets.max() + 1
     for name, given in ("prior", prior), ("loss", loss):
