@@ -12,15 +12,15 @@ from tests.properties import sizes
 from tests.properties.drawn import any_sizes, problems
 
 
-@given(problems(), st.booleans(), any_sizes())
-def test_the_engine_changes_no_explanation(problem, is_own_tree, other_sizes):
+@given(problems(), st.booleans(), st.booleans(), any_sizes())
+def test_the_engine_changes_no_explanation(problem, is_own_tree, in_full, other_sizes):
     data, options = problem
     other = attrs.evolve(options, min_branch_rows=2, min_gain=0, missing_policy="majority")
     tree = ptree.build(data, options if is_own_tree else other)
     with mock.patch("ptree.oracle.explaining.listing.can_tabulate", return_value=False):
-        expected = ptree.explain(tree, data, options)
+        expected = ptree.explain(tree, data, options, all_candidates=in_full)
     with sizes.resized(other_sizes):
-        assert ptree.explain(tree, data, options) == expected
+        assert ptree.explain(tree, data, options, all_candidates=in_full) == expected
 
 
 @pytest.mark.parametrize(

@@ -147,9 +147,16 @@ def ruling(
     keep_all: bool = False,
 ) -> Ruling:
     """Score the learner's candidates, for all the features or for some, and find a tree's test among them."""
+    return ruling_among(scored(node, contract.learner, features), contract, node, test, keep_all)
+
+
+def ruling_among(
+    candidates: Iterable[Candidates], contract: Contract, node: Node[object], test: Test | None, keep_all: bool
+) -> Ruling:
+    """The ruling on some candidates that are already scored, and in tie order."""
     learner, batches, alike, listed = contract.learner, list[Candidates](), list[Candidates](), []
     most = np.inf if keep_all or not learner.textbook_options("choose") else MOST_KEPT
-    for feature, own_batches in groupby(scored(node, learner, features), attrgetter("feature")):
+    for feature, own_batches in groupby(candidates, attrgetter("feature")):
         kept, count = list[tuple[Candidates, Mask]](), 0
         for batch in own_batches:
             same = np.zeros(len(batch.score), bool)

@@ -11,9 +11,10 @@ from toolz import groupby
 from ptree.arrays import Mask
 from ptree.data.dataset import Dataset
 from ptree.engine.columns import Columns
-from ptree.engine.tables import Shortened, can_tabulate, shortened
+from ptree.engine.tables import Shortened, can_tabulate, scored_batches, shortened
+from ptree.growing.definition import scored
 from ptree.oracle.contracts.contract import Contract
-from ptree.oracle.contracts.ruling import Ruling, ruling, singly
+from ptree.oracle.contracts.ruling import Ruling, ruling, ruling_among, singly
 from ptree.oracle.contracts.textbook import BARRED
 from ptree.oracle.explaining.explanation import Candidate
 from ptree.oracle.explaining.figures import Verdict, with_figures
@@ -45,25 +46,32 @@ def listings(
 ) -> Iterator[tuple[Visit, Listing | None]]:
     """Each visit with its listing. A leaf that stops before any candidate is scored has none."""
     options, columns = contract.learner.textbook_options("prepare", "candidates", "score", "choose"), Columns(data)
-    # Under gain ratio, a feature that is far from the best gain still takes part in the ruling (rules 5.2 and 5.3).
-    if options and (everything or options.criterion == "gain_ratio" or not can_tabulate(options, data)):
-        options = None
+    options = options if options and can_tabulate(options, data) else None
+
+    def of_scored(visits: list[Visit]) -> Iterator[Listing]:
+        nodes, tests = [visit.node for visit in visits if visit.node], [visit.test for visit in visits]
+        found: Iterable[Shortened | list[Candidates] | None] = repeat(None)
+        # Under gain ratio, a feature that is far from the best gain still takes part in the ruling (rules 5.2 and 5.3).
+        if options and (everything or options.criterion == "gain_ratio"):
+            found = scored_batches(options, columns, nodes, None, leaders_only=False)
+        elif options:
+            found = shortened(options, columns, nodes, LONG_LIST, BEST_FEW)
+        for node, test, own in zip(nodes, tests, found, strict=False):
+            if isinstance(own, Shortened):
+                yield _among_leaders(contract, node, test, own)
+            else:
+                candidates = scored(node, contract.learner) if own is None else own
+                whole = ruling_among(candidates, contract, node, test, keep_all=everything)
+                yield Listing(whole, whole.batches, dict(whole.listed))
+
     visits = iter(visits)
     while some := list(islice(visits, VISITS_AT_A_TIME if options else 1)):
-        nodes = [visit.node for visit in some if visit.node and _is_scored(visit)]
-        found = shortened(options, columns, nodes, LONG_LIST, BEST_FEW) if options else iter(())
-        for visit in some:
-            if visit.node is None or not _is_scored(visit):
-                yield visit, None
-            elif short := next(found, None):
-                yield visit, _among_leaders(contract, visit.node, visit.test, short)
-            else:
-                whole = ruling(contract, visit.node, visit.test, keep_all=everything)
-                yield visit, Listing(whole, whole.batches, dict(whole.listed))
+        in_turn = of_scored(list(filter(_is_scored, some)))
+        yield from ((visit, next(in_turn) if _is_scored(visit) else None) for visit in some)
 
 
 def _is_scored(visit: Visit) -> bool:
-    return bool(visit.test or not visit.stop)
+    return bool(visit.node and (visit.test or not visit.stop))
 
 
 def _among_leaders(contract: Contract, node: Node[object], test: Test | None, short: Shortened) -> Listing:
