@@ -118,9 +118,10 @@ def _best_pair(losses: Floats) -> tuple[int, int]:
     The best b never falls as a rises. So the search finds it for the middle a, and then has only half of the
     range of b to try for the lower a's, and the other half for the higher ones.
     """
+    by_group = np.ascontiguousarray(losses.T)  # NumPy is slow to add along a short last axis
 
-    def sums_for(a: Indices | int, start: int, stop: int) -> Floats:
-        sums: Floats = np.minimum(losses[a, None], losses[start:stop]).sum(axis=-1)
+    def sums_for(lows: Indices | list[int], start: int, stop: int) -> Floats:
+        sums: Floats = np.minimum(by_group.take(lows, axis=1)[..., None], by_group[:, None, start:stop]).sum(axis=0)
         return sums
 
     least, pending = np.empty(len(losses)), [(np.arange(len(losses)), 0, len(losses))]
@@ -131,7 +132,7 @@ def _best_pair(losses: Floats) -> tuple[int, int]:
             continue
         middle = len(lows) // 2
         lowest = max(start, lows.item(middle))
-        best = lowest + int(sums_for(lows.item(middle), lowest, stop).argmin())
+        best = lowest + int(sums_for([lows.item(middle)], lowest, stop).argmin())
         pending += [(lows[:middle], start, best + 1), (lows[middle:], best, stop)]
     a = int(reaches(-least, -least.min()).argmax())
-    return a, a + int(reaches(-sums_for(a, a, len(losses)), -least.min()).argmax())
+    return a, a + int(reaches(-sums_for([a], a, len(losses)), -least.min()).argmax())
