@@ -49,6 +49,7 @@ CAUSES = {
     "gaps left out of the intrinsic value": ["intrinsic_value_of_known"],
     "intrinsic value never reset": ["intrinsic_value_not_reset"],
     "impurities added without weights": ["unweighted_branches"],
+    "cut chosen by ratio": ["cut_by_ratio"],
     "max_depth off by one": ["max_depth_too_deep"],
 }
 """The faults of the catalogue that are known mistakes."""

@@ -234,7 +234,12 @@ MISTAKES = (
         "scores_ignored",
         "the first candidate always wins, as when entropy is taken over the column names",
         partial(wrong_scores.taking_the_first, wrong_scores.all_equal),
+    ),
+    _mistake(
+        "scores_ignored",
+        "entropy is taken over the column names, so a feature's gain depends only on its missing values",
         partial(wrong_scores.taking_the_first, wrong_scores.over_column_names),
+        trait="gaps",
     ),
     _mistake(
         "intrinsic_value_of_known",

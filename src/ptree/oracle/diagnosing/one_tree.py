@@ -136,6 +136,8 @@ def _pairs(observation: Observation, table: Sequence[Variant]) -> Iterator[Varia
     looser_gains = [each for each in table if dict(each.settings).get("min_gain")][:-1]
     changes = [each for each in table if each.matters_to(observation) and each not in looser_gains]
     idle = {each for each in changes if any(one.message in first_faults for one in observation.findings((each,)))}
+    if not isinstance(observation.algorithm, Options):
+        idle.clear()  # two of a peer's pruning steps may each cut the same split, so both must be turned off
     for first, second in combinations(changes, 2):
         if not {first, second} <= idle and dict(first.settings).keys().isdisjoint(dict(second.settings)):
             yield Variant((*first.settings, *second.settings))

@@ -24,6 +24,8 @@ ROUNDS = 4
 """How many times the search may go on after it has dropped a false variant."""
 LUCKY = 0.05
 """A variant may break this many answers for each that it fixes, since a faulty program passes some cases by luck."""
+RARE = 0.2
+"""A sort of table, such as one with tiny weights, is rare if less than this share of the run has it."""
 CONVENTION_SHARE, MISTAKE_SHARE = 0.5, 0.85
 """The share of the failures of its kind that a variant must fix. A program may have a convention and a fault too."""
 
@@ -126,7 +128,11 @@ def _holds(variant: Variant, chosen: Variants, observations: Sequence[Observatio
     others, fixed = _without(variant, chosen), list(fixed_by(variant, chosen, observations))
     kinds = {each.fault(others) for each in fixed} - {None}
     failures = (each for each in observations if each.fault(()) and variant.matters_to(each))
-    left = sum(each.fault(chosen) in kinds for each in failures)
+    # Failures that are left count against the variant if they are of the same kind, or on the same rare sort of table.
+    shared = frozenset.intersection(*(each.traits for each in fixed)) if fixed else frozenset()
+    rare = {trait for trait in shared if sum(trait in each.traits for each in observations) < RARE * len(observations)}
+    faults = ((each.fault(chosen), each.traits) for each in failures)
+    left = sum(kind in kinds or bool(kind and rare & traits) for kind, traits in faults)
     if len(fixed) <= (CONVENTION_SHARE if variant.settings else MISTAKE_SHARE) * (len(fixed) + left):
         return False
     broken = (each for each in observations if each.fault(chosen) and each.outcome(others) == "pass")
