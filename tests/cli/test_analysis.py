@@ -35,7 +35,7 @@ def test_fit_reports_and_saves(run):
     assert held_out.correct == 58
     assert out.splitlines() == [
         "Predicting fare (2 classes) from 2 features of 60 rows.",
-        "It is the last column; --target names another.",
+        "The target is the last column; --target names another.",
         "Left out, as ids or free text: id, name.",
         "",
         "age <= 14.5: Half (15)",
@@ -67,6 +67,39 @@ def test_fit_refuses_until_it_is_told_what_a_column_means(run):
     code, _, err = run("fit c.csv --target y --weights n", c_csv=counts)
     assert (code, "--counts" in err) == (2, True)
     assert "the tree                       90.0%" in run("fit c.csv --target y --counts n").out
+
+
+@pytest.mark.parametrize(
+    ("text", "flags", "fix"),
+    [
+        ("patient_id,x,y\n" + "".join(f"{i % 30},{i},{i % 30 % 7 < 3}\n" for i in range(90)), "", "--groups patient_id"),
+        ("a,n,y\np,90,yes\np,10,no\nq,10,yes\nq,90,no\n", "--weights n", "--counts n"),
+    ],
+    ids=["visits", "counts"],
+)
+def test_cross_validate_refuses_rows_that_cannot_be_held_out_singly(run, text, flags, fix):
+    code, _, err = run(f"cross-validate d.csv --folds 2 {flags}", d_csv=text)
+    assert (code, fix.split()[0] in err) == (2, True)
+    assert run(f"cross-validate d.csv --folds 2 {fix}").code == 0
+
+
+@pytest.mark.parametrize(
+    ("flags", "accuracies"),
+    [
+        ("--class-weight balanced", {"commonest": "75.0%"}),
+        ("--costs bad,good=5", {"commonest": "75.0%", "cheapest": "25.0%"}),
+    ],
+)
+def test_the_baseline_gives_every_row_the_same_class(run, flags, accuracies):
+    loans = "x,y\n" + "".join(f"{i},{'bad' if i < 13 else 'good'}\n" for i in range(52))
+    lines = map(str.split, run(f"fit l.csv {flags}", l_csv=loans).out.splitlines())
+    assert {words[2]: words[4] for words in lines if words[:1] == ["always"]} == accuracies
+
+
+def test_build_says_that_class_weights_change_its_rates(run):
+    _, out, err = run("build d.csv --class-weight balanced -f table", d_csv="x,y\n1,a\n2,b\n2,b\n")
+    assert "a weighted rate" in out
+    assert "ptree fit --class-weight" in err
 
 
 def test_fit_lists_true_rates_within_its_limits(run):

@@ -230,6 +230,11 @@ def test_weights_are_called_weights():
         assert ptree.to_text(same) == "x <= 1.5: a (2)\nx > 1.5: b (3)"
 
 
+def test_a_saved_tree_of_unnamed_rows_remembers_its_weights():
+    tree = ptree.build(ptree.dataset([[1], [2]], ["a", "b"], [2, 3]))
+    assert ptree.to_text(ptree.from_json(ptree.to_json(tree))) == "x0 <= 1.5: a (weight 2)\nx0 > 1.5: b (weight 3)"
+
+
 def test_or_missing_is_not_shown_where_no_missing_value_can_come():
     data = ptree.dataset([[1], [2], [3], [3], [None]], list("abccc"), names=["x"])
     tree = ptree.build(data, ptree.Options(missing_policy="learned"))

@@ -27,19 +27,23 @@ LEAST_ROWS_PER_CLASS = 4
 def checked(data: Dataset[L]) -> Dataset[L]:
     """The table without its ids, unless `fit` would misread it."""
     require_dataset(data)
+    _check_classes(data.take(data.weights > 0))
+    check_can_hold_out(data)
+    return emptied(data, ids(data))
+
+
+def check_can_hold_out(data: Dataset[object]) -> None:
+    """Refuse a table whose held-out rows would not be like new rows."""
     present = data.take(data.weights > 0)
-    _check_classes(present)
-    data = emptied(data, ids(data))
     if present.groups is None:
         _check_repeated_ids(present)
-        if _is_table_of_counts(data):
+        if _is_table_of_counts(emptied(data, ids(data))):
             raise PtreeError(
                 "the weights look like numbers of cases, but a weighted row is held out as one case; "
                 "give the column as --counts (counts= in Python), not as weights"
             )
     elif len(np.unique(present.groups)) == 1 < len(present):
         raise PtreeError("all the rows are in one group, so none can be held out; check --groups (groups= in Python)")
-    return data
 
 
 def _check_classes(data: Dataset[object]) -> None:
@@ -70,8 +74,8 @@ def _check_repeated_ids(data: Dataset[object]) -> None:
             repeats = rows[rows > 1].sum() >= LEAST_REPEATED * rows.sum()
             if len(values) >= MANY_IDS and repeats and not (values % 1).any():
                 raise PtreeError(
-                    f"column {name!r} looks like an id, but its {len(values):,} values repeat; if rows with one value "
-                    "belong together, give it as --groups; if it is a feature, list it with the others in --features "
+                    f"column {name!r} looks like an id, but its {len(values):,} values repeat; if rows that share a "
+                    "value belong together, use --groups; if it is a feature, list all the features in --features "
                     "(groups= or names= in Python)"
                 )
 

@@ -152,14 +152,15 @@ def _table_row(rule: Rule[object]) -> dict[str, str]:
     """The cells of one rule, by the heading of their column."""
     leaf, schema = rule.leaf, rule.leaf.schema
     cells = {"rule": _conditions_text(rule) or "always"}
+    size, rate = ("weight", "weighted rate") if schema.reading.weighted else ("rows", "rate")
     if leaf.counts:
-        cells["weight" if schema.reading.weighted else "rows"] = show_weight(leaf.weight)
+        cells[size] = show_weight(leaf.weight)
     cells["prediction"] = _label_text(rule)
     if leaf.counts and not schema.regression:
         rates = [percent(count / leaf.weight) if leaf.weight else "-" for count in leaf.counts]
         if len(rates) > MOST_RATES:
-            return cells | {"its rate": rates[schema.classes.index(leaf.label)]}
-        headings = [f"{show(label, schema.classes)} rate" for label in schema.classes]
+            return cells | {f"its {rate}": rates[schema.classes.index(leaf.label)]}
+        headings = [f"{show(label, schema.classes)} {rate}" for label in schema.classes]
         cells.update(zip(headings, rates, strict=True))
     return cells
 

@@ -1,4 +1,4 @@
-"""The `ptree` command. Exit 0 is success, 1 a failed check, and 2 bad input, which gets one message."""
+"""The `ptree` command. Exit 0 is success, 1 a failed check, 2 bad input, and 3 a check that gave up."""
 
 import os
 import re

@@ -24,7 +24,9 @@ def add_algorithm_arguments(
     parser: ArgumentParser, with_peers: bool = True, default: str = "id3, or regression", reads_files: bool = True
 ) -> None:
     """`--algorithm`, which is `None` if it is not given, and a flag for each field of `Options`."""
-    group = parser.add_argument_group("algorithm", "A flag changes one setting of id3, c45, cart or regression.")
+    group = parser.add_argument_group(
+        "algorithm", "The flags after --algorithm change the settings of its first four choices."
+    )
     add = group.add_argument
     about = "id3: gain, multiway; c45: gain ratio, multiway; cart: Gini, one value against the rest; "
     about += "regression: squared error, ordered subsets"
@@ -39,14 +41,15 @@ def add_algorithm_arguments(
         *([] if reads_files else ["--discrete"]),  # where a file is read, that flag also names columns
         type=_word,
         choices=get_args(DiscreteSplits),
-        help="a branch for each value; one value against the rest; or two groups, the best of all or of those in order",
+        help="how categories are split. multiway: a branch for each value; one_vs_rest: one value against the rest; "
+        "subset: the best two groups; ordered_subset: the best cut of the values, sorted by their targets",
     )
     add(
         "--average-gain-filter",
         action=BooleanOptionalAction,
         help="under gain ratio, only features of at least average gain compete (on in c45)",
     )
-    add("--max-depth", type=int, metavar="N", help="the root is at depth 0 (default: no limit)")
+    add("--max-depth", type=int, metavar="N", help="at most N tests on the way to a leaf (default: no limit)")
     add("--min-branch-weight", type=float, metavar="W", help="a split needs two branches this heavy (default: 0)")
     add("--min-gain", type=float, metavar="G", help="a split needs at least this gain (default: 0)")
     add("--min-split-rows", type=float, metavar="N", help="a node with no more rows than this is a leaf (default: 1)")
@@ -58,8 +61,9 @@ def add_algorithm_arguments(
         "--missing-policy",
         type=_word,
         choices=get_args(MissingPolicy),
-        help="a row with a missing value takes every branch in part (the default), the heaviest, the one that scores "
-        "best, that of the mean or commonest value, or that of the most alike other split",
+        help="where a row with a missing value goes. divide (the default): down every branch, in fractions; "
+        "majority: down the heaviest branch; learned: down the branch that scores best; impute: where the mean or "
+        "commonest value goes; surrogate: where the most similar split on another feature sends it",
     )
     add_costs_argument(group)
     if reads_files:
@@ -103,14 +107,14 @@ def read_algorithm(arguments: Namespace, schema: Schema[object] | None = None) -
 
 
 def add_convention_arguments(parser: ArgumentParser) -> None:
-    """The conventions that are no options, for the commands that judge another program."""
+    """The conventions that are not fields of `Options`, for the commands that judge another program."""
     add = parser.add_argument_group("conventions", "What else the program always does.").add_argument
     add("--float32", action="store_true", help="it rounds values to float32")
     add("--missing-in-gain", action="store_true", help="the gain counts rows with a missing value, in their branches")
     add("--impute-unweighted", action="store_true", help="the value that it fills in ignores the rows' weights")
     add("--stop-at-small-branch", action="store_true", help="a best split that misses a --min-branch-* makes a leaf")
     add("--allow-early-leaves", action="store_true", help="it may have a leaf where growth would go on, as if pruned")
-    about = "scores so near are tied (default: 1e-12; 1e-6 suits a program that scores in float32)"
+    about = "scores that differ by less are tied (default: 1e-12; 1e-6 suits a program that scores in float32)"
     add("--tolerance", type=float, metavar="NUMBER", help=about)
 
 

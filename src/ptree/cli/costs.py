@@ -13,12 +13,12 @@ from ptree.tree.schema import Schema, unknown
 
 
 def add_costs_argument(parser: _ActionsContainer, about: str = "it changes labels and pruning, not splits") -> None:
-    about = f"the cost of one mistake, in place of 1; {about}; repeat it for more"
+    about = f"the cost of one kind of mistake (default: 1); {about}; repeat the flag for each kind"
     parser.add_argument("--costs", type=_cost, action="append", metavar="ACTUAL,PREDICTED=COST", help=about)
 
 
 def add_class_weight_argument(parser: _ActionsContainer, about: str = "multiply the weights of a class's rows") -> None:
-    about += "; balanced gives every class the same weight"
+    about += "; balanced gives every class the same total weight"
     parser.add_argument("--class-weight", type=text_list, action="extend", metavar="CLASS=FACTOR,...", help=about)
 
 

@@ -1,7 +1,7 @@
 """The paragraphs that `ptree fit` prints around its tree."""
 
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 
@@ -26,7 +26,7 @@ def heading(arguments: Namespace, loaded: Loaded, tree: Tree[object]) -> Iterato
     rows = counted(len(data), "row" if arguments.counts is None else "counted case")
     yield f"Predicting {show(loaded.target)} ({kind}) from {features} of {rows}."
     if arguments.target is None:
-        yield "It is the last column; --target names another."
+        yield "The target is the last column; --target names another."
     if len(data.classes) > 4 and all(amount(str(label)) for label in data.classes):
         yield "Each of its numbers is a class; --regression predicts it as a number."
     empty = data.schema.left_out
@@ -59,16 +59,16 @@ def about_tree(arguments: Namespace, tree: Tree[object]) -> Iterator[str]:
         return
     yield f"{len(ends):,} leaves, depth {depth(tree)}."
     if arguments.class_weight:
-        yield "The class weights chose the splits and labels. The counts are the true ones; --format table gives rates."
+        yield "The class weights chose the splits and labels, and set the cost of a mistake on each class."
+        yield "The numbers of rows are the true ones, and so are the rates that --format table lists."
     elif len({leaf.label for leaf in ends}) == 1 and not tree.schema.regression:
         yield "Every leaf gives the same class, at a different rate; --format table lists the rates."
         yield "--class-weight balanced, or --costs, makes a rare class count for more."
 
 
-def scores(folds: int, ours: Evaluation[object], baseline: Evaluation[object]) -> str:
-    """The held-out scores of the tree, above those of a lone leaf."""
-    guess = "mean" if ours.errors else "commonest class" if ours.cost is None else "cheapest class"
-    rows = [["the tree", *_figures(ours).values()], [f"always the {guess}", *_figures(baseline).values()]]
+def scores(folds: int, ours: Evaluation[object], baselines: Mapping[str, Evaluation[object]]) -> str:
+    """The held-out scores of the tree, above the scores for giving every row the same answer."""
+    rows = [[name, *_figures(result).values()] for name, result in {"the tree": ours, **baselines}.items()]
     return aligned([[f"on held-out rows ({folds} folds)", *_figures(ours)], *rows])
 
 
@@ -83,17 +83,17 @@ def _figures(result: Evaluation[object]) -> dict[str, str]:
 
 
 def _rounded(figure: float) -> str:
-    return "-" if np.isnan(figure) else f"{figure:.3f}"
+    return "-" if np.isnan(figure) else f"{figure:z.3f}"
 
 
 def assumptions(arguments: Namespace, data: Dataset[object], groups: int) -> Iterator[str]:
     """What must be true for the scores to hold on new rows. `groups` is the number of groups that were held out."""
     if arguments.groups is not None:
         name = show(arguments.groups)
-        yield f"The rows of each {name} were held out together ({groups:,} groups), so this is the score for a new one."
+        yield f"The rows of each {name} were held out together ({groups:,} groups), so the score is for a new group."
     else:
         if groups < len(data):
-            yield f"Copies of a row were held out together ({groups:,} different rows)."
+            yield f"Rows with equal features may be copies, so they were held out together ({groups:,} different rows)."
         yield "The score assumes that rows are independent. If some share a person or a site, use --groups."
     if data.schema.reading.weighted:
         yield "Each row is one case, and counts in the score by its weight."

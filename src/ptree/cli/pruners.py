@@ -20,7 +20,7 @@ from ptree.progress import progress
 from ptree.tree.nodes import Tree
 
 Pruner: TypeAlias = partial[Tree[object]]
-"""One of the four, with all its arguments but the tree."""
+"""One of the four pruners, with all its arguments but the tree."""
 
 _CROSS_VALIDATION = ("folds", "seed", "one_standard_error")
 _FLAGS = {
@@ -33,7 +33,9 @@ _FLAGS = {
 
 
 def add_pruning_arguments(
-    parser: ArgumentParser, about: str = "Without --prune, only a peer prunes its tree.", with_folds: bool = True
+    parser: ArgumentParser,
+    about: str = "Without --prune, only j48, sklearn and rpart prune their trees.",
+    with_folds: bool = True,
 ) -> None:
     add = parser.add_argument_group("pruning", about).add_argument
     add(
@@ -45,7 +47,8 @@ def add_pruning_arguments(
         "cost-complexity is CART's, and needs --alpha",
     )
     add("--validation", metavar="FILE", help="labelled rows to prune by, read with the same flags as FILE")
-    add("--confidence", type=float, metavar="CF", help="error-based: up to 0.5; less prunes more (default: 0.25)")
+    about = "error-based: at most 0.5; a lower value prunes more (default: 0.25)"
+    add("--confidence", type=float, metavar="CF", help=about)
     add("--no-subtree-raising", action="store_true", default=None, help="error-based: never lift a subtree")
     add(
         "--alpha",

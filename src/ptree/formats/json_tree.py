@@ -128,8 +128,7 @@ def schema_to_document(schema: Schema[object]) -> dict[str, object]:
         else {"name": feature.name, "kind": "continuous"} | _given(asdict(feature))
         for feature in schema.features
     ]
-    is_plain = schema.reading in (NO_SETTINGS, TableSettings(weighted=True))  # so that its bytes are any writer's
-    reading = {} if is_plain else {"reading": _given(asdict(schema.reading))}
+    reading = {} if schema.reading == NO_SETTINGS else {"reading": _given(asdict(schema.reading))}
     if schema.regression:
         return {"features": features, "criterion": schema.criterion, **reading}
     classes = list(distinct([stored(label) for label in schema.classes], "the class"))

@@ -53,4 +53,6 @@ def run(arguments: Namespace) -> int:
     with progress("writing"):
         text = display(tree, data)
     write_output(text, arguments.output)
+    if arguments.class_weight:
+        note("the leaves hold weighted counts and rates; ptree fit --class-weight keeps the true ones")
     return 0

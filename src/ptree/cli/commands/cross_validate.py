@@ -1,8 +1,8 @@
 """Estimate how well the tree of ptree build would do on new rows.
 
 Each fold is held out in turn. A tree is grown and pruned on the other rows, with
-the flags of ptree build, and scored on that fold. The rows of one of --groups are
-held out together, and so are copies of a row.
+the flags of ptree build, and scored on that fold. Rows that share a value in the
+--groups column are held out together, and so are copies of a row.
 
 examples:
   ptree cross-validate data.csv --algorithm c45 --prune error-based
@@ -15,6 +15,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ptree.analysis import CrossValidation, cross_validate
+from ptree.analysis.fit_checks import check_can_hold_out
 from ptree.cli import remarks
 from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
 from ptree.cli.costs import reweighed
@@ -31,8 +32,10 @@ from ptree.tree.nodes import Tree
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.usage = "%(prog)s FILE [options]"
-    parser.add_argument("--folds", type=int, default=10, metavar="K", help="for --alpha cv too (default: 10)")
-    parser.add_argument("--seed", type=int, default=0, metavar="N", help="assigns the rows to the folds (default: 0)")
+    about = "the number of folds, which --alpha cv also uses (default: 10)"
+    parser.add_argument("--folds", type=int, default=10, metavar="K", help=about)
+    about = "decides which rows go into each fold (default: 0)"
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help=about)
     about = "also write each row's held-out prediction and probabilities to this CSV file"
     parser.add_argument("--predictions", metavar="PATH", help=about)
     add_algorithm_arguments(parser)
@@ -49,6 +52,7 @@ def run(arguments: Namespace) -> int:
         if Path(arguments.predictions).resolve() == Path(arguments.output or "-").resolve():
             raise PtreeError("--predictions needs a file of its own, apart from the scores")
     data = read_data(arguments)
+    check_can_hold_out(data)
     check_scores(arguments, data.schema)
     options = read_algorithm(arguments, data.schema)
     for remark in remarks.about_training(data):

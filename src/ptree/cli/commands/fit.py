@@ -14,8 +14,12 @@ examples:
 import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
+from math import isclose
+from typing import cast
 
-from ptree.analysis import cross_validate, rules
+from attrs import evolve
+
+from ptree.analysis import Evaluation, cross_validate, evaluate, rules
 from ptree.analysis.fit_checks import checked
 from ptree.analysis.folds import groups_of
 from ptree.cli import fit_report, remarks
@@ -28,6 +32,7 @@ from ptree.errors import PtreeError
 from ptree.fitting import Settings, fit_checked
 from ptree.formats import to_text
 from ptree.progress import progress
+from ptree.tree import Leaf
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -85,12 +90,24 @@ def _print_scores(arguments: Namespace, data: Dataset[object], settings: Setting
     groups = int(groups_of(present).max()) + 1
     if (folds := min(arguments.folds, groups)) < 2:
         return
-    learn, lone_leaf = (partial(fit_checked, settings=each) for each in (settings, settings._replace(max_depth=0)))
+    learn = partial(fit_checked, settings=settings)
     with progress("cross-validating") as tell:
         ours = cross_validate(data, learn, folds=folds, seed=0, progress=tell).overall
-        baseline = cross_validate(data, lone_leaf, folds=folds, seed=0).overall
-    _print(fit_report.scores(folds, ours, baseline))
+    _print(fit_report.scores(folds, ours, _baselines(data, settings)))
     _print("\n".join(fit_report.assumptions(arguments, present, groups)))
+
+
+def _baselines(data: Dataset[object], settings: Settings[object]) -> dict[str, Evaluation[object]]:
+    """The scores for giving every row one answer. It is chosen once, because a tie could fall either way in a fold."""
+    leaf = cast(Leaf[object], fit_checked(data, settings._replace(max_depth=0)))
+    if data.schema.regression:
+        return {"always the mean": evaluate(leaf, data)}
+    commonest = evaluate(evolve(leaf, label=data.classes[leaf.counts.index(max(leaf.counts))]), data)
+    cheapest = evaluate(leaf, data)
+    baselines = {"always the commonest class": commonest}
+    if not isclose(cheapest.error, commonest.error):
+        baselines["always the cheapest class"] = cheapest
+    return baselines
 
 
 def _print(paragraph: str, first: bool = False) -> None:

@@ -1,9 +1,9 @@
 """Write a saved tree's label or number for each row of a table, as CSV.
 
-Columns are matched to the tree's features by name; others, labels included,
-are ignored. A missing value, or one that the tree never saw, takes every
-branch. A label that a spreadsheet would run as a formula is written with an
-apostrophe before it.
+Columns are matched to the tree's features by name, and other columns are
+ignored. A category that the tree never saw counts as a missing value. ptree why
+shows which branches a row with a missing value takes. A label that a spreadsheet
+would run as a formula is written with an apostrophe before it.
 
 examples:
   ptree predict tree.json new.csv
