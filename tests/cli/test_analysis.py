@@ -72,7 +72,11 @@ def test_fit_refuses_until_it_is_told_what_a_column_means(run):
 @pytest.mark.parametrize(
     ("text", "flags", "fix"),
     [
-        ("patient_id,x,y\n" + "".join(f"{i % 30},{i},{i % 30 % 7 < 3}\n" for i in range(90)), "", "--groups patient_id"),
+        (
+            "patient_id,x,y\n" + "".join(f"{i % 30},{i},{i % 30 % 7 < 3}\n" for i in range(90)),
+            "",
+            "--groups patient_id",
+        ),
         ("a,n,y\np,90,yes\np,10,no\nq,10,yes\nq,90,no\n", "--weights n", "--counts n"),
     ],
     ids=["visits", "counts"],

@@ -42,7 +42,8 @@ def test_the_example_in_the_specification_opens():
 @given(strategies.trees())
 def test_grown_trees_round_trip(tree):
     text = ptree.to_json(tree)
-    assert json.loads(text, parse_constant=pytest.fail) == to_document(tree) == naive_tree(tree)
+    reading = {"reading": {"weighted": True}} if tree.schema.reading.weighted else {}
+    assert json.loads(text, parse_constant=pytest.fail) == to_document(tree) == naive_tree(tree) | reading
     assert ptree.from_json(text) == tree
     assert ptree.to_json(ptree.from_json(text)) == text
 

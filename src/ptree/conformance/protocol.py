@@ -131,11 +131,16 @@ def to_document(case: Case) -> dict[str, object]:
         "weights": [row.weight for row in case.rows],
         "queries": case.queries,
         "test": case.test and _write_test(case.test, case.schema),
-        "tree": case.given and json_tree.to_document(case.given),
+        "tree": case.given and _without_reading(json_tree.to_document(case.given)),
     } | {key: getattr(case, key) for key in SETTINGS}
     peer = {"algorithm": name} if (name := peer_name(case.options)) else {}
-    header = {"id": case.id, "task": case.task, **peer, **json_tree.schema_to_document(case.schema)}
+    header = {"id": case.id, "task": case.task, **peer, **_without_reading(json_tree.schema_to_document(case.schema))}
     return header | {key: everything[key] for key in KEYS[case.task]}
+
+
+def _without_reading(document: dict[str, object]) -> dict[str, object]:
+    """An adapter neither reads files nor shows trees, so it has no use for the settings of rule 14.12."""
+    return {key: value for key, value in document.items() if key != "reading"}
 
 
 def options_to_document(options: Algorithm) -> dict[str, object]:
