@@ -43,7 +43,7 @@ BUILDS = [
     ("ordered_subset/each-class", "3.6", "pb pb qa qc qc qc ra rb rb sa sc", ORDERED, "Each class gives an order of its own.", "Sorting by the first class alone."),
     ("costs/cheapest-label", "17.2", "pa pb pb", DEAR_A, "A leaf has the label of least expected cost.", "Taking the heaviest class; reading a price as (predicted, actual)."),
     ("costs/tied-labels", "17.2", "pa pb pb pb", DEAR_A, "Of equally cheap labels the first is taken.", "Falling back on the heaviest (wrong only canonically)."),
-    ("costs/same-splits", "17.1", "1a 2a 3b 4a 5a 6b", {"costs": [[["b", "a"], 9.0]], "max_depth": 1}, "CostMatrix change labels, and no split.", "Weighting the rows by their prices."),
+    ("costs/same-splits", "17.1", "1a 2a 3b 4a 5a 6b", {"costs": [[["b", "a"], 9.0]], "max_depth": 1}, "Prices change labels, and no split.", "Weighting the rows by their prices."),
     ("costs/other-mistakes", "17.1", "pa pb pb pc pc pc", DEAR_A, "A mistake with no price costs 1.", "Taking it to be free."),
 ]
 PREDICTIONS = [
