@@ -66,7 +66,9 @@ def _take_turns(progress: _Progress, floor: float) -> Recursion[_Progress]:
                 continue
             after = yield _take_turns(_Progress(turn.below, room - turn.extra_leaves * turn.is_split), highest)
             if not after.stuck_at:
-                waiting, room = [*(other for other in waiting if other is not turn), *after.waiting], after.room
+                # The split could also have been made later, so its children hold back no more nodes than it did.
+                children = (child._replace(low=min(child.low, turn.low)) for child in after.waiting)
+                waiting, room = [*(other for other in waiting if other is not turn), *children], after.room
                 break
             stuck_at = stuck_at or after.stuck_at
         else:

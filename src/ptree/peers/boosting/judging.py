@@ -7,6 +7,7 @@ from attrs import evolve
 
 from ptree.arrays import Floats
 from ptree.formats.wording import show
+from ptree.oracle.auditing.best_first import Turn, out_of_turn
 from ptree.oracle.auditing.findings import Finding
 from ptree.oracle.contracts.bounds import bars, may_win
 from ptree.oracle.words import apart
@@ -82,30 +83,25 @@ def _early_leaves(contract: BoosterContract, nodes: Nodes, scores: Scores, schem
 
 
 def _wrong_order(contract: BoosterContract, nodes: Nodes, scores: Scores) -> Remarks:
-    """The tree has all the leaves that it may have. Did it make the splits that come first (rule 18)?
-
-    Whenever a split was made on one side of a node, some node on the way to each leaf of the other side was waiting.
-    So the split must outrank the lowest priority on that way. Unlike a replay of the turns, this holds however
-    unequal the nodes' rounding errors are.
-    """
-    steps, tree, leaves = contract.learner, nodes.tree, len(nodes.leaves)
+    """The tree has all the leaves that it may have. Did it make the splits that come first (rule 18)?"""
+    steps, leaves = contract.learner, len(nodes.leaves)
     if leaves > steps.max_leaves:
         yield 0, Finding("objection", "18.2", f"the tree has {leaves:,} leaves, but the limit is {steps.max_leaves:,}")
         return
     certain = np.maximum(scores.own.low, contract.competitors(scores.least))
-    # By node: the priority that splits elsewhere had to beat, the leaf that sets it, and the weakest split from here.
-    to_beat = np.where(certain > steps.least_gain(nodes), steps.priority(nodes, certain), -inf).tolist()
-    waiting = list(range(len(nodes)))
-    weakest = np.where(scores.own.high > -inf, steps.priority(nodes, scores.own.high), inf).tolist()
-    for node in nodes.splits[::-1].tolist():
-        left, right = tree.left.item(node), tree.right.item(node)
-        for one, other in (left, right), (right, left):
-            if to_beat[one] > weakest[other]:
-                yield waiting[one], Finding("objection", "18.2", "this leaf's split comes before others that were made")
-                return
-        stronger = left if to_beat[left] > to_beat[right] else right
-        to_beat[node], waiting[node] = min(to_beat[node], to_beat[stronger]), waiting[stronger]
-        weakest[node] = min(weakest[node], weakest[left], weakest[right])
+    low = np.where(certain > steps.least_gain(nodes), steps.priority(nodes, certain), -inf)
+    # A split that is not a candidate has a finding already, so it may come at any time.
+    high = np.where(scores.own.high > -inf, steps.priority(nodes, scores.own.high), inf)
+    is_split = nodes.tree.left >= 0
+    high = np.where(is_split, np.maximum(low, high), low)
+
+    paths, turns = nodes.paths(), dict[int, Turn]()
+    for node in nodes.from_the_top[::-1].tolist():
+        below = [turns[nodes.tree.left[node]], turns[nodes.tree.right[node]]] if is_split[node] else []
+        turns[node] = Turn(paths[node], is_split.item(node), low.item(node), high.item(node), 1, below)
+    if stuck_at := out_of_turn([turns[0]], leaves):
+        node = next(node for node, path in paths.items() if path == stuck_at.path)
+        yield node, Finding("objection", "18.2", "best-first growth would have split this leaf before other nodes")
 
 
 def _feature_of(gain: float, by_feature: Floats, schema: Schema[object]) -> str:

@@ -7,6 +7,7 @@ from attrs import evolve, frozen
 
 from ptree.arrays import Floats, Indices, Mask
 from ptree.peers.stored import StoredTree
+from ptree.tree.traverse import Path
 
 ADDITION_ERROR = 2.0**-41
 """Sums are in float64, and a node's are found by subtraction. So their error is a share of the whole table's sum."""
@@ -64,6 +65,13 @@ class Nodes:
     @property
     def leaves(self) -> Indices:
         return self.from_the_top[self.tree.left[self.from_the_top] < 0]
+
+    def paths(self) -> dict[int, Path]:
+        """For each node, the branches that lead to it from the root: 0 is left, and 1 is right."""
+        paths: dict[int, Path] = {0: ()}
+        for node in self.splits.tolist():
+            paths[self.tree.left.item(node)], paths[self.tree.right.item(node)] = (*paths[node], 0), (*paths[node], 1)
+        return paths
 
     def has_missing(self, chosen: Indices) -> Mask:
         """For some splits: does a row that reaches the split lack a value for its feature?"""

@@ -1,6 +1,7 @@
 """Going through a booster's trees in order, and judging each on the gradients that the trees before it leave."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 from attrs import evolve, field, frozen
@@ -17,7 +18,6 @@ from ptree.peers.boosting.unreplayed import CHECKS, Unknown
 from ptree.peers.report import ModelAudit, audited_in_turn
 from ptree.peers.stored import StoredTree
 from ptree.peers.training import TrainingRows
-from ptree.tree.traverse import Path
 
 GRADIENT_ERROR = 2.0**-22
 """All three libraries round each weighted gradient and hessian to float32."""
@@ -91,14 +91,6 @@ def _gradients(boosting: Boosting, margins: Floats) -> Iterator[tuple[Sums, Erro
 
 def _placed(remarks: Remarks, nodes: Nodes) -> Iterable[Finding]:
     """Each finding with the path to its node, and that node's number in the library's own model."""
+    paths = cache(nodes.paths)
     for node, finding in remarks:
-        yield evolve(finding, path=_path(nodes, node), where=f"node {node}" if node else "the root")
-
-
-def _path(nodes: Nodes, node: int) -> Path:
-    branches = []
-    while node:
-        parent = nodes.parent.item(node)
-        branches.append(int(nodes.tree.right[parent] == node))
-        node = parent
-    return tuple(branches[::-1])
+        yield evolve(finding, path=paths()[node], where=f"node {node}" if node else "the root")
