@@ -164,11 +164,9 @@ def test_boosters_and_pickles_pass():
         assert audit(pickle.loads(pickle.dumps(booster)), data).ok
 
 
-def test_a_lightgbm_file_keeps_its_parameters_but_not_its_class_weight():
-    model, data = fitted("lightgbm", "three", num_leaves=5, reg_lambda=1.23456789, class_weight="balanced")
-    booster = lightgbm.Booster(model_str=model.booster_.model_to_string())
-    assert audit(booster, data, class_weight="balanced").ok
-    assert "class_weight" in str(audit(booster, data))
+def test_a_lightgbm_file_keeps_its_parameters():
+    model, data = fitted("lightgbm", "three", num_leaves=5, reg_lambda=1.23456789)
+    assert audit(lightgbm.Booster(model_str=model.booster_.model_to_string()), data).ok
 
 
 def saved_and_read(model, tmp_path, kind=None):

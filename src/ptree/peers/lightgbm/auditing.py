@@ -11,10 +11,11 @@ from ptree.arrays import Floats
 from ptree.data.dataset import Dataset
 from ptree.data.ids import with_ids
 from ptree.peers.boosting import gradients, rules, unreplayed
+from ptree.peers.boosting.lost import Lost, allowing_for_lost_settings
 from ptree.peers.boosting.replay import Boosting, audit_of
 from ptree.peers.boosting.unreplayed import Unknown
-from ptree.peers.lightgbm import contract
-from ptree.peers.lightgbm.bins import binning
+from ptree.peers.lightgbm import contract, lost
+from ptree.peers.lightgbm.bins import Binning, binning
 from ptree.peers.lightgbm.loading import LINKS, booster_of
 from ptree.peers.lightgbm.parameters import DEFAULTS, parameters
 from ptree.peers.loading import read
@@ -27,7 +28,7 @@ EPSILON = float(np.float32(1e-15))
 """LightGBM keeps a probability this far from 0 and 1, and takes a smaller base score for 0."""
 
 CAUSES = (
-    "the model was fitted with an init_score, or a file has lost its class_weight: pass init_score= or class_weight=",
+    "the model was fitted with an init_score: pass init_score= with the same numbers",
     "the model took its bins from another table, as it does with reference=, subset() or cv()",
 )
 
@@ -49,14 +50,29 @@ def audit_model(model: Any, data: Dataset[object], given: Mapping[str, object]) 
     stored = read(model, _category_columns(model, data))
     params = parameters(stored.document, {"class_weight": getattr(model, "class_weight", None), **given})
     rows = _as_lightgbm_sees(training_rows(stored, data), params)
-    result = audit_of(type(model).__name__, _boosting(stored, rows, params))
 
-    # LightGBM rounds an array of integers to float32, but not a frame of them. The table does not say which it was.
-    rounded = in_float32(rows.cells)
-    if result.findings and (rows.cells % 1 == 0).all() and (rounded != rows.cells).any():
-        as_array = audit_of(type(model).__name__, _boosting(stored, rows._replace(cells=rounded), params))
-        return result if as_array.findings else as_array
-    return result
+    def audited(unknown: Lost) -> ModelAudit:
+        result = audit_of(type(model).__name__, _boosting(stored, rows, params, unknown))
+        if not result.findings:
+            return result
+        # LightGBM rounds an array of integers to float32, but not a frame of them. The table does not say which it was.
+        rounded = in_float32(rows.cells)
+        if (rows.cells % 1 == 0).all() and (rounded != rows.cells).any():
+            as_array = audit_of(type(model).__name__, _boosting(stored, rows._replace(cells=rounded), params, unknown))
+            return result if as_array.findings else as_array
+        return result
+
+    def lost_gradients(_: ModelAudit) -> Lost:
+        """Class weights move the base score, so they are looked for first."""
+        if rows.schema.classes and not hasattr(model, "class_weight") and "class_weight" not in given:
+            are_rows_sampled = unreplayed.ROWS in dict(_unreplayed(stored, params)).values()
+            if found := lost.class_weight(stored, rows, are_rows_sampled):
+                return found
+        if "init_score" in given:
+            return {}
+        return lost.init_score(stored, _average_margins(rows, params, len(stored.start)))
+
+    return allowing_for_lost_settings(audited, lambda _: lost.bins(stored, rows.cells, params), lost_gradients)
 
 
 def _category_columns(model: Any, data: Dataset[object]) -> list[str] | None:
@@ -73,11 +89,14 @@ def _as_lightgbm_sees(rows: TrainingRows, params: Mapping[str, Any]) -> Training
     return rows._replace(targets=in_float32(rows.targets), weights=in_float32(weights))
 
 
-def _boosting(stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any]) -> Boosting:
+def _boosting(stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any], already_unknown: Lost) -> Boosting:
     outputs, categorical = len(stored.start), _bins_of_categorical_features(stored)
     bins = binning(rows.cells, list(categorical), params, stored.thresholds_by_feature())
+    if lost.OTHER_BINS in already_unknown.values():
+        usable = sum(info != "none" for info in str(stored.document["feature_infos"]).split(" "))
+        bins = Binning(bins.cells if params["zero_as_missing"] else rows.cells, [None] * len(rows.cells), usable, 0)
     draws = contract.feature_draws(params, bins.usable)
-    unknown = dict([*_unreplayed(stored, params), *unreplayed.categorical(rows, categorical)])
+    unknown = dict([*already_unknown.items(), *_unreplayed(stored, params), *unreplayed.categorical(rows, categorical)])
 
     # LightGBM starts from the margins of the mean target, and adds them to the leaves of its first trees.
     average = _average_margins(rows, params, outputs)

@@ -12,13 +12,14 @@ from ptree.data.dataset import Dataset
 from ptree.errors import PtreeError
 from ptree.peers.boosting import gradients, rules, unreplayed
 from ptree.peers.boosting.contract import Change
+from ptree.peers.boosting.lost import Lost, allowing_for_lost_settings
 from ptree.peers.boosting.replay import Boosting, audit_of
 from ptree.peers.boosting.unreplayed import Unknown
 from ptree.peers.loading import read
 from ptree.peers.report import ModelAudit
 from ptree.peers.stored import StoredModel
 from ptree.peers.training import TrainingRows, in_float32, training_rows
-from ptree.peers.xgboost import contract, from_a_file
+from ptree.peers.xgboost import contract, lost
 from ptree.peers.xgboost.loading import LINKS, last_below
 from ptree.peers.xgboost.parameters import parameters
 
@@ -28,23 +29,31 @@ LARGEST_SUM = 1e19
 SPARSE = "the model was fitted on a sparse matrix, whose zeros XGBoost takes for missing values: pass missing=0"
 OTHER_CAUSES = (
     "the model was fitted with a base_margin: pass base_margin= with the same numbers",
-    "the model was trained with parameters, or an objective function, that it no longer reports",
+    "the model was trained with an objective function, or it was read from a file and has lost its parameters",
 )
 
 
 def audit_model(model: Any, data: Dataset[object], given: Mapping[str, object], *more: Change) -> ModelAudit:
     """`more` are rules to apply after XGBoost's own."""
     stored = read(model)
-    params, is_from_a_file, lost = parameters(model, given)
+    params, is_from_a_file, unstated = parameters(model, given)
     rows = _as_xgboost_sees(training_rows(stored, data), params)
+    if is_from_a_file and "tree_method" in unstated:
+        params["tree_method"] = lost.likely_tree_method(stored.trees, rows.cells)
 
-    def audited(changes: Mapping[str, object], unknown: Mapping[str, Unknown]) -> ModelAudit:
-        boosting = _boosting(stored, rows, {**params, **changes}, unknown)
+    def audited(unknown: Lost) -> ModelAudit:
+        boosting = _boosting(stored, rows, params, unknown)
         return audit_of(type(model).__name__, evolve(boosting, rules=[*boosting.rules, *more]))
 
-    if "tree_method" in lost:
-        params["tree_method"] = from_a_file.likely_tree_method(stored.trees, rows.cells)
-    return from_a_file.most_checked(audited, lost) if is_from_a_file else audited({}, {})
+    def was_saved(failed: ModelAudit) -> bool:
+        return is_from_a_file or lost.contradicts_the_defaults(stored, failed, unstated)
+
+    return allowing_for_lost_settings(
+        audited,
+        lambda failed: lost.bins(failed) if was_saved(failed) else {},
+        lambda _: lost.objective(stored, _boosting(stored, rows, params, {})),
+        lambda failed: lost.growth(unstated, failed) if was_saved(failed) else {},
+    )
 
 
 def _as_xgboost_sees(rows: TrainingRows, params: Mapping[str, Any]) -> TrainingRows:
@@ -58,12 +67,10 @@ def _as_xgboost_sees(rows: TrainingRows, params: Mapping[str, Any]) -> TrainingR
     return TrainingRows(rows.schema, cells, in_float32(rows.targets), in_float32(rows.weights))
 
 
-def _boosting(
-    stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any], already_unknown: Mapping[str, Unknown]
-) -> Boosting:
+def _boosting(stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any], already_unknown: Lost) -> Boosting:
     start, loss = _start(stored, params, len(rows.targets)), _loss(params)
     unknown = {**already_unknown, **dict(_unreplayed(stored, rows, params, start))}
-    cells, method = _tree_method(stored, rows, params)
+    cells, method = _tree_method(stored, rows, params, knows_bins=lost.OTHER_BINS not in unknown.values())
     draws = contract.feature_draws(params, len(cells))
     knows_gradients = all(each.knows_gradients for each in unknown.values())
     knows_everything = not any(each.hides for each in unknown.values())
@@ -91,16 +98,18 @@ def _boosting(
     )
 
 
-def _tree_method(stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any]) -> tuple[Floats, list[Change]]:
+def _tree_method(
+    stored: StoredModel, rows: TrainingRows, params: Mapping[str, Any], knows_bins: bool
+) -> tuple[Floats, list[Change]]:
     """The cells as the tree method sees them, and its rules."""
     if params["tree_method"] == "exact":
         return rows.cells, contract.exact(params, rows.cells)
     if params["tree_method"] not in ("auto", "hist") or params["device"] != "cpu" or params["updater"]:
         return rows.cells, []
-    if params["max_bin"] == from_a_file.UNKNOWN_BINS:
-        cells, edges = rows.cells, stored.thresholds_by_feature()
-    else:
+    if knows_bins:
         cells, edges = _quantiles(rows, int(params["max_bin"]))
+    else:
+        cells, edges = rows.cells, stored.thresholds_by_feature()
     return cells, contract.hist(params, cells, [None if j in rows.categorical else e for j, e in enumerate(edges)])
 
 

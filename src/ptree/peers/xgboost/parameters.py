@@ -45,11 +45,15 @@ IDLE = (
 
 
 def parameters(model: Any, params: Mapping[str, Any]) -> tuple[dict[str, Any], bool, list[str]]:
-    """The model's parameters with the caller's on top; whether it came from a file; and the names that nobody knows."""
-    own, is_from_a_file = _configured(booster_of(model))
+    """The model's parameters with the caller's on top, and whether the model is known to come from a file.
+
+    The list names the parameters that a file would have lost, and that the caller has not stated. It is empty if the
+    model reports anything but the defaults.
+    """
+    own, are_defaults, was_trained = _configured(booster_of(model))
     of_wrapper = model.get_params() if hasattr(model, "get_params") else {}
     # A booster never sees some of its wrapper's parameters. A wrapper also keeps its own when it reads a file.
-    names = ["missing", "callbacks", *(DEFAULTS if is_from_a_file else ())]
+    names = ["missing", "callbacks", *(DEFAULTS if are_defaults else ())]
     given = _given_in({name: of_wrapper.get(name) for name in names}) | _given_in(params)
     if callable(of_wrapper.get("objective")):
         given["objective"] = of_wrapper["objective"]
@@ -60,7 +64,8 @@ def parameters(model: Any, params: Mapping[str, Any]) -> tuple[dict[str, Any], b
 
     # A caller's `None` says that the default was used, unless it only repeats what the wrapper has forgotten.
     stated = {*given, *(ALIASES.get(name, name) for name in params if params != of_wrapper)}
-    return own | given, is_from_a_file, [name for name in DEFAULTS if is_from_a_file and name not in stated]
+    unstated = [name for name in DEFAULTS if are_defaults and name not in stated]
+    return own | given, are_defaults and not was_trained, unstated
 
 
 def _given_in(params: Mapping[str, Any]) -> dict[str, Any]:
@@ -81,8 +86,8 @@ def _given_in(params: Mapping[str, Any]) -> dict[str, Any]:
     return found
 
 
-def _configured(booster: Any) -> tuple[dict[str, Any], bool]:
-    """The parameters that a booster reports, and whether those of growth are only the defaults that a file leaves."""
+def _configured(booster: Any) -> tuple[dict[str, Any], bool, bool]:
+    """The parameters that a booster reports, whether those of growth are the defaults, and whether it looks trained."""
     learner = json.loads(booster.save_config())["learner"]
     trainer = learner["gradient_booster"].get("gbtree", learner["gradient_booster"])
     written = trainer["tree_train_param"] | trainer["gbtree_train_param"] | trainer["gbtree_model_param"]
@@ -106,4 +111,4 @@ def _configured(booster: Any) -> tuple[dict[str, Any], bool]:
     }
     if "reg_loss_param" in objective:
         found["scale_pos_weight"] = float(objective["reg_loss_param"]["scale_pos_weight"])
-    return found, are_defaults and not was_trained
+    return found, are_defaults, bool(was_trained)
