@@ -59,7 +59,7 @@ function extraGroups(groups, rows, criterion) {
     if (positions.some(isZero)) firsts = positions.filter((i) => !isZero(i)).map(withZeros);
   }
   if (criterion === "absolute_error" && groups.length > 2) {
-    const tie = 1e-12 * weigh(rows) * numericLeaf(rows, criterion).impurity;
+    const tie = 1e-12 * weightOf(rows) * numericLeaf(rows, criterion).impurity;
     const targets = [...new Set(groups.flat().map((row) => row.y))].sort((a, b) => a - b);
     const against = (m) => groups.map((group) => sum(group, (row) => row.weight * Math.abs(row.y - m)));
     const pairs = targets.map(against).flatMap((a, i, all) => all.slice(i).map((b) => [a, b]));
