@@ -60,6 +60,21 @@ def test_a_booster_of_three_classes():
     assert ptree.predict(model, ROWS) == ["b", "c", "a"]
 
 
+def test_an_ensemble_refuses_the_rows_that_its_library_refuses():
+    tree = ptree.build(ptree.dataset([[1, "p"], [2, "q"]], [0, 1], regression=True))
+    forest = ptree.Ensemble((tree,), tree.schema, "mean")
+    rows = {"missing": [[1, "q"], [2, None], [1, None]], "unseen": [[1, "q"], [2, "r"], [1, "r"]]}
+    messages = {
+        "missing": "has no 'x1', and the model takes no missing values; fill in the value",
+        "unseen": "has a value of 'x1' that the model never saw, and the model has no answer for it; make the value a",
+    }
+    for refused, other in ("missing", "unseen"), ("unseen", "missing"):
+        strict = evolve(forest, refuses=(refused,))
+        assert list(ptree.predict(strict, rows[other])) == [0, 1, 0]
+        with pytest.raises(ptree.PtreeError, match=re.escape(f"row 1 (counting from 0) {messages[refused]}")):
+            ptree.predict(strict, rows[refused])
+
+
 def test_a_forest_takes_the_mean():
     assert ptree.predict(ptree.Ensemble((stump(-2, 2), stump(0, 1)), stump(0, 1).schema), ROWS) == [-1, 1.5, 0.25]
 
