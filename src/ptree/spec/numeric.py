@@ -89,7 +89,8 @@ def moments(poisson: bool, targets: Floats, weights: Floats, node: Indices, weig
         return sums_by(node, terms, len(weight), signed=True)
 
     shares = weights / weight[node]
-    low = np.where(weight > 0, np.inf, 0)
+    # NumPy's `at` is 20 times slower unless both arrays share one dtype object, and an unpickled array has its own.
+    low = np.where(weight > 0, np.inf, 0).astype(targets.dtype)
     high = -low
     np.minimum.at(low, node, targets)
     np.maximum.at(high, node, targets)
