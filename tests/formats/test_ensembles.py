@@ -204,3 +204,12 @@ def test_evaluation_and_the_commands(tmp_path, capsys):
     assert capsys.readouterr().out.startswith("prediction\na\na\nb\nb\naccuracy 75.0%")
     assert main(["importances", forest]) == 2
     assert "needs a single tree" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("text", "advises"), [('{"learner": {}}', True), ("tree\nversion=v4", True), (FOREST[:99], False)]
+)
+def test_a_librarys_own_file_gets_advice_but_a_damaged_file_does_not(tmp_path, capsys, text, advises):
+    (tmp_path / "model").write_text(text)
+    assert main(["show", str(tmp_path / "model")]) == 2
+    assert ("ptree.peers.load" in capsys.readouterr().err) == advises

@@ -210,7 +210,8 @@ def read_model(path: str) -> Model[object]:
     try:
         model: Model[object] = from_json(text)
     except PtreeError as error:
-        raise PtreeError(f"{name_of(origin)}: {error}") from None
+        advice = "; to use another library's model, save the text of ptree.to_json(ptree.peers.load(model)) in Python"
+        raise PtreeError(f"{name_of(origin)}: {error}{'' if 'ptree-' in text else advice}") from None
     return model
 
 
