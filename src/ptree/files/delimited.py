@@ -1,4 +1,4 @@
-"""CSV and similar text. `csv.Sniffer` finds the separator and the quote character, and `csv.reader` splits the cells.
+"""CSV and similar text. `csv.Sniffer` finds the separator, and `csv.reader` splits the cells.
 
 The sniffer needs a clean table: it fails on titles, rows that end unevenly, aligned spaces and Chinese commas.
 So most of this file prepares its sample. CleverCSV needs less help, but on Python 3.15 it needs a compiler to install.
@@ -67,21 +67,22 @@ def read_delimited(text: str, places: Places, only: str | None = None) -> Sheet:
     return to_sheet(records, evolve(places, separator=separator), max(map(text.count, "\r\n")))
 
 
-def _sniffed(lines: Sequence[str], separator: str) -> type[csv.Dialect] | None:
-    """The dialect of some lines, if they make a table under this separator."""
+def _make_a_table(lines: Sequence[str], separator: str) -> bool:
+    """Does the sniffer find that these lines make a table under this separator?"""
     rows = [line.split(separator)[:100] for line in lines]  # the library is slow on long lines
     unpadded = (cells[: max(filled(rows[0]), filled(cells))] for cells in rows)
     try:
-        return csv.Sniffer().sniff("\n".join(map(separator.join, unpadded)), separator)
+        csv.Sniffer().sniff("\n".join(map(separator.join, unpadded)), separator)
     except csv.Error:
-        return None
+        return False
+    return True
 
 
 def _separators(sample: Sequence[str]) -> list[str]:
     """The separators that make a table. The library gives up at a title, so it is asked from each line on in turn."""
     lines = [line for line in sample if re.search(f"[{SEPARATORS}]", line)]
     for top, line in enumerate(lines):
-        if found := [each for each in SEPARATORS if each in line and _sniffed(lines[top : top + 10], each)]:
+        if found := [each for each in SEPARATORS if each in line and _make_a_table(lines[top : top + 10], each)]:
             # A line that shares a separator with this one was no title, but a row of the wrong width. Decimal commas
             # must not make a table of the rows below it.
             return [each for each in ";\t|" if top and each in line and each in lines[top - 1]][:1] or found
@@ -89,15 +90,17 @@ def _separators(sample: Sequence[str]) -> list[str]:
 
 
 def _quote(text: str, separator: str) -> str:
-    """Weka quotes with apostrophes, but only where it must, so the library is shown the first line that has one."""
+    """Weka quotes with apostrophes, but only where it must, so the whole text is searched for them.
+
+    The sniffer is not asked, because its answer for an escaped apostrophe depends on the version of Python.
+    """
     mark, closed = re.escape(separator), r"'(?:[^'\\\r\n]|\\.|'')*+'"
     cell_start = rf"(?<![^{mark}\r\n]) *+"
-    if "'" not in text or not (found := re.search(rf"{cell_start}'.*", text)):
+    if "'" not in text or not re.search(f"{cell_start}'", text):
         return '"'
     # An apostrophe that is left open, as in '90s, is no quote.
-    is_regular = not re.search(rf"""{cell_start}(?:"|(?!{closed}(?![^{mark}\r\n]))')""", text)
-    dialect = is_regular and _sniffed([f"{separator}{found[0]}"], separator)
-    return (dialect and dialect.quotechar) or '"'
+    is_irregular = re.search(rf"""{cell_start}(?:"|(?!{closed}(?![^{mark}\r\n]))')""", text)
+    return '"' if is_irregular else "'"
 
 
 def _has_chinese_separators(sample: Sequence[str]) -> bool:
