@@ -1,5 +1,6 @@
 """How much room text needs. The reader's font is unknown, so widths are those of a wide one, DejaVu Sans."""
 
+from math import fsum
 from unicodedata import combining, east_asian_width
 
 from attrs import frozen
@@ -36,7 +37,7 @@ class Font:
 
     def width(self, text: str) -> float:
         """About the most that a line can need, in pixels."""
-        return sum(map(_ems, text)) * self.size * (1.13 if self.bold else 1)
+        return fsum(map(_ems, text)) * self.size * (1.13 if self.bold else 1)
 
     def wrap(self, text: str, width: float, most_lines: int) -> tuple[str, ...]:
         """Lines no wider than `width`, broken after a space or underscore if there is one, and cut short with "…".

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from html import escape
+from math import fsum
 
 from ptree.data.dataset import Dataset
 from ptree.data.table import Row
@@ -68,7 +69,7 @@ for _kind in Leaf, DiscreteSplit, ThresholdSplit:
 def _edges(page: Page, parent: int) -> Iterator[str]:
     """The edges leave a box side by side, as a stream divides."""
     card, upper = page.cards[parent], page.levels[parent]
-    total = sum(page.cards[child].box.thickness for child in page.children[parent])
+    total = fsum(page.cards[child].box.thickness for child in page.children[parent])
 
     def point(along: float, across: float) -> str:
         return f"{along:.1f} {across:.1f}" if page.horizontal else f"{across:.1f} {along:.1f}"
