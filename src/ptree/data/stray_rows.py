@@ -164,7 +164,7 @@ class _Rows:
             if _TOTAL.fullmatch(loosely(start).rstrip(":")):
                 return size - 1
 
-        nameless = np.full(size, bool(words or self.places.source))
+        nameless = np.full(size, bool(words) or self.places.kind == "sheet")
         for column in words or [first]:
             if nameless.any():
                 nameless &= self.where(MISSING.__contains__, column) | (means & self.where(_MEAN.search, column))
@@ -172,7 +172,9 @@ class _Rows:
         if not self.any_discrete:
             nameless[-1] |= self.after_blank[-1] and size > 3
             nameless[-1] |= bool(words) and size > 5 and sum(map(_ends_large, self.columns)) > 1
-        return _first_total(self.numbers(), named, nameless, means)
+        # Frames seldom have totals and often have missing values, so there one column that fits is taken for chance.
+        needed = 1 if self.places.kind == "sheet" else 2
+        return _first_total(self.numbers(), named, nameless, means, needed)
 
     def refusal(self, row: int, what: str) -> PtreeError:
         candidates = [each for each in (self.columns[0], *self.words) if each.name not in self.discrete]
@@ -191,7 +193,7 @@ def _ends_large(column: Column) -> bool:
     return last >= sum(firsts) > 0
 
 
-def _first_total(columns: Iterable[Floats], named: Mask, nameless: Mask, means: Mask) -> int | None:
+def _first_total(columns: Iterable[Floats], named: Mask, nameless: Mask, means: Mask, needed: int) -> int | None:
     """The first row that is `named` like a total or is `nameless`, and whose numbers are others' sums or means."""
     rows, size = np.flatnonzero(named | nameless), len(named)
     filled, equal, telling = np.zeros((3, len(rows)), np.intp)
@@ -207,7 +209,7 @@ def _first_total(columns: Iterable[Floats], named: Mask, nameless: Mask, means: 
             own, others = numbers[rows], np.delete(numbers, rows)
             is_largest = abs(own) > np.fmax.reduce(abs(others), initial=0)
             telling += fits & (is_largest | (may_be_means & ~np.isin(own, others)))
-    totals = np.where(named[rows], (equal > 0) & (2 * equal >= filled), (telling > 0) & (2 * equal > filled))
+    totals = np.where(named[rows], (equal > 0) & (2 * equal >= filled), (telling >= needed) & (2 * equal > filled))
     for sign in named[rows], nameless[rows]:  # a sign that many rows have is none, unless most of them are totals
         if (found := rows[totals & sign]).size and (2 * len(found) > sign.sum() or found[-1] == size - 1):
             return int(found[0])
