@@ -301,18 +301,22 @@ def test_an_enum_is_read_from_its_values():
     assert ptree.dataset([[1], [2]], ["red", Colour.RED], label_type=Colour).classes == (Colour.RED,)
 
 
-def test_only_a_file_is_matched_loosely():
-    def accuracy(data, values="pqq"):
-        tree = ptree.build(ptree.dataset([[value] for value in values], ["no", "yes", "yes"], names=["c"]))
+def test_a_file_is_matched_loosely_as_the_tree_or_the_caller_says():
+    def accuracy(data, values="pqq", target=None):
+        labels = pd.Series(["no", "yes", "yes"], name=target)
+        tree = ptree.build(ptree.dataset(pd.DataFrame({"c": list(values)}), labels))
         return ptree.evaluate(tree, data).accuracy
 
     def file(**arguments):
         return ptree.read_csv(io.StringIO("c,label\nP,no\nq,YES\n"), "label", **arguments)
 
-    assert accuracy(file()) == accuracy(pickle.loads(pickle.dumps(file().take([1, 0])))) == 1
+    loose = file(spelling="loose")
+    assert accuracy(loose) == accuracy(pickle.loads(pickle.dumps(loose.take([1, 0])))) == 1
+    assert accuracy(file(), target="label") == 1
+    assert accuracy(file()) == 0.5  # the label YES matches, but the value P does not
     assert accuracy(file(spelling="exact")) == 0
     assert accuracy(ptree.dataset([["P"], ["q"]], ["no", "YES"])) == 0
-    assert accuracy(file(), values="pqQ") == 0.5  # to this tree, case matters
+    assert accuracy(loose, values="pqQ") == 0.5  # to this tree, case matters
 
 
 def test_an_index_that_was_saved_as_a_column_is_no_feature():

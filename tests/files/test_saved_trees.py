@@ -195,6 +195,9 @@ def test_only_padding_is_forgiven_where_spelling_is_exact():
     for tree in from_lists, grow("sex,y\nMale,a\nFemale,b\nFemale,b\n", spelling="exact"):
         assert by_every_interface(tree, "sex", " Male") == {"a"}
         assert ptree.predict_one(tree, ["MALE"]) == "b"
+        assert predict(tree, "sex\nMALE\n") == ptree.predict(tree, pd.DataFrame({"sex": ["MALE"]})) == ["b"]
+        assert predict(tree, "@relation r\n@attribute sex {MALE}\n@data\nMALE\n") == ["b"]
+        assert predict(tree, "sex\nMALE\n", spelling="loose") == ["a"]
 
 
 def test_a_typed_row_is_matched_as_a_file_is(run):

@@ -141,7 +141,7 @@ def respellings(column: Coded, places: Places, declared: bool) -> Mapping[object
 
 def known_categories(column: Column, places: Places, known: Sequence[object], labels: bool = False) -> Coded:
     """A discrete column in the spelling of the `known` values or classes. A cell that is none of them stays."""
-    coded, match = as_coded(column, places), matcher_for(known, places)
+    coded, match = as_coded(column, places), _matcher_for(known, places, labels)
     markers = set(map(tidy, places.settings.missing or ()))
     if places.kind == "sheet":  # what was a value in training is a value here too
         markers |= MISSING.difference(map(plain, known))
@@ -156,11 +156,14 @@ def known_categories(column: Column, places: Places, known: Sequence[object], la
     return coded.replaced([value if (code := codes.get(value)) is None else known[code] for value in values])
 
 
-def matcher_for(known: Sequence[object], places: Places) -> Callable[[object], int | None]:
-    """Padding never counts. Letter case and spacing count only if the spelling is exact."""
-    is_loose = places.settings.spelling == "loose" or (
-        places.kind in ("sheet", "arff") and not places.settings.spelling
-    )
+def _matcher_for(known: Sequence[object], places: Places, labels: bool) -> Callable[[object], int | None]:
+    """A `matcher` that ignores padding. If the spelling is loose, it also ignores letter case and spacing.
+
+    The source must not change a row's answer, so only the settings make a feature's spelling loose. Labels do not
+    affect the answer, and a text file or a workbook has loose labels by default.
+    """
+    spelling = places.settings.spelling
+    is_loose = spelling == "loose" or (spelling is None and labels and places.kind in ("sheet", "arff"))
     return matcher(known, loosely if is_loose else lambda text: tidy(text) or text, is_loose or places.kind == "sheet")
 
 

@@ -84,7 +84,7 @@ def training_data(sheet: Sheet, tree: Schema[object] = NO_TREE, wanted: Wanted =
             return as_continuous(column, places)
         if settings.classes is None:
             return categories(_as_text(column, places), places, column.name in declared)
-        return known_categories(_as_text(column, places), places, settings.classes)
+        return known_categories(_as_text(column, places), places, settings.classes, labels=True)
 
     parts = _with_one_mark(_parts(sheet, [sheet.columns[j] for j in roles.features], labels).typed(feature, target))
     markers = None if settings.missing is None else tuple(sorted(set(settings.missing)))
