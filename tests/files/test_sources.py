@@ -296,3 +296,11 @@ def test_a_name_may_have_underscores_for_its_spaces():
     tree = ptree.build(ptree.dataset([[1], [2]], ["a", "b"], names=["mean_radius"]))
     assert labels(tree, {"mean radius": [2, 1]}) == ["b", "a"]
     assert ptree.predict_one(tree, {"mean radius": 2}) == "b"
+
+
+def test_other_rows_can_only_lift_the_refusal_of_a_share():
+    tree = grow("x,y\n1%,low\n50%,high\n")
+    assert list(probabilities(tree, {"x": [0.5], "z": [1]})) == [None] * (len(FILES) + len(TABLES))
+    assert labels(tree, {"x": [0.5, 40, 60], "z": [1, 1, 1]}) == ["low", "high", "high"]
+    assert ptree.predict(tree, [{"x": 0.5}, {"x": "60%"}]) == ptree.predict(tree, [[0.5], [60]]) == ["low", "high"]
+    assert ptree.predict_one(tree, [0.5]) == ptree.predict_one(tree, {"x": "0.5%"}) == "low"
