@@ -14,6 +14,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from pyarrow import parquet
+from sklearn.tree import DecisionTreeClassifier
 
 import ptree
 
@@ -304,3 +305,15 @@ def test_other_rows_can_only_lift_the_refusal_of_a_share():
     assert labels(tree, {"x": [0.5, 40, 60], "z": [1, 1, 1]}) == ["low", "high", "high"]
     assert ptree.predict(tree, [{"x": 0.5}, {"x": "60%"}]) == ptree.predict(tree, [[0.5], [60]]) == ["low", "high"]
     assert ptree.predict_one(tree, [0.5]) == ptree.predict_one(tree, {"x": "0.5%"}) == "low"
+
+
+def test_numbered_columns_are_unnamed_to_a_model_without_names():
+    for numbers in [0, 1], [1, 3]:
+        frame, y = pd.DataFrame([[0, 5], [1, 5], [1, 6]], columns=numbers), list("abc")
+        tree = ptree.peers.load(DecisionTreeClassifier().fit(frame, y))
+        for rows in frame, frame.to_dict("records"), ptree.dataset(frame, y):
+            assert ptree.predict(tree, rows) == y
+        assert ptree.predict_one(tree, frame.iloc[2]) == "c"
+        for rows in frame[numbers[::-1]], frame[numbers[:1]], frame.set_axis(["p", "q"], axis=1):
+            with pytest.raises(ptree.PtreeError, match="no column 'x0'"):
+                ptree.predict(tree, rows)

@@ -73,12 +73,11 @@ class Table:
 
     def select(self, names: Sequence[str]) -> "Table":
         """These columns, in this order."""
-        by_name = {each.name: each for each in self.columns}
         if tuple(names) == self.names:
             return self
-        return evolve(self, columns=tuple(by_name[column_named(name, by_name)] for name in names), matrix=None).renamed(
-            names
-        )
+        by_name = {each.name: each for each in self.columns}
+        columns = tuple(by_name[own_name] for own_name in _columns_named(names, by_name))
+        return evolve(self, columns=columns, matrix=None).renamed(names)
 
 
 @frozen
@@ -116,6 +115,21 @@ def column_named(name: str, names: Collection[str]) -> str:
     if len(alike) != 1:
         raise unknown("column", name, tuple(names))
     return alike[0]
+
+
+def _columns_named(wanted: Sequence[str], names: Collection[str]) -> list[str]:
+    """The table's own name for each wanted column.
+
+    pandas numbers the columns that have no names, and ptree calls them `x0`, `x1`, ... These are matched by position.
+    The numbers must rise, so that the order of a mapping's keys cannot change an answer.
+
+    >>> _columns_named(["x0", "x1"], ["0", "1"])
+    ['0', '1']
+    """
+    is_numbered = all(map(str.isdecimal, names)) and all(int(left) < int(right) for left, right in pairwise(names))
+    if is_numbered and list(wanted) == [f"x{j}" for j in range(len(names))]:
+        return list(names)
+    return [column_named(name, names) for name in wanted]
 
 
 def are_row_names(column: Column) -> bool:
@@ -169,7 +183,8 @@ def read(columns: NamedColumns, only: Sequence[str] | None) -> Table:
     """Named columns as a table: all of them, or `only` these."""
     names = columns.features if only is None else only
     check_size(columns.size, len(names))
-    chosen = tuple(read_column(name, columns[name]) for name in names)
+    own_names = _columns_named(names, columns.positions)
+    chosen = tuple(read_column(name, columns[own_name]) for name, own_name in zip(names, own_names, strict=True))
     return Table(chosen, columns.size, True, Places(kind="python" if columns.index is None else "frame"))
 
 
