@@ -13,6 +13,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from scipy.sparse import csr_matrix
 
 import ptree
 
@@ -267,6 +268,20 @@ def test_a_table_is_neither_a_row_nor_a_column(make):
         ptree.dataset([[1]], table)
     with refused("ptree.predict takes a table"):
         ptree.predict_one(ptree.build(ptree.dataset(table, ["a"])), table)
+
+
+def test_a_sparse_matrix_and_a_column_vector_are_named_as_the_cause():
+    dense = np.eye(2)
+    tree, sparse = ptree.build(ptree.dataset(dense, [0, 1])), csr_matrix(dense)
+    for attempt in partial(ptree.dataset, sparse, [0, 1]), partial(ptree.predict, tree, sparse):
+        with refused(r"X is a sparse matrix.*\.toarray\(\)"):
+            attempt()
+    with refused("row 0 .* is a sparse matrix"):
+        ptree.predict_one(tree, sparse[0])
+    with refused(r"y must be one column with one dimension, but its shape is \(2, 1\); flatten it"):
+        ptree.dataset(dense, dense[:, :1])
+    with refused(r"its shape is \(2, 2\); choose one of its columns"):
+        ptree.dataset(dense, dense)
 
 
 class Colour(Enum):

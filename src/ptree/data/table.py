@@ -165,11 +165,8 @@ def opened(rows: Rows, whole: bool) -> NamedColumns | Table:
         return named_columns(rows, whole) or _from_array(rows)
     if is_frame(rows) and (columns := named_columns(rows, whole)):
         return columns
-    if (
-        isinstance(rows, str | bytes | Mapping | set | frozenset)
-        or not isinstance(rows, Iterable)
-        or hasattr(rows, "toarray")
-    ):
+    _refuse_sparse("X", rows)
+    if isinstance(rows, str | bytes | Mapping | set | frozenset) or not isinstance(rows, Iterable):
         raise PtreeError(f"X must be a sequence of rows, a 2-D array or a data frame, not a {type(rows).__name__}")
     listed: list[object] = list(rows)
     if listed and is_frame(listed[0]) and len(getattr(listed[0], "shape", ())) == 2:
@@ -177,6 +174,11 @@ def opened(rows: Rows, whole: bool) -> NamedColumns | Table:
     if listed and hasattr(listed[0], "to_dict") and not isinstance(listed[0], Mapping | Sequence):
         listed = [row.to_dict() if hasattr(row, "to_dict") else row for row in listed]
     return named_columns(listed, whole) or _from_sequences(cast(list[Sequence[object]], listed))
+
+
+def _refuse_sparse(name: str, cells: object) -> None:
+    if hasattr(cells, "toarray"):
+        raise PtreeError(f"{name} is a sparse matrix, but ptree reads only dense tables; convert it with .toarray()")
 
 
 def read(columns: NamedColumns, only: Sequence[str] | None) -> Table:
@@ -220,8 +222,10 @@ def read_codes(name: str, cells: object) -> Coded:
 
 
 def _read(name: str, cells: object, as_codes: bool) -> Column:
+    _refuse_sparse(name, cells)
     if len(shape := getattr(cells, "shape", ())) > 1:
-        raise PtreeError(f"{name} must be one column, not a {type(cells).__name__} of shape {shape}")
+        advice = "flatten it with numpy.ravel" if shape[1:] == (1,) else "choose one of its columns"
+        raise PtreeError(f"{name} must be one column with one dimension, but its shape is {shape}; {advice}")
     if hasattr(cells, "to_numpy"):
         from ptree.data.frames import from_series
 
@@ -282,6 +286,7 @@ def _from_array(array: NDArray[np.generic]) -> Table:
 def _from_sequences(rows: list[Sequence[object]]) -> Table:
     for index, row in enumerate(rows):
         if type(row) not in (list, tuple) and not _is_sequence(row):
+            _refuse_sparse(f"row {index} (counting from 0)", row)
             raise PtreeError(f"row {index} (counting from 0) is {row!r}; each row must be a sequence of cells")
         if len(row) != len(rows[0]):
             raise PtreeError(f"row {index} (counting from 0) has {len(row)} cells, but the first has {len(rows[0])}")
