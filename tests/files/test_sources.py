@@ -317,3 +317,10 @@ def test_numbered_columns_are_unnamed_to_a_model_without_names():
         for rows in frame[numbers[::-1]], frame[numbers[:1]], frame.set_axis(["p", "q"], axis=1):
             with pytest.raises(ptree.PtreeError, match="no column 'x0'"):
                 ptree.predict(tree, rows)
+
+
+@pytest.mark.parametrize("cells", [[True, False], ["TRUE", "FALSE"], ["true", "0"], [True, False, None]])
+def test_booleans_are_one_and_zero_to_a_continuous_feature(cells):
+    frame = pd.DataFrame({"x": [True, False, False]})
+    tree = ptree.peers.load(DecisionTreeClassifier().fit(frame, list("abb")))
+    assert labels(tree, {"x": cells, "z": [1] * len(cells)}) == list("abb")[: len(cells)]

@@ -62,7 +62,9 @@ def _parsed(column: Coded, places: Places, like: Continuous | None) -> Numbers:
         return Numbers(column.name, as_numbers(column, places, "; if the column holds categories, declare it discrete"))
     present = compress(texts, np.bincount(column.codes + 1)[1:].tolist())
     cells = [text for text in dict.fromkeys(present) if text is not None and text not in markers]
-    values, written = _read_cells(cells, places, like)
+    # A tree's bare numbers may be given as booleans, which a text file can only spell out.
+    booleans = {"false": "0", "true": "1"} if like and not (like.unit or like.dates) else {}
+    values, written = _read_cells([booleans.get(cell.lower(), cell) for cell in cells], places, like)
     number_of = dict(zip(cells, values, strict=True))
     numbers = np.array([*(number_of.get(text or "", np.nan) for text in texts), np.nan])[column.codes]
     if not is_mixed:
