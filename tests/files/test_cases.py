@@ -339,11 +339,12 @@ def test_a_second_header_in_parquet_is_refused(tmp_path):
     [
         {"x": [0, 0, 0, 1, 0, 1], "z": [0, 0, 0, 1, 2, 3], "y": [False] * 5 + [True]},
         {"x": [None, 0, -2, None, None, 3], "y": [1, 0, 0, 1, 0, 0]},
+        {"x": [0, -1, 0, -1], "z": [0, 1, 0, 1], "c": ["p", None, "q", None]},
         {"x": [1, 2, 4, 7], "c": ["p", "q", "p", None], "y": list("abab")},
         {"x": [10, 40, 21, 24], "rating": ["Poor", "Good", "Poor", "Average"], "y": [True, False, True, None]},
     ],
 )
-def test_one_column_that_adds_up_is_chance_in_a_frame(columns):
+def test_numbers_that_add_up_by_chance_are_no_totals_in_a_frame(columns):
     frame = pd.DataFrame(columns)
     assert len(ptree.dataset(frame, [0, 1] * (len(frame) // 2))) == len(frame)
     assert len(ptree.read_csv(BytesIO(frame.assign(label=0).to_parquet()))) == len(frame)

@@ -164,17 +164,19 @@ class _Rows:
             if _TOTAL.fullmatch(loosely(start).rstrip(":")):
                 return size - 1
 
-        nameless = np.full(size, bool(words) or self.places.kind == "sheet")
+        is_sheet = self.places.kind == "sheet"
+        nameless = np.full(size, bool(words) or is_sheet)
         for column in words or [first]:
             if nameless.any():
                 nameless &= self.where(MISSING.__contains__, column) | (means & self.where(_MEAN.search, column))
-        nameless[:-1] &= nameless.sum() < _MANY_ROWS
+        if is_sheet:
+            nameless[:-1] &= nameless.sum() < _MANY_ROWS
+        else:  # frames often have missing values, so a missing name is a sign only if no other row lacks one
+            nameless &= means | (nameless.sum() == 1)
         if not self.any_discrete:
             nameless[-1] |= self.after_blank[-1] and size > 3
             nameless[-1] |= bool(words) and size > 5 and sum(map(_ends_large, self.columns)) > 1
-        # Frames seldom have totals and often have missing values, so there one column that fits is taken for chance.
-        needed = 1 if self.places.kind == "sheet" else 2
-        return _first_total(self.numbers(), named, nameless, means, needed)
+        return _first_total(self.numbers(), named, nameless, means, needed=1 if is_sheet else 2)
 
     def refusal(self, row: int, what: str) -> PtreeError:
         candidates = [each for each in (self.columns[0], *self.words) if each.name not in self.discrete]
