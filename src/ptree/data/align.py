@@ -1,6 +1,7 @@
 """Data given with a tree. It is read with the tree's features and classes, and never inferred afresh."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import cast
 
 import numpy as np
@@ -9,10 +10,10 @@ from attrs import evolve
 from ptree.arrays import Floats, Indices
 from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, as_numbers
 from ptree.data.dataset import Dataset, require_dataset
-from ptree.data.doubts import together
+from ptree.data.doubts import read_each
 from ptree.data.ids import holds_ids
 from ptree.data.infer import checked_numbers, checked_weights
-from ptree.data.kinds import known_categories, typed
+from ptree.data.kinds import known_categories
 from ptree.data.parsing import as_continuous, refuse_shares
 from ptree.data.parts import Parts
 from ptree.data.table import Rows, Table, table
@@ -49,7 +50,7 @@ def cells_for(rows: Rows | Table | Dataset[object], schema: Schema[object]) -> F
     """Rows to predict, as features x rows. A value that the tree never saw gets a code past those of its own."""
     if isinstance(rows, Dataset):
         return rows.cells if _is_read_alike(rows.schema, schema) else _encoded(_like(rows.table, schema), schema)[1]
-    needed = [name for name in schema.names if name not in schema.left_out] if schema.left_out else schema.names
+    needed = [name for name in schema.names if name not in schema.left_out]
     return _encoded(_like(table(rows, needed), schema), schema)[1]
 
 
@@ -98,7 +99,7 @@ def feature_like(schema: Schema[object], column: Column, places: Places, named: 
         return _numbers_like(schema, feature, column, places, named)
     if not feature.values and holds_ids(column):  # an id that the tree left out must not compete in an audit
         return Coded(column.name, (), np.full(len(column), NO_CODE))
-    return typed(column, places, feature)
+    return known_categories(column, places, feature.values)
 
 
 def target_like(schema: Schema[object], column: Column, places: Places, named: bool = True) -> Column:
@@ -151,10 +152,8 @@ def _like(source: Table, schema: Schema[object]) -> Table:
     if source.matrix is not None and schema.all_continuous and schema.all_bare:
         return source
     places = places_like(source.places, schema)
-    jobs = (
-        (each, lambda column, places: feature_like(schema, column, places, source.named)) for each in source.columns
-    )
-    return Table(tuple(together(jobs, places)), source.size, source.named, places)
+    columns = read_each(source.columns, partial(feature_like, schema, named=source.named), places)
+    return Table(tuple(columns), source.size, source.named, places)
 
 
 def _encoded(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...], Floats]:

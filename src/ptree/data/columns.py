@@ -107,11 +107,16 @@ class Coded:
                 counts[text] = counts.get(text, 0) + rows
         return counts
 
+    def select(self, kept: Sequence[int]) -> "Coded":
+        """The column with only the values at these positions, in this order. Other cells become missing."""
+        recode = np.full(len(self.values) + 1, NO_CODE)
+        recode[list(kept)] = np.arange(len(kept))
+        return evolve(self, values=tuple(self.values[code] for code in kept), codes=recode[self.codes])
+
     def replaced(self, values: Sequence[object]) -> "Coded":
         """The column with a new value in place of each value. Equal ones merge, and `None` is a missing value."""
-        positions = {
-            value: code for code, value in enumerate(each for each in dict.fromkeys(values) if each is not None)
-        }
+        distinct = (value for value in dict.fromkeys(values) if value is not None)
+        positions = dict(zip(distinct, count()))
         recode = np.array([*map(positions.get, values, repeat(NO_CODE)), NO_CODE])
         return evolve(self, values=tuple(positions), codes=recode[self.codes])
 
@@ -200,17 +205,17 @@ def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Plac
     if isinstance(cells, np.ndarray):
         if cells.dtype.kind in "biuf":
             distinct, codes = ranks(cells)
-            return without_missing(name, distinct.tolist(), codes.astype(np.intp))
+            return _without_missing(Coded(name, tuple(distinct.tolist()), codes.astype(np.intp)))
         if cells.dtype.kind not in "OUT":
             raise UnusableType(f"column {name!r} has the type {cells.dtype}; use numbers, text or booleans")
     items: Sequence[object] = cells.tolist() if isinstance(cells, np.ndarray) else cells
     if {"MaskedConstant", "Decimal"}.intersection(_check_kinds(name, items, places)):  # these nulls cannot be hashed
         items = [None if is_missing(cell) else cell for cell in items]
-    positions = {cell: code for code, cell in enumerate(dict.fromkeys(items))}
-    for cell in positions:
+    found = _factorized(name, items)
+    for cell in found.values:
         if isinstance(cell, int) and isinf(as_float(cell)):  # it could be neither stored nor always printed
             raise places.error(name, items.index(cell), "the number is too large for float64")
-    return without_missing(name, list(positions), np.fromiter(map(positions.__getitem__, items), np.intp, len(items)))
+    return _without_missing(found)
 
 
 def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str]:
@@ -230,20 +235,22 @@ def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str
     return [kind.__name__ for kind in examples]
 
 
-def without_missing(name: str, values: list[object], codes: Indices) -> Coded:
-    """A column in which the values that are missing have become `NO_CODE`."""
-    known = [code for code, value in enumerate(values) if not is_missing(value)]
-    recode = np.full(len(values) + 1, NO_CODE)
-    recode[known] = np.arange(len(known))
-    return Coded(name, tuple(values[code] for code in known), recode[codes])
+def _factorized(name: str, cells: Sequence[object]) -> Coded:
+    """The distinct cells in the order of their first rows, and each row's position among them."""
+    positions = dict(zip(dict.fromkeys(cells), count()))
+    return Coded(name, tuple(positions), np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
+
+
+def _without_missing(column: Coded) -> Coded:
+    """The column with `NO_CODE` in place of NaN and the other missing values."""
+    return column.select([code for code, value in enumerate(column.values) if not is_missing(value)])
 
 
 def coded_text(name: str, text: Texts) -> Coded:
     """A column of text, with each cell tidied."""
-    cells = text.unpack()
-    positions = dict(zip(dict.fromkeys(cells), count()))
-    found = Coded(name, tuple(positions), np.fromiter(map(positions.__getitem__, cells), np.intp, len(cells)))
-    return found if (tidied := tuple(map(tidy, positions))) == found.values else found.replaced(tidied)
+    found = _factorized(name, text.unpack())
+    tidied = tuple(tidy(str(value)) for value in found.values)
+    return found if tidied == found.values else found.replaced(tidied)
 
 
 def as_coded(source: Column, places: Places) -> Coded:

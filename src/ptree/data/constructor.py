@@ -146,9 +146,10 @@ def dataset(
         raise PtreeError(f"regression must be True or False, not {regression!r}")
     if regression and (classes is not None or label_type not in (None, float)):
         raise PtreeError("with regression=True the target is a number, so it has no classes and no label_type")
-    extras = {name: f"extra[{name!r}]" for name in extra_columns(extra)}
+    extra = extra_columns(extra)
+    extras = {name: f"extra[{name!r}]" for name in extra}
     others = {"y": y, "weights": weights, "groups": groups, "counts": counts}
-    others |= {extras[name]: cells for name, cells in extra_columns(extra).items()}
+    others |= {extras[name]: cells for name, cells in extra.items()}
     check_indexes(X=X, **others)
     roles = {role: name for role, name in others.items() if isinstance(name, str)}
     columns = X if isinstance(X, Table) else opened(X, whole=listed is None)

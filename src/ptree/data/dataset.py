@@ -69,14 +69,8 @@ class Dataset(Generic[L_co]):
     @property
     def _arrays(self) -> list[NDArray[np.generic] | None]:
         """The arrays that `==` compares."""
-        return [
-            self.cells,
-            self.targets,
-            self.weights,
-            self.numbers,
-            self.groups,
-            *map(self.extra.get, sorted(self.extra)),
-        ]
+        extra = (self.extra[name] for name in sorted(self.extra))
+        return [self.cells, self.targets, self.weights, self.numbers, self.groups, *extra]
 
     def __len__(self) -> int:
         return len(self.weights)

@@ -32,10 +32,10 @@ def ambiguous(cell: str, flag: str, meanings: Mapping[str, str]) -> Doubt:
     return Doubt(cell, f"could be {' or '.join(meanings.values())}", *fixes)
 
 
-def together(jobs: Iterable[tuple[Column, Callable[[Column, Places], Column]]], places: Places) -> list[Column]:
-    """Apply each function to its column. One error has the fixes for all the columns that are in doubt."""
+def read_each(columns: Iterable[Column], read: Callable[[Column, Places], Column], places: Places) -> list[Column]:
+    """Apply `read` to each column. If some columns raise a `Doubt`, raise one error that has the fixes for them all."""
     results, doubts = [], []
-    for column, read in jobs:
+    for column in columns:
         try:
             results.append(read(column, places))
         except Doubt as doubt:

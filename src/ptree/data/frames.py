@@ -113,8 +113,7 @@ def _categories(name: str, series: nw.Series[Native]) -> Coded:
             raise UnusableType(f"column {name!r} has the category {value!r}; use numbers, text or booleans")
     rank = {value: position for position, value in enumerate(declared)}
     order = sorted(range(len(values)), key=lambda code: (rank.get(found.values[code], 0), sort_key(values[code])))
-    codes = np.append(np.argsort(order), NO_CODE)[found.codes]
-    return evolve(found, values=tuple(values[code] for code in order), codes=codes, ordered=True)
+    return evolve(found, values=tuple(values), ordered=True).select(order)
 
 
 def _declared_order(name: str, series: nw.Series[Native]) -> Sequence[object]:

@@ -33,11 +33,8 @@ def inferred(parts: Parts, classes: Iterable[object] | None, reading: TableSetti
     weights = checked_weights(parts.weights, source)
     live = weights > 0  # the other rows add no value and no class (rule 1.2)
     if isinstance(target, Numbers):
-        class_list, targets, numbers = (
-            list[object](),
-            np.zeros(source.size, np.intp),
-            checked_numbers(target, source, weights),
-        )
+        class_list, targets = list[object](), np.zeros(source.size, np.intp)
+        numbers = checked_numbers(target, source, weights)
         reading = evolve(reading, unit=target.written.unit, decimal=target.written.decimal)
     else:
         (class_list, targets), numbers = _classes(target, classes, live, places), np.empty(0)
@@ -131,9 +128,8 @@ def _distinct(source: Coded, live: Mask | slice, places: Places) -> tuple[list[o
             problem = f"{value!r} and {twin!r} are different values that read the same; use one type"
         if problem:
             raise places.error(source.name, int((source.codes == code).argmax()), problem)
-    recode = np.full(len(source.values) + 1, NO_CODE)
-    recode[present] = np.arange(len(present))
-    return [source.values[code] for code in present], recode[source.codes]
+    kept = source.select(present)
+    return list(kept.values), kept.codes
 
 
 def _classes(
@@ -150,9 +146,8 @@ def _classes(
             raise PtreeError(f"classes must list each class once, but is {declared!r}")
         positions = list(map(matcher(classes), found))
         if None in positions:
-            stray = positions.index(None)
-            raise places.error(
-                labels.name, int((targets == stray).argmax()), f"{found[stray]!r} is not among {classes}"
-            )
+            unlisted = positions.index(None)
+            row = int((targets == unlisted).argmax())
+            raise places.error(labels.name, row, f"{found[unlisted]!r} is not among {classes}")
         targets = np.array([*positions, NO_CODE])[targets]
     return list(map(as_label, classes)), targets

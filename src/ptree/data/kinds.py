@@ -27,23 +27,18 @@ from ptree.data.spelling import (
     twins_among,
 )
 from ptree.data.values import as_value, is_number, matcher, plain, shown
-from ptree.tree.schema import Continuous, Discrete, Feature
 
 _IS_MISSING, _IS_A_VALUE = "that marks a missing value", "that is a value"
 
 
-def typed(column: Column, places: Places, like: Feature | None = None, discrete: bool = False) -> Column:
+def typed(column: Column, places: Places, discrete: bool = False) -> Column:
     """A feature's column as `Numbers` if it is continuous, and as `Coded` if it is discrete. May raise a `Doubt`.
 
-    `like` is a tree's feature that the column must fit, and `discrete` is the user's word.
+    `discrete` says that the user declared the column discrete.
 
     >>> typed(Coded("x", ("5%", "?"), np.array([0, 1])), Places(kind="sheet")).cells
     array([ 5., nan])
     """
-    if isinstance(like, Continuous):
-        return as_continuous(column, places, like)
-    if isinstance(like, Discrete):
-        return known_categories(column, places, like.values)
     if discrete or not is_continuous(column, places):
         return categories(column, places, discrete)
     try:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ptree.arrays import Indices
 from ptree.data.columns import NO_CODE, Column, Numbers, Places, as_numbers
 from ptree.data.dataset import Dataset
-from ptree.data.doubts import Doubt, together
+from ptree.data.doubts import Doubt, read_each
 from ptree.data.kinds import known_categories, typed
 from ptree.data.parsing import as_continuous
 from ptree.data.table import Table, check_size
@@ -48,11 +48,15 @@ class Parts:
         with suppress(Doubt):  # it is reported below, with the doubts about the other columns
             parts = evolve(parts, target=target(parts.target, parts.features.places))._labelled()
         source, places, weights = parts.features, parts.features.places, parts.weights
-        *columns, labels = together([*((each, feature) for each in source.columns), (parts.target, target)], places)
+
+        def read(column: Column, places: Places) -> Column:
+            return (target if column is parts.target else feature)(column, places)
+
+        *columns, labels = read_each([*source.columns, parts.target], read, places)
         extra = parts.extra
         if places.source:  # only a file gives these as text
-            weights = weights and together([(weights, as_continuous)], places)[0]
-            extra = dict(zip(extra, together(((each, typed) for each in extra.values()), places), strict=True))
+            weights = weights and read_each([weights], as_continuous, places)[0]
+            extra = dict(zip(extra, read_each(extra.values(), typed, places), strict=True))
         matrix = source.matrix if all(isinstance(each, Numbers) for each in columns) else None
         features = evolve(source, columns=tuple(columns), matrix=matrix)
         return evolve(parts, features=features, target=labels, weights=weights, extra=extra)
@@ -71,7 +75,7 @@ class Parts:
 
     def _written_out(self, counts: Column) -> "Parts":
         places = self.features.places
-        numbers = as_numbers(together([(counts, as_continuous)], places)[0], places)
+        numbers = as_numbers(read_each([counts], as_continuous, places)[0], places)
         if not (valid := (numbers >= 0) & (numbers == np.floor(numbers))).all():
             row = int(valid.argmin())
             raise places.error(counts.name, row, f"a count must be a whole number, 0 or more, not {numbers[row]:g}")
@@ -104,7 +108,7 @@ def _group_numbers(groups: Column, places: Places) -> Indices:
     if (missing := coded.codes == NO_CODE).any():
         raise places.error(groups.name, int(missing.argmax()), "the group is missing; give the row a group of its own")
     order = sorted(range(len(coded.values)), key=lambda code: sort_key(coded.values[code]))
-    return np.unique(np.argsort(order)[coded.codes], return_inverse=True)[1]
+    return np.unique(coded.select(order).codes, return_inverse=True)[1]
 
 
 def _as_array(column: Column) -> NDArray[np.generic]:
@@ -120,12 +124,10 @@ def extra_columns(extra: Mapping[str, T] | Iterable[str] | None) -> dict[str, T 
     """The argument `extra` as a mapping. A list of column names maps each name to itself."""
     if isinstance(extra, str) or not isinstance(extra, Iterable | None):
         raise PtreeError(f"extra must map names to columns, or list the names of columns, as in extra=[{extra!r}]")
-    pairs: list[tuple[str, T | str]] = (
-        list(extra.items()) if isinstance(extra, Mapping) else [(name, name) for name in extra or ()]
-    )
-    if not all(isinstance(name, str) for name, _ in pairs):
+    names = list(() if extra is None else extra)
+    if not all(isinstance(name, str) for name in names):
         raise PtreeError('extra must map names to columns, as in extra={"treated": column}')
-    return dict(pairs)
+    return dict(extra) if isinstance(extra, Mapping) else {name: name for name in names}
 
 
 def require_length(length: int, size: int, what: str) -> None:

@@ -277,9 +277,7 @@ def _from_array(array: NDArray[np.generic]) -> Table:
     if holds_floats(array):
         matrix = array.astype(np.float64, copy=False)
         return Table(tuple(Numbers(f"x{j}", cells) for j, cells in enumerate(matrix.T)), size, False, matrix=matrix)
-    columns = (
-        column(f"x{j}", cells.tolist() if cells.dtype == object else cells, Places()) for j, cells in enumerate(array.T)
-    )
+    columns = (read_column(f"x{j}", cells) for j, cells in enumerate(array.T))
     return Table(tuple(columns), size, False)
 
 
@@ -295,6 +293,6 @@ def _from_sequences(rows: list[Sequence[object]]) -> Table:
 
 
 def _is_sequence(row: object) -> bool:
-    return (
-        row.ndim == 1 if isinstance(row, np.ndarray) else isinstance(row, Sequence) and not isinstance(row, str | bytes)
-    )
+    if isinstance(row, np.ndarray):
+        return row.ndim == 1
+    return isinstance(row, Sequence) and not isinstance(row, str | bytes)

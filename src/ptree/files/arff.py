@@ -11,7 +11,7 @@ import numpy as np
 from attrs import evolve
 
 from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, coded
-from ptree.data.doubts import Doubt, together
+from ptree.data.doubts import Doubt, read_each
 from ptree.data.parsing import as_continuous
 from ptree.data.quantities import from_text, standard
 from ptree.data.settings import Order
@@ -87,7 +87,7 @@ def _column(places: Places, name: str, declared: _Declared, text: Texts) -> Colu
     """An attribute's column, of the type that it declares. Dates that cannot be read stay strings."""
     if declared.kind == "numeric":
         column = from_text(name, Texts(text.packed.replace(_MISSING, "?")), {"?"}, None, ",")
-        return together([(column, as_continuous)], places)[0] if isinstance(column, Coded) else column
+        return read_each([column], as_continuous, places)[0] if isinstance(column, Coded) else column
     found = coded(name, text.unpack(), places)
     # A string that a sparse row omits is number 0, which to Weka is the first in the file.
     first = next((value for value in found.values if value not in (_MISSING, _OMITTED)), None)
@@ -99,10 +99,9 @@ def _column(places: Places, name: str, declared: _Declared, text: Texts) -> Colu
     if declared.kind != "nominal":
         return found
     position = {value: code for code, value in enumerate(declared.values)}
-    if strays := [str(value) for value in found.values if value not in position]:
-        raise places.error(
-            name, found.row_of(strays[0].strip()), f"{shown(strays[0])} is not among its declared values"
-        )
+    if undeclared := [str(value) for value in found.values if value not in position]:
+        problem = f"{shown(undeclared[0])} is not among the attribute's declared values"
+        raise places.error(name, found.row_of(undeclared[0].strip()), problem)
     codes = np.array([*(position[str(value)] for value in found.values), NO_CODE])[found.codes]
     return Coded(name, declared.values, codes, ordered=True, declared=True)
 

@@ -10,7 +10,7 @@ from attrs import evolve
 from ptree.data.align import dataset_like, feature_like, places_like, target_like
 from ptree.data.columns import Coded, Column, Numbers, Places, as_coded
 from ptree.data.dataset import Dataset
-from ptree.data.doubts import as_argument, together
+from ptree.data.doubts import as_argument, read_each
 from ptree.data.infer import encoded, inferred
 from ptree.data.kinds import categories, known_categories, typed
 from ptree.data.parsing import as_continuous, missing_markers
@@ -120,7 +120,7 @@ def rows_like(sheet: Sheet, schema: Schema[object], others: Sequence[str | None]
     sheet = named_by_position(sheet, schema, others)
     columns, places = _features_of(sheet, schema), places_like(sheet.places, schema)
     _check_rows(sheet, schema)
-    typed_columns = together(((each, partial(feature_like, schema)) for each in columns), places)
+    typed_columns = read_each(columns, partial(feature_like, schema), places)
     return Table(tuple(typed_columns), sheet.size, True, places)
 
 

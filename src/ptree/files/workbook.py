@@ -7,10 +7,9 @@ from datetime import date, time, timedelta
 from io import BytesIO
 from zipfile import ZipFile
 
-import numpy as np
 from attrs import evolve
 
-from ptree.data.columns import Coded, Column, Places, column
+from ptree.data.columns import Column, Places, coded, column
 from ptree.data.spelling import tidy
 from ptree.errors import PtreeError
 from ptree.files.layout import SAMPLE, filled, past_titles, to_sheet
@@ -100,7 +99,7 @@ def _column(name: str, cells: list[object], places: Places) -> Column | None:
         cell if type(cell) in (int, float) else str(cell).upper() if type(cell) is bool else tidy(str(cell))
         for cell in cells
     ]
-    return Coded(name, tuple(mixed), np.arange(len(mixed))).replaced(mixed)
+    return coded(name, mixed, places)
 
 
 def _part(parts: ZipFile | None, name: str) -> bytes:
