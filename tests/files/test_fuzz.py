@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import ptree
 from ptree.cli.output import as_cell
 from ptree.data.columns import Numbers
-from ptree.data.quantities import from_text, standard
+from ptree.data.quantities import from_text, normalized_number
 from ptree.data.texts import Texts
 
 TREE = ptree.build(ptree.dataset([[1, "p"], [2, "q"]], ["a", "b"], names=["x", "z"]))
@@ -82,7 +82,7 @@ def test_numbers_are_read_exactly_or_refused_as_ambiguous(numbers, style):
 @given(st.text("019+-eE .,_", min_size=1, max_size=6), st.sampled_from(".,"))
 def test_the_quick_way_agrees_with_the_grammar(cell, mark):
     if isinstance(column := from_text("x", Texts(cell), (), mark, ";"), Numbers):
-        assert column.cells[0] == float(standard(cell.strip(), mark))
+        assert column.cells[0] == float(normalized_number(cell.strip(), mark))
 
 
 @given(st.text("=+-@1a ,;\t\r\n\"'", max_size=6))

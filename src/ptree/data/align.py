@@ -1,4 +1,4 @@
-"""Data given with a tree. It is read with the tree's features and classes, and never inferred afresh."""
+"""Reads data for an existing tree, with the tree's own features and classes in place of inferred ones."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -24,7 +24,7 @@ from ptree.tree.schema import Continuous, Discrete, Feature, L, Schema, Value
 
 
 def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
-    """The same rows under a tree's schema. Values and classes that the tree never saw follow its own.
+    """The same rows under a tree's schema. Values and classes that the tree never saw are appended to the tree's own.
 
     >>> import ptree
     >>> tree = ptree.build(ptree.dataset([["1"], ["3+"]], [0, 1]))
@@ -40,18 +40,20 @@ def align(data: Dataset[object], schema: Schema[L]) -> Dataset[L]:
     target: Column = Coded("y", data.classes, data.targets)
     if schema.regression:
         target = Numbers("y", data.numbers, written=_numeric_target(data.schema))
-    source = _like(data.table, schema)
+    source = _typed_like(data.table, schema)
     target = target_like(schema, target, source.places, data.named)
     aligned = dataset_like(Parts(source, target, Numbers("weights", data.weights)), schema)
     return evolve(aligned, groups=data.groups, extra=data.extra, source_rows=data.source_rows, chosen=data.chosen)
 
 
 def cells_for(rows: Rows | Table | Dataset[object], schema: Schema[object]) -> Floats:
-    """Rows to predict, as features x rows. A value that the tree never saw gets a code past those of its own."""
+    """Rows to predict, as features x rows. A value that the tree never saw gets a code after the known codes."""
     if isinstance(rows, Dataset):
-        return rows.cells if _is_read_alike(rows.schema, schema) else _encoded(_like(rows.table, schema), schema)[1]
+        return (
+            rows.cells if _is_read_alike(rows.schema, schema) else _encoded(_typed_like(rows.table, schema), schema)[1]
+        )
     needed = [name for name in schema.names if name not in schema.left_out]
-    return _encoded(_like(table(rows, needed), schema), schema)[1]
+    return _encoded(_typed_like(table(rows, needed), schema), schema)[1]
 
 
 def dataset_like(parts: Parts, schema: Schema[L]) -> Dataset[L]:
@@ -65,7 +67,7 @@ def dataset_like(parts: Parts, schema: Schema[L]) -> Dataset[L]:
     else:
         unseen, targets = _positions(target, schema.classes)
         if not (targets[weights > 0] < len(schema.classes)).any():
-            listed = f"it has {list(schema.classes[:8])}, the data {unseen[:8]}"
+            listed = f"the tree has {list(schema.classes[:8])}, but the data has {unseen[:8]}"
             raise PtreeError(f"no label matches a class of the tree: {listed}")
     if unseen or features != schema.features:
         schema = evolve(schema, features=features, classes=(*schema.classes, *cast(list[L], unseen)))
@@ -80,24 +82,27 @@ def require_same_target(data: Schema[object], tree: Schema[object], other: str =
 
 
 def places_like(places: Places, schema: Schema[object]) -> Places:
-    """A source's settings, joined with those that the tree remembers.
+    """The source's `places`, with the missing markers and the spelling that the tree remembers added.
 
-    A tree whose target has a name was grown from a table that people may have typed, so it ignores letter case.
+    A tree whose target has a name was grown from a table that people may have typed, so its spelling is loose by
+    default.
     """
-    own, trees = places.settings, schema.reading
-    missing = own.missing if trees.missing is None else list(dict.fromkeys([*trees.missing, *(own.missing or ())]))
-    spelling = own.spelling or trees.spelling or (None if trees.target is None else "loose")
+    own, remembered = places.settings, schema.reading
+    missing = (
+        own.missing if remembered.missing is None else list(dict.fromkeys([*remembered.missing, *(own.missing or ())]))
+    )
+    spelling = own.spelling or remembered.spelling or (None if remembered.target is None else "loose")
     if (missing, spelling) == (own.missing, own.spelling):
         return places
     return evolve(places, settings=evolve(own, missing=missing, spelling=spelling))
 
 
 def feature_like(schema: Schema[object], column: Column, places: Places, named: bool = True) -> Column:
-    """A column typed as the tree's feature of its name."""
+    """A column typed as the tree's feature of the same name. `named` says whether the rows came with names."""
     feature = schema[column.name]
     if isinstance(feature, Continuous):
         return _numbers_like(schema, feature, column, places, named)
-    if not feature.values and holds_ids(column):  # an id that the tree left out must not compete in an audit
+    if not feature.values and holds_ids(column):  # an audit must not split on an id that the tree left out
         return Coded(column.name, (), np.full(len(column), NO_CODE))
     return known_categories(column, places, feature.values)
 
@@ -110,37 +115,40 @@ def target_like(schema: Schema[object], column: Column, places: Places, named: b
 
 
 def _numbers_like(schema: Schema[object], feature: Continuous, column: Column, places: Places, named: bool) -> Numbers:
+    """A column as numbers, which must have the same unit as the tree's feature, or no unit."""
     numbers, bare = as_continuous(column, places, feature), Continuous(feature.name)
     if feature.unit and named:  # rows without names may be a `Dataset`'s own, which are in the tree's unit
         refuse_shares(numbers, feature, places)
     if numbers.written.unit or numbers.written.dates:
-        # A tree that was grown on Python's numbers may not know what they measure.
+        # A tree that was grown on plain Python numbers does not know their unit, so it accepts any unit.
         own = evolve(numbers.written, name=feature.name)
         if own != feature and (feature != bare or schema.reading.target is not None):
-            problem = f"holds {_measure(own)}, but the tree was grown on {_measure(feature)}"
+            problem = f"holds {_describe_unit(own)}, but the tree was grown on {_describe_unit(feature)}"
             raise PtreeError(f"column {column.name!r} {problem}")
     return numbers
 
 
-def _measure(feature: Continuous) -> str:
+def _describe_unit(feature: Continuous) -> str:
     if feature.dates:
         return "times of day" if feature.dates == TIME_OF_DAY else "dates"
     return f"numbers in {unit_name(feature.unit)}" if feature.unit else "bare numbers"
 
 
 def _numeric_target(schema: Schema[object]) -> Continuous:
+    """A feature that describes how the numbers of a regression target were written."""
     return Continuous("y", schema.reading.unit, decimal=schema.reading.decimal)
 
 
 def _is_read_alike(data: Schema[object], tree: Schema[object]) -> bool:
+    """Was the data read as the tree would read it, so that its cells can be used without conversion?"""
     if data.features != tree.features or tree.reading.missing not in (None, data.reading.missing):
         return False
     ours, theirs = ([getattr(each, "decimal", None) == "," for each in schema.features] for schema in (data, tree))
     return ours == theirs or not any(theirs)
 
 
-def _like(source: Table, schema: Schema[object]) -> Table:
-    """The columns of the tree's features, typed as they are. Named rows need not have those that it left out."""
+def _typed_like(source: Table, schema: Schema[object]) -> Table:
+    """The columns of the tree's features, typed as those features. Named rows may omit the left-out features."""
     if not source.size:
         return source
     if source.named:
@@ -157,7 +165,7 @@ def _like(source: Table, schema: Schema[object]) -> Table:
 
 
 def _encoded(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...], Floats]:
-    """The tree's features with the values that it never saw added, and the cells of typed columns."""
+    """The tree's features, extended by any values that the tree never saw, and the cells as features x rows."""
     if source.matrix is not None and source.size and not np.isinf(source.matrix).any():
         return schema.features, source.matrix.T
     features, cells = list(schema.features), np.full((len(schema.features), source.size), np.nan)
@@ -175,7 +183,7 @@ def _encoded(source: Table, schema: Schema[object]) -> tuple[tuple[Feature, ...]
 
 
 def _positions(column: Coded, known: Sequence[object]) -> tuple[list[object], Indices]:
-    """The values that are not among the `known`, and each row's position in the known values followed by those."""
+    """The values that are not among the `known`, and each row's position in the list `[*known, *unseen]`."""
     unseen = sorted(set(column.values).difference(known), key=sort_key)
     position = {value: code for code, value in enumerate([*known, *unseen])}
     return unseen, np.array([*map(position.get, column.values), NO_CODE])[column.codes]

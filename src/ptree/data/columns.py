@@ -1,4 +1,4 @@
-"""Columns as they arrive, before anyone has decided which are continuous and which discrete."""
+"""The two forms of a column, `Numbers` and `Coded`, and the conversions between them."""
 
 from collections import Counter
 from collections.abc import Callable, Container, Mapping, Sequence
@@ -14,7 +14,7 @@ from attrs import evolve, field, frozen
 from numpy.typing import NDArray
 
 from ptree.arrays import Floats, Indices, Mask
-from ptree.data.moments import CLEAR, DATE_TYPES, all_seconds, iso_text, seconds
+from ptree.data.moments import DATE_TYPES, ISO, all_seconds, iso_text, seconds
 from ptree.data.ranks import ranks
 from ptree.data.settings import Settings
 from ptree.data.spelling import tidy
@@ -28,10 +28,11 @@ NO_CODE = -1
 """The code of a missing cell."""
 
 EXACT_INTEGERS = 2**53
-"""Past this, neighbouring integers share a float64."""
+"""Above this size, float64 cannot tell neighbouring integers apart."""
 
 
 BARE = Continuous("")
+"""Describes numbers that have no unit and are not dates."""
 
 
 class UnusableType(PtreeError, TypeError):
@@ -45,9 +46,9 @@ class Numbers:
     name: str
     cells: Floats
     text: Texts | None = None
-    """The cells as they were written, if they were text. A tree may know them as codes, where `01` is not `1`."""
+    """The cells as they were written, if they were text. A tree may know them as categories, where `01` is not `1`."""
     written: Continuous = BARE
-    """Their unit, dates and decimal mark. Its name is not used."""
+    """The unit, date spelling and decimal mark of the numbers. The name of this feature is not used."""
 
     def __len__(self) -> int:
         return len(self.cells)
@@ -56,27 +57,28 @@ class Numbers:
         return evolve(self, cells=self.cells[rows], text=self.text and pack(self.text.at(rows.tolist())))
 
     def texts(self, rows: Sequence[int]) -> list[str]:
-        """Some of the cells as text, for a message or for a look at the column."""
+        """The cells of some rows as text. A missing number is an empty text."""
         if self.text:
             return list(map(tidy, self.text.at(rows)))
         numbers, dates = self.cells[list(rows)].tolist(), self.written.dates
         return ["" if isnan(each) else iso_text(each, dates) if dates else str(as_value(each)) for each in numbers]
 
     def row_of(self, cell: str) -> int:
+        """The first row that has this text."""
         return self.texts(range(len(self))).index(cell)
 
 
 @frozen(eq=False)
 class Coded:
-    """Any other column: its distinct values, and each row's position among them or `NO_CODE`."""
+    """A column of any other cells: its distinct values, and each row's position among them or `NO_CODE`."""
 
     name: str
     values: tuple[object, ...]
     codes: Indices
     ordered: bool = False
-    """The values are categories, even if they are numbers, and are in their final order."""
+    """Whether the values are categories, even if they are numbers, and are already in their final order."""
     declared: bool = False
-    """They are values even if no row has them."""
+    """Whether the file declares the values, as ARFF does. They are then kept even if no row has them."""
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -90,15 +92,15 @@ class Coded:
     def row_of(self, cell: str) -> int:
         return int(self.where(lambda text: text.strip() == cell).argmax())
 
-    def where(self, holds: Callable[[str], object]) -> Mask:
+    def where(self, test: Callable[[str], object]) -> Mask:
         """The rows whose cell is a text that passes a test."""
-        passing = [isinstance(value, str) and bool(holds(value)) for value in self.values]
+        passing = [isinstance(value, str) and bool(test(value)) for value in self.values]
         return np.array([*passing, False])[self.codes] if any(passing) else np.zeros(len(self), np.bool_)
 
     def counts(self, markers: Container[str] = (), sample: bool = False) -> Counter[str]:
         """How many rows have each value, as text without padding. The `markers` of missing values are left out.
 
-        A `sample` has about a thousand of the values, which are enough to say what the column holds.
+        With `sample`, only about a thousand of the values are counted, which is enough to tell what the column holds.
         """
         counts: Counter[str] = Counter()
         step = max(1, len(self.values) // 1000) if sample else 1
@@ -114,7 +116,7 @@ class Coded:
         return evolve(self, values=tuple(self.values[code] for code in kept), codes=recode[self.codes])
 
     def replaced(self, values: Sequence[object]) -> "Coded":
-        """The column with a new value in place of each value. Equal ones merge, and `None` is a missing value."""
+        """The column with a new value in place of each value. Equal values merge, and `None` is a missing value."""
         distinct = (value for value in dict.fromkeys(values) if value is not None)
         positions = dict(zip(distinct, count()))
         recode = np.array([*map(positions.get, values, repeat(NO_CODE)), NO_CODE])
@@ -126,23 +128,23 @@ Column: TypeAlias = Numbers | Coded
 
 @frozen(eq=False)
 class Places:
-    """Where a table came from. This decides how its text is read, and how a message names one of its rows."""
+    """Where a table came from. This decides how its text is read, and how an error message names a row."""
 
     source: str | None = None
     """The name of the file, if there is one."""
     lines: Sequence[int] | None = None
-    """The line of each row."""
+    """The line number of each row in the file."""
     kind: Literal["python", "frame", "arff", "sheet"] = "python"
-    """Parquet is a frame. A sheet is a text file or a workbook, whose text is whatever people typed."""
+    """Parquet counts as a frame. A sheet is a text file or a workbook, whose text is whatever people typed."""
     settings: Settings = field(default=Settings(), repr=False)
     separator: str | None = None
     """The separator of a text file."""
     marks: frozenset[Mark] = frozenset()
-    """The decimal marks that a sheet's numbers show."""
+    """The decimal marks that are evident from a sheet's columns of numbers."""
     markers: Mapping[str, int] = field(factory=dict)
-    """How many of a sheet's columns have each of the usual markers of a missing value."""
+    """For each default marker of a missing value, the number of a sheet's columns that contain it."""
     has_percentages: bool = False
-    """Whether a workbook may show some of its numbers as percentages: it holds 50% as 0.5."""
+    """Whether a workbook may format some numbers as percentages. A workbook stores 50% as 0.5."""
 
     def where(self, row: int) -> str:
         return f"row {row} (counting from 0)" if self.lines is None else f"line {self.lines[row]}"
@@ -169,7 +171,7 @@ def column(name: str, cells: Sequence[object] | NDArray[np.generic], places: Pla
         if holds_floats(cells):
             return Numbers(name, cells.astype(np.float64, copy=False))
         if cells.dtype.kind == "M":
-            return Numbers(name, all_seconds(cells), written=Continuous("", dates=CLEAR))
+            return Numbers(name, all_seconds(cells), written=Continuous("", dates=ISO))
     elif (kinds := set(map(type, cells))) <= {float, int, np.float64, np.float32, np.int64, np.int32, type(None)}:
         try:
             numbers = np.array(cells, dtype=np.float64)
@@ -178,11 +180,12 @@ def column(name: str, cells: Sequence[object] | NDArray[np.generic], places: Pla
         if not (np.abs(numbers) >= EXACT_INTEGERS).any():
             return Numbers(name, numbers)
     elif any(issubclass(kind, DATE_TYPES) for kind in kinds):
-        return _dates(name, cells, places)
+        return _date_column(name, cells, places)
     return coded(name, cells, places)
 
 
-def _dates(name: str, cells: Sequence[object], places: Places) -> Numbers:
+def _date_column(name: str, cells: Sequence[object], places: Places) -> Numbers:
+    """A column of date objects or of time objects, as seconds. Any other cell is refused."""
     numbers = np.full(len(cells), np.nan)
     known = [(row, cell) for row, cell in enumerate(cells) if not is_missing(cell)]
     times = any(isinstance(cell, time) for _, cell in known)
@@ -190,7 +193,7 @@ def _dates(name: str, cells: Sequence[object], places: Places) -> Numbers:
         if not isinstance(cell, DATE_TYPES) or isinstance(cell, time) != times:
             raise places.error(name, row, f"{cell!r} is not a {'time' if times else 'date'}, as other cells are")
         numbers[row] = seconds(cell)
-    return Numbers(name, numbers, written=Continuous("", dates=TIME_OF_DAY if times else CLEAR))
+    return Numbers(name, numbers, written=Continuous("", dates=TIME_OF_DAY if times else ISO))
 
 
 def holds_floats(cells: NDArray[np.generic]) -> bool:
@@ -209,17 +212,19 @@ def coded(name: str, cells: Sequence[object] | NDArray[np.generic], places: Plac
         if cells.dtype.kind not in "OUT":
             raise UnusableType(f"column {name!r} has the type {cells.dtype}; use numbers, text or booleans")
     items: Sequence[object] = cells.tolist() if isinstance(cells, np.ndarray) else cells
-    if {"MaskedConstant", "Decimal"}.intersection(_check_kinds(name, items, places)):  # these nulls cannot be hashed
+    if {"MaskedConstant", "Decimal"}.intersection(
+        _checked_type_names(name, items, places)
+    ):  # their nulls cannot be hashed
         items = [None if is_missing(cell) else cell for cell in items]
     found = _factorized(name, items)
     for cell in found.values:
-        if isinstance(cell, int) and isinf(as_float(cell)):  # it could be neither stored nor always printed
+        if isinstance(cell, int) and isinf(as_float(cell)):  # such an integer may even be too long to print
             raise places.error(name, items.index(cell), "the number is too large for float64")
     return _without_missing(found)
 
 
-def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str]:
-    """The names of the cells' types, which must be usable together."""
+def _checked_type_names(name: str, cells: Sequence[object], places: Places) -> list[str]:
+    """The names of the cells' types. Refuse a type that a tree cannot use, and booleans mixed with numbers."""
     examples = dict(zip(map(type, cells), cells, strict=True))
     for kind, cell in examples.items():
         if plain(cell) is None and not is_missing(cell):
@@ -230,7 +235,7 @@ def _check_kinds(name: str, cells: Sequence[object], places: Places) -> list[str
     if {bool, np.bool_} & examples.keys() and any(map(is_number, examples.values())):
         for row, cell in enumerate(cells):
             if is_number(cell) and not is_missing(cell):
-                problem = _objection(cell) or f"{cell!r} is a number, but other cells are booleans"
+                problem = _why_not_continuous(cell) or f"{cell!r} is a number, but other cells are booleans"
                 raise places.error(name, row, problem)
     return [kind.__name__ for kind in examples]
 
@@ -254,12 +259,12 @@ def coded_text(name: str, text: Texts) -> Coded:
 
 
 def as_coded(source: Column, places: Places) -> Coded:
-    """A column read as discrete. Numbers that were text become that text again, and dates become ISO's text."""
+    """A column read as discrete. Numbers that were parsed from text become that text, and dates become ISO text."""
     if isinstance(source, Coded):
         return source
     if source.text:
         found = coded_text(source.name, source.text)
-        if places.kind == "sheet":  # where a marker such as NA may turn out to be a value
+        if places.kind == "sheet":  # keep markers such as NA, because the tree may know them as values
             return found
         return evolve(found, codes=np.where(np.isnan(source.cells), NO_CODE, found.codes))
     found, dates = coded(source.name, source.cells, places), source.written.dates
@@ -267,29 +272,29 @@ def as_coded(source: Column, places: Places) -> Coded:
 
 
 def as_numbers(source: Column, places: Places, advice: str = "") -> Floats:
-    """A column read as continuous: finite numbers, with NaN for a missing value."""
+    """A column's cells as finite numbers, with NaN for a missing value. Text is refused, with this `advice`."""
     if isinstance(source, Numbers):
         if (infinite := np.isinf(source.cells)).any():
             row = int(infinite.argmax())
-            raise places.error(source.name, row, _objection(source.cells[row].item()))
+            raise places.error(source.name, row, _why_not_continuous(source.cells[row].item()))
         return source.cells
-    objections = [_objection(value) for value in source.values]
-    if (refused := np.array([*map(bool, objections), False])[source.codes]).any():
+    problems = [_why_not_continuous(value) for value in source.values]
+    if (refused := np.array([*map(bool, problems), False])[source.codes]).any():
         row = int(refused.argmax())
-        raise places.error(source.name, row, objections[source.codes[row]] + advice)
+        raise places.error(source.name, row, problems[source.codes[row]] + advice)
     first_with: dict[float, object] = {}
     numbers = np.full(len(source.values) + 1, np.nan)
     for code, value in enumerate(source.values):
-        if not objections[code]:
+        if not problems[code]:
             numbers[code] = number = as_float(cast(Real, value))
-            if (twin := first_with.setdefault(number, value)) is not value:
+            if (other := first_with.setdefault(number, value)) is not value:
                 row = int((source.codes == code).argmax())
-                raise places.error(source.name, row, f"float64 cannot tell {value!r} from {twin!r}")
+                raise places.error(source.name, row, f"float64 cannot tell {value!r} from {other!r}")
     return numbers[source.codes]
 
 
-def _objection(cell: object) -> str:
-    """Why a cell cannot be a continuous value; empty if it can."""
+def _why_not_continuous(cell: object) -> str:
+    """Why a cell cannot be a continuous value, or an empty text if it can."""
     if not isinstance(cell, Real | Decimal | np.bool_):
         return f"{cell!r} is not a number"
     number = as_float(cell)

@@ -1,4 +1,4 @@
-"""`dataset`: from what a caller gives, in any of its shapes, to a table to grow a tree from."""
+"""`ptree.dataset`, which turns the caller's rows, array or frame into a table to grow a tree from."""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -10,13 +10,13 @@ from attrs import evolve
 from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, as_coded, as_numbers
 from ptree.data.dataset import Dataset
 from ptree.data.ids import holds_ids
-from ptree.data.infer import Weights, inferred
+from ptree.data.infer import Weights, infer_dataset
 from ptree.data.kinds import is_continuous, typed
-from ptree.data.labels import Scalars, Series, Typed, Untyped, stated
+from ptree.data.labels import Scalars, Series, Typed, Untyped, with_label_type
 from ptree.data.parsing import as_continuous
 from ptree.data.parts import Parts, extra_columns, require_length
 from ptree.data.stray_rows import check_rows
-from ptree.data.table import NamedColumns, Rows, Table, check_indexes, opened, read, read_codes, read_column
+from ptree.data.table import NamedColumns, Rows, Table, check_indexes, open_rows, read_codes, read_column, read_table
 from ptree.data.targets import holds_measurements
 from ptree.data.values import as_label, in_order, is_number
 from ptree.errors import PtreeError
@@ -117,15 +117,15 @@ def dataset(
 
     Numbers and dates are continuous, and so is a frame's text if it is dates or amounts such as `50%`. Other text,
     booleans, categorical columns and those named or indexed in `discrete` are discrete.
-    `None` and NaN are missing. `names` names unnamed columns, or selects and orders named ones; without it, an id is
-    left out. Classes and values are sorted, unless `classes` or an ordered categorical type declares an order.
+    `None` and NaN are missing. `names` names unnamed columns, or selects and orders named ones. Without `names`, an id
+    column is left out. Classes and values are sorted, unless `classes` or an ordered categorical declares an order.
 
     >>> data = dataset([["sunny", 85], ["rain", None]], ["no", "yes"], names=["outlook", "humidity"])
     >>> data.schema.features
     (Discrete(name='outlook', values=('rain', 'sunny')), Continuous(name='humidity'))
 
-    `y` and `weights` can name columns of `X`, which are then no features. No type checker can see into a column, but
-    it believes a `label_type`, which the labels are checked against. With `regression`, `y` holds numbers to predict.
+    `y` and `weights` can name columns of `X`, which are then not features. `label_type` tells a type checker the type
+    of the labels, and labels of another type are refused. With `regression`, `y` holds numbers to predict.
 
     >>> days = [{"humidity": 85, "play": "no"}, {"humidity": 70, "play": "yes"}]
     >>> dataset(days, "play").features, dataset(days, "humidity", regression=True).labels
@@ -152,10 +152,10 @@ def dataset(
     others |= {extras[name]: cells for name, cells in extra.items()}
     check_indexes(X=X, **others)
     roles = {role: name for role, name in others.items() if isinstance(name, str)}
-    columns = X if isinstance(X, Table) else opened(X, whole=listed is None)
+    columns = X if isinstance(X, Table) else open_rows(X, whole=listed is None)
 
     if isinstance(columns, NamedColumns):
-        source = read(columns, _features(columns, listed, roles))
+        source = read_table(columns, _feature_names(columns, listed, roles))
         others |= {role: columns[name] for role, name in roles.items()}
         y = others["y"]
     elif roles and columns.size:
@@ -166,9 +166,9 @@ def dataset(
 
     if not source.size:
         raise PtreeError("the table has no rows")
-    own_name = roles.get("y") or _own_name(y, columns)
-    if source.named and listed is None and own_name and own_name in source.names:
-        _refuse_copy(read_column(own_name, y), source.columns[source.names.index(own_name)], source.places)
+    target_name = roles.get("y") or _target_name(y, columns)
+    if source.named and listed is None and target_name and target_name in source.names:
+        _refuse_copy(read_column(target_name, y), source.columns[source.names.index(target_name)], source.places)
     target = (read_column if regression else read_codes)(roles.get("y", "y"), y)
     require_length(len(target), source.size, "targets" if regression else "labels")
     if isinstance(target, Coded) and not regression:
@@ -181,30 +181,35 @@ def dataset(
     ids = {each.name for each in source.columns if source.named and each.name not in chosen and holds_ids(each)}
     extra_cells = {name: read_column(role, others[role]) for name, role in extras.items()}
     given = (role for role in ("weights", "groups", "counts") if others[role] is not None)
-    more = {role: read_column(roles.get(role, role), others[role]) for role in given}
-    parts = Parts(source, target, more.get("weights"), more.get("groups"), more.get("counts"), extra_cells)
+    companions = {role: read_column(roles.get(role, role), others[role]) for role in given}
+    parts = Parts(
+        source, target, companions.get("weights"), companions.get("groups"), companions.get("counts"), extra_cells
+    )
 
     def feature(column: Column, places: Places) -> Column:
-        if column.name in ids:  # it keeps its place, so that rows keep their shape
+        if column.name in ids:  # an id keeps its position but has no values, so that rows keep their width
             return Coded(column.name, (), np.full(len(column), NO_CODE))
         return typed(column, places, discrete=column.name in declared)
 
     parts = parts.typed(feature, _numeric_target if regression else lambda column, _: column)
-    data = inferred(parts, classes, TableSettings(own_name if source.named and own_name not in source.names else None))
-    hidden = source.select(sorted(ids))  # for a tree that was grown with them
-    hidden = hidden if data.source_rows is None else hidden.take(data.source_rows)
-    return evolve(data, originals={**data.originals, **{each.name: each for each in hidden.columns}}, chosen=chosen)
+    data = infer_dataset(
+        parts, classes, TableSettings(target_name if source.named and target_name not in source.names else None)
+    )
+    id_columns = source.select(sorted(ids))  # kept in case another tree uses them as features
+    id_columns = id_columns if data.source_rows is None else id_columns.take(data.source_rows)
+    return evolve(data, originals={**data.originals, **{each.name: each for each in id_columns.columns}}, chosen=chosen)
 
 
-def _features(columns: NamedColumns, listed: list[str] | None, roles: dict[str, str]) -> list[str]:
+def _feature_names(columns: NamedColumns, listed: list[str] | None, roles: dict[str, str]) -> list[str]:
+    """The `listed` names or, by default, all the columns that have no other role."""
     for role, name in roles.items():
         if name in (listed or ()) and not role.startswith("extra"):
-            raise PtreeError(f"column {name!r} is {role}, so it cannot be among the features in names")
+            raise PtreeError(f"column {name!r} is {role}, so it cannot also be listed in names as a feature")
     return [name for name in columns.features if name not in roles.values()] if listed is None else listed
 
 
-def _own_name(y: object, columns: NamedColumns | Table) -> str | None:
-    """The name of a table's column. Arrow's have none, but are known by their memory."""
+def _target_name(y: object, columns: NamedColumns | Table) -> str | None:
+    """The name that `y` carries. An Arrow column has no name, so it is found in `X` by its address in memory."""
 
     def address(cells: object) -> object:
         chunks = getattr(cells, "chunks", None)
@@ -215,9 +220,9 @@ def _own_name(y: object, columns: NamedColumns | Table) -> str | None:
     return None if (name := getattr(y, "name", None)) in (None, "") else str(name)
 
 
-def _refuse_copy(target: Column, namesake: Column, places: Places) -> None:
-    """With `dataset(frame, frame["label"])`, the tree would only read the answer off."""
-    ours, theirs = as_coded(target, places), as_coded(namesake, places)
+def _refuse_copy(target: Column, feature: Column, places: Places) -> None:
+    """Refuse a feature that equals the target, as in `dataset(frame, frame["label"])`. It would leak the answer."""
+    ours, theirs = as_coded(target, places), as_coded(feature, places)
     if ours.values == theirs.values and np.array_equal(ours.codes, theirs.codes):
         raise PtreeError(f"y is also a feature, column {theirs.name!r} of X; drop it from X, or pass y={theirs.name!r}")
 
@@ -225,15 +230,16 @@ def _refuse_copy(target: Column, namesake: Column, places: Places) -> None:
 def _checked_labels(
     labels: Coded, classes: Iterable[object] | None, label_type: type[object] | None
 ) -> tuple[Coded, Iterable[object] | None]:
+    """The labels and classes, checked against `label_type`. Labels that look like measurements are refused."""
     if label_type is not None:
-        labels = stated(labels, label_type)
+        labels = with_label_type(labels, label_type)
     if classes is None and is_continuous(labels, _LIKE_A_FRAME) and holds_measurements(labels):
         raise PtreeError(
             f"the target {labels.name!r} holds {len(labels.values):,} different numbers; pass regression=True to "
             "predict them, or list them in classes if they are classes"
         )
     if classes is not None and label_type is not None:
-        given = stated(read_codes("classes", in_order("classes", classes)), label_type)
+        given = with_label_type(read_codes("classes", in_order("classes", classes)), label_type)
         classes = [as_label((*given.values, None)[code]) for code in given.codes]
     return labels, classes
 
@@ -245,7 +251,7 @@ def _numeric_target(column: Column, places: Places) -> Numbers:
 
 
 def _row_names(frame: object) -> list[Column]:
-    """A pandas index of text is no feature, but it may show that a row is a total."""
+    """A pandas index of text, as a list of one column. The index is not a feature, but it may name a total."""
     index: Sequence[object] = getattr(frame, "index", [])
     if not len(index) or not isinstance(index[-1], str):
         return []
@@ -275,6 +281,7 @@ def _declared_discrete(discrete: Collection[str | int], names: tuple[str, ...]) 
 
 
 def _renamed(source: Table, names: list[str] | None) -> Table:
+    """The table under the argument `names`, which selects named columns or gives names to unnamed ones."""
     if names is None or not source.size:
         return source
     if source.named:

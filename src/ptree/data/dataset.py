@@ -32,22 +32,22 @@ class Dataset(Generic[L_co]):
     cells: Floats
     """Features x rows. A discrete value is its position among the feature's values, and a missing value is NaN."""
     targets: Indices
-    """Each row's position among the classes. A row of weight 0 whose class no other row has holds `NO_CODE`. With a
-    numeric target, all are 0."""
+    """Each row's position among the classes. If only rows of weight 0 have a label, they hold `NO_CODE`. With a
+    numeric target, every row holds 0."""
     weights: Floats
     named: bool = True
-    """Whether the features came with names. If not, they are matched to a tree's by position."""
+    """Whether the features came with names. If not, they are matched to a tree's features by position."""
     originals: Mapping[str, Column] = field(factory=dict)
-    """Columns that hold more than `cells` does, in case another tree needs it: the text of numbers, which that tree may
-    know as codes; values that only rows of weight 0 have; and ids that were left out."""
+    """The source columns that hold more than `cells` does, in case another tree needs it. These are numbers with
+    their text, columns with values that only rows of weight 0 have, and ids that were left out."""
     places: Places = field(factory=Places)
     numbers: Floats = field(factory=lambda: np.empty(0))
-    """Each row's target, if that is a number; else empty."""
+    """Each row's target if the target is numeric. Otherwise this is empty."""
     imputed: tuple[float, ...] = ()
-    """If missing values were filled in (rule 16.3): the cell that each feature got."""
+    """If missing values were filled in (rule 16.3), the cell that filled them in each feature."""
 
     given_labels: Coded | None = field(default=None, kw_only=True)
-    """The labels as they came, if some may be no class because only rows of weight 0 have them."""
+    """The labels as they were given, if any row has weight 0. The label of such a row need not be a class."""
     groups: Indices | None = field(default=None, kw_only=True)
     """Each row's group as a number, if `groups` was given. Cross-validation holds a group out whole."""
     extra: Mapping[str, NDArray[np.generic]] = field(factory=dict, kw_only=True)
@@ -61,7 +61,7 @@ class Dataset(Generic[L_co]):
         for array in (*self._arrays, self.source_rows):
             if array is not None:
                 array.flags.writeable = False
-        # Trees share the schema, and their text must say whether its figures are weights or numbers of rows.
+        # A tree shares this schema, and its printout must say whether its counts are weights or numbers of rows.
         weighted, reading = bool(((self.weights != 1) & (self.weights != 0)).any()), self.schema.reading
         if weighted != reading.weighted:
             object.__setattr__(self, "schema", evolve(self.schema, reading=evolve(reading, weighted=weighted)))
@@ -85,7 +85,7 @@ class Dataset(Generic[L_co]):
         return hash((self.schema, len(self)))
 
     def __reduce__(self) -> tuple[object, ...]:
-        # Through the constructor, so that the copy is read-only too.
+        # Unpickle through the constructor, so that the copy is read-only too.
         return partial(Dataset, **asdict(self, recurse=False)), ()
 
     def __repr__(self) -> str:

@@ -1,4 +1,8 @@
-"""Dates and times as people write them. dateutil parses a cell, and a column must agree on the order of its fields."""
+"""Parses dates and times as people write them.
+
+dateutil parses each cell. A *spelling* is an order of day, month and year with its separator, such as `d/m/y`. All the
+ambiguous cells of a column must fit one spelling.
+"""
 
 import re
 from collections.abc import Collection, Sequence
@@ -8,7 +12,7 @@ from functools import lru_cache
 from itertools import takewhile
 
 from ptree.data.doubts import Doubt, Fix, ambiguous
-from ptree.data.moments import CLEAR, iso_text, seconds
+from ptree.data.moments import ISO, iso_text, seconds
 from ptree.data.settings import Order
 from ptree.tree.notation import DAY, TIME_OF_DAY
 from ptree.tree.schema import Continuous
@@ -27,14 +31,14 @@ _ONE_ORDER = re.compile(
 
 
 def _full_year(digits: str) -> str:
-    """65 is 2065 to computers but 1965 to people, so the years from 50 to 68 are not completed."""
+    """A two-digit year in full. 65 is 2065 to computers but 1965 to people, so 50 to 68 are left as they are."""
     if len(digits) != 2 or 50 <= int(digits) <= 68:
         return digits
     return ("20" if int(digits) < 50 else "19") + digits
 
 
-def _rewritten(text: str) -> str:
-    """A day in a form that dateutil reads rightly. It knows no quarters and no Chinese, and takes Jan-24 for a day."""
+def _for_dateutil(text: str) -> str:
+    """A date rewritten for dateutil, which knows neither quarters nor Chinese, and takes Jan-24 for a day."""
     if found := re.fullmatch(r"(?=.*q([1-4]))(?=.*?((?<!q)[0-9]{4}))(?:\2[- ]?q\1|q\1[-/ ]\2)", text):
         return f"{found[2]}-{3 * int(found[1]) - 2}-1"
     if found := re.fullmatch(r"([0-9]+)年 ?([0-9]+)(?:月 ?([0-9]+)日?|月)?", text):
@@ -47,7 +51,7 @@ def _rewritten(text: str) -> str:
 
 @lru_cache(maxsize=2**16)
 def _parsed(text: str) -> float | None:
-    with suppress(ValueError):  # for ISO's spelling, this is twenty times as quick, and it knows ISO's weeks
+    with suppress(ValueError):  # for ISO text this is twenty times as fast as dateutil, and it reads week dates
         return seconds(datetime.fromisoformat(text))
     from dateutil.parser import parse  # only a table that has such dates pays for the import
 
@@ -58,8 +62,9 @@ def _parsed(text: str) -> float | None:
 
 
 @lru_cache(maxsize=2**16)
-def _days(text: str) -> dict[str, float]:
-    texts = {CLEAR: text} if _ONE_ORDER.fullmatch(text := _rewritten(text)) else {}
+def _day_meanings(text: str) -> dict[str, float]:
+    """`date_meanings` for a text in lower case that has no time of day."""
+    texts = {ISO: text} if _ONE_ORDER.fullmatch(text := _for_dateutil(text)) else {}
     if found := _ANY_ORDER.fullmatch(text):
         for order in ("dmy", "mdy", "ymd"):
             fields = dict(zip(order, found.group(1, 3, 4), strict=True))
@@ -69,86 +74,89 @@ def _days(text: str) -> dict[str, float]:
     return {spelling: day for spelling, day in days.items() if day is not None and day % DAY == 0}
 
 
-def meanings(text: str) -> dict[str, float]:
+def date_meanings(text: str) -> dict[str, float]:
     """The date or time that a text means under each spelling that it fits.
 
-    >>> meanings("2 Jan 1970, 00:01"), meanings("10-19")
+    >>> date_meanings("2 Jan 1970, 00:01"), date_meanings("10-19")
     ({'iso': 86460.0}, {})
-    >>> meanings("01/02/1970")
+    >>> date_meanings("01/02/1970")
     {'d/m/y': 2678400.0, 'm/d/y': 86400.0}
     """
     if not re.search("[0-9]", text):
         return {}
-    if re.match("[0-9]{4}-?W|[0-9]{8}T", text):  # ISO's weeks, and its short form
-        return {} if (moment := _parsed(text)) is None else {CLEAR: moment}
+    if re.match("[0-9]{4}-?W|[0-9]{8}T", text):  # ISO week dates, and the compact form 20240131T0930
+        return {} if (moment := _parsed(text)) is None else {ISO: moment}
     if not (clock := _CLOCK.search(text := text.lower())):
-        return _days(text)
-    # A column has few different days and minutes, so each is parsed once, and the seconds are added.
-    hour, minute, second, half, zone = clock.groups("")
-    if (since_midnight := _parsed(f"1970-01-01 {hour}{minute}{half}{zone}")) is None:
+        return _day_meanings(text)
+    # A column has few different days and minutes. So these are parsed apart and cached, and the seconds are added.
+    hour, minute, second, am_pm, zone = clock.groups("")
+    if (since_midnight := _parsed(f"1970-01-01 {hour}{minute}{am_pm}{zone}")) is None:
         return {}
     since_midnight += float(second or 0)
-    days = _days(text[: clock.start()]) if clock.start() else {TIME_OF_DAY: 0.0}
+    days = _day_meanings(text[: clock.start()]) if clock.start() else {TIME_OF_DAY: 0.0}
     return {spelling: day + since_midnight for spelling, day in days.items()}
 
 
 def read_dates(cells: Sequence[str], spelling: str | None, order: Order | None) -> tuple[list[float], Continuous]:
-    """The seconds of each of a column's distinct cells, and their spelling.
+    """The seconds of each of a column's distinct cells, and a feature that records their spelling.
 
-    `spelling` is that of a tree's training table, and `order` is what the user said.
+    `spelling` is the spelling of the tree's training table, and `order` is the user's argument `dates`.
     """
-    found = {cell: meanings(cell) for cell in cells}
+    found = {cell: date_meanings(cell) for cell in cells}
     times = spelling == TIME_OF_DAY if spelling else TIME_OF_DAY in next(filter(None, found.values()), {})
     for cell, each in found.items():
         if not each or (TIME_OF_DAY in each) != times:
             century = "; write its year with four digits" * bool(re.search(r"[-/.](5[0-9]|6[0-8])\b", cell))
             raise Doubt(cell, "is not a time of day" if times else f"is not a date{century}")
+    # Jan-24 means January 2024, unless the numbers after the months run from about 1 to 30 or 31, as days do.
     ends = [int(cell[4:]) for cell in cells if len(cell) == 6 and re.fullmatch(r"[A-Za-z]{3}[-/][0-9]{2}", cell)]
     if ends and not spelling and min(ends) < 10 and max(ends) in (30, 31):
         raise Doubt(cells[0], "could be a month, or a day without a year; write its year with four digits")
 
-    unclear = {cell: each for cell, each in found.items() if CLEAR not in each}
-    spellings = list(dict.fromkeys(name for each in unclear.values() for name in each))
+    ambiguous_cells = {cell: each for cell, each in found.items() if ISO not in each}
+    spellings = list(dict.fromkeys(name for each in ambiguous_cells.values() for name in each))
     if order and not times:
         spellings = [name for name in spellings if name[::2] == order]
-    elif spelling and any(name[1] == spelling[1] for name in spellings):  # another separator may be another country's
+    elif spelling and any(
+        name[1] == spelling[1] for name in spellings
+    ):  # the tree's order, if the separator is its own
         spellings = [spelling]
-    for cell, each in unclear.items():
+    for cell, each in ambiguous_cells.items():
         if not (fitting := [name for name in spellings if name in each]):
             raise Doubt(cell, f"is not a date in the spelling {' or '.join(spellings) or order}")
         spellings = fitting
-    if len(spellings) > 1 and spellings[-1][0] == "y" and not _could_start_with_years(unclear):
+    if len(spellings) > 1 and spellings[-1][0] == "y" and not _could_start_with_years(ambiguous_cells):
         spellings.pop()
-    for cell, each in unclear.items():
+    for cell, each in ambiguous_cells.items():
         if len({each[name] for name in spellings}) > 1:
             raise ambiguous(cell, "dates", {name[::2]: iso_text(each[name], name) for name in spellings})
-    values = [each[CLEAR] if CLEAR in each else each[spellings[0]] for each in found.values()]
-    return values, Continuous("", dates=spellings[0] if len(spellings) == 1 else CLEAR)
+    values = [each[ISO] if ISO in each else each[spellings[0]] for each in found.values()]
+    return values, Continuous("", dates=spellings[0] if len(spellings) == 1 else ISO)
 
 
 def _could_start_with_years(cells: Collection[str]) -> bool:
-    """Few people mean 2031 by `31/01/24`, unless the first field changes less than the last, as years do."""
+    """Could `31/01/24` be in 2031? Only if the first field varies less than the last field, as years do."""
     fields = [re.findall("[0-9]+", cell) for cell in cells]
     return len({each[0] for each in fields}) < len({each[2] for each in fields})
 
 
 def same_dates(cells: Sequence[str], known: Sequence[str], order: Order | None) -> dict[str, str]:
-    """If all the `known` categories are dates: the cells that are one of them in another spelling, each with that one.
+    """Map each cell to the `known` category that is the same date. Nothing matches unless all of `known` are dates.
 
     >>> same_dates(["2024-01-31", "2024-02-01"], ["31/01/2024"], None)
     {'2024-01-31': '31/01/2024'}
     """
-    theirs = list(takewhile(bool, map(meanings, known)))
-    if not theirs or len(theirs) < len(known):
+    known_meanings = list(takewhile(bool, map(date_meanings, known)))
+    if not known_meanings or len(known_meanings) < len(known):
         return {}
-    unclear = [set(each) for each in theirs if CLEAR not in each]
-    spellings = _preferred(set.intersection(*unclear), order) if unclear else {CLEAR}
+    ambiguous_cells = [set(each) for each in known_meanings if ISO not in each]
+    spellings = _preferred(set.intersection(*ambiguous_cells), order) if ambiguous_cells else {ISO}
     known_at = {
-        name: {each.get(name, each.get(CLEAR)): text for each, text in zip(theirs, known, strict=True)}
+        name: {each.get(name, each.get(ISO)): text for each, text in zip(known_meanings, known, strict=True)}
         for name in spellings
     }
     found: dict[str, str] = {}
-    for cell, own in zip(cells, map(meanings, cells), strict=True):
+    for cell, own in zip(cells, map(date_meanings, cells), strict=True):
         pairs = [(name, each) for name in spellings for each in ([name] if name in own else _preferred(own, order))]
         if len(matches := {known_at[name].get(own[each]) for name, each in pairs}) > 1:
             raise Doubt(cell, "could be more than one of the tree's dates", Fix("dates", "dmy, mdy or ymd"))
@@ -158,4 +166,5 @@ def same_dates(cells: Sequence[str], known: Sequence[str], order: Order | None) 
 
 
 def _preferred(spellings: Collection[str], order: Order | None) -> set[str]:
+    """The spellings that have the user's order or, if none has, all the spellings."""
     return {name for name in spellings if name[::2] == order} or set(spellings)

@@ -1,4 +1,4 @@
-"""Cells that could be read in two ways, and the message that says which flag settles them."""
+"""Errors for cells that could be read in two ways. The message names the flag that settles the question."""
 
 import shlex
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,16 +10,19 @@ from ptree.errors import PtreeError
 
 
 class Fix(NamedTuple):
-    """A flag, and when it is the right one. A flag that takes a list gains `values` and loses `without`."""
+    """A command-line flag that could settle a doubt."""
 
     flag: str
     when: str
+    """When the flag is the right fix. For a flag that takes one value, the text starts with that value."""
     values: Sequence[str] = ()
+    """For a flag that takes a list, the items to add."""
     without: Sequence[str] = ()
+    """For a flag that takes a list, the items to remove."""
 
 
 class Doubt(PtreeError):
-    """A cell that cannot be read as it is, with the fixes, the likeliest first."""
+    """A cell that cannot be read without more information. The likeliest fix comes first."""
 
     def __init__(self, cell: str, problem: str, *fixes: Fix) -> None:
         super().__init__(f"{shown(cell)} {problem}")
@@ -27,7 +30,7 @@ class Doubt(PtreeError):
 
 
 def ambiguous(cell: str, flag: str, meanings: Mapping[str, str]) -> Doubt:
-    """The doubt about a cell that has another meaning under each value of a flag."""
+    """The doubt about a cell whose meaning depends on a flag. `meanings` maps each value of the flag to a meaning."""
     fixes = (Fix(flag, f"{choice} if it is {meaning}") for choice, meaning in meanings.items())
     return Doubt(cell, f"could be {' or '.join(meanings.values())}", *fixes)
 

@@ -1,4 +1,4 @@
-"""pandas, polars and Arrow tables and their columns. The cells stay in arrays: only distinct values become objects."""
+"""Reads pandas, polars and Arrow tables. The cells stay in arrays, and only distinct values become Python objects."""
 
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
@@ -13,7 +13,7 @@ from ptree.data.values import is_missing, plain, sort_key
 from ptree.errors import PtreeError
 
 Native: TypeAlias = Any
-"""A table or a column of one of the libraries, none of which we import."""
+"""A table or a column of pandas, polars or Arrow. It has no static type, because ptree imports none of them."""
 
 
 def open_frame(frame: Native) -> tuple[list[str], int, Callable[[int], Native]]:
@@ -37,7 +37,7 @@ def index_columns(frame: Native) -> list[str]:
 
 
 def from_series(name: str, native: Native, as_codes: bool) -> Column:
-    """A column of a table. With `as_codes`, numbers are read as labels are: as distinct values of their own type."""
+    """A library's column as `Numbers` or `Coded`. With `as_codes` it is always `Coded`, as labels must be."""
     series = nw.from_native(_as_series(native), series_only=True, pass_through=True)
     if not isinstance(series, nw.Series) or _holds_objects(series):
         cells = series.to_list() if isinstance(series, nw.Series) else list(native)
@@ -58,7 +58,7 @@ def from_series(name: str, native: Native, as_codes: bool) -> Column:
 
 
 def _as_series(native: Native) -> Native:
-    """narwhals knows neither the libraries' bare arrays, such as the result of `pandas.cut`, nor pandas' indexes."""
+    """A column in a form that narwhals accepts. It rejects pandas indexes, and arrays like those of `pandas.cut`."""
     if (pandas := libraries.get_pandas()) and isinstance(native, pandas.Index | pandas.api.extensions.ExtensionArray):
         native = pandas.Series(native)
     if getattr(getattr(native, "type", None), "extension_name", None) == "pandas.period":
@@ -74,7 +74,11 @@ def _as_series(native: Native) -> Native:
 
 
 def _holds_objects(series: nw.Series[Native]) -> bool:
-    """narwhals takes pandas' objects for text if the first few are, and pandas 2 ends a Python text at a NUL."""
+    """Must this column be read one Python object at a time?
+
+    narwhals takes a pandas column of objects for text if its first few cells are text. And when pandas 2 factorizes
+    Python strings, it cuts each string at its first NUL.
+    """
     own = getattr(series.to_native(), "dtype", None)
     in_python = str(own) == "object" or getattr(own, "storage", None) == "python"
     return in_python or series.dtype in (nw.Object, nw.Unknown, nw.Decimal, nw.Time)
@@ -117,7 +121,7 @@ def _categories(name: str, series: nw.Series[Native]) -> Coded:
 
 
 def _declared_order(name: str, series: nw.Series[Native]) -> Sequence[object]:
-    """The categories, if the type says that their order means something. In other types it may be that of the rows."""
+    """The categories in order, if the type is ordered. An unordered type may list them in the order of the rows."""
     if isinstance(series.dtype, nw.Enum):  # also pandas' ordered categoricals
         return series.dtype.categories
     native = series.to_native()

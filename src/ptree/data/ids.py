@@ -1,4 +1,4 @@
-"""Columns that only tell rows apart: ids, names and free text."""
+"""Finds the columns that only identify rows: ids, names and free text."""
 
 import re
 from collections.abc import Collection
@@ -19,17 +19,18 @@ _ID = re.compile(
     r"(?i:(^|[\W_])(row|user|case|customer|patient|passenger|student|uu|gu)?id[ _.]*(no\.?|num|number|#)?$|^id_)"
     r"|[a-z]I[Dd]$|[编編序学學工单單番] *[号號]$"
 )
+"""Names that mean an id, such as `id` and `patient_id`."""
 _COUNTER = re.compile(
     r"((row|line|case|sample|record|serial|obs|s|sl|sr|roll|student|customer|employee|order|invoice|account|ticket)"
     r"[ _.]*)?(no|nr|num|number|#)"
     r"|row|index|idx|obs|serial|rownames|[rt]?id|s/n|unnamed: 0(\.1)?|__index_level_0__|level_0|\.\.\.1"
 )
-"""Names that mean an id only above whole numbers, which may have letters before them."""
+"""Names that mean an id only if the cells are whole numbers, perhaps after a prefix of letters."""
 _NUMBERED = re.compile(r"([A-Za-z]+[-_]?)?[0-9]+(\.0*)?")
 
 
 def holds_ids(column: Column) -> bool:
-    """Do a column's name and its cells both say that it only tells rows apart?"""
+    """Does a column have a name like `id`, and a different value in every row that has a value?"""
     if not _is_called_id(column.name):
         return False
     keys = column.cells if isinstance(column, Numbers) else column.codes
@@ -56,7 +57,10 @@ def _is_called_id(name: str) -> bool:
 
 
 def ids(data: Dataset[object]) -> list[str]:
-    """Discrete features whose values mostly differ, with no common value; and unique integers under an id's name.
+    """The features that look like ids. This test is broader than `holds_ids`.
+
+    A discrete feature looks like an id if its values mostly differ and none is common. A continuous feature looks like
+    an id if it has a name like `id` and holds integers that are mostly unique.
 
     >>> import ptree
     >>> ids(ptree.dataset([[1, "Ann", 31], [2, "Bo", 45], [3, "Cy", 19]], list("aab"), names=["id", "name", "age"]))
@@ -81,7 +85,7 @@ def _seems_id(feature: Feature, known: Floats) -> bool:
 
 
 def with_ids(data: Dataset[L]) -> Dataset[L]:
-    """The table with the ids that `dataset` left out as features again, for a model that was fitted on them."""
+    """The table with the ids that `dataset` left out restored as features, for a model that was fitted on them."""
     features, cells = list(data.schema.features), data.cells.copy()
     for name in data.originals.keys() & data.schema.left_out:
         position, column = data.schema.position(name), typed(data.originals[name], data.places)
@@ -90,7 +94,7 @@ def with_ids(data: Dataset[L]) -> Dataset[L]:
 
 
 def emptied(data: Dataset[L], names: Collection[str]) -> Dataset[L]:
-    """The table with no values in some features. They keep their places, so that rows keep their shape."""
+    """The table with all values removed from some features. They keep their positions, so rows keep their width."""
     if not names:
         return data
     features = tuple(Discrete(each.name, ()) if each.name in names else each for each in data.schema.features)

@@ -1,4 +1,4 @@
-"""From typed columns to a `Dataset`, whose features, values and classes are inferred from the rows."""
+"""Makes a `Dataset` from typed columns, and infers its features, values and classes from the rows."""
 
 from collections.abc import Iterable
 from math import inf
@@ -27,17 +27,17 @@ MAX_TARGET = 1e150
 """Past this, the variance of a numeric target could overflow."""
 
 
-def inferred(parts: Parts, classes: Iterable[object] | None, reading: TableSettings) -> Dataset[object]:
-    """A training table from typed columns. A target of `Numbers` is numeric."""
+def infer_dataset(parts: Parts, classes: Iterable[object] | None, reading: TableSettings) -> Dataset[object]:
+    """A training table from typed columns. A target of `Numbers` makes it a regression table."""
     source, target, places = parts.features, parts.target, parts.features.places
     weights = checked_weights(parts.weights, source)
-    live = weights > 0  # the other rows add no value and no class (rule 1.2)
+    has_weight = weights > 0  # rows of weight 0 add no value and no class (rule 1.2)
     if isinstance(target, Numbers):
         class_list, targets = list[object](), np.zeros(source.size, np.intp)
         numbers = checked_numbers(target, source, weights)
         reading = evolve(reading, unit=target.written.unit, decimal=target.written.decimal)
     else:
-        (class_list, targets), numbers = _classes(target, classes, live, places), np.empty(0)
+        (class_list, targets), numbers = _classes(target, classes, has_weight, places), np.empty(0)
 
     features: list[Feature] = []
     originals: dict[str, Column] = {}
@@ -46,33 +46,33 @@ def inferred(parts: Parts, classes: Iterable[object] | None, reading: TableSetti
         features = [Continuous(name) for name in source.names]
     else:
         for column, row in zip(source.columns, cells, strict=True):
-            feature, row[:] = encoded(column, live, places)
+            feature, row[:] = encoded(column, has_weight, places)
             features.append(feature)
             if isinstance(column, Numbers) and column.text:
                 originals[column.name] = evolve(column, cells=row)
-            elif isinstance(column, Coded) and not live.all():
+            elif isinstance(column, Coded) and not has_weight.all():
                 originals[column.name] = column
 
     criterion: NumericCriterion | None = None if class_list else "squared_error"
     schema = Schema(tuple(features), tuple(class_list), criterion, reading=reading)
-    given_labels = target if isinstance(target, Coded) and not live.all() else None
+    given_labels = target if isinstance(target, Coded) and not has_weight.all() else None
     return parts.attached_to(
         Dataset(schema, cells, targets, weights, source.named, originals, places, numbers, given_labels=given_labels)
     )
 
 
-def encoded(column: Column, live: Mask, places: Places) -> tuple[Feature, Floats]:
+def encoded(column: Column, has_weight: Mask, places: Places) -> tuple[Feature, Floats]:
     """A typed column's feature, and its cells as a `Dataset` holds them."""
     if isinstance(column, Numbers):
         clock = bool(column.written.dates and (column.cells % DAY > 0).any())
         return evolve(column.written, name=column.name, clock=clock), as_numbers(column, places)
-    values, codes = _distinct(column, live, places)
+    values, codes = _used_values(column, has_weight, places)
     feature = Discrete(column.name, tuple(cast(Value, as_value(value)) for value in values))
     return feature, np.where(codes == NO_CODE, np.nan, codes)
 
 
 def checked_numbers(target: Numbers, source: Table, weights: Floats) -> Floats:
-    """A finite number for each row (rule 15.1)."""
+    """The target of each row, which must be a finite number (rule 15.1)."""
     if target.written.dates:
         raise PtreeError(f"the target {target.name!r} holds dates, but a numeric target must be numbers")
     numbers = as_numbers(target, source.places) + 0.0
@@ -86,7 +86,7 @@ def checked_numbers(target: Numbers, source: Table, weights: Floats) -> Floats:
 
 
 def checked_weights(weights: Weights | Column | None, source: Table) -> Floats:
-    """One finite weight, not negative, for each row (rule 1.1)."""
+    """The weight of each row, which must be finite and not negative (rule 1.1)."""
     if not source.size:
         raise PtreeError(f"{source.places.source or 'the table'} has no rows")
     if weights is None:
@@ -105,27 +105,27 @@ def checked_weights(weights: Weights | Column | None, source: Table) -> Floats:
 
 
 def _transpose(matrix: Floats, cells: Floats) -> bool:
-    """Copy a matrix in bands that fit the cache, and say whether it is free of infinities."""
+    """Copy a matrix into `cells`, transposed, in bands that fit the CPU cache. Return whether no cell is infinite."""
     band = max(16, 2**15 // max(1, matrix.shape[1]))
     for start in range(0, len(matrix), band):
         cells[:, start : start + band] = matrix[start : start + band].T
     return not np.isinf(cells).any()
 
 
-def _distinct(source: Coded, live: Mask | slice, places: Places) -> tuple[list[object], Indices]:
-    """The values that live rows have, in order, and each row's position among them."""
-    rows = np.bincount(source.codes[live] + 1, minlength=len(source.values) + 1)[1:]
+def _used_values(source: Coded, has_weight: Mask | slice, places: Places) -> tuple[list[object], Indices]:
+    """The values that rows of positive weight have, in order, and each row's position among those values."""
+    rows = np.bincount(source.codes[has_weight] + 1, minlength=len(source.values) + 1)[1:]
     present = np.flatnonzero(rows + source.declared).tolist()
     if not source.ordered:
         present.sort(key=lambda code: sort_key(source.values[code]))
-    spelt: dict[str, object] = {}
+    by_text: dict[str, object] = {}
     for code in present:
         value = source.values[code]
         problem = ""
         if plain(value) in (inf, -inf):
             problem = f"{value} is not a finite number"
-        elif (twin := spelt.setdefault(str(as_value(value)), value)) is not value:
-            problem = f"{value!r} and {twin!r} are different values that read the same; use one type"
+        elif (other := by_text.setdefault(str(as_value(value)), value)) is not value:
+            problem = f"{value!r} and {other!r} are different values that read the same; use one type"
         if problem:
             raise places.error(source.name, int((source.codes == code).argmax()), problem)
     kept = source.select(present)
@@ -133,16 +133,17 @@ def _distinct(source: Coded, live: Mask | slice, places: Places) -> tuple[list[o
 
 
 def _classes(
-    labels: Coded, declared: Iterable[object] | None, live: Mask, places: Places
+    labels: Coded, declared: Iterable[object] | None, has_weight: Mask, places: Places
 ) -> tuple[list[object], Indices]:
-    found, targets = _distinct(labels, live, places)
+    """The classes in order, and each row's position among them."""
+    found, targets = _used_values(labels, has_weight, places)
     if len(found) > MAX_CLASSES:
         raise PtreeError(
             f"{labels.name!r} has {len(found):,} classes, past the limit of {MAX_CLASSES:,}; is it the target?"
         )
     classes = found if declared is None else in_order("classes", declared)
     if declared is not None:
-        if len(_distinct(coded("classes", classes, Places()), slice(None), Places())[0]) != len(classes):
+        if len(_used_values(coded("classes", classes, Places()), slice(None), Places())[0]) != len(classes):
             raise PtreeError(f"classes must list each class once, but is {declared!r}")
         positions = list(map(matcher(classes), found))
         if None in positions:

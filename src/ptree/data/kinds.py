@@ -1,7 +1,10 @@
-"""The one function that makes a column continuous or discrete, whatever its source.
+"""Decides whether a column is continuous or discrete, whatever its source.
 
-A column that has a type keeps it. Text is parsed as far as its source allows: all of a sheet's text, the amounts and
-dates of a frame, and from Python only what is useless as a category. With a tree, the tree's feature decides.
+A column that has a type keeps that type. How much text is parsed depends on the source:
+
+- In a sheet, any text can be numbers, amounts or dates.
+- In a frame, text can be amounts or dates. Bare digits are usually codes; `_are_numbers` has the exceptions.
+- In Python rows and arrays, text is parsed only if it is mostly numbers that differ from row to row.
 """
 
 import re
@@ -14,17 +17,17 @@ from ptree.data.columns import Coded, Column, Numbers, Places, as_coded
 from ptree.data.dates import same_dates
 from ptree.data.doubts import Doubt, Fix
 from ptree.data.parsing import as_continuous, missing_markers
-from ptree.data.quantities import FEW_LEVELS, MARKS, any_number, are_quantities, is_word, measure, standard
+from ptree.data.quantities import FEW_LEVELS, MARKS, any_number, are_quantities, is_word, normalized_number, unit_of
 from ptree.data.spelling import (
     MISSING,
-    could_be_a_code,
     doubtful_markers,
-    likely_slip,
+    likely_typo,
     loosely,
-    rare_among,
+    na_could_be_a_code,
+    rare_variants,
     seems_missing,
     tidy,
-    twins_among,
+    variants_among,
 )
 from ptree.data.values import as_value, is_number, matcher, plain, shown
 
@@ -49,6 +52,7 @@ def typed(column: Column, places: Places, discrete: bool = False) -> Column:
 
 
 def is_continuous(column: Column, places: Places) -> bool:
+    """Should a training column be read as numbers or dates? If so, some of its cells may still fail to parse."""
     if isinstance(column, Numbers):
         return True
     if column.ordered or places.kind == "arff":
@@ -59,7 +63,7 @@ def is_continuous(column: Column, places: Places) -> bool:
         return any(map(is_number, column.values))
     counts = column.counts(missing_markers(places), sample=True)
     known = [text for text in counts if text not in MISSING]
-    kinds = Counter(measure(text) for text in known if re.search(r"\d", text))
+    kinds = Counter(unit_of(text) for text in known if re.search(r"\d", text))
     kind, values = max(kinds.items(), key=lambda pair: pair[1], default=(None, 0))
     if kind is None or 2 * values <= len(known):
         return False
@@ -68,12 +72,15 @@ def is_continuous(column: Column, places: Places) -> bool:
 
 
 def _are_numbers(column: Coded, counts: Counter[str], numbers: int, places: Places) -> bool:
-    """In a source that has types, digits that are held as text are usually codes. These are the exceptions."""
+    """In a source that has types, digits that are held as text are usually codes. Is this column an exception?
+
+    `numbers` is how many of the different texts in `counts` are bare numbers.
+    """
     if any(re.match("0[0-9]", text) for text in counts):
         return False
     known = [rows for text, rows in counts.items() if text not in MISSING]
     if numbers > FEW_LEVELS and 2 * len(known) >= sum(known):
-        return True  # as categories, they would only tell rows apart
+        return True  # as categories, these numbers would only identify rows
     # One `?` or a thousands mark makes pandas read a column of numbers as text, and padding makes polars do so.
     odd_texts = (text for text in map(str, column.values) if not text.isdecimal())
     few = 2 if "?" in counts and numbers == len(known) else FEW_LEVELS
@@ -104,45 +111,45 @@ def categories(column: Column, places: Places, declared: bool = False) -> Coded:
         if any(isinstance(value, str) for value in coded.values) and any(map(is_number, coded.values)):
             coded = coded.replaced([str(as_value(value)) for value in coded.values])
         _refuse_doubtful_markers(coded, places, [] if declared else coded.counts(markers))
-    respelt = respellings(coded, places, declared)
+    respelt = _respellings(coded, places, declared)
     if not respelt and not markers:
         return coded
-    return coded.replaced([respelt.get(value, value) for value in _without(markers, coded.values)])
+    return coded.replaced([respelt.get(value, value) for value in _without_markers(markers, coded.values)])
 
 
-def _without(markers: Container[str], values: Sequence[object]) -> list[object]:
-    """The values, with `None` in place of the markers of a missing value. The marker `-999` is also the number."""
+def _without_markers(markers: Container[str], values: Sequence[object]) -> list[object]:
+    """The values, with `None` in place of each marker. The marker `"-999"` also matches the number -999."""
     texts = (each.strip() if isinstance(each, str) else str(as_value(each)) for each in values)
     return [None if text in markers else each for text, each in zip(texts, values, strict=True)]
 
 
-def respellings(column: Coded, places: Places, declared: bool) -> Mapping[object, str]:
-    """The values that are taken for a commoner spelling, each with that spelling. Only a sheet has any by default."""
+def _respellings(column: Coded, places: Places, declared: bool) -> Mapping[object, str]:
+    """Map each variant of a value to its usual spelling. By default, only a sheet's rare variants are mapped."""
     spelling = places.settings.spelling
     if spelling == "exact" or (spelling is None and places.kind != "sheet"):
         return {}
     counts = column.counts(missing_markers(places))
-    twins = twins_among(counts)
+    variants = variants_among(counts)
     if spelling == "loose":
-        return dict(twins.items())
-    if not likely_slip(twins, case_counts=declared):
+        return dict(variants.items())
+    if not likely_typo(variants, case_counts=declared):
         return {}
-    rare = rare_among(twins, counts) if places.settings.merge_rare_spellings and not declared else {}
-    if slip := likely_slip({cell: twins[cell] for cell in twins if cell not in rare}, case_counts=declared):
+    rare = rare_variants(variants, counts) if places.settings.merge_rare_spellings and not declared else {}
+    if typo := likely_typo({cell: variants[cell] for cell in variants if cell not in rare}, case_counts=declared):
         fixes = Fix("spelling", "loose if they are one value"), Fix("spelling", "exact if they are two")
-        raise Doubt(slip[0], f"is nearly the {shown(slip[1])} of {places.where(column.row_of(slip[1]))}", *fixes)
+        raise Doubt(typo[0], f"is spelt nearly like {shown(typo[1])} in {places.where(column.row_of(typo[1]))}", *fixes)
     return dict(rare.items())
 
 
 def known_categories(column: Column, places: Places, known: Sequence[object], labels: bool = False) -> Coded:
-    """A discrete column in the spelling of the `known` values or classes. A cell that is none of them stays."""
+    """A discrete column in the spelling of the `known` values or classes. A cell that matches none is kept."""
     coded, match = as_coded(column, places), _matcher_for(known, places, labels)
     markers = set(map(tidy, places.settings.missing or ()))
     if places.kind == "sheet":  # what was a value in training is a value here too
         markers |= MISSING.difference(map(plain, known))
     if coded.declared:  # the tree's values replace those that an ARFF header declares
         markers |= {str(value).strip() for value in coded.values}.difference(coded.counts())
-    values = _without(markers, coded.values) if markers else coded.values
+    values = _without_markers(markers, coded.values) if markers else coded.values
     codes = {value: match(value) for value in values if value is not None}
     if unmatched := [value for value, code in codes.items() if code is None and isinstance(value, str)]:
         codes.update(_matched_by_meaning(unmatched, known, match, places).items())
@@ -169,17 +176,18 @@ def _matched_by_meaning(
     texts = [value for value in known if isinstance(value, str)]
     found = {cell: match(text) for cell, text in same_dates(cells, texts, places.settings.dates).items()}
     for cell in cells if places.kind == "sheet" else ():
-        numbers = {standard(cell, places.settings.decimal or mark) for mark in MARKS} - {None}
+        numbers = {normalized_number(cell, places.settings.decimal or mark) for mark in MARKS} - {None}
         if len(numbers) == 1:
             found[cell] = match(numbers.pop())
     return found
 
 
 def _refuse_doubtful_markers(column: Coded, places: Places, cells: Collection[str]) -> None:
+    """Raise a `Doubt` if a cell such as `n/a` could be either a category or a marker of a missing value."""
     named, is_marker_elsewhere = places.settings.missing, places.markers.get("NA", 0) > 1
     if doubtful := doubtful_markers(cells, named):
         fixes = Fix("missing", _IS_MISSING, doubtful), Fix("discrete", _IS_A_VALUE, [column.name])
-    elif named is None and "NA" in column.values and could_be_a_code(column.counts(MISSING), is_marker_elsewhere):
+    elif named is None and "NA" in column.values and na_could_be_a_code(column.counts(MISSING), is_marker_elsewhere):
         doubtful, fixes = ["NA"], (Fix("missing", _IS_A_VALUE, without=["NA"]), Fix("missing", _IS_MISSING, ["NA"]))
     else:
         return

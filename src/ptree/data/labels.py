@@ -1,4 +1,4 @@
-"""The labels: what a type checker can know of them, and the check that makes a stated type true."""
+"""Static types for the labels, and the check that labels have the `label_type` that the caller states."""
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
@@ -15,14 +15,14 @@ from ptree.errors import PtreeError
 from ptree.tree.schema import L_co
 
 if TYPE_CHECKING:
-    from typing_extensions import TypeVar  # type checkers bring their own
+    from typing_extensions import TypeVar  # type checkers include this package
 
     Item = TypeVar("Item", default=object)
     """The type of a label as it comes back: `int` for `np.int64`."""
 
 
 class Listed(Protocol[L_co]):
-    """A sequence, but not a `str`, whose `__contains__` takes only text."""
+    """A sequence other than a `str`. A `str` does not fit, because its `__contains__` takes only text."""
 
     def __iter__(self) -> Iterator[L_co]: ...
     def __reversed__(self) -> Iterator[L_co]: ...
@@ -44,24 +44,25 @@ class Objects(Protocol):
 
 
 Opaque: TypeAlias = Series | Objects
-"""Given one of these with `Any` in its type, mypy tries every overload of `dataset`, and answers `Any` if they differ.
-So each of the three kinds of label below admits them, and leaves `Item` at `object`."""
+"""Labels whose type a checker cannot see. If their type contains `Any`, mypy tries every overload of `dataset`, and
+infers `Any` if the results differ. So each of the three aliases below includes `Opaque`, which leaves `Item` at its
+default, `object`."""
 
 Untyped: TypeAlias = Opaque | NDArray[np.longdouble] | Sequence[Decimal | Fraction]
-"""Labels whose static type does not say what they will be."""
+"""Labels whose static type does not say which type `Dataset.labels` will have."""
 
 Scalars: TypeAlias = "Opaque | NDArray[np.generic[Item]] | Listed[np.generic[Item]] | Iterator[np.generic[Item]]"
-"""Labels that are NumPy's scalars, and come back as Python's."""
+"""Labels that are NumPy scalars. `Dataset.labels` gives them as Python scalars."""
 
 Typed: TypeAlias = "Opaque | Listed[Item] | Iterator[Item]"
-"""Labels that come back as they are."""
+"""Labels that keep their type in `Dataset.labels`."""
 
 
-def stated(labels: Coded, label_type: object) -> Coded:
-    """The labels, which must be of this type. An Enum's members may be given by their values, as a table holds them.
+def with_label_type(labels: Coded, label_type: object) -> Coded:
+    """The labels, which must be of this type. The members of an Enum may be given by their values.
 
     >>> Colour = Enum("Colour", {"RED": "red"})
-    >>> stated(Coded("y", ("red",), np.array([0])), Colour).values
+    >>> with_label_type(Coded("y", ("red",), np.array([0])), Colour).values
     (<Colour.RED: 'red'>,)
     """
     if not isinstance(label_type, type) or not (
@@ -76,12 +77,12 @@ def stated(labels: Coded, label_type: object) -> Coded:
         if not _is_a(label, label_type):
             problem = f"{label!r} is of type {type(label).__name__}, but label_type is {label_type.__name__}"
             raise Places().error(labels.name, int((labels.codes == code).argmax()), problem)
-    # A member and its value may both have been there.
+    # This also merges an Enum member with its value, if the labels have both.
     return labels.replaced(values)
 
 
 def _is_a(label: object, label_type: type) -> bool:
-    """As a type checker sees it, an int will do for a float. But we never take a boolean for a number."""
+    """`isinstance`, except that an int counts as a float, and a boolean does not count as a number."""
     if isinstance(label, bool):
         return label_type in (bool, object)
     return isinstance(label, int | float if label_type is float else label_type)

@@ -1,4 +1,4 @@
-"""Dates and times as ordered numbers: seconds since 1970 began in UTC. One that names no zone is taken as UTC."""
+"""Dates and times as seconds since the start of 1970 in UTC. A time without a zone is taken as UTC."""
 
 from datetime import UTC, date, datetime, time
 
@@ -7,15 +7,15 @@ import numpy as np
 from ptree.arrays import Floats
 from ptree.tree.notation import TIME_OF_DAY
 
-CLEAR = "iso"
-"""The spelling of dates that mean the same everywhere: the year is first and has four digits, or the month is named.
-Any other spelling is an order with its separator, such as `d/m/y`."""
+ISO = "iso"
+"""The spelling of unambiguous dates, which start with a four-digit year or name their month. Any other spelling is
+an order with its separator, such as `d/m/y`."""
 
 DATE_TYPES = (date, time, np.datetime64)
 
 
 def seconds(moment: date | time | np.datetime64) -> float:
-    """A date or a time of Python's, pandas' or NumPy's as a number.
+    """A Python, pandas or NumPy date or time, as seconds.
 
     >>> seconds(date(1970, 1, 2)), seconds(np.datetime64("1970-01-01T01:00")), seconds(time(0, 30))
     (86400.0, 3600.0, 1800.0)
@@ -30,14 +30,14 @@ def seconds(moment: date | time | np.datetime64) -> float:
 
 
 def all_seconds(moments: object) -> Floats:
-    """An array of NumPy's dates as numbers, with NaN for NaT."""
+    """An array of NumPy dates as seconds, with NaN for NaT."""
     return np.asarray((np.asarray(moments, "datetime64[us]") - np.datetime64(0, "us")) / np.timedelta64(1, "s"))
 
 
 def iso_text(number: float, spelling: str) -> str:
-    """A date or a time of day as ISO writes it.
+    """A number of seconds as a date or a time of day in ISO 8601.
 
-    >>> iso_text(86400, CLEAR), iso_text(90, CLEAR), iso_text(90, TIME_OF_DAY)
+    >>> iso_text(86400, ISO), iso_text(90, ISO), iso_text(90, TIME_OF_DAY)
     ('1970-01-02', '1970-01-01T00:01:30', '00:01:30')
     """
     text = str(np.datetime64(round(number * 1e6), "us")).removesuffix(".000000")

@@ -1,4 +1,4 @@
-"""The columns of a labelled table by their roles, and the step that types them all."""
+"""The columns of a labelled table, sorted by their roles."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -21,12 +21,12 @@ from ptree.tree.schema import L
 
 T = TypeVar("T")
 
-Typing = Callable[[Column, Places], Column]
+ColumnReader = Callable[[Column, Places], Column]
 
 
 @frozen(eq=False)
 class Parts:
-    """The features, the target, and the columns that only stay with their rows."""
+    """The features, the target, and the other columns that have a cell for each row."""
 
     features: Table
     target: Column
@@ -35,6 +35,7 @@ class Parts:
     counts: Column | None = None
     extra: Mapping[str, Column] = field(factory=dict)
     source_rows: Indices | None = None
+    """After `counts` have been applied, the row of the caller's table that each row is a copy of."""
 
     def __attrs_post_init__(self) -> None:
         roles = {"weights": self.weights, "groups": self.groups, "counts": self.counts}
@@ -42,10 +43,10 @@ class Parts:
             if column is not None:
                 require_length(len(column), self.features.size, role)
 
-    def typed(self, feature: Typing, target: Typing) -> "Parts":
-        """Each row as many times as its count says, with every column typed and every row labelled."""
-        parts = self if self.counts is None else self._written_out(self.counts)
-        with suppress(Doubt):  # it is reported below, with the doubts about the other columns
+    def typed(self, feature: ColumnReader, target: ColumnReader) -> "Parts":
+        """Repeat each row by its count, drop or refuse unlabelled rows, and type the columns with these functions."""
+        parts = self if self.counts is None else self._repeated(self.counts)
+        with suppress(Doubt):  # a doubt about the target is reported below, with those about the features
             parts = evolve(parts, target=target(parts.target, parts.features.places))._labelled()
         source, places, weights = parts.features, parts.features.places, parts.weights
 
@@ -73,7 +74,8 @@ class Parts:
         source_rows = None if self.source_rows is None else self.source_rows[rows]
         return Parts(self.features.take(rows), self.target.take(rows), weights, groups, None, extra, source_rows)
 
-    def _written_out(self, counts: Column) -> "Parts":
+    def _repeated(self, counts: Column) -> "Parts":
+        """The table with each row repeated as many times as its count says."""
         places = self.features.places
         numbers = as_numbers(read_each([counts], as_continuous, places)[0], places)
         if not (valid := (numbers >= 0) & (numbers == np.floor(numbers))).all():
@@ -86,6 +88,7 @@ class Parts:
         return evolve(self, source_rows=rows).take(np.repeat(rows, numbers.astype(np.intp)))
 
     def _labelled(self) -> "Parts":
+        """The table without its unlabelled rows, if the user asked for that. Otherwise such rows are refused."""
         target, places = self.target, self.features.places
         labelled = ~np.isnan(target.cells) if isinstance(target, Numbers) else target.codes != NO_CODE
         if labelled.all():

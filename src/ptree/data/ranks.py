@@ -1,4 +1,4 @@
-"""The distinct values of a column of numbers, without sorting it when they are few."""
+"""Finds the distinct values of a column of numbers. If the values are few, the column is not sorted."""
 
 from typing import TypeVar
 
@@ -11,11 +11,11 @@ SAMPLE = 256
 """About this many cells are looked at to guess a column's values."""
 
 FEW_VALUES = 100
-"""Up to here, one comparison with each value is quicker than a sort."""
+"""Up to this many values, comparing the column with each value is faster than sorting it."""
 
 
 def sample(cells: NDArray[N]) -> NDArray[N]:
-    """Some cells from all along the last axis."""
+    """Evenly spaced cells along the last axis."""
     return cells[..., :: cells.shape[-1] // SAMPLE | 1]
 
 
@@ -29,16 +29,16 @@ def ranks(cells: NDArray[N]) -> tuple[NDArray[N], NDArray[np.integer]]:
         values = np.unique(cells)
         return values, values.searchsorted(cells)
     values = np.unique(sample(cells))
-    gaps = cells != cells
+    missing = cells != cells
     while len(values) <= FEW_VALUES:
         codes = np.zeros(len(cells), np.uint8)
         for value in values[1:]:
             codes += (cells >= value).view(np.uint8)
-        has_gap_code = len(values) and values[-1] != values[-1]
-        if has_gap_code:
-            codes[gaps] = len(values) - 1
-        missed = (values.take(codes) != cells) & ~(gaps & bool(has_gap_code))
-        if not missed.any():
+        has_missing_code = len(values) and values[-1] != values[-1]
+        if has_missing_code:
+            codes[missing] = len(values) - 1
+        unmatched = (values.take(codes) != cells) & ~(missing & bool(has_missing_code))
+        if not unmatched.any():
             return values, codes
-        values = np.union1d(values, cells[missed])
+        values = np.union1d(values, cells[unmatched])
     return np.unique(cells, return_inverse=True)

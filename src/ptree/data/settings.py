@@ -1,4 +1,4 @@
-"""What the user said about how to read a table."""
+"""The user's settings for reading a table."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, TypeAlias, get_args
@@ -29,7 +29,7 @@ class Settings:
     extra: Mapping[str, str] = field(factory=dict)
     drop_unlabelled: bool = False
     regression: bool | None = False
-    """`None` lets the target's cells decide."""
+    """With `None`, the cells of the target decide between regression and classes."""
     missing: Sequence[str] | None = None
     encoding: str = "utf-8"
     separator: str | None = None
@@ -57,7 +57,7 @@ class Settings:
         return [name for name in (self.weights, self.groups, self.counts, *self.extra.values()) if name is not None]
 
     def refuse(self, names: Iterable[str], only_for: str) -> None:
-        """Refuse any of these settings that was given."""
+        """Raise an error if the user gave any of these settings. `only_for` says where they do apply."""
         for name in names:
             if getattr(self, name) not in (None, (), []):
                 raise PtreeError(f"--{name} applies only to {only_for}")

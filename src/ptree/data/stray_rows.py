@@ -1,6 +1,7 @@
-"""Rows that are not cases: second headers, comments and totals. No row is dropped on a guess; the table is refused.
+"""Finds rows that are not cases: second headers, comments and totals. The table is refused; no row is dropped.
 
-In a small table a row often equals a sum by chance, so a total needs a second sign, such as its name or its place.
+In a small table, a row often equals a sum by chance. So a total also needs a second sign, such as its name or its
+position.
 """
 
 import re
@@ -15,7 +16,7 @@ from ptree.arrays import Floats, Indices, Mask
 from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places
 from ptree.data.doubts import as_argument
 from ptree.data.parsing import as_continuous
-from ptree.data.quantities import amount, any_number, measure
+from ptree.data.quantities import amount, any_number, unit_of
 from ptree.data.spelling import MISSING, loosely
 from ptree.errors import PtreeError
 
@@ -29,13 +30,17 @@ _EXTREME = re.compile(r"(max|min)(imum)?\.?:?|最[大小高低]值?", re.I)
 _NOTE = re.compile(r"(#+|//)\s|(%|--|\*+) +\w|(sources?|notes?|注|备注|.{0,2}来源) ?[:：]", re.I)
 
 _MANY_ROWS = 1000
-"""If more rows than this have no name, that is no sign of a total."""
+"""If this many rows of a sheet have no name, a missing name is not a sign of a total."""
 
 
 def check_rows(
     columns: Sequence[Column], places: Places, discrete: Container[str], known: Mapping[str, Container[object]]
 ) -> None:
-    """Refuse a row that is not a case. No cell of a `discrete` column is a sign of one, nor is a `known` value."""
+    """Refuse a row that is not a case.
+
+    The cells of the `discrete` columns never count as signs of such a row. Nor do the values that a tree already has
+    for a column, which `known` lists.
+    """
     rows = _Rows(columns, places, discrete, known)
     if (row := rows.second_header()) is not None:
         fix = f"keep one table in a file, or pass --header {places.lines[row]}" if places.lines else "remove it"
@@ -46,18 +51,19 @@ def check_rows(
             raise rows.refusal(row, what)
 
 
-def is_name(cell: str, column: Column) -> bool:
-    """Could this cell be a column's name, because it is a word that the column has only once?"""
-    is_word = cell not in MISSING and measure(cell) is None
+def could_be_name(cell: str, column: Column) -> bool:
+    """Could this cell be a column's name? It must be a word that the column has only once."""
+    is_word = cell not in MISSING and unit_of(cell) is None
     return is_word and isinstance(column, Coded) and column.where(cell.__eq__).sum() == 1
 
 
 def repeat_often(cells: Sequence[str]) -> bool:
+    """Are there at least four cells, and does each value come at least twice on average?"""
     return len(cells) >= max(4, 2 * len(set(cells)))
 
 
-def _has_words(column: Column, skipped: Container[str] = MISSING) -> bool:
-    """Are most of the first cells text that is no number?"""
+def _is_text_column(column: Column, skipped: Container[str] = MISSING) -> bool:
+    """Does a column hold dates, or are most of its first cells text that is not an amount?"""
     if isinstance(column, Numbers):
         return bool(column.written.dates)
     cells = [cell for cell in column.texts(range(min(20, len(column)))) if cell not in skipped]
@@ -66,7 +72,7 @@ def _has_words(column: Column, skipped: Container[str] = MISSING) -> bool:
 
 @frozen(eq=False)
 class _Rows:
-    """Each search gives the first row that it suspects, or `None`."""
+    """The searches for stray rows. Each search returns the first row that it suspects, or `None`."""
 
     columns: Sequence[Column]
     places: Places
@@ -80,10 +86,11 @@ class _Rows:
     @cached_property
     def words(self) -> list[Column]:
         """The columns that could name a row."""
-        return list(filter(_has_words, self.columns))
+        return list(filter(_is_text_column, self.columns))
 
     @cached_property
     def after_blank(self) -> Mask:
+        """The rows that follow an empty line."""
         lines = np.arange(self.size) if self.places.lines is None else np.asarray(self.places.lines)
         return np.diff(lines, prepend=lines[0]) > 1
 
@@ -91,15 +98,15 @@ class _Rows:
     def any_discrete(self) -> bool:
         return any(each.name in self.discrete for each in self.columns)
 
-    def where(self, holds: Callable[[str], object], column: Column) -> Mask:
-        """The rows whose cell passes a test. A missing value is an empty text, unless the column is categorical."""
+    def where(self, test: Callable[[str], object], column: Column) -> Mask:
+        """The rows whose cell passes a test. A missing value is tested as an empty text, unless it is categorical."""
         if column.name in self.discrete:
             return np.zeros(self.size, np.bool_)
         if isinstance(column, Numbers):
-            return np.isnan(column.cells) & bool(holds(""))
-        if (found := column.where(holds)).any():
+            return np.isnan(column.cells) & bool(test(""))
+        if (found := column.where(test)).any():
             found &= ~column.where(self.known.get(column.name, ()).__contains__)
-        if holds("") and not column.ordered:
+        if test("") and not column.ordered:
             found |= column.codes == NO_CODE
         return found
 
@@ -111,7 +118,10 @@ class _Rows:
                     yield as_continuous(column, self.places).cells
 
     def second_header(self) -> int | None:
-        """A row that has the header's names in any order; or, after an empty line, most of them or only new words."""
+        """A row that has all the header's names, in any order.
+
+        After an empty line, a row is also a header if it has most of the names, or if all its cells are new words.
+        """
         names, after_blank = {each.name.casefold() for each in self.columns} - {""}, self.after_blank
         if len(self.columns) < 2 or self.places.settings.header == 0:
             return None
@@ -122,8 +132,12 @@ class _Rows:
             shared = len(names.intersection(map(str.casefold, cells)))
             if shared == len(names) > 1 or (after_blank[row] and 2 * shared > len(cells)):
                 return row
-            is_new = after_blank[row] and 3 * after_blank.sum() < self.size and all(map(is_name, cells, self.columns))
-            differs = (repeat_often(each.texts(range(row))) or not _has_words(each, cells) for each in self.columns)
+            is_new = (
+                after_blank[row] and 3 * after_blank.sum() < self.size and all(map(could_be_name, cells, self.columns))
+            )
+            differs = (
+                repeat_often(each.texts(range(row))) or not _is_text_column(each, cells) for each in self.columns
+            )
             if is_new and any(differs):
                 return row
         return None
@@ -144,7 +158,7 @@ class _Rows:
         return int(comments.argmax()) if 0 < 2 * comments.sum() <= self.size else None
 
     def extremes(self) -> int | None:
-        """A late row called Max or Min, whose numbers are the largest or the smallest of many above it."""
+        """One of the last rows that is called Max or Min, and holds the extremes of the rows above it."""
         for row in range(max(5, self.size - 5), self.size) if self.words and not self.any_discrete else ():
             if _EXTREME.fullmatch(self.words[0].texts([row])[0]):
                 filled = (each for each in self.numbers() if not np.isnan(each[row]))
@@ -155,10 +169,16 @@ class _Rows:
         return None
 
     def total(self) -> int | None:
-        """A last row called Total, or a row with a sign whose numbers are the sums or means of other rows."""
+        """A last row called Total, or a suspect row whose numbers are the sums or means of other rows.
+
+        A row is suspect if it has a name like Total or Mean, or no name. The last row is also suspect if it follows an
+        empty line, or if it has large numbers.
+        """
         first, words, size = self.columns[0], self.words, self.size
-        naming = words if first in words else [first, *words]
-        named, means = (np.any([self.where(sign.search, each) for each in naming], axis=0) for sign in (_TOTAL, _MEAN))
+        name_columns = words if first in words else [first, *words]
+        named, means = (
+            np.any([self.where(sign.search, each) for each in name_columns], axis=0) for sign in (_TOTAL, _MEAN)
+        )
         if named[-1] and named.sum() == 1 < size - 1 and self.places.source:
             start = next(filter(None, (each.texts([-1])[0] for each in self.columns)))
             if _TOTAL.fullmatch(loosely(start).rstrip(":")):
@@ -175,10 +195,12 @@ class _Rows:
             nameless &= means | (nameless.sum() == 1)
         if not self.any_discrete:
             nameless[-1] |= self.after_blank[-1] and size > 3
-            nameless[-1] |= bool(words) and size > 5 and sum(map(_ends_large, self.columns)) > 1
+            nameless[-1] |= bool(words) and size > 5 and sum(map(_could_end_in_sum, self.columns)) > 1
+        # Few frames have totals, so in a frame a fit in only one column is taken for chance.
         return _first_total(self.numbers(), named, nameless, means, needed=1 if is_sheet else 2)
 
     def refusal(self, row: int, what: str) -> PtreeError:
+        """The error for a stray row. It advises declaring the column with the row's name discrete."""
         candidates = [each for each in (self.columns[0], *self.words) if each.name not in self.discrete]
         texts = [each for each in candidates if not amount(each.texts([row])[0] or "0")] or self.words
         name = max(texts or self.columns[:1], key=lambda each: bool(_TOTAL.search(each.texts([row])[0]))).name
@@ -189,37 +211,45 @@ class _Rows:
         return PtreeError(f"{self.places.at(row)}: this seems to be {what}; remove it, or {fix} if it is a case")
 
 
-def _ends_large(column: Column) -> bool:
-    """Could the last cell be a sum of the first five and more?"""
+def _could_end_in_sum(column: Column) -> bool:
+    """Is the last cell at least as large as the first five cells together?"""
     *firsts, last = (abs(float(any_number(cell) or 0)) for cell in column.texts(range(5)) + column.texts([-1]))
     return last >= sum(firsts) > 0
 
 
 def _first_total(columns: Iterable[Floats], named: Mask, nameless: Mask, means: Mask, needed: int) -> int | None:
-    """The first row that is `named` like a total or is `nameless`, and whose numbers are others' sums or means."""
+    """The first suspect row whose numbers are mostly the sums or means of other rows.
+
+    The rows in `named` have a name like Total, and those in `means` have a name like Mean. The rows in `nameless` are
+    suspect for a weaker reason, so they must have a convincing fit in `needed` columns.
+    """
     rows, size = np.flatnonzero(named | nameless), len(named)
-    filled, equal, telling = np.zeros((3, len(rows)), np.intp)
+    filled, equal, convincing = np.zeros((3, len(rows)), np.intp)
     may_be_means = means[rows] | ((rows == size - 1) & (nameless[:-1].sum() < 2))
     for numbers in columns if rows.size else ():
-        if np.fmin.reduce(numbers) == np.fmax.reduce(numbers):  # every row has the mean
+        if np.fmin.reduce(numbers) == np.fmax.reduce(numbers):  # in a constant column, every row equals the mean
             continue
         fits = _are_sums_or_means(numbers, rows, np.where(named[rows] | (rows == size - 1), 2, 3), means[rows])
         filled += ~np.isnan(numbers[rows])
         equal += fits
         if fits.any():
-            # A case that only lacks its name may equal a mean by chance. It is seldom larger than all the others too.
+            # A fit can be chance. It convinces if the number is the largest, or is a mean that no other row has.
             own, others = numbers[rows], np.delete(numbers, rows)
             is_largest = abs(own) > np.fmax.reduce(abs(others), initial=0)
-            telling += fits & (is_largest | (may_be_means & ~np.isin(own, others)))
-    totals = np.where(named[rows], (equal > 0) & (2 * equal >= filled), (telling >= needed) & (2 * equal > filled))
-    for sign in named[rows], nameless[rows]:  # a sign that many rows have is none, unless most of them are totals
+            convincing += fits & (is_largest | (may_be_means & ~np.isin(own, others)))
+    totals = np.where(named[rows], (equal > 0) & (2 * equal >= filled), (convincing >= needed) & (2 * equal > filled))
+    for sign in named[rows], nameless[rows]:  # a sign counts if most of its rows are totals, or the last one is
         if (found := rows[totals & sign]).size and (2 * len(found) > sign.sum() or found[-1] == size - 1):
             return int(found[0])
     return None
 
 
-def _are_sums_or_means(numbers: Floats, rows: Indices, least: Indices, called_means: Mask) -> Mask:
-    """Is each row's number a sum or mean of the cases just above or below it, of all cases, or of all other rows?"""
+def _are_sums_or_means(numbers: Floats, rows: Indices, least_rows: Indices, called_means: Mask) -> Mask:
+    """For each of the suspect `rows`, is its number the sum or the mean of a block of other rows?
+
+    Four blocks are tried: the rows back to the previous suspect, the rows on to the next suspect, all the rows that are
+    not suspect, and all the other rows. A sum must have at least `least_rows` terms, and a mean at least three.
+    """
     own, parts = numbers[rows], np.stack([np.nan_to_num(numbers), ~np.isnan(numbers)])
     with np.errstate(all="ignore"):
         everything = parts.sum(axis=1, keepdims=True) - parts[:, rows]
@@ -230,5 +260,5 @@ def _are_sums_or_means(numbers: Floats, rows: Indices, least: Indices, called_me
         rounded = np.any([own == np.round(sums / counts, places) for places in range(1, 7)], axis=0)
         rounded |= called_means & (abs(own - sums / counts) <= 0.5) & (own % 1 == 0)
         is_sum, is_mean = np.isclose(own, [sums, sums / counts], rtol=1e-6, atol=0)
-        fits = (is_sum & (counts >= least)) | ((is_mean | rounded) & (counts >= 3))
+        fits = (is_sum & (counts >= least_rows)) | ((is_mean | rounded) & (counts >= 3))
         return np.asarray(fits.any(axis=0) & (own != 0))

@@ -1,4 +1,4 @@
-"""The shapes that `X` can take, read into one: a list of columns."""
+"""Reads each shape that `X` can have into a `Table`, which is a list of columns."""
 
 import re
 from collections import Counter
@@ -50,7 +50,7 @@ class Table:
     """Whether the columns came with names. If not, they are `x0`, `x1`, ... and are matched by position."""
     places: Places = field(factory=Places)
     matrix: Floats | None = None
-    """If the columns are slices of one array, that array (rows x columns): whole, it is far quicker to work on."""
+    """The array (rows x columns) that the columns are slices of, if any. Working on it whole is far faster."""
 
     def __attrs_post_init__(self) -> None:
         check_size(self.size, len(self.columns))
@@ -82,15 +82,16 @@ class Table:
 
 @frozen
 class NamedColumns:
-    """Columns that have not been read yet. Their names need not differ, nor their types be of any use."""
+    """Columns that have not been read yet. They may share names, and may have types that no tree can use."""
 
     names: Sequence[str]
     size: int
     at: Callable[[int], object]
     """The cells of the column at a position."""
     index: Collection[str] | None = None
-    """For a data frame: the columns that it says hold an index."""
+    """The columns in which a frame has saved its pandas index. This is `None` if the source is not a frame."""
     positions: dict[str, int | None] = field(init=False, factory=dict)
+    """The position of each name, or `None` if several columns share the name."""
 
     def __attrs_post_init__(self) -> None:
         for position, name in enumerate(self.names):
@@ -103,14 +104,14 @@ class NamedColumns:
 
     @property
     def features(self) -> list[str]:
-        """All but an index that pandas saved as a column, whether in Parquet or, first and unnamed, in CSV."""
+        """The names of all columns except a saved pandas index. From CSV, that is an unnamed first column."""
         names = [name for name in self.names if name not in (self.index or ()) and not SAVED_INDEX.fullmatch(name)]
         unnamed = self.index is not None and names[:1] in ([""], ["Unnamed: 0"])
         return names[1:] if unnamed and are_row_names(read_column("", self[names[0]])) else names
 
 
 def column_named(name: str, names: Collection[str]) -> str:
-    """The column of this name. LightGBM saves a name with underscores in place of its spaces."""
+    """The table's own name for a column. LightGBM saves a name with underscores in place of its spaces."""
     alike = [name] if name in names else [each for each in names if each.replace(" ", "_") == name]
     if len(alike) != 1:
         raise unknown("column", name, tuple(names))
@@ -133,7 +134,7 @@ def _columns_named(wanted: Sequence[str], names: Collection[str]) -> list[str]:
 
 
 def are_row_names(column: Column) -> bool:
-    """pandas and R write the rows' names first, in a column with no name. People may leave some row numbers out."""
+    """Could this column hold row names, which pandas and R write first? They must differ, but may be missing."""
     if isinstance(column, Coded):
         return len(column.values) == len(column)
     numbers = column.cells[~np.isnan(column.cells)]
@@ -148,19 +149,19 @@ def check_size(rows: int, columns: int, place: str = "") -> None:
 
 
 def table(rows: Rows | Table, only: Sequence[str] | None = None) -> Table:
-    """Read `X`. Of named columns, `only` says which are wanted: the others need not be of a usable type.
+    """`X` as a table. If its columns have names, `only` selects some, and the others may have any type.
 
     >>> table([{"a": 1, "b": "x"}, {"b": "y", "a": 2}]).names, table(np.zeros((5, 2))).names
     (('a', 'b'), ('x0', 'x1'))
     """
     if isinstance(rows, Table):
         return rows.select(only) if rows.named and only is not None else rows
-    given = opened(rows, whole=only is None)
-    return read(given, only) if isinstance(given, NamedColumns) else given
+    given = open_rows(rows, whole=only is None)
+    return read_table(given, only) if isinstance(given, NamedColumns) else given
 
 
-def opened(rows: Rows, whole: bool) -> NamedColumns | Table:
-    """`X` as columns to choose from, if they have names, or else as a table."""
+def open_rows(rows: Rows, whole: bool) -> NamedColumns | Table:
+    """`X` as columns to choose from if they have names, or else as a table. `whole` is as in `named_columns`."""
     if isinstance(rows, np.ndarray):
         return named_columns(rows, whole) or _from_array(rows)
     if is_frame(rows) and (columns := named_columns(rows, whole)):
@@ -181,7 +182,7 @@ def _refuse_sparse(name: str, cells: object) -> None:
         raise PtreeError(f"{name} is a sparse matrix, but ptree reads only dense tables; convert it with .toarray()")
 
 
-def read(columns: NamedColumns, only: Sequence[str] | None) -> Table:
+def read_table(columns: NamedColumns, only: Sequence[str] | None) -> Table:
     """Named columns as a table: all of them, or `only` these."""
     names = columns.features if only is None else only
     check_size(columns.size, len(names))
@@ -191,7 +192,7 @@ def read(columns: NamedColumns, only: Sequence[str] | None) -> Table:
 
 
 def named_columns(rows: object, whole: bool) -> NamedColumns | None:
-    """The columns of `rows`, if they have names. With `whole` all are wanted, so every row must have the same ones."""
+    """The columns of `rows`, if they have names. With `whole`, every row must have exactly the same columns."""
     if isinstance(rows, np.ndarray):
         fields = rows.dtype.names
         return NamedColumns(fields, len(rows), lambda j: rows[fields[j]]) if fields and rows.ndim == 1 else None
@@ -205,7 +206,7 @@ def named_columns(rows: object, whole: bool) -> NamedColumns | None:
 
 
 def is_frame(rows: object) -> bool:
-    """The type is asked first, because a lazy frame would start work to answer."""
+    """Is this a pandas, polars or Arrow table? Check the type first, as a lazy frame must work to list its columns."""
     return hasattr(type(rows), "columns") or hasattr(rows, "columns")
 
 
@@ -215,7 +216,7 @@ def read_column(name: str, cells: object) -> Column:
 
 
 def read_codes(name: str, cells: object) -> Coded:
-    """The same, as distinct values that keep their type: 1 does not become 1.0."""
+    """A column as `Coded`, even if it holds numbers. The values keep their type, so 1 does not become 1.0."""
     codes = _read(name, cells, as_codes=True)
     assert isinstance(codes, Coded)
     return codes
@@ -236,7 +237,7 @@ def _read(name: str, cells: object, as_codes: bool) -> Column:
 
 
 def check_indexes(**arguments: object) -> None:
-    """We pair rows by position and pandas by index. Where the two would differ, either could be meant."""
+    """Refuse pandas arguments whose indexes differ, because ptree pairs rows by position and pandas by index."""
     indexes = {name: getattr(each, "index", None) for name, each in arguments.items()}
     indexed = [(name, index) for name, index in indexes.items() if index is not None and hasattr(index, "equals")]
     for (first, expected), (name, index) in pairwise(indexed):
@@ -258,7 +259,7 @@ def _from_mappings(rows: Sequence[Mapping[object, object]], whole: bool) -> Name
 
     def at(position: int) -> list[object]:
         key = keys[position]
-        if not all(map(contains, rows, repeat(key))):  # asked first, or a defaultdict would make the cell up
+        if not all(map(contains, rows, repeat(key))):  # check first, or a defaultdict would invent the cell
             index, row = next((i, row) for i, row in enumerate(rows) if key not in row)
             raise PtreeError(f"row {index} (counting from 0): {unknown('column', key, tuple(map(str, row)))}")
         return list(map(itemgetter(key), rows))

@@ -1,4 +1,4 @@
-"""Whether a target holds classes or measurements."""
+"""Decides whether a target holds classes or measurements."""
 
 from ptree.data.columns import Coded
 from ptree.data.quantities import amount, any_number
@@ -6,14 +6,15 @@ from ptree.data.spelling import MISSING
 from ptree.limits import MAX_CLASSES
 
 _FEW_CLASSES, _MANY_CLASSES = 5, 20
-"""Fewer different numbers than the first are always classes. More than the second are classes only if numbered."""
+"""Fewer than `_FEW_CLASSES` different numbers are always classes. More than `_MANY_CLASSES` are classes only if
+they count from 0 or 1."""
 
 
 def holds_measurements(target: Coded, guessing: bool = False) -> bool:
     """Are a target's cells prices, ages or the like, and not the names of classes?
 
-    Whole numbers that count from 0 or 1 may be either. They are classes unless we are `guessing`; then they are classes
-    only if there are a few dozen at most, of nearly one size.
+    Whole numbers that count from 0 or 1 could be either, and are taken for classes by default. With `guessing`, more
+    than 20 such numbers are classes only if there are at most 50, and the classes have similar sizes.
 
     >>> import numpy as np
     >>> prices = Coded("y", (10.5, 11.25, 30.75, 31.5, 29.1), np.arange(5))
@@ -27,7 +28,7 @@ def holds_measurements(target: Coded, guessing: bool = False) -> bool:
     if target.ordered or len(numbers) < _FEW_CLASSES or 2 * len(amounts) <= len(counts):
         return False
     many, whole = len(numbers) > _MANY_CLASSES, all(number % 1 == 0 for number in numbers)
-    if many and all(unit != "{}" for _, unit in amounts):  # $1 to $99 do not number classes
+    if many and all(unit != "{}" for _, unit in amounts):  # $1 to $99 are prices, although they count from 1
         return True
     if whole and min(numbers) in (0, 1) and max(numbers) <= 1.25 * len(numbers):
         return guessing and many and (len(numbers) > 50 or max(counts.values()) > 1.5 * min(counts.values()))

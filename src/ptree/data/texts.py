@@ -11,13 +11,13 @@ class Texts:
     """A column's cells, packed into one string. A string for each cell would take several times the file's size."""
 
     packed: str
-    """The cells with NUL between them, which no text file holds."""
+    """The cells joined by NUL, a character that no text file holds."""
 
     def unpack(self) -> list[str]:
         return self.packed.split("\0")
 
     def at(self, rows: Sequence[int]) -> list[str]:
-        """Some of the cells. Those near either end are found without splitting the others."""
+        """The cells of some rows. A cell near either end is found without splitting the whole column."""
         if min(rows, default=0) < 0:
             cells = self.packed.rsplit("\0", -min(rows))
         else:

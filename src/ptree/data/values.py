@@ -16,7 +16,7 @@ T = TypeVar("T")
 
 
 def is_missing(cell: object) -> bool:
-    """`None`, NaN, and the nulls of pandas and of masked arrays.
+    """Is this `None`, NaN, or a null of pandas or of a masked array?
 
     >>> [is_missing(cell) for cell in (None, float("nan"), "None", 0)]
     [True, True, False, False]
@@ -39,7 +39,7 @@ def is_amount(value: object) -> bool:
 
 
 def plain(cell: object) -> Value | None:
-    """A cell as JSON would hold it, or `None` if it cannot.
+    """A cell as a str, int, float or bool, which JSON can hold. A cell of any other kind gives `None`.
 
     >>> plain(np.int64(3)), plain(Enum("Colour", {"RED": "red"}).RED), plain([1])
     (3, 'red', None)
@@ -69,7 +69,7 @@ def as_float(number: SupportsFloat) -> float:
 
 
 def in_order(name: str, items: Iterable[T]) -> list[T]:
-    """An argument whose order matters, as a list. Sets have no order, and mappings and text only pass for lists."""
+    """An argument whose order matters, as a list. A set, a mapping or a text is refused."""
     if isinstance(items, np.ndarray) and items.ndim == 1:
         listed: list[T] = items.tolist()
         return listed
@@ -97,7 +97,7 @@ def shown(cell: str) -> str:
 
 
 def sort_key(cell: object) -> tuple[bool, Value | None]:
-    """Numbers by size, then text by code point."""
+    """The key that sorts numbers first, by size, and then texts by code point."""
     value = plain(cell)
     return isinstance(value, str), value
 
@@ -105,10 +105,11 @@ def sort_key(cell: object) -> tuple[bool, Value | None]:
 def matcher(
     known: Sequence[object], loosely: Callable[[str], str] | None = None, by_number: bool = False
 ) -> Callable[[object], int | None]:
-    """A function that finds a cell among the `known` values or classes. A text matches the number that it spells.
+    """A function that gives a cell's position among the `known` values or classes, or `None` if none matches.
 
-    Two texts that spell one number, such as `1` and `01`, match only `by_number`. As a last resort texts are compared
-    `loosely`, unless that would confuse two of the known ones.
+    A text matches the number that it spells. Two texts that spell one number, such as `1` and `01`, match only with
+    `by_number`. As a last resort, texts are compared after `loosely` has been applied to them. That step is skipped if
+    it would make two known values equal.
 
     >>> matcher([0, 1])("1"), matcher(["1", "2", "3+"])(2.0), matcher(["false", "true"])("1"), matcher(["1"])("01")
     (1, 1, 1, None)
@@ -141,7 +142,7 @@ def matcher(
                 return code
         if not loosely or not isinstance(value, str):
             return None
-        if not forms:  # most tables never need them
+        if not forms:  # built on first use, because most tables never need it
             forms.update((loosely(unquoted(text)), code) for text, code in texts.items())
         return forms.get(loosely(unquoted(value))) if len(forms) == len(texts) else None
 
@@ -149,12 +150,12 @@ def matcher(
 
 
 def unquoted(text: str) -> str:
-    """Weka writes `'part time'`, and most programs that read its files keep the quotes."""
+    """A text without its single quotes. Weka writes `'part time'`, and most programs keep those quotes."""
     return text[1:-1] if len(text) > 2 and text[0] == text[-1] == "'" else text
 
 
 def meaning_of(value: Value | None) -> Value | None:
-    """The number or truth value that a text spells, if any."""
+    """The number or boolean that a text spells. Any other value is returned unchanged."""
     if not isinstance(value, str):
         return value
     if value.lower() in ("true", "false"):

@@ -1,4 +1,4 @@
-"""Other weights for the classes, where some are rare or matter more."""
+"""Reweights the classes of a table, for when some classes are rare or matter more."""
 
 from collections.abc import Mapping
 from math import fsum, inf
@@ -19,7 +19,7 @@ K = TypeVar("K")
 
 
 def reweigh(data: Dataset[L], factors: Literal["balanced"] | Mapping[K, float]) -> Dataset[L]:
-    """The same rows, each with its weight multiplied by the factor of its class. A class that is not listed has 1.
+    """The same rows, each with its weight multiplied by the factor of its class. The default factor is 1.
 
     `"balanced"` gives every class that has rows the same weight, and keeps the total.
 
@@ -32,18 +32,20 @@ def reweigh(data: Dataset[L], factors: Literal["balanced"] | Mapping[K, float]) 
     if data.schema.regression:
         raise PtreeError("reweigh needs classes, but the target is numeric; give ptree.dataset weights for the rows")
     if isinstance(factors, Mapping):
-        with np.errstate(over="ignore"):  # the check below refuses it
-            weights = data.weights * _listed(factors, data.classes)[data.targets]
+        with np.errstate(over="ignore"):  # `checked_weights` refuses an overflow
+            weights = data.weights * _factors_by_class(factors, data.classes)[data.targets]
     elif isinstance(factors, str) and factors == "balanced":
         totals = np.array([fsum(data.weights[data.targets == k].tolist()) for k in range(len(data.classes))])
-        each = fsum(totals) / np.count_nonzero(totals)
-        weights = data.weights / np.where(totals, totals, 1)[data.targets] * each  # shares first: they cannot overflow
+        per_class = fsum(totals) / np.count_nonzero(totals)
+        weights = (
+            data.weights / np.where(totals, totals, 1)[data.targets] * per_class
+        )  # divide first, to avoid overflow
     else:
         raise PtreeError(f'factors must be "balanced", or a mapping from classes to numbers, not {factors!r}')
     return evolve(data, weights=checked_weights(weights, Table((), len(data), data.named, data.places)))
 
 
-def _listed(factors: Mapping[K, float], classes: tuple[object, ...]) -> Floats:
+def _factors_by_class(factors: Mapping[K, float], classes: tuple[object, ...]) -> Floats:
     by_position: dict[int, float] = {}
     match = matcher(classes)
     for label, factor in factors.items():

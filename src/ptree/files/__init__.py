@@ -1,4 +1,4 @@
-"""People's files: from bytes to named columns, and which of those are the features and the target."""
+"""Reads files into named columns, and decides which columns are the features and which is the target."""
 
 from ptree.files.readers import read_arff, read_csv, read_rows
 

@@ -13,7 +13,7 @@ from attrs import evolve
 from ptree.data.columns import NO_CODE, Coded, Column, Numbers, Places, coded
 from ptree.data.doubts import Doubt, read_each
 from ptree.data.parsing import as_continuous
-from ptree.data.quantities import from_text, standard
+from ptree.data.quantities import from_text, normalized_number
 from ptree.data.settings import Order
 from ptree.data.table import check_size
 from ptree.data.texts import Texts, packed_columns
@@ -21,7 +21,8 @@ from ptree.data.values import shown
 from ptree.errors import PtreeError
 from ptree.files.sheet import Sheet
 
-# A bare ? and the braces, in code points that no text holds: in quotes, those characters are ordinary values.
+# In quotes, ? { and } are ordinary values. So unquoted ones are replaced by code points that no text holds.
+# `_OMITTED` stands for a string that a sparse row leaves out.
 _MISSING, _OPEN, _CLOSE, _OMITTED = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
 _SIGNS = {"?": _MISSING, "{": _OPEN, "}": _CLOSE}
 
@@ -47,7 +48,7 @@ def read_arff_sheet(text: str, places: Places) -> Sheet:
 
     def lines() -> Iterator[list[str]]:
         nonlocal number, line
-        for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):  # noqa: B007  (an error names them)
+        for number, line in enumerate(re.split(r"\r\n?|\n", text), start=1):  # noqa: B007  (used in errors)
             if words := _words(line):
                 yield words
 
@@ -89,7 +90,7 @@ def _column(places: Places, name: str, declared: _Declared, text: Texts) -> Colu
         column = from_text(name, Texts(text.packed.replace(_MISSING, "?")), {"?"}, None, ",")
         return read_each([column], as_continuous, places)[0] if isinstance(column, Coded) else column
     found = coded(name, text.unpack(), places)
-    # A string that a sparse row omits is number 0, which to Weka is the first in the file.
+    # Weka reads a string that a sparse row omits as string number 0, which is the first string in the file.
     first = next((value for value in found.values if value not in (_MISSING, _OMITTED)), None)
     found = found.replaced([{_MISSING: None, _OMITTED: first}.get(str(value), value) for value in found.values])
     if declared.kind == "date":
@@ -107,7 +108,7 @@ def _column(places: Places, name: str, declared: _Declared, text: Texts) -> Colu
 
 
 def _words(line: str) -> list[str]:
-    """To Weka, any run of commas and spaces separates two words."""
+    """The words of a line, without quotes or a comment. To Weka, any run of commas and spaces separates two words."""
     if line.isascii() and not re.search(r"""['"%{}?]""", line):
         return line.replace(",", " ").split()
     words = [word for word in _WORD.findall(line) if not word.startswith("%")]
@@ -123,7 +124,7 @@ def _unescaped(escape: re.Match[str]) -> str:
 
 
 def _declared(words: list[str]) -> _Declared:
-    """An attribute's type. What follows it, such as a range or a weight, means nothing to a tree."""
+    """Parse an attribute's type. Anything after the type, such as a range or a weight, is ignored."""
     kind = words[0].lower().partition("[")[0]
     if kind == _OPEN and _CLOSE in words:
         values = tuple("?" if word == _MISSING else word for word in words[1 : words.index(_CLOSE)])
@@ -134,20 +135,22 @@ def _declared(words: list[str]) -> _Declared:
         order = "".join(dict.fromkeys(re.findall("[dMy]", "".join(words[1:])))).lower()
         return _Declared("date", order=next((each for each in get_args(Order) if each == order), None))
     if kind not in ("numeric", "real", "integer", "string"):
-        raise PtreeError("the type must be numeric, string, date or {values}; not relational")
+        raise PtreeError("the type must be numeric, string, date or {values}; relational attributes are not supported")
     return _Declared("string" if kind == "string" else "numeric")
 
 
 def _pop_weight(words: list[str]) -> float:
+    """Remove the instance weight, such as `{2.5}`, from the end of a row and return it. The default is 1."""
     if len(words) < 4 or (words[-3], words[-1]) != (_OPEN, _CLOSE):
         return 1.0
-    if not (weight := standard(words[-2], ".")):
+    if not (weight := normalized_number(words[-2], ".")):
         raise PtreeError("the instance weight is not a number")
     del words[-3:]
     return float(weight)
 
 
 def _sparse(words: list[str], defaults: list[str]) -> list[str]:
+    """All the cells of a sparse row, which is written as `{position value, ...}`."""
     given = dict(zip(words[1:-1:2], words[2:-1:2], strict=False))
     if words[-1] != _CLOSE or 2 * len(given) != len(words) - 2:
         raise PtreeError("a sparse row is {position value, ...}, with no position twice")

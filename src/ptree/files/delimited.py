@@ -17,13 +17,13 @@ from attrs import evolve
 from ptree.data.columns import Places
 from ptree.data.spelling import loosely
 from ptree.errors import PtreeError
-from ptree.files.layout import COMMENT, SAMPLE, Record, filled, past_titles, to_sheet
+from ptree.files.layout import COMMENT, SAMPLE, Record, count_titles, filled_width, to_sheet
 from ptree.files.sheet import Sheet
 
 SEPARATORS = ",;\t|"
 
 MAX_LINE = 4_000_000
-"""Characters in a line."""
+"""The most characters that a line may have."""
 
 _BLOCK = 2**16
 _LINE_BREAK = re.compile(r"\r\n?|\n")
@@ -32,7 +32,7 @@ _QUOTED = r'"(?:[^"]++|"")*+"'
 
 
 def read_delimited(text: str, places: Places, only: str | None = None) -> Sheet:
-    r"""The table in a text. `only` is the name of the one column that is wanted, if the file may have no other.
+    r"""The table in a text. `only` is the name of a tree's only feature, whose file may have just one column.
 
     >>> sheet = read_delimited("Melons, 2016\n\ndensity;good\n0,697;yes\n0,774;no\n", Places("melons.csv"))
     >>> sheet.places.separator, sheet.header_line, sheet.names
@@ -47,15 +47,21 @@ def read_delimited(text: str, places: Places, only: str | None = None) -> Sheet:
     sample = [line for line in _LINE_BREAK.split(unquoted) if line.strip() and not COMMENT.match(line)]
     if given is None and _has_chinese_separators(sample):
         text, *sample = (re.sub(f"({_QUOTED})|(，)|；", _in_ascii, each) for each in (text, *sample))
-    if given is None and _are_spaced(sample) and not (only and (header == 0 or loosely(only) == loosely(sample[0]))):
+    if (
+        given is None
+        and _are_space_separated(sample)
+        and not (only and (header == 0 or loosely(only) == loosely(sample[0])))
+    ):
         given = " "
     separator, *others = [given] if given else _separators(sample)
-    quote = _quote(text, separator)
+    quote = _quote_character(text, separator)
 
     rows: list[Record] = []
-    with suppress(PtreeError):  # reading the whole file reports it
-        rows.extend(islice((row for row in _records(text, name, separator, quote, start) if filled(row[1])), SAMPLE))
-    if header is None and (first := past_titles([cells for _, cells in rows])):
+    with suppress(PtreeError):  # the same error is raised below, when the whole file is read
+        rows.extend(
+            islice((row for row in _records(text, name, separator, quote, start) if filled_width(row[1])), SAMPLE)
+        )
+    if header is None and (first := count_titles([cells for _, cells in rows])):
         if first < len(rows) and not _is_one_column([cells for _, cells in rows[first:]], separator):
             start = rows[first][0]
         elif len(rows[0][1]) == 1:
@@ -69,8 +75,8 @@ def read_delimited(text: str, places: Places, only: str | None = None) -> Sheet:
 
 def _sniffed(lines: Sequence[str], separator: str) -> type[csv.Dialect] | None:
     """The dialect of some lines, if they make a table under this separator."""
-    rows = [line.split(separator)[:100] for line in lines]  # the library is slow on long lines
-    unpadded = (cells[: max(filled(rows[0]), filled(cells))] for cells in rows)
+    rows = [line.split(separator)[:100] for line in lines]  # the sniffer is slow on long lines
+    unpadded = (cells[: max(filled_width(rows[0]), filled_width(cells))] for cells in rows)
     try:
         return csv.Sniffer().sniff("\n".join(map(separator.join, unpadded)), separator)
     except csv.Error:
@@ -78,23 +84,26 @@ def _sniffed(lines: Sequence[str], separator: str) -> type[csv.Dialect] | None:
 
 
 def _separators(sample: Sequence[str]) -> list[str]:
-    """The separators that make a table. The library gives up at a title, so it is asked from each line on in turn."""
+    """The separators that make a table. The sniffer fails on a title, so it is tried from each line in turn."""
     lines = [line for line in sample if re.search(f"[{SEPARATORS}]", line)]
     for top, line in enumerate(lines):
         if found := [each for each in SEPARATORS if each in line and _sniffed(lines[top : top + 10], each)]:
-            # A line that shares a separator with this one was no title, but a row of the wrong width. Decimal commas
-            # must not make a table of the rows below it.
+            # If the line above shares a separator with this line, it is a row of the wrong width and not a title.
+            # Prefer the shared separator, or decimal commas in the later rows could pass for separators.
             return [each for each in ";\t|" if top and each in line and each in lines[top - 1]][:1] or found
     return [","]
 
 
-def _quote(text: str, separator: str) -> str:
-    """Weka quotes with apostrophes, but only where it must, so the library is shown the first line that has one."""
+def _quote_character(text: str, separator: str) -> str:
+    """The file's quote character. Weka uses apostrophes, but only for the cells that need quotes.
+
+    So the sniffer is shown the first line in which a cell starts with an apostrophe.
+    """
     mark, closed = re.escape(separator), r"'(?:[^'\\\r\n]|\\.|'')*+'"
     cell_start = rf"(?<![^{mark}\r\n]) *+"
     if "'" not in text or not (found := re.search(rf"{cell_start}'.*", text)):
         return '"'
-    # An apostrophe that is left open, as in '90s, is no quote.
+    # An apostrophe that is left open, as in '90s, is not a quote.
     is_regular = not re.search(rf"""{cell_start}(?:"|(?!{closed}(?![^{mark}\r\n]))')""", text)
     dialect = is_regular and _sniffed([f"{separator}{found[0]}"], separator)
     return (dialect and dialect.quotechar) or '"'
@@ -113,13 +122,13 @@ def _in_ascii(found: re.Match[str]) -> str:
     return found[1] or ("," if found[2] else ";")
 
 
-def _are_spaced(lines: list[str]) -> bool:
-    """Every line has a space, and none has another separator, unless it is a comma within a number."""
+def _are_space_separated(lines: list[str]) -> bool:
+    """Does every line have a space and no other separator, apart from commas within numbers?"""
     return bool(lines) and all(" " in line and not re.search(r"[;\t|]|,(?![0-9])|(?<![0-9]),", line) for line in lines)
 
 
 def _is_one_column(rows: list[list[str]], separator: str) -> bool:
-    """Is a line that seems a title really the header of one column? Then most rows below it have no separator."""
+    """Is a line that looks like a title really the header of a single column? `rows` are the rows below it."""
     if separator == "," and all(re.fullmatch(r"-?[0-9]+(,[0-9]+)?", ",".join(cells)) for cells in rows):
         return True
     return 2 * sum(len(cells) == 1 for cells in rows) > len(rows)
@@ -150,12 +159,12 @@ def _records(text: str, name: str, separator: str, quote: str, first_line: int) 
 
 
 def _lines(text: str, name: str) -> Iterator[str]:
-    """Some lines at a time: one `StringIO` for all would take four bytes a character."""
+    """The lines of a text, split block by block. One `StringIO` of the whole text would take four bytes a character."""
     start = 0
     while start < len(text):
         end = match.end() if (match := _LINE_BREAK.search(text, start + _BLOCK)) else len(text)
         if end - start > MAX_LINE + _BLOCK:
             line = text.count("\n", 0, end - 1) + 1
-            raise PtreeError(f"{name}, line {line}: it is past the limit of {MAX_LINE:,} characters in a line")
+            raise PtreeError(f"{name}, line {line}: the line is past the limit of {MAX_LINE:,} characters")
         yield from StringIO(text[start:end], newline="")
         start = end

@@ -1,4 +1,4 @@
-"""From a path or an open file to its bytes, its kind and its columns. Workbooks and Parquet need an extra each."""
+"""Opens a path or a file, recognises its format, and hands its content to the reader of that format."""
 
 import gzip
 import re
@@ -25,7 +25,7 @@ from ptree.limits import MAX_FILE_BYTES
 Source: TypeAlias = str | PathLike[str] | IO[bytes] | IO[str]
 
 _BLOCK = 2**24
-_ENCODINGS = (
+_ENCODING_ADVICE = (
     ", or name its encoding with --encoding "
     "(gbk for Chinese Excel, cp1252 for Western Excel, utf-16 for Excel's Unicode text)"
 )
@@ -40,19 +40,19 @@ _NOT_TABLES = {
 
 
 def open_sheet(source: Source, settings: Settings, only: str | None = None) -> Sheet:
-    """A file's kind is found from its content, not its name. `only` is as in `read_delimited`."""
+    """A file's columns. The format is recognised from the content, not the name. `only` is as in `read_delimited`."""
     name, content = name_of(source), _content(source)
     suffix = name.lower().removesuffix(".gz").rpartition(".")[2]
     if isinstance(content, bytes) and _WORKBOOK.match(content):
         if suffix in ("csv", "tsv", "txt"):
             raise PtreeError(f"{name} is an Excel or OpenDocument workbook, not CSV; rename it to end in .xlsx")
         settings.refuse(["separator"], f"CSV files, and {name} is a workbook")
-        with _library(name, "a workbook", "excel", "python-calamine"):
+        with _library_errors(name, "a workbook", "excel", "python-calamine"):
             return read_workbook(content, Places(name, kind="sheet", settings=settings))
-    settings.refuse(["sheet"], f"workbooks, and {name} is none")
+    settings.refuse(["sheet"], f"workbooks, and {name} is not a workbook")
     if isinstance(content, bytes) and content.startswith(b"PAR1") and b"\0" in content:
         settings.refuse(["separator", "header"], f"CSV files, and {name} is Parquet")
-        with _library(name, "Parquet", "parquet", "pyarrow"):
+        with _library_errors(name, "Parquet", "parquet", "pyarrow"):
             return read_parquet(content, Places(name, kind="frame", settings=settings))
     start = content[:1000] if isinstance(content, bytes) else content[:1000].encode(errors="replace")
     for pattern, what in _NOT_TABLES.items():
@@ -68,7 +68,8 @@ def open_sheet(source: Source, settings: Settings, only: str | None = None) -> S
 
 
 @contextmanager
-def _library(name: str, kind: str, extra: str, package: str) -> Iterator[None]:
+def _library_errors(name: str, kind: str, extra: str, package: str) -> Iterator[None]:
+    """Turn a missing optional library, or any failure inside the library, into a `PtreeError`."""
     try:
         yield
     except ImportError as error:
@@ -77,12 +78,12 @@ def _library(name: str, kind: str, extra: str, package: str) -> Iterator[None]:
         raise PtreeError(f"{name} is {kind}; to read it, {advice}") from None
     except (PtreeError, MemoryError):
         raise
-    except Exception as error:  # each library has its own, and more than it lists
+    except Exception as error:  # the libraries raise more kinds of exception than they document
         raise PtreeError(f"cannot read {name} as {kind}: {' '.join(str(error).split())}") from None
 
 
 def name_of(source: Source) -> str:
-    """What messages call a file."""
+    """The name of a file in error messages."""
     name = fspath(source) if isinstance(source, str | PathLike) else getattr(source, "name", None)
     if name == "<stdin>":
         return "standard input"
@@ -97,16 +98,16 @@ def _content(source: Source) -> str | bytes:
             with open(source, "rb") as stream:
                 _check_size(fstat(stream.fileno()).st_size, name)
                 return _content(stream)
-        content = _whole(source, name)
-        packed = isinstance(content, bytes) and content.startswith(b"\x1f\x8b") and content
-        return _whole(gzip.GzipFile(fileobj=BytesIO(packed)), name) if packed else content
+        content = _read_all(source, name)
+        compressed = isinstance(content, bytes) and content.startswith(b"\x1f\x8b") and content
+        return _read_all(gzip.GzipFile(fileobj=BytesIO(compressed)), name) if compressed else content
     except PtreeError:
         raise
     except (OSError, ValueError, EOFError, zlib.error) as error:
         raise PtreeError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from None
 
 
-def _decode(content: str | bytes, name: str, encoding: str = "utf-8", advice: str = _ENCODINGS) -> str:
+def _decode(content: str | bytes, name: str, encoding: str = "utf-8", advice: str = _ENCODING_ADVICE) -> str:
     """A file's text, without its byte-order mark."""
     try:
         text = content if isinstance(content, str) else content.decode(encoding)
@@ -121,12 +122,12 @@ def _decode(content: str | bytes, name: str, encoding: str = "utf-8", advice: st
 
 
 def read_text(source: Source) -> str:
-    """A file that is not a table, such as a tree. JSON may be in UTF-16, as PowerShell's `>` saves it."""
+    """The text of a file that is not a table, such as a tree. It may be UTF-16, which PowerShell's `>` writes."""
     content = _content(source)
     return _decode(content, name_of(source), detect_encoding(content) if isinstance(content, bytes) else "utf-8", "")
 
 
-def _whole(stream: IO[bytes] | IO[str] | gzip.GzipFile, name: str) -> str | bytes:
+def _read_all(stream: IO[bytes] | IO[str] | gzip.GzipFile, name: str) -> str | bytes:
     if not hasattr(stream, "read"):
         raise PtreeError(f"expected a path or an open file, not a {type(stream).__name__}")
     blocks, size = [], 0

@@ -13,7 +13,7 @@ from ptree.files.sheet import Sheet
 
 
 def read_parquet(content: bytes, places: Places) -> Sheet:
-    """The columns whose types a tree can use, without a saved index of numbers."""
+    """The columns whose types a tree can use, without a saved pandas index of numbers."""
     from pyarrow import BufferReader, ipc, parquet, py_buffer, types
 
     from ptree.data.frames import index_columns
@@ -21,7 +21,7 @@ def read_parquet(content: bytes, places: Places) -> Sheet:
     file = parquet.ParquetFile(BufferReader(content))
     check_size(file.metadata.num_rows, file.metadata.num_columns, f"{places.source}: ")
     table = file.read()
-    # Arrow restores only categories of text by itself. The schema that it saved says what the other columns were.
+    # Arrow restores a categorical column only if it holds text. The saved schema has the other columns' types.
     saved = (file.metadata.metadata or {}).get(b"ARROW:schema")
     schema = ipc.read_schema(py_buffer(b64decode(saved))) if saved else table.schema
 
@@ -45,7 +45,7 @@ def read_parquet(content: bytes, places: Places) -> Sheet:
             columns.append(column(name))
     if not columns or not len(table):
         raise PtreeError(f"{places.source} is empty")
-    # An index of text is no feature, but it may show that a row is a total. It comes first, with no name.
+    # An index of text is not a feature, but it may name a row of totals. It becomes an unnamed first column.
     texts = [each for each in index_columns(table)[:1] if "string" in str(table[each].type)]
     index = [evolve(column(each), name="") for each in texts if len(table[each].unique()) == len(table)]
     return Sheet((*index, *columns), places)

@@ -15,7 +15,7 @@ from ptree.tree.notation import Mark, Spelling
 from ptree.tree.schema import L, Schema
 
 
-class _Text(TypedDict, total=False):
+class _TextArguments(TypedDict, total=False):
     missing: Iterable[str] | None
     encoding: str
     separator: str | None
@@ -26,7 +26,7 @@ class _Text(TypedDict, total=False):
     sheet: str | None
 
 
-class _Labelled(_Text, total=False):
+class _LabelledArguments(_TextArguments, total=False):
     weights: str | None
     groups: str | None
     counts: str | None
@@ -34,7 +34,7 @@ class _Labelled(_Text, total=False):
     drop_unlabelled: bool
 
 
-class _Training(_Labelled, total=False):
+class _TrainingArguments(_LabelledArguments, total=False):
     features: Iterable[str] | None
     ignore: Iterable[str]
     classes: Iterable[str] | None
@@ -44,15 +44,15 @@ class _Training(_Labelled, total=False):
 
 @overload
 def read_csv(
-    path: Source, target: str | None = None, *, regression: Literal[False] = False, **more: Unpack[_Training]
+    path: Source, target: str | None = None, *, regression: Literal[False] = False, **more: Unpack[_TrainingArguments]
 ) -> Dataset[str]: ...
 @overload
 def read_csv(
-    path: Source, target: str | None = None, *, regression: Literal[True], **more: Unpack[_Training]
+    path: Source, target: str | None = None, *, regression: Literal[True], **more: Unpack[_TrainingArguments]
 ) -> Dataset[float]: ...
 @overload
 def read_csv(
-    path: Source, target: str | None = None, *, like: Model[L] | Dataset[L], **more: Unpack[_Labelled]
+    path: Source, target: str | None = None, *, like: Model[L] | Dataset[L], **more: Unpack[_LabelledArguments]
 ) -> Dataset[L]: ...
 def read_csv(path: Source, target: str | None = None, **more: object) -> Dataset[object]:
     r"""A labelled table from CSV, a workbook, Parquet or ARFF, given as a path or an open file, and perhaps gzipped.
@@ -68,13 +68,13 @@ def read_csv(path: Source, target: str | None = None, **more: object) -> Dataset
     - `groups`: the column that marks rows that belong together, which cross-validation holds out together.
     - `extra`: columns that are not features but stay with their rows.
     - `drop_unlabelled`: leave out the rows whose label is missing, which are otherwise refused.
-    - `like`: a tree, or its training data. The file is read as that one was, with its features, classes and target.
+    - `like`: a tree, or its training data. The file is read with the same settings, features, classes and target.
     - `missing`: the cells that mark a missing value, in place of `?`, `NA`, `NaN` and `nan`. An empty cell always does.
     - `separator`, `decimal`, and the order of day, month and year in `dates`: by default, those that the file shows.
     - `header`: the line that names the columns, or 0 if none does; by default the first that is not a title.
     - `spelling`: whether `Yes` and `yes` are one value (`"loose"`) or two (`"exact"`). By default, a rare
       variant in a text file or workbook joins the usual spelling.
-    - `sheet`: the one to read, in a workbook that has several.
+    - `sheet`: the sheet to read, in a workbook that has several.
 
     >>> from io import StringIO
     >>> data = read_csv(StringIO("outlook;humidity;play\nsunny;85,5%;no\nrain;?;yes\n"))
@@ -94,17 +94,19 @@ def read_csv(path: Source, target: str | None = None, **more: object) -> Dataset
     if like is None:
         return training_data(open_file(path, settings)).data
     schema = _schema_of(like)
-    settings.refuse(["features", "ignore", "classes", "discrete"], "training: with like=, the tree settles it")
+    settings.refuse(
+        ["features", "ignore", "classes", "discrete"], "training; with like=, the tree decides the features and classes"
+    )
     if settings.regression and not schema.regression:
         raise PtreeError("regression=True asks for a numeric target, but the tree in like= has classes")
     return data_like(open_file(path, settings, schema), schema).data
 
 
 read_arff = read_csv
-"""Another name for `read_csv`, which knows an ARFF file by what it holds."""
+"""Another name for `read_csv`, which recognises an ARFF file by its content."""
 
 
-def read_rows(path: Source, like: Model[object] | Dataset[object], **more: Unpack[_Text]) -> Table:
+def read_rows(path: Source, like: Model[object] | Dataset[object], **more: Unpack[_TextArguments]) -> Table:
     r"""Rows to predict, from a file that needs no labels. The arguments are those of `read_csv`.
 
     >>> import io, ptree
@@ -124,7 +126,7 @@ def _settings(**given: Any) -> Settings:
 
 
 def _listed(argument: str, texts: Iterable[str]) -> list[str]:
-    """One text alone would be read letter by letter."""
+    """An argument as a list of texts. A single text is refused, because it would be read letter by letter."""
     items = [texts] if isinstance(texts, str) or not isinstance(texts, Iterable) else list(texts)
     if isinstance(texts, str) or not all(isinstance(item, str) for item in items):
         by_name = argument not in ("classes", "missing") and not isinstance(texts, str)

@@ -1,4 +1,4 @@
-"""Which columns of a file are the features and which is the target."""
+"""Decides which columns of a file are the features and which is the target."""
 
 import re
 from collections.abc import Callable, Container, Iterable
@@ -26,7 +26,7 @@ class Roles(NamedTuple):
     features: list[int]
     target: int
     ids: list[int]
-    """The columns that were left out because they only tell rows apart."""
+    """The columns that were left out because they only identify rows."""
 
 
 def training_roles(sheet: Sheet, wanted: Wanted = None) -> Roles:
@@ -43,27 +43,27 @@ def training_roles(sheet: Sheet, wanted: Wanted = None) -> Roles:
     if settings.target is not None:
         target = sheet.position(settings.target)
     else:
-        target = _named(sheet, rest[-1] if rest else 0)
-        called = [j for j in rest if _TARGET.fullmatch(loosely(sheet.names[j])) and j not in (listed or ())]
-        if called and target not in called:
-            other, last = sheet.names[called[0]], sheet.names[target]
+        target = _require_name(sheet, rest[-1] if rest else 0)
+        named_like_target = [j for j in rest if _TARGET.fullmatch(loosely(sheet.names[j])) and j not in (listed or ())]
+        if named_like_target and target not in named_like_target:
+            other, last = sheet.names[named_like_target[0]], sheet.names[target]
             problem = f"the target could be {shown(other)} or the last column, {shown(last)}"
             raise sheet.error(f"{problem}; pass --target {quote(other)} or --target {quote(last)}")
         if without_ids(sheet, [target])[1]:
             raise sheet.error(f"the last column, {shown(sheet.names[target])}, is an id; name the target with --target")
     others = [j for j in rest if j != target]
     features, ids = (listed, []) if listed is not None else without_ids(sheet, others, wanted)
-    return _distinct(sheet, Roles(features, target, ids), ignored)
+    return _refuse_two_roles(sheet, Roles(features, target, ids), ignored)
 
 
 def free_columns(sheet: Sheet, taken: Iterable[int]) -> list[int]:
-    """The columns that are not `taken`, and hold no weights, groups, counts or extra cells."""
+    """The columns that are not `taken`, and are not the weights, groups, counts or extra columns."""
     used = {*taken, *map(sheet.position, sheet.settings.companions)}
     return [j for j in sheet.in_use if j not in used]
 
 
 def without_ids(sheet: Sheet, columns: list[int], wanted: Wanted = None) -> tuple[list[int], list[int]]:
-    """Of these columns, the features and the ids."""
+    """Divide these columns into the features and the ids. An unnamed first column of row names is in neither list."""
     declared = set(map(sheet.position, sheet.settings.discrete))
 
     def is_left_out(j: int) -> bool:
@@ -72,35 +72,36 @@ def without_ids(sheet: Sheet, columns: list[int], wanted: Wanted = None) -> tupl
         return j not in declared and holds_ids(sheet.columns[j]) and not (wanted and wanted(name))
 
     ids = list(filter(is_left_out, columns))
-    return [_named(sheet, j) for j in columns if j not in ids], [j for j in ids if sheet.names[j]]
+    return [_require_name(sheet, j) for j in columns if j not in ids], [j for j in ids if sheet.names[j]]
 
 
 def features_in(sheet: Sheet, schema: Schema[object]) -> list[str]:
-    """A tree's features, except those that it left out and the file lacks."""
+    """The names of a tree's features, except any left-out ids that the file lacks."""
     return [name for name in schema.names if name not in schema.left_out or sheet.find(name)]
 
 
 def roles_like(sheet: Sheet, schema: Schema[object]) -> Roles:
-    """The features are a tree's. If it does not know its target's name, that is the column that holds its classes."""
+    """The columns of a tree's features and target. An unnamed target is the column that holds the tree's classes."""
     chosen, target = [sheet.position(name) for name in features_in(sheet, schema)], sheet.settings.target
     if target is None and sheet.header_line != 0 and (target := schema.reading.target) and not sheet.find(target):
         raise sheet.error(f"there is no column {target!r}, the tree's target; add it, or name another with --target")
     if target is not None:
-        return _distinct(sheet, Roles(chosen, sheet.position(target), []))
+        return _refuse_two_roles(sheet, Roles(chosen, sheet.position(target), []))
     if not (rest := [j for j in free_columns(sheet, chosen) if sheet.names[j]]):
         raise sheet.error("there is no column of labels beside the tree's features")
     likely = rest if len(rest) == 1 else [j for j in rest if _holds_labels(sheet, j, schema)]
     if len(likely) > 1:
         first, second = (shown(sheet.names[j]) for j in likely[:2])
         raise sheet.error(f"the labels could be in column {first} or {second}; say which with --target")
-    return _distinct(sheet, Roles(chosen, (likely or rest)[-1], []))
+    return _refuse_two_roles(sheet, Roles(chosen, (likely or rest)[-1], []))
 
 
 def named_by_position(sheet: Sheet, schema: Schema[object], others: Container[str | None] = ()) -> Sheet:
-    """A file without a header has the tree's features first, unless they are its own `x0`, `x1`, ...
+    """Give the tree's feature names to the first columns of a file that has no header.
 
-    An id before the features would silently shift them all. So what follows them must be the labels, or be among the
-    `others` that the user named.
+    If the features are called `x0`, `x1`, ..., the columns have those names already. An id before the features would
+    silently shift them all. So the column after the features must hold the labels, or be among the `others` that the
+    user named.
     """
     if sheet.header_line != 0:
         return sheet
@@ -125,7 +126,7 @@ def named_by_position(sheet: Sheet, schema: Schema[object], others: Container[st
 
 
 def _holds_labels(sheet: Sheet, j: int, schema: Schema[object]) -> bool:
-    """Numbers could be anything, so a numeric target is known only by its name."""
+    """Could column `j` be the tree's target? Any numbers could be a numeric target, so only its name can tell."""
     if schema.regression:
         return sheet.header_line != 0 or sheet.names[j] == schema.reading.target
     match, spellings = matcher(schema.classes), {loosely(str(label)) for label in schema.classes}
@@ -133,7 +134,8 @@ def _holds_labels(sheet: Sheet, j: int, schema: Schema[object]) -> bool:
     return 2 * sum(match(cell) is not None or loosely(cell) in spellings for cell in cells) > len(cells)
 
 
-def _named(sheet: Sheet, j: int) -> int:
+def _require_name(sheet: Sheet, j: int) -> int:
+    """The position `j`, after checking that the column has a name and that no other column shares it."""
     if not sheet.names[j]:
         cell = next(filter(None, sheet.first(j, sheet.size)), "")
         raise sheet.error(
@@ -143,7 +145,7 @@ def _named(sheet: Sheet, j: int) -> int:
     return sheet.position(sheet.names[j])
 
 
-def _distinct(sheet: Sheet, roles: Roles, ignored: Iterable[int] = ()) -> Roles:
+def _refuse_two_roles(sheet: Sheet, roles: Roles, ignored: Iterable[int] = ()) -> Roles:
     """Refuse a column that has two roles."""
     settings, uses = sheet.settings, dict.fromkeys(ignored, "ignored")
     named = {"the weights": settings.weights, "the groups": settings.groups, "the counts": settings.counts}

@@ -1,4 +1,4 @@
-"""A file of any kind as named columns, before any has a role."""
+"""A file of any format as named columns, before the columns have roles."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -16,14 +16,14 @@ from ptree.tree.schema import unknown
 
 @frozen(eq=False)
 class Sheet:
-    """The columns of a file. A name can be empty or repeated, which matters only if that column is used."""
+    """The columns of a file in any format. A name may be empty or repeated, unless that column is used."""
 
     columns: tuple[Column, ...]
     places: Places
     header_line: int | None = None
-    """0 if there is no header, and `None` if the file's format keeps the names apart from the rows."""
+    """The header's line. It is 0 if there is no header, and `None` for Parquet and ARFF, which store names apart."""
     empty_rows: tuple[int, ...] = ()
-    """The lines, above the last row, that could be rows of nothing but missing values."""
+    """The empty lines above the last row that could be rows in which every value is missing."""
     blank: Collection[int] = ()
     """The columns that have neither a name nor a cell, and are kept only for their positions."""
     weights: Column | None = None
@@ -60,14 +60,14 @@ class Sheet:
         return PtreeError(f"{self.places.source}{line}: {problem}")
 
     def find(self, name: str) -> list[int]:
-        """The columns of this name or, failing that, those whose name is spelt nearly so."""
+        """The positions of the columns of this name or, if there are none, of those whose names are spelt nearly so."""
         if not isinstance(name, str):
             raise PtreeError(f"a column is given by its name, not by {name!r}")
         alike = self._by_name.get(_key(name), [])
         return [j for j in alike if self.names[j] == name] or alike
 
     def position(self, name: str) -> int:
-        """The one column of this name."""
+        """The position of the one column of this name."""
         if not (found := self.find(name)):
             raise self.error(str(unknown("column", name, self.names)))
         if len(found) > 1:

@@ -1,4 +1,4 @@
-"""From a file's columns to a table for training, or to a table with the features and classes of a tree."""
+"""Turns a file's columns into a training table, or into a table with the features and classes of a tree."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -11,7 +11,7 @@ from ptree.data.align import dataset_like, feature_like, places_like, target_lik
 from ptree.data.columns import Coded, Column, Numbers, Places, as_coded
 from ptree.data.dataset import Dataset
 from ptree.data.doubts import as_argument, read_each
-from ptree.data.infer import encoded, inferred
+from ptree.data.infer import encoded, infer_dataset
 from ptree.data.kinds import categories, known_categories, typed
 from ptree.data.parsing import as_continuous, missing_markers
 from ptree.data.parts import Parts
@@ -49,21 +49,21 @@ class Loaded(NamedTuple):
 
 
 def open_file(path: Source, settings: Settings, like: Schema[object] = NO_TREE) -> Sheet:
-    """A file's columns, to be read as the user says and as the tree's own table was."""
-    if like.reading.missing is not None:  # they are needed at once, to tell which columns hold only numbers
+    """A file's columns, with the user's settings and the missing markers that the tree remembers."""
+    if like.reading.missing is not None:  # the markers are needed early, to tell which columns hold only numbers
         settings = evolve(settings, missing=[*like.reading.missing, *(settings.missing or ())])
     return open_sheet(path, settings, like.names[0] if len(like.names) == 1 else None)
 
 
 def training_data(sheet: Sheet, tree: Schema[object] = NO_TREE, wanted: Wanted = None) -> Loaded:
-    """The features and classes are inferred, except that the columns that a `tree` knows are of its kinds."""
-    sheet = _with(sheet, spelling=sheet.settings.spelling or tree.reading.spelling)
+    """A training table, whose features and classes are inferred. A column that `tree` knows keeps its kind."""
+    sheet = _with_settings(sheet, spelling=sheet.settings.spelling or tree.reading.spelling)
     if sheet.settings.target is None and tree.reading.target and sheet.find(tree.reading.target):
-        sheet = _with(sheet, target=tree.reading.target)
+        sheet = _with_settings(sheet, target=tree.reading.target)
     settings = sheet.settings
     _check_rows(sheet, tree)
     if sheet.header_line and (settings.header, settings.target, settings.features) == (None, None, None):
-        check_header(sheet)  # otherwise the user has seen the names
+        check_header(sheet)  # a user who names a column or the header has checked the header
     roles = training_roles(sheet, wanted)
     declared = {sheet[name].name for name in settings.discrete}
     for name in (sheet.names[j] for j in roles.features if j in sheet.strings):
@@ -88,20 +88,20 @@ def training_data(sheet: Sheet, tree: Schema[object] = NO_TREE, wanted: Wanted =
 
     parts = _with_one_mark(_parts(sheet, [sheet.columns[j] for j in roles.features], labels).typed(feature, target))
     markers = None if settings.missing is None else tuple(sorted(set(settings.missing)))
-    data = inferred(parts, settings.classes, TableSettings(labels.name, markers, settings.spelling))
+    data = infer_dataset(parts, settings.classes, TableSettings(labels.name, markers, settings.spelling))
     chosen = frozenset([*declared, *(sheet[name].name for name in settings.features or ())])
     return Loaded(evolve(data, chosen=chosen), labels.name, [sheet.names[j] for j in roles.ids])
 
 
 def data_like(sheet: Sheet, schema: Schema[object], all_columns: bool = False) -> Loaded:
-    """The features and classes are a tree's. With `all_columns`, the file's other features follow the tree's own."""
+    """A table with a tree's features and classes. With `all_columns`, the file's other features are appended."""
     sheet = named_by_position(sheet, schema, [sheet.settings.target, *sheet.settings.companions])
     roles = roles_like(sheet, schema)
     _check_rows(sheet, schema)
     labels = sheet.columns[roles.target]
     others = [j for j in free_columns(sheet, [*roles.features, roles.target]) if sheet.names[j]] if all_columns else []
     added, ids = without_ids(sheet, others)
-    own_places = _with(sheet, target=labels.name).places
+    own_places = _with_settings(sheet, target=labels.name).places
 
     def feature(column: Column, places: Places) -> Column:
         return feature_like(schema, column, places) if column.name in schema.positions else typed(column, own_places)
@@ -109,14 +109,16 @@ def data_like(sheet: Sheet, schema: Schema[object], all_columns: bool = False) -
     columns = [*_features_of(sheet, schema), *(sheet.columns[j] for j in added)]
     parts = _parts(evolve(sheet, places=places_like(own_places, schema)), columns, labels)
     parts = parts.typed(feature, partial(target_like, schema))
-    live = np.ones(parts.features.size, np.bool_)
-    further = [encoded(each, live, own_places)[0] for each in parts.features.columns[len(roles.features) :]]
-    schema = evolve(schema, features=(*schema.features, *further))
+    has_weight = np.ones(parts.features.size, np.bool_)
+    added_features = [
+        encoded(each, has_weight, own_places)[0] for each in parts.features.columns[len(roles.features) :]
+    ]
+    schema = evolve(schema, features=(*schema.features, *added_features))
     return Loaded(dataset_like(parts, schema), labels.name, [sheet.names[j] for j in ids])
 
 
 def rows_like(sheet: Sheet, schema: Schema[object], others: Sequence[str | None] = ()) -> Table:
-    """The columns of a tree's features. The `others` are columns that the user has another use for."""
+    """Rows to predict: the columns of a tree's features. `others` names the columns that have another use."""
     sheet = named_by_position(sheet, schema, others)
     columns, places = _features_of(sheet, schema), places_like(sheet.places, schema)
     _check_rows(sheet, schema)
@@ -128,7 +130,7 @@ def _features_of(sheet: Sheet, schema: Schema[object]) -> list[Column]:
     return [evolve(sheet[name], name=name) for name in features_in(sheet, schema)]
 
 
-def _with(sheet: Sheet, **settings: Any) -> Sheet:
+def _with_settings(sheet: Sheet, **settings: Any) -> Sheet:
     return evolve(sheet, places=evolve(sheet.places, settings=evolve(sheet.settings, **settings)))
 
 
@@ -143,7 +145,7 @@ def _parts(sheet: Sheet, features: Sequence[Column], target: Column) -> Parts:
 
 
 def _check_rows(sheet: Sheet, schema: Schema[object]) -> None:
-    if sheet.places.kind != "arff":  # whose header says what every cell can be
+    if sheet.places.kind != "arff":  # an ARFF header declares what every cell can be
         discrete = {sheet.names[j] for name in sheet.settings.discrete for j in sheet.find(name)}
         features = [each for each in schema.features if isinstance(each, Discrete)]
         known = {sheet.names[j]: each.codes for each in features for j in sheet.find(each.name)}
@@ -151,7 +153,7 @@ def _check_rows(sheet: Sheet, schema: Schema[object]) -> None:
 
 
 def _is_numeric(sheet: Sheet, target: Column, declared: bool) -> bool:
-    """Is the target a number? One that plainly is must not become thousands of classes."""
+    """Is the target numeric? A target of measurements is refused if the user asked for classes."""
     settings, places = sheet.settings, sheet.places
     if declared or settings.classes is not None:
         if settings.regression:
@@ -178,13 +180,13 @@ def _is_numeric(sheet: Sheet, target: Column, declared: bool) -> bool:
 
 
 def _as_text(labels: Column, places: Places) -> Coded:
-    """The readers promise labels that are text. A workbook shows a boolean as TRUE, and Arrow shows it as true."""
+    """The labels as text, which `read_csv` promises. A boolean is TRUE in a workbook, and true in Parquet."""
     coded, case = as_coded(labels, places), str.upper if places.kind == "sheet" else str.lower
     return coded.replaced([case(str(each)) if isinstance(each, bool) else str(as_value(each)) for each in coded.values])
 
 
 def _with_one_mark(parts: Parts) -> Parts:
-    """In one file, a column of whole numbers has the decimal mark of the others. The tree remembers it."""
+    """Give every numeric column the file's decimal mark, even a column of whole numbers, for the tree to remember."""
     columns = [*parts.features.columns, parts.target]
     if len(marks := {each.written.decimal for each in columns if isinstance(each, Numbers)} - {None}) != 1:
         return parts

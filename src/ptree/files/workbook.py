@@ -12,29 +12,31 @@ from attrs import evolve
 from ptree.data.columns import Column, Places, coded, column
 from ptree.data.spelling import tidy
 from ptree.errors import PtreeError
-from ptree.files.layout import SAMPLE, filled, past_titles, to_sheet
+from ptree.files.layout import SAMPLE, count_titles, filled_width, to_sheet
 from ptree.files.sheet import Sheet
 from ptree.limits import MAX_FILE_BYTES
 from ptree.tree.schema import unknown
 
-_BARE_FORMULA = re.compile(rb'<c r="([A-Z]+)([0-9]+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>')
+_FORMULA_WITHOUT_VALUE = re.compile(
+    rb'<c r="([A-Z]+)([0-9]+)"(?![^>]*t="str")[^>]*><f[^<]*(?:</f>)?(?:<v ?/>|<v></v>)?</c>'
+)
 _PERCENT_STYLE = re.compile(rb'<xf [^>]*numFmtId="(9|10)"|formatCode="[^"]*%|value-type="percentage"')
 
 
 def read_workbook(content: bytes, places: Places) -> Sheet:
-    """The table on the sheet that the user named, or on the only one that has a table."""
+    """The table on the sheet that the user named, or on the only sheet that has a table."""
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     name, settings = places.source, places.settings
     book = CalamineWorkbook.from_filelike(BytesIO(content))
-    parts = ZipFile(BytesIO(content)) if content.startswith(b"PK") else None
+    archive = ZipFile(BytesIO(content)) if content.startswith(b"PK") else None
     if settings.sheet not in (None, *book.sheet_names):
         raise PtreeError(f"{name}: {unknown('sheet', settings.sheet, tuple(book.sheet_names))}")
     visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
-    is_open = b"opendocument.spreadsheet" in content
+    is_opendocument = b"opendocument.spreadsheet" in content
     wanted = [settings.sheet] if settings.sheet else visible
-    tabs = [book.get_sheet_by_name(each, load_merged_cells=not is_open) for each in wanted]
-    # A sheet of one column, beside a table, holds notes.
+    tabs = [book.get_sheet_by_name(each, load_merged_cells=not is_opendocument) for each in wanted]
+    # If some sheet has several columns, a sheet with only one column is taken for notes.
     if len(used := [tab for tab in tabs if tab.width > 1] or [tab for tab in tabs if tab.start]) != 1:
         several = f"has the sheets {[tab.name for tab in used]}; say which with --sheet"
         raise PtreeError(f"{name} {several if used else 'is empty'}")
@@ -45,29 +47,32 @@ def read_workbook(content: bytes, places: Places) -> Sheet:
     def record(row: int) -> tuple[int, list[str]]:
         return row + 1, list(map(str, grid[row][left:]))
 
-    own = [row for row, cells in enumerate(grid) if cells.count("") < len(cells)]
-    merged = _merged_ranges(_part(parts, "content.xml"), tab.name) if is_open else tab.merged_cell_ranges or ()
-    # A merged cell is stored in its first row alone. It belongs to every row that has a cell of its own.
+    filled_rows = [row for row, cells in enumerate(grid) if cells.count("") < len(cells)]
+    merged = (
+        _merged_ranges(_member(archive, "content.xml"), tab.name) if is_opendocument else tab.merged_cell_ranges or ()
+    )
+    # A merged cell is stored only in its top left corner. Copy it down into each of its rows that is not empty.
     merges = [
         (row, top, j, right)
         for (top, j), (bottom, right) in merged
-        for row in own[bisect(own, top - 1) : bisect(own, bottom)]
+        for row in filled_rows[bisect(filled_rows, top - 1) : bisect(filled_rows, bottom)]
         if j < len(grid[0])
     ]
     for row, top, j, _ in merges:
         grid[row][j] = grid[top][j]
-    sample = [row for row in own if row + 1 >= (settings.header or 1) and filled(record(row)[1])][:SAMPLE]
-    titles = past_titles([record(row)[1] for row in sample]) if settings.header is None else 0
+    sample = [row for row in filled_rows if row + 1 >= (settings.header or 1) and filled_width(record(row)[1])][:SAMPLE]
+    titles = count_titles([record(row)[1] for row in sample]) if settings.header is None else 0
     top = sample[titles % len(sample)] if sample else len(grid)  # in a single column, every row seems a title
     named = {j for row in grid[top : top + 1] for j, cell in enumerate(row) if cell != ""}
-    for row, _, j, right in merges:  # and to each named column, unless it starts its row, as a heading or a note does
+    # Copy a merged cell across the named columns too, unless it starts its row, as a heading or a note does.
+    for row, _, j, right in merges:
         for k in named.intersection(range(j + 1, right + 1)) if row > top and j > left else ():
             grid[row][k] = grid[row][j]
-    for cell, row, j in _bare_formulas(parts, book.sheet_names.index(tab.name)):
+    for cell, row, j in _formulas_without_values(archive, book.sheet_names.index(tab.name)):
         if top <= row < len(grid) and j in named and grid[row][j] == "":
             raise PtreeError(f"{name}: the formula in {cell} has no value yet; open the workbook and save it")
 
-    styles = _part(parts, "content.xml" if is_open else "xl/styles.xml")  # the library does not tell a cell's format
+    styles = _member(archive, "content.xml" if is_opendocument else "xl/styles.xml")  # calamine gives no cell formats
     places = evolve(places, has_percentages=not styles or bool(_PERCENT_STYLE.search(styles)))
 
     def typed_column(title: str, j: int, lines: Sequence[int]) -> Column | None:
@@ -77,7 +82,7 @@ def read_workbook(content: bytes, places: Places) -> Sheet:
 
 
 def _cell(cell: object) -> object:
-    """A number, a date, a boolean or a text. An error, such as #DIV/0!, is its text, and a duration is its seconds."""
+    """A cell as a number, date, boolean or text. An error such as #DIV/0! becomes text, and a duration seconds."""
     if isinstance(cell, str):
         return cell.replace("\0", "").strip()
     if isinstance(cell, float):
@@ -94,7 +99,7 @@ def _column(name: str, cells: list[object], places: Places) -> Column | None:
         return None
     if kinds <= {int, float} or kinds in ({bool}, {time}) or all(issubclass(kind, date) for kind in kinds):
         return column(name, [None if cell == "" else cell for cell in cells], places)
-    # Among other cells, a number stays a number. A date is written as ISO does, which has only one meaning.
+    # Among other cells, a number stays a number. A date becomes ISO text, which is unambiguous.
     mixed = [
         cell if type(cell) in (int, float) else str(cell).upper() if type(cell) is bool else tidy(str(cell))
         for cell in cells
@@ -102,23 +107,24 @@ def _column(name: str, cells: list[object], places: Places) -> Column | None:
     return coded(name, mixed, places)
 
 
-def _part(parts: ZipFile | None, name: str) -> bytes:
-    is_there = parts is not None and name in parts.namelist() and parts.getinfo(name).file_size <= MAX_FILE_BYTES
-    return parts.read(name) if parts and is_there else b""
+def _member(archive: ZipFile | None, name: str) -> bytes:
+    """A file inside the workbook's zip archive, or no bytes if that file is absent or too large."""
+    is_there = archive is not None and name in archive.namelist() and archive.getinfo(name).file_size <= MAX_FILE_BYTES
+    return archive.read(name) if archive and is_there else b""
 
 
-def _bare_formulas(parts: ZipFile | None, sheet: int) -> Iterator[tuple[str, int, int]]:
-    """The name, row and column of each formula that a program saved with no value. The library reads it as empty."""
-    for link in re.findall(rb'<sheet [^>]*\b\w+:id=("[^"]*")', _part(parts, "xl/workbook.xml"))[sheet : sheet + 1]:
+def _formulas_without_values(archive: ZipFile | None, sheet: int) -> Iterator[tuple[str, int, int]]:
+    """The name, row and column of each formula that was saved with no value. calamine reads these as empty."""
+    for link in re.findall(rb'<sheet [^>]*\b\w+:id=("[^"]*")', _member(archive, "xl/workbook.xml"))[sheet : sheet + 1]:
         pattern = rb'<Relationship(?=[^>]* Id=%s)[^>]* Target="(?:/xl/)?([^"]*)"' % re.escape(link)
-        for path in re.findall(pattern, _part(parts, "xl/_rels/workbook.xml.rels")):
-            for letters, line in _BARE_FORMULA.findall(_part(parts, f"xl/{path.decode()}")):
+        for path in re.findall(pattern, _member(archive, "xl/_rels/workbook.xml.rels")):
+            for letters, line in _FORMULA_WITHOUT_VALUE.findall(_member(archive, f"xl/{path.decode()}")):
                 position = sum((letter - 64) * 26**place for place, letter in enumerate(letters[::-1]))
                 yield (letters + line).decode(), int(line) - 1, position - 1
 
 
 def _merged_ranges(xml: bytes, sheet: str) -> Iterator[tuple[tuple[int, int], tuple[int, int]]]:
-    """The corners of an OpenDocument sheet's merged cells, which the library cannot list."""
+    """The corners of an OpenDocument sheet's merged cells, which calamine cannot list."""
     from xml.etree.ElementTree import fromstring
 
     space = "{urn:oasis:names:tc:opendocument:xmlns:table:1.0}"
@@ -127,7 +133,7 @@ def _merged_ranges(xml: bytes, sheet: str) -> Iterator[tuple[tuple[int, int], tu
         for row in table.iter(f"{space}table-row") if table.get(f"{space}name") == sheet else ():
             j, repeats = 0, int(row.get(f"{space}number-rows-repeated", 1))
             for cell in row:
-                down, across = (int(cell.get(f"{space}number-{way}-spanned", 1)) - 1 for way in ("rows", "columns"))
+                down, across = (int(cell.get(f"{space}number-{axis}-spanned", 1)) - 1 for axis in ("rows", "columns"))
                 if down or across:
                     yield (top, j), (top + max(down, repeats - 1), j + across)
                 j += int(cell.get(f"{space}number-columns-repeated", 1))
