@@ -13,6 +13,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from scipy.sparse import csr_matrix
 
 import ptree
 
@@ -269,6 +270,20 @@ def test_a_table_is_neither_a_row_nor_a_column(make):
         ptree.predict_one(ptree.build(ptree.dataset(table, ["a"])), table)
 
 
+def test_a_sparse_matrix_and_a_column_vector_are_named_as_the_cause():
+    dense = np.eye(2)
+    tree, sparse = ptree.build(ptree.dataset(dense, [0, 1])), csr_matrix(dense)
+    for attempt in partial(ptree.dataset, sparse, [0, 1]), partial(ptree.predict, tree, sparse):
+        with refused(r"X is a sparse matrix.*\.toarray\(\)"):
+            attempt()
+    with refused("row 0 .* is a sparse matrix"):
+        ptree.predict_one(tree, sparse[0])
+    with refused(r"y must be one column with one dimension, but its shape is \(2, 1\); flatten it"):
+        ptree.dataset(dense, dense[:, :1])
+    with refused(r"its shape is \(2, 2\); choose one of its columns"):
+        ptree.dataset(dense, dense)
+
+
 class Colour(Enum):
     RED = "red"
     BLUE = "blue"
@@ -301,18 +316,22 @@ def test_an_enum_is_read_from_its_values():
     assert ptree.dataset([[1], [2]], ["red", Colour.RED], label_type=Colour).classes == (Colour.RED,)
 
 
-def test_only_a_file_is_matched_loosely():
-    def accuracy(data, values="pqq"):
-        tree = ptree.build(ptree.dataset([[value] for value in values], ["no", "yes", "yes"], names=["c"]))
+def test_a_file_is_matched_loosely_as_the_tree_or_the_caller_says():
+    def accuracy(data, values="pqq", target=None):
+        labels = pd.Series(["no", "yes", "yes"], name=target)
+        tree = ptree.build(ptree.dataset(pd.DataFrame({"c": list(values)}), labels))
         return ptree.evaluate(tree, data).accuracy
 
     def file(**arguments):
         return ptree.read_csv(io.StringIO("c,label\nP,no\nq,YES\n"), "label", **arguments)
 
-    assert accuracy(file()) == accuracy(pickle.loads(pickle.dumps(file().take([1, 0])))) == 1
+    loose = file(spelling="loose")
+    assert accuracy(loose) == accuracy(pickle.loads(pickle.dumps(loose.take([1, 0])))) == 1
+    assert accuracy(file(), target="label") == 1
+    assert accuracy(file()) == 0.5  # the label YES matches, but the value P does not
     assert accuracy(file(spelling="exact")) == 0
     assert accuracy(ptree.dataset([["P"], ["q"]], ["no", "YES"])) == 0
-    assert accuracy(file(), values="pqQ") == 0.5  # to this tree, case matters
+    assert accuracy(loose, values="pqQ") == 0.5  # to this tree, case matters
 
 
 def test_an_index_that_was_saved_as_a_column_is_no_feature():

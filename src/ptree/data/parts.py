@@ -1,4 +1,4 @@
-"""The columns of a labelled table by their roles, and the step that types them all."""
+"""The columns of a labelled table, sorted by their roles."""
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from ptree.arrays import Indices
 from ptree.data.columns import NO_CODE, Column, Numbers, Places, as_numbers
 from ptree.data.dataset import Dataset
-from ptree.data.doubts import Doubt, together
+from ptree.data.doubts import Doubt, read_each
 from ptree.data.kinds import known_categories, typed
 from ptree.data.parsing import as_continuous
 from ptree.data.table import Table, check_size
@@ -21,12 +21,12 @@ from ptree.tree.schema import L
 
 T = TypeVar("T")
 
-Typing = Callable[[Column, Places], Column]
+ColumnReader = Callable[[Column, Places], Column]
 
 
 @frozen(eq=False)
 class Parts:
-    """The features, the target, and the columns that only stay with their rows."""
+    """The features, the target, and the other columns that have a cell for each row."""
 
     features: Table
     target: Column
@@ -35,6 +35,7 @@ class Parts:
     counts: Column | None = None
     extra: Mapping[str, Column] = field(factory=dict)
     source_rows: Indices | None = None
+    """After `counts` have been applied, the row of the caller's table that each row is a copy of."""
 
     def __attrs_post_init__(self) -> None:
         roles = {"weights": self.weights, "groups": self.groups, "counts": self.counts}
@@ -42,17 +43,21 @@ class Parts:
             if column is not None:
                 require_length(len(column), self.features.size, role)
 
-    def typed(self, feature: Typing, target: Typing) -> "Parts":
-        """Each row as many times as its count says, with every column typed and every row labelled."""
-        parts = self if self.counts is None else self._written_out(self.counts)
-        with suppress(Doubt):  # it is reported below, with the doubts about the other columns
+    def typed(self, feature: ColumnReader, target: ColumnReader) -> "Parts":
+        """Repeat each row by its count, drop or refuse unlabelled rows, and type the columns with these functions."""
+        parts = self if self.counts is None else self._repeated(self.counts)
+        with suppress(Doubt):  # a doubt about the target is reported below, with those about the features
             parts = evolve(parts, target=target(parts.target, parts.features.places))._labelled()
         source, places, weights = parts.features, parts.features.places, parts.weights
-        *columns, labels = together([*((each, feature) for each in source.columns), (parts.target, target)], places)
+
+        def read(column: Column, places: Places) -> Column:
+            return (target if column is parts.target else feature)(column, places)
+
+        *columns, labels = read_each([*source.columns, parts.target], read, places)
         extra = parts.extra
         if places.source:  # only a file gives these as text
-            weights = weights and together([(weights, as_continuous)], places)[0]
-            extra = dict(zip(extra, together(((each, typed) for each in extra.values()), places), strict=True))
+            weights = weights and read_each([weights], as_continuous, places)[0]
+            extra = dict(zip(extra, read_each(extra.values(), typed, places), strict=True))
         matrix = source.matrix if all(isinstance(each, Numbers) for each in columns) else None
         features = evolve(source, columns=tuple(columns), matrix=matrix)
         return evolve(parts, features=features, target=labels, weights=weights, extra=extra)
@@ -69,9 +74,10 @@ class Parts:
         source_rows = None if self.source_rows is None else self.source_rows[rows]
         return Parts(self.features.take(rows), self.target.take(rows), weights, groups, None, extra, source_rows)
 
-    def _written_out(self, counts: Column) -> "Parts":
+    def _repeated(self, counts: Column) -> "Parts":
+        """The table with each row repeated as many times as its count says."""
         places = self.features.places
-        numbers = as_numbers(together([(counts, as_continuous)], places)[0], places)
+        numbers = as_numbers(read_each([counts], as_continuous, places)[0], places)
         if not (valid := (numbers >= 0) & (numbers == np.floor(numbers))).all():
             row = int(valid.argmin())
             raise places.error(counts.name, row, f"a count must be a whole number, 0 or more, not {numbers[row]:g}")
@@ -82,6 +88,7 @@ class Parts:
         return evolve(self, source_rows=rows).take(np.repeat(rows, numbers.astype(np.intp)))
 
     def _labelled(self) -> "Parts":
+        """The table without its unlabelled rows, if the user asked for that. Otherwise such rows are refused."""
         target, places = self.target, self.features.places
         labelled = ~np.isnan(target.cells) if isinstance(target, Numbers) else target.codes != NO_CODE
         if labelled.all():
@@ -104,7 +111,7 @@ def _group_numbers(groups: Column, places: Places) -> Indices:
     if (missing := coded.codes == NO_CODE).any():
         raise places.error(groups.name, int(missing.argmax()), "the group is missing; give the row a group of its own")
     order = sorted(range(len(coded.values)), key=lambda code: sort_key(coded.values[code]))
-    return np.unique(np.argsort(order)[coded.codes], return_inverse=True)[1]
+    return np.unique(coded.select(order).codes, return_inverse=True)[1]
 
 
 def _as_array(column: Column) -> NDArray[np.generic]:
@@ -120,12 +127,10 @@ def extra_columns(extra: Mapping[str, T] | Iterable[str] | None) -> dict[str, T 
     """The argument `extra` as a mapping. A list of column names maps each name to itself."""
     if isinstance(extra, str) or not isinstance(extra, Iterable | None):
         raise PtreeError(f"extra must map names to columns, or list the names of columns, as in extra=[{extra!r}]")
-    pairs: list[tuple[str, T | str]] = (
-        list(extra.items()) if isinstance(extra, Mapping) else [(name, name) for name in extra or ()]
-    )
-    if not all(isinstance(name, str) for name, _ in pairs):
+    names = list(() if extra is None else extra)
+    if not all(isinstance(name, str) for name in names):
         raise PtreeError('extra must map names to columns, as in extra={"treated": column}')
-    return dict(pairs)
+    return dict(extra) if isinstance(extra, Mapping) else {name: name for name in names}
 
 
 def require_length(length: int, size: int, what: str) -> None:
