@@ -173,6 +173,16 @@ class ErrorForGini(ArrayCart):
         return 1 - np.bincount(y).max() / len(y)
 
 
+class SwappedWeights(ArrayCart):
+    def score(self, left, right):
+        return len(right) * self.impurity(left) + len(left) * self.impurity(right)
+
+
+class FirstColumnOnly(ArrayCart):
+    def fit(self, X, y):
+        super().fit(X[:, :1], y)
+
+
 class FirstLabel(ArrayCart):
     def leaf(self, y):
         return y[0]

@@ -55,6 +55,15 @@ def test_a_faulty_model_fails_with_a_call_that_replays_it(check, model, algorith
         check(model, algorithm, only=name, shrink_seconds=0, timeout=60)
 
 
+@pytest.mark.parametrize("model", [models.SwappedWeights, models.FirstColumnOnly, models.OneSide])
+def test_a_faulty_model_of_numbers_is_not_thought_to_take_categories(model, caplog):
+    assert check_classifier(model, only="build/one-cut/*").ok
+    assert caplog.messages == [
+        "check_classifier assumes weights=False, discrete=False, gaps=False, "
+        "because the model does not seem to take weights or discrete features or missing values"
+    ]
+
+
 def test_an_answer_that_is_no_class_is_shown():
     class Shares(models.ArrayCart):
         def leaf(self, y):

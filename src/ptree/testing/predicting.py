@@ -1,7 +1,7 @@
 """`check_learner` with no adapter. A few plain tables first show what the model takes."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Literal, TypeAlias, cast
 
@@ -9,7 +9,7 @@ from attrs import evolve
 
 from ptree import Continuous, Conventions, Discrete, Options, PtreeError, Schema
 from ptree.conformance.cases import Case, Row, fitted, is_numeric
-from ptree.conformance.needs import Need
+from ptree.conformance.needs import NEEDS, Need
 from ptree.conformance.probes import probed
 from ptree.conformance.report import Report
 from ptree.conformance.results import judged
@@ -19,6 +19,9 @@ from ptree.testing.checking import ask, check_learner
 from ptree.testing.models import FORMS, Fitter, Model
 
 Outcome: TypeAlias = Literal["right", "wrong", "not taken"]
+
+TRIAL_SECONDS = 5
+VALUES = "p", "q", "r", "s"
 
 # Each word is a row and its class. One split is by far the best, so a wrong score does not matter here.
 TRIALS: dict[Need, str] = {
@@ -87,8 +90,10 @@ def _check(
     takes["gaps"] = policy is not None
 
     logger = logging.getLogger("ptree")
-    if left_out := [f"{need}=False" for need, taken in takes.items() if not taken and need not in switches]:
-        logger.warning("%s assumes %s, as the model does not seem to take those", name, ", ".join(left_out))
+    if left_out := [need for need, taken in takes.items() if not taken and need not in switches]:
+        assumed = ", ".join(f"{need}=False" for need in left_out)
+        lacking = " or ".join(NEEDS[need] for need in left_out)
+        logger.warning("%s assumes %s, because the model does not seem to take %s", name, assumed, lacking)
     if policy and policy != options.missing_policy:
         logger.warning("%s assumes missing_policy=%r, as that is how the model treats missing values", name, policy)
         fitter = evolve(fitter, assumed=(("missing_policy", policy),))
@@ -125,20 +130,41 @@ def _missing_policy(fitter: Fitter, kind: Need) -> MissingPolicy | None:
 
 def _trial(fitter: Fitter, words: str, kind: Need, policy: MissingPolicy = "divide") -> Outcome:
     """A model does not take a kind of table if it throws, or if it is right on the rows but wrong between them."""
+    if kind == "discrete" and _orders_categories(fitter):
+        return "not taken"
+    case = fitted(_case(fitter, words, kind, policy))
+    result = judged(case, probed(partial(ask, fitter), case, TRIAL_SECONDS))
+    if result.outcome != "wrong":
+        return "not taken" if result.failed else "right"
+    case = evolve(case, queries=tuple(each.cells for each in case.rows))
+    return "wrong" if judged(case, ask(fitter, case, TRIAL_SECONDS)).failed else "not taken"
+
+
+def _orders_categories(fitter: Fitter) -> bool:
+    """Whether the model cuts categories as if they were numbers. If its score is wrong, it may still pass a trial.
+
+    The model is fitted on q and r. Only their order can make it treat the unseen p like q, and the unseen s like r.
+    """
+    case = _case(fitter, "qqa rrb " * 4, "discrete")
+    unseen = "ps" * 5  # several times, since some models guess at an unseen value
+    answer = ask(fitter, evolve(case, queries=tuple((x, x) for x in "qr" + unseen)), TRIAL_SECONDS)
+    labels = answer.get("labels") if isinstance(answer, Mapping) else None
+    if not isinstance(labels, list) or len(labels) < 2:
+        return False
+    return bool(labels[0] != labels[1]) and labels[2:] == labels[:2] * 5
+
+
+def _case(fitter: Fitter, words: str, kind: Need, policy: MissingPolicy = "divide") -> Case:
+    """The table that the words describe, under the model's own criterion and kind of split."""
 
     def row(word: str) -> Row:
-        cells = (None if x == "?" else x if kind == "discrete" else float("pqrs".index(x)) for x in word[:-1])
+        cells = (None if x == "?" else x if kind == "discrete" else float(VALUES.index(x)) for x in word[:-1])
         return Row(tuple(cells), "ab".index(word[-1]) + 1, 2 if fitter.weights else 1)
 
     rows = tuple(map(row, words.split())) * 5  # enough for the usual minimum sizes
     names = "AB"[: len(rows[0].cells)]
-    features = tuple(Discrete(name, ()) if kind == "discrete" else Continuous(name) for name in names)
+    features = tuple(Discrete(name, VALUES) if kind == "discrete" else Continuous(name) for name in names)
     schema = Schema(features, (), "squared_error") if is_numeric(fitter.options) else Schema(features, (1, 2))
     own = fitter.options  # its limits are left out, since more answers would pass under them
     plain = Options(criterion=own.criterion, discrete=own.discrete, average_gain_filter=own.average_gain_filter)
-    case = fitted(Case("trial", "build", schema, rows).under(evolve(plain, missing_policy=policy)))
-    result = judged(case, probed(partial(ask, fitter), case, 5))
-    if result.outcome != "wrong":
-        return "not taken" if result.failed else "right"
-    case = evolve(case, queries=tuple(each.cells for each in rows))
-    return "wrong" if judged(case, ask(fitter, case, 5)).failed else "not taken"
+    return Case("trial", "build", schema, rows).under(evolve(plain, missing_policy=policy))
