@@ -98,6 +98,20 @@ def test_a_model_that_takes_a_limit_and_ignores_it_is_not_told_to_leave_limits_o
     assert ("max_depth are ignored" in said, "limits=False" in said) == (True, False)
 
 
+def test_early_leaves_are_suggested_only_with_a_caution():
+    def stopping(case):
+        """Like a learner that tests `if not best_column`, it makes the root a leaf if column 0 is the best."""
+        nodes = learner.answer(case)["tree"]["nodes"]
+        if nodes[0].get("feature") == case["features"][0]["name"]:
+            return max(case["classes"], key=case["labels"].count)
+        return {"nodes": nodes}
+
+    plain = {"gaps": False, "weights": False, "limits": False, "extremes": False, "generated": 60}
+    _, command, caution = failure(check_learner, stopping, "id3", **plain).splitlines()[:3]
+    assert "'allow_early_leaves': True" in command
+    assert caution.startswith("Allow early leaves only if your learner prunes.")
+
+
 def test_minimum_weights_are_found_from_predictions():
     model = TreeClassifier("c45", min_branch_weight=1, min_split_weight=2)
     few = {"only": ["generated/weights/*", "generated/divided-rows/*"], "generated": 200, "extremes": False}

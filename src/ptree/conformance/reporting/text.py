@@ -21,6 +21,9 @@ MOST_SHOWN = 5
 FEWEST, MOST = 5, 0.6
 """A learner seems to lack a feature if it fails at least this many of the cases that need it, and this share."""
 
+ONLY_IF_PRUNED = "Allow early leaves only if your learner prunes. If it does not, it stops too soon, and that is a bug."
+"""No tree can contradict early leaves, so declaring them would also hide such a bug."""
+
 
 class Spelling(NamedTuple):
     """How the user would say things: as flags of the command, or as arguments of the function."""
@@ -47,7 +50,8 @@ def _lead(report: Report, found: Found, spell: Spelling) -> str:
     failed, left = ({result.case.id for result in each.results if result.failed} for each in (report, found.report))
     share = f"{len(failed - left)} of the {len(failed)}" if failed & left else f"all {len(failed)}"
     title = f"Conventions explain {share} failures. If your learner is meant to have them, declare them:"
-    return f"{title}\n  {spell.command(found)}"
+    caution = [ONLY_IF_PRUNED] if found.conventions.get("allow_early_leaves") else []
+    return "\n".join([title, f"  {spell.command(found)}", *caution])
 
 
 def _failures(report: Report, spell: Spelling, title: str) -> Iterator[str]:
