@@ -63,7 +63,7 @@ def test_a_probe_is_shown_with_every_digit():
     }
     case |= {"options": {"criterion": "gini"}, "queries": [[25.125000000000004]]}
     said = failure(check_classifier, InFloat64, conventions={"float32": True}, case=json.dumps(case))
-    assert "no right tree answers b for [25.125000000000004], a for [25.125]" in said
+    assert "the answers are b for [25.125000000000004], a for [25.125], but no right tree" in said
 
 
 @needs_1_9

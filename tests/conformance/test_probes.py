@@ -69,7 +69,9 @@ def test_one_right_tree_must_give_all_the_answers(words, options, queries, label
 def test_a_failure_names_only_the_queries_that_are_in_conflict():
     answers = {"labels": list("+-+-"), "probes": [(1,), (2,), (3,), (4,)]}
     message = judged(VECTORS["build/one-cut/id3"], answers).message
-    assert message == "no right tree answers - for [2], + for [3]; one answers +, -"
+    assert message == (
+        "the answers are - for [2], + for [3], but no right tree gives them all; one right tree gives +, -"
+    )
 
 
 def test_no_accepted_tree_is_called_wrong():

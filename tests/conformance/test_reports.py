@@ -94,6 +94,17 @@ def test_a_wrong_label_comes_first_though_its_case_has_another_fault_above_it():
     assert "the label should be" in text.to_text(found, SPELL).split("WRONG")[1]
 
 
+def test_the_purpose_of_a_vector_is_not_offered_as_the_cause():
+    said = text.to_text(report(lambda case: case["classes"][0], only=("build/one-cut/id3",)), SPELL)
+    assert "WRONG: build/one-cut/id3\n\n  at the root: this leaf should be split" in said
+    assert "many reasons. It was written to show:\n  The threshold is the midpoint.\n\n  To replay it:" in said
+
+
+def test_a_report_prints_as_its_verdict():
+    found = check_learner(TUTORIAL, "id3", only="build/second-column-best/*")
+    assert (str(found), repr(found)) == ("PASS: 1 passed", "<Report: PASS: 1 passed>")
+
+
 def test_a_pass_says_what_was_never_checked():
     found = report(TUTORIAL, without=PLAIN_ID3)
     unchecked = {topic for topic, result in grades(found).items() if result != "passed"}

@@ -110,12 +110,12 @@ class Grade(NamedTuple):
     hidden: int
 
 
-@frozen
+@frozen(repr=False)
 class Report:
-    """The outcome of a run of cases. It is `ok` if the learner passes."""
+    """The outcome of a run of cases. It is `ok` if the learner passes, and `str` gives the verdict in one line."""
 
-    results: tuple[Result, ...] = field(default=(), repr=False)
-    failures: tuple[Failure, ...] = field(default=(), repr=False)
+    results: tuple[Result, ...] = ()
+    failures: tuple[Failure, ...] = ()
     settings: Settings = field(factory=dict, converter=read_only, hash=False)
     """The conventions under which the answers were judged, and `canonical`."""
     expired: tuple[tuple[Known, str], ...] = ()
@@ -123,7 +123,7 @@ class Report:
     unknown_tasks: tuple[Task, ...] = ()
     stopped: str | None = None
     """Why the run ended before its last case."""
-    found: Found | None = field(default=None, repr=False)
+    found: Found | None = None
     blames: tuple[Blame, ...] = ()
 
     def of(self, results: Iterable[Result]) -> "Report":
@@ -172,6 +172,15 @@ class Report:
             for topic in checked:
                 tally[topic, "failed" if topic in blamed else "hidden" if topic in hidden else "passed"] += 1
         return {topic: _grade(*(tally[topic, name] for name in Grade._fields[1:])) for topic in TOPICS}
+
+    def __str__(self) -> str:
+        known = sum(each.known is not None for each in self.results)
+        counts = [*self.counts.items(), ("known to fail", known), ("expired", len(self.expired))]
+        listed = ", ".join(f"{count} {name}" for name, count in counts if count or name == "passed")
+        return f"{self.outcome.upper()}: {listed}"
+
+    def __repr__(self) -> str:
+        return f"<Report: {self}>"
 
     def _only_with(self, failures: Sequence[Failure]) -> list[Need]:
         """A few needs, such that each failing table has one of them. Shrunk tables count, since they need less."""

@@ -142,7 +142,8 @@ def _message(
     ours: Sequence[object] = [ptree.predict_one(one, held) for _, held, _ in wrong]
     if len(wrong) > 1:
         theirs = ", ".join(f"{_shown(case, label)} for {_query(query)}" for query, _, label in wrong)
-        return f"no right tree answers {theirs}; one answers {', '.join(_shown(case, label) for label in ours)}"
+        right = ", ".join(_shown(case, label) for label in ours)
+        return f"the answers are {theirs}, but no right tree gives them all; one right tree gives {right}"
     ((query, held, given),) = wrong
     if classes := case.schema.classes:
         conflicts = search([held] * len(classes), classes)

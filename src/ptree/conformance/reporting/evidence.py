@@ -40,7 +40,7 @@ def evidence(result: Result, settings: Settings, worked: bool) -> Iterator[str]:
         right = grow(case.data, steps) if algorithm is steps else reference.tree(case)
         yield _titled("A right tree:", _drawn(right, case))
         if worked and case.task == "build" and len(case.rows) <= MOST_ROWS:
-            yield _titled("How that one is found:", str(explain(right, case.data, algorithm)))
+            yield _titled("How the right tree is found:", str(explain(right, case.data, algorithm)))
 
 
 def _drawn(tree: Tree[Value], case: Case) -> str:

@@ -7,7 +7,7 @@ from attrs import asdict
 
 from ptree.conformance.protocol import to_document
 from ptree.conformance.report import Failure, Found, Report
-from ptree.conformance.reporting.text import Spelling, account, describe, summary
+from ptree.conformance.reporting.text import Spelling, account, describe
 from ptree.conformance.results import Result, in_words
 from ptree.formats.wording import safe
 from ptree.oracle.diagnosing.observations import Settings
@@ -95,7 +95,7 @@ def to_junit(report: Report, spell: Spelling) -> str:
     for entry, why in report.expired:
         SubElement(add("known failures", entry.pattern), "failure", type="expired", message=why)
     if report.stopped or not report.counts["passed"]:
-        SubElement(add("run", "complete"), "failure", type="incomplete", message=report.stopped or summary(report))
+        SubElement(add("run", "complete"), "failure", type="incomplete", message=report.stopped or str(report))
 
     suite.set("tests", str(len(suite)))
     for name, tag in ("failures", "failure"), ("errors", "error"), ("skipped", "skipped"):

@@ -43,7 +43,7 @@ def to_text(report: Report, spell: Spelling) -> str:
         parts = [_lead(report, found, spell), *left, _kinds(report, "failure without them")]
     else:
         parts = [_lead(report, found, spell) if found else "", *_failures(report, spell, "failure")]
-    return safe("\n\n".join(filter(None, [*parts, "\n".join([*_remarks(report), summary(report)])])))
+    return safe("\n\n".join(filter(None, [*parts, "\n".join([*_remarks(report), str(report)])])))
 
 
 def _lead(report: Report, found: Found, spell: Spelling) -> str:
@@ -62,13 +62,6 @@ def _failures(report: Report, spell: Spelling, title: str) -> Iterator[str]:
         yield account(group.failures[0], report.settings, spell, worked=i == 0)
 
 
-def summary(report: Report) -> str:
-    known = sum(each.known is not None for each in report.results)
-    counts = [*report.counts.items(), ("known to fail", known), ("expired", len(report.expired))]
-    listed = ", ".join(f"{count} {name}" for name, count in counts if count or name == "passed")
-    return f"{report.outcome.upper()}: {listed}"
-
-
 def describe(group: Group) -> str:
     fault = group.fault
     about = f" (rule {fault.rule})" if fault.rule else f": {headline(fault.message)[:200]}"
@@ -83,10 +76,10 @@ def account(failure: Failure, settings: Settings, spell: Spelling, worked: bool 
     if len(smallest.case.rows) < len(case.rows):
         heading += f", shrunk from {len(case.rows)} rows to {len(smallest.case.rows)}"
     heading += " (the time to shrink it ran out)" * failure.cut_short
+    body = [in_words(failure.smallest_fault), *evidence(smallest, settings, worked)]
     if vector := vector_documents().get(case.id):
-        heading += f"\n  The vector shows: {vector['purpose']}"
-    replay = f"To replay it:\n{spell.replay(failure, settings)}"
-    body = [in_words(failure.smallest_fault), *evidence(smallest, settings, worked), replay]
+        body.append(f"This fixed case can fail for many reasons. It was written to show:\n{vector['purpose']}")
+    body.append(f"To replay it:\n{spell.replay(failure, settings)}")
     return safe("\n\n".join([heading, *(indent(part, "  ") for part in body)]))
 
 
