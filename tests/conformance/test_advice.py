@@ -63,7 +63,7 @@ def test_a_probe_is_shown_with_every_digit():
     }
     case |= {"options": {"criterion": "gini"}, "queries": [[25.125000000000004]]}
     said = failure(check_classifier, InFloat64, conventions={"float32": True}, case=json.dumps(case))
-    assert "no right tree answers b for [25.125000000000004], a for [25.125]" in said
+    assert "the answers are b for [25.125000000000004], a for [25.125], but no right tree" in said
 
 
 @needs_1_9
@@ -96,6 +96,20 @@ def test_a_declared_depth_that_is_off_by_one_is_named():
 def test_a_model_that_takes_a_limit_and_ignores_it_is_not_told_to_leave_limits_out():
     said = failure(check_classifier, lambda max_depth: models.ArrayCart(99), generated=0, only="generated/*")
     assert ("max_depth are ignored" in said, "limits=False" in said) == (True, False)
+
+
+def test_early_leaves_are_suggested_only_with_a_caution():
+    def stopping(case):
+        """Like a learner that tests `if not best_column`, it makes the root a leaf if column 0 is the best."""
+        nodes = learner.answer(case)["tree"]["nodes"]
+        if nodes[0].get("feature") == case["features"][0]["name"]:
+            return max(case["classes"], key=case["labels"].count)
+        return {"nodes": nodes}
+
+    plain = {"gaps": False, "weights": False, "limits": False, "extremes": False, "generated": 60}
+    _, command, caution = failure(check_learner, stopping, "id3", **plain).splitlines()[:3]
+    assert "'allow_early_leaves': True" in command
+    assert caution.startswith("Allow early leaves only if your learner prunes.")
 
 
 def test_minimum_weights_are_found_from_predictions():

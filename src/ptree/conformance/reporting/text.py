@@ -21,6 +21,9 @@ MOST_SHOWN = 5
 FEWEST, MOST = 5, 0.6
 """A learner seems to lack a feature if it fails at least this many of the cases that need it, and this share."""
 
+ONLY_IF_PRUNED = "Allow early leaves only if your learner prunes. If it does not, it stops too soon, and that is a bug."
+"""No tree can contradict early leaves, so declaring them would also hide such a bug."""
+
 
 class Spelling(NamedTuple):
     """How the user would say things: as flags of the command, or as arguments of the function."""
@@ -40,14 +43,15 @@ def to_text(report: Report, spell: Spelling) -> str:
         parts = [_lead(report, found, spell), *left, _kinds(report, "failure without them")]
     else:
         parts = [_lead(report, found, spell) if found else "", *_failures(report, spell, "failure")]
-    return safe("\n\n".join(filter(None, [*parts, "\n".join([*_remarks(report), summary(report)])])))
+    return safe("\n\n".join(filter(None, [*parts, "\n".join([*_remarks(report), str(report)])])))
 
 
 def _lead(report: Report, found: Found, spell: Spelling) -> str:
     failed, left = ({result.case.id for result in each.results if result.failed} for each in (report, found.report))
     share = f"{len(failed - left)} of the {len(failed)}" if failed & left else f"all {len(failed)}"
     title = f"Conventions explain {share} failures. If your learner is meant to have them, declare them:"
-    return f"{title}\n  {spell.command(found)}"
+    caution = [ONLY_IF_PRUNED] if found.conventions.get("allow_early_leaves") else []
+    return "\n".join([title, f"  {spell.command(found)}", *caution])
 
 
 def _failures(report: Report, spell: Spelling, title: str) -> Iterator[str]:
@@ -56,13 +60,6 @@ def _failures(report: Report, spell: Spelling, title: str) -> Iterator[str]:
     yield _topics(report)
     for i, group in enumerate(report.groups[:MOST_SHOWN]):
         yield account(group.failures[0], report.settings, spell, worked=i == 0)
-
-
-def summary(report: Report) -> str:
-    known = sum(each.known is not None for each in report.results)
-    counts = [*report.counts.items(), ("known to fail", known), ("expired", len(report.expired))]
-    listed = ", ".join(f"{count} {name}" for name, count in counts if count or name == "passed")
-    return f"{report.outcome.upper()}: {listed}"
 
 
 def describe(group: Group) -> str:
@@ -79,10 +76,10 @@ def account(failure: Failure, settings: Settings, spell: Spelling, worked: bool 
     if len(smallest.case.rows) < len(case.rows):
         heading += f", shrunk from {len(case.rows)} rows to {len(smallest.case.rows)}"
     heading += " (the time to shrink it ran out)" * failure.cut_short
+    body = [in_words(failure.smallest_fault), *evidence(smallest, settings, worked)]
     if vector := vector_documents().get(case.id):
-        heading += f"\n  The vector shows: {vector['purpose']}"
-    replay = f"To replay it:\n{spell.replay(failure, settings)}"
-    body = [in_words(failure.smallest_fault), *evidence(smallest, settings, worked), replay]
+        body.append(f"This fixed case can fail for many reasons. It was written to show:\n{vector['purpose']}")
+    body.append(f"To replay it:\n{spell.replay(failure, settings)}")
     return safe("\n\n".join([heading, *(indent(part, "  ") for part in body)]))
 
 
