@@ -107,6 +107,13 @@ def test_no_mistake_is_blamed_unless_it_gives_the_whole_tree():
     assert causes({"A": {"p": "-", "q": {"B": {"p": "+", "q": "-"}}}}, "pp+ qp+ qq-", CART) == []
 
 
+def test_the_first_candidate_is_blamed_only_if_the_tree_splits_on_it():
+    """A's known rows have one class, so rule 7.5 bars A. C is the best split, and B is neither first nor best."""
+    data = "ppp+ qqp+ ?qq- ?pq- ?qq-"
+    assert "the first candidate" not in str(audit({"B": {"p": "+", "q": "-"}}, table(data), STUMP))
+    assert "the first candidate" in str(audit({"A": {"p": "-", "q": "-"}}, table(data), STUMP))
+
+
 def test_mistakes_in_gain_ratio():
     stump = Options(criterion="gain_ratio", max_depth=1)
     # Of the cuts of 1+ 2+ 3+ 4- 5+ 6+ 7- 8+ 9-, 8.5 has the best ratio and 3.5 the best gain.

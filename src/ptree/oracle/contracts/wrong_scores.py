@@ -188,8 +188,11 @@ def _by_branch(node: Node[object], batch: Candidates, terms: Floats) -> Floats:
 
 
 def taking_the_first(formula: Formula, right: Contract) -> Contract:
-    """A program whose scores say so little that the first candidate wins, whatever its gain ratio would be."""
-    wrong = scoring(formula, ties=False)(right)
+    """A program whose scores say so little that the first candidate wins, whatever its gain ratio would be.
+
+    Such a program does not look at the classes, so it does not pass over a feature that rule 7.5 bars.
+    """
+    wrong = scoring(formula, ties=False)(listing(lambda _, batch: evolve(batch, barred=False), right))
     by_gain = learner(evolve(options_of(right), criterion="gain")).choose
     return evolve(wrong, learner=evolve(wrong.learner, choose=by_gain))
 
