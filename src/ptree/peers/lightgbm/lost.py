@@ -30,7 +30,7 @@ def class_weight(stored: StoredModel, rows: TrainingRows, are_rows_sampled: bool
     tree, ones = stored.trees[0], np.ones(len(rows.targets))
     nodes = nodes_of(tree, rows.cells, Sums(ones, rows.weights, ones), Errors(ones, ones))
     stored_weights = tree.weight[nodes.leaves]
-    if tree.rows is None or _is_a_mix_of(tree.rows[nodes.leaves, None] * 1.0, stored_weights):
+    if tree.rows is None or _is_a_mix_of(tree.rows[nodes.leaves, None].astype(np.float64), stored_weights):
         return {}  # all the rows had the same weight
     by_class = np.zeros((len(nodes), len(rows.schema.classes)))
     np.add.at(by_class, (nodes.leaf_of_row, rows.targets.astype(np.intp)), rows.weights)

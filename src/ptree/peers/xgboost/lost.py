@@ -8,10 +8,11 @@ from math import inf
 from typing import Any
 
 import numpy as np
-from toolz import compose, identity
+from toolz import identity
 
 from ptree.arrays import Floats
 from ptree.peers.boosting import rules, unreplayed
+from ptree.peers.boosting.contract import BoosterContract
 from ptree.peers.boosting.lost import Lost
 from ptree.peers.boosting.replay import Boosting
 from ptree.peers.boosting.unreplayed import Unknown
@@ -113,5 +114,8 @@ def growth(lost: Sequence[str], failed: ModelAudit) -> Lost:
         f"are not saved in a model file, and their defaults do not give this model, so {unchecked} are not checked. "
         "Pass the values that the model was trained with, and check that this is the table that it was fitted on."
     )
-    relax = compose(unknown.relax, rules.only_if("max_depth" in lost, rules.max_depth(inf)))
+
+    def relax(contract: BoosterContract) -> BoosterContract:
+        return unknown.relax(rules.max_depth(inf)(contract) if "max_depth" in lost else contract)
+
     return {", ".join(lost): unknown._replace(consequence=consequence, relax=relax)} if lost else {}
