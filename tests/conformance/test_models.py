@@ -87,7 +87,10 @@ def test_a_depth_limit_is_passed_on_and_checked():
 @pytest.mark.parametrize(
     ("model", "switches", "conventions"),
     [
-        (DecisionTreeClassifier, {"only": "generated/extreme*", "generated": 200}, {"float32": True}),
+        (DecisionTreeClassifier, {"only": "generated/extreme*", "generated": 200, "gaps": False}, {"float32": True}),
+        pytest.param(  # earlier versions have real faults with missing values
+            DecisionTreeClassifier, {"only": "generated/extreme*", "generated": 200}, {"float32": True}, marks=needs_1_9
+        ),
         pytest.param(
             DecisionTreeClassifier,
             {"only": "generated/divided*", "generated": 100, "gaps": True},
@@ -102,6 +105,13 @@ def test_scikit_learn_passes_with_the_conventions_that_the_message_names(model, 
     with pytest.raises(AssertionError, match=re.escape(f"check_classifier(..., conventions={conventions})")):
         check()
     assert check(conventions=conventions).ok
+
+
+def test_a_declared_policy_for_missing_values_is_never_replaced_by_an_assumed_one(caplog):
+    few = {"only": "generated/divided*", "generated": 50, "shrink_seconds": 0, "timeout": 60}
+    with pytest.raises(AssertionError):
+        check_classifier(DecisionTreeClassifier, conventions={"missing_policy": "divide"}, **few)
+    assert "assumes missing_policy" not in caplog.text
 
 
 @pytest.mark.parametrize(

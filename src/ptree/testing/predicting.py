@@ -77,7 +77,8 @@ def _check(
     preset = PRESETS.get(algorithm.lower()) if isinstance(algorithm, str) else algorithm
     if not isinstance(preset, Options):
         raise PtreeError(f"predictions are judged under {', '.join(PRESETS)} or Options, not under {algorithm!r}")
-    options = with_conventions(preset, checked(cast(Conventions | None, switches.get("conventions"))))
+    conventions = checked(cast(Conventions | None, switches.get("conventions")))
+    options = with_conventions(preset, conventions)
     fitter = Fitter(source, options)
     if fitter.checker != name:
         raise PtreeError(f"the criterion {options.criterion!r} is for {fitter.checker}, not for {name}")
@@ -85,7 +86,11 @@ def _check(
         raise PtreeError("a model is only asked to fit and predict under its own options; use check_learner for more")
 
     fitter, kinds = _best_form(fitter, [kind for kind in TRIALS if switches.get(kind, True)])
-    policy = _missing_policy(fitter, kinds[0]) if kinds and "gaps" not in switches else None
+    policy: MissingPolicy | None = None
+    if "missing_policy" in conventions or options.missing_policy != "divide":
+        policy = options.missing_policy
+    elif kinds and "gaps" not in switches:
+        policy = _missing_policy(fitter, kinds[0])
     takes: dict[Need, bool] = {"weights": fitter.weights is not None, **{kind: kind in kinds for kind in TRIALS}}
     takes["gaps"] = policy is not None
 
@@ -115,9 +120,7 @@ def _best_form(fitter: Fitter, kinds: list[Need]) -> tuple[Fitter, list[Need]]:
 
 
 def _missing_policy(fitter: Fitter, kind: Need) -> MissingPolicy | None:
-    """The declared policy for missing values, or else the first that fits the model, if any does."""
-    if fitter.options.missing_policy != "divide":
-        return fitter.options.missing_policy
+    """The first policy for missing values that fits the model, if any does."""
     mirrored = " ".join({"p": "q", "q": "p"}.get(word[0], "?") + word[1:] for word in WITH_MISSING.split())
     # On these tables, the remaining policies answer as `divide` does. Only numbers can show `learned`, because a
     # model that takes a missing value for one more category gives the same answers.
