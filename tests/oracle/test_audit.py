@@ -114,7 +114,7 @@ def test_gain_ratio_names_the_rule_that_keeps_a_split_out():
     data = table("pp+ pp- pq+ qr-")
     (found,) = audit({"A": {"p": "+", "q": "-"}}, data, attrs.evolve(C45, max_depth=1)).findings
     assert str(found) == (
-        "at the root: A has gain 0.311278, but B has 0.500000; it cannot win, because its gain is below the average "
+        "at the root: A has gain 0.311278, but B has 0.500000; the first cannot win, because its gain is below the average "
         "(rules 5.3, A7)"
     )
     assert (found.theirs, found.best) == (pytest.approx(0.311278, abs=1e-6), 0.5)
@@ -124,7 +124,7 @@ def test_gain_ratio_names_the_rule_that_keeps_a_split_out():
     ]
     melons = ptree.textbook.load("watermelon-3.0", features=["含糖率"])
     assert said(audit(cut(0.101, "否", "是", "含糖率"), melons, unfiltered)) == [
-        "at the root: 含糖率 <= 0.101 has gain ratio 0.333414, but 含糖率 <= 0.126 has 0.399658; it cannot win, "
+        "at the root: 含糖率 <= 0.101 has gain ratio 0.333414, but 含糖率 <= 0.126 has 0.399658; the first cannot win, "
         "because another split of the same feature gains more (rules 5.2, A7)"
     ]
 

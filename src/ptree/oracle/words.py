@@ -88,8 +88,9 @@ def by_class(weights: Iterable[float], schema: Schema[object], digits: int = 6) 
     """Counts or probabilities, each with its class."""
     if schema.regression:
         return ", ".join(f"{weight:.{digits}g}" for weight in weights)
-    pairs = zip(schema.classes, weights, strict=False)
-    return ", ".join(f"{show(label, schema.classes)} {weight:.{digits}g}" for label, weight in pairs)
+    names = [show(label, schema.classes) for label in schema.classes]
+    between = ": " if any(name[-1:].isdigit() for name in names) else " "  # "0 1, 1 39" would be hard to read
+    return ", ".join(f"{name}{between}{weight:.{digits}g}" for name, weight in zip(names, weights, strict=False))
 
 
 def costs_of_labels(counts: Sequence[float], schema: Schema[object]) -> str:

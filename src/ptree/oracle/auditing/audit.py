@@ -107,7 +107,7 @@ class Audit:
     def _title_of_causes(self) -> str:
         if self._nodes == 1 or all(each.kind == "should_split" for each in self.findings):
             return "Many mistakes would give a tree that only stops too soon, such as:"
-        return "Likely cause:" if len(self.causes) == 1 else "Any of these mistakes would give this tree:"
+        return f"{'This mistake' if len(self.causes) == 1 else 'Any of these mistakes'} would give this tree:"
 
     def to_document(self) -> dict[str, object]:
         """The report as plain data, ready for `json.dumps`."""

@@ -74,7 +74,7 @@ def _not_best(visit: Visit, test: Test, ruling: Ruling, theirs: Candidates, best
     own, other = words.apart(*figures, ruling.unit)
     message, rule = f"{mine} has {measure} {own}, but {right} has {other}", "5.2" if measure == "gain ratio" else "5.1"
     if obstacle:
-        message, rule = f"{message}; it cannot win, because {obstacle.reason}", obstacle.rule
+        message, rule = f"{message}; the first cannot win, because {obstacle.reason}", obstacle.rule
     elif not is_outscored:
         message += ", and is the learner's choice"
     return Finding("not_best", rule, message, *figures)

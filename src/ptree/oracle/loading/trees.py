@@ -85,7 +85,7 @@ def together(
     labels = [node.label for node in subtrees(tree) if isinstance(node, Leaf)]
     if data.classes and all(code is None for code in map(matcher(data.classes), (*tree.schema.classes, *labels))):
         theirs, ours = list(tree.schema.classes[:8]), list(data.classes[:8])
-        raise PtreeError(f"no label matches a class of the tree: it has {theirs}, the data {ours}")
+        raise PtreeError(f"no label matches a class of the tree: the tree has {theirs}, but the data has {ours}")
     schema = widened(data.schema, tree)
     schema = evolve(schema, criterion=tree.schema.criterion, costs=_costs_under(schema, tree.schema))
     if schema != data.schema:
