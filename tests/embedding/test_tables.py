@@ -328,7 +328,8 @@ def test_a_file_is_matched_loosely_as_the_tree_or_the_caller_says():
     loose = file(spelling="loose")
     assert accuracy(loose) == accuracy(pickle.loads(pickle.dumps(loose.take([1, 0])))) == 1
     assert accuracy(file(), target="label") == 1
-    assert accuracy(file()) == 0.5  # the label YES matches, but the value P does not
+    with pytest.raises(ptree.PtreeError, match="'P' could be the tree's 'p' or a new value; pass --spelling loose"):
+        accuracy(file())
     assert accuracy(file(spelling="exact")) == 0
     assert accuracy(ptree.dataset([["P"], ["q"]], ["no", "YES"])) == 0
     assert accuracy(loose, values="pqQ") == 0.5  # to this tree, case matters

@@ -195,9 +195,17 @@ def test_only_padding_is_forgiven_where_spelling_is_exact():
     for tree in from_lists, grow("sex,y\nMale,a\nFemale,b\nFemale,b\n", spelling="exact"):
         assert by_every_interface(tree, "sex", " Male") == {"a"}
         assert ptree.predict_one(tree, ["MALE"]) == "b"
-        assert predict(tree, "sex\nMALE\n") == ptree.predict(tree, pd.DataFrame({"sex": ["MALE"]})) == ["b"]
-        assert predict(tree, "@relation r\n@attribute sex {MALE}\n@data\nMALE\n") == ["b"]
-        assert predict(tree, "sex\nMALE\n", spelling="loose") == ["a"]
+        assert ptree.predict(tree, pd.DataFrame({"sex": ["MALE"]})) == ["b"]
+
+
+@pytest.mark.parametrize("text", ["sex\nMALE\n", "@relation r\n@attribute sex {MALE}\n@data\nMALE\n"])
+def test_a_files_other_letter_case_is_refused_unless_the_tree_or_the_caller_says_what_it_means(text):
+    from_lists = ptree.build(ptree.dataset([["Male"], ["Female"], ["Female"]], list("abb"), names=["sex"]))
+    with pytest.raises(ptree.PtreeError, match="'MALE' could be the tree's 'Male' or a new value; pass --spelling"):
+        predict(from_lists, text)
+    assert predict(from_lists, text, spelling="loose") == ["a"]
+    assert predict(from_lists, text, spelling="exact") == predict(from_lists, text.replace("MALE", "other")) == ["b"]
+    assert predict(grow("sex,y\nMale,a\nFemale,b\nFemale,b\n", spelling="exact"), text) == ["b"]
 
 
 def test_a_typed_row_is_matched_as_a_file_is(run):

@@ -15,7 +15,7 @@ import numpy as np
 
 from ptree.data.columns import Coded, Column, Numbers, Places, as_coded
 from ptree.data.dates import same_dates
-from ptree.data.doubts import Doubt, Fix
+from ptree.data.doubts import Doubt, Fix, ambiguous
 from ptree.data.parsing import as_continuous, missing_markers
 from ptree.data.quantities import FEW_LEVELS, MARKS, any_number, are_quantities, is_word, normalized_number, unit_of
 from ptree.data.spelling import (
@@ -153,8 +153,11 @@ def known_categories(column: Column, places: Places, known: Sequence[object], la
     codes = {value: match(value) for value in values if value is not None}
     if unmatched := [value for value, code in codes.items() if code is None and isinstance(value, str)]:
         codes.update(_matched_by_meaning(unmatched, known, match, places).items())
+        unseen = [cell for cell in unmatched if codes[cell] is None]
         if labels and places.kind == "sheet":
-            _refuse_doubtful_markers(coded, places, [cell for cell in unmatched if codes[cell] is None])
+            _refuse_doubtful_markers(coded, places, unseen)
+        if places.kind in ("sheet", "arff") and places.settings.spelling is None:
+            _refuse_variants(unseen, known)
     return coded.replaced([value if (code := codes.get(value)) is None else known[code] for value in values])
 
 
@@ -167,6 +170,16 @@ def _matcher_for(known: Sequence[object], places: Places, labels: bool) -> Calla
     spelling = places.settings.spelling
     is_loose = spelling == "loose" or (spelling is None and labels and places.kind in ("sheet", "arff"))
     return matcher(known, loosely if is_loose else lambda text: tidy(text) or text, is_loose or places.kind == "sheet")
+
+
+def _refuse_variants(unseen: Sequence[str], known: Sequence[object]) -> None:
+    """In a file, `MALE` is probably a typed `Male`. But to a tree for which letter case counts, it is a new value."""
+    match = matcher(known, loosely)
+    for cell in unseen:
+        if (code := match(cell)) is not None:
+            raise ambiguous(
+                cell, "spelling", {"loose": f"the tree's {shown(str(known[code]))}", "exact": "a new value"}
+            )
 
 
 def _matched_by_meaning(

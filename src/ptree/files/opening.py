@@ -62,7 +62,7 @@ def open_sheet(source: Source, settings: Settings, only: str | None = None) -> S
         raise PtreeError(f"{name} is a C4.5 .names file, which has no rows; give the .data file, with --header 0")
     content = _decode(content, name, settings.encoding)
     if suffix == "arff" or _ARFF.match(content):
-        settings.refuse(["weights", "separator", "decimal", "header", "spelling"], f"CSV files, and {name} is ARFF")
+        settings.refuse(["weights", "separator", "decimal", "header"], f"CSV files, and {name} is ARFF")
         return read_arff_sheet(content, Places(name, kind="arff", settings=evolve(settings, decimal=".")))
     return read_delimited(content, Places(name, kind="sheet", settings=settings), only)
 
