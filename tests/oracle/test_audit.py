@@ -114,8 +114,8 @@ def test_gain_ratio_names_the_rule_that_keeps_a_split_out():
     data = table("pp+ pp- pq+ qr-")
     (found,) = audit({"A": {"p": "+", "q": "-"}}, data, attrs.evolve(C45, max_depth=1)).findings
     assert str(found) == (
-        "at the root: A has gain 0.311278, but B has 0.500000; the first cannot win, because its gain is below the average "
-        "(rules 5.3, A7)"
+        "at the root: A has gain 0.311278, but B has 0.500000; the first cannot win, "
+        "because its gain is below the average (rules 5.3, A7)"
     )
     assert (found.theirs, found.best) == (pytest.approx(0.311278, abs=1e-6), 0.5)
     unfiltered = Options(criterion="gain_ratio", max_depth=1)
