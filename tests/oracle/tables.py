@@ -27,3 +27,13 @@ def said(report):
 def seen(report):
     assert report.ok, str(report)
     return [(note.kind, note.count) for note in report.notes if note.kind != "no_counts"]
+
+
+def at_root(report):
+    """The kind and the rule of each fault at the root."""
+    assert not report.undecided, str(report)
+    return [(each.kind, each.rule) for each in report.findings if each.path == ()]
+
+
+def cut(threshold, low="+", high="-", feature="A"):
+    return {feature: {f"<={threshold}": low, f">{threshold}": high}}

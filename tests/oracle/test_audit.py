@@ -9,17 +9,13 @@ import pytest
 
 import ptree
 from ptree import C45, CART, ID3, Options, PtreeError, audit
-from tests.oracle.tables import edited, said, seen, table
+from tests.oracle.tables import cut, edited, said, seen, table
 from tests.support import chain
 
 MELONS = ptree.textbook.load("watermelon-2.0")
 THREE = table("pp+ qp+ qq-")
 XOR = table("pp+ pq- qp- qq+")
 XOR_TREE = {"A": {"p": {"B": {"p": "+", "q": "-"}}, "q": {"B": {"p": "-", "q": "+"}}}}
-
-
-def cut(threshold, low="+", high="-", feature="A"):
-    return {feature: {f"<={threshold}": low, f">{threshold}": high}}
 
 
 def test_a_tie_is_a_note_and_under_canonical_a_finding():

@@ -1,12 +1,13 @@
 """Corners of the audit's verdict. The rules are those of docs/reference/oracle.md."""
 
+from functools import partial
+
 import attrs
 import pytest
 
 import ptree
 from ptree import CART, ID3, Options, audit
-from tests.oracle.tables import edited, said, seen, table
-from tests.oracle.test_audit import cut
+from tests.oracle.tables import cut, edited, said, seen, table
 from tests.support import refusal
 
 SUBSET = Options(discrete="subset")
@@ -164,3 +165,20 @@ def test_imputing_leaves_no_room_for_surrogates():
     tree = ptree.build(data, Options(missing_policy="surrogate"))
     assert tree.surrogates
     assert [each.rule for each in audit(tree, data, Options(missing_policy="impute")).findings] == ["16.3"]
+
+
+@pytest.mark.parametrize(("reuse", "faults"), [(True, []), (False, [("not_a_candidate", (1,), "2.4", None, None)])])
+def test_a_feature_that_is_used_up_is_no_candidate(reuse, faults):
+    assert found(audit(cut(1.5, "+", cut(2.5, "-", "+")), table("1+ 2- 3+"), Options(reuse_continuous=reuse))) == faults
+
+
+def test_a_tree_need_not_state_the_costs_if_its_labels_follow_them():
+    data = table("p+ q-")
+    assert audit(ptree.build(data), data, Options(costs={("+", "-"): 5})).ok
+
+
+@pytest.mark.parametrize("kept", ["candidates", "score", "choose"])
+def test_a_learners_impurity_is_known_from_any_one_of_the_textbooks_steps(kept):
+    data, cart = table("1+ 2-"), ptree.learner(CART)
+    wrapped = {name: partial(getattr(cart, name)) for name in {"candidates", "score", "choose"} - {kept}}
+    assert "Gini 0.5" in str(ptree.explain(ptree.build(data, CART), data, attrs.evolve(cart, **wrapped)))

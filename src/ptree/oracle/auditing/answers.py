@@ -87,8 +87,8 @@ def _of_number(
     said = cast(float | None, theirs.label)
     room = 0 if said == value else tolerances.leaf_error(voters, value, tolerance)
     if said is not None and not abs(said - value) <= room + errors.value:
-        low, high = right_numbers(voters) if criterion == "absolute_error" else (value, value)
-        if low - room <= said <= high + room:
+        low, high = right_numbers(voters)
+        if criterion == "absolute_error" and low - room <= said <= high + room:
             yield accepted.OTHER_MEDIAN
         else:
             what = "median of" if criterion == "absolute_error" else "mean of"
