@@ -69,6 +69,17 @@ def test_the_list_gives_up_after_ptrees_own_surrogates_each_time_that_it_is_read
             next(tests)
 
 
+def test_ptrees_own_leaf_comes_before_a_split_that_gains_nothing():
+    data = ptree.dataset([[1], [2], [None]], list("aab"))
+    assert right_tests(data, ptree.CART) == [None, ThresholdTest("x0", 1.5)]
+
+
+def test_a_callers_learner_has_the_tests_that_tie_with_its_choice():
+    cart = ptree.learner(ptree.CART)
+    mine = evolve(cart, stop=lambda node: node.depth > 0, candidates=lambda *given: cart.candidates(*given))
+    assert right_tests(ABA, mine) == [ThresholdTest("x0", 1.5), ThresholdTest("x0", 2.5)]
+
+
 def groups_of(test):
     return frozenset(map(frozenset, test.values))
 
@@ -78,6 +89,12 @@ def test_every_order_of_tied_means_gives_its_splits():
     data = ptree.dataset([[value] for value in "ppqqrrss"], [0, 0, 5, 5, 5, 5, 10, 10], regression=True)
     found = right_tests(data, evolve(ptree.REGRESSION, min_branch_rows=3))
     assert set(map(groups_of, found)) == {groups_of(DiscreteTest("x0", each)) for each in [("pq", "rs"), ("pr", "qs")]}
+
+
+def test_a_split_from_another_order_may_send_missing_values_down_either_heaviest_branch():
+    data = ptree.dataset([["p"], ["q"], ["r"], ["s"], [None]], [0, 5, 5, 10, 5], regression=True)
+    found = right_tests(data, evolve(ptree.REGRESSION, min_branch_rows=2, missing_policy="majority"))
+    assert {test.missing for test in found if frozenset("pr") in groups_of(test)} == {0, 1}
 
 
 @pytest.mark.parametrize(
@@ -137,6 +154,13 @@ def test_the_same_rows_are_another_node_with_other_weights():
     trees, root = at_the_root(data, ptree.CART)
     lefts = [trees.children(root, ThresholdTest(name, 1.5))[0] for name in ("x0", "x1")]
     assert [node.weights[node.rows.argsort()].tolist() for node in lefts] == [[1, 1.5], [0.75, 3]]
+
+
+def test_the_same_rows_are_another_node_in_another_table():
+    trees, root = at_the_root(ABA, ptree.CART)
+    other = next(trees.roots(ptree.dataset([[1], [2], [3]], list("bab"))))
+    firsts = [trees.children(each, ThresholdTest("x0", 1.5))[0] for each in (root, other)]
+    assert [node.counts.tolist() for node in firsts] == [[1, 0], [0, 1]]
 
 
 def test_there_is_a_root_for_each_value_that_may_be_filled_in():
