@@ -59,6 +59,12 @@ def test_float32_may_merge_values_within_1e_7_and_no_others():
         audit("+", numbers(0, 1e39), conventions=declared)
 
 
+@pytest.mark.parametrize(("gap", "is_right"), [(2e-8, True), (1, False)])
+def test_float32_may_cut_between_close_values_and_yet_merge_those_of_a_better_feature(gap, is_right):
+    data = ptree.dataset([[0, 0], [2e-8, 0], [2e-8, gap], [2e-8, gap]], list("++--"), names=["A", "B"])
+    assert audit(cut(1e-8), data, Options(max_depth=1), conventions={"float32": True}).ok == is_right
+
+
 def test_a_tree_without_counts_need_not_say_which_tied_branch_is_the_majority():
     data, majority = table("p+ q- ?- ?-"), {"missing_policy": "majority"}
     assert all(audit({"A": {"p": label, "q": "-"}}, data, conventions=majority) for label in "+-")

@@ -182,3 +182,9 @@ def test_a_learners_impurity_is_known_from_any_one_of_the_textbooks_steps(kept):
     data, cart = table("1+ 2-"), ptree.learner(CART)
     wrapped = {name: partial(getattr(cart, name)) for name in {"candidates", "score", "choose"} - {kept}}
     assert "Gini 0.5" in str(ptree.explain(ptree.build(data, CART), data, attrs.evolve(cart, **wrapped)))
+
+
+def test_a_note_stands_at_its_first_node_and_has_no_figures():
+    report = audit(cut(1.5, "+", cut(2.25, "-", cut(3.25, "+", "-"))), table("1+ 2- 3+ 4-"))
+    note = report.notes[0]
+    assert (note.kind, note.path, note.count, note.theirs, note.best) == ("threshold", (1,), 2, None, None)

@@ -88,3 +88,12 @@ def test_under_canonical_the_first_of_two_tied_leaves_is_split_unless_it_was_pru
     assert [(each.kind, each.rule, each.path) for each in report.findings] == [
         ("not_canonical", "18.2", path) for path in paths
     ]
+
+
+@pytest.mark.parametrize(("max_leaves", "is_right"), [(2, True), (3, False)])
+def test_the_order_of_growth_is_judged_with_the_values_that_the_tree_filled_in(max_leaves, is_right):
+    """p and q are equally common. The counts show that the tree filled in q, where ptree fills in p."""
+    data, filled = (table(f"p1+ p1+ p2+ q1- q1- q2+ {value}2-") for value in "?q")
+    tree = ptree.build(filled, Options(max_depth=1))
+    report = audit(tree, data, Options(missing_policy="impute", max_leaves=max_leaves))
+    assert report.ok == is_right

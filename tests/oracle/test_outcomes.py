@@ -207,7 +207,9 @@ def test_a_tree_that_no_filled_in_values_give_fails():
 def test_the_search_for_filled_in_values_is_undecided_when_the_budget_runs_out():
     data, filled = tied_fills(9, 0)
     with small_budget():
-        assert ptree.audit(ptree.build(filled), data, IMPUTE).outcome == "undecided"
+        report = ptree.audit(ptree.build(filled), data, IMPUTE)
+    assert report.outcome == "undecided"
+    assert report.undecided[0].message.endswith("because there are too many ties to follow in 20 steps")
 
 
 def drawing(k, seed):

@@ -42,6 +42,11 @@ def test_a_leaf_is_the_only_choice_at_a_limit_but_a_program_need_not_have_min_sp
     assert right_tests(ABA, evolve(ptree.CART, min_split_rows=4)) == [None, *right_tests(ABA, ptree.CART)]
 
 
+def test_no_order_of_tied_values_gives_a_split_at_a_limit():
+    data = ptree.dataset([["p"], ["q"], ["r"]], [0, 5, 5], regression=True)
+    assert right_tests(data, evolve(ptree.REGRESSION, max_depth=0)) == [None]
+
+
 def test_a_leaf_and_both_features_are_right_where_nothing_gains():
     assert set(right_tests(XOR, ptree.CART)) == {None, ThresholdTest("x0", 0.5), ThresholdTest("x1", 0.5)}
 

@@ -29,6 +29,19 @@ def test_of_many_candidates_the_best_ones_and_the_trees_own_are_kept():
     assert kept.listed == (("x0", 59),)
 
 
+def test_all_the_candidates_are_kept_on_request():
+    assert thresholds(ruling(CART, Node(FALLING), keep_all=True).batches) == [x + 0.5 for x in range(59)]
+
+
+def test_a_learner_that_chooses_by_its_own_rule_sees_all_the_candidates():
+    def last(node, batches):
+        *_, batch = batches
+        return ptree.Choice(batch.test(len(batch.score) - 1), batch.score[-1])
+
+    mine = evolve(ptree.learner(ptree.CART), choose=last)
+    assert ruling(contract_of(mine), Node(FALLING)).choice.test == ThresholdTest("x0", 58.5)
+
+
 @pytest.mark.parametrize(("data", "tolerance"), [(LEVEL, 1e-12), (FALLING, 0.1)])
 def test_every_candidate_that_ties_with_the_best_is_kept(data, tolerance):
     winners = ruling(CART.with_tolerance(tolerance), Node(data)).winners()

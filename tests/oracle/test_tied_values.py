@@ -99,16 +99,16 @@ def test_a_split_is_undecided_if_its_rival_has_too_many_orders():
     )
 
 
-@pytest.mark.parametrize("weights", [[1, 4], [4, 1]])
-def test_a_rival_passes_if_it_is_as_good_as_the_worse_of_two_orders(weights):
-    """The tied value that joins the low one saves 3.2 in the sum of squares if it weighs 4, and 10.4 if it weighs 1.
+@pytest.mark.parametrize("weights", [[4, 1, 2], [1, 4, 2], [1, 2, 4]])
+def test_a_rival_passes_if_it_is_as_good_as_the_worst_order(weights):
+    """Exactly one tied value must join the low one. The cut saves 3.47 if that value weighs 4, and otherwise more.
 
-    B divides the rows as the worse order does.
+    B divides the rows as the worst order does.
     """
-    sides = ["p" if weight == 4 else "q" for weight in weights]
-    rows = [["low", "p"], ["tied0", sides[0]], ["tied1", sides[1]], ["high", "q"]]
-    data = ptree.dataset(rows, [0, 5, 5, 6], [1, *weights, 1], names=["A", "B"], regression=True)
-    assert audit({"B": {"p": 4, "q": 5.5}}, data, evolve(STUMP, min_branch_rows=2)).ok
+    tied = [[f"tied{i}", "p" if weight == 4 else "q"] for i, weight in enumerate(weights)]
+    rows = [["low", "p"], ["low", "p"], *tied, ["high", "q"]]
+    data = ptree.dataset(rows, [0, 0, 5, 5, 5, 6], [0.5, 0.5, *weights, 1], names=["A", "B"], regression=True)
+    assert audit({"B": {"p": 4, "q": 5.25}}, data, evolve(STUMP, min_branch_rows=3)).ok
 
 
 def test_a_branch_of_zeros_is_no_candidate_under_poisson():

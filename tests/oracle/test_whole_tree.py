@@ -10,7 +10,7 @@ from ptree import ID3, REGRESSION, Options, audit
 from ptree.oracle.auditing.judge import Judge, judge_for
 from ptree.oracle.contracts.contract import Pruning
 from ptree.oracle.contracts.textbook import contract_of
-from ptree.peers import sklearn
+from ptree.peers import rpart, sklearn
 from tests.oracle.tables import cut, table
 
 LINE = table("1+ 2+ 3- 4- 5- 6-")
@@ -84,3 +84,11 @@ def test_early_leaves_do_not_excuse_a_split_that_should_have_been_pruned(limit, 
     options = sklearn.options(criterion="squared_error", ccp_alpha=alpha, **limit)
     report = audit(cut(2.5, cut(1.5, 0, 1), 10.5), STEPS, options, allow_early_leaves=True)
     assert sorted({each.path for each in report.findings}) == paths
+
+
+def test_the_guard_above_a_split_of_rpart_is_not_judged_as_a_split():
+    """The two sides have as many rows, so rpart keeps a row without a value at the root."""
+    options = rpart.options(minsplit=2, maxdepth=1)
+    tree = options.finish(ptree.build(STEPS, options), STEPS)
+    assert tree.children[1].weight == 0
+    assert audit(tree, STEPS, options, canonical=True).ok
