@@ -89,9 +89,9 @@ def test_under_costs_labels_tie_by_their_cost_and_not_by_their_weight():
     assert at_root(audit("-", table("p+ p-"), costs)) == [("wrong_label", "17.2")]
 
 
-@pytest.mark.parametrize(("slack", "tied"), [(0.4, [0]), (0.5, [0, 2]), (1, [0, 1, 2])])
+@pytest.mark.parametrize(("slack", "tied"), [((), [0]), ((0.4,), [0]), ((0.5,), [0, 2]), ((1,), [0, 1, 2])])
 def test_labels_tie_within_the_error_of_a_programs_weights(slack, tied):
-    assert tied_labels([3, 2, 2.5], None, 1e-12, slack) == tied
+    assert tied_labels([3, 2, 2.5], None, 1e-12, *slack) == tied
 
 
 @pytest.mark.parametrize(("rows", "last_places"), [(1, 8), (10, 44), (2000, 4507)])

@@ -88,6 +88,10 @@ def test_a_cut_above_too_many_tied_values_is_in_every_order():
     assert at_root(audit(2365 / 470, data, evolve(REGRESSION, min_branch_rows=4))) == [("should_split", "7")]
 
 
+def test_too_many_orders_do_not_matter_at_a_leaf_that_has_no_room_for_a_split():
+    assert audit(5, with_tied_values(range(1, 31), 1), evolve(REGRESSION, min_branch_rows=4, max_leaves=1)).ok
+
+
 def test_a_split_is_undecided_if_its_rival_has_too_many_orders():
     """B gains a little. In ptree's order of the tied values, A gains more."""
     rows = [["low", "p"], *([f"tied{i}", "pq"[i % 2]] for i in range(30)), ["high", "q"]]
