@@ -51,8 +51,8 @@ def test_min_gain_is_not_the_reason_for_a_leaf_unless_it_is_set():
 def test_a_feature_whose_known_rows_have_one_class_cannot_win_while_another_gains():
     report = audit(cut(1.5, "+", "+"), table("1p+ 2p+ ?q-"), Options(max_depth=1))
     assert said(report) == [
-        "at the root: A <= 1.5 has gain 0.000000, but B has 0.918296; it cannot win, because the rows whose value is "
-        "known have one class (rules 7.5, A7)"
+        "at the root: A <= 1.5 has gain 0.000000, but B has 0.918296; the first cannot win, "
+        "because the rows whose value is known have one class (rules 7.5, A7)"
     ]
 
 
