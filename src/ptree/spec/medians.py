@@ -57,10 +57,11 @@ def medians_by(node: Indices, targets: Floats, weights: Floats, weight: Floats) 
     def short_of_half(sums: Indices) -> Indices:
         return np.bincount(owner[~at_least(2 * exact.rounded(sums), whole)], minlength=len(weight))
 
-    # A node without rows gets the figures of a neighbour, which nothing reads.
-    low = values.take(first + short_of_half(before[:, 1:] - start), mode="clip")
-    high = values.take(last - short_of_half(end - before[:, :-1]), mode="clip")
-    _, exponent = np.frexp(values.take(last, mode="clip") - values.take(first, mode="clip"))
+    # A node without rows gets the figures of a neighbour, or 0 if it has none. Nothing reads them.
+    padded = np.append(values, 0)
+    low = padded.take(first + short_of_half(before[:, 1:] - start))
+    high = padded.take(last - short_of_half(end - before[:, :-1]))
+    _, exponent = np.frexp(padded.take(last) - padded.take(first))
     distances, shares = np.ldexp(values - low[owner], -exponent[owner]), weights / weight[node]
     impurity = sums_by(node, shares * np.abs(targets - low[node]), len(weight))
     spread = sums_by(node, shares * np.abs(distances[places]), len(weight))
