@@ -60,6 +60,20 @@ def test_a_booster_of_three_classes():
     assert ptree.predict(model, ROWS) == ["b", "c", "a"]
 
 
+def test_any_margin_above_zero_gives_the_second_class():
+    assert ptree.predict(booster("logistic", ("no", "yes"), start=(-0.499,)), ROWS) == ["no", "yes", "yes"]
+
+
+def test_the_margins_of_one_row_do_not_drown_those_of_another():
+    model = evolve(booster("softmax", ("a", "b", "c"), (0.0,) * 3), trees=(stump(0, 5000),), outputs=(0,))
+    assert ptree.predict_proba(model, ROWS[:2]).tolist() == [[1 / 3] * 3, [1, 0, 0]]
+
+
+def test_a_forest_of_three_classes():
+    trees = tuple(ptree.build(ptree.dataset(ROWS[:2], list(labels), classes=list("abc"))) for labels in ("ab", "ac"))
+    assert ptree.predict_proba(ptree.Ensemble(trees, trees[0].schema), ROWS[:2]).tolist() == [[1, 0, 0], [0, 0.5, 0.5]]
+
+
 def test_an_ensemble_refuses_the_rows_that_its_library_refuses():
     tree = ptree.build(ptree.dataset([[1, "p"], [2, "q"]], [0, 1], regression=True))
     forest = ptree.Ensemble((tree,), tree.schema, "mean")

@@ -7,6 +7,8 @@ import numpy as np
 import pytest
 
 import ptree
+from ptree.growing.definition import run
+from ptree.pruning import error_based
 from ptree.spec.estimates import ErrorBased
 from tests import naive
 from tests.golden.figures import words
@@ -100,3 +102,36 @@ def test_the_one_right_row_counts_beside_1e20_free_mistakes():
     """With N - e = 1 and N huge, X is 0.5 - z²/2 + z √(0.5 + z²/4). Rule 17.4 multiplies it by (1/2) / (5/6)."""
     prices = (0, 0, 1), (1, 0, 1), (1, 1, 0)
     assert ErrorBased().estimate(np.array([1e20, 1, 0]), prices) == pytest.approx(0.800935 * 0.6, rel=1e-5)
+
+
+def test_several_foreign_classes_are_all_wrong():
+    assert ptree.pre_prune(TREE, words("1a 4b 1x 1y 1z", [1, 1, 9, 9, 9])) == TREE
+
+
+def test_a_learners_own_leaves_are_made_at_every_depth():
+    steps = ptree.learner(ptree.ID3)
+    always_b = attrs.evolve(steps, leaf=lambda node: attrs.evolve(steps.leaf(node), label="b"))
+    assert [leaf.label for leaf in ptree.recount(TREE, DATA, always_b).children] == ["b", "b"]
+
+
+def test_a_regression_tree_has_no_errors_to_count():
+    data = ptree.dataset([[1], [2]], [1, 2], regression=True)
+    assert refusal(ptree.prune_error_based, ptree.build(data), data) == (
+        "error-based pruning counts wrong classes, so it cannot prune a regression tree (rule 15.6)"
+    )
+
+
+def test_a_row_cannot_be_divided_without_counts():
+    bare = attrs.evolve(TREE, counts=(), children=tuple(attrs.evolve(leaf, counts=()) for leaf in TREE.children))
+    assert refusal(ptree.predict_one, bare, [None]) == (
+        "a row must be divided at a split on 'A', but the tree has no counts there; use ptree.recount"
+    )
+
+
+def test_a_peers_rule_drops_small_fragments_in_every_estimate():
+    """Of the row with a missing value, the splits keep 19/20 and then 18/19. The raised child keeps 18/20 at once."""
+    tree, data = ptree.build(words("1b 2a 3b")), words("1a 2a 3b ?a", [1, 1, 18, 10])
+    _, decisions = run(error_based.pruned(tree, ptree.Node(data), ErrorBased(least_share=0.2)))
+    assert decisions[0].split.children[1].counts == pytest.approx((9, 18))
+    leaves = [(Fraction(2), Fraction(0)), (Fraction(27), Fraction(9))]
+    assert decisions[1].raised == pytest.approx(sum(e + naive.pruning.extra_errors(n, e, 0.25) for n, e in leaves))

@@ -125,6 +125,18 @@ def test_the_estimates_of_quinlans_example():
     assert (round(decision.figures["T"], 3), decision.figures["wrong"], decision.action) == (3.273, 1, "cut")
 
 
+@pytest.mark.parametrize(
+    ("raising", "decisions"),
+    [(True, [((1,), "keep"), ((), "raise"), ((), "keep")]), (False, [((1,), "keep"), ((), "keep")])],
+)
+def test_a_needless_split_gives_way_to_its_heaviest_child(raising, decisions):
+    """Only the cut at 2.5 matters. Two pure leaves are expected to make fewer errors than three leaves or one."""
+    tree = ptree.build(ptree.dataset([[1], [2], [3]], list("bab")))
+    data = ptree.dataset([[1], [2], [3]], list("aab"), [5, 10, 10])
+    worked = ptree.explain_pruning(ptree.prune_error_based, tree, data, subtree_raising=raising)
+    assert [(each.path, each.action) for each in worked.decisions] == decisions
+
+
 @pytest.mark.parametrize("raising", [True, False])
 def test_the_estimates_are_those_of_the_tree_at_that_moment(raising):
     actions = set()

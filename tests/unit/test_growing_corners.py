@@ -106,11 +106,21 @@ def scored(weights):
     return data, naive.scores(naive_case(data), test)
 
 
-@pytest.mark.parametrize("weights", [(1, 2, 3, 4, 5, 6), (0.1, 0.2, 0.1, 0.05, 0.1, 0.01), (3, 1, 1e-14, 2e-14, 0, 0)])
+@pytest.mark.parametrize(
+    "weights",
+    [(1, 2, 3, 4, 5, 6), (0.1, 0.2, 0.1, 0.05, 0.1, 0.01), (3, 1, 1e-14, 2e-14, 0, 0), (3, 1, 1e-9, 2e-9, 0, 0)],
+)
 def test_scores(weights):
     data, expected = scored(weights)
     for name in "known_share", "intrinsic_value", "gain_ratio":
         assert getattr(ptree, name)(data, "A") == pytest.approx(expected[name], rel=1e-12, abs=0)
+
+
+def test_a_learners_own_score_is_divided_by_even_a_tiny_intrinsic_value():
+    """Both features score 1, so the one that sets the light row apart has far the higher ratio."""
+    steps = ptree.learner(ptree.C45)
+    mine = attrs.evolve(steps, score=lambda node, batch: np.ones(len(batch.score)))
+    assert ptree.grow(words("ppa qpb qqa", [1, 1, 1e-6]), mine).feature == "B"
 
 
 def test_the_edge_of_a_tie_between_weights_is_inside_it():
@@ -162,6 +172,13 @@ def test_an_unknown_criterion():
 def test_bad_options(name, values, expected):
     for value in values:
         assert refusal(lambda value=value: Options(**{name: value})) == f"{name} must be {expected}, not {value!r}"
+
+
+def test_a_cost_for_an_unknown_class_lists_the_first_few_classes():
+    data = ptree.dataset([[0]] * 10, range(10))
+    assert refusal(ptree.build, data, Options(costs={(0, 77): 2})) == (
+        "costs names 77, which is not among the classes [0, 1, 2, 3, 4, 5, 6, 7]"
+    )
 
 
 def test_limits_are_kept_as_python_numbers():

@@ -3,10 +3,12 @@
 import pickle
 from functools import partial, wraps
 
+import numpy as np
 import pytest
 from attrs import evolve
 
 import ptree
+from tests.golden.figures import words
 from tests.support import refusal
 
 CART, ID3 = ptree.learner(ptree.CART), ptree.learner(ptree.ID3)
@@ -90,3 +92,34 @@ def test_a_few_splits_that_shrink_nothing_are_allowed():
         return ptree.Choice(ptree.ThresholdTest("x0", 99), 0) if node.depth < 5 else None
 
     assert ptree.depth(ptree.build(DATA, evolve(CART, choose=choose))) == 5
+
+
+@pytest.mark.parametrize(
+    ("name", "answer", "message"),
+    [
+        ("stop", np.array([1, 0]), "stop must give one true or false answer, not array([1, 0])"),
+        ("candidates", 3, "candidates must give a list of Candidates, not 3"),
+        ("candidates", [3], "candidates must give only Candidates, not 3"),
+        ("choose", 3, "choose must give a Choice(test, score) or None, not 3"),
+        (
+            "choose",
+            ptree.Choice(ptree.DiscreteTest("A", (("p", "z"), None)), 1.0),
+            "choose gave a test that cannot be used: feature 'A' has no value 'z'",
+        ),
+        ("partition", 3, "partition must give a Node or None for each of the test's 2 branches, not 3"),
+        ("leaf", 3, "leaf must give a Leaf, not 3"),
+        ("prepare", 3, "prepare must give a Dataset, not 3"),
+    ],
+)
+def test_a_wrong_answer_is_shown_beside_what_was_expected(name, answer, message):
+    assert refusal(ptree.grow, words("pa qb"), evolve(CART, **{name: lambda *_: answer})) == message
+
+
+def test_stop_may_answer_with_an_array_of_one():
+    assert ptree.size(ptree.grow(words("1a 2b 3a"), evolve(CART, stop=lambda node: np.array([node.depth == 1])))) == 3
+
+
+def test_learners_are_equal_if_their_options_are():
+    again = ptree.learner(evolve(ptree.CART))
+    assert (again == CART, hash(again) == hash(CART)) == (True, True)
+    assert CART.score not in (ID3.score, CART.choose, partial(CART.score.func, ptree.CART))

@@ -1,0 +1,97 @@
+"""Corners of numeric targets and of filled-in means, worked by hand (rules 15 and 16.3)."""
+
+from math import log, nan
+
+import numpy as np
+import pytest
+
+import ptree
+from ptree import Options
+from ptree.spec.medians import medians, medians_by
+from ptree.spec.missing import branch_of_fill
+from ptree.spec.numeric import loss
+from tests.golden.figures import words
+from tests.support import refusal
+
+POISSON, IMPUTE = Options(criterion="poisson"), Options(missing_policy="impute")
+
+
+def targets(numbers, weights=None):
+    """A table that cannot be split."""
+    return ptree.dataset([[0]] * len(numbers), numbers, weights, regression=True)
+
+
+@pytest.mark.parametrize(
+    ("data", "options", "message"),
+    [
+        (
+            targets([1, 2]),
+            ptree.CART,
+            "criterion 'gini' needs classes, but the target is a number; use ptree.REGRESSION, or the criterion "
+            "'squared_error', 'absolute_error' or 'poisson'",
+        ),
+        (targets([0, 0]), POISSON, "under poisson the target cannot be all zeros, even once a fold is held out"),
+        (
+            targets([-1, 2, -3], [0, 1, 1]),
+            POISSON,
+            "row 2 (counting from 0), column 'y': under poisson the target cannot be negative, but is -3.0",
+        ),
+        (
+            targets([1, 2]),
+            Options(criterion="squared_error", costs={(1, 2): 3}),
+            "costs apply to mistaken classes, but the target is a number",
+        ),
+    ],
+)
+def test_options_that_do_not_suit_the_target_are_refused(data, options, message):
+    assert refusal(ptree.build, data, options) == message
+
+
+@pytest.mark.parametrize(
+    ("numbers", "weights", "mean"),
+    [
+        ([2048, -1024, -1024, 4e-30], None, "1e-30"),  # the large terms cancel exactly
+        ([-5e-324, 0], [1, 3], "0.0"),
+        ([-0.0, -0.0], None, "0.0"),
+        ([1, 3], [0.25, 0.25], "2.0"),
+    ],
+)
+def test_the_mean_of_a_leaf(numbers, weights, mean):
+    assert repr(ptree.build(targets(numbers, weights)).label) == mean
+
+
+def test_poisson_loss_is_zero_for_a_zero_that_was_predicted():
+    actual, predicted = np.array([0.0, 0.0, 2.0]), np.array([0.0, 3.0, 1.0])
+    assert loss("poisson", actual, predicted) == pytest.approx([0, 3, 2 * log(2) - 1])
+
+
+@pytest.mark.parametrize(("weights", "expected"), [([1, 1, 1], (4, 4)), ([1, 3, 2], (1, 4)), ([1, 1, 3], (9, 9))])
+def test_the_lowest_and_the_highest_median(weights, expected):
+    assert medians(np.array([4.0, 1.0, 9.0]), np.array(weights, float)) == expected
+
+
+def test_nodes_without_rows_do_not_disturb_the_medians_of_others():
+    found = medians_by(np.array([1, 1]), np.array([2.0, 6.0]), np.ones(2), np.array([0.0, 2.0, 0.0]))
+    assert (found.value[1], found.impurity[1]) == (4, 2)
+
+
+def test_squared_error_allows_subsets_of_many_values():
+    data = ptree.dataset([[i] for i in range(30)], [i % 3 // 2 for i in range(30)], discrete=[0], regression=True)
+    assert ptree.build(data, Options(criterion="squared_error", discrete="subset")).values[0] == tuple(range(2, 30, 3))
+
+
+def test_a_filled_in_mean_on_the_threshold_takes_the_first_branch():
+    below = ptree.build(words("p1a p3b q?c q2c"), IMPUTE).children[0]
+    assert below.test == ptree.ThresholdTest("B", 2, missing=0)
+
+
+@pytest.mark.parametrize(
+    ("cells", "weights", "filled"), [([-5e-324, 0, None], [1, 3, 1], "0.0"), ([7, None, None], [0, 1, 1], "None")]
+)
+def test_what_is_filled_in(cells, weights, filled):
+    data = ptree.dataset([[cell] for cell in cells], list("aab"), weights)
+    assert repr(ptree.learner(IMPUTE).prepare(data).rows[2][0]) == filled
+
+
+def test_a_feature_with_no_known_value_has_no_missing_branch():
+    assert branch_of_fill(ptree.DiscreteTest("A", (("p",), None)), ptree.Discrete("A", ("p", "q")), nan) is None
