@@ -60,6 +60,10 @@ def test_a_booster_of_three_classes():
     assert ptree.predict(model, ROWS) == ["b", "c", "a"]
 
 
+def test_a_booster_may_start_from_a_whole_number():
+    assert ptree.predict(booster("identity", start=(1,)), ROWS) == [-1, 4, 1.5]
+
+
 def test_any_margin_above_zero_gives_the_second_class():
     assert ptree.predict(booster("logistic", ("no", "yes"), start=(-0.499,)), ROWS) == ["no", "yes", "yes"]
 

@@ -105,7 +105,7 @@ def test_the_one_right_row_counts_beside_1e20_free_mistakes():
 
 
 def test_several_foreign_classes_are_all_wrong():
-    assert ptree.pre_prune(TREE, words("1a 4b 1x 1y 1z", [1, 1, 9, 9, 9])) == TREE
+    assert ptree.pre_prune(TREE, words("1a 4b 1y 1z", [1, 1, 9, 9])) == TREE
 
 
 def test_a_learners_own_leaves_are_made_at_every_depth():

@@ -54,3 +54,13 @@ def test_absolute_error_finds_the_best_of_too_many_subsets_to_try():
 def test_a_search_past_the_limit_is_refused():
     data = ptree.dataset([[f"v{value}"] for value in range(7100)], range(7100), discrete=[0], regression=True)
     assert "one_vs_rest" in refusal(ptree.build, data, evolve(STUMP, criterion="absolute_error"))
+
+
+@pytest.mark.parametrize("grow", [ptree.build, ptree.grow])
+def test_the_limit_counts_missing_values_as_one_more_value(grow, monkeypatch):
+    data = ptree.dataset([["p"], ["q"], ["r"], [None]], [1, 2, 3, 3], regression=True)
+    options = evolve(STUMP, criterion="absolute_error", missing_policy="learned")
+    monkeypatch.setattr("ptree.spec.extra_subsets.MAX_MEDIAN_PAIRS", 12)
+    assert loss_of(grow(data, options)) == 1
+    monkeypatch.setattr("ptree.spec.extra_subsets.MAX_MEDIAN_PAIRS", 11)
+    assert refusal(grow, data, options).startswith("feature 'x0' has too many values (4) to find its best subset")

@@ -11,6 +11,7 @@ import ptree
 from ptree import Options
 from ptree.growing import definition
 from ptree.spec.absolute_error import branch_losses
+from ptree.spec.extra_subsets import joining_the_zeros
 from tests import naive
 from tests.golden.figures import words
 from tests.support import naive_case, naive_test
@@ -96,7 +97,9 @@ def test_which_zeros_are_joined_under_poisson(cells, targets, weights):
         ("pqrs", [1, 2, 4, 1e15], [1, 1, 1, 1e-15]),  # ties are measured by the impurity, not by the range
         ("pqr", [1, 2, 4], [1e200, 2e200, 1e200]),
         ("ppqqrr", [1, 2, 1, 2, 1, 2], None),  # every value takes the first branch, so there is no such candidate
-        ("pqr??", [0, 4, 8, 2, 6], None),  # the targets of rows with a missing value are not medians
+        ("pq", [1, 2], None),  # two values have only their prefix
+        ("pqrr", [0, 1e150, 1e-300, 0], None),
+        ("ppqr?", [0, 2, 2, 2, -5], None),  # the targets of rows with a missing value are not medians
     ],
 )
 def test_which_two_medians_are_taken_under_absolute_error(cells, targets, weights):
@@ -106,10 +109,11 @@ def test_which_two_medians_are_taken_under_absolute_error(cells, targets, weight
 
 @pytest.mark.parametrize("criterion", NUMERIC[:2])
 @pytest.mark.parametrize(("origin", "unit"), [(0, 5e-324), (0, 2.0**490), (2**50, 1)])
-def test_the_origin_and_unit_of_the_target_change_no_candidate(criterion, origin, unit):
-    cells, targets, weights = "ppqrrs", np.array([-3, 1, 0, 3, -1, 2]), [1, 2, 4, 1, 3, 2]
+@pytest.mark.parametrize("targets", [[-3, 1, 0, 3, -1, 2], [0, 1, 0, 1, 0, 1]])
+def test_the_origin_and_unit_of_the_target_change_no_candidate(criterion, origin, unit, targets):
+    cells, weights = "ppqrrs", [1, 2, 4, 1, 3, 2]
     options = Options(criterion=criterion, discrete="ordered_subset")
-    moved = numbers(cells, origin + unit * targets, weights)
+    moved = numbers(cells, origin + unit * np.array(targets), weights)
     assert found(moved, options) == expected(numbers(cells, targets, weights), options)
 
 
@@ -118,6 +122,7 @@ def test_the_origin_and_unit_of_the_target_change_no_candidate(criterion, origin
     ("targets", "weights"),
     [
         ([2**50, 2**50 + 1, 2**50 + 5, 2**50 + 3], [1, 2, 3, 1]),
+        ([3e12, 3e12 + 1, 3e12 + 5, 3e12 + 3], [1, 2, 3, 1]),
         ([0.1, 0.1, 0.01, 9], [0.7, 2.3, 1e-90, 1e-90]),
         ([700.7, 700.7, 1, 9000], [0.1, 0.6, 1e-90, 1e-90]),
         ([0.1, 0.1, 0.01, 9], [1, 2, 1e-90, 1e-90]),
@@ -144,6 +149,39 @@ def test_the_loss_of_each_branch_around_its_own_median(shape, losses):
     data = ptree.learner(options).prepare(numbers("ppqrr", [0, 2, 5, 7, 10]))
     node, (batch,) = ptree.Node(data), batches(data, options)
     assert branch_losses(node, node.medians, batch) * 15 == pytest.approx(np.array(losses, float))
+
+
+def test_under_learned_the_loss_of_a_branch_includes_its_missing_values():
+    """All three rows together lose 9 around their median, 4. The missing value takes each branch in turn."""
+    options = Options(criterion="absolute_error", discrete="ordered_subset", missing_policy="learned")
+    data = ptree.learner(options).prepare(numbers("pq?", [0, 9, 4]))
+    node, batch = ptree.Node(data), batches(data, options)[0]
+    assert branch_losses(node, node.medians, batch) * 9 == pytest.approx(np.array([[4, 0], [0, 5]]))
+
+
+def test_under_majority_only_the_known_rows_are_scored():
+    """The split saves all the loss of the known rows, which is 9. The root loses 12."""
+    options = Options(criterion="absolute_error", missing_policy="majority")
+    assert found(numbers("pq?", [0, 9, 12]), options)[1] == pytest.approx([9 / 12])
+
+
+def test_rows_of_one_value_have_only_prefixes_and_no_gain():
+    tests, gains = found(numbers("pqr", [4, 4, 4]), Options(criterion="absolute_error", discrete="ordered_subset"))
+    assert ([test["values"][0] for test in tests], gains) == ([["p"], ["p", "q"]], [0, 0])
+
+
+def test_each_node_of_a_depth_joins_its_own_zeros():
+    zeros, positive, absent = [2, 0], [1, 1], [0, 0]
+    nodes = [[zeros, positive, positive], [absent, positive, positive], [zeros, positive, absent]]
+    is_zero, joins = joining_the_zeros(np.array(nodes, float), np.zeros((3, 2)))
+    assert is_zero.tolist() == [[1, 0, 0], [0, 0, 0], [1, 0, 0]]
+    assert joins.tolist() == [[0, 1, 1], [0, 0, 0], [0, 0, 0]]
+
+
+def test_a_branch_without_rows_neither_counts_nor_is_all_zeros():
+    """Rules 3.5 and 15.4. The two columns of a branch are the weight of its zeros and of its other targets."""
+    counts = np.array([[[[1, 1], [0, 1], [0, 0]], [[1, 1], [0, 0], [0, 0]], [[1, 1], [0, 1], [1, 0]]]], float)
+    assert Options(criterion="poisson").allows(counts, counts.sum(axis=-1)).tolist() == [[True, False, False]]
 
 
 @pytest.mark.parametrize(("table", "barred"), [("1a 2a ?a", True), ("1a 2a ?b", False)])

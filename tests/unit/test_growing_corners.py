@@ -81,6 +81,7 @@ def test_otherwise_every_subset_is_tried(size, classes, changes):
 def test_too_many_values_for_every_subset(monkeypatch):
     monkeypatch.setattr("ptree.spec.subsets.MAX_SUBSET_VALUES", 4)
     assert len(candidates(with_values(4), SUBSET)[0]) == 7
+    assert refusal(ptree.grow, with_values(3, 5), SUBSET) == refusal(ptree.build, with_values(3, 5), SUBSET)
     assert refusal(ptree.build, with_values(3, 5), SUBSET) == (
         "feature 'x1' has 5 values at one node, and an exact subset search stops at 4 unless Breiman's theorem holds "
         "(rule 3.4); use ordered_subset, which has no limit"

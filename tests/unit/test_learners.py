@@ -34,6 +34,11 @@ def test_a_borrowed_step_keeps_its_own_options():
     assert mine.textbook_options("score", "choose") is None
 
 
+def test_a_borrowed_score_decides_the_split():
+    all_tied = ptree.learner(ptree.Options(criterion=lambda shares: 0))
+    assert ptree.build(words("1a 2a 3b"), evolve(CART, score=all_tied.score)).threshold == 1.5
+
+
 def test_a_step_in_the_place_of_another_counts_as_changed():
     assert evolve(CART, score=CART.choose).textbook_options("score") is None
     assert evolve(CART, stop=CART.leaf).textbook_options("stop", "score") is None

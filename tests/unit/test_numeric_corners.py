@@ -1,5 +1,7 @@
 """Corners of numeric targets and of filled-in means, worked by hand (rules 15 and 16.3)."""
 
+from fractions import Fraction
+from itertools import permutations
 from math import log, nan
 
 import numpy as np
@@ -60,6 +62,25 @@ def test_the_mean_of_a_leaf(numbers, weights, mean):
     assert repr(ptree.build(targets(numbers, weights)).label) == mean
 
 
+def test_rounding_takes_no_mean_outside_its_targets():
+    for tenths in range(1, 9):
+        tree = ptree.build(targets([0.7, 0.7], [0.1, tenths / 10]))
+        assert (tree.label, tree.impurity) == (0.7, 0)
+
+
+@pytest.mark.parametrize("criterion", ["squared_error", "absolute_error", "poisson"])
+def test_a_feature_without_known_values_gains_nothing(criterion):
+    data = ptree.dataset([["p"], ["q"], [None], [None]], [1, 2, 3, 4], regression=True)
+    assert ptree.gain(data, "x0", ([2, 3], [1, 1]), criterion) == 0
+
+
+@pytest.mark.filterwarnings("error")
+def test_known_rows_that_are_all_zero_gain_nothing_under_poisson():
+    for weights in permutations([0.1, 0.3, 0.7, 1.1], 3):
+        data = ptree.dataset([["p"], ["q"], [None]], [0, 0, 3], weights, regression=True)
+        assert ptree.gain(data, "x0", criterion="poisson") == pytest.approx(0, abs=1e-13)
+
+
 def test_poisson_loss_is_zero_for_a_zero_that_was_predicted():
     actual, predicted = np.array([0.0, 0.0, 2.0]), np.array([0.0, 3.0, 1.0])
     assert loss("poisson", actual, predicted) == pytest.approx([0, 3, 2 * log(2) - 1])
@@ -80,8 +101,9 @@ def test_squared_error_allows_subsets_of_many_values():
     assert ptree.build(data, Options(criterion="squared_error", discrete="subset")).values[0] == tuple(range(2, 30, 3))
 
 
-def test_a_filled_in_mean_on_the_threshold_takes_the_first_branch():
-    below = ptree.build(words("p1a p3b q?c q2c"), IMPUTE).children[0]
+@pytest.mark.parametrize("grow", [ptree.build, ptree.grow])
+def test_a_filled_in_mean_on_the_threshold_takes_the_first_branch(grow):
+    below = grow(words("p1a p3b q?c q2c"), IMPUTE).children[0]
     assert below.test == ptree.ThresholdTest("B", 2, missing=0)
 
 
@@ -91,6 +113,13 @@ def test_a_filled_in_mean_on_the_threshold_takes_the_first_branch():
 def test_what_is_filled_in(cells, weights, filled):
     data = ptree.dataset([[cell] for cell in cells], list("aab"), weights)
     assert repr(ptree.learner(IMPUTE).prepare(data).rows[2][0]) == filled
+
+
+def test_a_filled_in_mean_is_the_float_nearest_to_the_exact_one():
+    cells, weights = [0.1, 0.7, -0.3], [0.3, 0.9, 2.2]  # the terms cancel, all but their rounding
+    exact = sum(Fraction(x) * Fraction(w) for x, w in zip(cells, weights, strict=True)) / sum(map(Fraction, weights))
+    data = ptree.dataset([[cell] for cell in [*cells, None]], list("aabb"), [*weights, 1])
+    assert ptree.learner(IMPUTE).prepare(data).rows[3] == (float(exact),)
 
 
 def test_a_feature_with_no_known_value_has_no_missing_branch():
