@@ -37,6 +37,21 @@ def test_a_link_of_exactly_the_tolerance_ties_with_zero():
     assert [step.leaves for step in ptree.cost_complexity_path(TREE, cost)] == [1]
 
 
+def test_a_link_just_over_the_tolerance_does_not():
+    assert ptree.prune_cost_complexity(TREE, 0, lambda shares: 1.5e-12 * (shares.max() < 1)) == TREE
+
+
+@pytest.mark.parametrize(("price", "cost", "alpha"), [(1e-15, "error", 0.5e-15), (1e15, "gini", 0.5)])
+def test_the_tolerance_follows_the_prices_only_if_the_cost_does(price, cost, alpha):
+    tree = ptree.build(DATA, ptree.Options(costs={("a", "b"): price, ("b", "a"): price}))
+    assert [step.alpha for step in ptree.cost_complexity_path(tree, cost)] == [0, alpha]
+    assert ptree.prune_cost_complexity(tree, 0, cost) == tree
+
+
+def test_a_light_tree_ends_as_one_leaf():
+    assert [step.leaves for step in ptree.cost_complexity_path(ptree.build(words("1a 2b", [0.1, 0.1])))] == [2, 1]
+
+
 def test_estimates_follow_rule_12_1():
     counts = [[6, 0], [0.2, 0], [5, 0.4], [0.6, 0.6], [9, 1], [9, 1.5], [0.4, 0.4], [20, 13]]
     wanted = [min(each) + naive.pruning.extra_errors(Fraction(sum(each)), Fraction(min(each)), 0.1) for each in counts]
@@ -114,8 +129,40 @@ def test_a_learners_own_leaves_are_made_at_every_depth():
     assert [leaf.label for leaf in ptree.recount(TREE, DATA, always_b).children] == ["b", "b"]
 
 
+def numbers(*targets):
+    return ptree.dataset([[1], [2]], targets, regression=True)
+
+
+def test_an_impurity_that_underflows_is_refused_unless_the_split_saves_nothing():
+    tree = ptree.build(numbers(0, 1e-150))
+    message = refusal(ptree.prune_cost_complexity, tree, 0)
+    assert message == "the target is so small that its impurity underflows; scale it up"
+    assert ptree.size(ptree.prune_cost_complexity(ptree.recount(tree, numbers(3, 3)), 0)) == 1
+
+
+@pytest.mark.parametrize("lacking", ["value", "impurity"])
+def test_a_regression_tree_needs_its_figures(lacking):
+    tree = attrs.evolve(ptree.build(numbers(1, 2)), **{lacking: None})
+    assert refusal(ptree.pre_prune, tree, numbers(1, 2)).startswith("the tree has no value or impurity at a split on")
+
+
+def test_poisson_refuses_a_negative_validation_target():
+    tree = ptree.build(numbers(1, 2), ptree.Options(criterion="poisson"))
+    assert "cannot be negative, but is -2.0" in refusal(ptree.pre_prune, tree, numbers(1, -2))
+
+
+def test_a_value_that_the_tree_lacks_is_recounted_as_missing():
+    tree, seen = ptree.build(words("p1a q1b"), ptree.CART), []
+    steps = ptree.learner(ptree.CART)
+    watching = attrs.evolve(steps, leaf=lambda node: seen.append(node.cells("A").tolist()) or steps.leaf(node))
+    for learner in None, watching:
+        recounted = ptree.recount(tree, words("p1a q1b z1a", [1, 3, 4]), learner)
+        assert [leaf.counts for leaf in recounted.children] == [(2, 0), (3, 3)]
+    np.testing.assert_array_equal(seen[0], [0, 1, np.nan])
+
+
 def test_a_regression_tree_has_no_errors_to_count():
-    data = ptree.dataset([[1], [2]], [1, 2], regression=True)
+    data = numbers(1, 2)
     assert refusal(ptree.prune_error_based, ptree.build(data), data) == (
         "error-based pruning counts wrong classes, so it cannot prune a regression tree (rule 15.6)"
     )

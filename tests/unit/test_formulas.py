@@ -102,6 +102,10 @@ def test_a_row_of_no_weight_in_the_data_is_at_no_node():
     assert ptree.class_counts(words("1+ 2- 3-", [1, 1, 0]), ([0, 1, 2], [1, 1, 1])) == (1, 1)
 
 
+def test_where_no_row_is_known_the_branches_take_equal_shares():
+    assert ptree.partition(words("p+ q- ?+"), "A", ([2], [1])) == (((2,), (0.5,)),) * 2
+
+
 def test_a_branch_without_rows_is_an_empty_part():
     assert ptree.partition(words("1+ 2-"), ThresholdTest("A", 5))[1] == ((), ())
 
@@ -139,6 +143,8 @@ NO_SUCH_NODE = "a node needs one weight for each row, and rows from 0 to 1"
         (ptree.class_counts, [TWO_ROWS, ([0, 1], [1])], NO_SUCH_NODE),
         (ptree.class_counts, [TWO_ROWS, ([2], [1])], NO_SUCH_NODE),
         (ptree.thresholds, [TWO_ROWS, "A"], "feature 'A' is discrete, so it has no thresholds"),
+        (ptree.gain, [TWO_ROWS, ThresholdTest("A", 1)], "feature 'A' is discrete, so it takes no threshold"),
+        (ptree.gain, [TWO_ROWS, DiscreteTest("B", ((1,), None))], "feature 'B' is continuous, so it needs a threshold"),
         (ptree.gain, [TWO_ROWS, "B"], "feature 'B' is continuous; give a threshold, as in ThresholdTest('B', 0.5)"),
     ],
 )

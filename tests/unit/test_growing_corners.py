@@ -2,7 +2,7 @@
 
 import random
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from math import inf, nan
 
 import attrs
@@ -13,6 +13,8 @@ import ptree
 from ptree import Options
 from ptree.growing import definition
 from ptree.spec import candidates as rules
+from ptree.spec.gain import entropy
+from ptree.spec.partition import partition
 from ptree.spec.ties import at_least, first_heaviest
 from tests import naive
 from tests.golden.figures import words
@@ -189,7 +191,11 @@ def test_limits_are_kept_as_python_numbers():
 
 def test_min_branch_weight_needs_counts():
     message = refusal(ptree.build, words("pa qb", [0.5, 0.5]), Options(min_branch_weight=0.1))
-    assert message.startswith("min_branch_weight reads weights as numbers of cases")
+    assert message == (
+        "min_branch_weight reads weights as numbers of cases, but all the weights together come to 1, which would "
+        "leave a single leaf; scale them so that a typical row weighs 1"
+    )
+    assert ptree.build(words("pa qb", [0.5, 0]), Options(min_branch_weight=0.1)).label == "a"  # one row is exempt
 
 
 @pytest.mark.parametrize(("limit", "enough"), [("MAX_NODES", 7), ("MAX_CELLS", 7 * 8 * 2)])
@@ -202,6 +208,17 @@ def test_the_limit_on_nodes(limit, enough, monkeypatch):
         refusal(ptree.build, data)
         == refusal(ptree.build, data, Options(max_leaves=9))
         == (f"the tree is growing past the limit of 6 nodes, with 6 branches for 'A'; {SMALLER_TREE}")
+    )
+
+
+def test_the_limit_on_nodes_holds_for_a_learners_own_steps(monkeypatch):
+    steps = ptree.learner(ptree.ID3)
+    mine, data = attrs.evolve(steps, partition=partial(steps.partition)), words("1a 2b 3a 4b")
+    monkeypatch.setattr("ptree.limits.MAX_NODES", 7)
+    assert ptree.size(ptree.build(data, mine)) == 7
+    monkeypatch.setattr("ptree.limits.MAX_NODES", 6)
+    assert refusal(ptree.build, data, mine) == (
+        f"the tree is growing past the limit of 6 nodes, with 6 branches for 'A'; {SMALLER_TREE}"
     )
 
 
@@ -233,3 +250,21 @@ def test_a_node_too_light_for_two_branches_is_not_weighed():
     stop = ptree.learner(Options(min_branch_weight=3)).stop
     assert stop(ptree.Node(words("1a 2b", [3, 3 - 1.5e-11]))).rule == "3.5"
     assert stop(ptree.Node(words("1a 2b", [3 * (1 - 2e-12)] * 2))) is None
+
+
+def test_a_leaf_without_rows_answers_as_its_parent():
+    leaf = ptree.leaf((0, 0), words("1a 2b").schema, parent=(1, 3))
+    assert (leaf.label, leaf.counts, leaf.probabilities) == ("b", (0, 0), (0.25, 0.75))
+
+
+def test_the_definition_says_what_it_got_in_place_of_a_table():
+    assert "list" in refusal(ptree.grow, [[1], [2]])
+
+
+def test_entropy_in_float32_takes_0_log_0_as_0():
+    assert entropy(np.array([0.5, 0, 0.5], np.float32)) == 1
+
+
+def test_a_fragment_of_exactly_the_least_share_is_dropped():
+    parts = partition(ptree.Node(words("pa qb ?a", [1, 3, 4])), ptree.DiscreteTest("A", (("p",), ("q",))), 0.25)
+    assert [part.weights.tolist() for part in parts] == [[1], [3, 3]]

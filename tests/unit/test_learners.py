@@ -36,7 +36,8 @@ def test_a_borrowed_step_keeps_its_own_options():
 
 def test_a_borrowed_score_decides_the_split():
     all_tied = ptree.learner(ptree.Options(criterion=lambda shares: 0))
-    assert ptree.build(words("1a 2a 3b"), evolve(CART, score=all_tied.score)).threshold == 1.5
+    for mine in evolve(CART, score=all_tied.score), evolve(CART, score=all_tied.score, choose=all_tied.choose):
+        assert ptree.build(words("1a 2a 3b"), mine).threshold == 1.5
 
 
 def test_a_step_in_the_place_of_another_counts_as_changed():
@@ -70,7 +71,7 @@ WRONG_ANSWERS = {
 def test_a_step_that_gives_the_wrong_type_is_named(grow, name):
     for answer in WRONG_ANSWERS[name]:
         assert refusal(grow, DATA, evolve(CART, **{name: lambda *_, answer=answer: answer})).startswith(f"{name} ")
-    assert f"{name} must be a function" in refusal(grow, DATA, evolve(CART, **{name: 3}))
+    assert refusal(grow, DATA, evolve(CART, **{name: 3})) == f"the learner's {name} must be a function, not 3"
 
 
 def far_cuts(node, feature):
@@ -97,6 +98,23 @@ def test_a_few_splits_that_shrink_nothing_are_allowed():
         return ptree.Choice(ptree.ThresholdTest("x0", 99), 0) if node.depth < 5 else None
 
     assert ptree.depth(ptree.build(DATA, evolve(CART, choose=choose))) == 5
+
+
+def test_one_such_split_for_each_feature_and_a_hundred_more_are_allowed():
+    def stalling(splits):
+        choice = ptree.Choice(ptree.ThresholdTest("A", 99), 0)
+        return evolve(CART, candidates=lambda *_: [], choose=lambda node, _: choice if node.depth < splits else None)
+
+    assert ptree.depth(ptree.grow(words("1a 2b"), stalling(101))) == 101
+    assert "its candidates or choose step keeps giving a split" in refusal(ptree.grow, words("1a 2b"), stalling(102))
+
+
+def test_stop_says_whether_the_rows_have_one_class_or_one_value():
+    tables = words("1a 2a"), ptree.dataset([[1], [2]], [5, 5], regression=True)
+    assert [CART.stop(ptree.Node(data)).reason for data in tables] == [
+        "its rows have one class",
+        "its rows have one value",
+    ]
 
 
 @pytest.mark.parametrize(

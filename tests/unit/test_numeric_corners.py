@@ -81,6 +81,18 @@ def test_known_rows_that_are_all_zero_gain_nothing_under_poisson():
         assert ptree.gain(data, "x0", criterion="poisson") == pytest.approx(0, abs=1e-13)
 
 
+@pytest.mark.parametrize("grow", [ptree.build, ptree.grow])
+def test_a_gain_that_underflows_is_below_min_gain(grow):
+    data = ptree.dataset([[1], [2]], [0, 1e-200], regression=True)
+    assert [ptree.size(grow(data, Options(criterion="squared_error", min_gain=x))) for x in (0, 1e-20)] == [3, 1]
+
+
+def test_an_empty_leaf_has_the_schema_and_the_number_of_its_parent():
+    data = ptree.dataset([["p"], ["q"], ["r"]], [1, 3, 9], regression=True).take([0, 1])
+    tree = ptree.grow(data, Options(criterion="squared_error"))
+    assert (tree.children[2].label, tree.children[2].schema) == (2, tree.schema)
+
+
 def test_poisson_loss_is_zero_for_a_zero_that_was_predicted():
     actual, predicted = np.array([0.0, 0.0, 2.0]), np.array([0.0, 3.0, 1.0])
     assert loss("poisson", actual, predicted) == pytest.approx([0, 3, 2 * log(2) - 1])

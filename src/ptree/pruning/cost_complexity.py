@@ -92,7 +92,7 @@ def alpha_tolerance(tree: Tree[L], cost: Cost) -> float:
     return TOLERANCE * (max(map(max, matrix)) if matrix else 1 if tree.impurity is None else tree.impurity)
 
 
-def check_cost(cost: Cost, regression: bool = False) -> None:
+def check_cost(cost: Cost, regression: bool) -> None:
     """Refuse what is not a `Cost`."""
     if not callable(cost) and not (isinstance(cost, str) and cost in ("error", "gini", "entropy")):
         raise PtreeError(f"cost must be 'error', 'gini', 'entropy' or an impurity function, not {cost!r}")
