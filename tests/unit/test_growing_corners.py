@@ -12,10 +12,13 @@ import pytest
 import ptree
 from ptree import Options
 from ptree.growing import definition
+from ptree.growing.textbook import best
 from ptree.spec import candidates as rules
-from ptree.spec.gain import entropy
+from ptree.spec.costs import cheapest
+from ptree.spec.gain import impurity_of
 from ptree.spec.partition import partition
-from ptree.spec.ties import at_least, first_heaviest
+from ptree.spec.ties import at_least, first_heaviest, reaches
+from ptree.spec.weights import sums_by
 from tests import naive
 from tests.golden.figures import words
 from tests.support import naive_case, refusal
@@ -157,6 +160,7 @@ def test_an_impurity_must_give_a_number(answer):
 
 def test_an_unknown_criterion():
     assert "or an impurity function, not 'twoing'" in refusal(ptree.gain, words("pa qb"), "A", None, "twoing")
+    assert refusal(impurity_of, "twoing").endswith("'gini' or a function, not 'twoing'")
 
 
 @pytest.mark.parametrize(
@@ -261,8 +265,49 @@ def test_the_definition_says_what_it_got_in_place_of_a_table():
     assert "list" in refusal(ptree.grow, [[1], [2]])
 
 
-def test_entropy_in_float32_takes_0_log_0_as_0():
-    assert entropy(np.array([0.5, 0, 0.5], np.float32)) == 1
+def test_weights_are_added_exactly_and_then_rounded():
+    weights = [2.0**53, 1, 2.0**-30]  # added from the left, both small ones are lost
+    assert ptree.class_counts(words("1a 2a 3a", weights)) == (2**53 + 2,)
+    assert sums_by(np.zeros(3, np.intp), np.array(weights), 1).tolist() == [2**53 + 2]
+
+
+def test_the_edge_of_a_tie_between_scores_is_inside_it():
+    assert (reaches(0.0, 1e-12), reaches(0.0, 1.1e-12)) == (True, False)
+
+
+def test_the_best_candidates_within_a_wider_tolerance():
+    (batch,) = definition.scored(ptree.Node(words("1a 2b 3a")), ptree.learner(ptree.ID3))
+    batches = [attrs.evolve(batch, score=np.array(scores)) for scores in ([1, 0.95], [0.8, 0.92])]
+    assert [each.score.tolist() for each in best(batches, 0.1)] == [[1, 0.95], [0.92]]
+
+
+def test_the_candidates_of_only_some_features():
+    data = words("11a 22b")
+    batches = definition.scored(ptree.Node(data), ptree.learner(ptree.ID3), [data.schema["B"]])
+    assert [batch.feature for batch in batches] == ["B"]
+
+
+def test_each_leaf_is_labelled_by_its_own_counts_however_light_beside_others():
+    assert cheapest(np.array([[1e300, 0], [0, 1e-300]]), ((0, 2), (1, 0))).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"min_split_weight": 0.5}, "it weighs less than min_split_weight"),
+        ({"min_branch_weight": 0.5}, "it is too light for two branches of min_branch_weight"),
+        ({"min_branch_rows": 0.75}, "it is too small for two branches of min_branch_rows"),
+    ],
+)
+def test_limits_below_1_stop_a_node_of_fragments(fields, reason):
+    node = ptree.Node(words("1a 2b"), np.arange(2), np.array([0.2, 0.2]))
+    assert ptree.learner(Options(min_split_rows=0, **fields)).stop(node).reason == reason
+
+
+def test_a_minimum_weight_is_read_as_a_count_from_one_hundredth():
+    data = words("pa qb", [0.5, 0.5])
+    assert ptree.size(ptree.build(data, Options(min_split_weight=0.0099))) == 3
+    assert refusal(ptree.build, data, Options(min_split_weight=0.01)).startswith("min_split_weight reads weights")
 
 
 def test_a_fragment_of_exactly_the_least_share_is_dropped():

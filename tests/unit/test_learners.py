@@ -18,6 +18,7 @@ STEPS = ["stop", "candidates", "score", "choose", "partition", "leaf", "prepare"
 def test_an_unchanged_learner_has_its_options():
     assert pickle.loads(pickle.dumps(CART)).textbook_options() == ptree.CART
     assert evolve(CART, max_leaves=3).textbook_options() == evolve(ptree.CART, max_leaves=3)
+    assert evolve(CART, max_leaves=3).textbook_options("score") == evolve(ptree.CART, max_leaves=3)
 
 
 @pytest.mark.parametrize("name", STEPS)
@@ -38,6 +39,17 @@ def test_a_borrowed_score_decides_the_split():
     all_tied = ptree.learner(ptree.Options(criterion=lambda shares: 0))
     for mine in evolve(CART, score=all_tied.score), evolve(CART, score=all_tied.score, choose=all_tied.choose):
         assert ptree.build(words("1a 2a 3b"), mine).threshold == 1.5
+
+
+@pytest.mark.parametrize("grow", [ptree.build, ptree.grow])
+def test_choose_never_sees_a_candidate_that_scores_minus_infinity(grow):
+    seen = []
+
+    def choose(node, batches):
+        seen.extend(batch.test(i).threshold for batch in batches for i in range(len(batch.score)))
+
+    grow(words("1a 2b 3a 4b"), evolve(CART, score=lambda *_: np.array([0, -np.inf, 0]), choose=choose))
+    assert seen == [1.5, 3.5]
 
 
 def test_a_step_in_the_place_of_another_counts_as_changed():

@@ -1,5 +1,7 @@
 """`build_many` grows one tree for each list of weights."""
 
+from functools import partial
+
 import pytest
 from attrs import evolve
 
@@ -33,9 +35,10 @@ def test_a_numeric_target_gets_regression_trees_by_default():
     assert [tree.label for tree in ptree.build_many(data, [[1, 1], [1, 3]])] == [2, 3]
 
 
-def test_progress_is_reported_for_all_the_trees_together():
+@pytest.mark.parametrize("grow", [ptree.build, partial(ptree.build_many, weightings=WEIGHTINGS)])
+def test_progress_is_reported_for_one_tree_or_for_all_together(grow):
     shares = []
-    ptree.build_many(DATA, WEIGHTINGS, progress=shares.append)
+    grow(DATA, progress=shares.append)
     assert shares == sorted(shares)
     assert 0 <= shares[0] <= shares[-1] <= 1
 

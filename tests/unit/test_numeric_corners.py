@@ -93,6 +93,11 @@ def test_an_empty_leaf_has_the_schema_and_the_number_of_its_parent():
     assert (tree.children[2].label, tree.children[2].schema) == (2, tree.schema)
 
 
+@pytest.mark.parametrize(("options", "counts"), [(ptree.REGRESSION, [6]), (POISSON, [1, 5])])
+def test_the_counts_of_a_node_tell_the_zeros_apart_only_under_poisson(options, counts):
+    assert ptree.Node(ptree.learner(options).prepare(targets([0, 4, 7], [1, 2, 3]))).counts.tolist() == counts
+
+
 def test_poisson_loss_is_zero_for_a_zero_that_was_predicted():
     actual, predicted = np.array([0.0, 0.0, 2.0]), np.array([0.0, 3.0, 1.0])
     assert loss("poisson", actual, predicted) == pytest.approx([0, 3, 2 * log(2) - 1])
