@@ -2,7 +2,7 @@
 
 import random
 from fractions import Fraction
-from functools import cache
+from functools import cache, partial
 from math import inf, nan
 
 import attrs
@@ -12,8 +12,13 @@ import pytest
 import ptree
 from ptree import Options
 from ptree.growing import definition
+from ptree.growing.textbook import best
 from ptree.spec import candidates as rules
-from ptree.spec.ties import at_least, first_heaviest
+from ptree.spec.costs import cheapest
+from ptree.spec.gain import impurity_of
+from ptree.spec.partition import partition
+from ptree.spec.ties import at_least, first_heaviest, reaches
+from ptree.spec.weights import sums_by
 from tests import naive
 from tests.golden.figures import words
 from tests.support import naive_case, refusal
@@ -81,6 +86,7 @@ def test_otherwise_every_subset_is_tried(size, classes, changes):
 def test_too_many_values_for_every_subset(monkeypatch):
     monkeypatch.setattr("ptree.spec.subsets.MAX_SUBSET_VALUES", 4)
     assert len(candidates(with_values(4), SUBSET)[0]) == 7
+    assert refusal(ptree.grow, with_values(3, 5), SUBSET) == refusal(ptree.build, with_values(3, 5), SUBSET)
     assert refusal(ptree.build, with_values(3, 5), SUBSET) == (
         "feature 'x1' has 5 values at one node, and an exact subset search stops at 4 unless Breiman's theorem holds "
         "(rule 3.4); use ordered_subset, which has no limit"
@@ -106,11 +112,21 @@ def scored(weights):
     return data, naive.scores(naive_case(data), test)
 
 
-@pytest.mark.parametrize("weights", [(1, 2, 3, 4, 5, 6), (0.1, 0.2, 0.1, 0.05, 0.1, 0.01), (3, 1, 1e-14, 2e-14, 0, 0)])
+@pytest.mark.parametrize(
+    "weights",
+    [(1, 2, 3, 4, 5, 6), (0.1, 0.2, 0.1, 0.05, 0.1, 0.01), (3, 1, 1e-14, 2e-14, 0, 0), (3, 1, 1e-9, 2e-9, 0, 0)],
+)
 def test_scores(weights):
     data, expected = scored(weights)
     for name in "known_share", "intrinsic_value", "gain_ratio":
         assert getattr(ptree, name)(data, "A") == pytest.approx(expected[name], rel=1e-12, abs=0)
+
+
+def test_a_learners_own_score_is_divided_by_even_a_tiny_intrinsic_value():
+    """Both features score 1, so the one that sets the light row apart has far the higher ratio."""
+    steps = ptree.learner(ptree.C45)
+    mine = attrs.evolve(steps, score=lambda node, batch: np.ones(len(batch.score)))
+    assert ptree.grow(words("ppa qpb qqa", [1, 1, 1e-6]), mine).feature == "B"
 
 
 def test_the_edge_of_a_tie_between_weights_is_inside_it():
@@ -144,6 +160,7 @@ def test_an_impurity_must_give_a_number(answer):
 
 def test_an_unknown_criterion():
     assert "or an impurity function, not 'twoing'" in refusal(ptree.gain, words("pa qb"), "A", None, "twoing")
+    assert refusal(impurity_of, "twoing").endswith("'gini' or a function, not 'twoing'")
 
 
 @pytest.mark.parametrize(
@@ -164,6 +181,13 @@ def test_bad_options(name, values, expected):
         assert refusal(lambda value=value: Options(**{name: value})) == f"{name} must be {expected}, not {value!r}"
 
 
+def test_a_cost_for_an_unknown_class_lists_the_first_few_classes():
+    data = ptree.dataset([[0]] * 10, range(10))
+    assert refusal(ptree.build, data, Options(costs={(0, 77): 2})) == (
+        "costs names 77, which is not among the classes [0, 1, 2, 3, 4, 5, 6, 7]"
+    )
+
+
 def test_limits_are_kept_as_python_numbers():
     options = Options(min_branch_weight=2, min_gain=np.float32(0.5))
     assert (repr(options.min_branch_weight), repr(options.min_gain)) == ("2", "0.5")
@@ -171,7 +195,11 @@ def test_limits_are_kept_as_python_numbers():
 
 def test_min_branch_weight_needs_counts():
     message = refusal(ptree.build, words("pa qb", [0.5, 0.5]), Options(min_branch_weight=0.1))
-    assert message.startswith("min_branch_weight reads weights as numbers of cases")
+    assert message == (
+        "min_branch_weight reads weights as numbers of cases, but all the weights together come to 1, which would "
+        "leave a single leaf; scale them so that a typical row weighs 1"
+    )
+    assert ptree.build(words("pa qb", [0.5, 0]), Options(min_branch_weight=0.1)).label == "a"  # one row is exempt
 
 
 @pytest.mark.parametrize(("limit", "enough"), [("MAX_NODES", 7), ("MAX_CELLS", 7 * 8 * 2)])
@@ -184,6 +212,17 @@ def test_the_limit_on_nodes(limit, enough, monkeypatch):
         refusal(ptree.build, data)
         == refusal(ptree.build, data, Options(max_leaves=9))
         == (f"the tree is growing past the limit of 6 nodes, with 6 branches for 'A'; {SMALLER_TREE}")
+    )
+
+
+def test_the_limit_on_nodes_holds_for_a_learners_own_steps(monkeypatch):
+    steps = ptree.learner(ptree.ID3)
+    mine, data = attrs.evolve(steps, partition=partial(steps.partition)), words("1a 2b 3a 4b")
+    monkeypatch.setattr("ptree.limits.MAX_NODES", 7)
+    assert ptree.size(ptree.build(data, mine)) == 7
+    monkeypatch.setattr("ptree.limits.MAX_NODES", 6)
+    assert refusal(ptree.build, data, mine) == (
+        f"the tree is growing past the limit of 6 nodes, with 6 branches for 'A'; {SMALLER_TREE}"
     )
 
 
@@ -215,3 +254,62 @@ def test_a_node_too_light_for_two_branches_is_not_weighed():
     stop = ptree.learner(Options(min_branch_weight=3)).stop
     assert stop(ptree.Node(words("1a 2b", [3, 3 - 1.5e-11]))).rule == "3.5"
     assert stop(ptree.Node(words("1a 2b", [3 * (1 - 2e-12)] * 2))) is None
+
+
+def test_a_leaf_without_rows_answers_as_its_parent():
+    leaf = ptree.leaf((0, 0), words("1a 2b").schema, parent=(1, 3))
+    assert (leaf.label, leaf.counts, leaf.probabilities) == ("b", (0, 0), (0.25, 0.75))
+
+
+def test_the_definition_says_what_it_got_in_place_of_a_table():
+    assert "list" in refusal(ptree.grow, [[1], [2]])
+
+
+def test_weights_are_added_exactly_and_then_rounded():
+    weights = [2.0**53, 1, 2.0**-30]  # added from the left, both small ones are lost
+    assert ptree.class_counts(words("1a 2a 3a", weights)) == (2**53 + 2,)
+    assert sums_by(np.zeros(3, np.intp), np.array(weights), 1).tolist() == [2**53 + 2]
+
+
+def test_the_edge_of_a_tie_between_scores_is_inside_it():
+    assert (reaches(0.0, 1e-12), reaches(0.0, 1.1e-12)) == (True, False)
+
+
+def test_the_best_candidates_within_a_wider_tolerance():
+    (batch,) = definition.scored(ptree.Node(words("1a 2b 3a")), ptree.learner(ptree.ID3))
+    batches = [attrs.evolve(batch, score=np.array(scores)) for scores in ([1, 0.95], [0.8, 0.92])]
+    assert [each.score.tolist() for each in best(batches, 0.1)] == [[1, 0.95], [0.92]]
+
+
+def test_the_candidates_of_only_some_features():
+    data = words("11a 22b")
+    batches = definition.scored(ptree.Node(data), ptree.learner(ptree.ID3), [data.schema["B"]])
+    assert [batch.feature for batch in batches] == ["B"]
+
+
+def test_each_leaf_is_labelled_by_its_own_counts_however_light_beside_others():
+    assert cheapest(np.array([[1e300, 0], [0, 1e-300]]), ((0, 2), (1, 0))).tolist() == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("fields", "reason"),
+    [
+        ({"min_split_weight": 0.5}, "it weighs less than min_split_weight"),
+        ({"min_branch_weight": 0.5}, "it is too light for two branches of min_branch_weight"),
+        ({"min_branch_rows": 0.75}, "it is too small for two branches of min_branch_rows"),
+    ],
+)
+def test_limits_below_1_stop_a_node_of_fragments(fields, reason):
+    node = ptree.Node(words("1a 2b"), np.arange(2), np.array([0.2, 0.2]))
+    assert ptree.learner(Options(min_split_rows=0, **fields)).stop(node).reason == reason
+
+
+def test_a_minimum_weight_is_read_as_a_count_from_one_hundredth():
+    data = words("pa qb", [0.5, 0.5])
+    assert ptree.size(ptree.build(data, Options(min_split_weight=0.0099))) == 3
+    assert refusal(ptree.build, data, Options(min_split_weight=0.01)).startswith("min_split_weight reads weights")
+
+
+def test_a_fragment_of_exactly_the_least_share_is_dropped():
+    parts = partition(ptree.Node(words("pa qb ?a", [1, 3, 4])), ptree.DiscreteTest("A", (("p",), ("q",))), 0.25)
+    assert [part.weights.tolist() for part in parts] == [[1], [3, 3]]
