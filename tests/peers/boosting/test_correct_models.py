@@ -42,7 +42,7 @@ def test_the_order_of_growth_passes_where_gains_are_as_small_as_their_errors():
 
 @pytest.mark.live
 @pytest.mark.parametrize("library", LIBRARIES)
-def test_generated_and_public_tables(library, capsys):
+def test_generated_and_public_tables(library):
     counts = sum((generated.check(library, seed, 10) for seed in range(100, 200)), Counter())
     if library != "hist" or xgboost.__version__ >= "3.1":  # earlier versions do not save the categories
         counts += sum((generated.check_unreplayed(library, seed) for seed in range(20)), Counter())
@@ -51,8 +51,7 @@ def test_generated_and_public_tables(library, capsys):
     for data in [*examples, *(ptree.dataset(*each, regression=True) for each in numeric.public())]:
         counts += public.check(data, data, [library], trees=10)
     assert counts["models"] > 100
-    with capsys.disabled():
-        print(f"\n{library}: no false alarm in {dict(counts)}")
+    print(f"{library}: no false alarm in {dict(counts)}")
 
 
 @pytest.mark.parametrize(

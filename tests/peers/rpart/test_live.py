@@ -29,23 +29,21 @@ def in_r(script, folder):
     return rscript(folder / "script.R", rpart.EXPORT, folder)
 
 
-def test_generated_tables(capsys):
+def test_generated_tables():
     seeds = [*range(499), 860]  # on the last, an infinite improvement stalls rpart
     counts = compare_all({seed: jobs(*generated(seed)) for seed in seeds})
-    with capsys.disabled():
-        print(f"\nrpart, generated tables: no disagreement in {dict(counts)}")
+    print(f"rpart, generated tables: no disagreement in {dict(counts)}")
 
 
-def test_public_tables(capsys):
+def test_public_tables():
     rng = np.random.default_rng(0)
     public = [*tables.weka_examples().items(), *tables.sklearn_examples().items(), ("penguins", tables.penguins())]
     small = [(name, data.take(rng.permutation(len(data))[:300])) for name, data in public]
     counts = compare_all({(i, name): jobs(data, SETTINGS[i % 2], rng) for i, (name, data) in enumerate(small)})
-    with capsys.disabled():
-        print(f"\nrpart, {len(public)} public tables: no disagreement in {dict(counts)}")
+    print(f"rpart, {len(public)} public tables: no disagreement in {dict(counts)}")
 
 
-def test_default_fits_of_rs_own_tables_by_way_of_files(tmp_path, capsys):
+def test_default_fits_of_rs_own_tables_by_way_of_files(tmp_path):
     """As a user would: a file knows nothing of R's types, nor of its order of levels and classes."""
     script = """
     titanic <- as.data.frame(Titanic)
@@ -75,8 +73,7 @@ def test_default_fits_of_rs_own_tables_by_way_of_files(tmp_path, capsys):
         assert all(theirs == ours or float(theirs) == float(ours) for theirs, ours in pairs), target
         flags = [word for name in ordered for word in ("--peer-option", f"ordered={name}")]
         assert main(["audit", tree, table, "-a", "rpart", "--drop-unlabelled", *flags]) == 0, target
-    with capsys.disabled():
-        print(f"\nrpart, {len(lines)} of R's own tables: no disagreement, with {200 * len(lines)} new rows")
+    print(f"rpart, {len(lines)} of R's own tables: no disagreement, with {200 * len(lines)} new rows")
 
 
 def test_the_recipe_in_the_docs_keeps_every_digit(tmp_path, monkeypatch):

@@ -25,14 +25,13 @@ def test_a_generated_table(seed):
 
 
 @pytest.mark.live
-def test_generated_tables(capsys):
+def test_generated_tables():
     counts = sum((compare_generated(seed, thorough=seed % 4 == 0) for seed in range(600)), Counter())
-    with capsys.disabled():
-        print(f"\nscikit-learn, generated tables: no disagreement in {dict(counts)}")
+    print(f"scikit-learn, generated tables: no disagreement in {dict(counts)}")
 
 
 @pytest.mark.live
-def test_public_tables(capsys):
+def test_public_tables():
     """Discrete values are given as their codes, and gaps stay."""
     rng, counts = np.random.default_rng(0), Counter()
     public = [*tables.weka_examples().values(), *tables.sklearn_examples().values(), tables.penguins()]
@@ -44,5 +43,4 @@ def test_public_tables(capsys):
         for criterion in NUMERIC:
             parameters = {"criterion": criterion, "min_samples_leaf": 5, "max_leaf_nodes": 8, "random_state": 1}
             counts += compare(X, y, rng.random(len(y)), parameters, rng, thorough=False)
-    with capsys.disabled():
-        print(f"\nscikit-learn, {len(public) + len(with_numbers)} public tables: no disagreement in {dict(counts)}")
+    print(f"scikit-learn, {len(public) + len(with_numbers)} public tables: no disagreement in {dict(counts)}")

@@ -29,7 +29,7 @@ def j48():
 
 
 @pytest.fixture
-def compare(j48, capsys):
+def compare(j48):
     def compare(title, cases):
         """Each case is a name, a table, its file if J48 is to read that itself, and flags."""
         failures, runs, nodes, rows = [], 0, 0, 0
@@ -41,8 +41,7 @@ def compare(j48, capsys):
                 assert_agrees(data, flags, real, queries)
             except (AssertionError, ptree.PtreeError) as error:
                 failures.append(f"{name}, flags {flags!r}: {error}")
-        with capsys.disabled():
-            print(f"\nJ48, {title}: {runs - len(failures)} of {runs} trees agree ({nodes} nodes, {rows} predictions)")
+        print(f"J48, {title}: {runs - len(failures)} of {runs} trees agree ({nodes} nodes, {rows} predictions)")
         assert runs
         assert not failures, "\n".join(failures)
 

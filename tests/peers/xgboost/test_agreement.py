@@ -15,14 +15,13 @@ def test_a_generated_table(seed):
 
 
 @pytest.mark.live
-def test_generated_tables(capsys):
+def test_generated_tables():
     counts = sum(map(compare_generated, range(500)), Counter())
-    with capsys.disabled():
-        print(f"\nXGBoost, generated tables: no disagreement in {dict(counts)}")
+    print(f"XGBoost, generated tables: no disagreement in {dict(counts)}")
 
 
 @pytest.mark.live
-def test_public_tables(capsys):
+def test_public_tables():
     """A table with classes asks whether a row has the first. Discrete values are given as their codes."""
     rng, counts = np.random.default_rng(0), Counter()
     public = [*tables.weka_examples().values(), *tables.sklearn_examples().values(), tables.penguins()]
@@ -31,5 +30,4 @@ def test_public_tables(capsys):
         counts += compare(data.cells.T, (data.targets == 0) * 1.0, None, 3, params, rng)
     for X, y in (with_numbers := numeric.public()):
         counts += compare(X, y, rng.random(len(y)), 3, {}, rng)
-    with capsys.disabled():
-        print(f"\nXGBoost, {len(public) + len(with_numbers)} public tables: no disagreement in {dict(counts)}")
+    print(f"XGBoost, {len(public) + len(with_numbers)} public tables: no disagreement in {dict(counts)}")
