@@ -1,4 +1,4 @@
-"""Weka's J48, scikit-learn, rpart and XGBoost, as dialects of the one builder and the one audit."""
+"""Other programs: J48, scikit-learn and rpart as algorithms, and fitted forests and boosters to load and audit."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
