@@ -4,6 +4,7 @@ import enum
 import json
 import re
 import sys
+from collections import Counter
 
 import attrs
 import pytest
@@ -92,9 +93,11 @@ def test_printed_tests_route_rows_as_the_tree_does(data, options):
     rows = [dict(zip(tree.schema.names, row, strict=True)) for row, w in zip(data.rows, data.weights, strict=True) if w]
     for row in rows:
         row |= {name: float(nearest(x)[1]) for name, x in row.items() if isinstance(x, float)}  # to 15 digits
-        assert follow(text, row) == ptree.predict_one(tree, row)
-        for edge in edges:  # off the training rows, a subset split may have no branch for a value
-            assert follow(text, row | edge) in (None, ptree.predict_one(tree, row | edge))
+        queries = [row, *(row | edge for edge in edges)]
+        # A changed number can take a row to a subset split that has no branch for its value. The row is then divided.
+        leaves_reached = Counter(ptree.leaf_shares(tree, queries).row.tolist())
+        for i, query in enumerate(queries):
+            assert follow(text, query) == (ptree.predict_one(tree, query) if leaves_reached[i] == 1 else None)
 
 
 @pytest.mark.parametrize(("a", "b"), [(42.3, 42.4), (0.001, 0.003), (0.3, 0.1 + 0.2), (2e-8, 6e-8), (1e308, 1.7e308)])
