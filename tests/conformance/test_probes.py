@@ -99,7 +99,7 @@ def test_how_many_faults_are_caught():
         return {fault for fault in faults if not any(fails(case, fault) for case in right)}
 
     faults = {*MISTAKES.values(), *HARD_INPUTS, *UNLISTED} - ONLY_CANONICAL
-    assert (len(faults), len(regressor.FAULTS)) == (68, 14)
+    assert (len(faults), len(regressor.FAULTS)) == (70, 14)
     unseen = {MISTAKES[15], "unseen value takes the first branch", "empty leaf takes the first class"}
     assert (missed(CLASSES, faults), missed(NUMBERS, regressor.FAULTS)) == (unseen, set())
 
