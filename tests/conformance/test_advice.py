@@ -20,6 +20,8 @@ from tests.peers.sklearn.compare import needs_1_9
 
 from . import learner, models, regressor
 
+pytestmark = pytest.mark.slow
+
 QUICK = {"shrink_seconds": 0, "timeout": 60}
 
 

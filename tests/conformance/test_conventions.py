@@ -25,6 +25,8 @@ from tests.peers.sklearn.compare import needs_1_9
 from . import students
 from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, TASKS, UNLISTED, answer
 
+pytestmark = pytest.mark.slow
+
 HERE = Path(__file__).parent
 OFFER = Offer(tasks=TASKS)
 

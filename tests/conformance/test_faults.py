@@ -15,6 +15,8 @@ from ptree.testing.checking import ask
 
 from .learner import HARD_INPUTS, MISTAKES, ONLY_CANONICAL, TASKS, UNLISTED, answer
 
+pytestmark = pytest.mark.slow
+
 LISTED = (*MISTAKES.values(), *HARD_INPUTS)
 
 FEWEST_ROWS = {

@@ -20,6 +20,8 @@ from ptree.testing.checking import ask
 from . import students
 from .learner import answer
 
+pytestmark = pytest.mark.slow
+
 TUTORIAL = runpy.run_path(str(Path(__file__).parents[2] / "examples/adapter.py"))["answer"]
 PLAIN_ID3 = {"continuous", "gaps", "weights", "limits"}
 PLAIN_NUMBERS = {"discrete", "gaps", "weights", "limits"}
