@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 import ptree
 from ptree.analysis.fit_checks import checked
-from ptree.analysis.folds import groups_of, hold_out
+from ptree.analysis.folds import hold_out
+from ptree.analysis.groups import groups_of
 from ptree.arrays import Floats, Indices
 from ptree.data.columns import UnusableType
 from ptree.data.infer import Weights

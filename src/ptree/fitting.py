@@ -10,7 +10,7 @@ from attrs import evolve
 
 from ptree.analysis.cross_validation import part_of
 from ptree.analysis.fit_checks import check_not_measurements, checked
-from ptree.analysis.folds import groups_of
+from ptree.analysis.groups import groups_of
 from ptree.analysis.tree_size import best_pruning, first_least
 from ptree.data import Dataset, reweigh
 from ptree.errors import PtreeError

@@ -145,3 +145,36 @@ def test_extra_columns_stay_with_their_rows_in_every_fold():
         ptree.cross_validate(data, learner, folds=3, seed=0)
     assert len(matches) > 12
     assert all(matches)
+
+
+def estimator_with(prune):
+    def learn(frame, weights):
+        X = frame.drop(columns=["y", weights] if weights else "y")
+        return TreeClassifier(prune=prune, random_state=0).fit(X, frame.y, frame[weights] if weights else None)
+
+    return learn
+
+
+@pytest.mark.parametrize(
+    "holding_out",
+    [
+        lambda frame, weights: ptree.cross_validate(ptree.dataset(frame, "y", weights), ptree.CART, seed=0),
+        lambda frame, weights: ptree.choose_alpha(ptree.dataset(frame, "y", weights), ptree.CART, seed=0),
+        estimator_with("cost-complexity"),
+        estimator_with("reduced-error"),
+    ],
+    ids=["cross_validate", "choose_alpha", "estimator's alpha", "estimator's validation rows"],
+)
+def test_whatever_assigns_folds_refuses_the_tables_that_would_mislead(holding_out):
+    with pytest.raises(ptree.PtreeError, match="'patient_id' looks like an id"):
+        holding_out(visits(), None)
+    with pytest.raises(ptree.PtreeError, match="give the column as --counts"):
+        holding_out(counts(), "n")
+
+
+def test_a_caller_who_names_the_folds_or_the_groups_is_not_refused():
+    frame = visits()
+    by_patient = ptree.cross_validate(ptree.dataset(frame, "y"), ptree.CART, folds=frame.patient_id // 2 % 5)
+    assert by_patient.accuracy < 0.65
+    by_row = ptree.cross_validate(ptree.dataset(frame, "y", groups=range(len(frame))), ptree.CART, seed=0)
+    assert by_row.accuracy > 0.8

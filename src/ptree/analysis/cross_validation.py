@@ -83,7 +83,8 @@ def cross_validate(
     tree or an ensemble. By default it is `ID3`, or `REGRESSION` if the target is a number.
 
     `folds` is a number, which needs a `seed`, or the name of each row's fold. The rows of one of the data's `groups`
-    are held out together, and so are copies of a row. `progress` is as in `build`.
+    are held out together, and so are copies of a row. With a number of folds, a table that has repeated ids but no
+    `groups` is refused, and so are weights that form a table of counts. `progress` is as in `build`.
 
     >>> import ptree
     >>> data = ptree.dataset([[x] for x in range(8)], list("aaaabbbb"))

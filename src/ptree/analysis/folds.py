@@ -2,31 +2,21 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from itertools import compress
-from math import inf, prod
 from numbers import Integral
 from typing import TypeAlias, cast
 
 import numpy as np
 from attrs import evolve
 
-from ptree.arrays import Floats, Indices, Mask
+from ptree.analysis.groups import check_can_hold_out, groups_of
+from ptree.arrays import Indices, Mask
 from ptree.data.columns import NO_CODE, coded
 from ptree.data.dataset import Dataset, require_dataset
-from ptree.data.ids import emptied, ids
 from ptree.errors import PtreeError
-from ptree.tree.schema import Discrete, Feature, L
+from ptree.tree.schema import Discrete, L
 
 Folds: TypeAlias = int | Iterable[Hashable]
 """The number of folds, or the name of each row's fold."""
-
-MANY_DIFFERENT_ROWS = 30
-"""A table with fewer different rows repeats them because there are few kinds of case, not because it was copied."""
-
-ROWS_PER_COMBINATION = 4
-"""The same holds for a table that has this many rows for each possible combination of values."""
-
-MOST_DISAGREEMENT = 0.1
-"""Equal rows are separate cases if they differ in their target more often than this."""
 
 
 def held_out(data: Dataset[L], folds: Folds, seed: int | None) -> list[Mask]:
@@ -35,6 +25,7 @@ def held_out(data: Dataset[L], folds: Folds, seed: int | None) -> list[Mask]:
     live, fold = data.weights > 0, np.full(len(data), NO_CODE)
     if isinstance(folds, Integral):
         present = data if live.all() else data.take(live)
+        check_can_hold_out(data)
         _check_number_of_folds(present, int(folds), seed)
         fold[live] = assigned(present, groups_of(present), int(folds), cast(int, seed))
     else:
@@ -52,52 +43,6 @@ def assigned(data: Dataset[object], groups: Indices, folds: int, seed: int) -> I
     fold = np.empty(len(first_rows), np.intp)
     fold[np.lexsort((lots, data.targets[first_rows]))] = np.arange(len(first_rows)) % folds
     return fold[groups]
-
-
-def groups_of(data: Dataset[object]) -> Indices:
-    """Each row's group, numbered from 0: the caller's groups, or else a row and its copies, or else the row alone.
-
-    >>> import ptree
-    >>> twice = ptree.dataset([[x // 2] for x in range(80)], [x // 2 % 2 for x in range(80)])
-    >>> groups_of(twice)[:6].tolist(), groups_of(twice.take(range(6))).tolist()
-    ([0, 0, 1, 1, 2, 2], [0, 1, 2, 3, 4, 5])
-    """
-    if data.groups is not None:
-        return np.unique(data.groups, return_inverse=True)[1]
-    data = emptied(data, ids(data))
-    kinds = equal_rows(data.cells)
-    return kinds if _are_copies(data, kinds) else np.arange(len(data))
-
-
-def equal_rows(cells: Floats) -> Indices:
-    """A number for each row, which equal rows share. `cells` is columns x rows. Numbers follow the first rows."""
-    if not len(cells):
-        return np.zeros(cells.shape[1], np.intp)
-    rows = np.ascontiguousarray(np.where(np.isnan(cells), inf, cells + 0.0).T)  # one spelling of NaN, and of 0
-    _, first_rows, kinds = np.unique(rows.view(f"V{rows[0].nbytes}")[:, 0], return_index=True, return_inverse=True)
-    return first_rows.argsort().argsort()[kinds]
-
-
-def _are_copies(data: Dataset[object], kinds: Indices) -> bool:
-    """Are the rows with equal features copies of one case, as opposed to separate cases that happen to be alike?"""
-    sizes = np.bincount(kinds)
-    combinations = prod(map(_possible_values, data.schema.features, data.cells), start=1.0)
-    if len(sizes) < MANY_DIFFERENT_ROWS or len(data) >= ROWS_PER_COMBINATION * combinations:
-        return False
-    targets = data.numbers if data.schema.regression else data.targets
-    _, first_rows = np.unique(kinds, return_index=True)
-    disagreeing = np.unique(kinds[targets != targets[first_rows][kinds]])
-    return bool(len(disagreeing) <= MOST_DISAGREEMENT * np.count_nonzero(sizes > 1))
-
-
-def _possible_values(feature: Feature, cells: Floats) -> float:
-    """How many values a feature could have. Whole numbers could have any between their least and their greatest."""
-    if isinstance(feature, Discrete):
-        return max(1.0, len(feature.values))
-    known = cells[~np.isnan(cells)]
-    if (known % 1).any():
-        return inf
-    return float(known.max()) - float(known.min()) + 1 if len(known) else 1.0
 
 
 def _check_number_of_folds(data: Dataset[object], folds: int, seed: int | None) -> None:

@@ -15,7 +15,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from ptree.analysis import CrossValidation, cross_validate
-from ptree.analysis.fit_checks import check_can_hold_out
 from ptree.cli import remarks
 from ptree.cli.algorithms import add_algorithm_arguments, read_algorithm
 from ptree.cli.costs import reweighed
@@ -52,7 +51,6 @@ def run(arguments: Namespace) -> int:
         if Path(arguments.predictions).resolve() == Path(arguments.output or "-").resolve():
             raise PtreeError("--predictions needs a file of its own, apart from the scores")
     data = read_data(arguments)
-    check_can_hold_out(data)
     check_scores(arguments, data.schema)
     options = read_algorithm(arguments, data.schema)
     for remark in remarks.about_training(data):

@@ -21,7 +21,7 @@ from attrs import evolve
 
 from ptree.analysis import Evaluation, cross_validate, evaluate, rules
 from ptree.analysis.fit_checks import checked
-from ptree.analysis.folds import groups_of
+from ptree.analysis.groups import groups_of
 from ptree.cli import fit_report, remarks
 from ptree.cli.costs import add_class_weight_argument, add_costs_argument, read_class_weight, read_costs
 from ptree.cli.display import add_display_arguments, read_display
